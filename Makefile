@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: test lint lock
+
+test: .venv/dev.installed
+	$(BIN)/pytest -q -n 4
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. Pins every dependency, with its hashes, for all platforms.
+LOCK := uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate
+lock:
+	$(LOCK) --group dev -o requirements/dev.txt
+	$(LOCK) -c requirements/dev.txt -o requirements/run.txt
+
+.venv/%.installed: requirements/%.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --require-hashes -r $<
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@

@@ -1,0 +1,1 @@
+"""The Hub's tasks as MCP tools for chat assistants."""

@@ -1,0 +1,1 @@
+"""The Hub: registry, gate, store, job table and runners."""

@@ -1,0 +1,80 @@
+"""The errors that a caller may see. Any other exception is logged and reported as internal."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+
+class Refusal(Exception):
+    """A call that changed nothing. The message says what is wrong and how to mend it."""
+
+    kind: ClassVar[str]
+    code: ClassVar[int]
+    status: ClassVar[int]
+
+    def __init__(self, message: str, *, field: str | None = None, **details: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+        self.details = details
+
+    def as_json(self) -> dict[str, Any]:
+        """The JSON-RPC error object."""
+        data = {"kind": self.kind, **self.details}
+        if self.field is not None:
+            data["field"] = self.field
+        return {"code": self.code, "message": self.message, "data": data}
+
+
+class Invalid(Refusal):
+    kind, code, status = "invalid", -32602, 400
+
+
+class NotFound(Refusal):
+    kind, code, status = "not_found", -32001, 404
+
+
+class UnknownTask(NotFound):
+    code = -32601
+
+
+class Conflict(Refusal):
+    kind, code, status = "conflict", -32002, 409
+
+
+class Forbidden(Refusal):
+    kind, code, status = "forbidden", -32003, 403
+
+
+class ReadOnly(Refusal):
+    kind, code, status = "read_only", -32004, 503
+
+
+class TooLarge(Refusal):
+    kind, code, status = "too_large", -32005, 413
+
+
+class Unavailable(Refusal):
+    kind, code, status = "unavailable", -32006, 503
+
+
+class Internal(Refusal):
+    """Stands in for an unexpected exception, whose text might hold a path or a secret."""
+
+    kind, code, status = "internal", -32603, 500
+
+    def __init__(self) -> None:
+        super().__init__("The Hub hit an internal error. Its log has the details.")
+
+
+def quoted(text: object, limit: int = 80) -> str:
+    """A caller's text, cut short enough to stand in a message."""
+    shown = str(text)
+    return repr(shown if len(shown) <= limit else shown[:limit] + "...")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the nearest known name; or nothing."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name[:200].casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The Hub's namespaces, one folder each."""

@@ -1,0 +1,1 @@
+"""Lists of task calls that the Hub runs in order."""

@@ -1,0 +1,1 @@
+"""Cycling task graphs, defined by flow.cylc files or JSON."""
