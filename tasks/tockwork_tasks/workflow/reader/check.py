@@ -1,0 +1,120 @@
+"""Checks a parsed tree against a table of settings, and gives each setting its typed value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tockwork_server.errors import did_you_mean, quoted
+from tockwork_tasks.workflow.reader import values
+from tockwork_tasks.workflow.reader.flow_settings import GRAPH
+from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
+from tockwork_tasks.workflow.reader.rules import ANY, Rule, Status, Table
+from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, spelled
+
+Path = tuple[str, ...]
+
+
+@dataclass
+class Checked:
+    """A typed tree. `blockers` are those of its `warnings` that must keep it from being played."""
+
+    tree: Section
+    warnings: list[str] = field(default_factory=list)
+    blockers: list[str] = field(default_factory=list)
+
+
+def check(tree: Section, table: Table) -> Checked:
+    """Types the tree in place. A setting that is not acted on is named once, however often set."""
+    checked = Checked(tree)
+    named = set()
+    for path, setting, rule in _with_rules(tree, table, ()):
+        _give_value(path, setting, rule)
+        if rule.status is Status.ACTED_ON or setting.value in (None, "", (), *rule.harmless):
+            continue
+        if (path[-1], rule) not in named:
+            named.add((path[-1], rule))
+            _name_unheeded(checked, path, setting.place, rule)
+    return checked
+
+
+def _name_unheeded(checked: Checked, path: Path, place: Place, rule: Rule) -> None:
+    blocks = rule.status is Status.BLOCKS
+    outcome = ", and it would change what runs, so play is refused" if blocks else ""
+    warning = f"{place}: tockwork does not act on {spelled(path)}{outcome}. {rule.instead}"
+    checked.warnings.append(warning)
+    if blocks:
+        checked.blockers.append(warning)
+
+
+def _with_rules(section: Section, table: Table, path: Path) -> Iterator[tuple[Path, Setting, Rule]]:
+    for name, setting in section.settings.items():
+        yield (*path, name), setting, known_rule(table, (*path, name), setting.place)
+    for name, inner in section.sections.items():
+        inner_path = (*path, name)
+        yield from _with_rules(inner, known_table(table, inner_path, inner.place), inner_path)
+
+
+def known_rule(table: Table, path: Path, place: Place) -> Rule:
+    """The rule for the last name of the path, in the table of the section that holds it."""
+    entry = table.get(path[-1], table.get(ANY))
+    if isinstance(entry, Rule):
+        return entry
+    if entry is not None:
+        raise place.invalid(f"{quoted(spelled(path))} must be a section, not a setting.")
+    raise place.invalid(f"{quoted(spelled(path), 200)} is not a setting.{_hint(table, path[-1])}")
+
+
+def known_table(table: Table, path: Path, place: Place) -> Table:
+    """As known_rule, for a section."""
+    entry = table.get(path[-1], table.get(ANY))
+    if isinstance(entry, dict):
+        return entry
+    shown = quoted(spelled((*path, "")), 200)
+    if entry is not None:
+        raise place.invalid(f"{shown} cannot be a section: only `name = value` may stand here.")
+    raise place.invalid(f"{shown} is not a section.{_hint(table, path[-1])}")
+
+
+def _hint(table: Table, name: str) -> str:
+    for heading, entry in table.items():
+        if isinstance(entry, dict) and heading != ANY and name in entry:
+            return f" It belongs in the subsection [{heading}]."
+    return did_you_mean(name, table)
+
+
+def _give_value(path: Path, setting: Setting, rule: Rule) -> None:
+    try:
+        if rule is GRAPH:
+            setting.value = tuple(line for lines in setting.written for line in _unquoted(lines))
+            setting.text = "\n".join(line.text for line in setting.value)
+            return
+        written = "\n".join([line.text for line in setting.written[-1]])
+        setting.value = rule.kind(written)
+        setting.text = _text(written, setting.value)
+        _among_choices(setting.value, rule.choices)
+    except ValueError as error:
+        raise setting.place.invalid(f"{spelled(path)[:200]}: {error}") from None
+
+
+def _text(written: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple) and written.startswith(("'", '"')):
+        return written
+    return values.text(written)
+
+
+def _unquoted(lines: list[Line]) -> list[Line]:
+    written = "\n".join(line.text for line in lines)
+    unquote = values.inside_triple_quotes if written.startswith(TRIPLE_QUOTES) else values.text
+    texts = (text.strip() for text in unquote(written).split("\n"))
+    return [Line(text, line.place) for text, line in zip(texts, lines, strict=False) if text]
+
+
+def _among_choices(value: str | tuple[str, ...], choices: tuple[str, ...]) -> None:
+    if not choices:
+        return
+    for item in value if isinstance(value, tuple) else (value,):
+        if item not in choices:
+            raise ValueError(
+                f"{quoted(item)} is not one of {', '.join(choices)}.{did_you_mean(item, choices)}"
+            )

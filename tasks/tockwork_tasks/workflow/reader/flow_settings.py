@@ -1,0 +1,179 @@
+"""Every setting of Cylc 8.7's flow.cylc. One with no default here may have one in global.cylc."""
+
+from tockwork_tasks.workflow.reader import values
+from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
+
+TEXT = Rule(values.text)
+TEXTS = Rule(values.texts)
+NAMES = Rule(values.names)
+BOOLEAN = Rule(values.boolean)
+INTEGER = Rule(values.integer)
+DURATION = Rule(values.duration)
+DURATIONS = Rule(values.durations)
+ON = Rule(values.boolean, True)
+OFF = Rule(values.boolean, False)
+
+# Its value is a tuple of Line: every line of every string that was given for the recurrence.
+GRAPH = Rule(values.text)
+
+NO_POLLING = "tockwork learns of a job's start and end by itself."
+NO_PLUGINS = "tockwork needs no main loop plugins."
+NO_COPYING = "Nothing is copied: nodes share the run folder, and any node shows any job's log."
+NO_BATCHING = "Each event's mail goes out at once."
+NO_HANDLER_RETRY = "A handler that fails is logged, and not run again."
+NO_SUCH_EVENT = "tockwork does not raise this event."
+_USE_PLATFORM = "Name a `platform` of global.cylc."
+_USE_XTRIGGER = "Use a `workflow_state` xtrigger."
+_SUICIDE = "A suicide trigger removes its task, and does not expire it."
+
+_TIMEOUTS = ("workflow timeout", "stall timeout", "inactivity timeout")
+_HANDLED = ("startup", "shutdown", "abort", "stall", *_TIMEOUTS)
+WORKFLOW_EVENTS = (*_HANDLED, "restart timeout")
+
+EVENTS: Table = {
+    "handlers": TEXTS,
+    "handler events": Rule(values.texts, choices=WORKFLOW_EVENTS),
+    "mail events": Rule(values.texts, choices=WORKFLOW_EVENTS),
+    **{f"{event} handlers": TEXTS for event in _HANDLED},
+    **dict.fromkeys((*_TIMEOUTS, "restart timeout"), DURATION),
+    **{f"abort on {timeout}": BOOLEAN for timeout in _TIMEOUTS},
+}
+
+TASK_EVENTS: Table = {
+    "handlers": TEXTS,
+    "handler events": TEXTS,
+    "handler retry delays": DURATIONS.warns(NO_HANDLER_RETRY),
+    "mail events": TEXTS,
+    "execution timeout": DURATION,
+    "submission timeout": DURATION.warns(NO_SUCH_EVENT),
+}
+
+_META: Table = {"title": TEXT, "description": TEXT, "URL": TEXT, ANY: TEXT}
+
+RUNTIME: Table = {
+    "inherit": TEXTS,
+    "completion": TEXT,
+    "platform": TEXT,
+    "init-script": TEXT,
+    "env-script": TEXT,
+    "pre-script": TEXT,
+    "script": TEXT,
+    "post-script": TEXT,
+    "err-script": TEXT,
+    "exit-script": TEXT,
+    "work sub-directory": TEXT,
+    "execution polling intervals": DURATIONS.warns(NO_POLLING),
+    "execution retry delays": DURATIONS,
+    "execution time limit": DURATION,
+    "submission polling intervals": DURATIONS.warns(NO_POLLING),
+    "submission retry delays": DURATIONS,
+    "run mode": Rule(values.text, "live", ("live", "skip")),
+    "meta": _META,
+    "skip": {"outputs": TEXTS, "disable task event handlers": ON},
+    "simulation": {
+        "default run length": Rule(values.duration, 10.0),
+        "speedup factor": Rule(values.number),
+        "time limit buffer": Rule(values.duration, 30.0),
+        "fail cycle points": TEXTS,
+        "fail try 1 only": ON,
+        "disable task event handlers": ON,
+    },
+    "environment filter": {"include": TEXTS, "exclude": TEXTS},
+    "job": {
+        "batch system": TEXT.blocks(_USE_PLATFORM, "background"),
+        "batch submit command template": TEXT.blocks(_USE_PLATFORM),
+    },
+    "remote": {
+        "host": TEXT.blocks(_USE_PLATFORM, "localhost"),
+        "owner": TEXT.blocks("Jobs run as the user who runs the Hub."),
+        "retrieve job logs": BOOLEAN.warns(NO_COPYING),
+        "retrieve job logs max size": TEXT.warns(NO_COPYING),
+        "retrieve job logs retry delays": DURATIONS.warns(NO_COPYING),
+    },
+    "events": {
+        **TASK_EVENTS,
+        "submitted handlers": TEXTS,
+        "started handlers": TEXTS,
+        "succeeded handlers": TEXTS,
+        "failed handlers": TEXTS,
+        "retry handlers": TEXTS,
+        "submission failed handlers": TEXTS,
+        "submission retry handlers": TEXTS,
+        "execution timeout handlers": TEXTS,
+        "custom handlers": TEXTS,
+        "expired handlers": TEXTS,
+        "warning handlers": TEXTS,
+        "critical handlers": TEXTS,
+        "submission timeout handlers": TEXTS.warns(NO_SUCH_EVENT),
+        "late offset": DURATION.warns(NO_SUCH_EVENT),
+        "late handlers": TEXTS.warns(NO_SUCH_EVENT),
+    },
+    "mail": {"from": TEXT, "to": TEXT},
+    "workflow state polling": {
+        "interval": DURATION.blocks(_USE_XTRIGGER),
+        "max-polls": INTEGER.blocks(_USE_XTRIGGER),
+        "message": TEXT.blocks(_USE_XTRIGGER),
+        "alt-cylc-run-dir": TEXT.blocks(_USE_XTRIGGER),
+        "verbose mode": BOOLEAN.blocks(_USE_XTRIGGER),
+    },
+    "environment": {ANY: TEXT},
+    "directives": {ANY: TEXT},
+    "outputs": {ANY: TEXT},
+}
+
+_CYCLING_MODES = (
+    *("gregorian", "integer"),
+    *("360day", "365day", "366day", "360_day", "365_day", "366_day"),
+)
+
+FLOW: Table = {
+    "meta": _META,
+    "scheduler": {
+        "UTC mode": BOOLEAN,
+        "allow implicit tasks": OFF,
+        "install": TEXTS.warns(NO_COPYING),
+        "cycle point format": TEXT,
+        "cycle point num expanded year digits": Rule(values.integer, 0),
+        "cycle point time zone": TEXT,
+        "experimental": {
+            "all": OFF.blocks(_SUICIDE, False),
+            "expire triggers": OFF.blocks(_SUICIDE, False),
+        },
+        "main loop": {ANY: {"interval": DURATION.warns(NO_PLUGINS)}},
+        "events": {
+            **EVENTS,
+            "expected task failures": TEXTS.warns("Only Cylc's own reference tests read it."),
+        },
+        "mail": {
+            "footer": TEXT,
+            "to": TEXT,
+            "from": TEXT,
+            "task event batch interval": DURATION.warns(NO_BATCHING, 0),
+        },
+    },
+    "task parameters": {ANY: Rule(values.parameter_values), "templates": {ANY: TEXT}},
+    "scheduling": {
+        "initial cycle point": TEXT,
+        "final cycle point": TEXT,
+        "initial cycle point constraints": TEXTS,
+        "final cycle point constraints": TEXTS,
+        "hold after cycle point": TEXT,
+        "stop after cycle point": TEXT,
+        "cycling mode": Rule(values.text, "gregorian", _CYCLING_MODES),
+        "runahead limit": Rule(values.text, "P4"),
+        "sequential xtriggers": OFF,
+        "queues": {
+            "default": {"limit": Rule(values.integer, 100), "members": NAMES},
+            ANY: {"limit": Rule(values.integer, 0), "members": NAMES},
+        },
+        "special tasks": {
+            "clock-trigger": TEXTS,
+            "external-trigger": TEXTS,
+            "clock-expire": TEXTS,
+            "sequential": TEXTS,
+        },
+        "xtriggers": {ANY: TEXT},
+        "graph": {ANY: GRAPH},
+    },
+    "runtime": {ANY: RUNTIME},
+}

@@ -1,0 +1,44 @@
+"""A file after includes and templating: plain data that can be stored and parsed again."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from tockwork_tasks.workflow.reader.tree import Place
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines of a text, without a byte order mark. A form feed ends no line."""
+    return _LINE_END.split(text.removeprefix("\ufeff"))
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`origins` has, for each line: its file, its number there, and whether a template changed it.
+
+    `variables` are the template variables in force, and `environment` is rose-suite.conf's `[env]`.
+    """
+
+    lines: list[str]
+    origins: list[tuple[str, int, bool]]
+    variables: dict[str, Any] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def plain(cls, text: str, file: str = "flow.cylc") -> "Rendered":
+        """A text that needs no rendering."""
+        lines = split_lines(text)
+        return cls(lines, [(file, number, False) for number in range(1, len(lines) + 1)])
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Rendered":
+        return cls(**{**data, "origins": [tuple(origin) for origin in data["origins"]]})
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def place(self, index: int) -> Place:
+        file, line, changed = self.origins[index]
+        return Place(file, line, self.lines[index] if changed else None)
