@@ -1,0 +1,1 @@
+"""Cycle points, recurrences and offsets. Start at `cycling.Cycling`."""

@@ -1,0 +1,141 @@
+"""Reads a graph heading, such as `R3/T00/P1D ! ^`, into a sequence."""
+
+import re
+from dataclasses import replace
+
+from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.workflow.cycling.axis import Axis, Step
+from tockwork_tasks.workflow.cycling.expression import Span, split_list
+from tockwork_tasks.workflow.cycling.progression import progression
+from tockwork_tasks.workflow.cycling.sequence import Sequence
+
+FORMS = "Write it as [Rn/][START/]INTERVAL, [Rn/]INTERVAL/END, Rn/START/END or R1[/POINT]."
+
+
+def read_recurrence(text: str, span: Span) -> Sequence:
+    """The text holds no white space."""
+    body, bang, excluded = text.partition("!")
+    sequence = _Reader(span, span.initial, span.final).read(body)
+    if bang:
+        sequence = replace(sequence, text=text, exclusions=_exclusions(excluded, sequence, span))
+    high = sequence.high if span.final is None else min(sequence.high, span.final)
+    bounded = sequence.bounded or span.final is not None
+    return replace(sequence, low=max(sequence.low, span.initial), high=high, bounded=bounded)
+
+
+def _exclusions(text: str, of: Sequence, span: Span) -> tuple[Sequence, ...]:
+    if "!" in text:
+        raise Invalid("A recurrence takes one '!'. List several exclusions as !(A, B).")
+    if text.startswith("(") and text.endswith(")"):
+        text = text[1:-1]
+    reader = _Reader(span, of.low, of.high if of.bounded else span.final)
+    return tuple(reader.read(item) for item in split_list(text))
+
+
+class _Reader:
+    """Fills in what a recurrence leaves out from the start and the end of its context."""
+
+    def __init__(self, span: Span, start: int, end: int | None) -> None:
+        self.span = span
+        self.axis: Axis = span.axis
+        self.start = start
+        self.end = end
+
+    def read(self, text: str) -> Sequence:
+        parts = text.split("/")
+        repeat = re.fullmatch(r"R([0-9]{0,18})", parts[0])
+        count = int(repeat[1]) if repeat and repeat[1] else None
+        if count == 0:
+            raise Invalid("R0 never occurs. Repeat at least once.")
+        parts = parts[1:] if repeat else parts
+        if parts and not parts[-1]:
+            parts.pop()
+        # One letter a part: an interval, a point, or a gap.
+        match "".join("I" if p.startswith("P") else "p" if p else "_" for p in parts):
+            case "" if count == 1:
+                return self._forward(text, count, "", None)
+            case "p":
+                return self._forward(text, count, parts[0], None)
+            case "I" if not repeat:
+                return self._forward(text, count, "", self._interval(parts[0]))
+            case "pI" | "_I":
+                return self._forward(text, count, parts[0], self._interval(parts[1]))
+            case "I" | "Ip":
+                return self._backward(text, count, "".join(parts[1:]), self._interval(parts[0]))
+            case "_p" if repeat:
+                return self._backward(text, count, parts[1], None)
+            case "pp" if repeat:
+                return self._between(text, count, *parts)
+        raise Invalid(f"{quoted(text)} is not a recurrence. {FORMS}")
+
+    def _forward(self, text: str, count: int | None, start: str, step: Step | None) -> Sequence:
+        point, period = self._point(start, self.start)
+        return self._build(text, count, point, self._step(count, step, period))
+
+    def _backward(self, text: str, count: int | None, end: str, step: Step | None) -> Sequence:
+        point, period = self._point(end, self.end)
+        step = self._step(count, step, period)
+        if not step:
+            return self._build(text, 1, point, step)
+        if count is None:
+            count = 1
+            if step.fixed:
+                count += max(point - self.start, 0) // step.units
+                point -= (count - 1) * step.units
+            while (earlier := self.axis.add(point, step * -1)) >= self.start:
+                point, count = earlier, count + 1
+            return self._build(text, count, point, step)
+        return self._build(text, count, self.axis.add(point, step * (1 - count)), step)
+
+    def _between(self, text: str, count: int | None, start: str, end: str) -> Sequence:
+        first, second = self._point(start, self.start)[0], self._point(end, self.end)[0]
+        if second < first and count != 1:
+            raise Invalid(f"{quoted(text)} ends before it starts.")
+        return self._build(text, count, first, Step(0 if count == 1 else second - first))
+
+    def _point(self, text: str, context: int | None) -> tuple[int, Step | None]:
+        """A point, and the interval that it implies if it is truncated."""
+        earliest = re.fullmatch(r"min\(([^()]+)\)(.*)", text)
+        choices = [item + earliest[2] for item in earliest[1].split(",")] if earliest else [text]
+        found = []
+        for expression in map(self.span.expression, choices):
+            if context is None and not isinstance(expression.base, int):
+                raise Invalid(
+                    "This recurrence counts back from the final cycle point, and the workflow "
+                    "has none. Set one, or give the recurrence a start, as in R3/^/..."
+                )
+            found.append((expression.at(context or 0), expression.period))
+        return min(found, key=lambda choice: choice[0])
+
+    def _interval(self, text: str) -> Step:
+        step = self.axis.step(text)
+        if min(step.units, step.months, step.years) < 0:
+            raise Invalid(f"The interval {quoted(text)} goes backward.")
+        return step
+
+    def _step(self, count: int | None, step: Step | None, period: Step | None) -> Step:
+        if count == 1:
+            return Step()
+        step = period if step is None else step
+        if step is None and count is not None:
+            raise Invalid(f"R{count} repeats, so it needs an interval. {FORMS}")
+        return step or Step()
+
+    def _build(self, text: str, count: int | None, start: int, step: Step) -> Sequence:
+        axis = self.axis
+        start = axis.floor(start)
+        if not axis.lowest <= start <= axis.highest:
+            raise Invalid(f"{quoted(text)} starts outside the range of cycle points.")
+        second = axis.add(start, step)
+        if axis.floor(second) != second:
+            raise Invalid(
+                f"{quoted(text)} has points that the cycle point format cannot tell apart, after "
+                f"{axis.format(start)}. Set a finer [scheduler]cycle point format."
+            )
+        members = progression(axis, start, step)
+        if not step:
+            return Sequence(text, step, True, start, start, members)
+        high = axis.highest
+        if count is not None and (count - 1) * axis.length(step) <= 2 * (high - start):
+            high = min(high, members.nth(count - 1))
+        return Sequence(text, step, count is not None, start, high, members)
