@@ -7,12 +7,18 @@ from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.cycling.axis import Axis, Step
-from tockwork_tasks.workflow.cycling.expression import Span, compact, split_list
+from tockwork_tasks.workflow.cycling.calendars import DAY, GREGORIAN, calendar_named, same_date
+from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
+from tockwork_tasks.workflow.cycling.expression import Span, check_range, compact, split_list
+from tockwork_tasks.workflow.cycling.initial import initial_point
 from tockwork_tasks.workflow.cycling.integers import Integers
+from tockwork_tasks.workflow.cycling.layout import Layout, read_zone
 from tockwork_tasks.workflow.cycling.offset import Offset
 from tockwork_tasks.workflow.cycling.recurrence import read_recurrence
 from tockwork_tasks.workflow.cycling.runahead import MAX_CYCLES, Runahead
 from tockwork_tasks.workflow.cycling.sequence import Sequence
+
+MAX_YEAR_DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,7 @@ class Cycling(Span):
 
     def parse(self, text: str) -> int:
         """A whole point, however it is spelled."""
-        point = self.axis.read(text.strip())
-        if not isinstance(point, int):
-            raise Invalid(f"{quoted(text)} is only part of a cycle point. Begin with the year.")
-        return _checked(self.axis, point, text)
+        return _checked(self.axis, whole(self.axis.read(text.strip()), text), text)
 
     def format(self, point: int) -> str:
         return self.axis.format(point)
@@ -77,9 +80,10 @@ class Cycling(Span):
 
     def wall_clock(self, point: int, offset: str = "") -> float:
         """The Unix time of a point plus an offset such as `PT1H`, for clock triggers and expiry."""
-        if self.is_integer:
+        if not isinstance(self.axis, DateTimes):
             raise Invalid("Clock triggers and clock expiry need date-time cycling.")
-        return self.offset(offset).expression.at(point) if offset else point
+        point = self.offset(offset).expression.at(point) if offset else point
+        return same_date(point, self.axis.calendar, GREGORIAN)
 
 
 def read_cycling(
@@ -97,11 +101,17 @@ def read_cycling(
     A workflow that does not cycle has mode "integer" and final "1". To keep an initial point
     of `now` over a restart, pass the same `now` again, or the formatted initial point.
     """
-    if mode != "integer":
-        raise Invalid("Only integer cycling is available.", field="cycling mode")
-    axis = Integers()
-    with _setting("initial cycle point"):
-        endless = Cycling(axis, axis.read(compact(initial or "1")), None, mode)
+    if mode == "integer":
+        with _setting("initial cycle point"):
+            endless = Cycling(Integers(), Integers().read(compact(initial or "1")), None, mode)
+    else:
+        dates = _date_times(mode, time_zone or "Z", point_format, expanded_year_digits)
+        with _setting("initial cycle point"):
+            if not (initial := compact(initial or "")):
+                raise Invalid("Date-time cycling needs [scheduling]initial cycle point.")
+            first = _checked(dates, initial_point(initial, dates, now), initial)
+        endless = Cycling(dates, first, None, mode)
+    axis = endless.axis
     if not final:
         return endless
     with _setting("final cycle point"):
@@ -114,13 +124,39 @@ def read_cycling(
     return Cycling(axis, endless.initial, last, mode)
 
 
-def _checked(axis: Axis, point: int, text: str) -> int:
-    if not axis.lowest <= point <= axis.highest:
+def _date_times(mode: str, zone: str, point_format: str | None, year_digits: int) -> DateTimes:
+    with _setting("cycling mode"):
+        calendar = calendar_named(mode)
+    with _setting("cycle point time zone"):
+        east = read_zone(zone)
+    with _setting("cycle point num expanded year digits"):
+        if not 0 <= year_digits <= MAX_YEAR_DIGITS:
+            raise Invalid(f"A year can have from 0 to {MAX_YEAR_DIGITS} expanded digits.")
+    with _setting("cycle point format"):
+        default = f"{'+X' if year_digits else ''}CCYYMMDDThhmm{zone}"
+        axis = DateTimes(calendar, east, Layout(point_format or default, year_digits))
+        _check_format(axis)
+    return axis
+
+
+def _check_format(axis: DateTimes) -> None:
+    """A point's spelling names its folders, and must tell it from every other point."""
+    sample = axis.floor(axis.calendar.days(2034, 11, 23) * DAY + 45296)
+    spelled = axis.format(sample)
+    if not re.fullmatch(r"[\w+:.,-]+", spelled):
         raise Invalid(
-            f"{quoted(text)} is outside the range of cycle points, "
-            f"{axis.format(axis.lowest)} to {axis.format(axis.highest)}."
+            f"The cycle point format gives {quoted(spelled)}. "
+            "It may hold letters, digits and + - : . , _ only."
         )
-    return axis.floor(point)
+    if axis.read(spelled) != sample:
+        raise Invalid(
+            f"The cycle point format {quoted(axis.layout.text)} must show the year, and every "
+            "unit down to its smallest, as CCYYMMDDThh does."
+        )
+
+
+def _checked(axis: Axis, point: int, text: str) -> int:
+    return axis.floor(check_range(axis, point, quoted(text)))
 
 
 @contextmanager

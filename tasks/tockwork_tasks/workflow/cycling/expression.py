@@ -83,3 +83,12 @@ def split_list(text: str) -> list[str]:
     if depth:
         raise Invalid(f"The parentheses in {quoted(text)} do not pair up.")
     return [*items, text[start:]]
+
+
+def check_range(axis: Axis, point: int, what: str) -> int:
+    if not axis.lowest <= point <= axis.highest:
+        raise Invalid(
+            f"{what} is outside the range of cycle points, "
+            f"{axis.format(axis.lowest)} to {axis.format(axis.highest)}."
+        )
+    return point
