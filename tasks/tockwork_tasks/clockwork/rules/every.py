@@ -1,0 +1,116 @@
+"""`every` rules: a period, whose phase comes from the anchor, and times within it."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from tockwork_tasks.clockwork.rules import english
+from tockwork_tasks.clockwork.rules.days import Days, Kind, Pick, calendar_of
+from tockwork_tasks.clockwork.rules.rule import Clock, Rule
+from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
+from tockwork_tasks.clockwork.rules.units import DAY, HOUR, date_of, month_of, weekday_of
+from tockwork_tasks.clockwork.rules.zones import offset_at, wall_reached
+
+_FIRST_MONDAY = -weekday_of(0)
+
+
+@dataclass(frozen=True)
+class Elapsed:
+    """Every so many seconds; with `marks`, at those seconds of a wall hour or minute (`unit`)."""
+
+    seconds: int
+    unit: int = 1
+    marks: tuple[int, ...] = ()
+
+    def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
+        series: Series = Steps(anchor, self.seconds)
+        if self.marks:
+            passed = (anchor + offset_at(zone, anchor)) % self.unit
+            origin = anchor - passed + (self.unit if passed >= self.marks[-1] else 0)
+            series = Within(Steps(0, 1), self.seconds, self.marks, shift=origin)
+        return Rule(zone, series, Clock.ELAPSED, self.words, start=anchor + 1)
+
+    def words(self) -> str:
+        period = english.every_elapsed(self.seconds)
+        if not self.marks:
+            return period
+        if self.unit == HOUR:
+            return f"{period} at {english.listed(english.clock(mark)[2:] for mark in self.marks)}"
+        return f"{period} at second {english.listed(map(str, self.marks))}"
+
+
+class Unit(Enum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
+@dataclass(frozen=True)
+class Periodic:
+    """Every so many days, weeks or months. The anchor fills in missing `days` and `times`."""
+
+    number: int
+    unit: Unit
+    times: tuple[int, ...] = ()
+    days: frozenset[Pick] = frozenset()
+    month: int | None = None  # January is 0. Only for a number of whole years.
+
+    def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
+        today, now = divmod(anchor + offset_at(zone, anchor), DAY)
+        times, days = self.times or (now,), self.days or self._like(today)
+        first = today
+        if self.number > 1 and (self.times or self.days):
+            slots = Within(self._each_period(days), DAY, times)
+            first = slots.at(slots.rank(wall_reached(zone, anchor) + 1)) // DAY
+        series = Within(self._days(days, first), DAY, times)
+        rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
+        if self._needs_anchor():
+            rule.start = anchor + 1
+        if len(times) == 1 and self._is_every_day(days):
+            rule.daily = english.time_of_day(times[0])
+        return rule
+
+    def _needs_anchor(self) -> bool:
+        each = 1 if self.month is None else 12
+        return self.number != each or not self.times or not (self.days or self.unit is Unit.DAY)
+
+    def _is_every_day(self, days: frozenset[Pick]) -> bool:
+        if self.number > 1:
+            return False
+        if self.unit is Unit.MONTH:
+            return calendar_of(Days((days,))).has_every_day
+        return self.unit is Unit.DAY or len(days) == 7
+
+    def _like(self, day: int) -> frozenset[Pick]:
+        if self.unit is Unit.MONTH:
+            return frozenset({Pick(Kind.DATE_OR_LAST, date_of(day).day)})
+        return frozenset({Pick(Kind.WEEKDAY, weekday_of(day))})
+
+    def _each_period(self, days: frozenset[Pick]) -> Series:
+        """The days on which the rule could begin."""
+        if self.month is not None:
+            return calendar_of(Days((days,), frozenset({self.month}), cycle=12))
+        return Periodic(1, self.unit)._days(days, first=0)
+
+    def _days(self, days: frozenset[Pick], first: int) -> Series:
+        """The days on which the rule fires, if one of its periods holds the day `first`."""
+        if self.unit is Unit.DAY:
+            return Steps(first, self.number)
+        if self.unit is Unit.WEEK:
+            weeks = Steps((first - _FIRST_MONDAY) // 7, self.number)
+            return Within(weeks, 7, sorted(pick.number for pick in days), shift=_FIRST_MONDAY)
+        return calendar_of(Days((days,), frozenset({month_of(first) % self.number}), self.number))
+
+    def _words(self, days: frozenset[Pick], times: tuple[int, ...], first: int) -> str:
+        at = f"at {english.listed(map(english.clock, times))}"
+        period = english.every(self.number, self.unit.value)
+        if self.unit is Unit.DAY:
+            return f"{period} {at}"
+        on = english.listed(english.day_phrases(days))
+        if self.unit is Unit.WEEK and self.number == 1:
+            return f"Every {on} {at}"
+        if self.unit is Unit.MONTH and self.number % 12 == 0:
+            month = english.MONTHS[month_of(first) % 12]
+            return f"{english.every(self.number // 12, 'year')} in {month} on {on} {at}"
+        return f"{period} on {on} {at}"
