@@ -98,7 +98,7 @@ def read_weekdays(text: str) -> frozenset[Pick]:
     """The day of week field."""
     picks: set[Pick] = set()
     for item in text.split(","):
-        if last := re.fullmatch(r"(\w+)#?l|l([0-9])", item):
+        if last := re.fullmatch(r"([0-9]|[a-z]{3,})#?l|l([0-9])", item):
             numbers, nth = [DAY_OF_WEEK.value(last[1] or last[2])], LAST
         elif "#" in item:
             weekday, _, which = item.partition("#")

@@ -61,7 +61,7 @@ class Periodic:
         times, days = self.times or (now,), self.days or self._like(today)
         first = today
         if self.number > 1 and (self.times or self.days):
-            slots = Within(self._each_period(days), DAY, times)
+            slots = Within(self._each_period(days, today), DAY, times)
             first = slots.at(slots.rank(wall_reached(zone, anchor) + 1)) // DAY
         series = Within(self._days(days, first), DAY, times)
         rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
@@ -87,10 +87,12 @@ class Periodic:
             return frozenset({Pick(Kind.DATE_OR_LAST, date_of(day).day)})
         return frozenset({Pick(Kind.WEEKDAY, weekday_of(day))})
 
-    def _each_period(self, days: frozenset[Pick]) -> Series:
+    def _each_period(self, days: frozenset[Pick], today: int) -> Series:
         """The days on which the rule could begin."""
         if self.month is not None:
             return calendar_of(Days((days,), frozenset({self.month}), cycle=12))
+        if self.unit is Unit.MONTH and self.number % 12 == 0 and not self.days:
+            return Periodic(12, self.unit)._days(days, today)
         return Periodic(1, self.unit)._days(days, first=0)
 
     def _days(self, days: frozenset[Pick], first: int) -> Series:

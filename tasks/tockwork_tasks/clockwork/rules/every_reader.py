@@ -34,6 +34,8 @@ def read_every(words: str, text: str) -> Elapsed | Periodic:
     if re.search(r"\b(?:at|between|from|until|starting|except)\b", rest):
         hint = " Times go in one list after 'at', and a window needs cron, as '*/15 9-17 * * 1-5'."
         raise unreadable(text, hint)
+    if re.search(r"\b(?:utc|gmt|[ecmp][sd]?t|ces?t|[bi]st|time)\b|[a-z] / [a-z]", rest):
+        raise unreadable(text, " A zone belongs in `zone`, not in the rule.")
     if part := re.search(r"\b(morning|afternoon|evening|night)s?\b", rest):
         _check_part_of_day(part[1], times, text)
         rest = re.sub(rf"(?<=day) {part[0]}", "", rest).replace(part[0], "day")
@@ -67,7 +69,7 @@ def _periodic(length: Length, days: str, times: tuple[int, ...], text: str) -> P
     if length.months:
         if not days:
             return Periodic(length.months, Unit.MONTH, times)
-        if length.months % 12:
+        if length.months % 12 or "months" in text:
             return Periodic(length.months, Unit.MONTH, times, read_days_of_month(days))
         month, picks = read_day_of_year(days)
         return Periodic(length.months, Unit.MONTH, times, picks, month)
@@ -84,7 +86,7 @@ def _periodic(length: Length, days: str, times: tuple[int, ...], text: str) -> P
 def _elapsed(seconds: int, marks: list[str]) -> Elapsed:
     if not marks:
         return Elapsed(seconds)
-    if seconds % MINUTE or not all(re.fullmatch(r":\d\d|\d\d?", mark) for mark in marks):
+    if seconds % MINUTE or not all(re.fullmatch(r":\d\d", mark) for mark in marks):
         raise Invalid(
             "A period under a day takes no time of day. Write 'every 3 hours at :15' for a minute "
             "of the hour, 'every minute at :30' for a second, or 'every day at 06:30'.",
@@ -92,8 +94,6 @@ def _elapsed(seconds: int, marks: list[str]) -> Elapsed:
         )
     unit = MINUTE if seconds % HOUR else HOUR
     numbers = sorted({int(mark.lstrip(":")) for mark in marks})
-    if unit == MINUTE and not all(mark.startswith(":") for mark in marks):
-        raise Invalid("Name a second with a colon, as in 'every minute at :30'.", field="rule")
     if numbers[-1] > 59:
         field = "minute" if unit == HOUR else "rule"
         raise Invalid(f"The mark :{numbers[-1]} is outside :00 to :59.", field=field)

@@ -16,8 +16,8 @@ from tockwork_tasks.clockwork.rules.units import END, FIRST_YEAR, LAST_YEAR, sec
 
 MAX_RULE_LENGTH = 1000
 
-# A star, a shorthand, or a first two fields that hold no word, date or time of day.
-_CRON = re.compile(r"@|.*[*?]|[\d,/-]+ [\d,/-]+ [\dl]|[\d ,]+$")
+# A shorthand, a star, or fields of numbers that are no date and no time of day.
+_CRON = re.compile(r"@|.*[*?]|[\d,/-]+ [\d,/-]+ [\dl]|\S+( [\d,/-]+){4}|[\d ,]+$")
 
 
 class _Meaning(Protocol):

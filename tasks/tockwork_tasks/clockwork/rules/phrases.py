@@ -29,7 +29,7 @@ _UNITS = {
     "quarters?": Length(months=3),
     "years?": Length(months=12),
 }
-_PART = rf"(?:(\d+(?:\.\d+)?) )?({'|'.join(_UNITS)})\b"
+_PART = rf"\b(?:(\d+(?:\.\d+)?) )?({'|'.join(_UNITS)})\b"
 LENGTH = rf"{_PART}(?: (?:and )?(?=\d){_PART})*"
 
 _TOKEN = re.compile(
@@ -51,6 +51,9 @@ _REWRITES = [
     (r"\band (?=at\b|on\b|every\b)", ""),
     (r"^once (?:1|per|every)\b", "every"),
     (r"\b(?:1 )?half (?:1 |to )?hour\b", "30 minutes"),
+    (r"\b(?:1 )?hour and 1 half\b", "90 minutes"),
+    (r"\b(?:1 )?quarter (?:of 1 |to )?hour\b", "15 minutes"),
+    (r"\b12 (noon|midnight)\b", r"\1"),
     (r"\bon the hour\b", "at :00"),
     (r"\b(?:business|working|work|week) ?day", "weekday"),
 ]
@@ -60,8 +63,9 @@ def plain(text: str) -> str:
     """Lower-case text as words and numbers, so that `every(2).days` is `every 2 days`."""
     if text.count("(") != text.count(")"):
         raise Invalid(f"The brackets of {quoted(text)} do not pair up.", field="rule")
-    tokens = _TOKEN.findall(re.sub(r"(?<![a-z])([ap])\.m\b", r"\1m", text))
-    words = " ".join(_SYNONYMS.get(token, token) for token in tokens)
+    text = re.sub(r"(?<![a-z])([ap])\.m\b", r"\1m", text)
+    text = re.sub(r"(?<![\w)])\.(?=\d)", "0.", text)
+    words = " ".join(_SYNONYMS.get(token, token) for token in _TOKEN.findall(text))
     for pattern, replacement in _REWRITES:
         words = re.sub(pattern, replacement, words)
     return words

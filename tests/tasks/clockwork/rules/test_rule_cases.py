@@ -36,3 +36,28 @@ def test_a_wrong_sample_is_refused_with_its_field(case):
     with pytest.raises(Invalid) as refusal:
         rule_of(case)
     assert refusal.value.field == case["refused"]["field"]
+
+
+def documented(header):
+    """The rows of the page's tables that have this header."""
+    page = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+    tables = [block.splitlines()[2:] for block in page.split("\n\n") if block.startswith(header)]
+    rows = [[cell.strip(" `") for cell in row.split("|")[1:-1]] for t in tables for row in t]
+    assert rows
+    return rows
+
+
+@pytest.mark.parametrize(("text", "words", "first"), documented("| Rule | In words |"))
+def test_an_example_in_the_docs_is_true(text, words, first):
+    zone = parse_zone("Europe/Berlin")
+    stored = parse_time("2026-01-27 12:10", zone, field="anchor")
+    rule = parse_rule(text, zone, stored)
+    assert rule.words == words
+    assert rule.next_after(stored) == datetime.fromisoformat(first).replace(tzinfo=zone)
+
+
+@pytest.mark.parametrize("row", documented("| Rule | Field |"), ids=lambda row: row[0])
+def test_a_refusal_in_the_docs_is_true(row):
+    with pytest.raises(Invalid) as refusal:
+        rule_of({"rule": row[0], "zone": "Europe/Berlin"})
+    assert refusal.value.field == row[1]
