@@ -1,16 +1,22 @@
 """Checks a parsed tree against a table of settings, and gives each setting its typed value."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tockwork_server.errors import did_you_mean, quoted
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.flow_settings import GRAPH
+from tockwork_tasks.workflow.reader.flow_settings import (
+    EVENT_NAMES,
+    GRAPH,
+    OLD_EVENT_NAMES,
+    VARIABLE,
+)
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
 from tockwork_tasks.workflow.reader.rules import ANY, Rule, Status, Table
-from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, spelled
+from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
 
-Path = tuple[str, ...]
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 @dataclass
@@ -28,6 +34,8 @@ def check(tree: Section, table: Table) -> Checked:
     named = set()
     for path, setting, rule in _with_rules(tree, table, ()):
         _give_value(path, setting, rule)
+        if rule is EVENT_NAMES:
+            checked.warnings += _keep_known_events(setting)
         if rule.status is Status.ACTED_ON or setting.value in (None, "", (), *rule.harmless):
             continue
         if (path[-1], rule) not in named:
@@ -56,6 +64,11 @@ def _with_rules(section: Section, table: Table, path: Path) -> Iterator[tuple[Pa
 def known_rule(table: Table, path: Path, place: Place) -> Rule:
     """The rule for the last name of the path, in the table of the section that holds it."""
     entry = table.get(path[-1], table.get(ANY))
+    if entry is VARIABLE and not _VARIABLE_NAME.fullmatch(path[-1]):
+        raise place.invalid(
+            f"{quoted(path[-1])} cannot name an environment variable. Use letters, digits and _, "
+            "with no digit first."
+        )
     if isinstance(entry, Rule):
         return entry
     if entry is not None:
@@ -88,9 +101,12 @@ def _give_value(path: Path, setting: Setting, rule: Rule) -> None:
             setting.text = "\n".join(line.text for line in setting.value)
             return
         written = "\n".join([line.text for line in setting.written[-1]])
+        if "\0" in written:
+            raise ValueError("The value holds a NUL character.")
         setting.value = rule.kind(written)
         setting.text = _text(written, setting.value)
-        _among_choices(setting.value, rule.choices)
+        if rule.choices and rule is not EVENT_NAMES and setting.value not in rule.choices:
+            raise ValueError(_not_among(setting.value, rule.choices))
     except ValueError as error:
         raise setting.place.invalid(f"{spelled(path)[:200]}: {error}") from None
 
@@ -98,7 +114,7 @@ def _give_value(path: Path, setting: Setting, rule: Rule) -> None:
 def _text(written: str, value: object) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, tuple) and written.startswith(("'", '"')):
+    if written.startswith(("'", '"')) and isinstance(value, tuple):
         return written
     return values.text(written)
 
@@ -110,11 +126,20 @@ def _unquoted(lines: list[Line]) -> list[Line]:
     return [Line(text, line.place) for text, line in zip(texts, lines, strict=False) if text]
 
 
-def _among_choices(value: str | tuple[str, ...], choices: tuple[str, ...]) -> None:
-    if not choices:
-        return
-    for item in value if isinstance(value, tuple) else (value,):
-        if item not in choices:
-            raise ValueError(
-                f"{quoted(item)} is not one of {', '.join(choices)}.{did_you_mean(item, choices)}"
-            )
+def _keep_known_events(setting: Setting) -> list[str]:
+    """Returns the warnings. Cylc too only warns of an event that it does not know."""
+    known = EVENT_NAMES.choices
+    warnings = [
+        f"{setting.place}: The event {name!r} is now spelled {OLD_EVENT_NAMES[name]!r}."
+        if name in OLD_EVENT_NAMES
+        else f"{setting.place}: An event is left out: {_not_among(name, known)}"
+        for name in list(dict.fromkeys(setting.value))[:100]
+        if name not in known
+    ]
+    names = (OLD_EVENT_NAMES.get(name, name) for name in setting.value)
+    setting.value = tuple(name for name in names if name in known)
+    return warnings
+
+
+def _not_among(word: str, choices: tuple[str, ...]) -> str:
+    return f"{quoted(word)} is not one of {', '.join(choices)}.{did_you_mean(word, choices)}"

@@ -13,6 +13,8 @@ DURATIONS = Rule(values.durations)
 ON = Rule(values.boolean, True)
 OFF = Rule(values.boolean, False)
 
+# Its name must be one that a shell can export.
+VARIABLE = Rule(values.text)
 # Its value is a tuple of Line: every line of every string that was given for the recurrence.
 GRAPH = Rule(values.text)
 
@@ -29,11 +31,18 @@ _SUICIDE = "A suicide trigger removes its task, and does not expire it."
 _TIMEOUTS = ("workflow timeout", "stall timeout", "inactivity timeout")
 _HANDLED = ("startup", "shutdown", "abort", "stall", *_TIMEOUTS)
 WORKFLOW_EVENTS = (*_HANDLED, "restart timeout")
+OLD_EVENT_NAMES = {
+    "timeout": "stall timeout",
+    "stalled": "stall",
+    "aborted": "abort",
+    "inactivity": "inactivity timeout",
+}
+EVENT_NAMES = Rule(values.texts, choices=WORKFLOW_EVENTS)
 
 EVENTS: Table = {
     "handlers": TEXTS,
-    "handler events": Rule(values.texts, choices=WORKFLOW_EVENTS),
-    "mail events": Rule(values.texts, choices=WORKFLOW_EVENTS),
+    "handler events": EVENT_NAMES,
+    "mail events": EVENT_NAMES,
     **{f"{event} handlers": TEXTS for event in _HANDLED},
     **dict.fromkeys((*_TIMEOUTS, "restart timeout"), DURATION),
     **{f"abort on {timeout}": BOOLEAN for timeout in _TIMEOUTS},
@@ -116,7 +125,7 @@ RUNTIME: Table = {
         "alt-cylc-run-dir": TEXT.blocks(_USE_XTRIGGER),
         "verbose mode": BOOLEAN.blocks(_USE_XTRIGGER),
     },
-    "environment": {ANY: TEXT},
+    "environment": {ANY: VARIABLE},
     "directives": {ANY: TEXT},
     "outputs": {ANY: TEXT},
 }

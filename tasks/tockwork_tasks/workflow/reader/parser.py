@@ -1,5 +1,6 @@
 """The syntax of .cylc files: headings, settings, comments, triple quotes, continuation lines."""
 
+import re
 from collections.abc import Iterator
 
 from tockwork_server.errors import quoted
@@ -8,6 +9,8 @@ from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting
 
 TRIPLE_QUOTES = ('"""', "'''")
 MAX_DEPTH = 10
+
+_SETTING = re.compile(r"""([^=#<\["'][^=#<]*+(?:<[^<>]*>\s*)?)=(.*)""", re.DOTALL)
 
 
 def parse(rendered: Rendered) -> Section:
@@ -92,12 +95,12 @@ def _open(open_sections: list[Section], depth: int, name: str, place: Place) -> 
 
 
 def _name_and_value(text: str, place: Place) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or not name or "#" in name:
+    match = _SETTING.match(text)
+    if not match:
         raise place.invalid(
             f"{quoted(text)} is neither a [heading] nor `name = value`.{_hint(text)}"
         )
-    return name.rstrip(), value.lstrip()
+    return match[1].rstrip(), match[2].lstrip()
 
 
 def _hint(text: str) -> str:

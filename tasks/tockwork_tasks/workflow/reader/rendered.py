@@ -4,7 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
+
+MAX_LINES = 1_000_000
+MAX_CHARACTERS = 64 * 2**20
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -14,21 +18,31 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text.removeprefix("\ufeff"))
 
 
+def check_length(lines: int, characters: int) -> None:
+    if lines > MAX_LINES or characters > MAX_CHARACTERS:
+        raise Invalid(
+            f"The workflow's text grows past {MAX_LINES:,} lines or {MAX_CHARACTERS >> 20} MiB."
+        )
+
+
 @dataclass(frozen=True)
 class Rendered:
     """`origins` has, for each line: its file, its number there, and whether a template changed it.
 
-    `variables` are the template variables in force, and `environment` is rose-suite.conf's `[env]`.
+    `environment` is rose-suite.conf's `[env]`, which jobs inherit. Reading passes the `warnings`
+    and `blockers` on.
     """
 
     lines: list[str]
     origins: list[tuple[str, int, bool]]
-    variables: dict[str, Any] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    blockers: list[str] = field(default_factory=list)
 
     @classmethod
     def plain(cls, text: str, file: str = "flow.cylc") -> "Rendered":
         """A text that needs no rendering."""
+        check_length(max(text.count("\n"), text.count("\r")), len(text))
         lines = split_lines(text)
         return cls(lines, [(file, number, False) for number in range(1, len(lines) + 1)])
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from tockwork_server.errors import Invalid, quoted
 
-_NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|[^,])+")
+Path = tuple[str, ...]
+
+_NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|[^,])++")
 
 
 class Place(NamedTuple):
@@ -28,7 +30,8 @@ class Place(NamedTuple):
 
     def invalid(self, cause: str) -> Invalid:
         """The error to raise for a fault at this place."""
-        return Invalid(self.say(cause), file=self.file, line=self.line)
+        where: dict[str, Any] = {"file": self.file, "line": self.line} if self.line else {}
+        return Invalid(self.say(cause), **where)
 
 
 class Line(NamedTuple):
@@ -85,7 +88,7 @@ class Section:
                 if name.strip():
                     yield name.strip(), section
 
-    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Setting]]:
+    def walk(self, path: Path = ()) -> Iterator[tuple[Path, Setting]]:
         """Every setting at any depth, with its path."""
         for name, setting in self.settings.items():
             yield (*path, name), setting
@@ -93,6 +96,6 @@ class Section:
             yield from section.walk((*path, name))
 
 
-def spelled(path: tuple[str, ...]) -> str:
+def spelled(path: Path) -> str:
     """A setting's path as Cylc spells it: `[environment]ANSWER`."""
     return "".join(f"[{name}]" for name in path[:-1]) + path[-1]

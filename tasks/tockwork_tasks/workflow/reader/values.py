@@ -10,7 +10,8 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from tockwork_server.errors import quoted
+from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.workflow.cycling.durations import duration_seconds
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
 
 Kind = Callable[[str], Any]
@@ -18,14 +19,9 @@ Kind = Callable[[str], Any]
 MAX_ITEMS = 100_000
 
 _QUOTED = {mark: re.compile(rf"{mark}((?:[^{mark}\\]|\\.)*+){mark}", re.DOTALL) for mark in "'\""}
-_NUMBER = r"(\d+(?:[.,]\d+)?)"
-_DURATION = re.compile(
-    rf"(-)?P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?"
-    rf"(?:T(?=.)(?:{_NUMBER}H)?(?:{_NUMBER}M)?(?:{_NUMBER}S)?)?"
-)
-_UNIT_SECONDS = (365 * 86400, 30 * 86400, 7 * 86400, 86400, 3600, 60, 1)
 _RANGE = re.compile(r"([+-]?\d+)\s*\.\.\s*([+-]?\d+)(?:\s*\.\.\s*(\d+))?")
-_ITEM = re.compile(r"(?:<[^<>]*>|[^,])+")
+_ITEM = re.compile(r"(?:<\w[\w=,+-]*>|[^,])++")
+_PIECE = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|(\s+|[^\s'",#]+|.)""", re.DOTALL)
 _PARAMETER_WORD = re.compile(r"[\w\-+%@]+")
 
 
@@ -83,36 +79,42 @@ def number(written: str) -> float | None:
 
 def duration(written: str) -> float | None:
     word = text(written)
-    if not word:
-        return None
-    match = _DURATION.fullmatch(word) if len(word) < 100 else None
-    if not match:
-        raise ValueError(f"{quoted(word)} is not an ISO 8601 duration, such as PT30S or PT1H30M.")
-    sign, *amounts = match.groups("0")
-    seconds = sum(
-        float(amount.replace(",", ".")) * unit
-        for amount, unit in zip(amounts, _UNIT_SECONDS, strict=True)
-    )
-    return -seconds if sign == "-" else seconds
+    try:
+        return duration_seconds(word) if word else None
+    except Invalid as error:
+        raise ValueError(error.message) from None
 
 
 def texts(written: str) -> tuple[str, ...]:
-    """Items between commas. If the first is quoted, all are, and may then hold commas."""
-    if written[:1] in _QUOTED and not written.startswith(TRIPLE_QUOTES):
-        return _quoted_items(written)
-    items = (item.strip() for item in _ITEM.findall(text(written)))
-    return tuple(item for item in items if item)
+    """Items between commas. Quotes count only if the value starts with one."""
+    items = _quoted_items(written) if written[:1] in _QUOTED else _ITEM.findall(text(written))
+    return tuple(filter(None, map(str.strip, items)))
 
 
-def _quoted_items(written: str) -> tuple[str, ...]:
-    return tuple(match[1] for match in _QUOTED[written[0]].finditer(written))
+def _quoted_items(written: str) -> list[str]:
+    """Quotes work as in a shell, so triple quotes make one item."""
+    items: list[list[str]] = [[]]
+    for single, double, bare in _PIECE.findall(written):
+        if bare == "#":
+            break
+        if bare in _QUOTED:
+            raise ValueError(f"A {bare} is never closed.")
+        if bare == ",":
+            items.append([])
+        else:
+            unescaped = re.sub(r'\\(["\\])', r"\1", double)
+            items[-1].append(" " if bare.isspace() else single + unescaped + bare)
+    return ["".join(pieces) for pieces in items]
 
 
 def names(written: str) -> tuple[str, ...]:
     items = texts(written)
     for item in items:
-        if " " in item:
-            raise ValueError(f"{quoted(item)} holds a space. Put commas between the names.")
+        if len(item.split()) > 1:
+            raise ValueError(
+                f"{quoted(item)} is not one name. Put commas between names, and no quotes around "
+                "the list."
+            )
     return items
 
 

@@ -1,0 +1,1 @@
+"""The code of the child process that renders a Jinja2 template. The Hub never imports it."""

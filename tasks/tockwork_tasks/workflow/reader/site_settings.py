@@ -1,0 +1,134 @@
+"""Every setting of Cylc 8.7's global.cylc, which holds a site's defaults, hosts and platforms."""
+
+from tockwork_tasks.workflow.reader import values
+from tockwork_tasks.workflow.reader.flow_settings import (
+    BOOLEAN,
+    DURATION,
+    DURATIONS,
+    EVENTS,
+    INTEGER,
+    NAMES,
+    NO_BATCHING,
+    NO_COPYING,
+    NO_PLUGINS,
+    NO_POLLING,
+    OFF,
+    ON,
+    TASK_EVENTS,
+    TEXT,
+    TEXTS,
+)
+from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
+from tockwork_tasks.workflow.reader.variables import literal
+
+_NO_SSH = "Nodes talk through the database, and jobs call the Hub over HTTP."
+_ONE_HUB = "All workflows share the Hub's one address."
+_NODES = "Nodes are known by their names, and by their leases in the database."
+_ONE_LOG = "A workflow's events are kept in the database."
+_PUT = "`workflow put` takes any folder, and runs are kept in the base folder."
+_LOGS = "The Hub reads a job's log from its file."
+_NO_PROFILE = "Jobs are not profiled."
+_NODE_ENVIRONMENT = "A job starts from the environment of its node."
+_OWN_COMMAND = "Jobs start in the background or through plain `sbatch`."
+
+_SELECTION: Table = {"method": Rule(values.text, "random", ("random", "definition order"))}
+
+_PLATFORM: Table = {
+    "meta": {ANY: TEXT},
+    "hosts": TEXTS,
+    "job runner": Rule(values.text, "background"),
+    "directives": {ANY: TEXT},
+    "selection": _SELECTION,
+    "global init-script": TEXT,
+    "submission retry delays": DURATIONS,
+    "job runner command template": TEXT.warns(_OWN_COMMAND),
+    "job name length maximum": INTEGER.warns(_OWN_COMMAND),
+    "max batch submit size": Rule(values.integer, 100).warns(_OWN_COMMAND),
+    "communication method": Rule(values.text, "zmq", ("zmq", "poll", "ssh")).warns(_NO_SSH),
+    "ssh command": Rule(values.text, "ssh -oBatchMode=yes -oConnectTimeout=10").warns(_NO_SSH),
+    "ssh forward environment variables": TEXTS.warns(_NO_SSH),
+    "use login shell": ON.warns(_NO_SSH),
+    "cylc path": TEXT.warns("A job finds tockwork's own `cylc` on its PATH."),
+    "submission polling intervals": Rule(values.durations, (900.0,)).warns(NO_POLLING),
+    "execution polling intervals": Rule(values.durations, (900.0,)).warns(NO_POLLING),
+    "execution time limit polling intervals": Rule(values.durations, (60.0, 120.0, 420.0)).warns(
+        NO_POLLING
+    ),
+    "install target": TEXT.warns(NO_COPYING),
+    "rsync command": Rule(values.text, "rsync").warns(NO_COPYING),
+    "retrieve job logs": BOOLEAN.warns(NO_COPYING),
+    "retrieve job logs command": Rule(values.text, "rsync -a").warns(NO_COPYING),
+    "retrieve job logs max size": TEXT.warns(NO_COPYING),
+    "retrieve job logs retry delays": DURATIONS.warns(NO_COPYING),
+    "retrieve job log expected files": TEXTS.warns(NO_COPYING),
+    "tail command template": TEXT.warns(_LOGS),
+    "err tailer": TEXT.warns(_LOGS),
+    "out tailer": TEXT.warns(_LOGS),
+    "err viewer": TEXT.warns(_LOGS),
+    "out viewer": TEXT.warns(_LOGS),
+    "copyable environment variables": TEXTS.warns(_NODE_ENVIRONMENT),
+    "clean job submission environment": OFF.warns(_NODE_ENVIRONMENT, False),
+    "job submission environment pass-through": TEXTS.warns(_NODE_ENVIRONMENT),
+    "job submission executable paths": TEXTS.warns(_NODE_ENVIRONMENT),
+    "profiler": {
+        "activate": OFF.warns(_NO_PROFILE, False),
+        "cgroups path": Rule(values.text, "/sys/fs/cgroup").warns(_NO_PROFILE),
+        "polling interval": Rule(values.duration, 10.0).warns(_NO_PROFILE),
+    },
+}
+
+_LINKED_FOLDERS = ("run", "share", "share/cycle", "log", "log/job", "work")
+
+SITE: Table = {
+    "hub": {"url": TEXT.warns(_ONE_HUB)},
+    "scheduler": {
+        "UTC mode": OFF,
+        "process pool size": Rule(values.integer, 4),
+        "process pool timeout": Rule(values.duration, 600.0),
+        "auto restart delay": DURATION.warns("A condemned node's workflows move at once."),
+        "run hosts": {
+            "available": NAMES,
+            "condemned": NAMES,
+            "ranking": TEXT,
+            "ports": Rule(values.text, "43001 .. 43101").warns(_ONE_HUB),
+            "process check timeout": Rule(values.duration, 10.0).warns(_NODES),
+        },
+        "host self-identification": {
+            "method": Rule(values.text, "name", ("name", "address", "hardwired")).warns(_NODES),
+            "target": TEXT.warns(_NODES),
+            "host": TEXT.warns(_NODES),
+        },
+        "events": {
+            **EVENTS,
+            "abort on workflow timeout": OFF,
+            "abort on inactivity timeout": OFF,
+            "stall timeout": Rule(values.duration, 3600.0),
+            "abort on stall timeout": ON,
+            "restart timeout": Rule(values.duration, 300.0),
+        },
+        "mail": {
+            "from": TEXT,
+            "to": TEXT,
+            "smtp": TEXT,
+            "footer": TEXT,
+            "task event batch interval": Rule(values.duration, 300.0).warns(NO_BATCHING, 0),
+        },
+        "main loop": {
+            "plugins": TEXTS.warns(NO_PLUGINS),
+            ANY: {"interval": Rule(values.duration, 600.0).warns(NO_PLUGINS)},
+        },
+        "logging": {
+            "rolling archive length": Rule(values.integer, 15).warns(_ONE_LOG),
+            "maximum size in bytes": Rule(values.integer, 1_000_000).warns(_ONE_LOG),
+        },
+    },
+    "install": {
+        "max depth": Rule(values.integer, 4).warns(_PUT),
+        "source dirs": Rule(values.texts, ("~/cylc-src",)).warns(_PUT),
+        "symlink dirs": {ANY: dict.fromkeys(_LINKED_FOLDERS, TEXT.warns(_PUT))},
+    },
+    "template variables": {ANY: Rule(literal)},
+    "platforms": {ANY: _PLATFORM},
+    "platform groups": {ANY: {"meta": {ANY: TEXT}, "platforms": TEXTS, "selection": _SELECTION}},
+    "task events": TASK_EVENTS,
+}
