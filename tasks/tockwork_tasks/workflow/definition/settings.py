@@ -1,0 +1,118 @@
+"""A task's effective `[runtime]` settings: layers that are shared, and looked through on demand."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from tockwork_tasks.workflow.definition.parameters import Values, interpolated
+from tockwork_tasks.workflow.reader.flow_settings import RUNTIME
+from tockwork_tasks.workflow.reader.rules import rule_at
+from tockwork_tasks.workflow.reader.tree import Section, Setting
+
+ENVIRONMENT = "environment"
+# Only a JSON definition has these two settings.
+COMMAND, ARGS = "command", "args"
+
+
+class Layer(NamedTuple):
+    """The settings under one heading. `source` is their namespace, or words for an override."""
+
+    source: str
+    section: Section
+
+
+class Effective(NamedTuple):
+    """A setting in force. `overridden` tells that it comes from an override."""
+
+    value: Any
+    text: str
+    source: str
+    overridden: bool
+
+
+class JobType(NamedTuple):
+    command: str
+    args: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Of two layers the later wins, and any override wins over them all."""
+
+    layers: tuple[Layer, ...]
+    parameters: Values
+    overrides: tuple[Layer, ...] = ()
+
+    def overridden(self, overrides: Iterable[Layer]) -> "Settings":
+        """These settings with more layers on top, the weakest first."""
+        return replace(self, overrides=(*self.overrides, *overrides))
+
+    def setting(self, *path: str) -> Setting | None:
+        for _, section in reversed(self.layers + self.overrides):
+            if found := section.setting(*path):
+                return found
+        return None
+
+    def value(self, *path: str) -> Any:
+        """The typed value, such as `value("simulation", "fail try 1 only")`, or its default."""
+        found = self.setting(*path)
+        if found is None or found.value is None:
+            return rule_at(RUNTIME, *path).default
+        return found.value
+
+    def section(self, name: str) -> dict[str, Any]:
+        """What is set in `environment`, `directives`, `outputs` and the like, in order."""
+        return {key: each.value for key, each in self.sourced(name).items()}
+
+    def sourced(self, name: str) -> dict[str, Effective]:
+        """As `section`, with the source of each value.
+
+        A variable keeps the position at which it was first set. One that only an override sets
+        comes first, so that the task's own variables can refer to it.
+        """
+        own = dict(_entries(self.layers, name, overridden=False))
+        over = dict(_entries(self.overrides, name, overridden=True))
+        if name != ENVIRONMENT:
+            return own | over
+        own = {key: self._with_parameters(own[key]) for key in self._filtered(own)}
+        return {key: each for key, each in over.items() if key not in own} | own | over
+
+    def everything(self) -> dict[tuple[str, ...], Effective]:
+        """Each setting that is set, by its path."""
+        found: dict[tuple[str, ...], Effective] = {}
+        subsections: dict[str, Section] = {}
+        for index, (source, section) in enumerate(self.layers + self.overrides):
+            subsections |= section.sections
+            for key, each in section.settings.items():
+                found[key,] = Effective(each.value, each.text, source, index >= len(self.layers))
+        for name in subsections:
+            found |= {(name, key): each for key, each in self.sourced(name).items()}
+        return found
+
+    def job_type(self) -> JobType | None:
+        """The job type that runs in place of a script, unless a nearer layer has a script."""
+        for _, section in reversed(self.layers + self.overrides):
+            if command := section.value(COMMAND):
+                args = self.setting(ARGS)
+                return JobType(command, args.value if args else {})
+            if "script" in section.settings:
+                break
+        return None
+
+    def _filtered(self, names: Iterable[str]) -> list[str]:
+        include = set(self.value("environment filter", "include") or ())
+        exclude = set(self.value("environment filter", "exclude") or ())
+        return [name for name in names if (not include or name in include) and name not in exclude]
+
+    def _with_parameters(self, variable: Effective) -> Effective:
+        text = interpolated(variable.value, self.parameters) if self.parameters else None
+        return variable if text is None else variable._replace(value=text, text=text)
+
+
+def _entries(
+    layers: Iterable[Layer], name: str, *, overridden: bool
+) -> Iterator[tuple[str, Effective]]:
+    for source, section in layers:
+        if inner := section.sections.get(name):
+            for key, each in inner.settings.items():
+                yield key, Effective(each.value, each.text, source, overridden)
