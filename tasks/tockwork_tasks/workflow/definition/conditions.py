@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from tockwork_server.errors import Invalid, quoted
 
@@ -43,9 +43,14 @@ def any_of(parts: Iterable[Condition[Leaf]]) -> Condition[Leaf]:
     return flat[0] if len(flat) == 1 else AnyOf(tuple(flat))
 
 
+def conjuncts(condition: Condition[Leaf]) -> tuple[Condition[Leaf], ...]:
+    """The parts that must each be met."""
+    return _parts(condition) if isinstance(condition, AllOf) else (condition,)
+
+
 def leaves(condition: Condition[Leaf]) -> Iterator[Leaf]:
-    if isinstance(condition, AllOf | AnyOf):
-        for part in condition.parts:
+    if isinstance(condition, (AllOf, AnyOf)):
+        for part in _parts(condition):
             yield from leaves(part)
     else:
         yield condition
@@ -63,9 +68,9 @@ def rewritten(
     condition: Condition[Leaf], change: Callable[[Leaf], Condition[Other] | None]
 ) -> Condition[Other] | None:
     """The condition with each leaf changed, and left out where the change gives None."""
-    if not isinstance(condition, AllOf | AnyOf):
+    if not isinstance(condition, (AllOf, AnyOf)):
         return change(condition)
-    kept = [new for part in condition.parts if (new := rewritten(part, change)) is not None]
+    kept = [new for part in _parts(condition) if (new := rewritten(part, change)) is not None]
     if not kept:
         return None
     return all_of(kept) if isinstance(condition, AllOf) else any_of(kept)
@@ -73,9 +78,9 @@ def rewritten(
 
 def unmet(condition: Condition[Leaf], is_done: Callable[[Leaf], bool]) -> Condition[Leaf] | None:
     """What is left of a condition once the leaves that are done count as met; None if nothing."""
-    if not isinstance(condition, AllOf | AnyOf):
+    if not isinstance(condition, (AllOf, AnyOf)):
         return None if is_done(condition) else condition
-    left = [rest for part in condition.parts if (rest := unmet(part, is_done)) is not None]
+    left = [rest for part in _parts(condition) if (rest := unmet(part, is_done)) is not None]
     if isinstance(condition, AllOf):
         return all_of(left) if left else None
     return any_of(left) if len(left) == len(condition.parts) else None
@@ -83,11 +88,12 @@ def unmet(condition: Condition[Leaf], is_done: Callable[[Leaf], bool]) -> Condit
 
 def in_words(condition: Condition[Leaf], name: Callable[[Leaf], str] = str) -> str:
     """Such as `succeeded and (heads or tails)`."""
-    if not isinstance(condition, AllOf | AnyOf):
+    if not isinstance(condition, (AllOf, AnyOf)):
         return name(condition)
     return (" and " if isinstance(condition, AllOf) else " or ").join(
-        f"({in_words(part, name)})" if isinstance(part, AllOf | AnyOf) else in_words(part, name)
-        for part in condition.parts
+        f"({words})" if isinstance(part, AllOf | AnyOf) else words
+        for part in _parts(condition)
+        for words in [in_words(part, name)]
     )
 
 
@@ -120,3 +126,8 @@ def parse_condition(
     if len(groups) > 1:
         raise Invalid("A '(' is never closed.")
     return any_of(map(all_of, groups[0]))
+
+
+def _parts(group: AllOf[Any] | AnyOf[Any]) -> tuple[Any, ...]:
+    """mypy loses the type of the leaves once a condition is narrowed to a group."""
+    return group.parts

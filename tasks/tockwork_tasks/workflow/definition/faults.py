@@ -1,7 +1,9 @@
-"""Helpers that give an error its place in the workflow's files."""
+"""Errors and warnings, each with its place in the workflow's files."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
@@ -16,3 +18,24 @@ def at(place: Place) -> Iterator[None]:
         if "file" in error.details:
             raise
         raise place.invalid(error.message) from None
+
+
+@dataclass
+class Remarks:
+    """Warnings, in order and once each. The `blockers` among them keep a workflow from playing."""
+
+    warnings: dict[str, None]
+    blockers: dict[str, None]
+
+    def warn(self, place: Place, text: str) -> None:
+        self.warnings[f"{place}: {text}"] = None
+
+    def block(self, place: Place, text: str) -> None:
+        self.warn(place, text)
+        self.blockers[f"{place}: {text}"] = None
+
+
+def listed(names: Collection[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(islice(names, most)) + more

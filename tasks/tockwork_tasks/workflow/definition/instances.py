@@ -1,9 +1,9 @@
 """What a task is at one cycle point, and which instances an output concerns. All on demand."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tockwork_tasks.workflow.cycling.axis import Step
@@ -13,11 +13,10 @@ from tockwork_tasks.workflow.definition.conditions import (
     AllOf,
     Condition,
     any_of,
-    leaves,
     rewritten,
     unmet,
 )
-from tockwork_tasks.workflow.definition.model import Definition, Dependency, Task, Trigger
+from tockwork_tasks.workflow.definition.model import Dependency, Task, Trigger
 from tockwork_tasks.workflow.definition.names import SUCCEEDED
 
 
@@ -63,71 +62,76 @@ class _Resolved(NamedTuple):
     furthest: int
 
 
-def exists(definition: Definition, task: str, point: int) -> bool:
-    found = definition.tasks.get(task)
-    return found is not None and any(point in sequence for sequence in found.sequences)
+class Instances:
+    """Each answer takes time in proportion to its size, wherever the point lies."""
 
+    def __init__(
+        self, tasks: Mapping[str, Task], dependencies: Iterable[Dependency], initial: int
+    ) -> None:
+        self._tasks = tasks
+        self._initial = initial
+        self._watchers: dict[tuple[str, str], list[tuple[Dependency, Offset | None]]] = {}
+        for dependency in dependencies:
+            for task, output, offset in dict.fromkeys(dependency.triggers()):
+                self._watchers.setdefault((task, output), []).append((dependency, offset))
+        self._resolved = lru_cache(maxsize=256)(_resolve)
+        self._parented = cache(_parented)
+        self._without = cache(_without)
 
-def next_point(definition: Definition, task: str, after: int | None = None) -> int | None:
-    """The task's first point, or its first after the given one."""
-    return _earliest(definition.tasks[task].sequences, after)
+    def exists(self, task: str, point: int) -> bool:
+        found = self._tasks.get(task)
+        return found is not None and any(point in sequence for sequence in found.sequences)
 
+    def next_point(self, task: str, after: int | None = None) -> int | None:
+        """The task's first point, or its first after the given one."""
+        return _earliest(self._tasks[task].sequences, after)
 
-def next_parentless(definition: Definition, task: str, after: int | None = None) -> int | None:
-    """As next_point, among the points at which the task is parentless."""
-    found, initial = definition.tasks[task], definition.cycling.initial
-    parented = frozenset(
-        part for dependency in found.dependencies if (part := _parented(dependency, initial))
-    )
-    free = [rest for each in found.sequences if (rest := _without(each, parented))]
-    return _earliest(free, after)
+    def next_parentless(self, task: str, after: int | None = None) -> int | None:
+        """As next_point, among the points at which the task is parentless."""
+        found = self._tasks[task]
+        parts = (self._parented(each, self._initial) for each in found.dependencies)
+        parented = frozenset(part for part in parts if part)
+        free = (self._without(sequence, parented) for sequence in found.sequences)
+        return _earliest((sequence for sequence in free if sequence), after)
 
+    def at(self, task: str, point: int) -> Instance:
+        found = self._tasks[task]
+        active = [each for each in found.dependencies if point in each.sequence]
+        waits = [self._resolved(each, point, self._initial) for each in active if not each.suicide]
+        removals = [self._resolved(each, point, self._initial) for each in active if each.suicide]
+        prerequisites = [each.condition for each in waits if each.condition is not None]
+        parentless = not any(each.parents for each in waits)
+        if not prerequisites and not parentless:
+            # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
+            prerequisites = [any_of(parent for each in waits for parent in each.parents)]
+        if found.sequential and (previous := _previous(found, point)) is not None:
+            prerequisites.append(Output(previous, task, SUCCEEDED))
+        suicide = tuple(each.condition for each in removals if each.condition is not None)
+        labels = [label for each in active if not each.suicide for label in each.xtriggers]
+        if found.clock_trigger:
+            labels.append(found.clock_trigger)
+        return Instance(
+            prerequisites=tuple(prerequisites),
+            suicide=AllOf(suicide) if suicide else None,
+            xtriggers=tuple(dict.fromkeys(labels)),
+            parentless=parentless,
+            furthest=max([point, *(each.furthest for each in waits)]),
+        )
 
-def instance(definition: Definition, task: str, point: int) -> Instance:
-    found, initial = definition.tasks[task], definition.cycling.initial
-    active = [each for each in found.dependencies if point in each.sequence]
-    waits = [_resolve(each, point, initial) for each in active if not each.suicide]
-    prerequisites = [each.condition for each in waits if each.condition is not None]
-    parentless = not any(each.parents for each in waits)
-    if not prerequisites and not parentless:
-        # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
-        prerequisites = [any_of(parent for each in waits for parent in each.parents)]
-    if found.sequential and (previous := _previous(found, point)) is not None:
-        prerequisites.append(Output(previous, task, SUCCEEDED))
-    removals = [_resolve(each, point, initial).condition for each in active if each.suicide]
-    suicide = tuple(each for each in removals if each is not None)
-    labels = [label for each in active if not each.suicide for label in each.xtriggers]
-    if found.clock_trigger:
-        labels.append(found.clock_trigger)
-    return Instance(
-        prerequisites=tuple(prerequisites),
-        suicide=AllOf(suicide) if suicide else None,
-        xtriggers=tuple(dict.fromkeys(labels)),
-        parentless=parentless,
-        furthest=max([point, *(each.furthest for each in waits)]),
-    )
-
-
-def children(definition: Definition, output: Output) -> list[Child]:
-    found = [
-        Child(point, task, bool(offset and offset.absolute), dependency.suicide)
-        for dependency, offset in definition.watchers.get((output.task, output.output), ())
-        for point in _points_waiting(dependency.sequence, offset, output.point)
-        for task in dependency.targets
-        if not dependency.suicide or _may_exist(definition, task, point, offset)
-    ]
-    sequential = output.output == SUCCEEDED and definition.tasks[output.task].sequential
-    if sequential and (following := next_point(definition, output.task, output.point)) is not None:
-        found.append(Child(following, output.task, absolute=False, suicide=False))
-    return list(dict.fromkeys(found))
-
-
-def upstream_point(trigger: Trigger, point: int) -> int:
-    return trigger.offset.apply(point) if trigger.offset else point
-
-
-def _may_exist(definition: Definition, task: str, point: int, offset: Offset | None) -> bool:
-    return bool(offset and offset.absolute) or exists(definition, task, point)
+    def children(self, output: Output) -> list[Child]:
+        found = [
+            Child(point, task, absolute, dependency.suicide)
+            for dependency, offset in self._watchers.get((output.task, output.output), ())
+            for absolute in [offset is not None and offset.absolute]
+            for point in _points_waiting(dependency.sequence, offset, output.point)
+            for task in dependency.targets
+            if not dependency.suicide or absolute or self.exists(task, point)
+        ]
+        if output.output == SUCCEEDED and self._tasks[output.task].sequential:
+            following = self.next_point(output.task, output.point)
+            if following is not None:
+                found.append(Child(following, output.task, absolute=False, suicide=False))
+        return list(dict.fromkeys(found))
 
 
 def _points_waiting(sequence: Sequence, offset: Offset | None, point: int) -> Iterator[int]:
@@ -141,7 +145,7 @@ def _points_waiting(sequence: Sequence, offset: Offset | None, point: int) -> It
             return
 
 
-def _earliest(sequences: list[Sequence] | tuple[Sequence, ...], after: int | None) -> int | None:
+def _earliest(sequences: Iterable[Sequence], after: int | None) -> int | None:
     points = (each.first() if after is None else each.next_after(after) for each in sequences)
     return min((point for point in points if point is not None), default=None)
 
@@ -151,14 +155,13 @@ def _previous(task: Task, point: int) -> int | None:
     return max((point for point in points if point is not None), default=None)
 
 
-@lru_cache(maxsize=256)
 def _resolve(dependency: Dependency, point: int, initial: int) -> _Resolved:
     if dependency.condition is None:
         return _Resolved(None, (), point)
     parents, points = [], {point}
 
     def locate(trigger: Trigger) -> Output:
-        output = Output(upstream_point(trigger, point), trigger.task, trigger.output)
+        output = Output(trigger.point(point), trigger.task, trigger.output)
         points.add(output.point)
         if output.point >= initial and not (trigger.offset and trigger.offset.absolute):
             parents.append(output)
@@ -170,12 +173,11 @@ def _resolve(dependency: Dependency, point: int, initial: int) -> _Resolved:
     return _Resolved(condition, tuple(parents), max(points))
 
 
-@lru_cache(maxsize=256)
 def _parented(dependency: Dependency, initial: int) -> Sequence | None:
     """The part of its sequence in which the arrow gives its targets a parent."""
-    if dependency.suicide or dependency.condition is None:
+    if dependency.suicide:
         return None
-    offsets = {trigger.offset for trigger in leaves(dependency.condition)}
+    offsets = {trigger.offset for trigger in dependency.triggers()}
     sequence = dependency.sequence
     if None in offsets:
         return sequence
@@ -183,7 +185,6 @@ def _parented(dependency: Dependency, initial: int) -> Sequence | None:
     return replace(sequence, low=min(lows)) if lows else None
 
 
-@lru_cache(maxsize=256)
 def _reaches(offset: Offset, sequence: Sequence, initial: int) -> int:
     """The least point from which the offset leads to the initial point or past it."""
     span = 1
@@ -196,12 +197,6 @@ def _reaches(offset: Offset, sequence: Sequence, initial: int) -> int:
 def _without(sequence: Sequence, others: frozenset[Sequence]) -> Sequence | None:
     if sequence in others:
         return None
-    # Sequences of two workflows can be spelled alike and differ, so the members key the cache too.
-    return _excluding(sequence, others, id(sequence.members)) if others else sequence
-
-
-@lru_cache(maxsize=256)
-def _excluding(sequence: Sequence, others: frozenset[Sequence], _: int) -> Sequence | None:
     # A sequence skips ahead over exclusions that have a step, which is wrong if they have gaps.
     gaps = (replace(each, step=Step()) if each.exclusions else each for each in others)
     rest = replace(sequence, exclusions=(*sequence.exclusions, *gaps))

@@ -1,17 +1,14 @@
-"""A validated workflow, as the engine reads it. Nothing here changes once it is made."""
+"""The parts of a definition: tasks, the arrows between them, and xtriggers."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.offset import Offset
-from tockwork_tasks.workflow.cycling.runahead import Runahead
 from tockwork_tasks.workflow.cycling.sequence import Sequence
-from tockwork_tasks.workflow.definition.conditions import Condition, is_met, unmet
-from tockwork_tasks.workflow.definition.names import ROOT, STARTED, SUBMITTED
-from tockwork_tasks.workflow.definition.runtime import Runtime
-from tockwork_tasks.workflow.reader.tree import Place, Section
+from tockwork_tasks.workflow.definition.conditions import Condition, is_met, leaves, unmet
+from tockwork_tasks.workflow.definition.names import STARTED, SUBMITTED
+from tockwork_tasks.workflow.reader.tree import Place
 
 
 class Trigger(NamedTuple):
@@ -20,6 +17,9 @@ class Trigger(NamedTuple):
     task: str
     output: str
     offset: Offset | None
+
+    def point(self, downstream: int) -> int:
+        return self.offset.apply(downstream) if self.offset else downstream
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,6 +32,9 @@ class Dependency:
     targets: tuple[str, ...]
     suicide: bool
     place: Place
+
+    def triggers(self) -> Iterable[Trigger]:
+        return () if self.condition is None else leaves(self.condition)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,33 +97,3 @@ class Xtrigger:
             return value % values if isinstance(value, str) and "%(" in value else value
 
         return list(map(fill, self.args)), {key: fill(each) for key, each in self.kwargs.items()}
-
-
-@dataclass(frozen=True, eq=False)
-class Definition:
-    """Made by `build.define`. instances.py answers questions about a task at a point."""
-
-    tree: Section
-    """All settings as they were read, for `[scheduler]` and `[meta]`."""
-    cycling: Cycling
-    sequences: tuple[Sequence, ...]
-    runahead: Runahead
-    stop_after: int | None
-    hold_after: int | None
-    tasks: Mapping[str, Task]
-    runtime: Runtime
-    queues: Mapping[str, int]
-    """Each queue's limit; 0 is none."""
-    xtriggers: Mapping[str, Xtrigger]
-    """Those that the graph uses, by label."""
-    watchers: Mapping[tuple[str, str], list[tuple[Dependency, Offset | None]]]
-    """For a task and an output, the arrows that start from it."""
-    warnings: tuple[str, ...]
-    blockers: tuple[str, ...]
-    """Those of the warnings for which `play` must refuse."""
-
-    def members(self, name: str) -> list[str]:
-        """The tasks that the name of a task, a family or root stands for."""
-        if name == ROOT:
-            return list(self.tasks)
-        return [task for task in self.runtime.families.get(name, [name]) if task in self.tasks]

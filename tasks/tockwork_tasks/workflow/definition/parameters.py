@@ -71,8 +71,12 @@ class Parameters:
         for values in product(*(self._values[name] for name in names)):
             yield dict(zip(names, values, strict=True))
 
+    def is_gone(self, text: str, values: Values) -> bool:
+        """Whether a shift leads past a parameter's first or last value."""
+        return any(use.shift and self._choose(use, values) is None for use in self._uses(text))
+
     def fill(self, text: str, values: Values) -> str | None:
-        """The text for these values; None if a shift leads past a parameter's first or last."""
+        """The text for these values; None if it is gone."""
         if "<" not in text:
             return text
         filled = ""
@@ -144,7 +148,9 @@ class Parameters:
         if fixed is None:
             return _Use(name, None, int(shift or 0))
         known = self._positions(name)
-        value = int(fixed) if fixed not in known and re.fullmatch(r"[+-]?\d{1,99}", fixed) else fixed
+        value = (
+            int(fixed) if fixed not in known and re.fullmatch(r"[+-]?\d{1,99}", fixed) else fixed
+        )
         if value not in known:
             raise Invalid(f"{quoted(fixed)} is not a value of the parameter {name}.")
         return _Use(name, value, 0)

@@ -1,6 +1,7 @@
 """The `[runtime]` section: namespaces, their inheritance, and the families that it makes."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
@@ -55,6 +56,12 @@ class Runtime:
     def names(self) -> list[str]:
         """Every namespace that has a heading, and root."""
         return list(self._namespaces)
+
+    def members(self, name: str, tasks: Collection[str]) -> list[str]:
+        """Those of the tasks that the name of a task, a family or root stands for."""
+        if name == ROOT:
+            return list(tasks)
+        return [task for task in self.families.get(name, [name]) if task in tasks]
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """The name, then its ancestors from the strongest to root."""

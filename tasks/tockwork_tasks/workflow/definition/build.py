@@ -1,0 +1,141 @@
+"""The way in: from checked settings to a Definition."""
+
+from collections.abc import Mapping
+
+from tockwork_server.errors import did_you_mean
+from tockwork_tasks.workflow.cycling.cycling import Cycling
+from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.definition import names, scheduling
+from tockwork_tasks.workflow.definition.checks import check_graph, check_settings
+from tockwork_tasks.workflow.definition.definition import Definition
+from tockwork_tasks.workflow.definition.faults import Remarks, at
+from tockwork_tasks.workflow.definition.instances import Instances
+from tockwork_tasks.workflow.definition.loops import check_loops
+from tockwork_tasks.workflow.definition.model import Task, Xtrigger
+from tockwork_tasks.workflow.definition.outputs import task_outputs
+from tockwork_tasks.workflow.definition.parameters import Parameters
+from tockwork_tasks.workflow.definition.runtime import Runtime
+from tockwork_tasks.workflow.definition.wiring import Mentioned, Wiring
+from tockwork_tasks.workflow.definition.xtriggers import read_xtrigger, used_xtriggers
+from tockwork_tasks.workflow.reader.check import Checked
+from tockwork_tasks.workflow.reader.tree import Place, Section
+
+
+def define(checked: Checked, *, now: float) -> Definition:
+    """Raises Invalid. `now` is the Unix time that an initial cycle point of `now` stands for."""
+    tree, section = checked.tree, checked.tree.section("scheduling")
+    remarks = Remarks(dict.fromkeys(checked.warnings), dict.fromkeys(checked.blockers))
+    parameters = Parameters(tree.section("task parameters"))
+    cycling = scheduling.workflow_cycling(tree, now)
+    runtime = Runtime(tree.section("runtime"), parameters)
+    wiring = Wiring(cycling, parameters, runtime.families, remarks)
+    sequences = _read_graph(section.section("graph"), wiring, cycling, remarks)
+    _check_names(wiring.tasks, runtime, tree.value("scheduler", "allow implicit tasks"))
+    check_graph(wiring.tasks, wiring.dependencies)
+    xtriggers = used_xtriggers(section, wiring.dependencies, cycling)
+    rosters = scheduling.Rosters(section, parameters, runtime, wiring.tasks, remarks)
+    tasks = _tasks(wiring.tasks, runtime, rosters, cycling, xtriggers)
+    check_loops(wiring.dependencies, cycling)
+    check_settings(tree, tasks, runtime, cycling, remarks)
+    return Definition(
+        tree=tree,
+        cycling=cycling,
+        sequences=sequences,
+        runahead=scheduling.runahead_limit(section, cycling),
+        stop_after=scheduling.optional_point(section, "stop after cycle point", cycling, remarks),
+        hold_after=scheduling.optional_point(section, "hold after cycle point", cycling, remarks),
+        tasks=tasks,
+        dependencies=tuple(wiring.dependencies),
+        instances=Instances(tasks, wiring.dependencies, cycling.initial),
+        runtime=runtime,
+        queues=scheduling.queue_limits(section),
+        xtriggers=xtriggers,
+        warnings=tuple(remarks.warnings),
+        blockers=tuple(remarks.blockers),
+    )
+
+
+def _read_graph(
+    graph: Section, wiring: Wiring, cycling: Cycling, remarks: Remarks
+) -> tuple[Sequence, ...]:
+    found: dict[Sequence, None] = {}
+    for heading, setting in graph.settings.items():
+        with at(setting.place):
+            sequences = tuple(dict.fromkeys(cycling.sequences(heading)))
+        for sequence in sequences:
+            if sequence.first() is None:
+                remarks.warn(
+                    setting.place,
+                    f"{sequence.text} has no point from the initial to the final cycle point.",
+                )
+        wiring.add(sequences, setting.value)
+        found.update(dict.fromkeys(sequences))
+    if not any(setting.value for setting in graph.settings.values()):
+        raise graph.place.invalid(
+            "The workflow has no graph. Add one to [scheduling][graph], such as R1 = a => b."
+        )
+    return tuple(found)
+
+
+def _check_names(tasks: Mapping[str, Mentioned], runtime: Runtime, implicit: bool | None) -> None:
+    for name, task in tasks.items():
+        if name == names.ROOT:
+            raise task.place.invalid("root cannot stand in the graph. Give the tasks a family.")
+        if name in runtime:
+            continue
+        with at(task.place):
+            names.check_namespace(name)
+        if not implicit:
+            raise task.place.invalid(
+                f"The task {name!r} is in the graph but is not defined."
+                f"{did_you_mean(name, runtime.names())} Define it in [runtime], or set "
+                "[scheduler]allow implicit tasks = True."
+            )
+
+
+def _tasks(
+    mentioned: Mapping[str, Mentioned],
+    runtime: Runtime,
+    rosters: scheduling.Rosters,
+    cycling: Cycling,
+    xtriggers: dict[str, Xtrigger],
+) -> dict[str, Task]:
+    """Adds to `xtriggers` those that stand for clock triggers."""
+    queues, sequential = rosters.queues(), rosters.special("sequential")
+    clock_triggers = _clock_offsets(rosters.special("clock-trigger"), cycling)
+    clock_expiries = _clock_offsets(rosters.special("clock-expire"), cycling)
+    messages = _external_triggers(rosters.special("external-trigger"))
+    labels = {}
+    for name, (offset, place) in clock_triggers.items():
+        labels[name] = f"_cylc_wall_clock_{name}"
+        xtriggers[labels[name]] = read_xtrigger(f"wall_clock({offset})", cycling, True, place)
+    return {
+        name: Task(
+            name=name,
+            sequences=tuple(task.sequences),
+            dependencies=tuple(task.dependencies),
+            outputs=task_outputs(name, task.marks, runtime.settings(name)),
+            queue=queues.get(name, scheduling.DEFAULT_QUEUE),
+            sequential=name in sequential,
+            clock_trigger=labels.get(name),
+            clock_expire=clock_expiries[name][0] if name in clock_expiries else None,
+            external_trigger=messages.get(name),
+        )
+        for name, task in mentioned.items()
+    }
+
+
+def _clock_offsets(
+    written: dict[str, tuple[str, Place]], cycling: Cycling
+) -> dict[str, tuple[str, Place]]:
+    for offset, place in set(written.values()):
+        with at(place):
+            cycling.wall_clock(cycling.initial, offset)
+    return {name: (offset or "PT0S", place) for name, (offset, place) in written.items()}
+
+
+def _external_triggers(written: dict[str, tuple[str, Place]]) -> dict[str, str]:
+    for name, (message, place) in written.items():
+        if not message.strip("\"'"):
+            raise place.invalid(f'An external trigger needs its message: {name}("data is ready").')
+    return {name: message.strip("\"'") for name, (message, _) in written.items()}

@@ -1,0 +1,255 @@
+"""Reads the graph strings into tasks, the dependencies between them, and marks on their outputs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_tasks.workflow.cycling.cycling import Cycling
+from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.definition import names
+from tockwork_tasks.workflow.definition.arrows import Arrow, Expander
+from tockwork_tasks.workflow.definition.conditions import (
+    Condition,
+    all_of,
+    any_of,
+    conjuncts,
+    leaves,
+    rewritten,
+)
+from tockwork_tasks.workflow.definition.faults import Remarks, at
+from tockwork_tasks.workflow.definition.graph_text import Node, read_terms, whole_lines
+from tockwork_tasks.workflow.definition.model import Dependency, Trigger
+from tockwork_tasks.workflow.definition.names import FAILED, FINISHED, SUCCEEDED
+from tockwork_tasks.workflow.definition.outputs import Mark
+from tockwork_tasks.workflow.definition.parameters import Parameters
+from tockwork_tasks.workflow.reader.tree import Line, Place
+
+_POLLING = re.compile(r"<[^<>:]*::[^<>]*>")
+
+
+@dataclass(slots=True)
+class Mentioned:
+    """What the graph says of one task. `place` is its first mention."""
+
+    place: Place
+    sequences: dict[Sequence, None] = field(default_factory=dict)
+    marks: dict[Mark, Place] = field(default_factory=dict)
+    dependencies: list[Dependency] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Bundle:
+    """Arrows that become one dependency."""
+
+    place: Place
+    suicide: bool
+    lefts: dict[Condition[Node], None] = field(default_factory=dict)
+    rights: dict[str, None] = field(default_factory=dict)
+
+
+class Wiring:
+    """Collects one graph string after another."""
+
+    def __init__(
+        self,
+        cycling: Cycling,
+        parameters: Parameters,
+        families: Mapping[str, list[str]],
+        remarks: Remarks,
+    ) -> None:
+        self.tasks: dict[str, Mentioned] = {}
+        self.dependencies: list[Dependency] = []
+        self._families = families
+        self._remarks = remarks
+        self._expander = Expander(parameters)
+        self._offset = cache(cycling.offset)
+
+    def add(self, sequences: tuple[Sequence, ...], lines: Iterable[Line]) -> None:
+        on_sequences = dict.fromkeys(sequences)
+        seen: set[tuple[Node, bool]] = set()
+        bundles: dict[object, _Bundle] = {}
+        ends: dict[tuple[str, str | None], Place] = {}
+        for line in whole_lines(lines):
+            with at(line.place):
+                for arrow in self._expander.arrows(read_terms(self._without_polling(line))):
+                    for node in arrow.right:
+                        if (node, arrow.last) not in seen:
+                            seen.add((node, arrow.last))
+                            self._mention(node, arrow.last, on_sequences, line.place)
+                    if arrow.left is not None:
+                        for suicide, rights in _targets(arrow).items():
+                            self._bundle(arrow.left, rights, suicide, line.place, bundles)
+                    if arrow.last and all(node.offset for node in arrow.right):
+                        ends[arrow.right[0][:2]] = line.place
+        _check_ends(ends, seen)
+        for bundle in bundles.values():
+            with at(bundle.place):
+                self._depend(bundle, sequences)
+
+    def _without_polling(self, line: Line) -> Line:
+        if "::" not in line.text or not (polling := _POLLING.search(line.text)):
+            return line
+        self._remarks.block(
+            line.place,
+            f"tockwork does not act on the polling task {quoted(polling[0])}, so play is refused. "
+            "Use a `workflow_state` xtrigger.",
+        )
+        return Line(_POLLING.sub("", line.text), line.place)
+
+    def _mention(
+        self, node: Node, last: bool, sequences: dict[Sequence, None], place: Place
+    ) -> None:
+        if node.is_xtrigger:
+            return
+        if node.offset is not None:
+            self._offset(node.offset)
+            if last:
+                self._remarks.warn(place, f"The arrow to {node.name}[{node.offset}] has no effect.")
+        marks = self._marks(node, last, place)
+        for name in self._members(node.name):
+            if (task := self.tasks.get(name)) is None:
+                task = self.tasks[name] = Mentioned(place)
+                names.check_task_count(len(self.tasks))
+            if node.offset is None and not node.suicide:
+                task.sequences.update(sequences)
+            for mark in marks:
+                task.marks.setdefault(mark, place)
+
+    def _marks(self, node: Node, last: bool, place: Place) -> tuple[Mark, ...]:
+        """A bare name that ends a line says nothing about its outputs."""
+        family = node.name in self._families
+        output = self._output(node)
+        if last and family and node.optional and not node.qualifier:
+            self._remarks.warn(
+                place, f"The ? after {node.name} has no effect. Write {node.name}:succeed-all?."
+            )
+        if node.suicide or (last and not node.qualifier and (family or not node.optional)):
+            return ()
+        if output != FINISHED:
+            return (Mark(output, node.optional, family),)
+        if node.optional:
+            raise Invalid(
+                f"{node.name}:{node.qualifier} cannot be optional, since it already allows both "
+                "success and failure. Remove the ?."
+            )
+        return Mark(SUCCEEDED, True, family), Mark(FAILED, True, family)
+
+    def _output(self, node: Node) -> str:
+        name, qualifier = node.name, node.qualifier
+        if qualifier is None:
+            return SUCCEEDED
+        if name in self._families:
+            if qualifier not in names.FAMILY_QUALIFIERS:
+                raise Invalid(
+                    f"{quoted(qualifier)} is no qualifier for the family {name}, as succeed-all "
+                    f"and fail-any are.{did_you_mean(qualifier, names.FAMILY_QUALIFIERS)}"
+                )
+            return names.FAMILY_QUALIFIERS[qualifier]
+        if qualifier in names.FAMILY_QUALIFIERS:
+            raise Invalid(
+                f":{qualifier} is for families, and no task inherits from {quoted(name)}."
+                + did_you_mean(name, self._families)
+            )
+        return names.SHORT_QUALIFIERS.get(qualifier, qualifier)
+
+    def _members(self, name: str) -> list[str]:
+        if (members := self._families.get(name)) is None:
+            return [name]
+        self._expander.spend(len(members))
+        return members
+
+    def _bundle(
+        self,
+        left: Condition[Node],
+        rights: list[str],
+        suicide: bool,
+        place: Place,
+        bundles: dict[object, _Bundle],
+    ) -> None:
+        """All arrows from one family, or to one, share a bundle, to spell its members out once."""
+
+        def add(key: object, lefts: list[Condition[Node]], names: list[str]) -> None:
+            bundle = bundles.setdefault((key, suicide), _Bundle(place, suicide))
+            bundle.lefts.update(dict.fromkeys(lefts))
+            bundle.rights.update(dict.fromkeys(names))
+
+        others = []
+        for part in conjuncts(left):
+            if isinstance(part, Node) and part.name in self._families:
+                self._expander.spend(len(rights))
+                add(part, [part], rights)
+            else:
+                others.append(part)
+        if not others:
+            return
+        for family in (name for name in rights if name in self._families):
+            self._expander.spend(len(others))
+            add(family, others, [family])
+        if tasks := [name for name in rights if name not in self._families]:
+            add(len(bundles), others, tasks)
+
+    def _depend(self, bundle: _Bundle, sequences: tuple[Sequence, ...]) -> None:
+        labels: list[str] = []
+        parts: list[Condition[Trigger]] = []
+        for part in bundle.lefts:
+            if isinstance(part, Node) and part.is_xtrigger:
+                labels.append(part.name[1:])
+            elif (triggers := rewritten(part, self._triggers)) is not None:
+                parts.append(triggers)
+        condition = all_of(parts) if parts else None
+        targets = tuple(dict.fromkeys(t for name in bundle.rights for t in self._members(name)))
+        if len(sequences) > 1:
+            self._expander.spend(len(sequences) * (len(targets) + len(list(leaves(all_of(parts))))))
+        for sequence in sequences:
+            dependency = Dependency(
+                sequence, condition, tuple(labels), targets, bundle.suicide, bundle.place
+            )
+            self.dependencies.append(dependency)
+            for target in targets:
+                self.tasks[target].dependencies.append(dependency)
+
+    def _triggers(self, node: Node) -> Condition[Trigger]:
+        if node.is_xtrigger:
+            raise Invalid(f"The xtrigger {node.name} cannot be part of a condition with |.")
+        if node.suicide:
+            raise Invalid(f"!{node.name} removes a task, so it can only end a line.")
+        output = self._output(node)
+        offset = None if node.offset is None else self._offset(node.offset)
+
+        def trigger(task: str) -> Condition[Trigger]:
+            if output == FINISHED:
+                return any_of(Trigger(task, each, offset) for each in (SUCCEEDED, FAILED))
+            return Trigger(task, output, offset)
+
+        if node.name not in self._families:
+            return trigger(node.name)
+        if not node.qualifier:
+            raise Invalid(
+                f"{node.name} is a family, so on the left of an arrow it needs a qualifier, such "
+                f"as {node.name}:succeed-all or {node.name}:succeed-any."
+            )
+        join = all_of if node.qualifier.endswith("-all") else any_of
+        return join(map(trigger, self._members(node.name)))
+
+
+def _targets(arrow: Arrow) -> dict[bool, list[str]]:
+    """The names on the right, by whether they are removed. One with an offset waits for nothing."""
+    targets: dict[bool, list[str]] = {}
+    for node in arrow.right:
+        if node.is_xtrigger:
+            raise Invalid(f"The xtrigger {node.name} can only stand at the start of a line.")
+        if node.offset is None:
+            targets.setdefault(node.suicide, []).append(node.name)
+    return targets
+
+
+def _check_ends(ends: dict[tuple[str, str | None], Place], seen: set[tuple[Node, bool]]) -> None:
+    on_the_left = {node[:2] for node, last in seen if not last} if ends else set()
+    for (name, offset), place in ends.items():
+        if (name, offset) not in on_the_left:
+            raise place.invalid(
+                f"{name}[{offset}] ends its line, but a cycle offset belongs on the left of an "
+                "arrow. Put the opposite offset on the task before it."
+            )
