@@ -1,6 +1,5 @@
 """Date-time arithmetic on text, for `cylc cycle-point` and the Jinja2 filters."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
@@ -28,7 +27,7 @@ EXPANDED_YEAR_DIGITS = 2
 def cycle_point(
     point: str,
     *,
-    offsets: Iterable[str] = (),
+    offset: str | None = None,
     years: int = 0,
     months: int = 0,
     days: int = 0,
@@ -40,17 +39,15 @@ def cycle_point(
 ) -> str:
     """The point plus all the offsets, spelled as it came or by the template.
 
-    The result is in `time_zone` if one is given, else in the point's own.
+    `time_zone` converts a point that names a zone, and is the zone of one that names none.
     """
     axis, value = _read(point, calendar_named(calendar), expanded_year_digits)
-    steps = [Step(days * DAY + hours * HOUR, months, years), *map(duration_step, offsets)]
-    total = Step(
-        sum(step.units for step in steps),
-        sum(step.months for step in steps),
-        sum(step.years for step in steps),
-    )
+    step = duration_step(offset) if offset else Step()
+    total = Step(step.units + days * DAY + hours * HOUR, step.months + months, step.years + years)
     value = check_range(axis, axis.add(value, total), "The result")
     if time_zone is not None:
+        if axis.layout.zone is None:
+            value -= read_zone(time_zone)
         axis = _in_zone(axis, time_zone)
     if template is not None:
         axis = replace(axis, layout=Layout(template, expanded_year_digits))

@@ -82,7 +82,7 @@ class Cycling(Span):
         """The Unix time of a point plus an offset such as `PT1H`, for clock triggers and expiry."""
         if not isinstance(self.axis, DateTimes):
             raise Invalid("Clock triggers and clock expiry need date-time cycling.")
-        point = self.offset(offset).expression.at(point) if offset else point
+        point = self.add(point, self.axis.step(compact(offset))) if offset else point
         return same_date(point, self.axis.calendar, GREGORIAN)
 
 
@@ -133,7 +133,7 @@ def _date_times(mode: str, zone: str, point_format: str | None, year_digits: int
         if not 0 <= year_digits <= MAX_YEAR_DIGITS:
             raise Invalid(f"A year can have from 0 to {MAX_YEAR_DIGITS} expanded digits.")
     with _setting("cycle point format"):
-        default = f"{'+X' if year_digits else ''}CCYYMMDDThhmm{zone}"
+        default = f"{'+X' if year_digits else ''}CCYYMMDDThhmm{zone.replace(':', '')}"
         axis = DateTimes(calendar, east, Layout(point_format or default, year_digits))
         _check_format(axis)
     return axis
@@ -143,10 +143,10 @@ def _check_format(axis: DateTimes) -> None:
     """A point's spelling names its folders, and must tell it from every other point."""
     sample = axis.floor(axis.calendar.days(2034, 11, 23) * DAY + 45296)
     spelled = axis.format(sample)
-    if not re.fullmatch(r"[\w+:.,-]+", spelled):
+    if not re.fullmatch(r"[\w+.,-]+", spelled):
         raise Invalid(
             f"The cycle point format gives {quoted(spelled)}. "
-            "It may hold letters, digits and + - : . , _ only."
+            "It may hold letters, digits and + - . , _ only."
         )
     if axis.read(spelled) != sample:
         raise Invalid(

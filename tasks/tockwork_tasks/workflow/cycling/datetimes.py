@@ -118,10 +118,10 @@ class DateTimes:
             extra["weekday"] = int(weekday[1])
             text = "T00" if weekday[2] in (None, "T") else weekday[2]
         if fraction := FRACTION.fullmatch(text):
-            given = len(fraction[2].replace(":", ""))
-            seconds = round(float(f"0.{fraction[3]}") * {2: HOUR, 4: MINUTE}.get(given, 0))
-            extra |= {2: {"minute": seconds // 60}}.get(given, {})
-            extra |= {"second": seconds % 60} if given < 6 else {}
+            # Of an hour or a minute; a fraction of a second is dropped.
+            unit = {2: HOUR, 4: MINUTE}.get(len(fraction[2].replace(":", "")), 0)
+            minutes, seconds = divmod(round(float(f"0.{fraction[3]}") * unit), MINUTE)
+            extra |= {name: n for name, n in (("minute", minutes), ("second", seconds)) if n}
             text = fraction[1] + fraction[4]
         layout = layout_of(text, self.layout.year_digits)
         fields = layout.read(text) if layout else None

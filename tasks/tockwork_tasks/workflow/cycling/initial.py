@@ -3,7 +3,7 @@
 import re
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.calendars import DAY, GREGORIAN, same_date
+from tockwork_tasks.workflow.cycling.calendars import GREGORIAN, same_date
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
 from tockwork_tasks.workflow.cycling.expression import Expression, split_shifts
 
@@ -25,8 +25,6 @@ def _nearest(choices: list[str], axis: DateTimes, now: int, direction: int) -> i
     if len(choices) > MAX_CHOICES:
         raise Invalid(f"next() and previous() take at most {MAX_CHOICES} choices.")
     now -= now % 60
-    if not any("T" in choice for choice in choices):
-        now -= (now + axis.zone) % DAY  # so that today counts as the next Wednesday
     found = []
     for choice in choices:
         pattern = axis.read(choice)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tockwork_tasks.workflow.cycling.expression import Expression
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 
-# How far a nominal month may be from a real one, or a month's end may be pulled in.
-MONTH_SLACK = 4 * 86400
+# Undoing a step of months can miss: months differ in length, and their ends are pulled in.
+MONTH_SLACK = 7 * 86400
 
 
 @dataclass(frozen=True)

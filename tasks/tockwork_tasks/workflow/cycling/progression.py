@@ -1,10 +1,21 @@
 """A start and a repeated step, without end: the arithmetic under a sequence."""
 
 from bisect import bisect_right
+from typing import Protocol
 
 from tockwork_tasks.workflow.cycling.axis import Axis, Step
 
 STRIDE = 16
+MAX_WALK = 120_000
+SHORTEST_MONTH = 28 * 86400
+
+
+class Progression(Protocol):
+    def nth(self, index: int) -> int:
+        """The start is member 0."""
+
+    def index(self, point: int) -> int:
+        """The index of the last member at or before the point; negative if there is none."""
 
 
 class Even:
@@ -18,12 +29,28 @@ class Even:
         return self.start + index * self.length
 
     def index(self, point: int) -> int:
-        """The index of the last member at or before the point; negative if there is none."""
         return (point - self.start) // self.length
 
 
-class Uneven:
-    """Steps of months or years. Each counts from the last: 31 January, 28 February, 28 March."""
+class Monthly:
+    """Steps of months or years, where n steps are the same as one step n times as long."""
+
+    def __init__(self, axis: Axis, start: int, step: Step) -> None:
+        self._axis = axis
+        self._start = start
+        self._step = step
+
+    def nth(self, index: int) -> int:
+        return self._axis.add(self._start, self._step * index)
+
+    def index(self, point: int) -> int:
+        shortest = SHORTEST_MONTH * (self._step.months + 12 * self._step.years)
+        most = (point - self._start) // shortest
+        return bisect_right(range(most + 2), point, key=self.nth) - 1
+
+
+class Walked:
+    """Steps that must be taken one by one: P1M1D, or years from 29 February."""
 
     def __init__(self, axis: Axis, start: int, step: Step) -> None:
         self._axis = axis
@@ -38,7 +65,6 @@ class Uneven:
         return self._walk(self._marks[mark], rest)
 
     def index(self, point: int) -> int:
-        """The index of the last member at or before the point; negative if there is none."""
         while self._marks[-1] <= point:
             self._extend()
         mark = bisect_right(self._marks, point) - 1
@@ -59,6 +85,11 @@ class Uneven:
         return point
 
 
-def progression(axis: Axis, start: int, step: Step) -> Even | Uneven:
+def progression(axis: Axis, start: int, step: Step) -> Progression:
     """A step of nothing stands for a single point, which the sequence's bounds enforce."""
-    return Even(start, step.units or 1) if step.fixed else Uneven(axis, start, step)
+    if step.fixed:
+        return Even(start, step.units or 1)
+    leap_day = axis.add(axis.add(start, Step(years=1)), Step(years=-1)) != start
+    if step.units or (step.years and (step.months or leap_day)):
+        return Walked(axis, start, step)
+    return Monthly(axis, start, step)

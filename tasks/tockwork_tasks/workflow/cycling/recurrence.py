@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from math import inf
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Axis, Step
+from tockwork_tasks.workflow.cycling.axis import Step
 from tockwork_tasks.workflow.cycling.expression import Span, split_list
-from tockwork_tasks.workflow.cycling.progression import progression
+from tockwork_tasks.workflow.cycling.integers import Integers
+from tockwork_tasks.workflow.cycling.progression import MAX_WALK, Walked, progression
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 
 FORMS = "Write it as [Rn/][START/]INTERVAL, [Rn/]INTERVAL/END, Rn/START/END or R1[/POINT]."
@@ -15,31 +17,43 @@ FORMS = "Write it as [Rn/][START/]INTERVAL, [Rn/]INTERVAL/END, Rn/START/END or R
 def read_recurrence(text: str, span: Span) -> Sequence:
     """The text holds no white space."""
     body, bang, excluded = text.partition("!")
-    sequence = _Reader(span, span.initial, span.final).read(body)
-    if bang:
-        sequence = replace(sequence, text=text, exclusions=_exclusions(excluded, sequence, span))
-    high = sequence.high if span.final is None else min(sequence.high, span.final)
-    bounded = sequence.bounded or span.final is not None
-    return replace(sequence, low=max(sequence.low, span.initial), high=high, bounded=bounded)
+    whole = _Reader(span, span.initial, span.final).read(body)
+    sequence = replace(
+        whole,
+        text=text,
+        low=max(whole.low, span.initial),
+        high=whole.high if span.final is None else min(whole.high, span.final),
+        bounded=whole.bounded or span.final is not None,
+    )
+    if not bang:
+        return sequence
+    # Exclusions count from the ends of the recurrence that they belong to. In Cylc, only an
+    # integer recurrence is first cut to the workflow's own ends.
+    start, end = whole.low, whole.high if whole.bounded else span.final
+    if isinstance(span.axis, Integers) and (first := sequence.first()) is not None:
+        start, end = first, sequence.last()
+    reader = _Reader(span, start, end, lone_points=True)
+    exclusions = [reader.read(item) for item in _exclusions(excluded)]
+    # Shortest step first, so that a search sees soonest that it can skip a long gap.
+    exclusions.sort(key=lambda each: span.axis.length(each.step) or inf)
+    return replace(sequence, exclusions=tuple(exclusions))
 
 
-def _exclusions(text: str, of: Sequence, span: Span) -> tuple[Sequence, ...]:
+def _exclusions(text: str) -> list[str]:
     if "!" in text:
         raise Invalid("A recurrence takes one '!'. List several exclusions as !(A, B).")
-    if text.startswith("(") and text.endswith(")"):
-        text = text[1:-1]
-    reader = _Reader(span, of.low, of.high if of.bounded else span.final)
-    return tuple(reader.read(item) for item in split_list(text))
+    return split_list(text[1:-1] if text.startswith("(") and text.endswith(")") else text)
 
 
 class _Reader:
     """Fills in what a recurrence leaves out from the start and the end of its context."""
 
-    def __init__(self, span: Span, start: int, end: int | None) -> None:
+    def __init__(self, span: Span, start: int, end: int | None, lone_points: bool = False) -> None:
         self.span = span
-        self.axis: Axis = span.axis
+        self.axis = span.axis
         self.start = start
         self.end = end
+        self.lone_points = lone_points
 
     def read(self, text: str) -> Sequence:
         parts = text.split("/")
@@ -78,17 +92,23 @@ class _Reader:
         if not step:
             return self._build(text, 1, point, step)
         if count is None:
-            count = 1
-            if step.fixed:
-                count += max(point - self.start, 0) // step.units
-                point -= (count - 1) * step.units
-            while (earlier := self.axis.add(point, step * -1)) >= self.start:
-                point, count = earlier, count + 1
-            return self._build(text, count, point, step)
+            count = 1 + self._steps_back(text, point, step)
         return self._build(text, count, self.axis.add(point, step * (1 - count)), step)
+
+    def _steps_back(self, text: str, point: int, step: Step) -> int:
+        """How many steps lead from the point to the context's start, or past it."""
+        if step.fixed:
+            return max(-((self.start - point) // step.units), 0)
+        for steps in range(MAX_WALK):
+            if point <= self.start:
+                return steps
+            point = self.axis.add(point, step * -1)
+        raise Invalid(f"{quoted(text)} counts back over {MAX_WALK:,} steps. Give it a start.")
 
     def _between(self, text: str, count: int | None, start: str, end: str) -> Sequence:
         first, second = self._point(start, self.start)[0], self._point(end, self.end)[0]
+        if isinstance(self.axis, Integers) and count != 1:
+            raise Invalid("Integer cycling has no form Rn/START/END. Write Rn/START/INTERVAL.")
         if second < first and count != 1:
             raise Invalid(f"{quoted(text)} ends before it starts.")
         return self._build(text, count, first, Step(0 if count == 1 else second - first))
@@ -117,8 +137,8 @@ class _Reader:
         if count == 1:
             return Step()
         step = period if step is None else step
-        if step is None and count is not None:
-            raise Invalid(f"R{count} repeats, so it needs an interval. {FORMS}")
+        if step is None and (count is not None or not self.lone_points):
+            raise Invalid(f"A recurrence needs an interval, unless it begins with R1. {FORMS}")
         return step or Step()
 
     def _build(self, text: str, count: int | None, start: int, step: Step) -> Sequence:
@@ -136,6 +156,8 @@ class _Reader:
         if not step:
             return Sequence(text, step, True, start, start, members)
         high = axis.highest
+        if isinstance(members, Walked):
+            high = min(high, start + MAX_WALK * axis.length(step))
         if count is not None and (count - 1) * axis.length(step) <= 2 * (high - start):
             high = min(high, members.nth(count - 1))
         return Sequence(text, step, count is not None, start, high, members)

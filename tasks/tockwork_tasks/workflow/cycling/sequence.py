@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from math import lcm
 
 from tockwork_tasks.workflow.cycling.axis import Step
-from tockwork_tasks.workflow.cycling.progression import Even, Uneven
+from tockwork_tasks.workflow.cycling.progression import Progression
 
-MAX_EXCLUDED_RUN = 50_000
+MAX_EXCLUDED_RUN = 10_000
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Sequence:
     """False if it goes on for ever."""
     low: int
     high: int
-    members: Even | Uneven = field(compare=False, repr=False)
+    members: Progression = field(compare=False, repr=False)
     exclusions: tuple["Sequence", ...] = field(default=(), compare=False, repr=False)
 
     def first(self, at_or_after: int | None = None) -> int | None:
@@ -79,7 +79,7 @@ class Sequence:
             if not (self.step.fixed and excluder.step and excluder.step.fixed):
                 run, since = set(), index
                 continue
-            run.add(excluder)
+            run = {excluder} if self.step.units % excluder.step.units == 0 else run | {excluder}
             if abs(index - since) * self.step.units >= lcm(*(s.step.units for s in (self, *run))):
                 # These exclusions have covered a whole common period, so they cover
                 # everything up to where the first of them ends.

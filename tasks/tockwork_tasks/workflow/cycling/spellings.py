@@ -16,7 +16,7 @@ TRUNCATED_DATES = _by_shape(
     "-YYMM -YY-MM -YY --MMDD --MM-DD --MM ---DD -DDD -WwwD -Www-D -Www WwwD Www"
 )
 # Cylc lets the leading dashes go where a T follows: 01T00, 1225T00.
-CONDENSED_DATES = _by_shape("DD MMDD DDD")
+CONDENSED_DATES = _by_shape("DD MMDD DDD YYMMDD YY-MM-DD")
 TIMES = _by_shape("hhmmss hh:mm:ss hhmm hh:mm hh")
 TRUNCATED_TIMES = _by_shape("-mmss -mm:ss -mm --ss")
 TIME = re.compile(f"(-{{0,2}}[0-9:]+)({ZONE})?")
