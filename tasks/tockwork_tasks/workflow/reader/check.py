@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 from tockwork_server.errors import did_you_mean, quoted
 from tockwork_tasks.workflow.reader import values
@@ -15,6 +17,8 @@ from tockwork_tasks.workflow.reader.flow_settings import (
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
 from tockwork_tasks.workflow.reader.rules import ANY, Rule, Status, Table
 from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
+
+MAX_ITEMS_IN_ALL = 2_000_000
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -32,8 +36,9 @@ def check(tree: Section, table: Table) -> Checked:
     """Types the tree in place. A setting that is not acted on is named once, however often set."""
     checked = Checked(tree)
     named = set()
+    typer = _Typer()
     for path, setting, rule in _with_rules(tree, table, ()):
-        _give_value(path, setting, rule)
+        typer.give_value(path, setting, rule)
         if rule is EVENT_NAMES:
             checked.warnings += _keep_known_events(setting)
         if rule.status is Status.ACTED_ON or setting.value in (None, "", (), *rule.harmless):
@@ -94,29 +99,41 @@ def _hint(table: Table, name: str) -> str:
     return did_you_mean(name, table)
 
 
-def _give_value(path: Path, setting: Setting, rule: Rule) -> None:
-    try:
-        if rule is GRAPH:
-            setting.value = tuple(line for lines in setting.written for line in _unquoted(lines))
-            setting.text = "\n".join(line.text for line in setting.value)
-            return
-        written = "\n".join([line.text for line in setting.written[-1]])
+class _Typer:
+    """Gives settings their values. Tasks repeat each other's, so each is worked out once."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[values.Kind, str], tuple[Any, str]] = {}
+        self._items = 0
+
+    def give_value(self, path: Path, setting: Setting, rule: Rule) -> None:
+        try:
+            if rule is GRAPH:
+                setting.value = tuple(chain.from_iterable(map(_unquoted, setting.written)))
+                setting.text = "\n".join(line.text for line in setting.value)
+                return
+            key = rule.kind, "\n".join([line.text for line in setting.written[-1]])
+            if key not in self._known:
+                self._known[key] = self._value_and_text(*key)
+            setting.value, setting.text = self._known[key]
+            if rule.choices and rule is not EVENT_NAMES and setting.value not in rule.choices:
+                raise ValueError(_not_among(setting.value, rule.choices))
+        except ValueError as error:
+            raise setting.place.invalid(f"{spelled(path)[:200]}: {error}") from None
+
+    def _value_and_text(self, kind: values.Kind, written: str) -> tuple[Any, str]:
         if "\0" in written:
             raise ValueError("The value holds a NUL character.")
-        setting.value = rule.kind(written)
-        setting.text = _text(written, setting.value)
-        if rule.choices and rule is not EVENT_NAMES and setting.value not in rule.choices:
-            raise ValueError(_not_among(setting.value, rule.choices))
-    except ValueError as error:
-        raise setting.place.invalid(f"{spelled(path)[:200]}: {error}") from None
-
-
-def _text(written: str, value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if written.startswith(("'", '"')) and isinstance(value, tuple):
-        return written
-    return values.text(written)
+        value = kind(written)
+        if kind is values.text:
+            return value, value
+        if isinstance(value, tuple):
+            self._items += len(value)
+            if self._items > MAX_ITEMS_IN_ALL:
+                raise ValueError(f"The file's lists have more than {MAX_ITEMS_IN_ALL:,} items.")
+        # The quotes of a list's items, or of a template variable, are part of its text.
+        keeps_quotes = isinstance(value, tuple | str) and written.startswith(("'", '"'))
+        return value, written if keeps_quotes else values.text(written)
 
 
 def _unquoted(lines: list[Line]) -> list[Line]:

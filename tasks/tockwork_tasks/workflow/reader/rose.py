@@ -10,13 +10,14 @@ from tockwork_server.errors import quoted
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.rendered import Rendered
 from tockwork_tasks.workflow.reader.tree import Line, Place
-from tockwork_tasks.workflow.reader.variables import MAX_LITERAL, literal
+from tockwork_tasks.workflow.reader.variables import literal
 
 ROSE_FILE = "rose-suite.conf"
+MAX_VALUES = 2**20
 ROSE_VERSION = "2.8.1"
 
-_JINJA2_SECTIONS = ("jinja2:suite.rc", "jinja2:flow.cylc")
-_VARIABLE_SECTIONS = ("template variables", *_JINJA2_SECTIONS)
+_OLD_VARIABLES = "jinja2:suite.rc"
+_VARIABLES = "template variables"
 _REFERENCE = re.compile(r"(?<!\\)(\\*)(\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\}))")
 _ASSIGNMENT = re.compile(r"(!{0,2})([^\s=\0]+)\s*=([^\0]*)")
 
@@ -43,13 +44,16 @@ def read_rose(bundle: Bundle, environ: Mapping[str, str]) -> Rose:
     provided = {"ROSE_ORIG_HOST": socket.gethostname(), "ROSE_VERSION": ROSE_VERSION}
     rose = Rose(dict(provided), dict(provided))
     sections = _sections_in_force(bundle)
+    if _VARIABLES in sections and _OLD_VARIABLES in sections:
+        raise sections[_OLD_VARIABLES].place.invalid(f"Move these variables to [{_VARIABLES}].")
+    rose.implies_jinja2 = _OLD_VARIABLES in sections
+    shell = _Substituter({**environ, **provided})
     for name, line in sections.pop("env").settings.items() if "env" in sections else ():
-        rose.environment[name] = _substituted(line, {**environ, **rose.environment})
+        rose.environment[name] = shell.environ[name] = shell.substituted(line)
     for heading, section in sections.items():
-        if heading in _VARIABLE_SECTIONS:
-            rose.implies_jinja2 |= heading in _JINJA2_SECTIONS
+        if heading in (_VARIABLES, _OLD_VARIABLES):
             for name, line in section.settings.items():
-                rose.variables[name] = _value(name, line, {**environ, **rose.environment})
+                rose.variables[name] = _value(name, shell.substituted(line), line.place)
         else:
             _name_unheeded(rose, heading, section)
     rose.variables["ROSE_SUITE_VARIABLES"] = dict(rose.variables)
@@ -115,31 +119,36 @@ def _entries(file: Rendered) -> list[Line]:
     return [Line("\n".join(texts), place) for texts, place in entries]
 
 
-def _value(name: str, line: Line, environ: Mapping[str, str]) -> Any:
-    text = _substituted(line, environ)
+def _value(name: str, text: str, place: Place) -> Any:
     try:
         # Unlike Python, Rose lets quoted text and bare lists run over several lines.
         if "\n" in text and re.fullmatch(r"'[^']*'|\"[^\"]*\"", text):
             return literal(text.replace("\n", "\\n"))
         return literal(f"({text}\n)" if "\n" in text else text)
     except ValueError as error:
-        raise line.place.invalid(f"{name}: {error}") from None
+        raise place.invalid(f"{quoted(name)}: {error}") from None
 
 
-def _substituted(line: Line, environ: Mapping[str, str]) -> str:
-    """With the values of $NAME and ${NAME}. A backslash before the `$` keeps it as it is."""
-    added = 0
+@dataclass
+class _Substituter:
+    environ: dict[str, str]
+    characters: int = 0
 
-    def value(match: re.Match[str]) -> str:
-        nonlocal added
+    def substituted(self, line: Line) -> str:
+        """With the values of $NAME and ${NAME}. A backslash before the `$` keeps it as it is."""
+        self._count(line.text, line.place)
+        return _REFERENCE.sub(lambda match: self._value(match, line.place), line.text)
+
+    def _value(self, match: re.Match[str], place: Place) -> str:
         pairs, escaped = divmod(len(match[1]), 2)
         name = match[3] or match[4]
-        if not escaped and name not in environ:
-            raise line.place.invalid(f"The environment variable {quoted(name)} is not set.")
-        text = match[2] if escaped else environ[name]
-        added += len(text)
-        if added > MAX_LITERAL:
-            raise line.place.invalid(f"The value is longer than {MAX_LITERAL >> 20} MiB.")
+        if not escaped and name not in self.environ:
+            raise place.invalid(f"The environment variable {quoted(name)} is not set.")
+        text = match[2] if escaped else self.environ[name]
+        self._count(text, place)
         return "\\" * pairs + text
 
-    return _REFERENCE.sub(value, line.text)
+    def _count(self, text: str, place: Place) -> None:
+        self.characters += len(text)
+        if self.characters > MAX_VALUES:
+            raise place.invalid(f"The values add up to more than {MAX_VALUES >> 20} MiB.")

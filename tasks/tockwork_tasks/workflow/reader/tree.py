@@ -9,7 +9,7 @@ from tockwork_server.errors import Invalid, quoted
 
 Path = tuple[str, ...]
 
-_NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|[^,])++")
+_NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|\{[^{}]*\}|[^,])++")
 
 
 class Place(NamedTuple):

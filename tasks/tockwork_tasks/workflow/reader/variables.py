@@ -2,12 +2,12 @@
 
 import ast
 import math
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
 from tockwork_server.errors import Invalid, quoted
 
-MAX_LITERAL = 2**20
 _JINJA2_WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -18,10 +18,10 @@ class _Jinja2Words(ast.NodeTransformer):
 
 def literal(text: str) -> Any:
     """A Python literal, in which Jinja2's true, false and none may stand too; or ValueError."""
-    if len(text) > MAX_LITERAL:
-        raise ValueError(f"The value is longer than {MAX_LITERAL >> 20} MiB.")
     try:
-        return ast.literal_eval(_Jinja2Words().visit(ast.parse(text.strip(), mode="eval")))
+        with warnings.catch_warnings(action="ignore"):  # Of an unknown escape, such as "\d".
+            parsed = ast.parse(text.strip(), mode="eval")
+        return ast.literal_eval(_Jinja2Words().visit(parsed))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         raise ValueError(
             f"{quoted(text)} is not a Python literal. Text needs quotes of its own, as in "
