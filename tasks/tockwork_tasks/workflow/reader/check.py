@@ -112,7 +112,7 @@ class _Typer:
                 setting.value = tuple(chain.from_iterable(map(_unquoted, setting.written)))
                 setting.text = "\n".join(line.text for line in setting.value)
                 return
-            key = rule.kind, "\n".join([line.text for line in setting.written[-1]])
+            key = rule.kind, setting.last_written()
             if key not in self._known:
                 self._known[key] = self._value_and_text(*key)
             setting.value, setting.text = self._known[key]

@@ -3,10 +3,12 @@
 import re
 
 from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.check import Checked, check, known_rule, known_table
 from tockwork_tasks.workflow.reader.flow_settings import RUNTIME
 from tockwork_tasks.workflow.reader.parser import parse
 from tockwork_tasks.workflow.reader.rendered import Rendered, split_lines
+from tockwork_tasks.workflow.reader.rules import rule_at
 from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
 from tockwork_tasks.workflow.reader.upgrades import Upgrader
 
@@ -14,11 +16,19 @@ _ASSIGNMENT = re.compile(r"((?:\s*\[[^\[\]]*\]){0,10}+)([^=\[][^=]*)(?:=(.*))?",
 
 
 def read_override(assignment: str) -> Checked:
-    """One setting, in a tree shaped like a task's section. `tree.walk()` gives it with its path."""
+    """One setting, in a tree shaped like a task's section. `tree.walk()` gives it with its path.
+
+    Unlike in a file, a `#` in unquoted text starts no comment.
+    """
     tree, has_value = _as_tree(assignment)
     if not has_value:
         raise tree.place.invalid("It needs a value, as in [environment]ANSWER=42.")
-    return _checked(tree)
+    checked = _checked(tree)
+    for path, setting in tree.walk():
+        rule = rule_at(RUNTIME, *path)
+        if rule.kind is values.text and not rule.choices and not _is_quoted(setting):
+            setting.value = setting.text = setting.last_written()
+    return checked
 
 
 def override_path(assignment: str) -> Path:
@@ -38,9 +48,13 @@ def assignments_in(text: str, file: str) -> list[str]:
     """The settings of a broadcast file, checked, each as read_override takes it."""
     checked = _checked(parse(Rendered.plain(text, file)))
     return [
-        f"{spelled(path)}=" + "\n".join(line.text for line in setting.written[-1])
+        f"{spelled(path)}={setting.last_written() if _is_quoted(setting) else setting.text}"
         for path, setting in checked.tree.walk()
     ]
+
+
+def _is_quoted(setting: Setting) -> bool:
+    return setting.last_written().startswith(("'", '"'))
 
 
 def _as_tree(assignment: str) -> tuple[Section, bool]:

@@ -53,6 +53,9 @@ class Setting:
     text: str = ""
     value: Any = None
 
+    def last_written(self) -> str:
+        return "\n".join([line.text for line in self.written[-1]])
+
 
 @dataclass(slots=True)
 class Section:

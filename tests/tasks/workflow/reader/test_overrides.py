@@ -15,6 +15,8 @@ def read(assignment):
         ("[environment]ANSWER=42", ("environment", "ANSWER"), "42"),
         (" [environment] VERSE = the quick fox ", ("environment", "VERSE"), "the quick fox"),
         ("[environment]A='#1'", ("environment", "A"), "#1"),
+        ("[environment]A=x#y", ("environment", "A"), "x#y"),
+        ("script=echo ${#x} # c", ("script",), "echo ${#x} # c"),
         ("[environment]A=", ("environment", "A"), ""),
         ("[directives]--memory=2GB", ("directives", "--memory"), "2GB"),
         ("script=a=1\n[ $a = 1 ]", ("script",), "a=1\n[ $a = 1 ]"),
@@ -52,10 +54,13 @@ def test_cancelling_a_misspelt_setting_is_refused():
 
 
 def test_a_file_gives_assignments_that_keep_their_values():
-    text = 'script = """\r\n  a # b\r\n  c\r\n"""\r\n[environment]\r\n  A = "#1" # first\r\n'
+    text = (
+        'script = """\r\n  a # b\r\n  c\r\n"""\r\n[environment]\r\n  A = "#1" # first\r\nB = b # c'
+    )
     assert [read(assignment) for assignment in assignments_in(text, "more.cylc")] == [
         (("script",), "a # b\nc"),
         (("environment", "A"), "#1"),
+        (("environment", "B"), "b"),
     ]
 
 
