@@ -18,6 +18,11 @@ class Refusal(Exception):
         self.field = field
         self.details = details
 
+    def within(self, place: str) -> "Refusal":
+        """The same refusal, for a part of a larger input."""
+        field = f"{place}.{self.field}" if self.field else place
+        return type(self)(f"{place}: {self.message}", field=field, **self.details)
+
     def as_json(self) -> dict[str, Any]:
         """The JSON-RPC error object."""
         data = {"kind": self.kind, **self.details}
@@ -44,6 +49,10 @@ class Conflict(Refusal):
 
 class Forbidden(Refusal):
     kind, code, status = "forbidden", -32003, 403
+
+
+class Unauthenticated(Forbidden):
+    status = 401
 
 
 class ReadOnly(Refusal):
@@ -73,8 +82,8 @@ def quoted(text: object, limit: int = 80) -> str:
     return repr(shown if len(shown) <= limit else shown[:limit] + "...")
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence, with a leading space, that offers the nearest known name; or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = difflib.get_close_matches(name[:200].casefold(), by_folded, n=1)
+    nearest = difflib.get_close_matches(name[:200].casefold(), by_folded, n=1, cutoff=cutoff)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

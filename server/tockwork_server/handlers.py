@@ -1,0 +1,72 @@
+"""The three kinds of handler: one that reads, one that writes, and one that only answers."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Reader, Tx
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+Result = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Call:
+    hub: "Hub"
+    caller: Caller
+    args: dict[str, Any]  # checked, with the schema's defaults
+    given: dict[str, Any]  # as the caller sent them
+    prepared: Any = None  # what the handler's `prepare` returned
+
+
+@dataclass(frozen=True)
+class Work:
+    """How a job follows and ends the lasting work that a task starts. Both get the task's result."""
+
+    follow: Callable[["Hub", Result], Awaitable[Outcome]]
+    cancel: Callable[["Hub", Tx, Result], object]
+
+
+@dataclass(frozen=True)
+class Handler:
+    task: str
+    answer: Callable[[Call], Awaitable[Result]] | None = None
+    read: Callable[[Reader, Call], Result] | None = None
+    write: Callable[[Tx, Call], Result] | None = None
+    vet: Callable[[Call], object] | None = None
+    prepare: Callable[[Call], Awaitable[object]] | None = None
+    finish: Callable[[Call, Result], Awaitable[Result]] | None = None
+    work: Work | None = None
+
+
+def answers(task: str) -> Callable[[Callable[[Call], Awaitable[Result]]], Handler]:
+    """A coroutine that changes nothing, such as a wait."""
+    return lambda answer: Handler(task, answer=answer)
+
+
+def reads(task: str) -> Callable[[Callable[[Reader, Call], Result]], Handler]:
+    """A function of one consistent view of the store."""
+    return lambda read: Handler(task, read=read)
+
+
+def writes(
+    task: str,
+    *,
+    vet: Callable[[Call], object] | None = None,
+    prepare: Callable[[Call], Awaitable[object]] | None = None,
+    finish: Callable[[Call, Result], Awaitable[Result]] | None = None,
+    work: Work | None = None,
+) -> Callable[[Callable[[Tx, Call], Result]], Handler]:
+    """A function that writes in a transaction which it is handed and does not commit.
+
+    `vet` refuses, quickly and without I/O, what the schema cannot; it also runs when the call is
+    only stored for later, as a job or a plan's step. `prepare` does slow work before the
+    transaction. `finish` runs after the commit, to wait for something, and gives the final result.
+    """
+    return lambda write: Handler(
+        task, write=write, vet=vet, prepare=prepare, finish=finish, work=work
+    )

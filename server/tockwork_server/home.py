@@ -1,0 +1,85 @@
+"""The base folder, and the locks that say who is using it."""
+
+import fcntl
+import json
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from tockwork_server.errors import Invalid
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @property
+    def database(self) -> Path:
+        return self.root / "tockwork.db"
+
+    @property
+    def token(self) -> Path:
+        return self.root / "token"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "tockwork.toml"
+
+    @property
+    def address(self) -> Path:
+        return self.root / "hub.json"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def attempts(self) -> Path:
+        return self.root / "attempts"
+
+    def make_private(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            mode = self.root.stat().st_mode
+            if mode & stat.S_ISVTX:
+                raise Invalid(f"{self.root} is shared by all users. Give the Hub a folder in it.")
+            if stat.S_IMODE(mode) != 0o700:
+                self.root.chmod(0o700)
+        except OSError as error:
+            raise Invalid(f"{self.root} cannot be the base folder: {error.strerror}.") from error
+
+    def try_lock(self) -> IO[bytes] | None:
+        """The right to write here, which lasts until the file is closed; or None if it is taken."""
+        lock = (self.root / "lock").open("ab")
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            return None
+        return lock
+
+    def advertise(self, address: dict[str, Any]) -> IO[bytes]:
+        """Tell clients where the Hub listens.
+
+        They trust the file only while it is locked, so a Hub's death cannot send a token to whatever
+        takes its port next.
+        """
+        return publish(self.address, json.dumps(address))
+
+
+def publish(path: Path, text: str) -> IO[bytes]:
+    """Replace a private file in one step. It stays locked until the file returned is closed."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    file = os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb", 0)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.write(f"{text}\n".encode())
+        os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError:
+        file.close()
+        draft.unlink(missing_ok=True)
+        raise
+    return file

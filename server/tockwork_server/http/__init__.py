@@ -1,0 +1,1 @@
+"""The Hub's HTTP side: the gate, JSON-RPC and the other routes."""

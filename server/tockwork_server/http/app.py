@@ -1,0 +1,80 @@
+"""The routes, and serving them for as long as a Hub runs."""
+
+import socket
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aiohttp import web
+
+from tockwork_schemas import load_type
+from tockwork_server.errors import Conflict
+from tockwork_server.http import rpc
+from tockwork_server.http.body import read_json
+from tockwork_server.http.gate import CALLER, HUB, gate, json_response, public
+from tockwork_server.hub import Hub
+from tockwork_server.validation import Checker
+
+Mount = Callable[[web.Application], object]  # adds routes, which stand behind the same gate
+
+_CALL = Checker(load_type("call"), noun="key")
+
+
+@asynccontextmanager
+async def serving(
+    hub: Hub, host: str = "127.0.0.1", port: int = 0, mounts: Sequence[Mount] = ()
+) -> AsyncIterator[str]:
+    """Start the Hub and answer at the URL that this yields. Leaving stops it."""
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        url = hub.node.url = _url_of(host, listener.getsockname()[1])
+        runner = web.AppRunner(
+            _application(hub, mounts),
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=1,
+        )
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await hub.start()
+        stack.push_async_callback(hub.stop)
+        await web.SockSite(runner, listener, backlog=1024).start()
+        hub.advertise(url)
+        yield url
+
+
+def _application(hub: Hub, mounts: Sequence[Mount]) -> web.Application:
+    app = web.Application(middlewares=[gate])
+    app[HUB] = hub
+    app.router.add_post("/rpc", rpc.route)
+    app.router.add_post("/task", _task)
+    app.router.add_get("/health", _health)
+    for mount in mounts:
+        mount(app)
+    return app
+
+
+async def _task(request: web.Request) -> web.Response:
+    call = await read_json(request)
+    _CALL.check(call)
+    result = await request.app[HUB].call(request[CALLER], call["task"], call.get("args", {}))
+    return json_response({"result": result})
+
+
+@public
+async def _health(request: web.Request) -> web.Response:
+    return json_response({"status": "ok"})
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise Conflict(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
+        ) from error
+
+
+def _url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,1 @@
+"""The job table: submitting, claiming, running and ending jobs."""

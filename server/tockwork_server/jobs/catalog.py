@@ -1,0 +1,123 @@
+"""The job types that this node offers: built in, a namespace's, a task, or declared by the owner."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+
+from tockwork_schemas import Schema, load_type
+from tockwork_server.errors import Invalid, did_you_mean
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.types import JobType
+from tockwork_server.namespace import Namespace
+from tockwork_server.registry import Registry
+from tockwork_server.runners import process, python_pool, task
+from tockwork_server.validation import path_text
+
+# {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
+_PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_][\w-]*\})\}|(?<!\$)\{([A-Za-z_][\w-]*)\}")
+
+
+def fixed_types(registry: Registry, namespaces: Iterable[Namespace]) -> dict[str, JobType]:
+    shell = JobType(
+        "shell",
+        "Run a script in bash.",
+        _run_shell,
+        load_type("shell_args"),
+        role="admin",
+        vet=process.require_args_to_fit,
+        code=("script",),
+    )
+    types = [
+        shell,
+        JobType("noop", "Do nothing, and succeed.", _run_noop),
+        *(
+            task.as_job_type(each)
+            for each in registry
+            if each.writes and "secret" not in each.schema
+        ),
+        *(job_type for namespace in namespaces for job_type in namespace.job_types),
+    ]
+    return {job_type.name: job_type for job_type in types}
+
+
+def declared_types(section: dict[str, Any], taken: Iterable[str]) -> dict[str, JobType]:
+    """The `[job_types]` of tockwork.toml, which its schema has passed."""
+    for name in set(section).intersection(taken):
+        raise _bad_setting(f"job_types.{name}", "has the name of a built-in job type or task.")
+    return {name: _declared(name, entry) for name, entry in section.items()}
+
+
+async def _run_noop(attempt: Attempt) -> Outcome:
+    return Outcome("succeeded")
+
+
+async def _run_shell(attempt: Attempt) -> Outcome:
+    args = attempt.args
+    env = {"TOCKWORK_ARGS": attempt.args_as_text(), **args.get("env", {})}
+    return await process.run(attempt, ["bash", "-c", "--", args["script"]], env, args.get("cwd"))
+
+
+async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
+    def value(match: re.Match[str]) -> str:
+        found = match[1] or attempt.args[match[2]]
+        return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+
+    argv = [_PLACEHOLDER.sub(value, word) for word in entry["argv"]]
+    env = {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
+    return await process.run(attempt, argv, env, entry.get("cwd"))
+
+
+def _declared(name: str, entry: dict[str, Any]) -> JobType:
+    where = f"job_types.{name}"
+    if ("argv" in entry) == ("python" in entry):
+        raise _bad_setting(where, "needs either argv or python, and not both.")
+    declare = partial(
+        JobType,
+        name,
+        entry.get("description", ""),
+        args=_args_schema(entry, where),
+        role=entry.get("role", "operate"),
+    )
+    if "argv" in entry:
+        return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
+    run = python_pool.runner(entry["python"], entry.get("env", {}), entry.get("cwd"))
+    return declare(run=run, kind="python", awaited_at_stop=True)
+
+
+def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:
+    """The declared schema, tightened: no unknown argument, and a value for each placeholder."""
+    schema = dict(entry.get("args", {}))
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        place = path_text(error.absolute_path, f"{where}.args")
+        raise _bad_setting(place, f"is not valid JSON Schema: {error.message}.") from error
+    if re.search(r'"\$ref": "[^#]', json.dumps(schema)):
+        raise _bad_setting(f"{where}.args", "has a $ref to something outside itself.")
+    properties = schema.get("properties")
+    if properties is not None and not {"allOf", "anyOf", "oneOf", "if", "$ref"} & set(schema):
+        schema.setdefault("additionalProperties", False)
+    for name in _placeholders(entry.get("argv", []), where):
+        if properties is not None and name not in properties:
+            hint = did_you_mean(name, properties) or f" For the plain text, write {{{{{name}}}}}."
+            raise _bad_setting(f"{where}.argv", f"uses {{{name}}}, which is not in args.{hint}")
+        rules = (properties or {}).get(name)
+        if not (isinstance(rules, dict) and "default" in rules):
+            schema["required"] = sorted({name, *schema.get("required", ())})
+    return schema or None
+
+
+def _placeholders(argv: list[str], where: str) -> list[str]:
+    found = [[match[2] for match in _PLACEHOLDER.finditer(word) if match[2]] for word in argv]
+    if found and found[0]:
+        raise _bad_setting(f"{where}.argv", "must not let an argument choose the program.")
+    return [name for names in found for name in names]
+
+
+def _bad_setting(where: str, complaint: str) -> Invalid:
+    return Invalid(f"{where!r} {complaint}", field=where)

@@ -1,0 +1,178 @@
+"""This node's part in the job table: it claims jobs, runs their attempts and records their ends."""
+
+import asyncio
+import errno
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tockwork_server.errors import Refusal, Unavailable
+from tockwork_server.jobs import lifecycle, logs, queries
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.choice import MOST_AT_ONCE, Chooser
+from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.runners import status
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Row, Tx
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+log = logging.getLogger(__name__)
+
+# The machine is short of something. The job has not begun, and can wait until there is room.
+_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
+
+
+class Executor:
+    def __init__(self, hub: "Hub", floor: int) -> None:
+        self._hub = hub
+        self._floor = floor  # the jobs up to this id are left alone
+        self._chooser = Chooser(hub.node.name, floor)
+        self._attempts: dict[tuple[int, int], tuple[Attempt, asyncio.Task[None]]] = {}
+        self._accepting = True
+
+    def look_for_work(self, tx: Tx) -> None:
+        """Claim what fits at the end of this transaction, and have the other nodes look too."""
+        tx.defer(self._claim)
+        tx.signal(lifecycle.TOPIC, here=False)
+
+    async def run(self) -> None:
+        store = self._hub.store
+        with store.signals.watch(lifecycle.TOPIC) as watch:
+            while True:
+                due = await store.insist(self._tend)
+                await watch.wait(min(due - self._hub.clock(), LOOK_AGAIN) if due else LOOK_AGAIN)
+
+    async def stop(self, forced: asyncio.Event) -> None:
+        """Claim no more, and give the jobs that want it time to end. Once forced, kill them all."""
+        self._accepting = False
+        node = self._hub.node
+        with suppress(Unavailable):
+            await self._hub.store.write(self._tend)  # by its end, every earlier claim has begun
+        deadline = time.monotonic() + node.settings["stop_grace"]
+        while not forced.is_set() and time.monotonic() < deadline and (awaited := self._awaited()):
+            await asyncio.wait(awaited, timeout=0.1)
+        if forced.is_set():
+            killed = Outcome("failed", error=f"Killed by a forced stop of the node {node.name!r}.")
+            for attempt, _ in self._attempts.values():
+                if attempt.job.holds_slot:
+                    attempt.end_early(killed)
+        if ending := [task for attempt, task in self._attempts.values() if attempt.stop.done()]:
+            await asyncio.wait(ending, timeout=node.settings["kill_grace"] + 5)
+
+    async def let_go(self) -> None:
+        """Stop following the attempts. Their processes go on, for the next start to pick up."""
+        self._accepting = False
+        tasks = [task for _, task in self._attempts.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _awaited(self) -> list[asyncio.Task[None]]:
+        types = {name for name, each in self._hub.job_types.items() if each.awaited_at_stop}
+        return [task for attempt, task in self._attempts.values() if attempt.job.command in types]
+
+    def _tend(self, tx: Tx) -> float | None:
+        """Match the attempts to the table, claim more, and say when the next retry is due."""
+        for row in queries.running(tx):
+            if row.id > self._floor and self._hub.node.answers_for(row.node):
+                self._match(tx, row)
+        lifecycle.release_due_retries(tx)
+        tx.defer(self._claim)
+        return queries.next_retry(tx)
+
+    def _match(self, tx: Tx, row: Row) -> None:
+        key = row.id, row.attempt
+        if key not in self._attempts:
+            # Claimed before a restart, or by a commit whose answer never came.
+            tx.after_commit(partial(self._begin, queries.get(tx, row.id), resumed=True))
+        elif row.cancelled_by:
+            attempt, _ = self._attempts[key]
+            tx.after_commit(partial(attempt.end_early, lifecycle.cancelled(row.cancelled_by)))
+
+    def _claim(self, tx: Tx) -> None:
+        hub = self._hub
+        if not self._accepting:
+            return
+        chosen = self._chooser.choose(tx, hub.job_types, hub.node.settings["slots"])
+        for holds_slot in (True, False):
+            ids = [id for id, job_type in chosen.items() if job_type.holds_slot == holds_slot]
+            for job in lifecycle.start(hub, tx, ids, holds_slot=holds_slot):
+                tx.after_commit(partial(self._begin, job, resumed=False))
+        if len(chosen) == MOST_AT_ONCE:
+            tx.signal(lifecycle.TOPIC)
+
+    def _begin(self, job: Job, *, resumed: bool) -> None:
+        key = job.id, job.attempt
+        if key not in self._attempts:
+            task = asyncio.create_task(
+                self._see_through(attempt := Attempt(self._hub, job, resumed))
+            )
+            self._attempts[key] = attempt, task
+        if job.cancelled_by:
+            self._attempts[key][0].end_early(lifecycle.cancelled(job.cancelled_by))
+
+    async def _see_through(self, attempt: Attempt) -> None:
+        hub, job = self._hub, attempt.job
+        key = job.id, job.attempt
+        timer = self._time_limit(attempt)
+
+        def record(tx: Tx) -> None:
+            if outcome is None:
+                lifecycle.put_back(tx, job)
+            else:
+                lifecycle.finish(hub, tx, job, outcome)
+            tx.after_commit(partial(self._attempts.pop, key, None))
+
+        try:
+            outcome = await self._outcome(attempt)
+            await logs.seal(attempt.log_path)
+            await hub.store.insist(record)
+            attempt.status_path.unlink(missing_ok=True)
+        except Exception:
+            log.exception("The end of job %d was not recorded; that will be tried again", job.id)
+            self._attempts.pop(key, None)
+        finally:
+            if timer:
+                timer.cancel()
+
+    def _time_limit(self, attempt: Attempt) -> asyncio.TimerHandle | None:
+        job = attempt.job
+        if job.timeout is None or job.started is None:
+            return None
+        outcome = Outcome("failed", error=f"Timed out: it ran past its limit of {job.timeout:g} s.")
+        left = job.started + job.timeout - self._hub.clock() if attempt.resumed else job.timeout
+        return asyncio.get_running_loop().call_later(left, attempt.end_early, outcome)
+
+    async def _outcome(self, attempt: Attempt) -> Outcome | None:
+        while True:
+            try:
+                return await self._run(attempt)
+            except Unavailable as error:
+                log.warning("Job %d must wait: %s", attempt.job.id, error)
+            except Refusal as refusal:
+                return Outcome("failed", error=refusal.message)
+            except Exception as error:
+                if not (isinstance(error, OSError) and error.errno in _SHORTAGES):
+                    log.exception("The runner of job %d failed", attempt.job.id)
+                    return Outcome("failed", error="Its runner failed. See the Hub's log.")
+                log.warning("Job %d must wait: %s", attempt.job.id, error)
+            attempt.resumed = True
+            await asyncio.sleep(1)
+
+    async def _run(self, attempt: Attempt) -> Outcome | None:
+        """The attempt's outcome, or None if it never began and this node cannot begin it now."""
+        job = attempt.job
+        if attempt.resumed and (outcome := await status.follow(attempt)):
+            return outcome
+        job_type = self._hub.job_types.get(job.command)
+        if job_type is None:
+            return None
+        try:
+            attempt.args = job_type.admit(self._hub, job.caller, job.args)
+        except Refusal as refusal:
+            return Outcome("failed", error=f"Refused at its start: {refusal}", hopeless=True)
+        return await job_type.run(attempt)

@@ -1,0 +1,120 @@
+"""An attempt's log: any bytes, capped so that its start and its end remain.
+
+Offsets count all that the job wrote, so they stay true when the middle goes. While the job runs,
+the middle is a hole in the file. When it ends, a line that counts the missing bytes replaces the hole.
+"""
+
+import asyncio
+import codecs
+import mmap
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from tockwork_server.home import Home
+
+CAP = 64 * 2**20
+HEAD = CAP // 2
+_MARK = b"\n[tockwork: %20d bytes of this log are left out]\n"
+_MARK_SIZE = len(_MARK % 0)
+TAIL = CAP - HEAD - _MARK_SIZE
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    start: int
+    end: int
+    size: int
+
+
+def path_of(home: Home, job: int, attempt: int) -> Path:
+    return home.logs / str(job // 1000) / f"{job}.{attempt}.log"
+
+
+def create(path: Path) -> BinaryIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.open("wb", 0)
+
+
+def punch(path: Path) -> None:
+    """Free the disk under the middle of a log that is still growing. Only Linux can."""
+    with suppress(OSError, AttributeError):
+        end = (path.stat().st_size - TAIL) // mmap.PAGESIZE * mmap.PAGESIZE
+        if end > HEAD:
+            with path.open("r+b") as file, mmap.mmap(file.fileno(), end) as view:
+                view.madvise(mmap.MADV_REMOVE, HEAD, end - HEAD)
+
+
+async def seal(path: Path) -> None:
+    """Cut a finished log down to the cap."""
+    with suppress(OSError):  # the hole serves, if there is no room for the copy
+        size = path.stat().st_size
+        if size > CAP:
+            await asyncio.to_thread(_close_hole, path, size)
+
+
+def read(path: Path, *, offset: int, tail: int | None, most: int, finished: bool) -> Excerpt:
+    """Up to `most` bytes as text: from an offset, or else the last `tail` lines."""
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        return Excerpt("", 0, 0, 0)
+    with file:
+        log = _Log(file)
+        if tail is not None:
+            offset = max(offset, log.start_of_last(tail, most))
+        offset = min(offset, log.size)
+        if log.gap.start <= offset < log.gap.stop:
+            return Excerpt(_words(len(log.gap)), offset, log.gap.stop, log.size)
+        data = log.read(offset, most)
+    # The last character may be cut short by `most`, or not be written in full yet.
+    end = offset + len(data)
+    is_end = (finished and end == log.size) or (bool(log.gap) and end == log.gap.start)
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    text = decoder.decode(data, final=is_end).replace("\0", "\ufffd")
+    return Excerpt(text, offset, end - len(decoder.getstate()[0]), log.size)
+
+
+class _Log:
+    def __init__(self, file: BinaryIO) -> None:
+        self._fd = file.fileno()
+        stored = os.fstat(self._fd).st_size
+        self._shift = 0  # how far the tail has moved towards the start of the file
+        if stored == CAP:
+            mark = os.pread(self._fd, _MARK_SIZE, HEAD)
+            if match := re.match(rb"\n\[tockwork: +(\d+) bytes", mark):
+                self._shift = int(match[1]) - _MARK_SIZE
+        self.size = stored + self._shift
+        self.gap = range(HEAD, self.size - TAIL) if self.size > CAP else range(0)
+
+    def read(self, offset: int, most: int) -> bytes:
+        if offset < self.gap.start:
+            return os.pread(self._fd, min(most, self.gap.start - offset), offset)
+        return os.pread(self._fd, min(most, self.size - offset), offset - self._shift)
+
+    def start_of_last(self, lines: int, most: int) -> int:
+        start = max(self.size - most, self.gap.stop)
+        data = self.read(start, most).removesuffix(b"\n")
+        before, *kept = data.rsplit(b"\n", lines)
+        return start + len(before) + 1 if len(kept) == lines else start
+
+
+def _words(missing: int) -> str:
+    return f"\n[tockwork: {missing} bytes of this log are left out]\n"
+
+
+def _close_hole(path: Path, size: int) -> None:
+    draft = path.with_suffix(".draft")
+    try:
+        with path.open("rb") as whole, draft.open("wb") as capped:
+            capped.write(whole.read(HEAD))
+            capped.write(_MARK % (size - HEAD - TAIL))
+            whole.seek(size - TAIL)
+            capped.write(whole.read(TAIL))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

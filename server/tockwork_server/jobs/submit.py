@@ -1,0 +1,117 @@
+"""Checking a job that is to be stored, and putting it in the table.
+
+A spec is a job as `job.submit` takes it: `command`, and perhaps `args` and the options.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tockwork_schemas import load_type
+from tockwork_server import events, nodes
+from tockwork_server.errors import Forbidden, Invalid, did_you_mean, quoted
+from tockwork_server.jobs.model import Job, Lane
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.tables import jobs
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+Spec = Mapping[str, Any]
+
+# The keys of a spec, with their defaults.
+DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}
+
+_INSERT = jobs.insert().returning(jobs.c.id)
+_UNSET = dict.fromkeys(Job._fields)
+
+
+def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
+    """Refuse a job that its author may not run, or whose arguments are wrong."""
+    command = spec["command"]
+    if job_type := hub.job_types.get(command):
+        if job_type.internal:
+            raise Forbidden(f"Only the Hub itself submits {command!r} jobs.", field="command")
+        job_type.admit(hub, author, spec.get("args", {}))
+    elif any(task.name == command for task in hub.registry):
+        raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
+    for name in spec.get("notify") or ():
+        if name not in (known := hub.settings["notifiers"]):
+            hint = did_you_mean(name, known) or " The owner names them in tockwork.toml."
+            raise Invalid(f"No notifier is named {quoted(name)}.{hint}", field="notify")
+
+
+def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
+    """What would keep a job waiting. It is no error, since a node may yet join."""
+    command, node = spec["command"], spec.get("node")
+    if command in hub.job_types and node in (None, hub.node.name):
+        return []
+    known = nodes.read_all(db)
+    offered = {*hub.job_types, *(name for each in known for name in each.job_types)}
+    names = [each.name for each in known]
+    found = []
+    if command not in offered:
+        found.append(
+            f"No node offers the job type {command!r} yet, so its jobs will wait."
+            f"{did_you_mean(command, offered, cutoff=0.7)} "
+            "The owner declares job types in tockwork.toml."
+        )
+    if node is not None and node not in names:
+        found.append(
+            f"No node is named {node!r} yet, so its jobs will wait.{did_you_mean(node, names)}"
+        )
+    return found
+
+
+def enqueue(
+    hub: "Hub",
+    tx: Tx,
+    author: Caller,
+    spec: Spec,
+    *,
+    origin: str | None = None,
+    owner: str | None = None,
+    env: dict[str, str] | None = None,
+) -> Job:
+    """Add a job. If there is room, it is claimed in the same transaction."""
+    row = new_row(tx, author, spec, origin=origin, owner=owner, env=env)
+    job = Job(**{**_UNSET, **row, "id": tx.scalar(_INSERT, row)})
+    events.emit(tx, "job.queued", id=job.id)
+    hub.executor.look_for_work(tx)
+    return job
+
+
+def enqueue_rows(hub: "Hub", tx: Tx, rows: Sequence[dict[str, Any]]) -> list[int]:
+    """Add many jobs, each made by `new_row`, far faster than one by one. Ids come in their order."""
+    if not rows:
+        return []
+    ids = sorted(tx.scalars(_INSERT, rows))  # no other writer runs, and ids only grow
+    events.emit(tx, "job.queued", id=ids[0], count=len(ids))
+    hub.executor.look_for_work(tx)
+    return ids
+
+
+def new_row(
+    tx: Tx,
+    author: Caller,
+    spec: Spec,
+    *,
+    origin: str | None = None,
+    owner: str | None = None,
+    env: dict[str, str] | None = None,
+) -> dict[str, Any]:
+    row = {key: spec.get(key, default) for key, default in DEFAULTS.items()}
+    only_on = row.pop("node")
+    return row | {
+        "only_on": only_on,
+        "author": author.name,
+        "role": author.role,
+        "origin": origin,
+        "owner": owner,
+        "env": env,
+        "created": tx.now,
+        "state": "queued",
+        "lane": Lane(row["queue"], origin, only_on, row["command"]).encode(),
+        "attempt": 0,
+        "retried": 0,
+    }

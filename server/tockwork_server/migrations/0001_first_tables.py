@@ -1,0 +1,166 @@
+"""The first tables of server."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from tockwork_server.store.columns import Id, Json, Name, Time
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "attempts",
+        sa.Column("job", Id, nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("node", Name),
+        sa.Column("started", Time),
+        sa.Column("ended", Time),
+        sa.Column("error", sa.Text()),
+        sa.Column("exit_code", sa.Integer()),
+        sa.PrimaryKeyConstraint("job", "attempt"),
+    )
+    op.create_table(
+        "audit",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.Column("caller", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text()),
+        sa.Column("args", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("data", Json, nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "first_results",
+        sa.Column("task", Name, nullable=False),
+        sa.Column("caller", Name, nullable=False),
+        sa.Column("key", Name, nullable=False),
+        sa.Column("result", Json, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.PrimaryKeyConstraint("task", "caller", "key"),
+    )
+    op.create_index("ix_first_results_time", "first_results", ["time"])
+    op.create_table(
+        "jobs",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("command", Name, nullable=False),
+        sa.Column("args", Json, nullable=False),
+        sa.Column("queue", Name, nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("retries", sa.Integer(), nullable=False),
+        sa.Column("retry_delay", sa.Double(), nullable=False),
+        sa.Column("timeout", sa.Double()),
+        sa.Column("only_on", Name),
+        sa.Column("transfer", sa.Boolean()),
+        sa.Column("notify", Json),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("origin", Name),
+        sa.Column("owner", Name),
+        sa.Column("env", Json),
+        sa.Column("created", Time, nullable=False),
+        sa.Column("state", Name, nullable=False),
+        sa.Column("lane", Name),
+        sa.Column("not_before", Time),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("retried", sa.Integer(), nullable=False),
+        sa.Column("node", Name),
+        sa.Column("holds_slot", sa.Boolean()),
+        sa.Column("cancelled_by", sa.Text()),
+        sa.Column("handle", Json),
+        sa.Column("started", Time),
+        sa.Column("ended", Time),
+        sa.Column("result", Json),
+        sa.Column("error", sa.Text()),
+        sa.Column("exit_code", sa.Integer()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("jobs_by_command", "jobs", ["command", "id"])
+    op.create_index("jobs_by_queue", "jobs", ["queue", "id"])
+    op.create_index("jobs_by_state", "jobs", ["state", "id"])
+    op.create_index(
+        "jobs_delayed",
+        "jobs",
+        ["not_before"],
+        sqlite_where=sa.text("not_before IS NOT NULL"),
+        postgresql_where=sa.text("not_before IS NOT NULL"),
+    )
+    op.create_index(
+        "jobs_ended",
+        "jobs",
+        ["ended"],
+        sqlite_where=sa.text("ended IS NOT NULL"),
+        postgresql_where=sa.text("ended IS NOT NULL"),
+    )
+    op.create_index(
+        "jobs_ready",
+        "jobs",
+        ["lane", sa.literal_column("priority DESC"), "id"],
+        sqlite_where=sa.text("lane IS NOT NULL AND not_before IS NULL"),
+        postgresql_where=sa.text("lane IS NOT NULL AND not_before IS NULL"),
+    )
+    op.create_table(
+        "nodes",
+        sa.Column("name", Name, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text()),
+        sa.Column("started", Time, nullable=False),
+        sa.Column("job_types", Json, nullable=False),
+        sa.Column("configured", Json, nullable=False),
+        sa.Column("overrides", Json, nullable=False),
+        sa.Column("stop", sa.Text()),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "notices",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("kind", Name, nullable=False),
+        sa.Column("subject", Name, nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("job", Id),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("first", Time, nullable=False),
+        sa.Column("last", Time, nullable=False),
+        sa.Column("acknowledged", Time),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "notices_unread",
+        "notices",
+        ["kind", "subject"],
+        sqlite_where=sa.text("acknowledged IS NULL"),
+        postgresql_where=sa.text("acknowledged IS NULL"),
+    )
+    op.create_table(
+        "queues",
+        sa.Column("name", Name, nullable=False),
+        sa.Column("limit", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", Name, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text()),
+        sa.Column("created", Time, nullable=False),
+        sa.Column("revoked", Time),
+        sa.PrimaryKeyConstraint("digest"),
+    )

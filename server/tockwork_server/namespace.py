@@ -1,0 +1,46 @@
+"""All that a namespace gives the Hub."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Protocol
+
+import tockwork_schemas
+from tockwork_server.jobs.model import Job
+from tockwork_server.jobs.types import JobType
+from tockwork_server.store.migrate import Tables
+from tockwork_server.store.transaction import Tx
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+JobHook = Callable[["Hub", Tx, Job], object]
+
+
+class Service(Protocol):
+    """A background loop, with its state. It runs while the Hub does, and again if it raises."""
+
+    def __init__(self, hub: "Hub") -> None: ...
+
+    async def run(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class JobHooks:
+    """Called for the jobs whose `origin` is the namespace, inside the job's own transaction."""
+
+    started: JobHook | None = None  # each attempt
+    ended: JobHook | None = None  # for good, with no retry to come
+    reopened: JobHook | None = None  # by job.retry, which it may refuse by raising
+
+
+@dataclass(frozen=True)
+class Namespace:
+    name: str
+    handlers: Sequence[ModuleType] = ()  # every Handler in these modules is registered
+    schemas: Path = tockwork_schemas.TASKS  # the folder with a TASK.json for each
+    tables: Tables | None = None
+    services: Sequence[type[Service]] = ()
+    job_types: Sequence[JobType] = ()
+    job_hooks: JobHooks = JobHooks()

@@ -1,0 +1,1 @@
+"""Telling people: the inbox, and the notifiers that deliver from it."""

@@ -1,0 +1,131 @@
+"""The tasks, and the one path by which any caller reaches one."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+import tockwork_schemas
+from tockwork_schemas import Schema
+from tockwork_server.errors import Forbidden, UnknownTask, did_you_mean, quoted
+from tockwork_server.handlers import Call, Handler, Result
+from tockwork_server.namespace import Namespace
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Tx
+from tockwork_server.tables import audit, first_results
+from tockwork_server.validation import Checker, check_plain
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+AUDITED_CHARACTERS = 2000
+
+_FIRST_RESULT = sa.select(first_results.c.result).filter_by(
+    task=sa.bindparam("task"), caller=sa.bindparam("caller"), key=sa.bindparam("key")
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    schema: Schema  # as types/task.json describes
+    handler: Handler
+
+    @property
+    def role(self) -> str:
+        return str(self.schema["role"])
+
+    @property
+    def writes(self) -> bool:
+        return self.handler.write is not None
+
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.schema["args"])
+
+    def admit(self, hub: "Hub", caller: Caller, args: Any) -> Call:
+        """Check the role and the arguments, without I/O."""
+        caller.require(self.role, self.name)
+        check_plain(args)
+        self.checker.check(args)
+        if caller.scope is not None and args.get(self.schema.get("scope")) != caller.scope:
+            raise Forbidden(f"A job's token is good only for its own workflow, {caller.scope!r}.")
+        call = Call(hub, caller, self.checker.with_defaults(args), args)
+        if self.handler.vet:
+            self.handler.vet(call)
+        return call
+
+    async def perform(self, call: Call) -> Result:
+        if self.handler.answer:
+            return await self.handler.answer(call)
+        if read := self.handler.read:
+            return await call.hub.store.read(lambda db: read(db, call))
+        return await self.finish(call, await call.hub.store.write(await self.stage(call)))
+
+    async def stage(self, call: Call) -> Callable[[Tx], Result]:
+        """Do the slow part of a task that writes, and return the part for a transaction."""
+        if self.handler.prepare:
+            call.prepared = await self.handler.prepare(call)
+        return partial(self._write, call)
+
+    async def finish(self, call: Call, result: Result) -> Result:
+        return await self.handler.finish(call, result) if self.handler.finish else result
+
+    def _write(self, call: Call, tx: Tx) -> Result:
+        assert self.handler.write
+        key = call.args.get("idempotency_key")
+        identity = {"task": self.name, "caller": call.caller.name, "key": key}
+        if key is not None and (first := tx.scalar(_FIRST_RESULT, identity)) is not None:
+            return dict(first)
+        result = self.handler.write(tx, call)
+        if key is not None:
+            tx.run(first_results.insert(), {**identity, "result": result, "time": tx.now})
+        if result.get("changed", True):
+            self._audit(tx, call, result)
+        return result
+
+    def _audit(self, tx: Tx, call: Call, result: Result) -> None:
+        names = (
+            found.get(key) for found in (call.args, result) for key in ("workflow", "name", "id")
+        )
+        subject = next((str(name) for name in names if name is not None), None)
+        args = json.dumps(call.given, ensure_ascii=False)[:AUDITED_CHARACTERS]
+        who = {"caller": call.caller.name, "role": call.caller.role}
+        tx.append(
+            audit, {"time": tx.now, "task": self.name, "subject": subject, "args": args, **who}
+        )
+
+
+class Registry:
+    def __init__(self, namespaces: Sequence[Namespace]) -> None:
+        self._tasks: dict[str, Task] = {}
+        for namespace in namespaces:
+            for handler in _handlers_of(namespace):
+                schema = tockwork_schemas.load(namespace.schemas / f"{handler.task}.json")
+                if handler.task in self._tasks:
+                    raise ValueError(f"Two handlers claim the task {handler.task}")
+                self._tasks[handler.task] = Task(handler.task, schema, handler)
+
+    def __iter__(self) -> Iterator[Task]:
+        return (self._tasks[name] for name in sorted(self._tasks))
+
+    def find(self, name: str) -> Task:
+        if name in self._tasks:
+            return self._tasks[name]
+        hint = did_you_mean(name, self._tasks, cutoff=0.75)
+        advice = hint or " rpc.discover lists them."
+        raise UnknownTask(
+            f"No task is named {quoted(name)}.{advice}", field="task", hint=hint.strip()
+        )
+
+
+def _handlers_of(namespace: Namespace) -> set[Handler]:
+    return {
+        value
+        for module in namespace.handlers
+        for value in vars(module).values()
+        if isinstance(value, Handler)
+    }

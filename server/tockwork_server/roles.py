@@ -1,0 +1,29 @@
+"""Who is calling, and what that allows."""
+
+from dataclasses import dataclass, replace
+
+from tockwork_server.errors import Forbidden
+
+ROLES = ("read", "operate", "admin")
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    name: str
+    role: str
+    scope: str | None = None  # the one workflow that a job's own token may touch
+
+    def may(self, role: str) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    def require(self, role: str, what: str, *, field: str | None = None) -> None:
+        if not self.may(role):
+            raise Forbidden(
+                f"{what} needs the {role} role, and {self.name!r} has {self.role}. "
+                f"Ask the Hub's owner to do it, or for a token with that role (token.create).",
+                field=field,
+                role=role,
+            )
+
+    def at_most(self, role: str) -> "Caller":
+        return replace(self, role=role) if self.may(role) else self

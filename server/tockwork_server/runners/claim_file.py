@@ -1,0 +1,21 @@
+"""Taking an attempt's status file. Both the Hub and Python workers do, so this imports little."""
+
+import fcntl
+import os
+
+
+def take(path: "os.PathLike[str] | str") -> int | None:
+    """The file, locked and open for appending; or None if the attempt has begun elsewhere."""
+    fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not os.pread(fd, 4096, 0).strip():
+            os.write(fd, b"\n")  # claims a disk block, so that a full disk cannot lose the status
+            return fd
+    except BlockingIOError:
+        pass
+    except OSError:
+        os.close(fd)
+        raise
+    os.close(fd)
+    return None

@@ -1,0 +1,92 @@
+"""Running a program in a session of its own, so that it outlives the Hub."""
+
+import asyncio
+import errno
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tockwork_server.errors import TooLarge
+from tockwork_server.jobs import logs
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.roles import Caller
+from tockwork_server.runners import claim_file, status
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
+
+# Standard input is the locked status file, and standard output the log. The job writes to a pipe:
+# given the file itself, `echo > /dev/stderr` would empty it. The second cat keeps a full disk from
+# killing the job. The wrapper sits out a TERM to the group, to record what the job makes of it.
+_WRAPPER = """
+exec 9>&0 </dev/null
+trap : TERM HUP INT
+echo "pid $$" >&9 || exit
+{ trap : TERM HUP INT; "$@"; echo "exit $?" >&9; } 2>&1 |
+{ trap '' TERM HUP INT; command -p cat || command -p cat >/dev/null; } 2>/dev/null
+"""
+
+
+def require_args_to_fit(hub: "Hub", author: Caller, args: dict[str, Any]) -> None:
+    if len(json.dumps(args, ensure_ascii=False).encode()) > LARGEST_ARGS:
+        raise TooLarge(f"A process takes {LARGEST_ARGS:,} bytes of arguments. Pass a file's name.")
+
+
+async def run(
+    attempt: Attempt, argv: Sequence[str], env: Mapping[str, str], cwd: str | Path | None
+) -> Outcome:
+    """Run the program unless this attempt has begun already, and wait for its end."""
+    if outcome := status.reason_not_to_begin(attempt):
+        return outcome
+    environment = {**attempt.hub.job_environment, **env, **attempt.variables()}
+    folder = working_folder(cwd)
+    if not folder.is_dir():
+        return Outcome("failed", error=f"Its working folder, {cwd or 'the home'}, does not exist.")
+    program = _find(argv[0], folder, environment.get("PATH", os.defpath))
+    if program is None:
+        missing = f"The program {argv[0]!r} was not found, or may not be run."
+        return Outcome("failed", error=missing, exit_code=127)
+    exited = _spawn(attempt, [program, *argv[1:]], environment, folder)
+    if outcome := await status.follow(attempt, exited):
+        return outcome
+    raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
+
+
+def working_folder(cwd: str | Path | None) -> Path:
+    return Path.home() / os.path.expanduser(cwd or "")  # noqa: PTH111  (Path raises on ~nobody)
+
+
+def _find(name: str, folder: Path, search_path: str) -> str | None:
+    """The program's full path, so that the wrapper cannot take it for a word of the shell's."""
+    if "/" in name:
+        return shutil.which(folder / os.path.expanduser(name))  # noqa: PTH111
+    return shutil.which(name, path=search_path)
+
+
+def _spawn(
+    attempt: Attempt, argv: list[str], env: dict[str, str], folder: Path
+) -> asyncio.Future[None] | None:
+    held = claim_file.take(attempt.status_path)
+    if held is None:
+        return None
+    try:
+        with logs.create(attempt.log_path) as log:
+            child = subprocess.Popen(
+                ["/bin/sh", "-c", _WRAPPER, "tockwork-job", *argv],
+                stdin=held,
+                stdout=log,
+                stderr=subprocess.PIPE,  # only the wrapper keeps this, so it closes at its exit
+                env=env,
+                cwd=folder,
+                start_new_session=True,
+            )
+    finally:
+        os.close(held)
+    return attempt.hub.children.watch(child)

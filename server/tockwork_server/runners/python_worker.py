@@ -1,0 +1,150 @@
+"""The program of a warm Python worker. It runs one function at a time, as the Hub asks.
+
+Requests and replies are lines of JSON on a socket. The outcome also goes to the attempt's status
+file, so it is kept if the Hub is gone by then.
+"""
+
+import errno
+import importlib
+import json
+import os
+import sys
+import time
+import traceback
+from collections.abc import Coroutine
+from contextlib import suppress
+from types import TracebackType
+from typing import Any, TextIO
+
+from tockwork_server.runners import claim_file
+
+LARGEST_RESULT = 2**20
+
+
+def main() -> None:
+    channel, hub = int(sys.argv[1]), int(sys.argv[2])
+    os.set_inheritable(channel, False)
+    del sys.argv[1:]
+    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
+        for line in requests:
+            os.write(channel, b"%d\n" % _serve(json.loads(line), hub))
+    os._exit(0)  # without waiting for threads that a job left behind
+
+
+def _serve(request: dict[str, Any], hub: int) -> int:
+    """Run one attempt. Returns 0, or the errno that kept it from beginning."""
+    try:
+        status = claim_file.take(request["status"])
+    except OSError as error:
+        return error.errno or -1
+    if status is None:
+        return 0
+    try:
+        # Once the Hub is gone, its successor may have begun this attempt and finished it.
+        if os.getppid() == hub:
+            log = os.open(
+                request["log"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o666
+            )
+            _send_output_to(log)
+            os.write(status, b"pid %d\n" % os.getpid())
+            _record(status, _isolated(request))
+    except OSError as error:
+        return error.errno or -1
+    finally:
+        os.close(status)
+        _send_output_to(os.open(os.devnull, os.O_WRONLY))
+    return 0
+
+
+def _isolated(request: dict[str, Any]) -> str:
+    """Call the function, then put back what the next one would trip over."""
+    worker, streams, path = os.getpid(), (sys.stdout, sys.stderr), sys.path.copy()
+    environment = dict(os.environ)
+    try:
+        os.environ.update(request["env"])
+        os.chdir(request["cwd"])
+        sys.path += request["path"]
+        return _encode(_call(request["function"], request["args"]))
+    except BaseException as error:
+        if isinstance(error, SystemExit) and error.code in (None, 0):
+            return _encode(None)
+        with suppress(OSError, ValueError):
+            traceback.print_exception(error.with_traceback(_from_the_job(error)), file=streams[1])
+        return _failure("".join(traceback.format_exception_only(error)).strip())
+    finally:
+        for stream in streams:
+            with suppress(OSError, ValueError):
+                stream.flush()
+        if os.getpid() != worker:
+            os._exit(0)  # a fork of the job must not go on as a worker
+        sys.stdout, sys.stderr = map(_usable, streams, (1, 2))
+        sys.path[:] = path
+        for name in os.environ.keys() - environment:
+            del os.environ[name]
+        os.environ.update(environment.items() - os.environ.items())
+
+
+def _call(target: str, args: dict[str, Any]) -> Any:
+    module, _, attributes = target.partition(":")
+    if module not in sys.modules:
+        importlib.invalidate_caches()
+    function: Any = importlib.import_module(module)
+    for name in attributes.split("."):
+        function = getattr(function, name)
+    result = function(**args)
+    if isinstance(result, Coroutine):
+        import asyncio  # few jobs need it, and it doubles a worker's start-up
+
+        return asyncio.run(result)
+    return result
+
+
+def _encode(result: Any) -> str:
+    try:
+        text = json.dumps({"state": "succeeded", "result": result}, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        return _failure(f"The function ran, but its result is not JSON: {error}.", hopeless=True)
+    if len(text) > LARGEST_RESULT:
+        return _failure("The function ran, but its result is over 1 MiB.", hopeless=True)
+    return text
+
+
+def _failure(error: str, *, hopeless: bool = False) -> str:
+    return json.dumps({"state": "failed", "error": error[:2000], "hopeless": hopeless})
+
+
+def _record(status: int, outcome: str) -> None:
+    """Write the whole line, waiting out a full disk."""
+    data = f"outcome {outcome}\n".encode()
+    while data:
+        try:
+            data = data[os.write(status, data) :]
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            time.sleep(1)
+
+
+def _from_the_job(error: BaseException) -> TracebackType | None:
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    return frames
+
+
+def _usable(stream: TextIO, fd: int) -> TextIO:
+    if not stream.closed:
+        return stream
+    return os.fdopen(fd, "w", buffering=1, errors="backslashreplace", closefd=False)
+
+
+def _send_output_to(fd: int) -> None:
+    os.dup2(fd, 1)
+    os.dup2(fd, 2)
+    if fd > 2:
+        os.close(fd)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""The store as the rest of the Hub uses it: read, write, wait."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from tockwork_server.errors import Unavailable
+from tockwork_server.store.database import READERS, Database, outage
+from tockwork_server.store.signals import Signals
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.store.writer import Writer
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+LOOK_AGAIN = 5.0  # seconds, in case a signal was lost
+
+
+class Store:
+    def __init__(self, url: str | sa.URL, clock: Callable[[], float] = time.time) -> None:
+        self.database = Database(url)
+        self.signals = Signals(self.database)
+        self._clock = clock
+        self._writer = Writer(self.database, self.signals, clock)
+        self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="reader")
+        self._closed = False
+
+    async def read(self, query: Callable[[Reader], T]) -> T:
+        self._require_open()
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, query)
+
+    async def write(self, operation: Callable[[Tx], T]) -> T:
+        """Run an operation and return once it is durable. If it raises, it has changed nothing."""
+        self._require_open()
+        result: T = await self._writer.submit(operation)
+        return result
+
+    async def insist(self, operation: Callable[[Tx], T]) -> T:
+        """Like `write`, but wait out a full disk or a database that is down.
+
+        A commit can succeed and its answer be lost, so the operation must be safe to repeat.
+        """
+        while True:
+            try:
+                return await self.write(operation)
+            except Unavailable as error:
+                self._require_open()
+                log.warning("%s", error)
+                await asyncio.sleep(1)
+
+    async def wait(
+        self,
+        topic: str,
+        look: Callable[[Reader], T],
+        until: Callable[[T], bool],
+        timeout: float | None = None,
+    ) -> T:
+        """Look after each signal on a topic until what is seen will do, or time runs out."""
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        with self.signals.watch(topic) as watch:
+            while True:
+                seen = await self.read(look)
+                left = deadline - time.monotonic()
+                if until(seen) or left <= 0:
+                    return seen
+                await watch.wait(min(left, LOOK_AGAIN))
+
+    async def close(self) -> None:
+        self._closed = True
+        self.signals.wake_all()
+        await self._writer.close()
+        await asyncio.to_thread(self._readers.shutdown)
+        self.database.close()
+
+    def _read(self, query: Callable[[Reader], T]) -> T:
+        try:
+            with self.database.reading() as connection:
+                return query(Reader(connection, self._clock()))
+        except sa.exc.DBAPIError as error:
+            raise outage(error) or error from error
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise Unavailable("The Hub is stopping. Try again when it is back.")

@@ -1,0 +1,121 @@
+"""What an operation sees of the database."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+T = TypeVar("T")
+Params = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+Row = sa.Row[*tuple[Any, ...]]
+
+
+class Reader:
+    """One consistent view of the database, at the time `now`."""
+
+    def __init__(self, connection: sa.Connection, now: float) -> None:
+        self.connection = connection
+        self.now = now
+
+    def all(self, statement: sa.Executable, params: Params = None) -> Sequence[Row]:
+        return self._execute(statement, params).all()
+
+    def first(self, statement: sa.Executable, params: Params = None) -> Row | None:
+        return self._execute(statement, params).first()
+
+    def one(self, statement: sa.Executable, params: Params = None) -> Row:
+        return self._execute(statement, params).one()
+
+    def scalar(self, statement: sa.Executable, params: Params = None) -> Any:
+        return self._execute(statement, params).scalar()
+
+    def scalars(self, statement: sa.Executable, params: Params = None) -> Sequence[Any]:
+        return self._execute(statement, params).scalars().all()
+
+    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
+        return self.connection.execute(statement, params)
+
+
+class Tx(Reader):
+    """The write transaction, which no other writer on any node overlaps.
+
+    An operation may be undone and run again, so it changes nothing outside the database except
+    through `after_commit`.
+    """
+
+    def __init__(self, connection: sa.Connection, now: float) -> None:
+        super().__init__(connection, now)
+        self.writes = 0
+        self.appended: list[tuple[sa.Table, dict[str, Any]]] = []
+        self.callbacks: list[Callable[[], object]] = []
+        self.deferred: list[Callable[[Tx], object]] = []
+        self.topics: list[tuple[str, bool]] = []
+
+    def run(self, statement: sa.Executable, params: Params = None) -> int:
+        """Run a statement, once for each item if `params` is a list, and count the rows changed."""
+        if isinstance(params, Sequence) and not params:
+            return 0
+        return self._execute(statement, params).rowcount
+
+    def append(self, table: sa.Table, row: dict[str, Any]) -> None:
+        """Insert a row just before the commit, together with the others for its table."""
+        self.appended.append((table, row))
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Call this on the event loop once the commit is durable. Callbacks keep their order."""
+        self.callbacks.append(callback)
+
+    def defer(self, operation: Callable[["Tx"], object]) -> None:
+        """Run an operation once at the end of this transaction, however often it is asked for."""
+        if operation not in self.deferred:
+            self.deferred.append(operation)
+
+    def signal(self, topic: str, *, here: bool = True) -> None:
+        """After the commit, wake those who watch a topic: on other nodes, and on this one."""
+        self.topics.append((topic, here))
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block raises, undo all that it did and keep the rest of the transaction."""
+        self.connection.exec_driver_sql("SAVEPOINT part")
+        try:
+            with self.effects_undone_on_error():
+                yield
+        except Exception as error:
+            # A full disk or a lost connection may have ended the whole transaction.
+            try:
+                self.connection.exec_driver_sql("ROLLBACK TO SAVEPOINT part")
+                self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
+            except sa.exc.SQLAlchemyError:
+                raise error from None
+            raise
+        self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
+
+    def rehearse(self, operation: Callable[["Tx"], T]) -> T:
+        """What an operation would return. Nothing of it remains."""
+        try:
+            with self.savepoint():
+                result = operation(self)
+                raise _Rehearsed
+        except _Rehearsed:
+            return result
+
+    @contextmanager
+    def effects_undone_on_error(self) -> Iterator[None]:
+        effects: list[list[Any]] = [self.appended, self.callbacks, self.deferred, self.topics]
+        marks = [len(kind) for kind in effects]
+        try:
+            yield
+        except Exception:
+            for kind, mark in zip(effects, marks, strict=True):
+                del kind[mark:]
+            raise
+
+    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
+        self.writes += not statement.is_select
+        return self.connection.execute(statement, params)
+
+
+class _Rehearsed(Exception):
+    pass

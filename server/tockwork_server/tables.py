@@ -1,0 +1,163 @@
+"""The server's own tables. Namespaces keep theirs beside their handlers."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+
+from tockwork_server.store.columns import Id, Json, Name, Time
+from tockwork_server.store.migrate import Tables
+
+metadata = sa.MetaData()
+TABLES = Tables("server", metadata, Path(__file__).parent / "migrations")
+
+
+def partial_index(name: str, *columns: str | sa.UnaryExpression[int], where: str) -> Index:
+    return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+# `Job` in jobs/model.py says what the columns mean.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("command", Name, nullable=False),
+    Column("args", Json, nullable=False),
+    Column("queue", Name, nullable=False),
+    Column("priority", Integer, nullable=False),
+    Column("retries", Integer, nullable=False),
+    Column("retry_delay", Double, nullable=False),
+    Column("timeout", Double),
+    Column("only_on", Name),
+    Column("transfer", Boolean),
+    Column("notify", Json),
+    Column("author", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("origin", Name),
+    Column("owner", Name),
+    Column("env", Json),
+    Column("created", Time, nullable=False),
+    Column("state", Name, nullable=False),
+    Column("lane", Name),
+    Column("not_before", Time),
+    Column("attempt", Integer, nullable=False),
+    Column("retried", Integer, nullable=False),
+    Column("node", Name),
+    Column("holds_slot", Boolean),
+    Column("cancelled_by", Text),
+    Column("handle", Json),
+    Column("started", Time),
+    Column("ended", Time),
+    Column("result", Json),
+    Column("error", Text),
+    Column("exit_code", Integer),
+    Index("jobs_by_state", "state", "id"),
+    Index("jobs_by_command", "command", "id"),
+    Index("jobs_by_queue", "queue", "id"),
+    partial_index(
+        "jobs_ready",
+        "lane",
+        sa.desc("priority"),
+        "id",
+        where="lane IS NOT NULL AND not_before IS NULL",
+    ),
+    partial_index("jobs_delayed", "not_before", where="not_before IS NOT NULL"),
+    partial_index("jobs_ended", "ended", where="ended IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+
+# The attempts that another one followed. A job's latest is in its own row.
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("job", Id, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("node", Name),
+    Column("started", Time),
+    Column("ended", Time),
+    Column("error", Text),
+    Column("exit_code", Integer),
+)
+
+queues = Table(
+    "queues",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("limit", Integer, nullable=False),
+)
+
+nodes = Table(
+    "nodes",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("id", Text, nullable=False),  # new at each start
+    Column("state", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("url", Text),
+    Column("started", Time, nullable=False),
+    Column("job_types", Json, nullable=False),  # the names of those that it offers
+    Column("configured", Json, nullable=False),  # [node] in its tockwork.toml
+    Column("overrides", Json, nullable=False),  # set by node.settings
+    Column("stop", Text),  # asked for by node.stop: graceful or forced
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("scope", Text),
+    Column("created", Time, nullable=False),
+    Column("revoked", Time),
+)
+
+first_results = Table(
+    "first_results",
+    metadata,
+    Column("task", Name, primary_key=True),
+    Column("caller", Name, primary_key=True),
+    Column("key", Name, primary_key=True),
+    Column("result", Json, nullable=False),
+    Column("time", Time, nullable=False, index=True),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("time", Time, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("data", Json, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("time", Time, nullable=False),
+    Column("caller", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("task", Text, nullable=False),
+    Column("subject", Text),
+    Column("args", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("kind", Name, nullable=False),
+    Column("subject", Name, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("job", Id),
+    Column("count", Integer, nullable=False),
+    Column("first", Time, nullable=False),
+    Column("last", Time, nullable=False),
+    Column("acknowledged", Time),
+    partial_index("notices_unread", "kind", "subject", where="acknowledged IS NULL"),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,159 @@
+"""Checking JSON against a schema, with messages that say how to mend it."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from tockwork_schemas import Schema
+from tockwork_server.errors import Invalid, TooLarge, did_you_mean, quoted
+
+MAX_NESTING = 64
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TYPES = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "object": "an object",
+    "array": "a list",
+    "null": "null",
+}
+_BOUNDS = {
+    "minimum": "must be at least {:,}",
+    "maximum": "must be at most {:,}",
+    "exclusiveMinimum": "must be more than {:,}",
+    "exclusiveMaximum": "must be less than {:,}",
+    "minLength": "must have at least {:,} character(s)",
+    "maxLength": "must have at most {:,} characters",
+    "minItems": "must have at least {:,} item(s)",
+    "maxItems": "must have at most {:,} items",
+    "minProperties": "must have at least {:,} key(s)",
+    "maxProperties": "must have at most {:,} keys",
+}
+
+
+def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+    # In JSON Schema `$` is the very end; in Python it also matches before a final newline.
+    if isinstance(value, str) and not re.search(re.sub(r"(?<!\\)\$$", r"\\Z", pattern), value):
+        yield ValidationError("no match")
+
+
+_Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+
+
+class Checker:
+    """A schema, compiled once. `noun` is what its keys are called in messages."""
+
+    def __init__(self, schema: Schema, noun: str = "argument") -> None:
+        self.schema = schema
+        self._noun = noun
+        self._validator = _Validator(schema, registry=Registry())  # fetches no remote $ref
+
+    def check(self, value: Any, within: str = "") -> None:
+        """Raise the first fault. `within` is the path of the value in something larger."""
+        for fault in self.faults(value, within):
+            raise fault
+
+    def faults(self, value: Any, within: str = "") -> Iterator[Invalid]:
+        errors = []
+        for error in self._validator.iter_errors(value):
+            errors.append(error)
+            if len(errors) == 50:
+                break
+        # A misspelt name also leaves a required one missing, and is the better clue.
+        errors.sort(key=lambda error: error.validator != "additionalProperties")
+        for error in errors:
+            yield self._explain(best_match([error]), within)
+
+    def with_defaults(self, value: dict[str, Any]) -> dict[str, Any]:
+        """A checked object with its defaults filled in, and 2.0 as 2 where an integer is due."""
+        filled = dict(value)
+        for key, rules in self.schema.get("properties", {}).items():
+            if not isinstance(rules, dict):
+                continue
+            if key not in filled and "default" in rules:
+                filled[key] = rules["default"]
+            elif isinstance(filled.get(key), float) and "integer" in _listed(rules.get("type")):
+                filled[key] = int(filled[key]) if filled[key].is_integer() else filled[key]
+        return filled
+
+    def _explain(self, error: Any, within: str) -> Invalid:
+        where = path_text(error.absolute_path, within)
+        if error.validator == "additionalProperties":
+            known = list(error.schema.get("properties", ()))
+            name = next(key for key in error.instance if key not in known)
+            hint = did_you_mean(name, known) or f" Known: {', '.join(known) or 'none'}."
+            field = path_text([name[:80]], where)
+            return Invalid(f"Unknown {self._noun} {quoted(field)}.{hint}", field=field)
+        if error.validator == "required":
+            name = next(key for key in error.validator_value if key not in error.instance)
+            about = error.schema.get("properties", {}).get(name, {}).get("description", "")
+            field = path_text([name], where)
+            return Invalid(f"The {self._noun} {field!r} is missing. {about}".strip(), field=field)
+        subject = quoted(where) if where else f"The {self._noun}s"
+        return Invalid(f"{subject} {_complaint(error)}", field=where or None)
+
+
+def path_text(path: Iterable[str | int], within: str = "") -> str:
+    """A place in a JSON value, as `jobs[2].queue`."""
+    for step in path:
+        within += f"[{step}]" if isinstance(step, int) else f".{step}" if within else step
+    return within
+
+
+def check_plain(value: Any) -> None:
+    """Refuse what Python's JSON lets through and a database or process cannot take."""
+    pending: list[tuple[Any, tuple[Any, ...]]] = [(value, ())]
+    while pending:
+        item, path = pending.pop()
+        if isinstance(item, dict | list) and len(path) >= MAX_NESTING:
+            raise TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
+        if isinstance(item, dict):
+            pending += [(key, path) for key in item]
+            pending += [(child, (*path, key)) for key, child in item.items()]
+        elif isinstance(item, list):
+            pending += [(child, (*path, index)) for index, child in enumerate(item)]
+        elif isinstance(item, str) and _UNSTORABLE.search(item):
+            raise _fault_at(path, "holds a NUL or half a surrogate pair, which is not text")
+        elif isinstance(item, float) and not math.isfinite(item):
+            raise _fault_at(path, "must be a finite number")
+
+
+def _fault_at(path: tuple[Any, ...], complaint: str) -> Invalid:
+    where = path_text(path).encode(errors="replace").decode()
+    return Invalid(f"{quoted(where) if where else 'A name'} {complaint}.", field=where or None)
+
+
+def _complaint(error: Any) -> str:
+    rule, bound, value = error.validator, error.validator_value, error.instance
+    if rule == "type":
+        return (
+            f"must be {' or '.join(_TYPES[name] for name in _listed(bound))}, not {_shown(value)}."
+        )
+    if rule == "enum":
+        hint = did_you_mean(str(value), [choice for choice in bound if isinstance(choice, str)])
+        return f"must be one of {', '.join(map(_shown, bound))}, not {_shown(value)}.{hint}"
+    if rule in _BOUNDS:
+        return _BOUNDS[rule].format(bound) + "."
+    about = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
+    if rule == "pattern":
+        return f"cannot be {_shown(value)}. {about or f'It must match {bound}'}"
+    if rule in ("oneOf", "anyOf", "not") and about:
+        return f"does not have an accepted form. {about}"
+    return f"is refused: {error.message[:200]}."
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:60] + "..."
+
+
+def _listed(types: Any) -> list[str]:
+    return types if isinstance(types, list) else [types]
