@@ -1,0 +1,127 @@
+"""job.*"""
+
+import asyncio
+from dataclasses import asdict
+from typing import Any
+
+from tockwork_server.errors import NotFound, Refusal
+from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle, logs, submit
+from tockwork_server.jobs import queries as table
+from tockwork_server.jobs.model import job_topic
+from tockwork_server.store.paging import page_of
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.times import iso
+from tockwork_tasks.job import queries
+from tockwork_tasks.job.why import explain
+
+
+def _vet(call: Call) -> None:
+    submit.vet(call.hub, call.caller, call.args)
+
+
+@writes("job.submit", vet=_vet)
+def submit_one(tx: Tx, call: Call) -> Result:
+    job = submit.enqueue(call.hub, tx, call.caller, call.args)
+    return job.as_json() | {"warnings": submit.warnings(call.hub, tx, call.args)}
+
+
+def _vet_each(call: Call) -> None:
+    for index, spec in enumerate(call.args["jobs"]):
+        try:
+            submit.vet(call.hub, call.caller, spec)
+        except Refusal as refusal:
+            raise refusal.within(f"jobs[{index}]") from None
+
+
+@writes("job.submit_many", vet=_vet_each)
+def submit_many(tx: Tx, call: Call) -> Result:
+    specs = call.args["jobs"]
+    ids = submit.enqueue_rows(
+        call.hub, tx, [submit.new_row(tx, call.caller, spec) for spec in specs]
+    )
+    kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
+    warnings = [text for spec in kinds[:20] for text in submit.warnings(call.hub, tx, spec)]
+    return {"ids": ids, "warnings": list(dict.fromkeys(warnings))}
+
+
+@reads("job.get")
+def get(db: Reader, call: Call) -> Result:
+    job = table.get(db, call.args["id"])
+    tried: dict[int, Any] = {row.attempt: row for row in table.earlier_attempts(db, job.id)}
+    if job.attempt:
+        tried.setdefault(job.attempt, job)
+    attempts = [
+        {key: getattr(each, key) for key in ("attempt", "state", "node", "error", "exit_code")}
+        | {"started": iso(each.started), "ended": iso(each.ended)}
+        for each in tried.values()
+    ]
+    return job.as_json() | {"attempts": attempts}
+
+
+@answers("job.wait")
+async def wait(call: Call) -> Result:
+    return await _wait(call.hub, call.args["id"], call.args.get("timeout"))
+
+
+async def _wait(hub: Hub, id: int, timeout: float | None) -> Result:
+    job = await hub.store.wait(
+        job_topic(id), lambda db: table.get(db, id), lambda job: job.is_final, timeout
+    )
+    return job.as_json()
+
+
+@reads("job.list")
+def list_jobs(db: Reader, call: Call) -> Result:
+    return queries.listing(db, call.args)
+
+
+async def _see_it_end(call: Call, job: Result) -> Result:
+    if job["state"] != "running":
+        return job
+    return await _wait(call.hub, job["id"], min(call.hub.node.settings["kill_grace"] + 5, 20))
+
+
+@writes("job.cancel", finish=_see_it_end)
+def cancel(tx: Tx, call: Call) -> Result:
+    job = table.get(tx, call.args["id"])
+    return lifecycle.cancel(call.hub, tx, job, call.caller.name).as_json()
+
+
+@writes("job.retry")
+def retry(tx: Tx, call: Call) -> Result:
+    job = table.get(tx, call.args["id"])
+    if (job_type := call.hub.job_types.get(job.command)) and not job_type.internal:
+        job_type.admit(call.hub, call.caller, job.args)
+    return lifecycle.reopen(call.hub, tx, job, call.caller).as_json()
+
+
+@answers("job.log")
+async def log(call: Call) -> Result:
+    args = call.args
+    job = await call.hub.store.read(lambda db: table.get(db, args["id"]))
+    attempt = args.get("attempt", job.attempt)
+    if attempt > job.attempt:
+        raise NotFound(f"Job {job.id} has had {job.attempt} attempt(s).", field="attempt")
+    excerpt = await asyncio.to_thread(
+        logs.read,
+        logs.path_of(call.hub.home, job.id, attempt),
+        offset=args["offset"],
+        tail=args.get("tail"),
+        most=args["max_bytes"],
+        finished=job.state != "running" or attempt < job.attempt,
+    )
+    return asdict(excerpt) | {"attempt": attempt, "state": job.state}
+
+
+@reads("job.why")
+def why(db: Reader, call: Call) -> Result:
+    return explain(call.hub, db, table.get(db, call.args["id"]))._asdict()
+
+
+@answers("job.types")
+async def types(call: Call) -> Result:
+    keys = ("name", "description", "kind", "role", "args")
+    offered = [each for each in call.hub.job_types.values() if not each.internal]
+    return page_of([{key: getattr(each, key) for key in keys} for each in offered], call.args)

@@ -1,0 +1,155 @@
+"""Why a job is not running, and what would mend that."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tockwork_server import nodes
+from tockwork_server.errors import Forbidden, Refusal, did_you_mean
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import queries
+from tockwork_server.jobs.model import Job, Lane
+from tockwork_server.nodes import NodeRow
+from tockwork_server.store.transaction import Reader, Row
+from tockwork_server.times import iso
+
+
+class Why(NamedTuple):
+    cause: str
+    reason: str
+    advice: str
+
+
+def explain(hub: Hub, db: Reader, job: Job) -> Why:
+    known = nodes.read_all(db)
+    if job.state == "running":
+        return _running(job, known)
+    if job.is_final:
+        return (job.state == "failed" and _refused(hub, job)) or _ended(job)
+    running = queries.running(db)
+    return (
+        without_worker(job.own_lane, known)
+        or _refused(hub, job)
+        or _waiting_to_retry(job, db.now)
+        or _queue_full(job, queries.queue_limits(db).get(job.queue), running)
+        or _no_slot(hub, job, known, running)
+        or Why("starting", "Nothing holds it back: it is about to start.", "Wait a moment.")
+    )
+
+
+def without_worker(lane: Lane, known: Sequence[NodeRow]) -> Why | None:
+    """Why no node can take the jobs of a lane, however long they wait."""
+    if lane.only_on is not None:
+        named = [node for node in known if node.name == lane.only_on]
+        if not named:
+            hint = did_you_mean(lane.only_on, [node.name for node in known])
+            reason = f"It must run on the node {lane.only_on!r}, which has never joined.{hint}"
+            return Why("node_down", reason, _start_it(lane.only_on))
+        known = named
+    offering = [node for node in known if lane.command in node.job_types]
+    if not offering:
+        hint = did_you_mean(lane.command, {name for node in known for name in node.job_types})
+        who = f"The node {lane.only_on!r} does not offer" if lane.only_on else "No node offers"
+        return Why(
+            "no_worker",
+            f"{who} the job type {lane.command!r}.{hint}",
+            f'Declare it as [job_types."{lane.command}"] in tockwork.toml, and the job starts by '
+            "itself. If the name is wrong, cancel the job; job.types lists the right ones.",
+        )
+    if all(node.state != "up" for node in offering):
+        node = offering[0]
+        reason = f"It needs the node {node.name!r}, which is {node.state}."
+        return Why("node_down", reason, _start_it(node.name))
+    return None
+
+
+def _start_it(node: str) -> str:
+    return f"Start that node (tockwork serve --node {node}), or cancel the job and submit it anew."
+
+
+def _running(job: Job, known: Sequence[NodeRow]) -> Why:
+    if any(node.name == job.node and node.state == "down" for node in known):
+        reason = f"It started on the node {job.node!r}, which is down. It may still be running."
+        return Why("node_down", reason, "Start that node again, and it posts the result.")
+    if job.cancelled_by:
+        return Why(
+            "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
+        )
+    reason = f"It is running on {job.node!r}, since {iso(job.started)}."
+    return Why("running", reason, "job.log shows its output, and job.cancel ends it.")
+
+
+def _ended(job: Job) -> Why:
+    when = iso(job.ended)
+    if job.state == "succeeded":
+        return Why(job.state, f"It ran, and succeeded at {when}.", "Nothing needs mending.")
+    what, advice = {
+        "failed": ("failed", "Read job.log, mend the cause, then call job.retry."),
+        "cancelled": ("was cancelled", "job.retry queues it again."),
+        "lost": ("was lost", "Check in job.log how far it got. job.retry runs it again."),
+    }[job.state]
+    return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice)
+
+
+def _refused(hub: Hub, job: Job) -> Why | None:
+    if job_type := hub.job_types.get(job.command):
+        try:
+            job_type.admit(hub, job.caller, job.args)
+        except Forbidden as refusal:
+            advice = "Have an admin submit or store it again, or lower the job type's role."
+            return Why("role", f"Its author's role is not enough. {refusal}", advice)
+        except Refusal as refusal:
+            advice = "Submit it again with the arguments that job.types describes."
+            return Why("arguments", f"Its arguments do not fit its job type. {refusal}", advice)
+    return None
+
+
+def _waiting_to_retry(job: Job, now: float) -> Why | None:
+    if job.not_before is None:
+        return None
+    return Why(
+        "retry_wait",
+        f"It is waiting to retry, in {max(job.not_before - now, 0):.0f} s, at {iso(job.not_before)} "
+        f"(retry {job.retried} of {job.retries}). Attempt {job.attempt}: {job.error}",
+        "Wait, or call job.retry to try now.",
+    )
+
+
+def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | None:
+    occupants = [each for each in running if each.queue == job.queue]
+    if limit is None or len(occupants) < limit:
+        return None
+    return Why(
+        "queue_full",
+        f"The queue {job.queue!r} is full: its limit is {limit}, and it runs {_listed(occupants)}.",
+        "Wait for one to end, cancel one, or raise the limit with queue.put.",
+    )
+
+
+def _no_slot(hub: Hub, job: Job, known: Sequence[NodeRow], running: Sequence[Row]) -> Why | None:
+    if (job_type := hub.job_types.get(job.command)) and not job_type.holds_slot:
+        return None
+    uses = []
+    for node in known:
+        if (
+            node.state == "up"
+            and job.command in node.job_types
+            and job.only_on in (None, node.name)
+        ):
+            occupants = [each for each in running if each.node == node.name and each.holds_slot]
+            if len(occupants) < node.settings["slots"]:
+                return None
+            uses.append(
+                f"{node.name!r} has {node.settings['slots']}, and runs {_listed(occupants)}"
+            )
+    return Why(
+        "no_slot",
+        f"There is no free slot: {'; '.join(uses)}.",
+        "Wait for a job to end, cancel one, or raise `slots` in tockwork.toml or by node.settings.",
+    )
+
+
+def _listed(jobs: Sequence[Row]) -> str:
+    if not jobs:
+        return "no job"
+    more = f" and {len(jobs) - 20} more" if len(jobs) > 20 else ""
+    return f"job{'s' * (len(jobs) > 1)} {', '.join(str(job.id) for job in jobs[:20])}{more}"

@@ -1,0 +1,1 @@
+"""The Hub's nodes and their settings."""

@@ -1,0 +1,1 @@
+"""Limits on how many jobs run at once."""

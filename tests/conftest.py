@@ -1,0 +1,71 @@
+"""Fixtures for every part: real Hubs, on SQLite and on PostgreSQL."""
+
+import logging
+import os
+
+import pytest
+
+from tests.support.gates import Gate
+from tests.support.hubs import LiveHub
+from tests.support.postgres import Postgres
+
+
+@pytest.fixture(autouse=True)
+def _no_other_hub(monkeypatch, tmp_path_factory):
+    """No test may find the Hub of the person who runs it."""
+    for name in [name for name in os.environ if name.startswith("TOCKWORK_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("TOCKWORK_HOME", str(tmp_path_factory.getbasetemp() / "no-hub"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    """What `--database` would be: None for the base folder's SQLite, or an empty database's URL."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
+    return None
+
+
+@pytest.fixture
+async def start_hub(request, tmp_path, caplog):
+    """Starts LiveHubs. An error in their log fails the test, unless it is marked `logs_errors`."""
+    started = []
+
+    async def start(home="home", **options):
+        started.append(LiveHub(tmp_path / home, **options))
+        return await started[-1].start()
+
+    yield start
+    for live in reversed(started):
+        await live.stop()
+    if not request.node.get_closest_marker("logs_errors"):
+        records = [
+            each for when in ("setup", "call", "teardown") for each in caplog.get_records(when)
+        ]
+        assert [each.getMessage() for each in records if each.levelno >= logging.ERROR] == []
+
+
+@pytest.fixture
+async def live(start_hub):
+    """A Hub on SQLite."""
+    return await start_hub()
+
+
+@pytest.fixture
+async def live_on_each(start_hub, database):
+    """A Hub on SQLite, and then one on PostgreSQL."""
+    return await start_hub(database=database)
+
+
+@pytest.fixture
+def gate(tmp_path):
+    gate = Gate(tmp_path / "gate")
+    yield gate
+    gate.open()
