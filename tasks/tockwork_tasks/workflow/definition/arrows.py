@@ -1,7 +1,8 @@
 """Turns a line of the graph into its arrows, with the task parameters filled in."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, quoted
@@ -29,8 +30,10 @@ class Arrow(NamedTuple):
 
 
 class _Term(NamedTuple):
+    """What stands between two arrows. `parts` are its `&`-ed parts, by their free parameters."""
+
     condition: Condition[str]
-    size: int
+    parts: dict[tuple[str, ...], list[Condition[str]]]
     free: list[str]
     shifted: list[str]
 
@@ -43,7 +46,8 @@ class Expander:
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
-        self._node = cache(read_node)
+        self._nodes_by_text: dict[str, Node] = {}
+        self._names: set[str] = set()
         self._mentions = 0
 
     def spend(self, mentions: int) -> None:
@@ -95,32 +99,36 @@ class Expander:
         return tuple(dict.fromkeys(node for each in variants for node in leaves(each)))
 
     def _variants(self, term: _Term, given: Values) -> list[Condition[Node]]:
-        names = [name for name in term.free if name not in given]
-        if not names:
-            self.spend(term.size)
-            return [] if (only := self._filled(term, given)) is None else [only]
-        self.spend(self._parameters.count(names) * term.size)
-        filled = (
-            self._filled(term, {**given, **values})
-            for values in self._parameters.combinations(names)
-        )
+        filled: list[Condition[Node] | None] = []
+        for free, parts in term.parts.items():
+            names = [name for name in free if name not in given]
+            size = sum(1 for part in parts for _ in leaves(part))
+            self.spend(size * self._parameters.count(names))
+            for values in self._parameters.combinations(names):
+                node = partial(self._filled, values={**given, **values})
+                filled += [rewritten(part, node) for part in parts]
         return [each for each in filled if each is not None]
 
-    def _filled(self, term: _Term, values: Values) -> Condition[Node] | None:
-        def node(text: str) -> Node | None:
-            filled = self._parameters.fill(text, values)
-            return None if filled is None else self._node(filled)
-
-        return rewritten(term.condition, node)
+    def _filled(self, text: str, values: Values) -> Node | None:
+        filled = self._parameters.fill(text, values)
+        if filled is None:
+            return None
+        if (node := self._nodes_by_text.get(filled)) is None:
+            node = self._nodes_by_text[filled] = read_node(filled)
+            self._names.add(node.name)
+            check_task_count(len(self._names))
+        return node
 
     def _term(self, condition: Condition[str]) -> _Term:
-        texts = list(leaves(condition))
-        free: list[str] = []
+        parts: dict[tuple[str, ...], list[Condition[str]]] = {}
         shifted: list[str] = []
-        for text in texts:
-            if "<" in text:
-                names = self._parameters.free(text)
-                check_task_count(self._parameters.count(names))
-                free += names
-                shifted += self._parameters.shifted(text)
-        return _Term(condition, len(texts), list(dict.fromkeys(free)), shifted)
+        for part in conjuncts(condition):
+            free: list[str] = []
+            for text in leaves(part):
+                if "<" in text:
+                    names = self._parameters.free(text)
+                    check_task_count(self._parameters.count(names))
+                    free += names
+                    shifted += self._parameters.shifted(text)
+            parts.setdefault(tuple(dict.fromkeys(free)), []).append(part)
+        return _Term(condition, parts, list(dict.fromkeys(chain(*parts))), shifted)

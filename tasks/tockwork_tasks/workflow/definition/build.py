@@ -70,7 +70,7 @@ def _read_graph(
                 )
         wiring.add(sequences, setting.value)
         found.update(dict.fromkeys(sequences))
-    if not any(setting.value for setting in graph.settings.values()):
+    if not wiring.tasks:
         raise graph.place.invalid(
             "The workflow has no graph. Add one to [scheduling][graph], such as R1 = a => b."
         )

@@ -11,12 +11,10 @@ from tockwork_tasks.workflow.reader.tree import Place
 
 @contextmanager
 def at(place: Place) -> Iterator[None]:
-    """Give this place to an error that has none yet."""
+    """Give this place to an error."""
     try:
         yield
     except Invalid as error:
-        if "file" in error.details:
-            raise
         raise place.invalid(error.message) from None
 
 

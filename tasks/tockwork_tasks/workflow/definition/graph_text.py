@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.definition.conditions import Condition, parse_condition
-from tockwork_tasks.workflow.reader.tree import Line, Place
+from tockwork_tasks.workflow.definition.faults import at
+from tockwork_tasks.workflow.reader.tree import Line
 
 _JOINERS = ("=>", "&", "|")
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
@@ -34,7 +35,9 @@ def whole_lines(lines: Iterable[Line]) -> Iterator[Line]:
     """Lines without comments and white space, joined where one ends or begins with an operator."""
     pieces: list[Line] = []
     for line in lines:
-        if not (text := _compact(line)):
+        with at(line.place):
+            text = _compact(line.text)
+        if not text:
             continue
         ends, begins = (
             bool(pieces) and pieces[-1].text.endswith(_JOINERS),
@@ -50,24 +53,24 @@ def whole_lines(lines: Iterable[Line]) -> Iterator[Line]:
         yield Line("".join(piece.text for piece in pieces), pieces[0].place)
 
 
-def _compact(line: Line) -> str:
-    text = line.text.partition("#")[0]
-    if _SPACED_NAMES.search(_BRACKETED.sub("_", text)):
-        raise _fault(line.place, text, "Two names have no =>, & or | between them.")
+def _compact(line: str) -> str:
+    text = line.partition("#")[0]
+    if _SPACED_NAMES.search(_BRACKETED.sub("", text)):
+        raise _fault(text, "Two names have no =>, & or | between them.")
     if "&&" in text or "||" in text:
-        raise _fault(line.place, text, "Write & for 'and' and | for 'or', not && or ||.")
+        raise _fault(text, "Write & for 'and' and | for 'or', not && or ||.")
     return "".join(text.split())
 
 
-def read_terms(line: Line) -> list[Condition[str]]:
+def read_terms(text: str) -> list[Condition[str]]:
     """What stands between the arrows of a whole line. The leaves are nodes, as text."""
-    terms = line.text.split(_ARROW)
+    terms = text.split(_ARROW)
     if not all(terms):
-        raise _fault(line.place, line.text, "An arrow needs a task on each side.")
+        raise _fault(text, "An arrow needs a task on each side.")
     try:
         return [_read_term(term) for term in terms]
     except Invalid as error:
-        raise _fault(line.place, line.text, error.message) from None
+        raise _fault(text, error.message) from None
 
 
 def _read_term(term: str) -> Condition[str]:
@@ -91,5 +94,5 @@ def read_node(text: str) -> Node:
     return Node(name, offset, qualifier, bool(optional), bool(suicide))
 
 
-def _fault(place: Place, text: str, cause: str) -> Invalid:
-    return place.invalid(f"{cause} The graph has {quoted(text.strip())}.")
+def _fault(text: str, cause: str) -> Invalid:
+    return Invalid(f"{cause} The graph has {quoted(text.strip())}.")

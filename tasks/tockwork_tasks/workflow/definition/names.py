@@ -34,7 +34,6 @@ _RESERVED_OUTPUTS = {
 }
 
 _NAMESPACE = re.compile(r"\w[\w\-+%@]*")
-_VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
 def check_namespace(name: str) -> None:
@@ -47,14 +46,6 @@ def check_namespace(name: str) -> None:
         raise Invalid(f"The name {quoted(name)} is longer than {MAX_NAME_LENGTH} characters.")
     if name.startswith("_cylc"):
         raise Invalid(f"{quoted(name)} begins with _cylc, which is reserved.")
-
-
-def check_variable(name: str) -> None:
-    if not _VARIABLE.fullmatch(name):
-        raise Invalid(
-            f"{quoted(name)} cannot name an environment variable. Use letters, digits and _, "
-            "and do not begin with a digit."
-        )
 
 
 def check_output(name: str, message: str) -> None:

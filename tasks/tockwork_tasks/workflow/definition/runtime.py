@@ -10,7 +10,7 @@ from tockwork_tasks.workflow.definition import names
 from tockwork_tasks.workflow.definition.faults import at
 from tockwork_tasks.workflow.definition.names import ROOT
 from tockwork_tasks.workflow.definition.parameters import Parameters, Values
-from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Layer, Settings
+from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.reader.tree import Place, Section
 
 MAX_ANCESTORS = 100
@@ -86,17 +86,21 @@ class Runtime:
 def _read_namespaces(runtime: Section, parameters: Parameters) -> dict[str, _Namespace]:
     _check_size(runtime, parameters)
     for section in runtime.sections.values():
-        _check_names(section)
+        for name, setting in section.section("outputs").settings.items():
+            with at(setting.place):
+                names.check_output(name, setting.value)
     found = {ROOT: _Namespace(runtime.place, parents=())}
     for heading, section in runtime.each_name():
         with at(section.place):
-            for name, values in parameters.expand(heading):
+            expanded = list(parameters.expand(heading))
+            for name, _ in expanded:
                 if name not in found:
                     names.check_namespace(name)
                     found[name] = _Namespace(section.place)
-                _add(found[name], Layer(name, section), values, parameters)
             if len(found) > MAX_NAMESPACES:
-                names.check_task_count(len(found))
+                raise Invalid(f"[runtime] has more than {MAX_NAMESPACES:,} tasks and families.")
+        for name, values in expanded:
+            _add(found[name], Layer(name, section), values, parameters)
     return found
 
 
@@ -110,17 +114,6 @@ def _check_size(runtime: Section, parameters: Parameters) -> None:
             names.check_task_count(count)
             if (layers := layers + count) > MAX_LAYERS:
                 raise Invalid(f"The [runtime] headings stand for over {MAX_LAYERS:,} sections.")
-
-
-def _check_names(section: Section) -> None:
-    if not section.sections:
-        return
-    for name, setting in section.section(ENVIRONMENT).settings.items():
-        with at(setting.place):
-            names.check_variable(name)
-    for name, setting in section.section("outputs").settings.items():
-        with at(setting.place):
-            names.check_output(name, setting.value)
 
 
 def _add(namespace: _Namespace, layer: Layer, values: Values, parameters: Parameters) -> None:

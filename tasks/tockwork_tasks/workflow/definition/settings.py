@@ -1,5 +1,6 @@
 """A task's effective `[runtime]` settings: layers that are shared, and looked through on demand."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from tockwork_tasks.workflow.reader.tree import Section, Setting
 ENVIRONMENT = "environment"
 # Only a JSON definition has these two settings.
 COMMAND, ARGS = "command", "args"
+
+_FIELD = re.compile(r"%\((\w+)\)[-+0-9]*[sd]")
 
 
 class Layer(NamedTuple):
@@ -89,12 +92,16 @@ class Settings:
             found |= {(name, key): each for key, each in self.sourced(name).items()}
         return found
 
-    def job_type(self) -> JobType | None:
-        """The job type that runs in place of a script, unless a nearer layer has a script."""
+    def job_type(self, point: str) -> JobType | None:
+        """The job type that runs in place of a script, unless a nearer layer has a script.
+
+        In its arguments, `%(point)s` and the task's parameters are filled in.
+        """
         for _, section in reversed(self.layers + self.overrides):
             if command := section.value(COMMAND):
                 args = self.setting(ARGS)
-                return JobType(command, args.value if args else {})
+                values = {"point": point, **self.parameters}
+                return JobType(command, _filled(args.value, values) if args else {})
             if "script" in section.settings:
                 break
         return None
@@ -116,3 +123,16 @@ def _entries(
         if inner := section.sections.get(name):
             for key, each in inner.settings.items():
                 yield key, Effective(each.value, each.text, source, overridden)
+
+
+def _filled(value: Any, values: Values) -> Any:
+    """A string that is just `%(m)d` becomes a number. Any other % stays as it is."""
+    if isinstance(value, dict):
+        return {key: _filled(each, values) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_filled(each, values) for each in value]
+    if not isinstance(value, str):
+        return value
+    if (whole := _FIELD.fullmatch(value)) and value.endswith(")d"):
+        return values.get(whole[1], value)
+    return _FIELD.sub(lambda field: interpolated(field[0], values) or field[0], value)

@@ -67,36 +67,40 @@ class Wiring:
         self._offset = cache(cycling.offset)
 
     def add(self, sequences: tuple[Sequence, ...], lines: Iterable[Line]) -> None:
+        arrows: list[tuple[Arrow, Place]] = []
+        for line in whole_lines(lines):
+            with at(line.place):
+                terms = read_terms(self._without_polling(line))
+                arrows += [(arrow, line.place) for arrow in self._expander.arrows(terms)]
+        _check_offsets_on_the_right(arrows)
+        ends = {node for arrow, _ in arrows if arrow.last for node in arrow.right}
         on_sequences = dict.fromkeys(sequences)
         seen: set[tuple[Node, bool]] = set()
         bundles: dict[object, _Bundle] = {}
-        ends: dict[tuple[str, str | None], Place] = {}
-        for line in whole_lines(lines):
-            with at(line.place):
-                for arrow in self._expander.arrows(read_terms(self._without_polling(line))):
-                    for node in arrow.right:
-                        if (node, arrow.last) not in seen:
-                            seen.add((node, arrow.last))
-                            self._mention(node, arrow.last, on_sequences, line.place)
-                    if arrow.left is not None:
-                        for suicide, rights in _targets(arrow).items():
-                            self._bundle(arrow.left, rights, suicide, line.place, bundles)
-                    if arrow.last and all(node.offset for node in arrow.right):
-                        ends[arrow.right[0][:2]] = line.place
-        _check_ends(ends, seen)
+        for arrow, place in arrows:
+            with at(place):
+                for node in arrow.right:
+                    # As in Cylc, a name that ends one line counts as an end inside the others too.
+                    last = arrow.left is not None and node in ends
+                    if (node, last) not in seen:
+                        seen.add((node, last))
+                        self._mention(node, last, on_sequences, place)
+                if arrow.left is not None:
+                    for suicide, rights in _targets(arrow).items():
+                        self._bundle(arrow.left, rights, suicide, place, bundles)
         for bundle in bundles.values():
             with at(bundle.place):
                 self._depend(bundle, sequences)
 
-    def _without_polling(self, line: Line) -> Line:
+    def _without_polling(self, line: Line) -> str:
         if "::" not in line.text or not (polling := _POLLING.search(line.text)):
-            return line
+            return line.text
         self._remarks.block(
             line.place,
             f"tockwork does not act on the polling task {quoted(polling[0])}, so play is refused. "
             "Use a `workflow_state` xtrigger.",
         )
-        return Line(_POLLING.sub("", line.text), line.place)
+        return _POLLING.sub("", line.text)
 
     def _mention(
         self, node: Node, last: bool, sequences: dict[Sequence, None], place: Place
@@ -245,11 +249,11 @@ def _targets(arrow: Arrow) -> dict[bool, list[str]]:
     return targets
 
 
-def _check_ends(ends: dict[tuple[str, str | None], Place], seen: set[tuple[Node, bool]]) -> None:
-    on_the_left = {node[:2] for node, last in seen if not last} if ends else set()
-    for (name, offset), place in ends.items():
-        if (name, offset) not in on_the_left:
+def _check_offsets_on_the_right(arrows: list[tuple[Arrow, Place]]) -> None:
+    on_the_left = {node[:2] for each, _ in arrows if not each.last for node in each.right}
+    for (_, right, last), place in arrows:
+        if last and all(node.offset and node[:2] not in on_the_left for node in right):
             raise place.invalid(
-                f"{name}[{offset}] ends its line, but a cycle offset belongs on the left of an "
-                "arrow. Put the opposite offset on the task before it."
+                f"{right[0].name}[{right[0].offset}] ends its line, but a cycle offset belongs on "
+                "the left of an arrow. Put the opposite offset on the task before it."
             )
