@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+import sqlalchemy as sa
 
 import tockwork_schemas
 from tockwork_server.jobs.model import Job
@@ -36,6 +38,15 @@ class JobHooks:
 
 
 @dataclass(frozen=True)
+class Retention:
+    """How a namespace's history ends."""
+
+    # Deletes a bounded batch of what ended before the given time, and says whether more may be left.
+    prune: Callable[["Hub", Tx, float], bool] | None = None
+    job_columns: Sequence[sa.Column[Any]] = ()  # indexed; a job is kept while one names it
+
+
+@dataclass(frozen=True)
 class Namespace:
     name: str
     handlers: Sequence[ModuleType] = ()  # every Handler in these modules is registered
@@ -44,3 +55,4 @@ class Namespace:
     services: Sequence[type[Service]] = ()
     job_types: Sequence[JobType] = ()
     job_hooks: JobHooks = JobHooks()
+    retention: Retention = Retention()
