@@ -61,6 +61,7 @@ class Node:
         self.name = name or socket.gethostname()
         self.id = uuid.uuid4().hex
         self.url: str | None = None
+        self.read_only = False  # true while it stands by for another node on its base folder
         self._overrides: dict[str, Any] = {}
 
     @property
