@@ -25,5 +25,9 @@ class Caller:
                 role=role,
             )
 
+    def require_unscoped(self, what: str) -> None:
+        if self.scope is not None:
+            raise Forbidden(f"A job's token is good only for its own workflow, and not for {what}.")
+
     def at_most(self, role: str) -> "Caller":
         return replace(self, role=role) if self.may(role) else self

@@ -6,6 +6,7 @@ import time
 
 import sqlalchemy as sa
 
+from tockwork_server import events
 from tockwork_server.errors import Invalid, Unauthenticated
 from tockwork_server.home import Home, publish
 from tockwork_server.roles import Caller
@@ -54,6 +55,7 @@ class Tokens:
     def revoke(self, tx: Tx, name: str) -> bool:
         live = tokens.update().where(tokens.c.name == name, tokens.c.revoked.is_(None))
         tx.after_commit(self._forget)
+        tx.signal(events.TOPIC)  # its event streams look at their token again
         return tx.run(live.values(revoked=tx.now)) > 0
 
     async def install_owner(self, home: Home, name: str) -> str:

@@ -82,7 +82,7 @@ async def _admit(request: web.Request) -> None:
     hub = request.app[HUB]
     _check_host_and_origin(hub, request)
     if request.match_info.handler not in _public:
-        request[CALLER] = await _authenticate(hub, request)
+        request[CALLER] = await authenticate(hub, request)
     is_routed = request.match_info.http_exception is None
     if is_routed and request.method == "POST" and request.content_type != "application/json":
         raise NotJson("Send JSON, with the header `Content-Type: application/json`.")
@@ -118,7 +118,7 @@ def _hostname(url: str) -> str:
     return "?"
 
 
-async def _authenticate(hub: Hub, request: web.Request) -> Caller:
+async def authenticate(hub: Hub, request: web.Request) -> Caller:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthenticated(
