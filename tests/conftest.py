@@ -2,12 +2,14 @@
 
 import logging
 import os
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
+from tests.support.processes import Command, HubProcess
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +71,29 @@ def gate(tmp_path):
     gate = Gate(tmp_path / "gate")
     yield gate
     gate.open()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts `tockwork serve` processes. Those still running at the end are killed."""
+    with ExitStack() as stack:
+
+        def start(home="home", *, wait=True, **options):
+            hub = stack.enter_context(closing(HubProcess(tmp_path / home, **options)))
+            return hub.start(wait=wait)
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """One `tockwork serve` process for all the tests of a file."""
+    with closing(HubProcess(tmp_path_factory.mktemp("served") / "home")) as hub:
+        yield hub.start()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """The real command, on the base folder that `serve` and `start_hub` use by default."""
+    with closing(Command(tmp_path / "home")) as command:
+        yield command

@@ -1,0 +1,69 @@
+"""The client for asyncio."""
+
+from collections.abc import AsyncIterator, Coroutine
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, Self
+
+from tockwork import wire
+from tockwork.base import BaseClient
+from tockwork.wire import Result
+
+if TYPE_CHECKING:
+    import aiohttp
+
+
+class AsyncClient(BaseClient[Coroutine[Any, Any, Result]]):
+    """Calls a Hub's tasks, many at once if need be. It never sends a call twice."""
+
+    _session: "aiohttp.ClientSession | None" = None
+
+    async def call(self, task: str, /, **args: Any) -> Result:
+        import aiohttp
+
+        body = BytesIO(wire.encode(task, args))
+        url, token = self.location.find()
+        headers = wire.headers(token, self._role)
+        try:
+            async with self._http().post(
+                f"{url}/task", data=body, headers=headers, allow_redirects=False
+            ) as response:
+                answer = await response.read()
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            raise wire.unreachable(url, error) from error
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise wire.answer_lost(url, task, error) from error
+        return wire.decode(url, response.status, answer)
+
+    async def items(self, task: str, /, **args: Any) -> AsyncIterator[Any]:
+        """Each item of a task that lists. A page is fetched when it is needed."""
+        while True:
+            page = await self.call(task, **args)
+            for item in page["items"]:
+                yield item
+            if not page.get("next"):
+                return
+            args["cursor"] = page["next"]
+
+    async def close(self) -> None:
+        session, self._session = self._session, None
+        if session is not None:
+            await session.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    def _http(self) -> "aiohttp.ClientSession":
+        import aiohttp
+
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                # With a limit, long waits would hold up the call that ends them.
+                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=wire.IDLE_SECONDS),
+                timeout=aiohttp.ClientTimeout(
+                    sock_connect=wire.CONNECT_SECONDS, sock_read=self._timeout
+                ),
+            )
+        return self._session

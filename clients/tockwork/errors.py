@@ -1,0 +1,75 @@
+"""One exception for each kind of error that a call can meet."""
+
+from typing import Any, ClassVar
+
+
+class TockworkError(Exception):
+    """`field` names the argument at fault, and `hint` what to try, where they are known."""
+
+    kind: ClassVar[str] = "internal"
+    code: int = -32603
+
+    def __init__(self, message: str, /, **data: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field: str | None = data.get("field")
+        self.hint: str | None = data.get("hint")
+        self.data: dict[str, Any] = {"kind": self.kind, **data}
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}" if self.hint else self.message
+
+    def as_json(self) -> dict[str, Any]:
+        """The JSON-RPC error object."""
+        return {"code": self.code, "message": str(self), "data": self.data}
+
+
+class Invalid(TockworkError):
+    kind, code = "invalid", -32602
+
+
+class NotFound(TockworkError):
+    kind, code = "not_found", -32001
+
+
+class Conflict(TockworkError):
+    kind, code = "conflict", -32002
+
+
+class Forbidden(TockworkError):
+    kind, code = "forbidden", -32003
+
+
+class ReadOnly(TockworkError):
+    kind, code = "read_only", -32004
+
+
+class TooLarge(TockworkError):
+    kind, code = "too_large", -32005
+
+
+class Unavailable(TockworkError):
+    kind, code = "unavailable", -32006
+
+
+class NoHub(Unavailable):
+    """No Hub was reached, so the call was not sent. It is safe to repeat."""
+
+
+class AnswerLost(Unavailable):
+    """The call was sent and no answer came. It may have taken effect."""
+
+
+class Internal(TockworkError):
+    """A fault in the Hub. Its log has the details."""
+
+
+_BY_KIND = {each.kind: each for each in TockworkError.__subclasses__()}
+
+
+def from_json(error: dict[str, Any]) -> TockworkError:
+    """The exception for a JSON-RPC error object of the Hub's."""
+    data = error["data"]
+    exception = _BY_KIND.get(data["kind"], TockworkError)(error["message"], **data)
+    exception.code = error["code"]
+    return exception

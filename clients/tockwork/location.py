@@ -1,0 +1,123 @@
+"""Finding the Hub, and the token to show it: by arguments, the environment or the base folder."""
+
+import fcntl
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from tockwork.errors import Forbidden, Invalid, NoHub
+
+Folder = str | os.PathLike[str]
+
+
+class Address(NamedTuple):
+    url: str
+    token: str
+
+
+def base_folder(home: Folder | None = None) -> Path:
+    """The folder given, else TOCKWORK_HOME, else the user's data folder."""
+    if home == "":
+        raise Invalid("The base folder's path is empty.", field="home")
+    chosen = home or os.environ.get("TOCKWORK_HOME")
+    if not chosen:
+        import platformdirs
+
+        chosen = platformdirs.user_data_dir("tockwork")
+    return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - which raises on ~nobody-known
+
+
+def advertised(folder: Path) -> dict[str, Any] | None:
+    """What the Hub that runs in a base folder says of itself, or None if none runs.
+
+    The Hub keeps the file locked. Without the lock it is a dead Hub's, whose port may be anyone's now.
+    """
+    try:
+        with (folder / "hub.json").open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                address: dict[str, Any] = json.load(file)
+                return address
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except OSError as error:
+        raise _unreadable(error) from error
+    return None
+
+
+class Location:
+    """Where a client calls. It looks anew for each call, and so follows a restart or a takeover."""
+
+    def __init__(
+        self, home: Folder | None = None, url: str | None = None, token: str | None = None
+    ) -> None:
+        if home is None:
+            named = os.environ.get("TOCKWORK_URL", "").strip().rstrip("/") or None
+            url = named if url is None else url
+            if token is None and named in (None, (url or "").rstrip("/")):
+                token = os.environ.get("TOCKWORK_TOKEN") or None
+        self.folder = base_folder(home)
+        self.url = None if url is None else _checked_url(url)
+        self.token = None if token is None else _checked_token(token)
+
+    def find(self) -> Address:
+        if self.url and self.token:
+            return Address(self.url, self.token)
+        own = advertised(self.folder)
+        if self.url and not (own and self.url in _spellings(own["url"])):
+            raise Forbidden(
+                f"There is no token for {self.url}, which is not the running Hub of {self.folder}.",
+                hint="Set TOCKWORK_TOKEN.",
+            )
+        if own is None:
+            raise NoHub(
+                f"No Hub runs in the base folder {self.folder}.",
+                hint="Start one with `tockwork serve`, or name another with --home or TOCKWORK_URL.",
+            )
+        return Address(own["url"], self.token or self._own_token())
+
+    def _own_token(self) -> str:
+        try:
+            return _checked_token((self.folder / "token").read_text("utf-8-sig", "replace"))
+        except OSError as error:
+            raise _unreadable(error) from error
+
+
+def _spellings(url: str) -> tuple[str, str]:
+    return url, url.replace("//127.0.0.1:", "//localhost:")
+
+
+def _checked_url(url: str) -> str:
+    wrong = Invalid(
+        "The Hub's URL must be http or https, a host, and perhaps a port and a path, "
+        "such as http://127.0.0.1:8750.",
+        field="url",
+    )
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        raise wrong from None
+    if not is_sound or not _is_one_word(url) or any(mark in url for mark in "@?#"):
+        raise wrong
+    return parts.geturl().rstrip("/")
+
+
+def _checked_token(token: str) -> str:
+    if not _is_one_word(token.strip()):
+        raise Invalid("The token is empty, or holds a character that no token has.", field="token")
+    return token.strip()
+
+
+def _is_one_word(text: str) -> bool:
+    return bool(text) and all("!" <= character <= "~" for character in text)
+
+
+def _unreadable(error: OSError) -> Forbidden:
+    return Forbidden(
+        f"Cannot read {error.filename}: {error.strerror}.",
+        hint="Call as the Hub's user, or set TOCKWORK_URL and TOCKWORK_TOKEN.",
+    )

@@ -1,0 +1,65 @@
+"""A call as POST /task carries it, for both clients."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from tockwork.errors import AnswerLost, Invalid, NoHub, Unavailable, from_json
+
+Result = dict[str, Any]
+
+CONNECT_SECONDS = 10
+# A connection that the far end drops just as a call goes out leaves that call's fate unknown,
+# so one is given up well before a server or a proxy would.
+IDLE_SECONDS = 4
+
+
+def headers(token: str, role: str | None) -> dict[str, str]:
+    usual = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    return usual if role is None else usual | {"Tockwork-Role": role}
+
+
+def encode(task: str, args: Mapping[str, Any]) -> bytes:
+    try:
+        return json.dumps({"task": task, "args": args}, allow_nan=False, default=_plain).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Invalid(f"The arguments of {task} are not JSON: {error}.") from error
+
+
+def decode(url: str, status: int, body: bytes) -> Result:
+    """The result in an answer. An error in it is raised."""
+    try:
+        answer = json.loads(body)
+        if status == 200:
+            result: Result = answer["result"]
+            return result
+        error = from_json(answer["error"])
+    except (ValueError, TypeError, KeyError):
+        # A proxy may have passed the call on before it failed.
+        kind = AnswerLost if status >= 500 else Unavailable
+        raise kind(f"The answer from {url} (HTTP {status}) is not a Hub's.") from None
+    raise error
+
+
+def unreachable(url: str, cause: BaseException) -> NoHub:
+    return NoHub(
+        f"Cannot reach the Hub at {url}: {_words(cause)}.",
+        hint="Check the address, or start one with `tockwork serve`.",
+    )
+
+
+def answer_lost(url: str, task: str, cause: BaseException) -> AnswerLost:
+    return AnswerLost(
+        f"The Hub at {url} did not answer {task}: {_words(cause)}. It may have taken effect.",
+        hint="Look before you repeat it, or give it an idempotency_key.",
+    )
+
+
+def _words(cause: BaseException) -> str:
+    return getattr(cause, "strerror", None) or str(cause) or "timed out"
+
+
+def _plain(value: object) -> dict[Any, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"a value is of the type {type(value).__name__}")

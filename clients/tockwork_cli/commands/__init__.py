@@ -1,0 +1,1 @@
+"""The commands. Each file is one, by its name, and defines `command`."""

@@ -1,0 +1,52 @@
+"""The Hub as `tockwork serve` runs it: its parts wired together, its log, and its signals."""
+
+import asyncio
+import logging
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+from tockwork_cli.output import tell
+from tockwork_server.http.app import Mount, serving
+from tockwork_server.hub import Hub
+from tockwork_tasks.installed import namespaces
+
+log = logging.getLogger(__name__)
+
+MOUNTS: list[Mount] = []
+
+
+def serve(home: Path, *, host: str, port: int, node: str | None, database: str | None) -> None:
+    _log_to_standard_error()
+    hub = Hub(home, namespaces(), node=node, database=database)
+    asyncio.run(_until_stopped(hub, host, port))
+
+
+def _log_to_standard_error() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    for package in ("tockwork_cli", "tockwork_server", "tockwork_tasks"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+async def _until_stopped(hub: Hub, host: str, port: int) -> None:
+    running = asyncio.create_task(_run(hub, host, port))
+
+    def stop() -> None:
+        if not hub.stop_asked.is_set():
+            hub.ask_to_stop()
+        elif not running.cancelling():
+            running.cancel()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await running
+    log.info("Stopped.")
+
+
+async def _run(hub: Hub, host: str, port: int) -> None:
+    async with serving(hub, host, port, MOUNTS) as url:
+        log.info("The node %s runs in the base folder %s.", hub.node.name, hub.home.root)
+        tell(f"Listening on {url}")
+        await hub.stop_asked.wait()
+        log.info("Stopping. Another Ctrl-C or SIGTERM skips the wait for Python jobs.")
