@@ -7,6 +7,7 @@ from typing import Any
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
 
+CYLC_VERSION = "8.7.0"
 MAX_LINES = 1_000_000
 MAX_CHARACTERS = 64 * 2**20
 

@@ -19,7 +19,6 @@ import jinja2
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.reader.jinja.environment import (
-    CYLC_VERSION,
     LOG,
     MAIN,
     Raised,
@@ -27,7 +26,7 @@ from tockwork_tasks.workflow.reader.jinja.environment import (
     make_environment,
 )
 from tockwork_tasks.workflow.reader.jinja.origins import Tracer
-from tockwork_tasks.workflow.reader.rendered import Rendered
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION, Rendered
 from tockwork_tasks.workflow.reader.rose import ROSE_FILE
 from tockwork_tasks.workflow.reader.tree import Place
 

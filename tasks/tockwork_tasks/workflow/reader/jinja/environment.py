@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 import jinja2
 
 from tockwork_tasks.workflow.cycling.arithmetic import duration_as, strftime
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
-CYLC_VERSION = "8.7.0"
 LOG = logging.getLogger("template")
 MAIN = "<main>"
 

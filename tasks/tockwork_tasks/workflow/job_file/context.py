@@ -1,0 +1,39 @@
+"""What a job file needs to know besides its task's settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobContext:
+    """Points are spelled as the workflow spells them, and folders are absolute."""
+
+    workflow: str
+    uuid: str
+    """The same for all jobs of one run."""
+    run_folder: Path
+    shim_folder: Path
+    """Where `shim.install.install` wrote."""
+    cycling_mode: str
+    initial_point: str
+    final_point: str | None
+    point: str
+    task: str
+    lineage: Sequence[str]
+    """From `Runtime.lineage`: the task first, root last."""
+    submit_number: int
+    try_number: int
+    utc_mode: bool = False
+    global_init_script: str = ""
+    rose_environment: Mapping[str, str] = field(default_factory=dict)
+    literals: Mapping[str, str] = field(default_factory=dict)
+    """Variables that bash never evaluates. One that the task declares takes that one's place."""
+
+    @property
+    def job(self) -> str:
+        return f"{self.point}/{self.task}/{self.submit_number:02}"
+
+    @property
+    def log_folder(self) -> Path:
+        return self.run_folder / "log/job" / self.job

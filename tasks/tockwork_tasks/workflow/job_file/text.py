@@ -1,0 +1,88 @@
+"""Puts a job file together. Each of the task's scripts is a function, so it may `return`."""
+
+import re
+import shlex
+
+from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.variables import (
+    own_variables,
+    task_variables,
+    workflow_variables,
+)
+
+_SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
+
+# A login costs many times what a small job does. These commands exist only after one.
+_NEEDS_LOGIN = re.compile(r"\b(module +[a-z]+|ml +\S+|(conda|mamba|micromamba) +activate)\b")
+_LOGIN = """\
+[[ -r /etc/profile ]] && source /etc/profile
+for tockwork_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
+    [[ -r $tockwork_profile ]] && { source "$tockwork_profile"; break; }
+done"""
+
+# Workflows use the last two to wait until Cylc knows of the job's start. The Hub always does.
+_PRELUDE = """\
+tockwork_failed() {
+    local status=$?
+    trap '' TERM XCPU
+    trap - ERR EXIT
+    case $1 in TERM) status=143 ;; XCPU) status=152 ;; esac
+    trap "exit $((status ? status : 1))" EXIT
+    tockwork_err_script "$1" >&2
+    exit
+}
+trap 'tockwork_failed ERR' ERR
+trap 'tockwork_failed EXIT' EXIT
+trap 'tockwork_failed TERM' TERM
+trap 'tockwork_failed XCPU' XCPU
+CYLC_TASK_MESSAGE_STARTED_PID=
+cylc__job__wait_cylc_message_started() { :; }"""
+
+# The subshell keeps a script's own exit, exec and traps from the err- and exit-script.
+_MAIN = """\
+export PATH="$CYLC_WORKFLOW_SHARE_DIR/bin:$CYLC_WORKFLOW_RUN_DIR/bin:$tockwork_shim:$PATH"
+export PYTHONPATH="$CYLC_WORKFLOW_SHARE_DIR/lib/python:$CYLC_WORKFLOW_RUN_DIR/lib/python:\
+${PYTHONPATH:-}"
+export PYTHONUNBUFFERED=true
+[[ -d $CYLC_TASK_WORK_DIR && -d $CYLC_TASK_SHARE_CYCLE_DIR && -d $CYLC_TASK_LOG_DIR ]] ||
+    command -p mkdir -p "$CYLC_TASK_WORK_DIR" "$CYLC_TASK_SHARE_CYCLE_DIR" "$CYLC_TASK_LOG_DIR"
+cd "$CYLC_TASK_WORK_DIR"
+(
+    tockwork_env_script
+    tockwork_environment
+    tockwork_pre_script
+    tockwork_script
+    tockwork_post_script
+)
+cd"""
+_REMOVE_WORK_FOLDER = 'command -p rmdir "$CYLC_TASK_WORK_DIR" 2>/dev/null || :'
+_END = """\
+trap - ERR EXIT TERM XCPU
+(tockwork_exit_script) || :"""
+
+
+def job_file(context: JobContext, settings: Settings) -> str:
+    """The text that bash runs. Its exit status is 0 if and only if the job succeeded."""
+    bodies = {f"{name}_script": settings.value(f"{name}-script") or "" for name in _SCRIPTS}
+    bodies["script"] = settings.value("script") or ""
+    bodies["global_init_script"] = context.global_init_script
+    needs_login = any(map(_NEEDS_LOGIN.search, bodies.values()))
+    bodies["environment"] = own_variables(context, settings)
+    parts = [
+        "#!/usr/bin/env bash",
+        _LOGIN if needs_login else "",
+        *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
+        _PRELUDE,
+        workflow_variables(context),
+        f"tockwork_shim={shlex.quote(str(context.shim_folder))}",
+        'PATH="$tockwork_shim:$PATH"',
+        "tockwork_global_init_script",
+        "tockwork_init_script",
+        "set -euo pipefail",
+        task_variables(context, settings),
+        _MAIN,
+        _REMOVE_WORK_FOLDER,
+        _END,
+    ]
+    return "\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,108 @@
+"""The lines of bash that set a job's variables."""
+
+import re
+import shlex
+from collections.abc import Mapping
+
+from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
+from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_HOME_FOLDER = re.compile(r"~[^/\s]*(/|\Z)")
+
+_CYLC_7_NAMES = {
+    "CYLC_SUITE_NAME": "CYLC_WORKFLOW_ID",
+    "CYLC_SUITE_DEF_PATH": "CYLC_WORKFLOW_RUN_DIR",
+    "CYLC_SUITE_SHARE_PATH": "CYLC_WORKFLOW_SHARE_DIR",
+    "CYLC_SUITE_INITIAL_CYCLE_TIME": "CYLC_WORKFLOW_INITIAL_CYCLE_POINT",
+    "CYLC_SUITE_FINAL_CYCLE_TIME": "CYLC_WORKFLOW_FINAL_CYCLE_POINT",
+    "CYLC_TASK_CYCLE_TIME": "CYLC_TASK_CYCLE_POINT",
+    "CYLC_TASK_WORK_PATH": "CYLC_TASK_WORK_DIR",
+} | {
+    f"CYLC_SUITE_{name}": f"CYLC_WORKFLOW_{name}"
+    for name in (
+        *("HOST", "OWNER", "UUID", "INITIAL_CYCLE_POINT", "FINAL_CYCLE_POINT"),
+        *("RUN_DIR", "LOG_DIR", "SHARE_DIR", "WORK_DIR"),
+    )
+}
+_CYLC_7_EXPORTS = "export " + " ".join(f'{old}="${new}"' for old, new in _CYLC_7_NAMES.items())
+
+
+def workflow_variables(context: JobContext) -> str:
+    """Those that even the init-scripts see."""
+    run = context.run_folder
+    values = {
+        **context.rose_environment,
+        "CYLC_VERSION": CYLC_VERSION,
+        "CYLC_DEBUG": "false",
+        "CYLC_VERBOSE": "false",
+        "CYLC_UTC": str(context.utc_mode),
+        "CYLC_CYCLING_MODE": context.cycling_mode,
+        "CYLC_WORKFLOW_ID": context.workflow,
+        "CYLC_WORKFLOW_NAME": context.workflow,
+        "CYLC_WORKFLOW_NAME_BASE": context.workflow.rpartition("/")[2],
+        "CYLC_WORKFLOW_UUID": context.uuid,
+        "CYLC_WORKFLOW_HOST": "localhost",
+        "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": context.initial_point,
+        "CYLC_WORKFLOW_FINAL_CYCLE_POINT": str(context.final_point),
+        "CYLC_WORKFLOW_RUN_DIR": str(run),
+        "CYLC_WORKFLOW_LOG_DIR": f"{run}/log/scheduler",
+        "CYLC_WORKFLOW_SHARE_DIR": f"{run}/share",
+        "CYLC_WORKFLOW_WORK_DIR": f"{run}/work",
+    }
+    if context.utc_mode:
+        values["TZ"] = "UTC"
+    if context.cycling_mode != "integer":
+        values["ISODATETIMECALENDAR"] = context.cycling_mode
+    return _literal_exports(values) + '\nexport CYLC_WORKFLOW_OWNER="${USER:-${LOGNAME:-$UID}}"'
+
+
+def task_variables(context: JobContext, settings: Settings) -> str:
+    log = context.log_folder
+    values = {
+        "CYLC_TASK_JOB": context.job,
+        "CYLC_TASK_ID": f"{context.point}/{context.task}",
+        "CYLC_TASK_NAME": context.task,
+        "CYLC_TASK_CYCLE_POINT": context.point,
+        "CYLC_TASK_NAMESPACE_HIERARCHY": " ".join(reversed(context.lineage)),
+        "CYLC_TASK_SUBMIT_NUMBER": str(context.submit_number),
+        "CYLC_TASK_TRY_NUMBER": str(context.try_number),
+        "CYLC_TASK_FLOW_NUMBERS": "1",
+        "CYLC_TASK_COMMS_METHOD": "http",
+        "CYLC_TASK_LOG_DIR": str(log),
+        "CYLC_TASK_LOG_ROOT": f"{log}/job",
+        "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run_folder}/share/cycle/{context.point}",
+        **{f"CYLC_TASK_PARAM_{name}": str(value) for name, value in settings.parameters.items()},
+    }
+    if context.cycling_mode != "integer":
+        values["ISODATETIMEREF"] = context.point
+    inside_work = settings.value("work sub-directory") or "$CYLC_TASK_ID"
+    work = f'CYLC_TASK_WORK_DIR="$CYLC_WORKFLOW_WORK_DIR/{inside_work}"'
+    return "\n".join((_literal_exports(values), work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
+
+
+def own_variables(context: JobContext, settings: Settings) -> str:
+    """`[environment]`, in order. `export A=$(false)` would succeed, so each takes two commands."""
+    declared, literals = settings.section(ENVIRONMENT), context.literals
+    first = _literal_exports({name: literals[name] for name in literals if name not in declared})
+    lines = [first] if first else []
+    for name, value in declared.items():
+        word = shlex.quote(literals[name]) if name in literals else _evaluated(value or "")
+        lines.append(f"{name}={word}\nexport {name}")
+    return "\n".join(lines)
+
+
+def _evaluated(value: str) -> str:
+    """In double quotes, but for a leading ~ or ~user/, which bash expands only outside them."""
+    home = _HOME_FOLDER.match(value)
+    head = home[0] if home else ""
+    return head if head == value else f'{head}"{value[len(head) :]}"'
+
+
+def _literal_exports(values: Mapping[str, str]) -> str:
+    """A name that bash cannot take is quoted: the job fails on it, and runs none of it."""
+    return "\n".join(
+        f"export {name if _NAME.fullmatch(name) else shlex.quote(name + '?')}={shlex.quote(value)}"
+        for name, value in values.items()
+    )

@@ -1,0 +1,1 @@
+"""The `cylc` and `isodatetime` commands that a job finds on its PATH."""
