@@ -21,8 +21,13 @@ for tockwork_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
     [[ -r $tockwork_profile ]] && { source "$tockwork_profile"; break; }
 done"""
 
-# Workflows use the last two to wait until Cylc knows of the job's start. The Hub always does.
-_PRELUDE = """\
+# Cylc gives scripts these. Two wait until it knows of the job's start, which the Hub always does.
+_HELPERS = """\
+cylc__job_abort() { cylc message --severity=CRITICAL -- "aborted: $1"; exit 1; }
+cylc__job__wait_cylc_message_started() { :; }
+CYLC_TASK_MESSAGE_STARTED_PID="""
+
+_TRAPS = """\
 tockwork_failed() {
     local status=$?
     trap '' TERM XCPU
@@ -36,8 +41,7 @@ trap 'tockwork_failed ERR' ERR
 trap 'tockwork_failed EXIT' EXIT
 trap 'tockwork_failed TERM' TERM
 trap 'tockwork_failed XCPU' XCPU
-CYLC_TASK_MESSAGE_STARTED_PID=
-cylc__job__wait_cylc_message_started() { :; }"""
+set -euo pipefail"""
 
 # The subshell keeps a script's own exit, exec and traps from the err- and exit-script.
 _MAIN = """\
@@ -73,13 +77,13 @@ def job_file(context: JobContext, settings: Settings) -> str:
         "#!/usr/bin/env bash",
         _LOGIN if needs_login else "",
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
-        _PRELUDE,
+        _HELPERS,
         workflow_variables(context),
         f"tockwork_shim={shlex.quote(str(context.shim_folder))}",
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",
         "tockwork_init_script",
-        "set -euo pipefail",
+        _TRAPS,
         task_variables(context, settings),
         _MAIN,
         _REMOVE_WORK_FOLDER,
