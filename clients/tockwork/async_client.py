@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tockwork import wire
 from tockwork.base import BaseClient
+from tockwork.stubs import AsyncNamespaces
 from tockwork.wire import Result
 
 if TYPE_CHECKING:
     import aiohttp
 
 
-class AsyncClient(BaseClient[Coroutine[Any, Any, Result]]):
+class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
     """Calls a Hub's tasks, many at once if need be. It never sends a call twice."""
 
     _session: "aiohttp.ClientSession | None" = None

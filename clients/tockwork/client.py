@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tockwork import wire
 from tockwork.base import BaseClient
+from tockwork.stubs import Namespaces
 from tockwork.wire import Result
 
 if TYPE_CHECKING:
     from tockwork.connections import Connections
 
 
-class Client(BaseClient[Result]):
+class Client(BaseClient[Result], Namespaces):
     """Calls a Hub's tasks. Threads may share one. It never sends a call twice."""
 
     def call(self, task: str, /, **args: Any) -> Result:

@@ -4,24 +4,21 @@ from typing import Any, ClassVar
 
 
 class TockworkError(Exception):
-    """`field` names the argument at fault, and `hint` what to try, where they are known."""
+    """`field` names the argument at fault, and `hint` is the message's advice, where known."""
 
     kind: ClassVar[str] = "internal"
     code: int = -32603
 
     def __init__(self, message: str, /, **data: Any) -> None:
-        super().__init__(message)
-        self.message = message
         self.field: str | None = data.get("field")
         self.hint: str | None = data.get("hint")
+        self.message = message if (self.hint or "") in message else f"{message} {self.hint}"
         self.data: dict[str, Any] = {"kind": self.kind, **data}
-
-    def __str__(self) -> str:
-        return f"{self.message} {self.hint}" if self.hint else self.message
+        super().__init__(self.message)
 
     def as_json(self) -> dict[str, Any]:
         """The JSON-RPC error object."""
-        return {"code": self.code, "message": str(self), "data": self.data}
+        return {"code": self.code, "message": self.message, "data": self.data}
 
 
 class Invalid(TockworkError):

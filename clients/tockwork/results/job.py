@@ -1,0 +1,99 @@
+"""The results of job.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from typing import Any, Literal, TypedDict
+
+
+class Job(TypedDict):
+    id: int
+    command: str
+    args: dict[str, Any]
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
+    attempt: int
+    node: str | None
+    result: Any
+    error: str | None
+    exit_code: int | None
+    created: str
+    started: str | None
+    ended: str | None
+    retry_at: str | None
+    queue: str
+    priority: int
+    retries: int
+    timeout: float | None
+    author: str
+    origin: str | None
+    owner: str | None
+
+
+class JobGetAttempt(TypedDict):
+    attempt: int
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
+    node: str | None
+    started: str | None
+    ended: str | None
+    error: str | None
+    exit_code: int | None
+
+
+class JobGet(Job):
+    attempts: list[JobGetAttempt]
+
+
+class JobList(TypedDict):
+    items: list[Job]
+    next: str | None
+
+
+class JobLog(TypedDict):
+    text: str
+    start: int
+    end: int
+    size: int
+    attempt: int
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
+
+
+class JobSubmit(Job):
+    warnings: list[str]
+
+
+class JobSubmitMany(TypedDict):
+    ids: list[int]
+    warnings: list[str]
+
+
+class JobTypesItem(TypedDict):
+    name: str
+    description: str
+    kind: Literal["built-in", "task", "argv", "python"]
+    role: Literal["read", "operate", "admin"]
+    args: dict[str, Any] | None
+
+
+class JobTypes(TypedDict):
+    items: list[JobTypesItem]
+    next: str | None
+
+
+class JobWhy(TypedDict):
+    reason: str
+    advice: str
+    cause: Literal[
+        "no_worker",
+        "role",
+        "arguments",
+        "node_down",
+        "retry_wait",
+        "queue_full",
+        "no_slot",
+        "starting",
+        "running",
+        "succeeded",
+        "failed",
+        "cancelled",
+        "lost",
+    ]

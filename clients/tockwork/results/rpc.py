@@ -1,0 +1,4 @@
+"""The results of rpc.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
