@@ -82,8 +82,7 @@ class Hub:
 
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
         self._refresh_settings()
-        found = self.registry.find(task)
-        return await found.perform(found.admit(self, caller, args))
+        return await self.registry.find(task).call(self, caller, args)
 
     def service(self, kind: type[S]) -> S:
         service: S = self._services[kind]

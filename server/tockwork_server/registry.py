@@ -1,5 +1,6 @@
 """The tasks, and the one path by which any caller reaches one."""
 
+import asyncio
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from tockwork_server.hub import Hub
 
 AUDITED_CHARACTERS = 2000
+MANY = 200  # items in an argument, whose check would hold up the timers and other callers
 
 _FIRST_RESULT = sa.select(first_results.c.result).filter_by(
     task=sa.bindparam("task"), caller=sa.bindparam("caller"), key=sa.bindparam("key")
@@ -57,6 +59,12 @@ class Task:
         if self.handler.vet:
             self.handler.vet(call)
         return call
+
+    async def call(self, hub: "Hub", caller: Caller, args: Any) -> Result:
+        values = args.values() if isinstance(args, dict) else ()
+        if any(isinstance(value, list | dict) and len(value) > MANY for value in values):
+            return await self.perform(await asyncio.to_thread(self.admit, hub, caller, args))
+        return await self.perform(self.admit(hub, caller, args))
 
     async def perform(self, call: Call) -> Result:
         if self.handler.answer:
@@ -111,6 +119,9 @@ class Registry:
 
     def __iter__(self) -> Iterator[Task]:
         return (self._tasks[name] for name in sorted(self._tasks))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._tasks
 
     def find(self, name: str) -> Task:
         if name in self._tasks:

@@ -39,9 +39,10 @@ class SettingsFile:
 def parse(text: str) -> Settings:
     try:
         document = json.loads(json.dumps(tomllib.loads(text), default=str))  # dates become text
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise Invalid(f"It is not valid TOML: {error}.") from error
     check_plain(document)
+    _refuse_unquoted_dots(document.get("job_types"))
     checker = _checker()
     checker.check(document)
     sections = {
@@ -52,6 +53,20 @@ def parse(text: str) -> Settings:
     return sections
 
 
+def _refuse_unquoted_dots(job_types: Any) -> None:
+    """TOML reads [job_types.a.b] as a table within a table."""
+    for name, entry in job_types.items() if isinstance(job_types, dict) else ():
+        path = [name]
+        while isinstance(entry, dict) and entry and not {"argv", "python"} & set(entry):
+            key, entry = next(iter(entry.items()))
+            path.append(key)
+        if isinstance(entry, dict) and entry and path[1:2] not in ([], ["args"], ["env"]):
+            raise Invalid(
+                f'A name with dots needs quotes: write [job_types."{".".join(path)}"].',
+                field=f"job_types.{name}",
+            )
+
+
 @cache
 def _checker() -> Checker:
-    return Checker(load_type("settings"), noun="setting")
+    return Checker(load_type("settings"), noun="setting", discreet=True)

@@ -51,9 +51,8 @@ jobs = Table(
     Column("result", Json),
     Column("error", Text),
     Column("exit_code", Integer),
-    Index("jobs_by_state", "state", "id"),
-    Index("jobs_by_command", "command", "id"),
-    Index("jobs_by_queue", "queue", "id"),
+    # It holds every column that job.list filters by, so no filter reads a row that it leaves out.
+    Index("jobs_by_state", "state", "id", "command", "queue", "origin", "owner", "node", "only_on"),
     partial_index(
         "jobs_ready",
         "lane",

@@ -1,8 +1,8 @@
 """Checking JSON against a schema, with messages that say how to mend it."""
 
 import json
-import math
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -49,9 +49,13 @@ _Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # t
 
 
 class Checker:
-    """A schema, compiled once. `noun` is what its keys are called in messages."""
+    """A schema, compiled once. `noun` is what its keys are called in messages.
 
-    def __init__(self, schema: Schema, noun: str = "argument") -> None:
+    A `discreet` one does not repeat a value of the wrong type, which may be a misplaced secret.
+    """
+
+    def __init__(self, schema: Schema, noun: str = "argument", *, discreet: bool = False) -> None:
+        self._discreet = discreet
         self.schema = schema
         self._noun = noun
         self._validator = _Validator(schema, registry=Registry())  # fetches no remote $ref
@@ -88,17 +92,19 @@ class Checker:
         where = path_text(error.absolute_path, within)
         if error.validator == "additionalProperties":
             known = list(error.schema.get("properties", ()))
-            name = next(key for key in error.instance if key not in known)
+            patterns = error.schema.get("patternProperties", ())
+            unknown = (key for key in error.instance if key not in known)
+            name = next(key for key in unknown if not any(re.search(p, key) for p in patterns))
             hint = did_you_mean(name, known) or f" Known: {', '.join(known) or 'none'}."
             field = path_text([name[:80]], where)
             return Invalid(f"Unknown {self._noun} {quoted(field)}.{hint}", field=field)
         if error.validator == "required":
             name = next(key for key in error.validator_value if key not in error.instance)
-            about = error.schema.get("properties", {}).get(name, {}).get("description", "")
+            about = _description(error.schema.get("properties", {}).get(name))
             field = path_text([name], where)
             return Invalid(f"The {self._noun} {field!r} is missing. {about}".strip(), field=field)
         subject = quoted(where) if where else f"The {self._noun}s"
-        return Invalid(f"{subject} {_complaint(error)}", field=where or None)
+        return Invalid(f"{subject} {_complaint(error, self._discreet)}", field=where or None)
 
 
 def path_text(path: Iterable[str | int], within: str = "") -> str:
@@ -108,22 +114,21 @@ def path_text(path: Iterable[str | int], within: str = "") -> str:
     return within
 
 
-def check_plain(value: Any) -> None:
+def check_plain(value: Any, path: tuple[Any, ...] = ()) -> None:
     """Refuse what Python's JSON lets through and a database or process cannot take."""
-    pending: list[tuple[Any, tuple[Any, ...]]] = [(value, ())]
-    while pending:
-        item, path = pending.pop()
-        if isinstance(item, dict | list) and len(path) >= MAX_NESTING:
-            raise TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
-        if isinstance(item, dict):
-            pending += [(key, path) for key in item]
-            pending += [(child, (*path, key)) for key, child in item.items()]
-        elif isinstance(item, list):
-            pending += [(child, (*path, index)) for index, child in enumerate(item)]
-        elif isinstance(item, str) and _UNSTORABLE.search(item):
+    if isinstance(value, str):
+        if _UNSTORABLE.search(value):
             raise _fault_at(path, "holds a NUL or half a surrogate pair, which is not text")
-        elif isinstance(item, float) and not math.isfinite(item):
-            raise _fault_at(path, "must be a finite number")
+    elif isinstance(value, int | float):
+        if not abs(value) <= sys.float_info.max:
+            raise _fault_at(path, "must be a finite number, below 1e308")
+    elif isinstance(value, dict | list):
+        if len(path) >= MAX_NESTING:
+            raise TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(key, str):
+                check_plain(key, path)
+            check_plain(child, (*path, key))
 
 
 def _fault_at(path: tuple[Any, ...], complaint: str) -> Invalid:
@@ -131,23 +136,26 @@ def _fault_at(path: tuple[Any, ...], complaint: str) -> Invalid:
     return Invalid(f"{quoted(where) if where else 'A name'} {complaint}.", field=where or None)
 
 
-def _complaint(error: Any) -> str:
+def _complaint(error: Any, discreet: bool) -> str:
     rule, bound, value = error.validator, error.validator_value, error.instance
     if rule == "type":
-        return (
-            f"must be {' or '.join(_TYPES[name] for name in _listed(bound))}, not {_shown(value)}."
-        )
+        wanted = " or ".join(_TYPES[name] for name in _listed(bound))
+        return f"must be {wanted}." if discreet else f"must be {wanted}, not {_shown(value)}."
     if rule == "enum":
         hint = did_you_mean(str(value), [choice for choice in bound if isinstance(choice, str)])
         return f"must be one of {', '.join(map(_shown, bound))}, not {_shown(value)}.{hint}"
     if rule in _BOUNDS:
         return _BOUNDS[rule].format(bound) + "."
-    about = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
+    about = _description(error.schema)
     if rule == "pattern":
         return f"cannot be {_shown(value)}. {about or f'It must match {bound}'}"
     if rule in ("oneOf", "anyOf", "not") and about:
         return f"does not have an accepted form. {about}"
     return f"is refused: {error.message[:200]}."
+
+
+def _description(schema: Any) -> str:
+    return str(schema.get("description", "")) if isinstance(schema, dict) else ""
 
 
 def _shown(value: Any) -> str:

@@ -32,6 +32,9 @@ class Tasks:
         state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"] = ...,
         command: str = ...,
         queue: str = ...,
+        origin: str = ...,
+        owner: str = ...,
+        node: str = ...,
         limit: int = ...,
         cursor: str = ...,
     ) -> JobList:

@@ -57,7 +57,8 @@ def _parse(data: bytearray) -> Any:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise Unparsable(f"The body is not JSON: {error}.") from error
+        cause = str(error).partition("; use sys.")[0]  # advice for Python programmers
+        raise Unparsable(f"The body is not JSON: {cause}.") from error
     level = [value]
     for _ in range(MAX_NESTING + 1):
         containers = [item for item in level if isinstance(item, dict | list)]

@@ -11,7 +11,7 @@ from aiohttp import web
 from jsonrpcserver import Error, Result, Success, async_dispatch_to_serializable
 
 from tockwork_server import openrpc
-from tockwork_server.errors import Invalid, TooLarge, UnknownTask
+from tockwork_server.errors import Invalid, NotFound, TooLarge, UnknownTask
 from tockwork_server.http.body import Unparsable, read_json
 from tockwork_server.http.gate import CALLER, HUB, as_refusal, json_response
 from tockwork_server.hub import Hub
@@ -47,9 +47,11 @@ async def _answer(hub: Hub, caller: Caller, member: Any) -> Any:
             return Success(await hub.call(caller, name, _by_name(hub, name, params)))
         except Exception as exception:
             error = as_refusal(exception).as_json()
-            if error["code"] == UnknownTask.code:  # the specification gives this one its words
+            if name not in hub.registry:  # the specification gives this error its words
                 hint, error["data"]["detail"] = error["data"]["hint"], error["message"]
                 error["message"] = f"Method not found. {hint}" if hint else "Method not found"
+            elif error["code"] == UnknownTask.code:  # a task named in the arguments
+                error["code"] = NotFound.code
             return Error(**error)
 
     methods: Any = {name: method}

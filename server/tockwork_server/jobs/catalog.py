@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+import referencing
 from jsonschema import Draft202012Validator, SchemaError
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
 
 from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Invalid, did_you_mean
@@ -20,6 +23,10 @@ from tockwork_server.validation import path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
 _PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_][\w-]*\})\}|(?<!\$)\{([A-Za-z_][\w-]*)\}")
+_KEYWORDS = {
+    *Draft202012Validator.VALIDATORS,
+    *("then", "else", "definitions", "title", "description", "default", "examples", "deprecated"),
+}
 
 
 def fixed_types(registry: Registry, namespaces: Iterable[Namespace]) -> dict[str, JobType]:
@@ -92,13 +99,7 @@ def _declared(name: str, entry: dict[str, Any]) -> JobType:
 def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:
     """The declared schema, tightened: no unknown argument, and a value for each placeholder."""
     schema = dict(entry.get("args", {}))
-    try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        place = path_text(error.absolute_path, f"{where}.args")
-        raise _bad_setting(place, f"is not valid JSON Schema: {error.message}.") from error
-    if re.search(r'"\$ref": "[^#]', json.dumps(schema)):
-        raise _bad_setting(f"{where}.args", "has a $ref to something outside itself.")
+    _check_schema(schema, f"{where}.args")
     properties = schema.get("properties")
     if properties is not None and not {"allOf", "anyOf", "oneOf", "if", "$ref"} & set(schema):
         schema.setdefault("additionalProperties", False)
@@ -110,6 +111,24 @@ def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:
         if not (isinstance(rules, dict) and "default" in rules):
             schema["required"] = sorted({name, *schema.get("required", ())})
     return schema or None
+
+
+def _check_schema(schema: Schema, where: str) -> None:
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        place = path_text(error.absolute_path, where)
+        raise _bad_setting(place, f"is not valid JSON Schema: {error.message}.") from error
+    for key in schema:
+        if key not in _KEYWORDS and not key.startswith(("$", "x-")):  # it would check nothing
+            hint = did_you_mean(key, _KEYWORDS, cutoff=0.8) or " Put arguments under `properties`."
+            raise _bad_setting(f"{where}.{key}", f"is not a keyword of JSON Schema.{hint}")
+    resolver = referencing.Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+    for target in re.findall(r'"\$(?:ref|dynamicRef)": "([^"]*)"', json.dumps(schema)):
+        try:
+            resolver.lookup(target)
+        except Unresolvable as error:
+            raise _bad_setting(where, f"has a $ref to {target!r}, which is not in it.") from error
 
 
 def _placeholders(argv: list[str], where: str) -> list[str]:

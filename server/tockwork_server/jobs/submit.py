@@ -33,7 +33,7 @@ def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
         if job_type.internal:
             raise Forbidden(f"Only the Hub itself submits {command!r} jobs.", field="command")
         job_type.admit(hub, author, spec.get("args", {}))
-    elif any(task.name == command for task in hub.registry):
+    elif command in hub.registry:
         raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
     for name in spec.get("notify") or ():
         if name not in (known := hub.settings["notifiers"]):

@@ -89,9 +89,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("jobs_by_command", "jobs", ["command", "id"])
-    op.create_index("jobs_by_queue", "jobs", ["queue", "id"])
-    op.create_index("jobs_by_state", "jobs", ["state", "id"])
+    op.create_index(
+        "jobs_by_state",
+        "jobs",
+        ["state", "id", "command", "queue", "origin", "owner", "node", "only_on"],
+    )
     op.create_index(
         "jobs_delayed",
         "jobs",

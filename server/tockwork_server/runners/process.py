@@ -23,14 +23,15 @@ if TYPE_CHECKING:
 LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
 
 # Standard input is the locked status file, and standard output the log. The job writes to a pipe:
-# given the file itself, `echo > /dev/stderr` would empty it. The second cat keeps a full disk from
-# killing the job. The wrapper sits out a TERM to the group, to record what the job makes of it.
+# given the file itself, `echo > /dev/stderr` would empty it. On a full disk cat drops what it holds
+# and starts again, so the job lives and its log goes on when there is room. The wrapper sits out a
+# TERM to the group, to record what the job makes of it.
 _WRAPPER = """
 exec 9>&0 </dev/null
 trap : TERM HUP INT
 echo "pid $$" >&9 || exit
 { trap : TERM HUP INT; "$@"; echo "exit $?" >&9; } 2>&1 |
-{ trap '' TERM HUP INT; command -p cat || command -p cat >/dev/null; } 2>/dev/null
+{ trap '' TERM HUP INT; until command -p cat; do command -p sleep 0.1 || exit; done; } 2>/dev/null
 """
 
 
@@ -48,12 +49,18 @@ async def run(
     environment = {**attempt.hub.job_environment, **env, **attempt.variables()}
     folder = working_folder(cwd)
     if not folder.is_dir():
-        return Outcome("failed", error=f"Its working folder, {cwd or 'the home'}, does not exist.")
-    program = _find(argv[0], folder, environment.get("PATH", os.defpath))
+        return no_folder(cwd)
+    paths = (each.get("PATH", os.defpath) for each in (environment, attempt.hub.job_environment))
+    program = _find(argv[0], folder, os.pathsep.join(paths))
     if program is None:
         missing = f"The program {argv[0]!r} was not found, or may not be run."
         return Outcome("failed", error=missing, exit_code=127)
-    exited = _spawn(attempt, [program, *argv[1:]], environment, folder)
+    try:
+        exited = _spawn(attempt, [program, *argv[1:]], environment, folder)
+    except OSError as error:
+        if error.errno not in (errno.E2BIG, errno.EACCES):
+            raise
+        return Outcome("failed", error=f"It could not be started: {error.strerror}.")
     if outcome := await status.follow(attempt, exited):
         return outcome
     raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
@@ -61,6 +68,10 @@ async def run(
 
 def working_folder(cwd: str | Path | None) -> Path:
     return Path.home() / os.path.expanduser(cwd or "")  # noqa: PTH111  (Path raises on ~nobody)
+
+
+def no_folder(cwd: str | Path | None) -> Outcome:
+    return Outcome("failed", error=f"Its working folder, {cwd or 'the home'}, does not exist.")
 
 
 def _find(name: str, folder: Path, search_path: str) -> str | None:

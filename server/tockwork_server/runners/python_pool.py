@@ -1,6 +1,7 @@
 """Warm worker processes for job types that are Python functions."""
 
 import asyncio
+import errno
 import json
 import os
 import signal
@@ -16,7 +17,7 @@ from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import Runner
 from tockwork_server.runners import status
 from tockwork_server.runners.children import reap
-from tockwork_server.runners.process import working_folder
+from tockwork_server.runners.process import no_folder, working_folder
 
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
@@ -32,6 +33,8 @@ def runner(function: str, env: Mapping[str, str] | None = None, cwd: str | None 
         if outcome := status.reason_not_to_begin(attempt):
             return outcome
         folder = working_folder(cwd)
+        if not folder.is_dir():
+            return no_folder(cwd)
         attempt.log_path.parent.mkdir(parents=True, exist_ok=True)
         request = {
             "function": function,
@@ -42,7 +45,7 @@ def runner(function: str, env: Mapping[str, str] | None = None, cwd: str | None 
             "status": str(attempt.status_path),
             "log": str(attempt.log_path),
         }
-        return await attempt.hub.python_pool.run(attempt, request)
+        return await attempt.hub.python_pool.run(attempt, request, env or {})
 
     return run
 
@@ -55,12 +58,15 @@ class PythonPool:
         self._idle: dict[_Worker, asyncio.TimerHandle] = {}
         self._generation = 0
 
-    async def run(self, attempt: Attempt, request: dict[str, Any]) -> Outcome:
+    async def run(
+        self, attempt: Attempt, request: dict[str, Any], env: Mapping[str, str]
+    ) -> Outcome:
+        """`env` is the job type's. A worker starts with it, since Python reads PYTHONPATH then."""
         command = attempt.job.command
         warm = next((each for each in reversed(self._idle) if each.command == command), None)
         if warm:
             self._idle.pop(warm).cancel()
-        worker = warm or _Worker(command, self._hub.job_environment)
+        worker = warm or _Worker(command, {**self._hub.job_environment, **env})
         generation = self._generation
         try:
             outcome = await self._ask(worker, attempt, request)
@@ -72,7 +78,7 @@ class PythonPool:
         else:
             worker.dismiss()
         if outcome is None and warm:
-            return await self.run(attempt, request)  # it had died while idle
+            return await self.run(attempt, request, env)  # it died while idle, or its code is stale
         return outcome or Outcome("failed", error="A Python worker could not be started.")
 
     def retire_all(self) -> None:
@@ -94,7 +100,8 @@ class PythonPool:
         if code == _DIED:
             return await self._after_death(worker, attempt)
         outcome = await status.follow(attempt, reply)
-        if outcome is None and code:
+        if outcome is None:
+            code = code or errno.EAGAIN  # an earlier Hub's worker held the status file for a moment
             raise OSError(code, os.strerror(code))
         return outcome
 

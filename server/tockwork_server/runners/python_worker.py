@@ -19,6 +19,7 @@ from typing import Any, TextIO
 from tockwork_server.runners import claim_file
 
 LARGEST_RESULT = 2**20
+DEEPEST_RESULT = 64
 
 
 def main() -> None:
@@ -26,10 +27,38 @@ def main() -> None:
     os.set_inheritable(channel, False)
     del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    sources = _Sources()
     with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
         for line in requests:
-            os.write(channel, b"%d\n" % _serve(json.loads(line), hub))
+            request = json.loads(line)
+            if sources.changed(request["function"]):
+                break  # the Hub asks a new worker
+            os.write(channel, b"%d\n" % _serve(request, hub))
     os._exit(0)  # without waiting for threads that a job left behind
+
+
+class _Sources:
+    """The files that jobs have imported, less those of other installed packages."""
+
+    def __init__(self) -> None:
+        self._started = time.time()
+        self._seen = set(sys.modules)
+        self._files: list[str] = []
+
+    def changed(self, function: str) -> bool:
+        package = function.partition(":")[0].partition(".")[0]
+        for name in set(sys.modules) - self._seen:
+            self._seen.add(name)
+            # Asking a lazy module for an attribute would run its code.
+            with suppress(AttributeError, KeyError):
+                file = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
+                is_installed = file.startswith((f"{sys.prefix}/lib", f"{sys.base_prefix}/lib"))
+                if not is_installed or name.partition(".")[0] == package:
+                    self._files.append(file)
+        try:
+            return any(os.stat(file).st_ctime > self._started for file in self._files)  # noqa: PTH116
+        except OSError:
+            return True
 
 
 def _serve(request: dict[str, Any], hub: int) -> int:
@@ -107,7 +136,16 @@ def _encode(result: Any) -> str:
         return _failure(f"The function ran, but its result is not JSON: {error}.", hopeless=True)
     if len(text) > LARGEST_RESULT:
         return _failure("The function ran, but its result is over 1 MiB.", hopeless=True)
+    if _is_too_deep(result):
+        return _failure("The function ran, but its result is nested over 64 deep.", hopeless=True)
     return text
+
+
+def _is_too_deep(value: Any, depth: int = 0) -> bool:
+    if not isinstance(value, dict | list | tuple):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth == DEEPEST_RESULT or any(_is_too_deep(child, depth + 1) for child in children)
 
 
 def _failure(error: str, *, hopeless: bool = False) -> str:

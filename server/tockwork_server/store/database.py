@@ -118,7 +118,9 @@ def _transaction(engine: sa.Engine, begin: str) -> Iterator[sa.Connection]:
             connection.exec_driver_sql(begin)  # the server restarted while the connection was idle
         try:
             yield connection
-            connection.exec_driver_sql("COMMIT")
+            # After an error that someone caught, PostgreSQL takes a bare COMMIT for a ROLLBACK.
+            is_sqlite = engine.dialect.name == "sqlite"
+            connection.exec_driver_sql("COMMIT" if is_sqlite else "SELECT 1; COMMIT")
         except BaseException:
             with suppress(sa.exc.SQLAlchemyError):
                 connection.rollback()

@@ -20,12 +20,23 @@ def page(
 ) -> dict[str, Any]:
     """The `{items, next}` of a task that lists, for the `limit` and `cursor` in its arguments."""
     limit = args["limit"]
+    rows = db.all(one_page(query, key, args, descending=descending))
+    following = str(rows[limit - 1]._mapping[key]) if len(rows) > limit else None
+    return {"items": [show(row) for row in rows[:limit]], "next": following}
+
+
+def one_page(
+    query: sa.Select[*tuple[Any, ...]],
+    key: sa.Column[Any],
+    args: Mapping[str, Any],
+    *,
+    descending: bool,
+) -> sa.Select[*tuple[Any, ...]]:
+    """The query cut down to a page and one row more, which shows that another page follows."""
     if "cursor" in args:
         cursor = _number(args["cursor"]) if isinstance(key.type, sa.Integer) else args["cursor"]
         query = query.where(key < cursor if descending else key > cursor)
-    rows = db.all(query.order_by(key.desc() if descending else key).limit(limit + 1))
-    following = str(rows[limit - 1]._mapping[key]) if len(rows) > limit else None
-    return {"items": [show(row) for row in rows[:limit]], "next": following}
+    return query.order_by(key.desc() if descending else key).limit(args["limit"] + 1)
 
 
 def page_of(items: list[dict[str, Any]], args: Mapping[str, Any]) -> dict[str, Any]:

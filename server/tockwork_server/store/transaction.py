@@ -82,6 +82,7 @@ class Tx(Reader):
         try:
             with self.effects_undone_on_error():
                 yield
+                self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
         except Exception as error:
             # A full disk or a lost connection may have ended the whole transaction.
             try:
@@ -90,7 +91,6 @@ class Tx(Reader):
             except sa.exc.SQLAlchemyError:
                 raise error from None
             raise
-        self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
 
     def rehearse(self, operation: Callable[["Tx"], T]) -> T:
         """What an operation would return. Nothing of it remains."""

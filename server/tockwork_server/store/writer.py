@@ -28,10 +28,6 @@ class _Operation:
     error: Exception | None = None
 
 
-class _Spoiled(Exception):
-    """An operation failed after it wrote, and no savepoint can undo it."""
-
-
 class Writer:
     def __init__(self, database: Database, signals: Signals, clock: Callable[[], float]) -> None:
         self._database = database
@@ -66,7 +62,9 @@ class Writer:
         try:
             try:
                 return self._transact(group, careful=False)
-            except _Spoiled:
+            except Exception as error:
+                if outage(error):
+                    raise
                 # Savepoints halve the rate, so they are used only once a group has failed.
                 return self._transact(group, careful=True)
         except Exception as error:
@@ -95,11 +93,13 @@ class Writer:
         try:
             with tx.savepoint() if careful else tx.effects_undone_on_error():
                 operation.result = operation.run(tx)
+                if careful:
+                    _insert_appended(tx)
         except Exception as error:
-            if outage(error):
+            # With no savepoint, an operation that failed after it wrote spoils the transaction.
+            spoiled = not careful and (tx.writes > writes or isinstance(error, sa.exc.DBAPIError))
+            if spoiled or outage(error):
                 raise
-            if not careful and (tx.writes > writes or isinstance(error, sa.exc.DBAPIError)):
-                raise _Spoiled from error
             operation.error = error
 
     def _answer(self, group: list[_Operation], tx: Tx | None) -> None:
@@ -113,7 +113,9 @@ class Writer:
         for operation in group:
             if operation.answer is None or operation.answer.cancelled():
                 continue
-            if operation.error:
+            if isinstance(operation.error, StopIteration):  # which a future will not take
+                operation.answer.set_exception(RuntimeError(operation.error))
+            elif operation.error:
                 operation.answer.set_exception(operation.error)
             else:
                 operation.answer.set_result(operation.result)
@@ -123,5 +125,6 @@ def _insert_appended(tx: Tx) -> None:
     by_table = defaultdict(list)
     for table, row in tx.appended:
         by_table[table].append(row)
+    tx.appended.clear()
     for table, rows in by_table.items():
         tx.run(table.insert(), rows)

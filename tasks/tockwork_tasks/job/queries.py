@@ -4,16 +4,28 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.jobs.model import Job
-from tockwork_server.store.paging import page
+from tockwork_server.jobs.model import FINAL_STATES, Job
+from tockwork_server.store.paging import one_page, page
 from tockwork_server.store.transaction import Reader
 from tockwork_server.tables import jobs, notices
 
+_FILTERS: list[str] = ["command", "queue", "origin", "owner"]
+
 
 def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
-    filters = {key: args[key] for key in ("state", "command", "queue") if key in args}
-    query = sa.select(jobs).filter_by(**filters)
+    states = [args["state"]] if "state" in args else ["queued", "running", *FINAL_STATES]
+    newest = sa.union_all(*(sa.select(_newest_ids(state, args)) for state in states))
+    query = sa.select(jobs).where(jobs.c.id.in_(newest))
     return page(db, query, jobs.c.id, args, lambda row: Job._make(row).as_json(), descending=True)
+
+
+def _newest_ids(state: str, args: dict[str, Any]) -> sa.Subquery:
+    """A page's worth from one state, which the index jobs_by_state gives without reading a row."""
+    filters = {key: args[key] for key in _FILTERS if key in args}
+    if "node" in args:
+        filters["only_on" if state == "queued" else "node"] = args["node"]
+    query = sa.select(jobs.c.id).filter_by(state=state, **filters)
+    return one_page(query, jobs.c.id, args, descending=True).subquery()
 
 
 def last_noticed(db: Reader, kind: str) -> dict[str, int]:

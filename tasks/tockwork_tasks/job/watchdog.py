@@ -5,6 +5,7 @@ import asyncio
 from tockwork_server import nodes
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as table
+from tockwork_server.jobs.model import Lane
 from tockwork_server.notices import inbox
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.job import queries
@@ -17,6 +18,7 @@ KIND = "job.no_worker"
 class Watchdog:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self._served: dict[Lane, float] = {}  # when a waiting lane was last seen to have a worker
 
     async def run(self) -> None:
         while not self._hub.transient:
@@ -24,28 +26,42 @@ class Watchdog:
             await self.look()
 
     async def look(self) -> None:
-        if await self._hub.store.read(_owed):
-            await self._hub.store.write(self._post)
+        store = self._hub.store
+        self._served = await store.read(self._last_served)
+        if await store.read(self._owed):
+            await store.write(self._post)
+
+    def _last_served(self, db: Reader) -> dict[Lane, float]:
+        known = nodes.read_all(db)
+        return {
+            lane: self._served.get(lane, self._hub.started)
+            if without_worker(lane, known)
+            else db.now
+            for lane, *_ in table.heads(db)
+        }
 
     def _post(self, tx: Tx) -> None:
-        for notice in _owed(tx):
+        for notice in self._owed(tx):
             inbox.post(self._hub, tx, notice)
 
-
-def _owed(db: Reader) -> list[inbox.Notice]:
-    """One notice for the job at the front of each stuck lane, unless it has had one."""
-    old = [head for head in table.heads(db) if head.created <= db.now - PATIENCE]
-    if not old:
-        return []
-    known, noticed = nodes.read_all(db), queries.last_noticed(db, KIND)
-    owed = []
-    for head in sorted(old, key=lambda head: head.id):
-        command = head.lane.command
-        if head.id > noticed.get(command, 0) and (why := without_worker(head.lane, known)):
-            job = table.get(db, head.id)
-            whose = f" of {job.owner!r}" if job.owner else ""
-            message = (
-                f"Job {job.id}{whose} has had no worker for a minute. {why.reason} {why.advice}"
-            )
-            owed.append(inbox.Notice(KIND, command, message, job.id, job.notify))
-    return owed
+    def _owed(self, db: Reader) -> list[inbox.Notice]:
+        """One notice for the job at the front of each stuck lane, unless it has had one."""
+        old = [
+            head
+            for head in table.heads(db)
+            if max(head.created, self._served.get(head.lane, db.now)) <= db.now - PATIENCE
+        ]
+        if not old:
+            return []
+        known, noticed = nodes.read_all(db), queries.last_noticed(db, KIND)
+        owed = []
+        for lane, id, *_ in sorted(old, key=lambda head: head.id):
+            subject = f"{lane.command} on {lane.only_on}" if lane.only_on else lane.command
+            if id > noticed.get(subject, 0) and (why := without_worker(lane, known)):
+                job = table.get(db, id)
+                whose = f" of {job.owner!r}" if job.owner else ""
+                message = (
+                    f"Job {id}{whose} has had no worker for a minute. {why.reason} {why.advice}"
+                )
+                owed.append(inbox.Notice(KIND, subject, message, id, job.notify))
+        return owed
