@@ -8,6 +8,8 @@ from __future__ import annotations
 import typing
 
 if typing.TYPE_CHECKING:
+    import tockwork.stubs.clockwork
+    import tockwork.stubs.clockwork_async
     import tockwork.stubs.job
     import tockwork.stubs.job_async
     import tockwork.stubs.node
@@ -19,6 +21,7 @@ if typing.TYPE_CHECKING:
 
 
 class Namespaces:
+    clockwork: tockwork.stubs.clockwork.Tasks
     job: tockwork.stubs.job.Tasks
     node: tockwork.stubs.node.Tasks
     queue: tockwork.stubs.queue.Tasks
@@ -26,6 +29,7 @@ class Namespaces:
 
 
 class AsyncNamespaces:
+    clockwork: tockwork.stubs.clockwork_async.Tasks
     job: tockwork.stubs.job_async.Tasks
     node: tockwork.stubs.node_async.Tasks
     queue: tockwork.stubs.queue_async.Tasks

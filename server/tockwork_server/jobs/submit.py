@@ -35,6 +35,10 @@ def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
         job_type.admit(hub, author, spec.get("args", {}))
     elif command in hub.registry:
         raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
+    vet_notifiers(hub, spec)
+
+
+def vet_notifiers(hub: "Hub", spec: Spec) -> None:
     for name in spec.get("notify") or ():
         if name not in (known := hub.settings["notifiers"]):
             hint = did_you_mean(name, known) or " The owner names them in tockwork.toml."

@@ -1,0 +1,190 @@
+"""The results of clockwork.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from typing import Any, Literal, TypedDict
+
+
+class Run(TypedDict):
+    number: int
+    nominal: str
+    started: str | None
+    ended: str | None
+    reason: Literal["scheduled", "catch-up", "manual", "backfill"]
+    outcome: Literal[
+        "waiting", "running", "skipped", "dropped", "succeeded", "failed", "cancelled", "lost"
+    ]
+    job: int | None
+    count: int
+    through: str | None
+    note: str | None
+
+
+class ClockworkBackfill(TypedDict):
+    items: list[Run]
+    next: str | None
+    words: str
+    zone: str
+    now: str
+    times: list[str]
+    warnings: list[str]
+
+
+class ScheduleInFull(TypedDict):
+    name: str
+    rule: str
+    words: str
+    zone: str
+    anchor: str
+    once: bool
+    daily: str | None
+    command: str
+    args: dict[str, Any]
+    queue: str
+    priority: int
+    retries: int
+    retry_delay: float
+    timeout: float | None
+    node: str | None
+    transfer: bool | None
+    notify: list[str] | None
+    while_busy: Literal["wait", "skip", "parallel"]
+    missed: Literal["all", "once", "none"]
+    at_most: int
+    jitter: float
+    paused: bool
+    paused_until: str | None
+    finished: bool
+    author: str
+    role: Literal["read", "operate", "admin"]
+    now: str
+    next: str | None
+    last: Run | None
+    times: list[str]
+
+
+class ClockworkFire(Run):
+    words: str
+    zone: str
+    now: str
+    times: list[str]
+    warnings: list[str]
+
+
+class ClockworkHistory(TypedDict):
+    items: list[Run]
+    next: str | None
+    words: str
+    zone: str
+    now: str
+    times: list[str]
+
+
+class Schedule(TypedDict):
+    name: str
+    rule: str
+    words: str
+    zone: str
+    anchor: str
+    once: bool
+    daily: str | None
+    command: str
+    args: dict[str, Any]
+    queue: str
+    priority: int
+    retries: int
+    retry_delay: float
+    timeout: float | None
+    node: str | None
+    transfer: bool | None
+    notify: list[str] | None
+    while_busy: Literal["wait", "skip", "parallel"]
+    missed: Literal["all", "once", "none"]
+    at_most: int
+    jitter: float
+    paused: bool
+    paused_until: str | None
+    finished: bool
+    author: str
+    role: Literal["read", "operate", "admin"]
+    now: str
+    next: str | None
+    last: Run | None
+
+
+class ClockworkList(TypedDict):
+    items: list[Schedule]
+    next: str | None
+
+
+class ClockworkPause(ScheduleInFull):
+    changed: bool
+
+
+class ClockworkPreview(TypedDict):
+    words: str
+    zone: str
+    now: str
+    times: list[str]
+    once: bool
+    daily: str | None
+
+
+class ClockworkPut(ScheduleInFull):
+    changed: bool
+    created: bool
+    warnings: list[str]
+
+
+class ClockworkResume(ScheduleInFull):
+    changed: bool
+    warnings: list[str]
+
+
+class ClockworkStatus(TypedDict):
+    read_only: bool
+    firing_node: str | None
+    run_schedules: bool
+    node: str
+    zone: str
+    now: str
+
+
+class ClockworkUpcomingItem(TypedDict):
+    name: str
+    words: str
+    zone: str
+    times: list[str]
+    count: int
+
+
+class ClockworkUpcoming(TypedDict):
+    now: str
+    until: str
+    items: list[ClockworkUpcomingItem]
+    more: bool
+
+
+class ClockworkWhy(TypedDict):
+    reason: str
+    advice: str
+    cause: Literal[
+        "broken",
+        "paused",
+        "not_firing",
+        "job_waiting",
+        "running",
+        "waiting",
+        "failed",
+        "lost",
+        "cancelled",
+        "skipped",
+        "dropped",
+        "succeeded",
+        "not_due",
+    ]
+    words: str
+    zone: str
+    now: str
+    times: list[str]

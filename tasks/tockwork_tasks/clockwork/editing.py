@@ -1,0 +1,167 @@
+"""Storing, changing, pausing and deleting a schedule."""
+
+import json
+import math
+from dataclasses import replace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from tockwork_server import events
+from tockwork_server.errors import Invalid, did_you_mean
+from tockwork_server.handlers import Call
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle, submit
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.clockwork import queries, views
+from tockwork_tasks.clockwork.batch import Batch, start_waiting
+from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
+
+POLICIES = ("while_busy", "missed", "at_most", "jitter")
+OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
+
+
+def read_anchor(text: str, zone: ZoneInfo, now: float) -> float:
+    if text.strip().lower() == "now":
+        return math.floor(now)
+    return math.floor(parse_time(text, zone, field="anchor").timestamp())
+
+
+def vet(call: Call) -> None:
+    """Refuse what is wrong with a put, whatever is stored under its name."""
+    given, now = call.given, call.hub.clock()
+    zone = parse_zone(given.get("zone", "UTC"))
+    anchor = read_anchor(given.get("anchor", "now"), zone, now)
+    if "rule" in given:
+        parse_rule(given["rule"], zone, moment(anchor))
+    if "command" in given and "args" in given:
+        submit.vet(call.hub, call.caller, given)
+    elif job_type := call.hub.job_types.get(given.get("command", "")):
+        call.caller.require(job_type.role, f"The job type {job_type.name!r}", field="command")
+    submit.vet_notifiers(call.hub, given)
+    for name in set(given.get("clear", ())).intersection(given):
+        raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")
+
+
+def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
+    """The schedule with the fields that were given. It equals the old one if they change nothing."""
+    given = {key: call.args[key] for key in call.given}
+    given |= {key: OPTIONS[key] for key in given.get("clear", ())}
+    before = old or _blank(tx, given)
+    new = replace(before, **{key: given[key] for key in (*POLICIES, "command") if key in given})
+    new.options = {key: given.get(key, before.options[key]) for key in OPTIONS}
+    _set_rights(call, before, new)
+    _set_timing(before, new, given, tx.now)
+    if given.get("paused", before.is_paused(tx.now)) != before.is_paused(tx.now):
+        new.paused, new.paused_until = given["paused"], None
+    if new == old and _same_work(before, new) and not new.fault:
+        return before
+    if before.next is None or before.fault or _timing(before) != _timing(new):
+        _require_a_future(new, given, tx.now)
+    _store(call.hub, tx, before, new)
+    return new
+
+
+def pause(hub: Hub, tx: Tx, old: Schedule, until: str | None) -> Schedule:
+    new = replace(old, paused=until is None, paused_until=None)
+    if until is not None:
+        new.paused_until = parse_time(until, ZoneInfo(old.zone), field="until").timestamp()
+        if new.paused_until <= tx.now:
+            raise Invalid(f"`until` is in the past: it is {old.local(tx.now)}.", field="until")
+    return old if new == old else _store(hub, tx, old, new)
+
+
+def resume(hub: Hub, tx: Tx, old: Schedule) -> Schedule:
+    new = replace(old, paused=False, paused_until=None)
+    return _store(hub, tx, old, new) if old.is_paused(tx.now) else old
+
+
+def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
+    """A job that has started goes on to its end. Nothing else starts."""
+    queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
+    queries.remove(tx, schedule)
+    for id in queries.unstarted_jobs(tx, schedule.id):
+        lifecycle.cancel(call.hub, tx, job_table.get(tx, id), call.caller.name)
+    schedule.next = None
+    events.emit(tx, "schedule.changed", name=schedule.name, deleted=True)
+
+
+def _blank(tx: Tx, given: dict[str, Any]) -> Schedule:
+    for key in ("rule", "command"):
+        if key not in given:
+            hint = did_you_mean(given["name"], queries.some_names(tx))
+            message = f"No schedule is named {given['name']!r} yet, and a new one needs a {key}."
+            raise Invalid(message + hint, field=key)
+    return Schedule(name=given["name"], zone=parse_zone(given.get("zone")).key, options=OPTIONS)
+
+
+def _same_work(old: Schedule, new: Schedule) -> bool:
+    was, now = (json.dumps(each.options["args"], sort_keys=True) for each in (old, new))
+    return old.command == new.command and was == now  # as text, since 1 == True
+
+
+def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
+    """Whoever sets what it runs gives it their rights, as does one who mends too low a role."""
+    job_type = call.hub.job_types.get(call.given.get("command", ""))
+    if not _same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
+        submit.vet(call.hub, call.caller, new.spec | {"notify": None})
+        new.author, new.role = call.caller.name, call.caller.role
+
+
+def _set_timing(old: Schedule, new: Schedule, given: dict[str, Any], now: float) -> None:
+    new.rule = given.get("rule", old.rule).strip()
+    if "zone" in given:
+        new.zone = parse_zone(given["zone"]).key
+    if "anchor" in given:
+        new.anchor = read_anchor(given["anchor"], parse_zone(new.zone), now)
+    elif new.rule.lower().split() != old.rule.lower().split():
+        new.anchor = math.floor(now)
+
+
+def _timing(schedule: Schedule) -> tuple[object, ...]:
+    return schedule.rule.lower().split(), schedule.zone, schedule.anchor
+
+
+def _require_a_future(new: Schedule, given: dict[str, Any], now: float) -> None:
+    parse_zone(new.zone)
+    if new.read_rule().next_after(moment(now)):
+        return
+    afresh = replace(new, anchor=math.floor(now))
+    if "rule" in given and "anchor" not in given and afresh.read_rule().next_after(moment(now)):
+        new.anchor = afresh.anchor  # "in 20 minutes" once more, for something else
+        return
+    raise views.in_the_past(new.read_rule(), now)
+
+
+def _store(hub: Hub, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
+    pausing = (old.paused, old.paused_until) != (new.paused, new.paused_until)
+    if pausing or old.fault or _timing(old) != _timing(new):
+        _drop_overdue(hub, tx, old, new)
+        _aim_anew(new, tx.now)
+    elif new.jitter != old.jitter:
+        new.draw_jitter()
+        if old.due is not None and new.due is not None and (old.next or 0) <= tx.now:
+            new.due = min(old.due, max(new.due, tx.now))  # late by jitter is not missed
+    queries.save(tx, new)
+    if old.id and pausing and new.is_paused(tx.now):
+        queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
+    elif old.id and new.while_busy != old.while_busy:
+        start_waiting(hub, tx, new)
+    events.emit(tx, "schedule.changed", name=new.name)
+    return new
+
+
+def _drop_overdue(hub: Hub, tx: Tx, old: Schedule, new: Schedule) -> None:
+    """Leave a trace of the times that had come, and not yet fired, when the change came."""
+    if old.next is not None and old.next <= tx.now and (rule := old.readable_rule()):
+        batch = Batch(hub, tx)
+        batch.drop(new, rule, tx.now, "The schedule was paused or retimed before that could fire.")
+        batch.write()
+
+
+def _aim_anew(schedule: Schedule, now: float) -> None:
+    schedule.next = schedule.due = schedule.fault = None
+    if not schedule.paused:
+        back = math.ceil(schedule.paused_until or 0) - 1  # a time at `until` itself fires
+        schedule.aim(schedule.read_rule(), max(now, back))

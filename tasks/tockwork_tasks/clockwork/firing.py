@@ -1,0 +1,92 @@
+"""Firing what is due: on time, or by the policy for missed runs."""
+
+import logging
+
+from tockwork_server.hub import Hub
+from tockwork_server.notices import inbox
+from tockwork_server.store.database import outage
+from tockwork_server.store.transaction import Row, Tx
+from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork.batch import Batch
+from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.queries import Load
+from tockwork_tasks.clockwork.rules import Rule
+
+log = logging.getLogger(__name__)
+
+BATCH = 400  # runs in one transaction, which every other write waits for
+NOTICE_COST = 10  # a notice takes as long as this many runs
+ONE_BY_ONE = 50  # schedules in one transaction, while a bad one is looked for
+TRY_AGAIN = 60  # seconds, for a bad one
+
+
+def fire_due(hub: Hub, tx: Tx, since: float) -> None:
+    """Fire one batch. This node has fired without a break `since`; what was due before is missed."""
+    try:
+        with tx.savepoint():
+            _fire(hub, tx, queries.due_by(tx, tx.now, BATCH), since)
+    except Exception as error:
+        if outage(error):
+            raise
+        for row in queries.due_names(tx, ONE_BY_ONE):
+            _fire_alone(hub, tx, row, since)
+
+
+def _fire(hub: Hub, tx: Tx, due: list[Schedule], since: float) -> None:
+    # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
+    asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
+    loads, batch = queries.loads(tx, asking), Batch(hub, tx)
+    notices: list[inbox.Notice] = []
+    for schedule in due:
+        assert schedule.next is not None
+        rule, load = schedule.read_rule(), loads.get(schedule.id)
+        if _missed(schedule, since):
+            notices += _catch_up(batch, schedule, load, rule, tx.now if schedule.fault else since)
+        else:
+            batch.fire(schedule, load, schedule.next, "scheduled")
+        schedule.fault = None
+        schedule.aim(rule, schedule.reached)
+        if len(batch.runs) + NOTICE_COST * len(notices) >= BATCH:
+            break
+    batch.write()
+    for notice in notices:
+        inbox.post(hub, tx, notice)
+
+
+def _missed(schedule: Schedule, since: float) -> bool:
+    return schedule.fault is not None or (schedule.due or 0) < since
+
+
+def _catch_up(
+    batch: Batch, schedule: Schedule, load: Load | None, rule: Rule, until: float
+) -> list[inbox.Notice]:
+    assert schedule.next is not None
+    wanted = {"all": schedule.at_most, "once": 1, "none": 0}[schedule.missed]
+    later = rule.latest(moment(schedule.next), moment(until), wanted)
+    times = [each.timestamp() for each in later]
+    notices = []
+    if len(times) < wanted:
+        times.insert(0, schedule.next)
+    else:
+        note = words.why_dropped(schedule)
+        dropped = batch.drop(schedule, rule, times[0] - 1 if times else until, note)
+        message = f"{schedule.name!r}: {words.of_run(schedule, queries.Record(dropped))}"
+        advice = words.how_to_backfill(schedule, dropped)
+        notices.append(words.notice(schedule, "dropped", f"{message} {advice}"))
+    batch.line_up(schedule, load, times, "catch-up")
+    return notices
+
+
+def _fire_alone(hub: Hub, tx: Tx, row: Row, since: float) -> None:
+    try:
+        with tx.savepoint():
+            _fire(hub, tx, [queries.get(tx, row.name)], since)
+    except Exception as error:
+        if outage(error):
+            raise
+        fault = words.fault(error)
+        queries.change(tx, row.id, due=tx.now + TRY_AGAIN, fault=fault)
+        if row.fault is None:
+            log.exception("The schedule %r cannot fire", row.name)
+            message = f"{row.name!r} cannot fire. {fault} {words.HOW_TO_MEND}"
+            inbox.post(hub, tx, inbox.Notice("schedule.broken", row.name, message))

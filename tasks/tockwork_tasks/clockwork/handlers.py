@@ -1,0 +1,121 @@
+"""clockwork.*"""
+
+from tockwork_server import nodes
+from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.jobs import submit
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.times import iso
+from tockwork_tasks.clockwork import editing, queries, views
+from tockwork_tasks.clockwork.backfill import backfill
+from tockwork_tasks.clockwork.batch import Batch
+from tockwork_tasks.clockwork.model import moment
+from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
+from tockwork_tasks.clockwork.why import explain
+
+
+@writes("clockwork.put", vet=editing.vet)
+def put(tx: Tx, call: Call) -> Result:
+    old = queries.find(tx, call.args["name"])
+    new = editing.put(tx, call, old)
+    shown = views.in_full(tx, new)
+    warnings = submit.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
+    if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
+        warnings.append(
+            f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted. "
+            "job.cancel ends it."
+        )
+    return shown | {"changed": new is not old, "created": old is None, "warnings": warnings}
+
+
+@answers("clockwork.preview")
+async def preview(call: Call) -> Result:
+    args, now = call.args, call.hub.clock()
+    zone = parse_zone(args.get("zone"))
+    after = parse_time(args["after"], zone, field="after") if "after" in args else moment(now)
+    anchor = moment(editing.read_anchor(args["anchor"], zone, now)) if "anchor" in args else after
+    rule = parse_rule(args["rule"], zone, anchor)
+    shown = views.of_rule(rule, now, after, args["count"])
+    if not shown["times"] and "after" not in args:
+        raise views.in_the_past(rule, now)
+    return shown
+
+
+@reads("clockwork.get")
+def get(db: Reader, call: Call) -> Result:
+    return views.in_full(db, queries.get(db, call.args["name"]))
+
+
+@reads("clockwork.list")
+def list_schedules(db: Reader, call: Call) -> Result:
+    found = queries.listing(db, call.args)
+    return found | {"items": [views.of_schedule(one, last, db.now) for one, last in found["items"]]}
+
+
+@reads("clockwork.history")
+def history(db: Reader, call: Call) -> Result:
+    schedule = queries.get(db, call.args["name"])
+    found = queries.history(db, schedule.id, call.args)
+    items = [views.of_run(schedule, each) for each in found["items"]]
+    return found | {"items": items} | views.in_brief(db, schedule)
+
+
+@reads("clockwork.upcoming")
+def upcoming(db: Reader, call: Call) -> Result:
+    return views.timeline(db, call.args["hours"], call.args["limit"])
+
+
+@writes("clockwork.fire")
+def fire(tx: Tx, call: Call) -> Result:
+    schedule = queries.get(tx, call.args["name"])
+    batch = Batch(call.hub, tx)
+    run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
+    batch.write()
+    warnings = {"warnings": submit.warnings(call.hub, tx, schedule.spec)}
+    return views.of_run(schedule, queries.Record(run)) | views.in_brief(tx, schedule) | warnings
+
+
+@writes("clockwork.backfill")
+def run_past_times(tx: Tx, call: Call) -> Result:
+    schedule = queries.get(tx, call.args["name"])
+    return backfill(tx, call, schedule) | views.in_brief(tx, schedule)
+
+
+@writes("clockwork.pause")
+def pause(tx: Tx, call: Call) -> Result:
+    old = queries.get(tx, call.args["name"])
+    new = editing.pause(call.hub, tx, old, call.args.get("until"))
+    return views.in_full(tx, new) | {"changed": new is not old}
+
+
+@writes("clockwork.resume")
+def resume(tx: Tx, call: Call) -> Result:
+    old = queries.get(tx, call.args["name"])
+    new = editing.resume(call.hub, tx, old)
+    shown = views.in_full(tx, new)
+    return shown | {"changed": new is not old, "warnings": views.cautions(call.hub, tx, shown)}
+
+
+@writes("clockwork.delete")
+def delete(tx: Tx, call: Call) -> Result:
+    schedule = queries.get(tx, call.args["name"])
+    editing.delete(call, tx, schedule)
+    return views.in_full(tx, schedule)
+
+
+@reads("clockwork.why")
+def why(db: Reader, call: Call) -> Result:
+    schedule = queries.get(db, call.args["name"])
+    return explain(call.hub, db, schedule)._asdict() | views.in_brief(db, schedule)
+
+
+@reads("clockwork.status")
+def status(db: Reader, call: Call) -> Result:
+    node, zone = call.hub.node, parse_zone(None)
+    return {
+        "read_only": node.read_only,
+        "firing_node": None if call.hub.transient else nodes.firing_node(db),
+        "run_schedules": node.settings["run_schedules"],
+        "node": node.name,
+        "zone": zone.key,
+        "now": iso(int(db.now), zone),
+    }

@@ -1,0 +1,14 @@
+from tockwork_server.namespace import JobHooks, Namespace, Retention
+from tockwork_tasks.clockwork import handlers, outcomes
+from tockwork_tasks.clockwork.model import ORIGIN
+from tockwork_tasks.clockwork.tables import TABLES, runs
+from tockwork_tasks.clockwork.timer import Timer
+
+namespace = Namespace(
+    ORIGIN,
+    [handlers],
+    tables=TABLES,
+    services=[Timer],
+    job_hooks=JobHooks(ended=outcomes.ended, reopened=outcomes.reopened),
+    retention=Retention(outcomes.prune, [runs.c.job]),
+)

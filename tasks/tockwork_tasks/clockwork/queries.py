@@ -1,0 +1,231 @@
+"""Every query of schedules and runs."""
+
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy import bindparam
+
+from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.tables import jobs
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, IN_LINE, TOPIC, Run, Schedule
+from tockwork_tasks.clockwork.tables import runs, schedules
+
+
+class Record(NamedTuple):
+    """A run, with what its job adds."""
+
+    run: Run
+    started: float | None = None
+    error: str | None = None
+
+
+class Load(NamedTuple):
+    """A schedule's unfinished runs."""
+
+    since: float  # when the oldest fired
+    waiter_since: float | None  # the same for those that wait because of While busy
+    in_line: int  # how many are catch-ups or backfills
+
+
+_SCHEDULE_COLUMNS = schedules.c.keys()[1:]
+_RUN_COLUMNS = runs.c.keys()
+_PROGRESS = ("next", "due", "reached", "runs", "last", "fault")
+
+_BY_NAME = sa.select(schedules).where(schedules.c.name == bindparam("name"))
+_BY_ID = sa.select(schedules).where(schedules.c.id == bindparam("id"))
+_DUE = (
+    sa.select(schedules)
+    .where(schedules.c.due <= bindparam("by"))
+    .order_by(schedules.c.due)
+    .limit(bindparam("most"))
+)
+_EARLIEST = sa.select(sa.func.min(schedules.c.due))
+_ADD = schedules.insert().returning(schedules.c.id)
+_CHANGE = schedules.update().where(schedules.c.id == bindparam("which"))
+
+_OPEN = runs.c.ended.is_(None)
+_IN_LINE = runs.c.reason.in_([sa.literal_column(f"'{reason}'") for reason in IN_LINE])
+_OF_SCHEDULE = runs.c.schedule == bindparam("of")
+_WAITING = sa.and_(_OF_SCHEDULE, _OPEN, runs.c.outcome == "waiting")
+_RUNNING = sa.select(runs).where(_OF_SCHEDULE, _OPEN, runs.c.outcome == "running")
+_FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
+_RUNNING_IN_LINE = _FIRST_RUNNING.where(_IN_LINE)
+_FIRST_WAITING = sa.select(runs).where(_WAITING).order_by(runs.c.number).limit(1)
+_LOADS = (
+    sa.select(
+        runs.c.schedule,
+        sa.func.min(runs.c.fired),
+        sa.func.min(runs.c.fired).filter(runs.c.outcome == "waiting", ~_IN_LINE),
+        sa.func.count().filter(_IN_LINE),
+    )
+    .where(runs.c.schedule.in_(bindparam("ids", expanding=True)), _OPEN)
+    .group_by(runs.c.schedule)
+)
+_ADD_RUN = runs.insert()
+_CHANGE_RUN = runs.update().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
+_CHANGE_RUN_OF_JOB = runs.update().where(runs.c.job == bindparam("which")).returning(runs)
+_RECORDS = sa.select(runs, jobs.c.started, jobs.c.error).outerjoin(jobs, jobs.c.id == runs.c.job)
+_RECORD = _RECORDS.where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
+
+
+def find(db: Reader, name: str) -> Schedule | None:
+    row = db.first(_BY_NAME, {"name": name})
+    return Schedule(*row) if row else None
+
+
+def get(db: Reader, name: str) -> Schedule:
+    if schedule := find(db, name):
+        return schedule
+    advice = did_you_mean(name, some_names(db)) or " clockwork.list has their names."
+    raise NotFound(f"No schedule is named {quoted(name)}.{advice}", field="name")
+
+
+def some_names(db: Reader) -> Sequence[str]:
+    """As many as can be searched quickly for a near miss."""
+    return db.scalars(sa.select(schedules.c.name).limit(1000))
+
+
+def by_id(db: Reader, id: int) -> Schedule | None:
+    row = db.first(_BY_ID, {"id": id})
+    return Schedule(*row) if row else None
+
+
+def due_by(db: Reader, by: float, most: int) -> list[Schedule]:
+    return [Schedule(*row) for row in db.all(_DUE, {"by": by, "most": most})]
+
+
+def due_names(db: Reader, most: int) -> Sequence[Row]:
+    """The id, name and fault of what is due, which can be read even from a damaged row."""
+    query = _DUE.with_only_columns(schedules.c.id, schedules.c.name, schedules.c.fault)
+    return db.all(query, {"by": db.now, "most": most})
+
+
+def earliest(db: Reader) -> float | None:
+    due: float | None = db.scalar(_EARLIEST)
+    return due
+
+
+def listing(db: Reader, args: Mapping[str, Any]) -> dict[str, Any]:
+    """A page whose items are schedules, each with the record of its last run."""
+    last = sa.and_(runs.c.schedule == schedules.c.id, runs.c.number == schedules.c.last)
+    query = sa.select(schedules, runs, jobs.c.started, jobs.c.error).select_from(
+        schedules.outerjoin(runs, last).outerjoin(jobs, jobs.c.id == runs.c.job)
+    )
+    if text := args.get("search"):
+        searched = (schedules.c.name, schedules.c.command, schedules.c.rule)
+        query = query.where(sa.or_(*(each.icontains(text, autoescape=True) for each in searched)))
+    width = len(schedules.c)
+
+    def split(row: Row) -> tuple[Schedule, Record | None]:
+        return Schedule(*row[:width]), None if row[width] is None else _record(row[width:])
+
+    return page(db, query, schedules.c.name, args, split)
+
+
+def save(tx: Tx, schedule: Schedule) -> None:
+    values = {name: getattr(schedule, name) for name in _SCHEDULE_COLUMNS}
+    if schedule.id:
+        change(tx, schedule.id, **values)
+    else:
+        schedule.id = tx.scalar(_ADD, values)
+    tx.signal(TOPIC)
+
+
+def change(tx: Tx, id: int, **values: Any) -> None:
+    tx.run(_CHANGE, {"which": id, **values})
+
+
+def save_progress(tx: Tx, changed: Sequence[Schedule]) -> None:
+    keys, values = ("which", *_PROGRESS), attrgetter("id", *_PROGRESS)
+    tx.run(_CHANGE, [dict(zip(keys, values(each), strict=True)) for each in changed])
+
+
+def remove(tx: Tx, schedule: Schedule) -> None:
+    """Its history may be long, and is left for retention."""
+    kept = runs.c.schedule == schedule.id, runs.c.number > schedule.runs - ALWAYS_KEPT
+    tx.run(runs.update().where(*kept).values(spare=True))
+    tx.run(schedules.delete().where(schedules.c.id == schedule.id))
+
+
+def loads(db: Reader, ids: Sequence[int]) -> dict[int, Load]:
+    return {id: Load(*rest) for id, *rest in db.all(_LOADS, {"ids": ids})} if ids else {}
+
+
+def first_running(db: Reader, schedule: int, *, in_line: bool = False) -> Run | None:
+    row = db.first(_RUNNING_IN_LINE if in_line else _FIRST_RUNNING, {"of": schedule})
+    return Run(*row) if row else None
+
+
+def first_waiting(db: Reader, schedule: int) -> Run | None:
+    row = db.first(_FIRST_WAITING, {"of": schedule})
+    return Run(*row) if row else None
+
+
+def unstarted_jobs(db: Reader, schedule: int) -> Sequence[int]:
+    query = _RUNNING.with_only_columns(runs.c.job).join(jobs, jobs.c.id == runs.c.job)
+    return db.scalars(query.where(jobs.c.attempt == 0), {"of": schedule})
+
+
+def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[float, str]:
+    """The nominal times that have succeeded or are on their way, with that outcome."""
+    query = sa.select(runs.c.nominal, runs.c.outcome).where(
+        runs.c.schedule == schedule,
+        runs.c.nominal.between(first, last),
+        runs.c.outcome.in_(("succeeded", "waiting", "running")),
+    )
+    return {row.nominal: row.outcome for row in db.all(query.order_by(runs.c.number))}
+
+
+def add_runs(tx: Tx, new: Sequence[Run]) -> None:
+    values = attrgetter(*_RUN_COLUMNS)
+    tx.run(_ADD_RUN, [dict(zip(_RUN_COLUMNS, values(run), strict=True)) for run in new])
+    pushed_out = [
+        {"of": run.schedule, "which": run.number - ALWAYS_KEPT, "spare": True}
+        for run in new
+        if run.number > ALWAYS_KEPT
+    ]
+    tx.run(_CHANGE_RUN, pushed_out)
+
+
+def give_job(tx: Tx, run: Run, job: int) -> None:
+    tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, "outcome": "running", "job": job})
+    change(tx, run.schedule, last=run.number)
+
+
+def set_outcome(tx: Tx, job: int, outcome: str, ended: float | None) -> Run | None:
+    row = tx.first(_CHANGE_RUN_OF_JOB, {"which": job, "outcome": outcome, "ended": ended})
+    return Run(*row) if row else None
+
+
+def skip_waiting(tx: Tx, schedule: int, note: str) -> int:
+    skip = runs.update().where(_WAITING).values(outcome="skipped", ended=tx.now, note=note)
+    return tx.run(skip, {"of": schedule})
+
+
+def last_record(db: Reader, schedule: Schedule) -> Record | None:
+    row = schedule.last and db.first(_RECORD, {"of": schedule.id, "which": schedule.last})
+    return _record(row) if row else None
+
+
+def history(db: Reader, schedule: int, args: Mapping[str, Any]) -> dict[str, Any]:
+    """A page whose items are records."""
+    query = _RECORDS.where(runs.c.schedule == schedule)
+    return page(db, query, runs.c.number, args, _record, descending=True)
+
+
+def prune(tx: Tx, before: float, most: int) -> int:
+    key = runs.c.schedule, runs.c.number
+    old = tx.all(
+        sa.select(*key).where(runs.c.spare.is_not(None), runs.c.ended < before).limit(most)
+    )
+    gone = runs.delete().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
+    tx.run(gone, [{"of": schedule, "which": number} for schedule, number in old])
+    return len(old)
+
+
+def _record(row: Sequence[Any]) -> Record:
+    return Record(Run(*row[:-2]), *row[-2:])

@@ -1,0 +1,66 @@
+"""Schedules and their runs. The classes of model.py say what the columns mean."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+
+from tockwork_server.store.columns import Id, Json, Name, Time
+from tockwork_server.store.migrate import Tables
+from tockwork_server.tables import partial_index
+
+metadata = sa.MetaData()
+TABLES = Tables("clockwork", metadata, Path(__file__).parent / "migrations")
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("zone", Text, nullable=False),
+    Column("anchor", Time, nullable=False),
+    Column("command", Name, nullable=False),
+    Column("options", Json, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("while_busy", Text, nullable=False),
+    Column("missed", Text, nullable=False),
+    Column("at_most", Integer, nullable=False),
+    Column("jitter", Double, nullable=False),
+    Column("paused", Boolean, nullable=False),
+    Column("paused_until", Time),
+    Column("next", Time),
+    Column("due", Time),
+    Column("reached", Time, nullable=False),
+    Column("runs", Id, nullable=False),
+    Column("last", Id),
+    Column("failing", Boolean, nullable=False),
+    Column("fault", Text),
+    Index("schedules_by_name", "name", unique=True),
+    Index("schedules_by_due", "due"),
+    sqlite_autoincrement=True,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("schedule", Id, primary_key=True),
+    Column("number", Id, primary_key=True),
+    Column("nominal", Time, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("fired", Time, nullable=False),
+    Column("by_rule", Boolean),
+    Column("job", Id),
+    Column("ended", Time),
+    Column("count", Id, nullable=False),
+    Column("through", Time),
+    Column("note", Text),
+    Column("spare", Boolean),
+    # Nulls differ from each other, so this binds only the runs that the rule made.
+    Index("runs_once", "schedule", "nominal", "by_rule", unique=True),
+    Index("runs_by_job", "job"),
+    partial_index("runs_open", "schedule", "outcome", "number", where="ended IS NULL"),
+    partial_index("runs_spare", "ended", where="spare IS NOT NULL"),
+)

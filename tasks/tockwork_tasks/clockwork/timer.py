@@ -1,0 +1,88 @@
+"""The loop that fires schedules while this is the node to do so."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from tockwork_server import nodes
+from tockwork_server.hub import Hub
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork.alarm import ringing
+from tockwork_tasks.clockwork.firing import fire_due
+from tockwork_tasks.clockwork.model import TOPIC
+
+JUMP = 1.0  # seconds by which the wall clock outruns the monotonic one when the machine sleeps
+FROZEN = 5.0  # seconds without a tick, and with next to no CPU used
+
+
+class Presence:
+    """Since when this node has been firing without a break. Being busy is no break."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()  # the event loop and the writer both tick
+        self._seen = self._read_clocks()
+        self._since: float | None = self._seen[0]
+
+    def tick(self) -> None:
+        with self._lock:
+            before, self._seen = self._seen, self._read_clocks()
+            wall, elapsed, cpu = (now - was for now, was in zip(self._seen, before, strict=True))
+            if self._since is None:
+                return
+            if wall - elapsed > JUMP or (elapsed > FROZEN and cpu < elapsed / 100):
+                self._since = self._seen[0]
+            self._since = min(self._since, self._seen[0])  # the clock may have stepped back
+
+    def since(self, *, firing: bool) -> float | None:
+        self.tick()
+        with self._lock:
+            self._since = (self._since or self._seen[0]) if firing else None
+            return self._since
+
+    def _read_clocks(self) -> tuple[float, float, float]:
+        return self._clock(), time.monotonic(), time.process_time()
+
+
+class Timer:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self.presence = Presence(hub.clock)
+
+    async def run(self) -> None:
+        hub = self._hub
+        if hub.transient:
+            return
+
+        try:
+            with (
+                hub.store.signals.watch(TOPIC, nodes.TOPIC) as watch,
+                ringing(hub.clock, ring=watch.wake, tick=self.presence.tick) as alarm,
+            ):
+                while True:
+                    alarm.set(await self.fire_all_due())
+                    await watch.wait(LOOK_AGAIN)
+        except Exception:
+            self.presence.since(firing=False)  # the disk is full, say, or the database is down
+            raise
+
+    async def fire_all_due(self) -> float | None:
+        """Fire batch after batch, and say when the next schedule is due. Idle, it only reads."""
+        store = self._hub.store
+        due = await store.read(self._look)
+        while due is not None and due <= self._hub.clock():
+            due = await store.write(self._fire)
+        return due
+
+    def _look(self, db: Reader) -> float | None:
+        since = self.presence.since(firing=self._hub.node.fires(db))
+        return None if since is None else queries.earliest(db)
+
+    def _fire(self, tx: Tx) -> float | None:
+        since = self.presence.since(firing=self._hub.node.fires(tx))
+        if since is None:
+            return None
+        fire_due(self._hub, tx, since)
+        return queries.earliest(tx)

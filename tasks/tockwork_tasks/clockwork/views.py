@@ -1,0 +1,115 @@
+"""Schedules, runs and rules as callers see them."""
+
+import math
+from datetime import datetime
+from itertools import islice
+
+from tockwork_server import nodes
+from tockwork_server.errors import Invalid
+from tockwork_server.handlers import Result
+from tockwork_server.hub import Hub
+from tockwork_server.store.transaction import Reader
+from tockwork_server.times import iso
+from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork.rules import Rule
+from tockwork_tasks.clockwork.rules.units import END
+
+NEXT_TIMES = 5
+UNREADABLE = "The stored rule cannot be read"
+TIMES_IN_TIMELINE = 100
+
+
+def of_rule(rule: Rule, now: float, after: datetime, count: int) -> Result:
+    times = _times(rule, after, count)
+    about = {"zone": rule.zone.key, "now": iso(math.floor(now), rule.zone), "times": times}
+    return _meaning(rule) | about
+
+
+def in_full(db: Reader, schedule: Schedule) -> Result:
+    return of_schedule(schedule, queries.last_record(db, schedule), db.now) | in_brief(db, schedule)
+
+
+def in_brief(db: Reader, schedule: Schedule) -> Result:
+    """What every answer about a schedule has."""
+    rule, following = schedule.readable_rule(), schedule.next
+    return {
+        "words": rule.words if rule else UNREADABLE,
+        "zone": schedule.zone,
+        "now": schedule.local(math.floor(db.now)),
+        "times": _times(rule, moment(following - 1), NEXT_TIMES) if rule and following else [],
+    }
+
+
+def of_schedule(schedule: Schedule, last: Record | None, now: float) -> Result:
+    rule, paused = schedule.readable_rule(), schedule.is_paused(now)
+    plain = ("name", "rule", "zone", "while_busy", "missed", "at_most", "jitter", "author", "role")
+    return {
+        **{key: getattr(schedule, key) for key in plain},
+        **(_meaning(rule) if rule else {"words": UNREADABLE, "once": False, "daily": None}),
+        **schedule.spec,
+        "anchor": schedule.local(schedule.anchor),
+        "paused": paused,
+        "paused_until": schedule.local(schedule.paused_until) if paused else None,
+        "finished": bool(rule and schedule.next is None and not rule.next_after(moment(now))),
+        "now": schedule.local(math.floor(now)),
+        "next": schedule.local(schedule.next),
+        "last": last and of_run(schedule, last),
+    }
+
+
+def of_run(schedule: Schedule, record: Record) -> Result:
+    run = record.run
+    return {
+        **{key: getattr(run, key) for key in ("number", "reason", "outcome", "job", "count")},
+        "nominal": schedule.local(run.nominal),
+        "through": schedule.local(run.through),
+        "started": schedule.local(record.started),
+        "ended": schedule.local(run.ended) if run.job else None,
+        "note": run.note or record.error,
+    }
+
+
+def timeline(db: Reader, hours: float, most: int) -> Result:
+    until = db.now + hours * 3600
+    due = queries.due_by(db, until, most + 1)
+    items = []
+    for schedule in due[:most]:
+        if schedule.next is not None and (rule := schedule.readable_rule()):
+            span = moment(max(schedule.next - 1, db.now)), moment(until)
+            times = [each.isoformat() for each in islice(rule.between(*span), TIMES_IN_TIMELINE)]
+            about = {"name": schedule.name, "words": rule.words, "zone": schedule.zone}
+            items.append(about | {"times": times, "count": rule.count(*span)})
+    return {"now": iso(db.now), "until": iso(until), "items": items, "more": len(due) > most}
+
+
+def cautions(hub: Hub, db: Reader, shown: Result) -> list[str]:
+    """Why a schedule that was just stored or resumed will not fire."""
+    if shown["finished"]:
+        return [
+            "Its one time has passed, so it will not fire. To set it again, put a later time, "
+            "or the same rule with `anchor` 'now'."
+        ]
+    if hub.transient:
+        return ["It is stored, but fires only while a Hub runs. Start one with `tockwork serve`."]
+    if not any(node.settings["run_schedules"] for node in nodes.read_all(db) if node.state == "up"):
+        return [f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"]
+    return []
+
+
+def in_the_past(rule: Rule, now: float) -> Invalid:
+    return Invalid(
+        f"The rule's time is in the past. It reads {rule.words!r}, and in {rule.zone.key} it is "
+        f"now {iso(math.floor(now), rule.zone)}. Give a rule with a later time.",
+        field="rule",
+    )
+
+
+def _times(rule: Rule, after: datetime, count: int) -> list[str]:
+    return [each.isoformat() for each in islice(rule.between(after, moment(END)), count)]
+
+
+def _meaning(rule: Rule) -> Result:
+    daily = rule.daily and rule.daily.isoformat("seconds" if rule.daily.second else "minutes")
+    return {"words": rule.words, "once": rule.once, "daily": daily}

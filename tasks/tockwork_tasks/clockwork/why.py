@@ -1,0 +1,91 @@
+"""Why a schedule did not run: what holds it back now, or else what became of its recent runs."""
+
+from tockwork_server import nodes
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.store.transaction import Reader
+from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
+from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.job import why as job_why
+from tockwork_tasks.job.why import Why
+
+RECENT = 24 * 3600
+
+
+def explain(hub: Hub, db: Reader, schedule: Schedule) -> Why:
+    records: list[Record] = queries.history(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
+    past = _busy(hub, db, schedule, records) or _ended(schedule, records, db.now)
+    if held := _held(hub, db, schedule):
+        return held._replace(reason=f"{held.reason} {past.reason}") if past else held
+    if past:
+        return past._replace(reason=f"{past.reason} {_outlook(schedule)}")
+    if schedule.next is None:
+        reason = "Its one time passed while it was paused."
+        return Why("paused", reason, "clockwork.fire runs it now.")
+    reason = f"It has not been due since it was stored or resumed. {_outlook(schedule)}"
+    return Why("not_due", reason, "Check its rule and zone. clockwork.fire runs it now.")
+
+
+def _outlook(schedule: Schedule) -> str:
+    if schedule.next is None:
+        return "It has no further time."
+    jitter = f", plus up to {schedule.jitter:g} s of jitter" if schedule.jitter else ""
+    return f"Its next time is {schedule.local(schedule.next)}{jitter}."
+
+
+def _held(hub: Hub, db: Reader, schedule: Schedule) -> Why | None:
+    if schedule.fault:
+        return Why("broken", f"It cannot fire. {schedule.fault}", words.HOW_TO_MEND)
+    if schedule.is_paused(db.now):
+        until = f" until {schedule.local(schedule.paused_until)}" if schedule.paused_until else ""
+        advice = "clockwork.resume starts it again; clockwork.backfill runs the times in between."
+        return Why("paused", f"It is paused{until}.", advice)
+    if hub.transient:
+        return Why("not_firing", "No Hub is running.", "Start one with `tockwork serve`.")
+    if nodes.firing_node(db) is None:
+        reason = "No node fires schedules: none that is up has run_schedules on."
+        return Why("not_firing", reason, words.HOW_TO_SWITCH_ON)
+    return None
+
+
+def _busy(hub: Hub, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
+    run = queries.first_running(db, schedule.id)
+    if run is None or run.job is None:
+        return None
+    job = job_table.get(db, run.job)
+    why = job_why.explain(hub, db, job)
+    reason = f"{words.of_run(schedule, Record(run))} {why.reason}"
+    if records[0].run.number != run.number:
+        reason += f" {words.of_run(schedule, records[0])}"
+    return Why("running" if job.state == "running" else "job_waiting", reason, why.advice)
+
+
+def _ended(schedule: Schedule, records: list[Record], now: float) -> Why | None:
+    """The newest run, and the newest other one of the last day that went wrong."""
+    if not records:
+        return None
+    newest = records[0]
+    made_up = {each.run.nominal for each in records if each.run.outcome == "succeeded"}
+    wrong = [
+        each
+        for each in records
+        if (each.run.through or each.run.nominal) not in made_up
+        and (each is newest or (each.run.ended or now) > now - RECENT)
+    ]
+    reason = words.of_run(schedule, newest)
+    if newest.run.reason == "catch-up" and newest.started:
+        started = schedule.local(newest.started)
+        reason += f" It started late, at {started}, since no node was firing at its time."
+    if not wrong:
+        return Why("succeeded", reason, "Nothing needs mending.")
+    # A failure says more than the firings that were skipped while it ran.
+    worst = min(wrong, key=lambda each: each.run.outcome == "skipped")
+    if worst is not newest:
+        reason += f" Before that: {words.of_run(schedule, worst)}"
+    run = worst.run
+    if run.job:
+        advice = f"Read job.log of job {run.job}, mend the cause, then call job.retry."
+    else:
+        advice = words.how_to_backfill(schedule, run)
+    return Why(run.outcome, reason, advice)
