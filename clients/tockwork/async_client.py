@@ -57,12 +57,19 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
         await self.close()
 
     def _http(self) -> "aiohttp.ClientSession":
+        import ssl
+
         import aiohttp
 
         if self._session is None:
+            # aiohttp's own context has the certificates that were trusted when it was imported.
+            is_https = (self.location.url or "").startswith("https:")
+            trust = ssl.create_default_context() if is_https else True
             self._session = aiohttp.ClientSession(
                 # With a limit, long waits would hold up the call that ends them.
-                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=wire.IDLE_SECONDS),
+                connector=aiohttp.TCPConnector(
+                    limit=0, ssl=trust, keepalive_timeout=wire.IDLE_SECONDS
+                ),
                 timeout=aiohttp.ClientTimeout(
                     sock_connect=wire.CONNECT_SECONDS, sock_read=self._timeout
                 ),
