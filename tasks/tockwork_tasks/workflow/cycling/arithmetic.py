@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.cycling.calendars import (
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
 from tockwork_tasks.workflow.cycling.durations import duration_seconds, duration_step
 from tockwork_tasks.workflow.cycling.expression import check_range
-from tockwork_tasks.workflow.cycling.layout import Layout, read_zone
+from tockwork_tasks.workflow.cycling.layout import Layout
 from tockwork_tasks.workflow.cycling.spellings import layout_of
 
 PRINT_TEMPLATES = {"year": "CCYY", "month": "MM", "day": "DD", "hour": "%H"}
@@ -33,22 +33,14 @@ def cycle_point(
     days: int = 0,
     hours: int = 0,
     template: str | None = None,
-    time_zone: str | None = None,
     calendar: str = "gregorian",
     expanded_year_digits: int = EXPANDED_YEAR_DIGITS,
 ) -> str:
-    """The point plus all the offsets, spelled as it came or by the template.
-
-    `time_zone` converts a point that names a zone, and is the zone of one that names none.
-    """
+    """The point plus all the offsets, spelled as it came or by the template."""
     axis, value = _read(point, calendar_named(calendar), expanded_year_digits)
     step = duration_step(offset) if offset else Step()
     total = Step(step.units + days * DAY + hours * HOUR, step.months + months, step.years + years)
     value = check_range(axis, axis.add(value, total), "The result")
-    if time_zone is not None:
-        if axis.layout.zone is None:
-            value -= read_zone(time_zone)
-        axis = _in_zone(axis, time_zone)
     if template is not None:
         axis = replace(axis, layout=Layout(template, expanded_year_digits))
     return axis.format(value)
@@ -93,10 +85,3 @@ def _read(
         raise Invalid(f"{quoted(text)} is not {wanted}.")
     axis = DateTimes(calendar, fields.get("zone", 0), layout)
     return axis, whole(axis.point_of(fields, text), text)
-
-
-def _in_zone(axis: DateTimes, zone: str) -> DateTimes:
-    layout = axis.layout
-    if layout.zone is not None:
-        layout = Layout(layout.text.rstrip("0123456789:")[:-1] + zone, layout.year_digits)
-    return DateTimes(axis.calendar, read_zone(zone), layout)

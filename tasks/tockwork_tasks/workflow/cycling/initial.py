@@ -3,6 +3,7 @@
 import re
 
 from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.workflow.cycling.axis import Pattern
 from tockwork_tasks.workflow.cycling.calendars import GREGORIAN, same_date
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
 from tockwork_tasks.workflow.cycling.expression import Expression, split_shifts
@@ -32,5 +33,13 @@ def _nearest(choices: list[str], axis: DateTimes, now: int, direction: int) -> i
             raise Invalid(
                 f"next() and previous() take truncated points such as T00, not {quoted(choice)}."
             )
-        found.append(pattern.nearest(now, direction))
+        found.append(pattern.nearest(now, 1) if direction > 0 else _previous(pattern, axis, now))
     return min(found, key=lambda point: abs(point - now))
+
+
+def _previous(pattern: Pattern, axis: DateTimes, now: int) -> int:
+    """As in Cylc, a monthly one is a month before the next, so a short month pulls ---31 in."""
+    following = pattern.nearest(now, 1)
+    if pattern.period.months and following > now:
+        return axis.add(following, pattern.period * -1)
+    return pattern.nearest(now, -1)

@@ -31,7 +31,7 @@ def read_recurrence(text: str, span: Span) -> Sequence:
     # integer recurrence is first cut to the workflow's own ends.
     start, end = whole.low, whole.high if whole.bounded else span.final
     if isinstance(span.axis, Integers) and (first := sequence.first()) is not None:
-        start, end = first, sequence.last()
+        start, end = first, sequence.high if sequence.bounded else None
     reader = _Reader(span, start, end, lone_points=True)
     exclusions = [reader.read(item) for item in _exclusions(excluded)]
     # Shortest step first, so that a search sees soonest that it can skip a long gap.
@@ -84,16 +84,40 @@ class _Reader:
 
     def _forward(self, text: str, count: int | None, start: str, step: Step | None) -> Sequence:
         point, period = self._point(start, self.start)
-        return self._build(text, count, point, self._step(count, step, period))
+        step = self._step(count, step, period)
+        whole = self._build(text, count, point, step)
+        if count is None and self.end is not None and self._is_integer(step):
+            whole = replace(whole, bounded=True, high=self.end - (self.end - point) % step.units)
+        return self._fitted(whole)
 
     def _backward(self, text: str, count: int | None, end: str, step: Step | None) -> Sequence:
         point, period = self._point(end, self.end)
         step = self._step(count, step, period)
         if not step:
             return self._build(text, 1, point, step)
+        if count is None and self.end is not None and self._is_integer(step):
+            # Cylc steps back from the context's end, whatever end the recurrence names.
+            first = self.start + (self.end - self.start) % step.units
+            return self._fitted(replace(self._build(text, None, first, step), bounded=True, high=point))
         if count is None:
             count = 1 + self._steps_back(text, point, step)
-        return self._build(text, count, self.axis.add(point, step * (1 - count)), step)
+        first = self.axis.add(point, step * (1 - count))
+        return self._fitted(self._build(text, count, first, step))
+
+    def _is_integer(self, step: Step) -> bool:
+        return bool(step) and isinstance(self.axis, Integers)
+
+    def _fitted(self, whole: Sequence) -> Sequence:
+        """Cylc mirrors the overhang of an integer recurrence: `1/P3` from 2 is 3, 6, 9."""
+        if not self._is_integer(whole.step):
+            return whole
+        low, high, length = whole.low, whole.high, whole.step.units
+        if low < self.start:
+            low = self.start + (self.start - low) % length
+        if self.end is not None and high > self.end:
+            high = self.end - length + (self.end - low) % length
+        members = progression(self.axis, low, whole.step)
+        return Sequence(whole.text, whole.step, whole.bounded, low, high, members)
 
     def _steps_back(self, text: str, point: int, step: Step) -> int:
         """How many steps lead from the point to the context's start, or past it."""

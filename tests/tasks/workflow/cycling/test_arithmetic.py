@@ -36,10 +36,8 @@ def test_cycle_point_prints_what_cylc_prints(point, options, printed):
     assert cycle_point(point, **options) == printed
 
 
-def test_cycle_point_follows_the_calendar_and_the_zone():
+def test_cycle_point_follows_the_calendar():
     assert cycle_point("20100229T00Z", days=1, calendar="360day") == "20100230T00Z"
-    assert cycle_point("20100801T06Z", time_zone="+13") == "20100801T19+13"
-    assert cycle_point("20100801T06", time_zone="+13", template="%H%z") == "06+1300"
     assert cycle_point("+0120100801", days=1) == "+0120100802"
 
 

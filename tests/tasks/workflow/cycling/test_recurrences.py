@@ -47,10 +47,18 @@ def test_calendars_do_not_disturb_each_other_across_threads():
 
 @pytest.mark.parametrize(
     ("heading", "points"),
-    [("1/P3", "4 7 10"), ("P3/9", "3 6 9"), ("R5/P4", "3 7 11"), ("R1/$-P1", "10")],
+    [
+        ("1/P3", "3 6 9"),
+        ("R5/0/P4", "4 8"),
+        ("P4/9", "4 8"),
+        ("P3/20", "3 6 9"),
+        ("R9/P3/9", "4 7"),
+        ("R2/P3/14", ""),
+        ("R1/$-P1", "11"),
+    ],
 )
-def test_an_integer_recurrence_keeps_in_step_with_its_anchor(heading, points):
-    assert spelled({"mode": "integer", "initial": "2", "final": "11"}, heading) == points.split()
+def test_an_integer_recurrence_that_overhangs_the_workflow_steps_as_in_cylc(heading, points):
+    assert spelled({"mode": "integer", "initial": "2", "final": "12"}, heading) == points.split()
 
 
 def test_an_endless_sequence_answers_far_from_its_start():
