@@ -1,0 +1,1 @@
+"""The `cylc` command inside a workflow's jobs."""
