@@ -98,7 +98,9 @@ class _Reader:
         if count is None and self.end is not None and self._is_integer(step):
             # Cylc steps back from the context's end, whatever end the recurrence names.
             first = self.start + (self.end - self.start) % step.units
-            return self._fitted(replace(self._build(text, None, first, step), bounded=True, high=point))
+            return self._fitted(
+                replace(self._build(text, None, first, step), bounded=True, high=point)
+            )
         if count is None:
             count = 1 + self._steps_back(text, point, step)
         first = self.axis.add(point, step * (1 - count))

@@ -20,10 +20,13 @@ Patterns = list[tuple[bool, re.Pattern[str]]]
 
 
 def read_folder(path: Path) -> Bundle:
-    """`path` is the workflow's folder, or the flow.cylc in it."""
+    """`path` is the workflow's folder, the flow.cylc in it, or another file that stands alone."""
     files: dict[str, File] = {}
     size = 0
     try:
+        if stands_alone(path):
+            check_size(1, path.stat().st_size)
+            return Bundle({FLOW_FILE: File(path.read_bytes())})
         root = _workflow_folder(path)
         for count, (name, real) in enumerate(_walk(root, _patterns(root), "", (root,)), 1):
             status = real.stat()
@@ -36,6 +39,10 @@ def read_folder(path: Path) -> Bundle:
     if FLOW_FILE not in files:
         raise Invalid(f"{IGNORE_FILE} leaves out {FLOW_FILE} itself.")
     return Bundle(files)
+
+
+def stands_alone(path: Path) -> bool:
+    return path.is_file() and path.name not in (FLOW_FILE, "suite.rc")
 
 
 def _workflow_folder(path: Path) -> Path:

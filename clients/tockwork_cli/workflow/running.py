@@ -1,0 +1,150 @@
+"""The verbs that follow a run."""
+
+import time
+from collections.abc import Collection
+from contextlib import suppress
+
+import click
+
+from tockwork.client import Client
+from tockwork.errors import Conflict, NotFound
+from tockwork.wire import Result
+from tockwork_cli import waiting
+from tockwork_cli.connecting import connect, fetch
+from tockwork_cli.options import given, json_option, wants_json
+from tockwork_cli.output import print_json, print_warnings, say, tell
+from tockwork_cli.status import FAILED
+from tockwork_cli.workflow.source import Source, name_option, takes_source
+from tockwork_cli.workflow.steering import mode_option
+from tockwork_cli.workflow.view import live_view
+from tockwork_cli.workflow.words import UNDER_WAY, explanation, print_workflow, summary
+
+_LOOK_SECONDS = 0.5
+_LOGS_SHOWN = 3
+_LOG_LINES = 10
+_GONE_WRONG = ("stalled", "aborted")
+
+
+@click.command()
+@takes_source
+@name_option
+@mode_option
+@json_option
+def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> None:
+    """Store a workflow, run it from the start, and show its progress.
+
+    Where no Hub runs, it starts one for its own length. The exit status is 1 if the run stalls or
+    aborts. Ctrl-C kills the running jobs and stops the run.
+    """
+    from tockwork_cli.transient import is_transient, some_hub
+
+    name = name or source.name
+    with some_hub() as hub:
+        alone = is_transient(hub)
+        _make_way(hub, name, alone)
+        print_warnings(hub.call("workflow.put", name=name, **source.as_arguments()))
+        try:
+            hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
+            workflow = _follow(hub, name, ("running", "paused"))
+        except KeyboardInterrupt:
+            say("Killing the running jobs, and stopping.")
+            _report(hub, _stop(hub, name))
+            raise SystemExit(FAILED) from None
+        _report(hub, workflow)
+        if alone and workflow["state"] == "stalled":
+            _stop(hub, name)
+    if workflow["state"] in _GONE_WRONG:
+        raise SystemExit(FAILED)
+
+
+@click.command()
+@click.argument("name")
+@json_option
+def watch(name: str, as_json: bool) -> None:
+    """Show a workflow live, until it ends. Ctrl-C leaves it running."""
+    hub = connect()
+    with suppress(KeyboardInterrupt):
+        print_workflow(_follow(hub, name, ("new", *UNDER_WAY)))
+
+
+@click.command()
+@click.argument("name")
+@click.option("--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after.")
+@json_option
+def wait(name: str, timeout: float | None, as_json: bool) -> None:
+    """Wait until a workflow no longer runs. The exit status is 0 only if it has completed."""
+    workflow = _wait(connect(), name, timeout)
+    print_workflow(workflow)
+    if workflow["state"] != "completed":
+        raise SystemExit(FAILED)
+
+
+def _make_way(hub: Client, name: str, alone: bool) -> None:
+    """Stops an earlier run that goes nowhere: it is stalled, or no Hub was running it."""
+    try:
+        state = hub.call("workflow.get", name=name)["state"]
+    except NotFound:
+        return
+    if state == "stalled" or (alone and state in UNDER_WAY):
+        _stop(hub, name)
+    elif state in UNDER_WAY:
+        raise Conflict(
+            f"A workflow named {name!r} is {state} on the Hub.",
+            hint="Stop it with `tockwork workflow stop`, or give this one another --name.",
+        )
+
+
+def _stop(hub: Client, name: str) -> Result:
+    with suppress(Conflict):  # it has just ended
+        hub.call("workflow.stop", name=name, mode="kill")
+    return _wait(hub, name, None)
+
+
+def _wait(hub: Client, name: str, timeout: float | None) -> Result:
+    return waiting.wait(
+        hub,
+        "workflow.wait",
+        is_over=lambda workflow: workflow["state"] != "running",
+        describe=summary,
+        timeout=timeout,
+        name=name,
+    )
+
+
+def _follow(hub: Client, name: str, states: Collection[str]) -> Result:
+    """Shows the workflow for as long as it is in one of the states."""
+    workflow = hub.call("workflow.get", name=name)
+    with live_view(hub) as show:
+        while workflow["state"] in states:
+            show(workflow)
+            if workflow["state"] != "running":  # workflow.wait would not wait
+                time.sleep(_LOOK_SECONDS)
+            workflow = waiting.patiently(
+                lambda: hub.call("workflow.wait", name=name, timeout=_LOOK_SECONDS)
+            )
+    return workflow
+
+
+def _report(hub: Client, workflow: Result) -> None:
+    """All that a person needs, since the Hub may be gone in a moment."""
+    name = workflow["name"]
+    why = hub.call("workflow.why", name=name) if workflow["state"] in _GONE_WRONG else None
+    if wants_json():
+        tasks = fetch(hub, "workflow.tasks", name=name)["items"]
+        print_json(workflow | given(tasks=tasks, why=why))
+        return
+    tell(summary(workflow))
+    if why:
+        tell(explanation(why))
+        _print_logs_of_failures(hub, name)
+    elif workflow["reason"]:
+        tell(workflow["reason"])
+    if not hub.location.url:
+        tell(f"Its files are in {hub.location.folder / workflow['folder']}")
+
+
+def _print_logs_of_failures(hub: Client, name: str) -> None:
+    failed = fetch(hub, "workflow.tasks", _LOGS_SHOWN, name=name, state="failed", active=True)
+    for task in failed["items"]:
+        if task["job"] and (text := hub.call("job.log", id=task["job"], tail=_LOG_LINES)["text"]):
+            tell(f"\nThe log of {task['id']} ends:\n{text}")

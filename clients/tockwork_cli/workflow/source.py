@@ -1,0 +1,77 @@
+"""A workflow on the disk, as a command line names it."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tockwork.errors import Invalid
+from tockwork_cli.options import home_folder
+from tockwork_tasks.workflow import offline
+from tockwork_tasks.workflow.definition.definition import Definition
+from tockwork_tasks.workflow.reader.bundle import Bundle
+from tockwork_tasks.workflow.reader.folder import read_folder, stands_alone
+from tockwork_tasks.workflow.reader.rendered import split_lines
+from tockwork_tasks.workflow.reader.variables import variables_from
+
+name_option = click.option("--name", help="Its name on the Hub. By default the folder's.")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    bundle: Bundle
+    variables: dict[str, Any]
+
+    def load(self) -> Definition:
+        return offline.load(self.bundle, self.variables, home_folder())
+
+    def as_arguments(self) -> dict[str, Any]:
+        return {**self.bundle.as_arguments(), "vars": self.variables}
+
+
+def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
+    """Gives a verb PATH, --set and --set-file, as one first argument."""
+
+    @click.argument("path", type=click.Path(path_type=Path))
+    @click.option(
+        "-s",
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="A template variable, as a Python literal.",
+    )
+    @click.option(
+        "--set-file",
+        "files",
+        multiple=True,
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="A file of NAME=VALUE lines. --set wins over it.",
+    )
+    @wraps(verb)
+    def read(path: Path, assignments: list[str], files: list[Path], **options: Any) -> None:
+        lines = [line for file in files for line in _lines(file)]
+        variables = variables_from([*lines, *assignments])
+        verb(Source(_name_of(path), read_folder(path), variables), **options)
+
+    return read
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        return split_lines(file.read_text("utf-8-sig"))
+    except OSError as error:
+        raise Invalid(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Invalid(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _name_of(path: Path) -> str:
+    if stands_alone(path):
+        return path.stem
+    return Path(os.path.normpath(Path.cwd() / (path.parent if path.is_file() else path))).name

@@ -1,0 +1,94 @@
+"""The verbs that change a workflow on the Hub. Their options are named as the tasks' arguments."""
+
+from typing import Any
+
+import click
+
+from tockwork_cli.connecting import connect
+from tockwork_cli.options import given, json_option, wants_json
+from tockwork_cli.output import print_json, print_warnings, tell
+from tockwork_cli.workflow.source import Source, name_option, takes_source
+from tockwork_cli.workflow.words import print_workflow
+
+mode_option = click.option(
+    "--mode", type=click.Choice(["live", "simulation", "skip"]), help="Whether tasks really run."
+)
+
+
+@click.command()
+@takes_source
+@name_option
+@json_option
+def put(source: Source, name: str | None, as_json: bool) -> None:
+    """Store a workflow on the Hub. `play` starts it."""
+    workflow = connect().call("workflow.put", name=name or source.name, **source.as_arguments())
+    print_workflow(workflow)
+    if workflow["reload_pending"] and not as_json:
+        tell("Its run keeps the old definition until `tockwork workflow reload`.")
+
+
+def _flag(name: str, words: str) -> click.Option:
+    return click.Option([name], is_flag=True, default=None, help=words)
+
+
+def _verb(verb: str, words: str, *parameters: click.Parameter) -> click.Command:
+    def call(as_json: bool, **args: Any) -> None:
+        result = connect().call(f"workflow.{verb}", **given(**args))
+        if wants_json():
+            print_json(result)
+        elif verb == "delete":
+            tell(f"Deleted {result['name']}.")
+        elif "ids" in result:
+            print_warnings(result)
+            tell("\n".join(result["ids"]) or "Done.")
+        else:
+            print_workflow(result)
+
+    params = [click.Argument(["name"]), *parameters]
+    return json_option(click.Command(verb, callback=call, params=params, help=words))
+
+
+def _ids(*, required: bool = True) -> click.Argument:
+    return click.Argument(["ids"], nargs=-1, required=required)
+
+
+play = mode_option(
+    _verb(
+        "play",
+        "Start a workflow, or go on with a paused or stopped one.",
+        _flag("--paused", "Start it paused."),
+        _flag("--fresh", "Begin a new run from the start."),
+    )
+)
+pause = _verb("pause", "Start no more tasks until `play`.")
+stop = _verb(
+    "stop",
+    "Stop a workflow. `play` goes on with it.",
+    click.Option(
+        ["--mode"],
+        type=click.Choice(["clean", "now", "kill"]),
+        help="Wait for running jobs (the default), leave them running, or kill them.",
+    ),
+    click.Option(["--after"], metavar="POINT", help="Stop once this cycle is done."),
+)
+reload = _verb("reload", "Make the run use what `put` stored last.")
+delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")
+trigger = _verb("trigger", "Run tasks now, whatever they wait for.", _ids())
+hold = _verb(
+    "hold",
+    "Keep tasks from starting.",
+    _ids(required=False),
+    click.Option(["--after"], metavar="POINT", help="Hold all tasks after this cycle."),
+)
+release = _verb(
+    "release", "Let held tasks start.", _ids(required=False), _flag("--all", "Release them all.")
+)
+kill = _verb("kill", "Kill the jobs of tasks.", _ids())
+set_outputs = _verb(
+    "set",
+    "Count tasks as succeeded, or set their outputs or prerequisites.",
+    _ids(),
+    click.Option(["--out", "outputs"], multiple=True, help="An output to complete."),
+    click.Option(["--pre", "prerequisites"], multiple=True, help="POINT/TASK:OUTPUT, or all."),
+)
+remove = _verb("remove", "Take tasks out of the run.", _ids())

@@ -1,0 +1,38 @@
+"""Workflows and their task instances, in words."""
+
+from tockwork.wire import Result
+from tockwork_cli.options import wants_json
+from tockwork_cli.output import Item, print_json, print_warnings, tell
+
+UNDER_WAY = ("running", "paused", "stalled")
+
+
+def counts(workflow: Item) -> str:
+    return ", ".join(f"{n:,} {state}" for state, n in workflow.get("counts", {}).items() if n)
+
+
+def summary(workflow: Item) -> str:
+    return ": ".join(filter(None, (workflow["name"], workflow["state"], counts(workflow))))
+
+
+def task_note(task: Item) -> str:
+    notes = (
+        task["held"] and "held",
+        task["waits_for"] and f"waits for {task['waits_for']}",
+        task["incomplete"] and "incomplete",
+        task["error"],
+    )
+    return ", ".join(filter(None, notes))
+
+
+def explanation(why: Item) -> str:
+    return "\n".join(filter(None, (why["reason"], why["advice"])))
+
+
+def print_workflow(workflow: Result) -> None:
+    """What a verb that changes or awaits a workflow prints."""
+    if wants_json():
+        print_json(workflow)
+        return
+    print_warnings(workflow)
+    tell("\n".join(filter(None, (summary(workflow), workflow["reason"]))))
