@@ -66,8 +66,9 @@ ATTEMPTS: Columns = {
 }
 TYPES: Columns = {
     "name": "name",
+    "kind": "kind",
     "role": "role",
-    "description": lambda each: each["description"].partition(". ")[0],
+    "description": lambda each: each["description"].partition(". ")[0].removesuffix("."),
 }
 
 id_argument = click.argument("id", type=int)

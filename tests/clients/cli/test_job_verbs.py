@@ -83,7 +83,7 @@ def test_a_job_without_a_worker_is_explained_cancelled_and_retried(served):
     assert served.cli.json("job", "wait", id, "--timeout", 0.05, status=1)["state"] == "queued"
     assert served.cli("job", "cancel", id).stdout.startswith(f"Job {id}: cancelled.")
     assert served.cli.json("job", "retry", id)["state"] == "queued"
-    assert re.search(r"^shell +admin ", served.cli("job", "types").stdout, re.MULTILINE)
+    assert re.search(r"^shell +built-in +admin ", served.cli("job", "types").stdout, re.MULTILINE)
 
 
 def test_a_list_runs_over_pages_and_says_when_it_is_cut(served):

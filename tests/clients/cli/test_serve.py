@@ -4,15 +4,19 @@ import stat
 from tests.support.waiting import until
 
 SLOW = """
+[node]
+stop_grace = 600
 [job_types.slow]
 description = "Sleeps."
 python = "slow:run"
 """
 
 
-def test_a_stop_waits_for_a_python_job_until_a_second_signal(serve, tmp_path):
-    (tmp_path / "slow.py").write_text("import time\ndef run(): print('in'); time.sleep(20)")
-    hub = serve(settings=SLOW, node="north", env={"PYTHONPATH": tmp_path, "PYTHONUNBUFFERED": 1})
+def test_a_stop_waits_for_a_python_job_until_a_second_signal(serve, tmp_path, gate):
+    (tmp_path / "slow.py").write_text(
+        f"import os\ndef run(): os.system({f'echo in; {gate.wait}'!r})"
+    )
+    hub = serve(settings=SLOW, node="north", env={"PYTHONPATH": tmp_path})
     assert stat.S_IMODE(hub.home.stat().st_mode) == 0o700
     job = hub.client.job.submit(command="slow")
     until(lambda: hub.client.job.log(id=job["id"])["text"])
