@@ -17,7 +17,9 @@ from tockwork_server.errors import Refusal, did_you_mean, quoted
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in Path(__file__).parent.glob("commands/[a-z]*.py"))
+        return sorted(
+            path.stem.replace("_", "-") for path in Path(__file__).parent.glob("commands/[a-z]*.py")
+        )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
@@ -26,7 +28,7 @@ class Commands(click.Group):
                 return None
             ctx.fail(f"There is no command {quoted(cmd_name)}.{did_you_mean(cmd_name, names)}")
         if cmd_name not in self.commands:
-            command = import_module(f"tockwork_cli.commands.{cmd_name}").command
+            command = import_module(f"tockwork_cli.commands.{cmd_name.replace('-', '_')}").command
             self.add_command(_with_home(command), cmd_name)
         return self.commands[cmd_name]
 

@@ -4,6 +4,8 @@ import fcntl
 import json
 import os
 import stat
+import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +20,10 @@ class Home:
     @property
     def database(self) -> Path:
         return self.root / "tockwork.db"
+
+    @property
+    def store_note(self) -> Path:
+        return self.root / "store"
 
     @property
     def token(self) -> Path:
@@ -52,13 +58,35 @@ class Home:
 
     def try_lock(self) -> IO[bytes] | None:
         """The right to write here, which lasts until the file is closed; or None if it is taken."""
-        lock = (self.root / "lock").open("ab")
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        return _try_lock(self.root / "lock")
+
+    def stand_by(self) -> IO[bytes]:
+        """Show that a node waits for the lock, until the file is closed."""
+        file = (self.root / "standby").open("ab")
+        fcntl.flock(file, fcntl.LOCK_SH)
+        return file
+
+    def has_standby(self) -> bool:
+        lock = _try_lock(self.root / "standby")
+        if lock:
             lock.close()
-            return None
-        return lock
+        return lock is None
+
+    def marker(self) -> str:
+        """What tells this folder from any other, and from a copy of it."""
+        path = self.root / "marker"
+        if not path.exists():
+            publish(path, uuid.uuid4().hex).close()
+        return f"{path.read_text().strip()}.{path.stat().st_ino}"
+
+    def advertised(self) -> dict[str, Any] | None:
+        """What the Hub that has the lock says of itself, once it answers."""
+        with suppress(FileNotFoundError), self.address.open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return dict(json.load(file))
+        return None
 
     def advertise(self, address: dict[str, Any]) -> IO[bytes]:
         """Tell clients where the Hub listens.
@@ -67,6 +95,16 @@ class Home:
         takes its port next.
         """
         return publish(self.address, json.dumps(address))
+
+
+def _try_lock(path: Path) -> IO[bytes] | None:
+    lock = path.open("ab")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        return None
+    return lock
 
 
 def publish(path: Path, text: str) -> IO[bytes]:

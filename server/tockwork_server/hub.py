@@ -6,42 +6,50 @@ import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import sqlalchemy as sa
-
 from tockwork_server import nodes
-from tockwork_server.errors import Conflict, Invalid, Unavailable
+from tockwork_server.cluster import standby, whereabouts
+from tockwork_server.cluster.clock import Clock
+from tockwork_server.cluster.lease import Lease
+from tockwork_server.cluster.master import Master
+from tockwork_server.cluster.node import Node
+from tockwork_server.cluster.standby import FolderInUse
+from tockwork_server.errors import Invalid, Unavailable
 from tockwork_server.handlers import Result
 from tockwork_server.home import Home
 from tockwork_server.jobs import catalog, queries
 from tockwork_server.jobs.executor import Executor
 from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.types import JobType
-from tockwork_server.namespace import JobHooks, Namespace, Service
+from tockwork_server.namespace import JobHooks, Namespace, Service, tables_of
 from tockwork_server.notices import inbox
 from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 from tockwork_server.runners.children import Children
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.settings import Settings, SettingsFile
-from tockwork_server.store.database import outage
-from tockwork_server.store.migrate import migrate
+from tockwork_server.store.database import explaining_outages, sqlite_url
+from tockwork_server.store.migrate import migrate, outdated
 from tockwork_server.store.store import Store
-from tockwork_server.tables import TABLES
+from tockwork_server.store.transaction import Tx
 from tockwork_server.tokens import Tokens
+
+__all__ = ["FolderInUse", "Hub"]
 
 log = logging.getLogger(__name__)
 S = TypeVar("S", bound=Service)
-
-
-class FolderInUse(Conflict):
-    pass
+T = TypeVar("T")
+Loop = Callable[[], Awaitable[None]]
 
 
 class Hub:
-    """A `transient` Hub fires no stored schedule, and takes up only the work that it starts."""
+    """A `transient` Hub fires no stored schedule, and takes up only the work that it starts.
+
+    Any other stands by, read-only, for as long as another Hub has its base folder.
+    """
 
     store: Store
     tokens: Tokens
@@ -64,9 +72,10 @@ class Hub:
         self.home = Home(home.expanduser().resolve())
         self.namespaces = namespaces
         self.transient = transient
-        self.clock = clock
+        self.clock = Clock(clock)
         self.registry = Registry(namespaces)
-        self.node = nodes.Node(self, node)
+        self.node = Node(self, node)
+        self.lease = Lease(self)
         self.children = Children()
         self.python_pool = PythonPool(self)
         self.stop_asked = asyncio.Event()
@@ -77,6 +86,9 @@ class Hub:
         self._services: dict[type[Service], Any] = {}
         self._loops: set[asyncio.Task[Any]] = set()
         self._forced = asyncio.Event()
+        self._failure: Exception | None = None
+        self._takeover: asyncio.Future[None] | None = None
+        self._local_url: str | None = None
         self._cleanup = AsyncExitStack()
         self._folder = ExitStack()  # what is held in the base folder, and given up last
 
@@ -96,85 +108,155 @@ class Hub:
             self._forced.set()
         self.stop_asked.set()
 
+    def fail(self, error: Exception, *, force: bool = False) -> None:
+        """Ask to stop, and have `stop` raise the error."""
+        self._failure = error
+        self.ask_to_stop(force=force)
+
     def advertise(self, url: str) -> None:
         """Tell the clients of this base folder where to call, for as long as this Hub has it."""
+        self._local_url = url
+        if self.node.read_only:
+            return
         reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         address = {"url": reachable, "node": self.node.name, "pid": os.getpid()}
         self._folder.enter_context(self.home.advertise(address | {"transient": self.transient}))
         self._folder.callback(self.home.address.unlink, missing_ok=True)
 
-    async def start(self) -> None:
-        try:
-            await self._open()
-            await self._take_up_work()
-        except BaseException as error:
-            await self._cleanup.aclose()
-            if isinstance(error, sa.exc.DBAPIError) and (unavailable := outage(error)):
-                raise Unavailable(f"{unavailable} ({error.orig})") from error
-            raise
-
-    async def stop(self) -> None:
-        """Stop gracefully, or by force if that was asked for. Cancelling this cuts the wait short."""
-        try:
-            await self._announce("stopping")
-            await self.executor.stop(self._forced)
-        finally:
-            await self._cleanup.aclose()
-
-    async def _open(self) -> None:
+    def load_settings(self) -> None:
         self.home.make_private()
-        lock = self.home.try_lock()
-        if lock is None:
-            raise FolderInUse(f"Another Hub is using the base folder {self.home.root}.")
-        self._cleanup.enter_context(self._folder).enter_context(lock)
         try:
             self._read_settings()
         except Invalid as error:
             raise Invalid(f"{self.home.settings}: {error}", field=error.field) from error
-        sqlite = sa.URL.create("sqlite", database=str(self.home.database))
-        self.store = Store(self._database or sqlite, self.clock)
+
+    async def start(self) -> None:
+        try:
+            await self._open()
+            self._assemble()
+            if self.node.read_only:
+                await self._stand_by()
+            else:
+                await self._take_up_work()
+        except BaseException:
+            await self._cleanup.aclose()
+            raise
+
+    async def stop(self) -> None:
+        """Stop gracefully, or by force if that was asked for. Cancelling this cuts the wait short."""
+        self.stop_asked.set()
+        try:
+            if self._takeover:
+                await self._takeover
+            if not self.node.read_only:
+                await self._announce(self.node.begin_to_stop)
+                await self.executor.stop(self._forced)
+        finally:
+            await self._cleanup.aclose()
+        if self._failure:
+            raise self._failure
+
+    async def _open(self) -> None:
+        self.load_settings()
+        self._cleanup.enter_context(self._folder)
+        if lock := await standby.lock_or_stand_by(self):
+            self._folder.enter_context(lock)
+        self.node.read_only = lock is None
+        self.store = Store(self._database or sqlite_url(self.home.database), self.clock)
         self._cleanup.push_async_callback(self.store.close)
-        tables = [TABLES, *(each.tables for each in self.namespaces if each.tables)]
-        await asyncio.to_thread(migrate, self.store.database, tables)
+        if self.store.database.is_sqlite:
+            whereabouts.require_sqlite(self.home)
+        elif self.node.read_only and not whereabouts.is_noted(self.home, self.store.database.url):
+            raise FolderInUse(self.home, "Its store is another, so this node cannot stand by.")
 
-    async def _take_up_work(self) -> None:
-        store = self.store
+    def _assemble(self) -> None:
         self.started = self.clock()
-        self.home.attempts.mkdir(exist_ok=True)
-        self.tokens = Tokens(store)
-        owner = "admin" if store.database.is_sqlite else f"admin@{self.node.name}"
-        token = await self.tokens.install_owner(self.home, owner)
-        self.job_environment = _without_secrets(token, self._database)
-        self.executor = Executor(
-            self, await store.read(queries.highest_id) if self.transient else 0
-        )
-        self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}
-        await store.write(self.node.join)
-
-        self._cleanup.push_async_callback(self._announce, "down")
+        self.tokens = Tokens(self.store)
+        self.executor = Executor(self)
+        self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self.children.let_go)
         self._cleanup.callback(self.python_pool.retire_all)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._end_loops)
-        loops = [self.node.run, self.executor.run, self._watch_settings]
-        if not store.database.is_sqlite:
-            loops.append(store.signals.hear_other_nodes)
-        for loop in [*loops, *(service.run for service in self._services.values())]:
-            self._in_background(_keep_running(loop))
 
-    def _in_background(self, work: Awaitable[object]) -> None:
+    async def _stand_by(self) -> None:
+        store, parts = self.store, tables_of(self.namespaces)
+        store.refusal = partial(standby.refusal, self.home)
+        await store.read(lambda db: outdated(db.connection, parts))  # refuses a newer release's
+        token = self.home.token.read_text("utf-8-sig", "replace").strip()
+        self.job_environment = _without_secrets(token, self._database)
+        self._make_services()
+        self._keep_running(*self._loops_of_any_node())
+        self._takeover = self._in_background(self._take_over())
+        log.info("Another node has this base folder. This one stands by, read-only.")
+
+    async def _take_over(self) -> None:
+        try:
+            if lock := await standby.wait_for_lock(self):
+                self._folder.enter_context(lock)
+                await _keep_trying(self._take_up_work, self.stop_asked)
+        except Exception as error:
+            self.fail(error)
+
+    async def _take_up_work(self) -> None:
+        store, was_standby = self.store, self.node.read_only
+        await self._join()
+        if not was_standby:
+            self._make_services()
+            self._keep_running(*self._loops_of_any_node())
+        self.node.read_only = False
+        self._keep_running(self.node.run, self.executor.run, Master(self).run)
+        if not store.database.is_sqlite:
+            self._keep_running(self.lease.run, self.executor.log_copier.run)
+        self._keep_running(*(service.run for service in self._services.values()))
+        if self._local_url:
+            self.advertise(self._local_url)
+            log.info("This node has taken over the base folder.")
+
+    async def _join(self) -> None:
+        store, database = self.store, self.store.database
+        with explaining_outages():
+            await asyncio.to_thread(migrate, database, tables_of(self.namespaces))
+        if not database.is_sqlite:
+            whereabouts.note(self.home, database.url)
+            await store.read(self.clock.align)
+        store.refusal = None
+        self.started = self.clock()
+        self.home.attempts.mkdir(exist_ok=True)
+        if self.transient:
+            self.executor.leave_alone(await store.read(queries.highest_id))
+        await store.write(partial(self.node.join, folder=self.home.marker()))
+        owner = "admin" if database.is_sqlite else f"admin@{self.node.name}"
+        token = await self.tokens.install_owner(self.home, owner)
+        self.job_environment = _without_secrets(token, self._database)
+
+    def _make_services(self) -> None:
+        self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}
+
+    def _loops_of_any_node(self) -> list[Loop]:
+        if self.store.database.is_sqlite:
+            return [self._watch_settings]
+        return [self._watch_settings, self.store.signals.hear_other_nodes]
+
+    def _keep_running(self, *loops: Loop) -> None:
+        for loop in loops:
+            self._in_background(_again_on_failure(loop))
+
+    def _in_background(self, work: Awaitable[T]) -> asyncio.Future[T]:
         task = asyncio.ensure_future(work)
         self._loops.add(task)
         task.add_done_callback(self._loops.discard)
+        return task
 
     async def _end_loops(self) -> None:
         for loop in self._loops:
             loop.cancel()
         await asyncio.gather(*self._loops, return_exceptions=True)
 
-    async def _announce(self, state: str) -> None:
-        with suppress(Unavailable):
-            await self.store.write(lambda tx: nodes.change(tx, self.node.name, state=state))
+    async def _announce(self, change: Callable[[Tx], None]) -> None:
+        if self.node.has_joined:
+            with suppress(Unavailable):
+                await self.store.write(change)
 
     async def _watch_settings(self) -> None:
         while True:
@@ -190,7 +272,8 @@ class Hub:
             message = f"tockwork.toml was not taken, and the last good settings hold. {error}"
             log.error("%s", message)
             notice = inbox.Notice("settings.refused", self.node.name, message)
-            self._in_background(self.store.insist(lambda tx: inbox.post(self, tx, notice)))
+            if not self.node.read_only:
+                self._in_background(self.store.insist(lambda tx: inbox.post(self, tx, notice)))
 
     def _read_settings(self) -> bool:
         settings = self._settings_file.read_if_changed()
@@ -201,7 +284,17 @@ class Hub:
         return True
 
 
-async def _keep_running(loop: Callable[[], Awaitable[None]]) -> None:
+async def _keep_trying(step: Loop, stop_asked: asyncio.Event) -> None:
+    while not stop_asked.is_set():
+        try:
+            await step()
+            return
+        except Unavailable as error:
+            log.warning("%s", error)
+        await asyncio.sleep(1)
+
+
+async def _again_on_failure(loop: Loop) -> None:
     while True:
         try:
             return await loop()

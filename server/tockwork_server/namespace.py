@@ -13,6 +13,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.types import JobType
 from tockwork_server.store.migrate import Tables
 from tockwork_server.store.transaction import Tx
+from tockwork_server.tables import TABLES
 
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
@@ -56,3 +57,8 @@ class Namespace:
     job_types: Sequence[JobType] = ()
     job_hooks: JobHooks = JobHooks()
     retention: Retention = Retention()
+
+
+def tables_of(namespaces: Sequence[Namespace]) -> list[Tables]:
+    """The server's tables, and then the namespaces'."""
+    return [TABLES, *(each.tables for each in namespaces if each.tables)]

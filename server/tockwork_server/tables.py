@@ -86,19 +86,37 @@ queues = Table(
     Column("limit", Integer, nullable=False),
 )
 
+# `NodeRow` in nodes.py says what the columns mean.
 nodes = Table(
     "nodes",
     metadata,
     Column("name", Name, primary_key=True),
-    Column("id", Text, nullable=False),  # new at each start
+    Column("id", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("host", Text, nullable=False),
     Column("url", Text),
+    Column("folder", Text, nullable=False),
+    Column("transient", Boolean, nullable=False),
     Column("started", Time, nullable=False),
-    Column("job_types", Json, nullable=False),  # the names of those that it offers
-    Column("configured", Json, nullable=False),  # [node] in its tockwork.toml
-    Column("overrides", Json, nullable=False),  # set by node.settings
-    Column("stop", Text),  # asked for by node.stop: graceful or forced
+    Column("up_since", Time, nullable=False),
+    Column("heard", Time),
+    Column("expires", Time),
+    Column("job_types", Json, nullable=False),
+    Column("configured", Json, nullable=False),
+    Column("overrides", Json, nullable=False),
+    Column("stop", Text),
+    Column("condemned", Text),
+    Column("strain", Text),
+    Column("readings", Json, nullable=False),
+)
+
+log_blocks = Table(
+    "log_blocks",
+    metadata,
+    Column("job", Id, sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("data", sa.LargeBinary, nullable=False),
 )
 
 tokens = Table(

@@ -3,7 +3,7 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Node(TypedDict):
@@ -15,6 +15,12 @@ class Node(TypedDict):
     slots: int
     running: int
     fires: bool
+    heard: str | None
+    lost_at: str | None
+    overloaded: str | None
+    master: bool
+    condemned: Literal["graceful", "forced", None]
+    readings: dict[str, Any]
 
 
 class NodeList(TypedDict):
@@ -28,3 +34,8 @@ class NodeSettings(TypedDict):
     master: NotRequired[bool]
     kill_grace: NotRequired[float]
     stop_grace: NotRequired[float]
+    transfer: NotRequired[bool]
+    max_load: NotRequired[float]
+    max_memory: NotRequired[float]
+    lease: NotRequired[float]
+    lost_after: NotRequired[float]

@@ -9,7 +9,7 @@ from aiohttp import web
 from tockwork_schemas import load_type
 from tockwork_server.errors import Conflict
 from tockwork_server.events import Feed
-from tockwork_server.http import event_stream, rpc
+from tockwork_server.http import event_stream, exposure, rpc
 from tockwork_server.http.body import read_json
 from tockwork_server.http.gate import CALLER, HUB, gate, json_response, public
 from tockwork_server.hub import Hub
@@ -24,10 +24,16 @@ _CALL = Checker(load_type("call"), noun="key")
 async def serving(
     hub: Hub, host: str = "127.0.0.1", port: int = 0, mounts: Sequence[Mount] = ()
 ) -> AsyncIterator[str]:
-    """Start the Hub and answer at the URL that this yields. Leaving stops it."""
+    """Start the Hub and answer at the URL that this yields. Leaving stops it.
+
+    With TLS, the base folder's clients get a plain port on loopback, which no certificate names.
+    """
+    hub.load_settings()
+    tls = exposure.tls_for(host, hub.settings["http"], hub.home.root)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        url = hub.node.url = _url_of(host, listener.getsockname()[1])
+        local = stack.enter_context(_listen("127.0.0.1", 0)) if tls else None
+        url = local_url = hub.node.url = _url_of("https" if tls else "http", host, listener)
         runner = web.AppRunner(
             _application(hub, mounts),
             access_log=None,
@@ -38,8 +44,11 @@ async def serving(
         stack.push_async_callback(runner.cleanup)
         await hub.start()
         stack.push_async_callback(hub.stop)
-        await web.SockSite(runner, listener, backlog=1024).start()
-        hub.advertise(url)
+        await web.SockSite(runner, listener, backlog=1024, ssl_context=tls).start()
+        if local:
+            local_url = _url_of("http", "127.0.0.1", local)
+            await web.SockSite(runner, local, backlog=1024).start()
+        hub.advertise(local_url)
         yield url
 
 
@@ -79,5 +88,6 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _url_of(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+def _url_of(scheme: str, host: str, listener: socket.socket) -> str:
+    port = listener.getsockname()[1]
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"

@@ -6,11 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tockwork_server.home import Home
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Job, Outcome
 
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
+
+
+def status_path_of(home: Home, job: Job) -> Path:
+    # The time keeps a file from another database, or from before a restore, from matching.
+    return home.attempts / f"{job.id}.{job.attempt}.{job.started}"
 
 
 @dataclass
@@ -28,9 +34,7 @@ class Attempt:
 
     @property
     def status_path(self) -> Path:
-        # The time keeps a file from another database, or from before a restore, from matching.
-        job = self.job
-        return self.hub.home.attempts / f"{job.id}.{job.attempt}.{job.started}"
+        return status_path_of(self.hub.home, self.job)
 
     def variables(self) -> dict[str, str]:
         """What the job's process is told, on top of the Hub's environment."""

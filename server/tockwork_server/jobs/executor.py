@@ -8,11 +8,16 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tockwork_server import nodes
+from tockwork_server.cluster import orphans
+from tockwork_server.cluster.lease import is_prompt
 from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.jobs import lifecycle, logs, queries
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.choice import MOST_AT_ONCE, Chooser
+from tockwork_server.jobs.log_copier import LogCopier
 from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.nodes import NodeRow
 from tockwork_server.runners import status
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Row, Tx
@@ -24,15 +29,25 @@ log = logging.getLogger(__name__)
 
 # The machine is short of something. The job has not begun, and can wait until there is room.
 _SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
+_TAKEN = Outcome("lost")  # never recorded, since the attempt is over already
+PEER_PATIENCE = 0.5  # seconds until another look at the jobs that were left to other nodes
 
 
 class Executor:
-    def __init__(self, hub: "Hub", floor: int) -> None:
+    def __init__(self, hub: "Hub") -> None:
         self._hub = hub
-        self._floor = floor  # the jobs up to this id are left alone
-        self._chooser = Chooser(hub.node.name, floor)
+        self._floor = 0
+        self._chooser = Chooser(hub.node.name, 0)
         self._attempts: dict[tuple[int, int], tuple[Attempt, asyncio.Task[None]]] = {}
         self._accepting = True
+        self._has_begun = False
+        self._reminder: asyncio.TimerHandle | None = None
+        self.log_copier = LogCopier(hub)
+
+    def leave_alone(self, floor: int) -> None:
+        """Have nothing to do with the jobs up to this id."""
+        self._floor = floor
+        self._chooser = Chooser(self._hub.node.name, floor)
 
     def look_for_work(self, tx: Tx) -> None:
         """Claim what fits at the end of this transaction, and have the other nodes look too."""
@@ -41,25 +56,35 @@ class Executor:
 
     async def run(self) -> None:
         store = self._hub.store
-        with store.signals.watch(lifecycle.TOPIC) as watch:
+        if not (self._has_begun or store.database.is_sqlite or self._hub.transient):
+            await orphans.kill_strays(self._hub)
+        self._has_begun = True
+        with store.signals.watch(lifecycle.TOPIC, nodes.TOPIC) as watch:
             while True:
                 due = await store.insist(self._tend)
                 await watch.wait(min(due - self._hub.clock(), LOOK_AGAIN) if due else LOOK_AGAIN)
 
     async def stop(self, forced: asyncio.Event) -> None:
-        """Claim no more, and give the jobs that want it time to end. Once forced, kill them all."""
+        """Claim no more, and give the jobs that want it time to end. Once forced, kill them all.
+
+        A standby is not kept waiting, since it picks up whatever still runs.
+        """
         self._accepting = False
-        node = self._hub.node
+        node, has_standby = self._hub.node, self._hub.home.has_standby
         with suppress(Unavailable):
             await self._hub.store.write(self._tend)  # by its end, every earlier claim has begun
         deadline = time.monotonic() + node.settings["stop_grace"]
         while not forced.is_set() and time.monotonic() < deadline and (awaited := self._awaited()):
+            if has_standby():
+                break
             await asyncio.wait(awaited, timeout=0.1)
         if forced.is_set():
             killed = Outcome("failed", error=f"Killed by a forced stop of the node {node.name!r}.")
             for attempt, _ in self._attempts.values():
                 if attempt.job.holds_slot:
                     attempt.end_early(killed)
+        elif has_standby():
+            return
         if ending := [task for attempt, task in self._attempts.values() if attempt.stop.done()]:
             await asyncio.wait(ending, timeout=node.settings["kill_grace"] + 5)
 
@@ -77,12 +102,27 @@ class Executor:
 
     def _tend(self, tx: Tx) -> float | None:
         """Match the attempts to the table, claim more, and say when the next retry is due."""
-        for row in queries.running(tx):
-            if row.id > self._floor and self._hub.node.answers_for(row.node):
+        hub = self._hub
+        running = queries.running(tx)
+        is_member = hub.store.database.is_sqlite or hub.node.own_row(nodes.read_all(tx))
+        mine = [row for row in running if is_member and row.node == hub.node.name]
+        tx.after_commit(partial(self._disown_all_but, {(row.id, row.attempt) for row in mine}))
+        for row in mine:
+            if row.id > self._floor:
                 self._match(tx, row)
         lifecycle.release_due_retries(tx)
         tx.defer(self._claim)
         return queries.next_retry(tx)
+
+    def _disown_all_but(self, mine: set[tuple[int, int]]) -> None:
+        """End the attempts that were taken from this node while it was silent."""
+        for key in self._attempts.keys() - mine:
+            attempt, task = self._attempts[key]
+            if orphans.is_task(self._hub, attempt.job):
+                task.cancel()  # its work goes on, for another node to follow
+                del self._attempts[key]
+            else:
+                attempt.end_early(_TAKEN)
 
     def _match(self, tx: Tx, row: Row) -> None:
         key = row.id, row.attempt
@@ -95,15 +135,39 @@ class Executor:
 
     def _claim(self, tx: Tx) -> None:
         hub = self._hub
-        if not self._accepting:
+        if not (self._accepting and self._has_begun) or (peers := self._peers(tx)) is None:
             return
-        chosen = self._chooser.choose(tx, hub.job_types, hub.node.settings["slots"])
+        slots = 0 if hub.node.strain else hub.node.settings["slots"]
+        chosen = self._chooser.choose(tx, hub.job_types, slots, peers)
+        if self._chooser.left_some:
+            tx.after_commit(self._look_again_soon)
+        if chosen and peers:
+            tx.signal(lifecycle.TOPIC, here=False)  # what they left to this node may now be theirs
         for holds_slot in (True, False):
             ids = [id for id, job_type in chosen.items() if job_type.holds_slot == holds_slot]
             for job in lifecycle.start(hub, tx, ids, holds_slot=holds_slot):
                 tx.after_commit(partial(self._begin, job, resumed=False))
         if len(chosen) == MOST_AT_ONCE:
             tx.signal(lifecycle.TOPIC)
+
+    def _peers(self, tx: Tx) -> list[NodeRow] | None:
+        """The other nodes that jobs can be left to; or None if this one may claim none."""
+        hub = self._hub
+        if hub.store.database.is_sqlite:
+            return []
+        known, now = nodes.read_all(tx), hub.clock.of_database()
+        own = hub.node.own_row(known)
+        if own is None or own.state != "up":
+            return None
+        return [n for n in known if n is not own and not n.transient and is_prompt(n, now)]
+
+    def _look_again_soon(self) -> None:
+        if self._reminder:
+            self._reminder.cancel()
+        wake = self._hub.store.signals.wake
+        self._reminder = asyncio.get_running_loop().call_later(
+            PEER_PATIENCE, wake, [lifecycle.TOPIC]
+        )
 
     def _begin(self, job: Job, *, resumed: bool) -> None:
         key = job.id, job.attempt
@@ -125,11 +189,16 @@ class Executor:
                 lifecycle.put_back(tx, job)
             else:
                 lifecycle.finish(hub, tx, job, outcome)
+            copy_log(tx)
             tx.after_commit(partial(self._attempts.pop, key, None))
 
         try:
-            outcome = await self._outcome(attempt)
-            await logs.seal(attempt.log_path)
+            if disowned := self._attempts.get((job.id, job.attempt - 1)):
+                await asyncio.wait([disowned[1]])
+            with self.log_copier.following(attempt):
+                outcome = await self._outcome(attempt)
+                await logs.seal(attempt.log_path)
+                copy_log = await self.log_copier.rest_of(attempt)
             await hub.store.insist(record)
             attempt.status_path.unlink(missing_ok=True)
         except Exception:
@@ -168,6 +237,8 @@ class Executor:
         job = attempt.job
         if attempt.resumed and (outcome := await status.follow(attempt)):
             return outcome
+        if not self._hub.lease.is_held and not await self._is_still_ours(job):
+            return _TAKEN
         job_type = self._hub.job_types.get(job.command)
         if job_type is None:
             return None
@@ -176,3 +247,6 @@ class Executor:
         except Refusal as refusal:
             return Outcome("failed", error=f"Refused at its start: {refusal}", hopeless=True)
         return await job_type.run(attempt)
+
+    async def _is_still_ours(self, job: Job) -> bool:
+        return await self._hub.store.write(lambda tx: lifecycle.current(tx, job)) is not None

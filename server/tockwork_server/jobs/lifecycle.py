@@ -119,6 +119,12 @@ def put_back(tx: Tx, claimed: Job) -> None:
         tx.signal(TOPIC)
 
 
+def hand_over(tx: Tx, job: Job, node: str) -> None:
+    """A running job's base folder is now served under another name."""
+    if job.node != node:
+        _change(tx, job, job._replace(node=node))
+
+
 def keep_handle(tx: Tx, job: Job, handle: Any) -> None:
     _change(tx, job, job._replace(handle=handle))
 

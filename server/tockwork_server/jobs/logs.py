@@ -9,6 +9,7 @@ import codecs
 import mmap
 import os
 import re
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,13 +65,16 @@ def read(path: Path, *, offset: int, tail: int | None, most: int, finished: bool
     except FileNotFoundError:
         return Excerpt("", 0, 0, 0)
     with file:
-        log = _Log(file)
-        if tail is not None:
-            offset = max(offset, log.start_of_last(tail, most))
-        offset = min(offset, log.size)
-        if log.gap.start <= offset < log.gap.stop:
-            return Excerpt(_words(len(log.gap)), offset, log.gap.stop, log.size)
-        data = log.read(offset, most)
+        return excerpt(FileLog(file), offset=offset, tail=tail, most=most, finished=finished)
+
+
+def excerpt(log: "Log", *, offset: int, tail: int | None, most: int, finished: bool) -> Excerpt:
+    if tail is not None:
+        offset = max(offset, log.start_of_last(tail, most))
+    offset = min(offset, log.size)
+    if log.gap.start <= offset < log.gap.stop:
+        return Excerpt(_words(len(log.gap)), offset, log.gap.stop, log.size)
+    data = log.read(offset, most)
     # The last character may be cut short by `most`, or not be written in full yet.
     end = offset + len(data)
     is_end = (finished and end == log.size) or (bool(log.gap) and end == log.gap.start)
@@ -79,7 +83,22 @@ def read(path: Path, *, offset: int, tail: int | None, most: int, finished: bool
     return Excerpt(text, offset, end - len(decoder.getstate()[0]), log.size)
 
 
-class _Log:
+class Log(ABC):
+    size: int
+    gap: range  # the offsets that are left out
+
+    @abstractmethod
+    def read(self, offset: int, most: int) -> bytes:
+        """Bytes from an offset outside the gap, and none beyond the gap."""
+
+    def start_of_last(self, lines: int, most: int) -> int:
+        start = max(self.size - most, self.gap.stop)
+        data = self.read(start, most).removesuffix(b"\n")
+        before, *kept = data.rsplit(b"\n", lines)
+        return start + len(before) + 1 if len(kept) == lines else start
+
+
+class FileLog(Log):
     def __init__(self, file: BinaryIO) -> None:
         self._fd = file.fileno()
         stored = os.fstat(self._fd).st_size
@@ -95,12 +114,6 @@ class _Log:
         if offset < self.gap.start:
             return os.pread(self._fd, min(most, self.gap.start - offset), offset)
         return os.pread(self._fd, min(most, self.size - offset), offset - self._shift)
-
-    def start_of_last(self, lines: int, most: int) -> int:
-        start = max(self.size - most, self.gap.stop)
-        data = self.read(start, most).removesuffix(b"\n")
-        before, *kept = data.rsplit(b"\n", lines)
-        return start + len(before) + 1 if len(kept) == lines else start
 
 
 def _words(missing: int) -> str:

@@ -74,6 +74,11 @@ class Job(NamedTuple):
         return Lane(self.queue, self.origin, self.only_on, self.command)
 
     @property
+    def present_lane(self) -> Lane:
+        """Its own lane, unless the master has moved it or it waits for a silent node."""
+        return Lane.decode(self.lane) if self.lane else self.own_lane
+
+    @property
     def topic(self) -> str:
         """Signalled when the job ends."""
         return job_topic(self.id)
@@ -85,7 +90,7 @@ class Job(NamedTuple):
             "args": self.args,
             "state": self.state,
             "attempt": self.attempt,
-            "node": self.only_on if self.state == "queued" else self.node,
+            "node": self.present_lane.only_on if self.state == "queued" else self.node,
             "result": self.result,
             "error": self.error,
             "exit_code": self.exit_code,

@@ -1,5 +1,6 @@
 """Reading the job table."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -75,6 +76,10 @@ def front(db: Reader, lane: Lane, count: int, floor: int) -> list[tuple[int, int
 
 def running(db: Reader) -> Sequence[Row]:
     return db.all(_RUNNING)
+
+
+def slots_used(db: Reader) -> Counter[str]:
+    return Counter(job.node for job in running(db) if job.holds_slot)
 
 
 def queue_limits(db: Reader) -> dict[str, int]:

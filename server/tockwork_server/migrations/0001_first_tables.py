@@ -122,11 +122,19 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("url", sa.Text()),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("transient", sa.Boolean(), nullable=False),
         sa.Column("started", Time, nullable=False),
+        sa.Column("up_since", Time, nullable=False),
+        sa.Column("heard", Time),
+        sa.Column("expires", Time),
         sa.Column("job_types", Json, nullable=False),
         sa.Column("configured", Json, nullable=False),
         sa.Column("overrides", Json, nullable=False),
         sa.Column("stop", sa.Text()),
+        sa.Column("condemned", sa.Text()),
+        sa.Column("strain", sa.Text()),
+        sa.Column("readings", Json, nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
@@ -165,4 +173,13 @@ def upgrade() -> None:
         sa.Column("created", Time, nullable=False),
         sa.Column("revoked", Time),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "log_blocks",
+        sa.Column("job", Id, nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "attempt", "number"),
     )

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +12,14 @@ from tockwork_server.errors import Invalid, Unavailable
 
 READERS = 4
 WRITE_LOCK = int.from_bytes(b"tockwork")
+
+# A connection whose packets vanish must fail within seconds, also while it only waits or listens.
+_IMPATIENCE = {
+    "connect_timeout": "5",
+    "tcp_user_timeout": "5000",
+    "keepalives_idle": "2",
+    "keepalives_interval": "1",
+}
 
 _SQLITE_OUTAGES = {
     sqlite3.SQLITE_FULL: "its disk is full",
@@ -72,9 +81,6 @@ class Database:
             max_overflow=0,
             pool_reset_on_return=None,
             hide_parameters=True,
-            connect_args={}
-            if self.is_sqlite
-            else {"connect_timeout": 5, "tcp_user_timeout": 10000},
         )
 
         @sa.event.listens_for(engine, "connect")
@@ -86,6 +92,10 @@ class Database:
                 connection.execute("SET idle_in_transaction_session_timeout = '5s'")
 
         return engine
+
+
+def sqlite_url(path: Path) -> sa.URL:
+    return sa.URL.create("sqlite", database=str(path))
 
 
 def outage(error: BaseException) -> Unavailable | None:
@@ -104,6 +114,17 @@ def outage(error: BaseException) -> Unavailable | None:
     if cause is None:
         return None
     return Unavailable(f"The database is unavailable: {cause}. Try again once that is mended.")
+
+
+@contextmanager
+def explaining_outages() -> Iterator[None]:
+    """For the owner at the command line, who is also told the driver's own words."""
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        if unavailable := outage(error):
+            raise Unavailable(f"{unavailable} ({error.orig})") from error
+        raise
 
 
 @contextmanager
@@ -131,7 +152,7 @@ def _parse_url(text: str | sa.URL) -> sa.URL:
     with suppress(sa.exc.ArgumentError, ValueError):
         url = sa.make_url(text)
         if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
-            return url.set(drivername="postgresql+psycopg")
+            return url.set(drivername="postgresql+psycopg", query=_IMPATIENCE | dict(url.query))
         if url.drivername == "sqlite" and url.database:
             return url
     raise Invalid("A database URL looks like postgresql://USER@HOST/NAME.", field="database")

@@ -33,9 +33,13 @@ class Tables:
 def migrate(database: Database, parts: Sequence[Tables]) -> None:
     """Upgrade every part in one transaction. A newer release's database is refused untouched."""
     with database.writing() as connection:
-        for part in outdated(connection, parts):
-            _upgrade(connection, part)
+        upgrade(connection, parts)
     database.use_write_ahead_log()
+
+
+def upgrade(connection: sa.Connection, parts: Sequence[Tables]) -> None:
+    for part in outdated(connection, parts):
+        _upgrade(connection, part)
 
 
 def outdated(connection: sa.Connection, parts: Sequence[Tables]) -> list[Tables]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from tockwork_server.errors import Unavailable
+from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.store.database import READERS, Database, outage
 from tockwork_server.store.signals import Signals
 from tockwork_server.store.transaction import Reader, Tx
@@ -30,6 +30,7 @@ class Store:
         self._writer = Writer(self.database, self.signals, clock)
         self._readers = ThreadPoolExecutor(READERS, thread_name_prefix="reader")
         self._closed = False
+        self.refusal: Callable[[], Refusal] | None = None  # of every write, on a standby
 
     async def read(self, query: Callable[[Reader], T]) -> T:
         self._require_open()
@@ -38,6 +39,8 @@ class Store:
     async def write(self, operation: Callable[[Tx], T]) -> T:
         """Run an operation and return once it is durable. If it raises, it has changed nothing."""
         self._require_open()
+        if self.refusal:
+            raise self.refusal()
         result: T = await self._writer.submit(operation)
         return result
 

@@ -1,13 +1,12 @@
 """job.*"""
 
-import asyncio
 from dataclasses import asdict
 from typing import Any
 
 from tockwork_server.errors import NotFound, Refusal
 from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.hub import Hub
-from tockwork_server.jobs import lifecycle, logs, submit
+from tockwork_server.jobs import lifecycle, log_copies, submit
 from tockwork_server.jobs import queries as table
 from tockwork_server.jobs.model import job_topic
 from tockwork_server.store.paging import page_of
@@ -104,14 +103,9 @@ async def log(call: Call) -> Result:
     attempt = args.get("attempt", job.attempt)
     if attempt > job.attempt:
         raise NotFound(f"Job {job.id} has had {job.attempt} attempt(s).", field="attempt")
-    excerpt = await asyncio.to_thread(
-        logs.read,
-        logs.path_of(call.hub.home, job.id, attempt),
-        offset=args["offset"],
-        tail=args.get("tail"),
-        most=args["max_bytes"],
-        finished=job.state != "running" or attempt < job.attempt,
-    )
+    finished = job.state != "running" or attempt < job.attempt
+    part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
+    excerpt = await log_copies.read_anywhere(call.hub, job, attempt, finished=finished, **part)
     return asdict(excerpt) | {"attempt": attempt, "state": job.state}
 
 

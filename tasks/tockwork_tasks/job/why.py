@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tockwork_server import nodes
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean
 from tockwork_server.hub import Hub
-from tockwork_server.jobs import queries
+from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.model import Job, Lane
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader, Row
@@ -27,11 +27,11 @@ def explain(hub: Hub, db: Reader, job: Job) -> Why:
         return (job.state == "failed" and _refused(hub, job)) or _ended(job)
     running = queries.running(db)
     return (
-        without_worker(job.own_lane, known)
+        _with_transfer(without_worker(job.present_lane, known), job, known)
         or _refused(hub, job)
         or _waiting_to_retry(job, db.now)
         or _queue_full(job, queries.queue_limits(db).get(job.queue), running)
-        or _no_slot(hub, job, known, running)
+        or _with_transfer(_no_slot(hub, job, known, running), job, known)
         or Why("starting", "Nothing holds it back: it is about to start.", "Wait a moment.")
     )
 
@@ -62,14 +62,37 @@ def without_worker(lane: Lane, known: Sequence[NodeRow]) -> Why | None:
     return None
 
 
+def _with_transfer(why: Why | None, job: Job, known: Sequence[NodeRow]) -> Why | None:
+    """Add why the master has not moved a job that waits for one node."""
+    node = next((each for each in known if each.name == job.present_lane.only_on), None)
+    if why is None or node is None or len(known) == 1 or why.cause == "no_worker":
+        return why
+    reason = why.reason
+    if job.only_on != node.name:
+        reason += " Its last attempt was lost there, and may still be running."
+    if not transfer.is_allowed(job, node):
+        more = "It has no `transfer`, so it is not moved."
+        mend = " To have such jobs moved, set `transfer` on them or on that node."
+    elif nodes.holder(known, "master") is None:
+        more = "It has `transfer`, but no node is the master, so nothing is moved."
+        mend = " To have it moved, set master = true on a node that is up."
+    else:
+        more, mend = "The master moves it once another node that offers its type has room.", ""
+    return Why(why.cause, f"{reason} {more}", why.advice + mend)
+
+
 def _start_it(node: str) -> str:
     return f"Start that node (tockwork serve --node {node}), or cancel the job and submit it anew."
 
 
 def _running(job: Job, known: Sequence[NodeRow]) -> Why:
-    if any(node.name == job.node and node.state == "down" for node in known):
+    node = next((each for each in known if each.name == job.node), None)
+    if node and node.state == "down":
         reason = f"It started on the node {job.node!r}, which is down. It may still be running."
-        return Why("node_down", reason, "Start that node again, and it posts the result.")
+        if node.is_silent:
+            reason += f" It becomes lost unless that node is back by {iso(node.expires)}."
+        advice = "Start that node again, and it posts the result. If it is gone, call node.forget."
+        return Why("node_down", reason, advice)
     if job.cancelled_by:
         return Why(
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
@@ -128,23 +151,25 @@ def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | No
 def _no_slot(hub: Hub, job: Job, known: Sequence[NodeRow], running: Sequence[Row]) -> Why | None:
     if (job_type := hub.job_types.get(job.command)) and not job_type.holds_slot:
         return None
+    able = [
+        node
+        for node in known
+        if node.state == "up"
+        and job.command in node.job_types
+        and job.present_lane.only_on in (None, node.name)
+    ]
     uses = []
-    for node in known:
-        if (
-            node.state == "up"
-            and job.command in node.job_types
-            and job.only_on in (None, node.name)
-        ):
-            occupants = [each for each in running if each.node == node.name and each.holds_slot]
-            if len(occupants) < node.settings["slots"]:
-                return None
-            uses.append(
-                f"{node.name!r} has {node.settings['slots']}, and runs {_listed(occupants)}"
-            )
+    for node in able:
+        occupants = [each for each in running if each.node == node.name and each.holds_slot]
+        if node.free_slots(len(occupants)):
+            return None
+        full = f"{node.name!r} has {node.settings['slots']}, and runs {_listed(occupants)}"
+        uses.append(f"{node.name!r} starts nothing while {node.strain}" if node.strain else full)
+    limit = "that limit" if any(node.strain for node in able) else "`slots`"
     return Why(
         "no_slot",
         f"There is no free slot: {'; '.join(uses)}.",
-        "Wait for a job to end, cancel one, or raise `slots` in tockwork.toml or by node.settings.",
+        f"Wait for a job to end, cancel one, or raise {limit} in tockwork.toml or by node.settings.",
     )
 
 

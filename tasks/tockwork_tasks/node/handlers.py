@@ -1,9 +1,8 @@
 """node.*"""
 
-from collections import Counter
-
 from tockwork_schemas import load_type
 from tockwork_server import nodes
+from tockwork_server.cluster import orphans
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.jobs import queries
@@ -17,7 +16,7 @@ _SETTINGS = Checker(load_type("node_settings"), noun="setting")
 
 @reads("node.list")
 def list_nodes(db: Reader, call: Call) -> Result:
-    return page_of(list(_shown(db).values()), call.args)
+    return page_of(list(_shown(db, call).values()), call.args)
 
 
 def _vet_settings(call: Call) -> None:
@@ -44,12 +43,42 @@ def stop(tx: Tx, call: Call) -> Result:
         raise Conflict(f"The node {node.name!r} is down already.", field="name")
     how = "forced" if call.args["force"] or node.stop == "forced" else "graceful"
     nodes.change(tx, node.name, stop=how, state="stopping")
-    return _shown(tx)[node.name]
+    return _shown(tx, call)[node.name]
 
 
-def _shown(db: Reader) -> dict[str, Result]:
-    used = Counter(job.node for job in queries.running(db) if job.holds_slot)
-    firing = nodes.firing_node(db)
+@writes("node.condemn")
+def condemn(tx: Tx, call: Call) -> Result:
+    return _set_condemned(tx, call, "forced" if call.args["force"] else "graceful")
+
+
+@writes("node.restore")
+def restore(tx: Tx, call: Call) -> Result:
+    return _set_condemned(tx, call, None)
+
+
+@writes("node.forget")
+def forget(tx: Tx, call: Call) -> Result:
+    node = nodes.get(tx, call.args["name"])
+    if node.state != "down":
+        raise Conflict(
+            f"The node {node.name!r} is {node.state}. Only one that is down can be given up.",
+            field="name",
+        )
+    shown = _shown(tx, call)[node.name]
+    orphans.give_up(call.hub, tx, node, call.caller.name)
+    return shown | {"running": 0, "lost_at": None}
+
+
+def _set_condemned(tx: Tx, call: Call, how: str | None) -> Result:
+    node = nodes.get(tx, call.args["name"])
+    if node.condemned != how:
+        nodes.change(tx, node.name, condemned=how)
+    return _shown(tx, call)[node.name]
+
+
+def _shown(db: Reader, call: Call) -> dict[str, Result]:
+    known, used = nodes.read_all(db), queries.slots_used(db)
+    firing, master = nodes.holder(known, "run_schedules"), nodes.holder(known, "master")
     return {
         node.name: {
             "name": node.name,
@@ -57,9 +86,15 @@ def _shown(db: Reader) -> dict[str, Result]:
             "host": node.host,
             "url": node.url,
             "started": iso(node.started),
+            "heard": iso(node.heard),
+            "lost_at": iso(node.expires) if node.is_silent else None,
             "slots": node.settings["slots"],
             "running": used[node.name],
-            "fires": node.name == firing,
+            "overloaded": node.strain,
+            "fires": node is firing,
+            "master": node is master,
+            "condemned": node.condemned,
+            "readings": call.hub.node.readings_of(node),
         }
-        for node in nodes.read_all(db)
+        for node in known
     }

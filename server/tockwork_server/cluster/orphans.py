@@ -1,0 +1,99 @@
+"""What becomes of the running jobs of a node that is gone, or is back."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tockwork_server import nodes
+from tockwork_server.jobs import lifecycle, queries, transfer
+from tockwork_server.jobs.attempt import status_path_of
+from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.nodes import NodeRow
+from tockwork_server.runners import status
+from tockwork_server.store.transaction import Reader, Tx
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+
+def is_task(hub: "Hub", job: Job) -> bool:
+    """Whether all of its work is in the database, so that any node can go on with it."""
+    job_type = hub.job_types.get(job.command)
+    return job_type is not None and job_type.kind == "task"
+
+
+def free_tasks(hub: "Hub", tx: Tx, name: str) -> None:
+    for job in _running_on(tx, name):
+        if is_task(hub, job):
+            lifecycle.put_back(tx, job)
+
+
+def lose_to_silence(hub: "Hub", tx: Tx, node: NodeRow) -> None:
+    """The processes may still be running, so a retry waits for the node or for the master."""
+    error = f"Its node, {node.name!r}, was silent for {node.settings['lost_after']:g} s."
+    for job in _running_on(tx, node.name):
+        lifecycle.finish(hub, tx, job, Outcome("lost", error=error))
+        transfer.hold(tx, queries.get(tx, job.id), node.name)
+
+
+def give_up(hub: "Hub", tx: Tx, node: NodeRow, by: str) -> None:
+    free_tasks(hub, tx, node.name)
+    for job in _running_on(tx, node.name):
+        _lose_for_good(hub, tx, job, node, f"{by} gave up its node, {node.name!r}.")
+    transfer.release_all(tx, node)
+    for job in transfer.held_for(tx, node.name):
+        lifecycle.cancel(hub, tx, job, by)
+    nodes.remove(tx, node.name)
+
+
+def inherit(hub: "Hub", tx: Tx, before: Sequence[NodeRow], folder: str) -> None:
+    """At a start, take the jobs that were begun in this base folder, under whatever name.
+
+    In another folder a missing status file would read as "never begun", and the job would run twice.
+    """
+    for node in before:
+        is_predecessor = node.name == hub.node.name or hub.store.database.is_sqlite
+        is_same_folder = node.folder == folder
+        for job in _running_on(tx, node.name) if is_predecessor or is_same_folder else ():
+            is_safe = is_predecessor and (is_same_folder or is_task(hub, job))
+            if is_safe or status.read(status_path_of(hub.home, job)).pid:
+                lifecycle.hand_over(tx, job, hub.node.name)
+            elif is_predecessor:
+                error = f"Its node, {node.name!r}, came back with another base folder."
+                _lose_for_good(hub, tx, job, node, error)
+
+
+async def kill_strays(hub: "Hub") -> None:
+    """End the processes of attempts that were given up while this node was down."""
+    files = list(hub.home.attempts.glob("[0-9]*.*"))
+    if not files:
+        return
+    strays = await hub.store.read(lambda db: [path for path in files if _is_over(hub, db, path)])
+    found = [status.read(path) for path in strays]
+    groups = [each.pid for each in found if each.held and each.pid and not each.outcome]
+    await asyncio.gather(*(status.end_group(g, hub.node.settings["kill_grace"]) for g in groups))
+    for path in strays:
+        path.unlink(missing_ok=True)
+
+
+def _is_over(hub: "Hub", db: Reader, path: Path) -> bool:
+    """False also for a status file that this database knows nothing of."""
+    job = queries.find(db, int(path.name.partition(".")[0]))
+    if job is None:
+        return False
+    earlier = queries.earlier_attempts(db, job.id)
+    over = [job._replace(attempt=each.attempt, started=each.started) for each in earlier]
+    if job.is_final:
+        over.append(job)
+    return any(path == status_path_of(hub.home, each) for each in over)
+
+
+def _lose_for_good(hub: "Hub", tx: Tx, job: Job, node: NodeRow, error: str) -> None:
+    """Any retry would be elsewhere, so there is one only with `transfer`."""
+    outcome = Outcome("lost", error=error, hopeless=not transfer.is_allowed(job, node))
+    lifecycle.finish(hub, tx, job, outcome)
+
+
+def _running_on(db: Reader, name: str) -> list[Job]:
+    return [queries.get(db, job.id) for job in queries.running(db) if job.node == name]
