@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,14 @@ IN_LINE = ("catch-up", "backfill")  # the reasons of runs that go one after anot
 
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
+
+
+@lru_cache(maxsize=256)  # schedules that fire together share their times
+def _local(seconds: float | None, zone: str) -> str | None:
+    try:
+        return iso(seconds, ZoneInfo(zone))
+    except (KeyError, ValueError):
+        return iso(seconds)
 
 
 @dataclass(slots=True)
@@ -78,10 +87,7 @@ class Schedule:
 
     def local(self, seconds: float | None) -> str | None:
         """A time as callers see it: in the schedule's zone, if this machine knows that."""
-        try:
-            return iso(seconds, ZoneInfo(self.zone))
-        except (KeyError, ValueError):
-            return iso(seconds)
+        return _local(seconds, self.zone)
 
 
 @dataclass(slots=True)

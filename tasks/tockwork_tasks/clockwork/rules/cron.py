@@ -42,7 +42,7 @@ class Cron:
                 "Choose another hour.",
                 field="hour",
             )
-        return self.in_zone(zone)
+        return _shared_rule(self, zone)
 
     def in_zone(self, zone: ZoneInfo) -> Rule:
         calendar = calendar_of(self.days)
@@ -63,6 +63,10 @@ def _always_in_a_gap(cron: Cron, zone: ZoneInfo) -> bool:
 @lru_cache(maxsize=16384)
 def _words(cron: Cron) -> str:
     return cron_words(cron.days, cron.hours, cron.minutes, cron.seconds)
+
+
+# Thousands of schedules may have one rule, and all step on from the same time.
+_shared_rule = lru_cache(maxsize=1024)(Cron.in_zone)
 
 
 def read_cron(text: str) -> Cron:

@@ -35,6 +35,7 @@ class Rule:
     end: int = END
     once: bool = False
     daily: time | None = None
+    _last_step: tuple[int | None, datetime | None] = (None, None)
 
     @property
     def words(self) -> str:
@@ -42,7 +43,11 @@ class Rule:
 
     def next_after(self, t: datetime) -> datetime | None:
         """The first time strictly after `t`, if there is one."""
-        return next(self._times(self._stretches(seconds_of(t), END)), None)
+        asked, answer = self._last_step
+        if asked != (after := seconds_of(t)):
+            answer = next(self._times(self._stretches(after, END)), None)
+            self._last_step = after, answer
+        return answer
 
     def between(self, after: datetime, until: datetime) -> Iterator[datetime]:
         """The times with after < time <= until, oldest first, lazily."""
