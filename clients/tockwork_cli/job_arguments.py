@@ -1,14 +1,40 @@
-"""A job's arguments as people type them: KEY=VALUE, read by the job type's schema."""
+"""A job's options, and its arguments as people type them: KEY=VALUE, read by the type's schema."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+
+import click
 
 from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork_cli.options import json_object
 from tockwork_server.errors import quoted
+
+_OPTIONS = [
+    click.option(
+        "--args", "args_json", metavar="JSON", help="Arguments as an object; - for stdin."
+    ),
+    click.option("--queue", metavar="NAME", help="The queue to wait in."),
+    click.option("--priority", type=int, help="Jobs with a higher number start first."),
+    click.option("--retries", type=int, help="How many more times to try after a failure."),
+    click.option(
+        "--retry-delay", type=float, metavar="SECONDS", help="The wait before the first retry."
+    ),
+    click.option("--timeout", type=float, metavar="SECONDS", help="The time limit of an attempt."),
+    click.option("--node", metavar="NAME", help="The only node that may run it."),
+    click.option(
+        "--transfer/--no-transfer", default=None, help="Whether it may move to another node."
+    ),
+    click.option("--notify", multiple=True, metavar="NAME", help="A notifier to tell if it fails."),
+]
+
+
+def job_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 def job_arguments(

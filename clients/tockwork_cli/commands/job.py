@@ -9,7 +9,7 @@ from tockwork.client import Client
 from tockwork.errors import Unavailable
 from tockwork_cli import waiting
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.job_arguments import job_arguments
+from tockwork_cli.job_arguments import job_arguments, job_options
 from tockwork_cli.job_logs import follow_log, print_log
 from tockwork_cli.options import given, json_option, limit_option, wants_json
 from tockwork_cli.output import (
@@ -88,17 +88,7 @@ def command() -> None:
 @command.command()
 @click.argument("job_type", metavar="COMMAND")
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
-@click.option("--args", "args_json", metavar="JSON", help="Arguments as an object; - for stdin.")
-@click.option("--queue", metavar="NAME", help="The queue to wait in.")
-@click.option("--priority", type=int, help="Jobs with a higher number start first.")
-@click.option("--retries", type=int, help="How many more times to try after a failure.")
-@click.option(
-    "--retry-delay", type=float, metavar="SECONDS", help="The wait before the first retry."
-)
-@click.option("--timeout", type=float, metavar="SECONDS", help="The time limit of an attempt.")
-@click.option("--node", metavar="NAME", help="The only node that may run it.")
-@click.option("--transfer/--no-transfer", default=None, help="Whether it may move to another node.")
-@click.option("--notify", multiple=True, metavar="NAME", help="A notifier to tell if it fails.")
+@job_options
 @key_option
 @wait_option
 @json_option

@@ -24,7 +24,7 @@ class Presence:
         self._clock = clock
         self._lock = threading.Lock()  # the event loop and the writer both tick
         self._seen = self._read_clocks()
-        self._since: float | None = self._seen[0]
+        self._since: float | None = None
 
     def tick(self) -> None:
         with self._lock:
@@ -56,6 +56,7 @@ class Timer:
         if hub.transient:
             return
 
+        self.presence.since(firing=True)  # until the first look says otherwise
         try:
             with (
                 hub.store.signals.watch(TOPIC, nodes.TOPIC) as watch,

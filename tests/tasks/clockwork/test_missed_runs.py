@@ -89,6 +89,7 @@ def test_a_frozen_process_was_away_and_a_busy_one_was_not(monkeypatch, cpu, sinc
     monkeypatch.setattr(time, "monotonic", clock)
     monkeypatch.setattr(time, "process_time", used)
     presence = Presence(clock)
+    presence.since(firing=True)
     clock.step(30)
     used.step(cpu)
     assert presence.since(firing=True) == since

@@ -1,0 +1,253 @@
+"""tockwork schedule"""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from tockwork_cli.connecting import connect, fetch, print_page
+from tockwork_cli.job_arguments import job_arguments, job_options
+from tockwork_cli.options import given, json_option, limit_option, wants_json
+from tockwork_cli.output import Columns, Item, print_fields, print_json, print_warnings, tell
+
+
+def _wall(time: str | None) -> str | None:
+    """A time on the clock of the schedule's zone, which is the one that its rule speaks of."""
+    return time and time[:19].replace("T", " ")
+
+
+def _next(schedule: Item) -> str | None:
+    if schedule["paused_until"]:
+        return f"paused until {_wall(schedule['paused_until'])}"
+    return "paused" if schedule["paused"] else _wall(schedule["next"])
+
+
+def _last(schedule: Item) -> str | None:
+    last = schedule["last"]
+    return f"{last['outcome']} {_wall(last['nominal'])}" if last else None
+
+
+def _outcome(run: Item) -> str:
+    more = f" ({run['count']:,}, to {_wall(run['through'])})" if run["count"] > 1 else ""
+    return f"{run['outcome']}{more}"
+
+
+LISTED: Columns = {"name": "name", "when": "words", "zone": "zone", "next": _next, "last": _last}
+SHOWN: Columns = {
+    "Schedule": "name",
+    "Rule": "rule",
+    "When": "words",
+    "Zone": "zone",
+    "Now": lambda each: _wall(each["now"]),
+    "Next": _next,
+    "Then": lambda each: ", ".join(map(str, map(_wall, each["times"][1:]))),
+    "Last run": _last,
+    "Command": "command",
+    "Arguments": "args",
+    "Rights": lambda each: f"{each['role']}, from {each['author']}",
+    "While busy": "while_busy",
+    "Missed runs": "missed",
+    "At most": "at_most",
+    **{
+        key.capitalize(): key for key in ("jitter", "queue", "retries", "timeout", "node", "notify")
+    },
+}
+RUNS: Columns = {
+    "nominal": lambda run: _wall(run["nominal"]),
+    "started": lambda run: _wall(run["started"]),
+    "reason": "reason",
+    "outcome": _outcome,
+    "job": "job",
+    "note": lambda run: (run["note"] or "").partition("\n")[0],
+}
+STATUS: Columns = {
+    "Node": "node",
+    "Firing node": lambda status: status["firing_node"] or "none",
+    "Run stored schedules": "run_schedules",
+    "Read-only": "read_only",
+    "Zone": "zone",
+    "Now": lambda status: _wall(status["now"]),
+}
+
+name_argument = click.argument("name")
+zone_option = click.option("--zone", metavar="ZONE", help="Such as Europe/Berlin.")
+anchor_option = click.option(
+    "--anchor", metavar="TIME", help="What `every` and `in` count from: a time, or now."
+)
+
+
+def _print(result: Item, for_people: Callable[[Item], str]) -> None:
+    print_warnings(result)
+    if wants_json():
+        print_json(result)
+    else:
+        tell(for_people(result))
+
+
+def _print_fields(result: Item, fields: Columns) -> None:
+    if wants_json():
+        print_json(result)
+    else:
+        print_fields(result, fields)
+
+
+def _summary(what: str, schedule: Item) -> str:
+    return (
+        f"{what} {schedule['name']!r}: {schedule['words']} ({schedule['zone']}). "
+        f"Next: {_next(schedule) or 'never'}."
+    )
+
+
+@click.group("schedule")
+def command() -> None:
+    """Store schedules, and look after them. Times are in each schedule's own zone."""
+
+
+@command.command("list")
+@click.option("--search", metavar="TEXT", help="Only those with this in name, command or rule.")
+@limit_option
+@json_option
+def list_schedules(search: str | None, limit: int, as_json: bool) -> None:
+    """List the schedules."""
+    empty = "None match." if search else "No schedules yet. `tockwork schedule put` stores one."
+    print_page(fetch(connect(), "clockwork.list", limit, search=search), LISTED, empty=empty)
+
+
+@command.command()
+@name_argument
+@click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
+@click.option("--rule", help="Cron, an `every` rule, or one time.")
+@click.option("--command", "job_type", metavar="TYPE", help="The job type to run.")
+@zone_option
+@click.option("--while-busy", metavar="wait|skip|parallel", help="If the last run has not ended.")
+@click.option("--missed", metavar="all|once|none", help="What runs after the Hub was off.")
+@click.option("--at-most", type=int, help="The most missed runs that `all` catches up.")
+@click.option("--jitter", type=float, metavar="SECONDS", help="The longest random delay.")
+@click.option("--paused/--no-paused", default=None, help="Whether it is paused.")
+@anchor_option
+@job_options
+@click.option("--clear", multiple=True, metavar="OPTION", help="Set an option back to its default.")
+@json_option
+def put(
+    name: str,
+    pairs: tuple[str, ...],
+    job_type: str | None,
+    args_json: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Store a schedule, or change the fields given.
+
+    KEY=VALUE are the job's arguments. With any, all the old ones are replaced.
+
+    \b
+    tockwork schedule put Disk --rule '0 2 * * *' --command shell script='df -h'
+    """
+    hub = connect()
+    if pairs or args_json is not None:
+        known_type = job_type or hub.call("clockwork.get", name=name)["command"]
+        options["args"] = job_arguments(hub, known_type, pairs, args_json)
+    stored = hub.call("clockwork.put", **given(name=name, command=job_type, **options))
+    what = "Created" if stored["created"] else "Changed" if stored["changed"] else "Unchanged"
+    _print(stored, lambda each: _summary(what, each))
+
+
+@command.command()
+@click.argument("rule")
+@zone_option
+@click.option("--after", metavar="TIME", help="Give the times after this one.")
+@anchor_option
+@click.option("--count", type=int, help="How many times to give; by default 5.")
+@json_option
+def preview(as_json: bool, **args: Any) -> None:
+    """Show a rule in words, with its next times."""
+    _print(
+        connect().call("clockwork.preview", **given(**args)),
+        lambda rule: "\n".join([f"{rule['words']} ({rule['zone']})", *rule["times"]]),
+    )
+
+
+@command.command()
+@name_argument
+@json_option
+def get(name: str, as_json: bool) -> None:
+    """Show a schedule."""
+    _print_fields(connect().call("clockwork.get", name=name), SHOWN)
+
+
+@command.command()
+@name_argument
+@limit_option
+@json_option
+def history(name: str, limit: int, as_json: bool) -> None:
+    """List a schedule's runs, newest first."""
+    print_page(fetch(connect(), "clockwork.history", limit, name=name), RUNS, empty="No runs yet.")
+
+
+@command.command()
+@name_argument
+@json_option
+def why(name: str, as_json: bool) -> None:
+    """Say why a schedule did not run."""
+    _print(connect().call("clockwork.why", name=name), "{0[reason]}\n{0[advice]}".format)
+
+
+@command.command()
+@name_argument
+@json_option
+def fire(name: str, as_json: bool) -> None:
+    """Run a schedule once, now. It follows While busy."""
+    run = connect().call("clockwork.fire", name=name)
+    sentences = {
+        "running": "Fired as job {0[job]}. `tockwork job log --follow {0[job]}` shows its output.",
+        "waiting": "Fired. It starts when the run before it ends.",
+        "skipped": "Skipped. {0[note]}",
+    }
+    _print(run, sentences[run["outcome"]].format)
+
+
+@command.command()
+@name_argument
+@click.argument("start")
+@click.argument("end")
+@click.option("--again", is_flag=True, help="Also run the times that succeeded.")
+@json_option
+def backfill(as_json: bool, **args: Any) -> None:
+    """Run a schedule for its past times from START to END, both included."""
+    runs = connect().call("clockwork.backfill", **args)
+    print_warnings(runs)
+    print_page(runs, RUNS, empty="Nothing to run.")
+
+
+@command.command()
+@name_argument
+@click.option("--until", metavar="TIME", help="When it resumes by itself.")
+@json_option
+def pause(as_json: bool, **args: Any) -> None:
+    """Stop a schedule from firing."""
+    _print(
+        connect().call("clockwork.pause", **given(**args)), lambda each: _summary("Paused", each)
+    )
+
+
+@command.command()
+@name_argument
+@json_option
+def resume(name: str, as_json: bool) -> None:
+    """Let a schedule fire again, from its next time."""
+    _print(connect().call("clockwork.resume", name=name), lambda each: _summary("Resumed", each))
+
+
+@command.command()
+@name_argument
+@json_option
+def delete(name: str, as_json: bool) -> None:
+    """Delete a schedule. A job of it that has started goes on."""
+    _print(connect().call("clockwork.delete", name=name), "Deleted {0[name]!r}.".format)
+
+
+@command.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Say which node fires the schedules."""
+    _print_fields(connect().call("clockwork.status"), STATUS)

@@ -1,0 +1,30 @@
+import json
+
+
+def test_a_schedule_is_stored_steered_and_deleted(served):
+    def schedule(*args, **options):
+        return served.cli("schedule", *args, **options).stdout
+
+    assert "No schedules yet" in schedule("list")
+    put = ["put", "Disk", "--rule", "0 2 1 1 *", "--zone", "asia/tokyo", "--command", "shell"]
+    assert schedule(*put, "script=true", "--timeout", "9").startswith("Created 'Disk': ")
+    changed = json.loads(schedule("put", "Disk", "script=exit 3", "--clear", "timeout", "--json"))
+    assert (changed["args"], changed["timeout"]) == ({"script": "exit 3"}, None)
+    assert "-01-01 02:00:00" in schedule("list", "--search", "dis")
+    assert schedule("fire", "Disk").startswith("Fired as job 1.")
+    served.client.call("job.wait", id=1)
+    assert "manual  failed" in schedule("history", "Disk")
+    assert "(job 1) failed" in schedule("why", "Disk")
+    assert "2020-01-01 02:00:00" in schedule("backfill", "Disk", "2020-01-01", "2020-06-01")
+    assert "paused until 2200-01-01 00:00:00" in schedule("pause", "Disk", "--until", "2200-01-01")
+    assert "Asia/Tokyo" in schedule("get", "Disk")
+    assert schedule("resume", "Disk").endswith("-01-01 02:00:00.\n")
+    assert schedule("delete", "Disk") == "Deleted 'Disk'.\n"
+    schedule("get", "Disk", status=2)
+
+
+def test_a_rule_is_previewed_or_refused(served):
+    shown = served.cli("schedule", "preview", "@daily", "--zone", "UTC", "--after", "2030-01-01")
+    assert shown.stdout.startswith("Every day at 00:00 (UTC)\n2030-01-02T00:00:00+00:00\n")
+    assert "minute" in served.cli("schedule", "preview", "60 * * * *", status=2).stderr
+    assert "Run stored schedules  yes" in served.cli("schedule", "status").stdout
