@@ -4,13 +4,14 @@ import asyncio
 import logging
 import os
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tockwork_server import nodes
+from tockwork_server import backup, nodes
 from tockwork_server.cluster import standby, whereabouts
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.lease import Lease
@@ -31,6 +32,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.runners.children import Children
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.settings import Settings, SettingsFile
+from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.database import explaining_outages, sqlite_url
 from tockwork_server.store.migrate import migrate, outdated
 from tockwork_server.store.store import Store
@@ -76,6 +78,8 @@ class Hub:
         self.registry = Registry(namespaces)
         self.node = Node(self, node)
         self.lease = Lease(self)
+        self.shared = SharedSettings(self)
+        self.jobs_ended: Counter[str] = Counter()  # by state, since the start
         self.children = Children()
         self.python_pool = PythonPool(self)
         self.stop_asked = asyncio.Event()
@@ -207,7 +211,7 @@ class Hub:
         self.node.read_only = False
         self._keep_running(self.node.run, self.executor.run, Master(self).run)
         if not store.database.is_sqlite:
-            self._keep_running(self.lease.run, self.executor.log_copier.run)
+            self._keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
         self._keep_running(*(service.run for service in self._services.values()))
         if self._local_url:
             self.advertise(self._local_url)
@@ -226,9 +230,11 @@ class Hub:
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
-        owner = "admin" if database.is_sqlite else f"admin@{self.node.name}"
-        token = await self.tokens.install_owner(self.home, owner)
+        token = await self.tokens.install_owner(self.home, self.node.name)
         self.job_environment = _without_secrets(token, self._database)
+        await self.shared.exchange()
+        if not self.transient:
+            await store.write(partial(backup.settle_restored, self))
 
     def _make_services(self) -> None:
         self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}

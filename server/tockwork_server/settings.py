@@ -9,6 +9,7 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.errors import Invalid
+from tockwork_server.notices import notifiers
 from tockwork_server.validation import Checker, check_plain
 
 Settings = dict[str, dict[str, Any]]  # by section, with the schema's defaults
@@ -41,6 +42,7 @@ def parse(text: str) -> Settings:
         document = json.loads(json.dumps(tomllib.loads(text), default=str))  # dates become text
     except (ValueError, RecursionError) as error:
         raise Invalid(f"It is not valid TOML: {error}.") from error
+    notifiers.check(document.get("notifiers", {}))
     check_plain(document)
     _refuse_unquoted_dots(document.get("job_types"))
     checker = _checker()

@@ -123,11 +123,11 @@ tokens = Table(
     "tokens",
     metadata,
     Column("digest", Text, primary_key=True),
-    Column("name", Name, nullable=False),
+    Column("name", Name, nullable=False, index=True),
     Column("role", Text, nullable=False),
     Column("scope", Text),
     Column("created", Time, nullable=False),
-    Column("revoked", Time),
+    Column("revoked", Time, index=True),
 )
 
 first_results = Table(
@@ -154,7 +154,7 @@ audit = Table(
     "audit",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("time", Time, nullable=False),
+    Column("time", Time, nullable=False, index=True),
     Column("caller", Text, nullable=False),
     Column("role", Text, nullable=False),
     Column("task", Text, nullable=False),
@@ -174,7 +174,40 @@ notices = Table(
     Column("count", Integer, nullable=False),
     Column("first", Time, nullable=False),
     Column("last", Time, nullable=False),
-    Column("acknowledged", Time),
+    Column("acknowledged", Time, index=True),
     partial_index("notices_unread", "kind", "subject", where="acknowledged IS NULL"),
     sqlite_autoincrement=True,
 )
+
+# One message to one notifier.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("notice", Id, nullable=False),
+    Column("notifier", Name, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("planned", Time, nullable=False),  # for the first try
+    Column("due", Time),  # the next try, or the end of the sender's lease
+    Column("tries", Integer, nullable=False),
+    Column("node", Name),
+    Column("error", Text),
+    Column("ended", Time, index=True),
+    Index("deliveries_by_notice", "notice", "notifier", "id"),
+    partial_index("deliveries_owed", "notifier", "due", "id", where="due IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+
+shared_settings = Table(
+    "shared_settings",
+    metadata,
+    Column("node", Name, primary_key=True),
+    Column("notifiers", Json, nullable=False),  # their names, and never their URLs
+    Column("retention_days", Double, nullable=False),
+    Column("seen", Time, nullable=False),
+)
+
+# Filled only in a backup, and emptied when that is restored.
+running_at_backup = Table("running_at_backup", metadata, Column("job", Id, primary_key=True))

@@ -14,6 +14,7 @@ from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import tokens
 
+OWNER = "admin"
 SHORTEST = 16
 REMEMBER = 1.0  # seconds for which a token revoked on another node may still be taken here
 
@@ -58,8 +59,13 @@ class Tokens:
         tx.signal(events.TOPIC)  # its event streams look at their token again
         return tx.run(live.values(revoked=tx.now)) > 0
 
-    async def install_owner(self, home: Home, name: str) -> str:
+    def owner_of(self, node: str) -> str:
+        """The name of the token in a node's base folder."""
+        return OWNER if self._store.database.is_sqlite else f"{OWNER}@{node}"
+
+    async def install_owner(self, home: Home, node: str) -> str:
         """See that the base folder holds a working admin token, and return it."""
+        name = self.owner_of(node)
         secret = home.token.read_text("utf-8-sig", "replace").strip() if home.token.exists() else ""
         if 0 < len(secret) < SHORTEST:
             raise Invalid(f"The token in {home.token} is too short. Delete the file for a new one.")

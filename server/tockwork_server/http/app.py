@@ -9,7 +9,7 @@ from aiohttp import web
 from tockwork_schemas import load_type
 from tockwork_server.errors import Conflict
 from tockwork_server.events import Feed
-from tockwork_server.http import event_stream, exposure, rpc
+from tockwork_server.http import event_stream, exposure, metrics, rpc
 from tockwork_server.http.body import read_json
 from tockwork_server.http.gate import CALLER, HUB, gate, json_response, public
 from tockwork_server.hub import Hub
@@ -59,6 +59,7 @@ def _application(hub: Hub, mounts: Sequence[Mount]) -> web.Application:
     app.router.add_post("/rpc", rpc.route)
     app.router.add_post("/task", _task)
     app.router.add_get("/events", event_stream.route, allow_head=False)
+    app.router.add_get("/metrics", metrics.route)
     app.router.add_get("/health", _health)
     for mount in mounts:
         mount(app)

@@ -157,6 +157,7 @@ def _end(hub: "Hub", tx: Tx, job: Job, ended: Job) -> Job:
     _change(tx, job, ended)
     events.emit(tx, "job.ended", id=job.id, state=ended.state)
     tx.signal(job.topic)
+    tx.after_commit(lambda: hub.jobs_ended.update([ended.state]))
     _tell_origin(hub, tx, ended, "ended")
     if job.origin is None and job.notify and ended.state in ("failed", "lost"):
         message = f"Job {job.id} ({job.command}) ended as {ended.state}. {ended.error}"

@@ -19,6 +19,7 @@ from tockwork_server.home import Home
 
 CAP = 64 * 2**20
 HEAD = CAP // 2
+PER_FOLDER = 1000  # jobs
 _MARK = b"\n[tockwork: %20d bytes of this log are left out]\n"
 _MARK_SIZE = len(_MARK % 0)
 TAIL = CAP - HEAD - _MARK_SIZE
@@ -33,7 +34,7 @@ class Excerpt:
 
 
 def path_of(home: Home, job: int, attempt: int) -> Path:
-    return home.logs / str(job // 1000) / f"{job}.{attempt}.log"
+    return home.logs / str(job // PER_FOLDER) / f"{job}.{attempt}.log"
 
 
 def create(path: Path) -> BinaryIO:

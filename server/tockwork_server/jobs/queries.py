@@ -20,6 +20,11 @@ _RUNNING = (
     .where(jobs.c.state == "running")
     .order_by(jobs.c.id)
 )
+_UNFINISHED = (
+    sa.select(jobs.c.queue, jobs.c.state, sa.func.count())
+    .where(jobs.c.state.in_(["queued", "running"]))
+    .group_by(jobs.c.state, jobs.c.queue)
+)
 _FRONT = sa.text(
     """SELECT id, priority FROM jobs
     WHERE lane = :lane AND not_before IS NULL AND id + 0 > :floor
@@ -80,6 +85,11 @@ def running(db: Reader) -> Sequence[Row]:
 
 def slots_used(db: Reader) -> Counter[str]:
     return Counter(job.node for job in running(db) if job.holds_slot)
+
+
+def unfinished(db: Reader) -> Sequence[Row]:
+    """Each queue, state and count."""
+    return db.all(_UNFINISHED)
 
 
 def queue_limits(db: Reader) -> dict[str, int]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tockwork_schemas import load_type
 from tockwork_server import events, nodes
-from tockwork_server.errors import Forbidden, Invalid, did_you_mean, quoted
+from tockwork_server.errors import Forbidden, Invalid, did_you_mean
 from tockwork_server.jobs.model import Job, Lane
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
@@ -39,10 +39,7 @@ def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
 
 
 def vet_notifiers(hub: "Hub", spec: Spec) -> None:
-    for name in spec.get("notify") or ():
-        if name not in (known := hub.settings["notifiers"]):
-            hint = did_you_mean(name, known) or " The owner names them in tockwork.toml."
-            raise Invalid(f"No notifier is named {quoted(name)}.{hint}", field="notify")
+    hub.shared.require_notifiers(spec.get("notify") or (), "notify")
 
 
 def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:

@@ -34,6 +34,33 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_audit_time", "audit", ["time"])
+    op.create_table(
+        "deliveries",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("notice", Id, nullable=False),
+        sa.Column("notifier", Name, nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("planned", Time, nullable=False),
+        sa.Column("due", Time),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("node", Name),
+        sa.Column("error", sa.Text()),
+        sa.Column("ended", Time),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("deliveries_by_notice", "deliveries", ["notice", "notifier", "id"])
+    op.create_index(
+        "deliveries_owed",
+        "deliveries",
+        ["notifier", "due", "id"],
+        sqlite_where=sa.text("due IS NOT NULL"),
+        postgresql_where=sa.text("due IS NOT NULL"),
+    )
+    op.create_index("ix_deliveries_ended", "deliveries", ["ended"])
     op.create_table(
         "events",
         sa.Column("id", Id, nullable=False),
@@ -151,6 +178,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_notices_acknowledged", "notices", ["acknowledged"])
     op.create_index(
         "notices_unread",
         "notices",
@@ -165,6 +193,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "running_at_backup", sa.Column("job", Id, nullable=False), sa.PrimaryKeyConstraint("job")
+    )
+    op.create_table(
+        "shared_settings",
+        sa.Column("node", Name, nullable=False),
+        sa.Column("notifiers", Json, nullable=False),
+        sa.Column("retention_days", sa.Double(), nullable=False),
+        sa.Column("seen", Time, nullable=False),
+        sa.PrimaryKeyConstraint("node"),
+    )
+    op.create_table(
         "tokens",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("name", Name, nullable=False),
@@ -174,6 +213,8 @@ def upgrade() -> None:
         sa.Column("revoked", Time),
         sa.PrimaryKeyConstraint("digest"),
     )
+    op.create_index("ix_tokens_name", "tokens", ["name"])
+    op.create_index("ix_tokens_revoked", "tokens", ["revoked"])
     op.create_table(
         "log_blocks",
         sa.Column("job", Id, nullable=False),

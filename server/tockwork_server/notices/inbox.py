@@ -1,16 +1,34 @@
 """The durable inbox."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
 
 from tockwork_server import events
+from tockwork_server.errors import NotFound
+from tockwork_server.notices import deliveries
 from tockwork_server.store.columns import storable
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import notices
+from tockwork_server.times import iso
 
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
+
+_UNREAD = notices.c.acknowledged.is_(None)
+_COUNT_UNREAD = sa.select(sa.func.count()).where(_UNREAD)
+_ADD = notices.insert().returning(notices)
+_FOLD = (
+    notices.update()
+    .where(notices.c.kind == sa.bindparam("of_kind"), notices.c.subject == sa.bindparam("about"))
+    .where(_UNREAD)
+    .values(count=notices.c.count + 1)
+    .returning(notices)
+)
 
 
 @dataclass(frozen=True)
@@ -19,21 +37,80 @@ class Notice:
     subject: str  # the name of the schedule, plan, workflow or job type that it is about
     message: str
     job: int | None = None
-    notify: Sequence[str] | None = None  # the notifiers that the caller chose, if any
+    notify: Sequence[str] | None = None  # the notifiers that the caller chose; None is all
 
 
 def post(hub: "Hub", tx: Tx, notice: Notice) -> int:
-    """Add a notice, or fold it into the unread one of the same kind and subject."""
+    """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
+    row = _store(tx, notice, _FOLD)
+    body, count = row.message, row._mapping["count"]
+    if count > 1:
+        body += f"\n\nThis has happened {count:,} times, from {iso(row.first)} to {iso(row.last)}."
+    text = {"title": _one_line(f"tockwork: {row.kind}: {row.subject}", 250), "body": body}
+    for notifier in _chosen(hub, notice.notify):
+        deliveries.add_or_fold(tx, row.id, notifier, text)
+    return int(row.id)
+
+
+def remind(
+    hub: "Hub", tx: Tx, message: str, job: int, to: Sequence[str] | None
+) -> tuple[int, list[int]]:
+    """Post a person's own message. Only the same words fold, and each is sent at once.
+
+    Gives the ids of the notice and of its deliveries.
+    """
+    notice = Notice("reminder", _one_line(message, 100), message, job)
+    row = _store(tx, notice, _FOLD.where(notices.c.message == storable(message)))
+    text = {"title": f"tockwork: {row.subject}", "body": row.message}
+    return row.id, [deliveries.add(tx, row.id, name, text, tx.now) for name in _chosen(hub, to)]
+
+
+def count_unread(db: Reader) -> int:
+    return int(db.scalar(_COUNT_UNREAD))
+
+
+def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
+    query = sa.select(notices) if args["all"] else sa.select(notices).where(_UNREAD)
+    found = page(db, query, notices.c.id, args, _as_json, descending=True)
+    delivered = deliveries.by_notice(db, [item["id"] for item in found["items"]])
+    for item in found["items"]:
+        item["deliveries"] = delivered.get(item["id"], [])
+    return found
+
+
+def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
+    """Mark these notices as read, or all, and count those that were unread."""
+    chosen: list[sa.ColumnElement[bool]] = [_UNREAD]
+    if ids is not None:
+        chosen.append(notices.c.id.in_(ids))
+        if missing := set(ids).difference(tx.scalars(sa.select(notices.c.id).where(chosen[1]))):
+            raise NotFound(f"There is no notice {min(missing)}. See inbox.list.", field="ids")
+    deliveries.drop_held_repeats(tx, sa.select(notices.c.id).where(*chosen))
+    count = tx.run(notices.update().where(*chosen).values(acknowledged=tx.now))
+    if count:
+        events.emit(tx, "inbox.acknowledged", count=count)
+    return count
+
+
+def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
     latest = {"message": storable(notice.message), "job": notice.job, "last": tx.now}
-    unread = (
-        notices.c.kind == notice.kind,
-        notices.c.subject == notice.subject,
-        notices.c.acknowledged.is_(None),
+    kind, subject = notice.kind, storable(notice.subject)
+    row = tx.first(fold, {"of_kind": kind, "about": subject, **latest}) or tx.one(
+        _ADD, {"kind": kind, "subject": subject, "count": 1, "first": tx.now, **latest}
     )
-    fold = notices.update().where(*unread).values(count=notices.c.count + 1, **latest)
-    add = notices.insert().values(
-        kind=notice.kind, subject=notice.subject, count=1, first=tx.now, **latest
-    )
-    id: int = tx.scalar(fold.returning(notices.c.id)) or tx.scalar(add.returning(notices.c.id))
-    events.emit(tx, "inbox.posted", id=id)
-    return id
+    events.emit(tx, "inbox.posted", id=row.id)
+    return row
+
+
+def _chosen(hub: "Hub", names: Sequence[str] | None) -> list[str]:
+    return hub.shared.notifiers if names is None else sorted(set(names))
+
+
+def _one_line(text: str, width: int) -> str:
+    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return line if len(line) <= width else textwrap.wrap(line[: width + 1], width - 3)[0] + "..."
+
+
+def _as_json(row: Row) -> dict[str, Any]:
+    shown = dict(row._mapping)
+    return shown | {key: iso(shown[key]) for key in ("first", "last", "acknowledged")}

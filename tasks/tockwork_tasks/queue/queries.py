@@ -5,14 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.jobs.queries import unfinished
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_server.tables import jobs, queues
-
-_UNFINISHED = (
-    sa.select(jobs.c.queue, jobs.c.state, sa.func.count())
-    .where(jobs.c.state.in_(["queued", "running"]))
-    .group_by(jobs.c.state, jobs.c.queue)
-)
+from tockwork_server.tables import queues
 
 
 def usage(db: Reader) -> dict[str, dict[str, Any]]:
@@ -21,7 +16,7 @@ def usage(db: Reader) -> dict[str, dict[str, Any]]:
     found["default"]["limit"] = 0
     for name, limit in db.all(sa.select(queues)):
         found[name]["limit"] = limit
-    for name, state, count in db.all(_UNFINISHED):
+    for name, state, count in unfinished(db):
         found[name][state] = count
     return {name: {"name": name, **use} for name, use in found.items()}
 

@@ -123,7 +123,7 @@ async def test_the_stream_ends_with_its_token_and_with_the_hub(live):
         await asyncio.gather(live.stop(), response.read())
 
 
-@pytest.mark.parametrize("path", ["/events"])
+@pytest.mark.parametrize("path", ["/events", "/metrics"])
 async def test_no_token_and_a_jobs_token_are_refused(live, path):
     scoped = await live.token_of(Caller("job of w", "admin", "w"))
     for headers, status in [({}, 401), ({"Authorization": f"Bearer {scoped}"}, 403)]:

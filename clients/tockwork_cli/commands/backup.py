@@ -1,0 +1,32 @@
+"""tockwork backup"""
+
+import os
+from pathlib import Path
+
+import click
+
+from tockwork_cli.options import home_folder, json_option
+from tockwork_cli.output import print_json, tell
+
+
+@click.command("backup")
+@click.argument("file", type=click.Path(path_type=Path))
+@json_option
+def command(file: Path, as_json: bool) -> None:
+    """Copy the SQLite store to FILE, whether or not the Hub is running.
+
+    An earlier backup at FILE is replaced. Logs, tockwork.toml and the owner's token are not copied.
+
+    To restore: stop the Hub, delete tockwork.db-wal and tockwork.db-shm from the base folder, copy
+    FILE over tockwork.db there, and start the Hub.
+    """
+    # Slow to import, and `tockwork --help` loads every command.
+    from tockwork_server import backup
+    from tockwork_server.home import Home
+
+    backup.write(Home(home_folder()), file, os.environ.get("TOCKWORK_DATABASE"))
+    size = file.stat().st_size
+    if as_json:
+        print_json({"file": str(file.resolve()), "bytes": size})
+    else:
+        tell(f"Backed up to {file} ({size:,} bytes).")

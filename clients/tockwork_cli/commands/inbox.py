@@ -1,0 +1,66 @@
+"""tockwork inbox"""
+
+import click
+
+from tockwork_cli.connecting import connect, fetch, print_page
+from tockwork_cli.options import json_option, limit_option
+from tockwork_cli.output import Columns, Item, print_json, tell, time_at
+
+
+def _delivery(notice: Item) -> str | None:
+    states = (
+        f"{each['notifier']}: {each['state']}" + (f" ({each['error']})" if each["error"] else "")
+        for each in notice["deliveries"]
+    )
+    return ", ".join(states) or None
+
+
+_COLUMNS: Columns = {
+    "id": "id",
+    "last": time_at("last"),
+    "count": "count",
+    "kind": "kind",
+    "delivery": _delivery,
+    "message": "message",
+}
+
+
+@click.group("inbox")
+def command() -> None:
+    """Notices of failures, recoveries and reminders."""
+
+
+@command.command("list")
+@click.option("--all", "read_too", is_flag=True, help="Also those that were acknowledged.")
+@limit_option
+@json_option
+def list_notices(read_too: bool, limit: int, as_json: bool) -> None:
+    """List the unread notices, newest first."""
+    page = fetch(connect(), "inbox.list", limit, all=read_too)
+    columns = {**_COLUMNS, "acknowledged": time_at("acknowledged")} if read_too else _COLUMNS
+    print_page(page, columns, empty="No notices." if read_too else "No unread notices.")
+
+
+@command.command()
+@click.argument("ids", nargs=-1, type=int)
+@click.option("--all", "every", is_flag=True, help="Every unread notice.")
+@json_option
+def ack(ids: tuple[int, ...], every: bool, as_json: bool) -> None:
+    """Mark notices as read."""
+    if bool(ids) == every:
+        raise click.UsageError("Give either the notices' ids or --all.")
+    hub = connect()
+    result = hub.call("inbox.ack", all=True) if every else hub.call("inbox.ack", ids=list(ids))
+    if as_json:
+        print_json(result)
+    else:
+        tell(f"Acknowledged {result['acknowledged']}; {result['unread']} unread.")
+
+
+@command.command()
+@limit_option
+@json_option
+def notifiers(limit: int, as_json: bool) -> None:
+    """List the notifiers that notices are sent to."""
+    page = fetch(connect(), "notifier.list", limit)
+    print_page(page, {"name": "name"}, empty="No notifiers. Declare them in tockwork.toml.")

@@ -1,0 +1,98 @@
+"""The service that sends deliveries, one at a time for each notifier that this node has."""
+
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tockwork_server.errors import Unavailable
+from tockwork_server.notices import deliveries, inbox, notifiers
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Reader, Row, Tx
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+log = logging.getLogger(__name__)
+
+TRIES_BEFORE_NOTICE = 5
+STOP_GRACE = 10  # seconds for which a stop waits for a send, which would otherwise be repeated
+
+
+class Courier:
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+        self._since = hub.started if hub.transient else 0.0
+        self._sending: dict[str, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        hub = self._hub
+        await hub.store.write(lambda tx: deliveries.release(tx, hub.node.name))
+        try:
+            with hub.store.signals.watch(deliveries.TOPIC) as watch:
+                while True:
+                    await watch.wait(await self._start_what_is_due())
+        finally:
+            if self._sending:
+                _, late = await asyncio.wait(self._sending.values(), timeout=STOP_GRACE)
+                for task in late:
+                    task.cancel()
+
+    async def _start_what_is_due(self) -> float:
+        """Gives the seconds until the next look."""
+        hub = self._hub
+        own, known = hub.settings["notifiers"], hub.shared.notifiers
+        idle = [name for name in own if name not in self._sending]
+        waits, orphans = await hub.store.read(
+            lambda db: (self._waits(db, idle), deliveries.orphans(db, known))
+        )
+        for name in [name for name, wait in waits.items() if wait <= 0]:
+            self._sending[name] = asyncio.create_task(self._deliver(name, own[name]["url"]))
+        if orphans and not hub.transient:
+            await hub.store.write(lambda tx: deliveries.fail_orphans(tx, known))
+        return min([LOOK_AGAIN, *(wait for wait in waits.values() if wait > 0)])
+
+    def _waits(self, db: Reader, names: list[str]) -> dict[str, float]:
+        rows = (deliveries.next_for(db, name, self._since) for name in names)
+        return {row.notifier: row.due - db.now for row in rows if row}
+
+    async def _deliver(self, name: str, url: str) -> None:
+        store, node = self._hub.store, self._hub.node.name
+        try:
+            if claimed := await store.write(
+                lambda tx: deliveries.claim(tx, name, self._since, node)
+            ):
+                error = await _send(url, claimed)
+                await store.insist(partial(self._record, claimed, error))
+            store.signals.wake([deliveries.TOPIC])
+        except Unavailable as error:
+            log.warning("%s", error)
+        finally:
+            del self._sending[name]
+
+    def _record(self, claimed: Row, error: str | None, tx: Tx) -> None:
+        deliveries.record(tx, claimed, error)
+        if error and claimed.tries in (TRIES_BEFORE_NOTICE, deliveries.MOST_TRIES):
+            outlook = "is given up" if claimed.tries == deliveries.MOST_TRIES else "is tried again"
+            message = (
+                f"The notifier {claimed.notifier!r} has failed {claimed.tries} times to deliver "
+                f"notice {claimed.notice}, which {outlook}. {error} Check it in tockwork.toml."
+            )
+            tx.after_commit(partial(log.warning, "%s", message))
+            # For the inbox alone: two broken notifiers would report each other without end.
+            notice = inbox.Notice("notifier.failing", claimed.notifier, message, notify=())
+            inbox.post(self._hub, tx, notice)
+
+
+async def _send(url: str, delivery: Row) -> str | None:
+    # A thread of its own, so that a notifier that hangs holds up nothing else.
+    thread = ThreadPoolExecutor(1, thread_name_prefix="notifier")
+    try:
+        return await asyncio.wrap_future(
+            thread.submit(notifiers.send, url, delivery.title, delivery.body)
+        )
+    except Exception as error:
+        return f"Apprise raised {type(error).__name__}."
+    finally:
+        thread.shutdown(wait=False)

@@ -1,0 +1,78 @@
+"""The settings that the nodes must know of each other: notifiers' names, and retention."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from tockwork_server import nodes
+from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.tables import shared_settings as table
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
+
+RENEW = 3600
+LASTS = 7 * 86400  # the settings of a node that is away count for this long
+
+
+class SharedSettings:
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+        self._others: Sequence[Row] = ()
+
+    @property
+    def notifiers(self) -> list[str]:
+        """The names that some node can deliver to."""
+        elsewhere = (name for node in self._others for name in node.notifiers)
+        return sorted({*self._hub.settings["notifiers"], *elsewhere})
+
+    @property
+    def retention_days(self) -> float:
+        """The longest, so that a node left at the default deletes nothing that another keeps."""
+        own = self._hub.settings["retention"]["days"]
+        return float(max([own, *(node.retention_days for node in self._others)]))
+
+    def require_notifiers(self, names: Iterable[str], field: str) -> None:
+        known = self.notifiers
+        for name in names:
+            if "://" in name:  # not repeated in the message, since it may hold a password
+                complaint = "A notifier is chosen by its name, never by a URL. See notifier.list."
+                raise Invalid(complaint, field=field)
+            if name not in known:
+                hint = did_you_mean(name, known) or " The owner names them in tockwork.toml."
+                raise Invalid(f"No notifier is named {quoted(name)}.{hint}", field=field)
+
+    async def run(self) -> None:
+        with self._hub.store.signals.watch(nodes.TOPIC) as watch:
+            while True:
+                await self.exchange()
+                await watch.wait(LOOK_AGAIN)
+
+    async def exchange(self) -> None:
+        hub = self._hub
+        if hub.store.database.is_sqlite:
+            return
+        rows = {row.node: row for row in await hub.store.read(_current)}
+        own = rows.pop(hub.node.name, None)
+        self._others = list(rows.values())
+        is_due = own is None or own.seen < hub.clock() - RENEW
+        if is_due or any(getattr(own, key) != value for key, value in self._own().items()):
+            await hub.store.write(self._publish)
+
+    def _own(self) -> dict[str, Any]:
+        settings = self._hub.settings
+        days = settings["retention"]["days"]
+        return {"notifiers": sorted(settings["notifiers"]), "retention_days": days}
+
+    def _publish(self, tx: Tx) -> None:
+        name = self._hub.node.name
+        tx.run(table.delete().where((table.c.node == name) | (table.c.seen < tx.now - LASTS)))
+        tx.run(table.insert().values(node=name, seen=tx.now, **self._own()))
+        tx.signal(nodes.TOPIC, here=False)
+
+
+def _current(db: Reader) -> Sequence[Row]:
+    return db.all(sa.select(table).where(table.c.seen >= db.now - LASTS))

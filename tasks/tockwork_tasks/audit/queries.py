@@ -1,0 +1,20 @@
+"""The query behind audit.list."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row
+from tockwork_server.tables import audit
+from tockwork_server.times import iso
+
+
+def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
+    filters = {key: args[key] for key in ("caller", "task", "subject") if key in args}
+    query = sa.select(audit).filter_by(**filters)
+    return page(db, query, audit.c.id, args, _as_json, descending=True)
+
+
+def _as_json(row: Row) -> dict[str, Any]:
+    return {**row._mapping, "time": iso(row.time)}

@@ -1,0 +1,1 @@
+"""Notices, and the notifiers that deliver them."""

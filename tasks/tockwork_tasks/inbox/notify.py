@@ -1,0 +1,73 @@
+"""The `notify` job type."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from tockwork_schemas import load_type
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.types import JobType
+from tockwork_server.notices import deliveries, inbox
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Tx
+
+# The job waits only for the first try. If it lasted through the retries, one broken notifier would
+# keep a schedule's later reminders from the inbox and from every other notifier.
+FIRST_TRY = 30
+
+
+def _chosen(args: dict[str, Any]) -> list[str] | None:
+    to = args.get("to")
+    return [to] if isinstance(to, str) else to
+
+
+def _vet(hub: Hub, author: Caller, args: dict[str, Any]) -> None:
+    hub.shared.require_notifiers(_chosen(args) or (), "to")
+
+
+async def _run(attempt: Attempt) -> Outcome:
+    if attempt.stop.done():
+        return attempt.stop.result()
+    store = attempt.hub.store
+    posted = await store.write(partial(_post_once, attempt))
+    if posted is None:
+        return Outcome("lost")  # the attempt is no longer this node's, so nothing is recorded
+    notice, ids = posted
+    look = partial(deliveries.by_ids, ids=ids)
+    tried = asyncio.create_task(
+        store.wait(deliveries.topic_of(notice), look, _all_tried, FIRST_TRY)
+    )
+    try:
+        either: list[asyncio.Future[Any]] = [tried, attempt.stop]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if not tried.done():
+            return attempt.stop.result()
+        return Outcome("succeeded", {"notice": notice, "deliveries": tried.result()})
+    finally:
+        tried.cancel()
+
+
+def _post_once(attempt: Attempt, tx: Tx) -> Any:
+    job, args = lifecycle.current(tx, attempt.job), attempt.args
+    if job is None:
+        return None
+    posted = job.handle or inbox.remind(attempt.hub, tx, args["message"], job.id, _chosen(args))
+    lifecycle.keep_handle(tx, job, posted)
+    return posted
+
+
+def _all_tried(states: list[dict[str, Any]]) -> bool:
+    return all(each["state"] == "sent" or each["error"] for each in states)
+
+
+job_type = JobType(
+    "notify",
+    "Tell people something, as for a reminder. The message goes to the inbox and to the notifiers.",
+    _run,
+    load_type("notify_args"),
+    vet=_vet,
+    holds_slot=False,
+)

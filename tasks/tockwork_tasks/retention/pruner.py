@@ -1,0 +1,101 @@
+"""The service that deletes what is older than `[retention] days`."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tockwork_server.errors import Unavailable
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import logs
+from tockwork_server.jobs.queries import running
+from tockwork_server.store.transaction import Row, Tx
+from tockwork_tasks.retention import files, queries
+from tockwork_tasks.retention.queries import Place
+
+log = logging.getLogger(__name__)
+
+DAY = 86400
+EVERY = 60
+IDLE_FOLDERS = 5  # how many log folders a pass looks through in vain
+START: Place = (0.0, 0)
+
+
+class Pruner:
+    """Old jobs that are kept cost a pass one batch: each pass looks again at the next few."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._keepers = [column for each in hub.namespaces for column in each.retention.job_columns]
+        self._frontier = START  # the jobs up to here have been looked at once
+        self._revisit = START
+        self._folder = -1
+
+    async def run(self) -> None:
+        passed = time.monotonic()
+        while not self._hub.transient:
+            await asyncio.sleep(1)
+            if time.monotonic() - passed >= min(EVERY, self._hub.shared.retention_days * DAY):
+                passed = time.monotonic()
+                await self.prune()
+
+    async def prune(self) -> None:
+        hub = self._hub
+        before = hub.clock() - hub.shared.retention_days * DAY
+        for namespace in hub.namespaces:
+            if prune := namespace.retention.prune:
+                await self._drain(namespace.name, partial(prune, hub), before)
+        await self._prune_jobs(before)
+        await self._drain("server", queries.prune_records, before)
+        await self._prune_files(before)
+
+    async def _drain(self, name: str, prune: Callable[[Tx, float], bool], before: float) -> None:
+        try:
+            while await self._hub.store.write(lambda tx: prune(tx, before)):
+                await asyncio.sleep(0.01)  # leaves the write lock to others
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("The history of %s could not be pruned", name)
+
+    async def _prune_jobs(self, before: float) -> None:
+        while self._frontier != START:
+            rows = await self._prune_batch(self._revisit, before)
+            is_round = len(rows) < queries.BATCH or _place(rows[-1]) >= self._frontier
+            self._revisit = START if is_round else _place(rows[-1])
+            if is_round or all(row.kept for row in rows):
+                break
+        while rows := await self._prune_batch(self._frontier, before):
+            self._frontier = _place(rows[-1])
+
+    async def _prune_batch(self, after: Place, before: float) -> Sequence[Row]:
+        """Gives the jobs that were looked at."""
+        store, keepers = self._hub.store, self._keepers
+        rows = await store.read(lambda db: queries.ended_jobs(db, after, before, keepers))
+        if free := [row.id for row in rows if not row.kept]:
+            deleted = await store.write(lambda tx: queries.delete_jobs(tx, free, before, keepers))
+            for folder in {id // logs.PER_FOLDER for id in deleted}:
+                await self._prune_logs(folder, before)
+        return rows
+
+    async def _prune_files(self, before: float) -> None:
+        home = self._hub.home
+        ids = {row.id for row in await self._hub.store.read(running)}
+        await asyncio.to_thread(files.delete_status_files, home, ids, before)
+        folders = await asyncio.to_thread(files.log_folders, home)
+        in_vain = 0
+        for folder in sorted(folders, key=lambda each: each <= self._folder):
+            self._folder = folder
+            in_vain += not await self._prune_logs(folder, before)
+            if in_vain == IDLE_FOLDERS:
+                return
+
+    async def _prune_logs(self, folder: int, before: float) -> bool:
+        ids = range(folder * logs.PER_FOLDER, (folder + 1) * logs.PER_FOLDER)
+        stored = await self._hub.store.read(lambda db: queries.stored_jobs(db, ids))
+        return await asyncio.to_thread(files.delete_logs, self._hub.home, folder, stored, before)
+
+
+def _place(job: Row) -> Place:
+    return job.ended, job.id
