@@ -1,0 +1,64 @@
+"""TLS, and listening beyond loopback."""
+
+import json
+import shutil
+import ssl
+import subprocess
+
+import aiohttp
+import pytest
+
+from tests.support.missing import missing
+from tockwork_server.errors import Invalid
+from tockwork_server.http.exposure import tls_for
+
+
+@pytest.fixture
+def certified(tmp_path):
+    """A base folder with a certificate for 127.0.0.1."""
+    if not shutil.which("openssl"):
+        missing("openssl")
+    (home := tmp_path / "home").mkdir()
+    words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub -days 1"
+    words += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
+    subprocess.run(["openssl", *words.split()], cwd=home, check=True, capture_output=True)
+    return home
+
+
+async def test_a_hub_with_a_certificate_serves_https_and_its_folders_clients_need_none(
+    start_hub, certified
+):
+    live = await start_hub(settings='[http]\ntls_certificate = "cert.pem"\ntls_key = "key.pem"')
+    local = json.loads((certified / "hub.json").read_text())["url"]
+    assert live.url.startswith("https://")
+    assert local.startswith("http://127.0.0.1:")
+    trust = ssl.create_default_context(cafile=certified / "cert.pem")
+    async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {live.token}"}) as http:
+        for url in (live.url, local):
+            async with http.post(f"{url}/task", json={"task": "node.list"}, ssl=trust) as response:
+                assert (await response.json())["result"]["items"][0]["url"] == live.url
+
+
+@pytest.mark.parametrize(
+    ("http", "cause"),
+    [
+        ({"tls_certificate": "nowhere.pem"}, "No such file"),
+        ({"tls_certificate": "cert.pem"}, "a matching pair"),
+        ({"tls_key": "key.pem"}, "no tls_certificate"),
+    ],
+)
+def test_tls_that_cannot_work_is_refused(certified, http, cause):
+    with pytest.raises(Invalid, match=cause):
+        tls_for("127.0.0.1", http, certified)
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+def test_plain_http_beyond_loopback_needs_the_owners_word(host, tmp_path):
+    with pytest.raises(Invalid, match="would send tokens over the network in the clear"):
+        tls_for(host, {"behind_proxy": False}, tmp_path)
+    assert tls_for(host, {"behind_proxy": True}, tmp_path) is None
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "::1"])
+def test_loopback_needs_no_tls(host, tmp_path):
+    assert tls_for(host, {"behind_proxy": False}, tmp_path) is None
