@@ -19,6 +19,8 @@ SHORTEST = 16
 REMEMBER = 1.0  # seconds for which a token revoked on another node may still be taken here
 
 _BY_DIGEST = sa.select(tokens).where(tokens.c.digest == sa.bindparam("digest"))
+_ADD = tokens.insert()
+_REMOVE = tokens.delete().where(tokens.c.digest == sa.bindparam("digest"))
 
 
 class Tokens:
@@ -52,6 +54,18 @@ class Tokens:
         self.revoke(tx, holder.name)
         row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
         tx.run(tokens.insert(), {"digest": digest_of(secret), **row})
+
+    def lend(self, tx: Tx, holder: Caller) -> str:
+        """A new token for the length of one job. It leaves no trace once it is taken back."""
+        secret = new_secret()
+        row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
+        tx.run(_ADD, {"digest": digest_of(secret), **row})
+        return secret
+
+    def take_back(self, tx: Tx, secret: str) -> None:
+        digest = digest_of(secret)
+        tx.run(_REMOVE, {"digest": digest})
+        tx.after_commit(lambda: self._known.pop(digest, None))
 
     def revoke(self, tx: Tx, name: str) -> bool:
         live = tokens.update().where(tokens.c.name == name, tokens.c.revoked.is_(None))

@@ -1,0 +1,1 @@
+"""What a run does next. Everything here happens inside a transaction."""

@@ -1,0 +1,117 @@
+"""What follows every change to a run: release, submit, and see whether it has ended or stalled."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tockwork_server import events
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.engine import journal, pool, queries, tries, why
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.run import Run
+
+MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
+MOST_SUBMITTED = 100  # in one round, from each queue
+
+_HOPEFUL = (Gate.JOB, Gate.QUEUE, Gate.RELEASE, Gate.RETRY, Gate.CLOCK, Gate.TRIGGERS)
+
+
+@contextmanager
+def changing(hub: Hub, tx: Tx, row: RunRow) -> Iterator[Run]:
+    """Every change to a run is made inside this."""
+    run = Run(hub, tx, row)
+    yield run
+    advance(run)
+    close(run)
+
+
+def advance(run: Run) -> None:
+    for _ in range(MOST_ROUNDS):
+        pool.settle(run)
+        run.flush()
+        if not (_release(run) or _submit(run)):
+            _judge(run)
+            return
+    pool.settle(run)
+    run.wake_at(run.tx.now)
+
+
+def close(run: Run) -> None:
+    run.save()
+    if run.changed:
+        events.emit(run.tx, "workflow.changed", name=run.row.name, state=run.row.state)
+    # Last, since the end of a queued job comes straight back to the engine, which reads the rows.
+    for id, by in run.cancels:
+        if job := job_table.find(run.tx, id):
+            lifecycle.cancel(run.hub, run.tx, job, by)
+
+
+def end(run: Run, state: str, reason: str | None, event: str = "shutdown") -> None:
+    row = run.row
+    row.state, row.reason, row.ended, row.stopping = state, reason, run.tx.now, False
+    journal.record(run, event, reason or "All of its tasks are done.")
+
+
+def room_in(run: Run, queue: str) -> int | None:
+    """How many more jobs the queue takes, or None if it has no limit."""
+    limit = run.flow.definition.queues.get(queue)
+    return limit - run.row.tally.get(Gate.JOB, {}).get(queue, 0) if limit else None
+
+
+def _release(run: Run) -> bool:
+    """Move the runahead limit with the oldest active point, and let through what it now allows."""
+    row = run.row
+    if not run.pool_changed:
+        return False
+    run.pool_changed = False
+    base = queries.oldest_active_point(run.tx, row.id)
+    if base is not None and (base != row.base or row.runahead is None):
+        _move_base(run, base)
+    if (limit := run.limit) is None or not row.count(Gate.RUNAHEAD):
+        return False
+    limit = limit if row.stop_after is None else min(limit, row.stop_after)
+    released = run.adopt(queries.releasable(run.tx, row.id, limit))
+    run.agenda.extend((task, None) for task in released)
+    return bool(released)
+
+
+def _move_base(run: Run, base: int) -> None:
+    """The one place that learns of a new oldest active point."""
+    definition = run.flow.definition
+    run.row.base = base
+    run.row.runahead = definition.runahead.limit(base, definition.sequences)
+
+
+def _submit(run: Run) -> bool:
+    row = run.row
+    if row.state not in ("running", "stalled") or row.stopping:
+        return False
+    ready = []
+    for queue, waiting in row.tally.get(Gate.QUEUE, {}).items():
+        room = room_in(run, queue)
+        if (count := min(waiting, MOST_SUBMITTED, waiting if room is None else room)) > 0:
+            ready += run.adopt(queries.front(run.tx, row.id, queue, count))
+    if ready:
+        tries.submit(run, ready)
+    return bool(ready)
+
+
+def _judge(run: Run) -> None:
+    row = run.row
+    if row.stopping:
+        if not row.count(Gate.JOB):
+            end(run, "stopped", "It was stopped, and its jobs have ended.")
+    elif row.state not in ("running", "stalled"):
+        return
+    elif row.count(*_HOPEFUL):
+        row.state, row.reason = "running", None
+    elif stall := why.stall(run):
+        if row.state != "stalled":
+            journal.record(run, "stall", f"{stall.reason} {stall.advice}")
+        row.state, row.reason = "stalled", stall.reason
+    elif row.tally and row.stop_after is not None:
+        end(run, "completed", f"It reached its stop point, {run.flow.spell(row.stop_after)}.")
+    else:
+        end(run, "completed", None)

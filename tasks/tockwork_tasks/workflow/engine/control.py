@@ -1,0 +1,136 @@
+"""A run as a whole: begin, resume, pause, stop, reload and abort."""
+
+import uuid
+
+from tockwork_server.errors import Conflict
+from tockwork_server.hub import Hub
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.run import Run
+
+
+def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
+    version, initial = flow.version, flow.spell(flow.cycling.initial)
+    row = RunRow(0, name, number, str(uuid.uuid4()), version, version, flow.anchor, initial)
+    return queries.add_run(tx, row)
+
+
+def replace_run(hub: Hub, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
+    """Close a run's record, and give the new run that follows it."""
+    if old.state == "running" or (old.is_live and old.count(Gate.JOB)):
+        raise Conflict(
+            f"Run {old.number} of {old.name!r} is under way. Stop it with workflow.stop first."
+        )
+    run = Run(hub, tx, old)
+    if old.is_live:
+        advance.end(run, "stopped", "A fresh run took its place.")
+    old.current = False
+    advance.close(run)
+    return add_run(tx, old.name, old.number + 1, flow)
+
+
+def play(run: Run, flow: Flow, *, paused: bool) -> None:
+    """Begin a new run, or go on with one that has ended, by the latest definition."""
+    row, is_new = run.row, run.row.state == "new"
+    take_over(run)
+    row.state, row.reason, row.ended = "paused" if paused else "running", None, None
+    row.started = row.started or run.tx.now
+    journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
+    if row.stop_after is not None and (row.base is None or row.base > row.stop_after):
+        row.stop_after = None  # it was reached; the definition's own comes back with it
+    if is_new:
+        row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
+    else:
+        tries.take_back(run, "a restart")
+    use(run, flow, anew=is_new)
+    row.behind = row.behind or bool(row.count(Gate.JOB))
+    run.wake_at(run.tx.now)
+
+
+def take_over(run: Run) -> None:
+    """Make this node the run's own. What an earlier owner still does is fenced off by the epoch."""
+    row, node = run.row, run.hub.node
+    if row.node_id != node.id:
+        row.node, row.node_id, row.epoch = node.name, node.id, row.epoch + 1
+
+
+def resume(run: Run) -> None:
+    if run.row.state == "paused" or run.row.stopping:
+        run.row.state, run.row.reason, run.row.stopping = "running", None, False
+        journal.record(run, "resumed", "It starts tasks again.")
+
+
+def pause(run: Run, by: str) -> None:
+    if run.row.state != "paused":
+        run.row.state, run.row.reason, run.row.stopping = "paused", f"Paused by {by}.", False
+        journal.record(run, "paused", f"Paused by {by}.")
+        tries.take_back(run, by)
+
+
+def stop(run: Run, mode: str, by: str) -> None:
+    tries.take_back(run, by)
+    pool.settle(run)
+    run.flush()
+    if mode == "now" or not run.row.count(Gate.JOB):
+        advance.end(run, "stopped", f"Stopped by {by}.")
+        return
+    if mode == "kill":
+        kill_jobs(run, by)
+    run.row.state, run.row.stopping = "running", True
+    run.row.reason = f"It is being stopped by {by}, and waits for its jobs to end."
+
+
+def kill_jobs(run: Run, by: str) -> None:
+    run.cancels += [(task.job, by) for task in run.at_gate(Gate.JOB) if task.job]
+
+
+def stop_after(run: Run, point: int, by: str) -> None:
+    run.row.stop_after = point
+    journal.record(run, "stop point", f"{by} wants it to stop after {run.flow.spell(point)}.")
+    tries.take_back(run, by, [task for task in run.at_gate(Gate.JOB) if task.point > point])
+    run.agenda.extend((task, None) for task in run.pool())
+
+
+def abort(hub: Hub, tx: Tx, row: RunRow, reason: str) -> None:
+    """End a run after a fatal error. This needs no definition, which may be what is broken."""
+    run = Run(hub, tx, row)
+    if row.is_live:
+        advance.end(run, "aborted", reason, "abort")
+    row.due = None
+    advance.close(run)
+
+
+def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
+    """Put a definition in force, and hold the pool against it."""
+    row, initial = run.row, flow.spell(flow.cycling.initial)
+    if flow.definition.blockers:
+        raise Conflict(f"It would not run as written. {' '.join(flow.definition.blockers)}")
+    if not anew and initial != row.initial:
+        raise Conflict(
+            f"The new definition starts at {initial}, and this run started at {row.initial}. "
+            'Stop it, and play it with "fresh": true.'
+        )
+    if row.stop_after is None or row.stop_after == run.flow.definition.stop_after:
+        row.stop_after = flow.definition.stop_after
+    run.flow = flow
+    row.version, row.anchor, row.initial = flow.version, flow.anchor, initial
+    row.runahead, run.pool_changed = None, True
+    _refit(run)
+    pool.seed(run, flow.cycling.initial if row.base is None else row.base)
+    run.save()
+    versions.drop_unused(run.tx, row.name)
+
+
+def _refit(run: Run) -> None:
+    for task in run.pool():
+        if run.flow.instances.exists(task.name, task.point):
+            task.queue = run.flow.tasks[task.name].queue
+            task.reach = run.flow.instance(task.name, task.point).furthest - task.point
+            triggers.cancel(run, task)
+            pool.look_again(run, task)
+            pool.leave_if_complete(run, task)
+        elif task.gate != Gate.JOB:
+            pool.leave(run, task, "It is no longer in the graph.")

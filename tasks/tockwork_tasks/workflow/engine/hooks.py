@@ -1,0 +1,81 @@
+"""What a job's start and end, and the passing of time, do to a run."""
+
+from typing import Any
+
+from tockwork_server.errors import Conflict
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.jobs.model import Job
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.definition.names import EXPIRED
+from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.versions import Library, key_of
+
+
+def job_has_news(hub: Hub, tx: Tx, job: Job) -> None:
+    if not (found := queries.of_job(tx, job.id)):
+        return
+    row, task = found
+    if hub.service(Library).peek(key_of(row)) is None:
+        # Building it here would hold up every writer. The job's own row keeps the news.
+        fall_behind(hub, tx, row)
+        return
+    with advance.changing(hub, tx, row) as run:
+        tries.take_news(run, run.adopt([task])[0], job)
+
+
+def job_ended(hub: Hub, tx: Tx, job: Job) -> None:
+    if token := (job.env or {}).get(tries.TOKEN):
+        hub.tokens.take_back(tx, token)
+        lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
+    job_has_news(hub, tx, job)
+
+
+def job_reopened(hub: Hub, tx: Tx, job: Job) -> None:
+    raise Conflict(
+        f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
+        "Run that task again with workflow.trigger."
+    )
+
+
+def fall_behind(hub: Hub, tx: Tx, row: RunRow) -> None:
+    """Have the run's node hold its instances against their jobs."""
+    run = Run(hub, tx, row)
+    row.behind = True
+    run.wake_at(tx.now)
+    run.save()
+
+
+def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
+    """Do all that is due, and give the xtrigger calls to make."""
+    calls = {}
+    with advance.changing(hub, tx, row) as run:
+        if row.behind:
+            row.behind = False
+            for task in run.at_gate(Gate.JOB):
+                if task.job and (job := job_table.find(tx, task.job)):
+                    tries.take_news(run, task, job)
+        row.due = None
+        if row.is_live:
+            _ring_clocks(run)
+            calls = triggers.take_due_calls(run)
+            pool.settle(run)
+            run.flush()
+            run.wake_at(queries.next_due(tx, row.id))
+            run.pool_changed = True  # an operation that ran out of rounds may have left a release
+    return calls
+
+
+def _ring_clocks(run: Run) -> None:
+    run.flush()
+    for task in run.adopt(queries.due(run.tx, run.row.id)):
+        if not task.is_waiting:
+            continue
+        if (expiry := pool.expiry(run, task)) is not None and expiry <= run.tx.now:
+            journal.record(run, EXPIRED, "Its time had passed before it could run.", task)
+            pool.finish(run, task, EXPIRED)
+        else:
+            run.agenda.append((task, None))

@@ -1,0 +1,62 @@
+"""What a job reports while it runs. `cylc message` appends to a file, which is read once."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from tockwork_server.home import Home
+from tockwork_server.jobs.model import Job
+from tockwork_tasks.workflow.engine import effective, journal, pool
+from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.engine.run import Run
+
+LARGEST_FILE = 4 * 2**20
+
+_EVENTS = {"WARNING": "warning", "CRITICAL": "critical", "CUSTOM": "custom"}
+
+
+def log_folder(home: Home, job: Job) -> Path:
+    return Path(home.root, job.args["folder"], "log/job", job.args["job"])
+
+
+def path_of(home: Home, job: Job) -> Path:
+    """A try that was taken back may have had the same folder, so the job's id is in the name."""
+    return log_folder(home, job) / f"job.{job.id}.messages"
+
+
+def take_in(run: Run, task: TaskRow, job: Job) -> None:
+    defined = run.flow.tasks.get(task.name)
+    custom = defined.outputs.messages if defined else {}
+    if job.command == effective.PRETENCE and job.result:
+        for output in filter(custom.__contains__, job.result["outputs"]):
+            _complete(run, task, output, custom[output])
+    if job.command != effective.SCRIPT:
+        return
+    for severity, message in _new_messages(task, path_of(run.hub.home, job)):
+        outputs = [name for name, text in custom.items() if text == message]
+        if severity in _EVENTS or not outputs:
+            journal.record(run, _EVENTS.get(severity, "message"), message, task)
+        for output in outputs:
+            _complete(run, task, output, message)
+
+
+def _complete(run: Run, task: TaskRow, output: str, message: str) -> None:
+    if output not in (task.outputs or ()):
+        journal.record(run, output, message, task)
+        pool.complete(run, task, output)
+
+
+def _new_messages(task: TaskRow, path: Path) -> Iterator[tuple[str, str]]:
+    try:
+        with path.open("rb") as file:
+            file.seek(task.heard)
+            data = file.read(LARGEST_FILE - task.heard)
+    except OSError:
+        return
+    whole_lines, end, _ = data.rpartition(b"\n")
+    task.heard += len(whole_lines) + len(end)
+    for line in whole_lines.split(b"\n"):
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            said = json.loads(line)
+            yield str(said["severity"]).upper(), str(said["message"])

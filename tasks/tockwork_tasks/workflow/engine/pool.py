@@ -1,0 +1,193 @@
+"""How instances join the pool, move from gate to gate, complete outputs and leave."""
+
+from collections.abc import Callable
+
+from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
+from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
+from tockwork_tasks.workflow.engine import journal, triggers
+from tockwork_tasks.workflow.engine.readiness import is_ready
+from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
+from tockwork_tasks.workflow.engine.run import Run, RunView
+
+
+def seed(run: Run, start: int) -> None:
+    """Make each task's first parentless instance from a point on, unless that is done."""
+    instances = run.flow.instances
+    firsts = [(instances.next_parentless(name, start - 1), name) for name in run.flow.tasks]
+    run.read_ahead((point, name) for point, name in firsts if point is not None)
+    for point, name in firsts:
+        _spawn_parentless(run, point, name)
+
+
+def spawn(run: Run, point: int, name: str) -> TaskRow | None:
+    """The instance, which joins the pool unless it has before, or waits for what will never run."""
+    task = run.task(point, name)
+    if task and task.spawned:
+        return task
+    last = run.last_point
+    if last is not None and point <= last < run.flow.instance(name, point).furthest:
+        return None
+    return enter(run, run.ensure(point, name))
+
+
+def enter(run: Run, task: TaskRow) -> TaskRow:
+    """Put an instance in the pool, at the first gate."""
+    task.state, task.gate, task.spawned = "waiting", Gate.RUNAHEAD, True
+    task.queue = run.flow.tasks[task.name].queue
+    task.reach = run.flow.instance(task.name, task.point).furthest - task.point
+    task.held |= run.row.hold_after is not None and task.point > run.row.hold_after
+    task.progress = task.ended = None
+    run.agenda.append((task, None))
+    return task
+
+
+def look_again(run: Run, task: TaskRow) -> None:
+    """For when something other than a new output may have changed what it waits for."""
+    task.progress = None
+    run.agenda.append((task, None))
+
+
+def settle(run: Run) -> None:
+    """Move each instance on the agenda to the first gate that it cannot pass."""
+    while run.agenda:
+        task, news = run.agenda.popleft()
+        if task.is_waiting:
+            gate, task.due = _gate(run, task, news)
+            if gate == Gate.QUEUE and task.gate != gate:
+                task.turn = run.tx.now
+            task.gate = gate
+
+
+def complete(run: Run, task: TaskRow, output: str) -> None:
+    """Record an output, and tell the instances that wait for it."""
+    if output in (task.outputs or ()):
+        return
+    task.outputs = [*(task.outputs or ()), output]
+    if task.name not in run.flow.tasks:  # a reload took it out while its job ran
+        return
+    news = Output(task.point, task.name, output)
+    children = run.flow.instances.children(news)
+    run.read_ahead((child.point, child.task) for child in children)
+    for child in children:
+        if not child.absolute and (found := spawn(run, child.point, child.task)):
+            _tell(run, found, child, news)
+    if absolute := {child.task: child for child in children if child.absolute}:
+        for found in run.pool():
+            if found.name in absolute:
+                _tell(run, found, absolute[found.name], news)
+
+
+def finish(run: Run, task: TaskRow, state: str) -> None:
+    """End an instance. It stays in the pool if it lacks a required output."""
+    withdraw(run, task)
+    task.state, task.gate, task.ended, task.spawned = state, Gate.INCOMPLETE, run.tx.now, True
+    complete(run, task, state)
+    leave_if_complete(run, task)
+
+
+def leave_if_complete(run: Run, task: TaskRow) -> None:
+    defined = run.flow.tasks.get(task.name)
+    is_complete = defined is None or defined.outputs.complete(task.outputs or ())
+    if task.gate == Gate.INCOMPLETE and is_complete:
+        task.gate, task.held = None, False
+
+
+def leave(run: Run, task: TaskRow, why: str) -> None:
+    """Take an instance out of the pool before its time."""
+    withdraw(run, task)
+    if task.gate != Gate.INCOMPLETE:
+        task.state, task.ended = "removed", run.tx.now
+    task.gate, task.held = None, False
+    journal.record(run, "removed", why, task)
+
+
+def withdraw(run: Run, task: TaskRow) -> None:
+    """End all of an instance's waiting."""
+    triggers.cancel(run, task)
+    task.due = task.retry_at = task.progress = None
+    task.forced = False
+    follow(run, task)
+
+
+def follow(run: Run, task: TaskRow) -> None:
+    """Nothing else makes a parentless task's next instance."""
+    if task.followed or task.name not in run.flow.tasks:
+        return
+    task.followed = True
+    if run.flow.instance(task.name, task.point).parentless:
+        point = run.flow.instances.next_parentless(task.name, task.point)
+        _spawn_parentless(run, point, task.name)
+
+
+def done_for(run: RunView, task: TaskRow) -> Callable[[Output], bool]:
+    """Tells whether an output counts as done for this instance."""
+    granted = {Output(*each) for each in task.granted or ()}
+    return (lambda output: output in granted or run.has(output)) if granted else run.has
+
+
+def prerequisites(run: RunView, task: TaskRow) -> Condition[Output]:
+    return AllOf(run.flow.instance(task.name, task.point).prerequisites)
+
+
+def expiry(run: RunView, task: TaskRow) -> float | None:
+    offset = run.flow.tasks[task.name].clock_expire
+    return None if offset is None else run.flow.cycling.wall_clock(task.point, offset)
+
+
+def _spawn_parentless(run: Run, point: int | None, name: str) -> None:
+    """Passes over those that were run or removed by hand before their turn."""
+    while point is not None and (task := run.task(point, name)) and task.followed:
+        point = run.flow.instances.next_parentless(name, point)
+    if point is not None:
+        spawn(run, point, name)
+
+
+def _tell(run: Run, task: TaskRow, child: Child, news: Output) -> None:
+    if not child.suicide:
+        if task.gate == Gate.PREREQUISITES:
+            run.agenda.append((task, news))
+    elif task.gate and (condition := run.flow.instance(task.name, task.point).suicide):
+        run.read_ahead((each.point, each.task) for each in leaves(condition))
+        if is_met(condition, set(filter(run.has, leaves(condition)))):
+            leave(run, task, f"A suicide trigger removed it, after {news.task}:{news.output}.")
+
+
+def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | None]:
+    """Where a waiting instance must stand, and when a clock will change that."""
+    if task.forced:
+        return Gate.QUEUE, None
+    if _is_too_far_ahead(run, task):
+        task.progress = None
+        return Gate.RUNAHEAD, None
+    expires = expiry(run, task)
+    if expires is not None and expires <= run.tx.now:
+        return Gate.CLOCK, expires  # the timer expires it, so one operation never has to do many
+    instance = run.flow.instance(task.name, task.point)
+    unmet = triggers.ask(run, task, instance)
+    if not unmet.sequential:
+        follow(run, task)
+    retry_at = task.retry_at if task.retry_at and task.retry_at > run.tx.now else None
+    due = min((each for each in (expires, unmet.until, retry_at) if each is not None), default=None)
+    barriers = (
+        (Gate.PREREQUISITES, not _is_ready(run, task, instance, news)),
+        (Gate.TRIGGERS, unmet.labels),
+        (Gate.CLOCK, unmet.until),
+        (Gate.RETRY, retry_at),
+        (Gate.RELEASE, task.held),
+    )
+    return next((gate for gate, stops in barriers if stops), Gate.QUEUE), due
+
+
+def _is_too_far_ahead(run: Run, task: TaskRow) -> bool:
+    if run.row.stop_after is not None and task.point > run.row.stop_after:
+        return True
+    return task.gate == Gate.RUNAHEAD and ((limit := run.limit) is None or task.point > limit)
+
+
+def _is_ready(run: Run, task: TaskRow, instance: Instance, news: Output | None) -> bool:
+    if task.submits and task.retry_at is not None:
+        return True
+    progress = dict(task.progress or {})
+    ready = is_ready(AllOf(instance.prerequisites), done_for(run, task), news, progress)
+    task.progress = None if ready else progress or None
+    return ready

@@ -1,0 +1,168 @@
+"""The queries on runs and their task instances."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import bindparam as param
+
+from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.tables import jobs
+from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.tables import runs, tasks, waits
+
+MOST_NAMES = 500
+
+_RUN = sa.select(runs).where(runs.c.id == param("id"))
+_NAMED = sa.select(runs).where(runs.c.name == param("name"))
+_CURRENT = _NAMED.order_by(runs.c.number.desc()).limit(1)
+_NUMBERED = _NAMED.where(runs.c.number == param("number"))
+_LIVE = sa.select(runs).where(runs.c.state.in_(LIVE))
+_TIMED = sa.select(runs.c.id, runs.c.due, runs.c.node, runs.c.node_id).where(
+    runs.c.due.is_not(None)
+)
+_CHANGE_RUN = runs.update().where(runs.c.id == param("_id"))
+
+_OF_RUN = sa.select(tasks).where(tasks.c.run == param("run"))
+_AT_POINT = _OF_RUN.where(tasks.c.point == param("point"))
+_ONE = _AT_POINT.where(tasks.c.name == param("name"))
+_SOME = _AT_POINT.where(tasks.c.name.in_(param("names", expanding=True)))
+_POOL = _OF_RUN.where(tasks.c.gate.is_not(None))
+_AT_GATE = _OF_RUN.where(tasks.c.gate == param("gate"))
+# `point + 0` keeps the planner off the primary key, which holds the finished ones too.
+_RELEASABLE = _AT_GATE.where(tasks.c.point + 0 <= param("limit"))
+_FRONT = (
+    _AT_GATE.where(tasks.c.queue == param("queue"))
+    .order_by(tasks.c.turn, tasks.c.point, tasks.c.name)
+    .limit(param("count"))
+)
+_DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
+_OF_JOB = sa.select(runs, tasks).where(tasks.c.job == param("job"), runs.c.id == tasks.c.run)
+_OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
+    tasks.c.run == param("run"), tasks.c.gate.is_not(None)
+)
+_ADD_TASK = tasks.insert()
+_CHANGE_TASK = tasks.update().where(
+    tasks.c.run == param("_run"), tasks.c.point == param("_point"), tasks.c.name == param("_name")
+)
+
+
+def find_run(db: Reader, id: int) -> RunRow | None:
+    row = db.first(_RUN, {"id": id})
+    return RunRow(*row) if row else None
+
+
+def find(db: Reader, name: str) -> RunRow | None:
+    row = db.first(_CURRENT, {"name": name})
+    return RunRow(*row) if row else None
+
+
+def get(db: Reader, name: str, number: int | None = None) -> RunRow:
+    """A workflow's current run, or an earlier one."""
+    current = find(db, name)
+    if current is None:
+        known = db.scalars(sa.select(runs.c.name).where(runs.c.current).limit(2000))
+        hint = did_you_mean(name, known) or " workflow.list has them all."
+        raise NotFound(f"No workflow is named {quoted(name)}.{hint}", field="name")
+    if number is None:
+        return current
+    if row := db.first(_NUMBERED, {"name": name, "number": number}):
+        return RunRow(*row)
+    raise NotFound(f"{name!r} has no run {number}. workflow.history has its runs.", field="run")
+
+
+def runs_of(db: Reader, name: str) -> list[RunRow]:
+    return [RunRow(*row) for row in db.all(_NAMED, {"name": name})]
+
+
+def live_runs(db: Reader) -> list[RunRow]:
+    return [RunRow(*row) for row in db.all(_LIVE)]
+
+
+def timed_runs(db: Reader) -> Sequence[Row]:
+    return db.all(_TIMED)
+
+
+def add_run(tx: Tx, row: RunRow) -> RunRow:
+    values = {key: value for key, value in asdict(row).items() if key != "id"}
+    row.id = tx.scalar(runs.insert().returning(runs.c.id), values)
+    return row
+
+
+def change_run(tx: Tx, id: int, values: dict[str, Any]) -> None:
+    tx.run(_CHANGE_RUN, {"_id": id, **values})
+
+
+def named_tasks(db: Reader, run: int, point: int, names: Sequence[str]) -> list[Row]:
+    where = {"run": run, "point": point}
+    if len(names) == 1:
+        return list(db.all(_ONE, {**where, "name": names[0]}))
+    parts = (names[start : start + MOST_NAMES] for start in range(0, len(names), MOST_NAMES))
+    return [row for part in parts for row in db.all(_SOME, {**where, "names": part})]
+
+
+def pool(db: Reader, run: int) -> Sequence[Row]:
+    return db.all(_POOL, {"run": run})
+
+
+def held(db: Reader, run: int) -> Sequence[Row]:
+    return db.all(_OF_RUN.where(tasks.c.held), {"run": run})
+
+
+def at_gate(db: Reader, run: int, gate: Gate) -> Sequence[Row]:
+    return db.all(_AT_GATE, {"run": run, "gate": gate})
+
+
+def releasable(db: Reader, run: int, limit: int) -> Sequence[Row]:
+    return db.all(_RELEASABLE, {"run": run, "gate": Gate.RUNAHEAD, "limit": limit})
+
+
+def front(db: Reader, run: int, queue: str, count: int) -> Sequence[Row]:
+    return db.all(_FRONT, {"run": run, "gate": Gate.QUEUE, "queue": queue, "count": count})
+
+
+def due(db: Reader, run: int) -> Sequence[Row]:
+    return db.all(_DUE, {"run": run, "now": db.now})
+
+
+def not_yet_started(db: Reader, run: int) -> Sequence[Row]:
+    """The submitted instances whose jobs still wait for a node."""
+    query = _AT_GATE.where(jobs.c.id == tasks.c.job, jobs.c.state == "queued")
+    return db.all(query, {"run": run, "gate": Gate.JOB})
+
+
+def of_job(db: Reader, job: int) -> tuple[RunRow, Sequence[Any]] | None:
+    row = db.first(_OF_JOB, {"job": job})
+    split = len(runs.c)
+    return (RunRow(*row[:split]), row[split:]) if row else None
+
+
+def oldest_active_point(db: Reader, run: int) -> int | None:
+    point: int | None = db.scalar(_OLDEST, {"run": run})
+    return point
+
+
+def next_due(db: Reader, run: int) -> float | None:
+    times = [
+        db.scalar(
+            sa.select(sa.func.min(table.c.due)).where(table.c.run == run, table.c.due.is_not(None))
+        )
+        for table in (tasks, waits)
+    ]
+    return min((time for time in times if time is not None), default=None)
+
+
+def add_tasks(tx: Tx, rows: list[dict[str, Any]]) -> None:
+    tx.run(_ADD_TASK, rows)
+
+
+def change_tasks(tx: Tx, changes: list[tuple[TaskRow, dict[str, Any]]]) -> None:
+    """Those that change the same columns share a statement."""
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for task, values in changes:
+        key = {"_run": task.run, "_point": task.point, "_name": task.name}
+        alike.setdefault(tuple(values), []).append(key | values)
+    for rows in alike.values():
+        tx.run(_CHANGE_TASK, rows)

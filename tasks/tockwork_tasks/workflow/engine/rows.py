@@ -1,0 +1,148 @@
+"""A run and a task instance, in the order of their tables' columns.
+
+Lists and dicts in them are replaced and never changed in place, so a change can be noticed.
+"""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Any
+
+from tockwork_server.times import iso
+
+LIVE = ("running", "paused", "stalled")
+ENDED = ("stopped", "completed", "aborted")
+
+
+class Gate(StrEnum):
+    """Where an instance stands while it is in the pool. It passes the first seven in this order."""
+
+    RUNAHEAD = "runahead"
+    PREREQUISITES = "prerequisites"
+    TRIGGERS = "triggers"
+    CLOCK = "clock"
+    RETRY = "retry"
+    RELEASE = "release"
+    QUEUE = "queue"
+    JOB = "job"
+    INCOMPLETE = "incomplete"
+
+
+@dataclass(slots=True)
+class RunRow:
+    id: int
+    name: str
+    number: int
+    uuid: str
+    latest: str  # the version that was put last
+    version: str  # the one in force
+    anchor: float | None  # what `now` means, if the initial point counts from it
+    initial: str
+    current: bool = True
+    state: str = "new"
+    reason: str | None = None
+    stopping: bool = False  # it stops once its jobs have ended
+    mode: str = "live"
+    node: str | None = None  # runs its timers and its jobs
+    node_id: str | None = None
+    epoch: int = 0  # grows whenever a node takes it
+    stop_after: int | None = None
+    hold_after: int | None = None
+    base: int | None = None  # the oldest active point, or the last one that was
+    runahead: int | None = None  # the last point that may run, before future offsets
+    # How many in the pool are at each gate, in each queue; and how far ahead they look.
+    tally: dict[str, dict[str, int]] = field(default_factory=dict)
+    due: float | None = None  # when its node must look at it next
+    behind: bool = False  # its jobs may have news that its tasks lack
+    started: float | None = None
+    ended: float | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE
+
+    @property
+    def folder(self) -> PurePath:
+        """Within the base folder. No name can lead out of it, or into another run's."""
+        plain = re.sub(r"[^\w.+@-]", "_", self.name).encode()[:200].decode(errors="ignore")
+        return PurePath("workflows", plain, f"run{self.number}-{self.uuid[:8]}")
+
+    def count(self, *gates: Gate) -> int:
+        return sum(sum(self.tally.get(gate, {}).values()) for gate in gates)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "state": self.state,
+            "reason": self.reason,
+            "node": self.node,
+            "run": self.number,
+            "uuid": self.uuid,
+            "mode": self.mode,
+            "initial": self.initial,
+            "reload_pending": self.latest != self.version,
+            "started": iso(self.started),
+            "ended": iso(self.ended),
+            "folder": str(self.folder),
+        }
+
+
+@dataclass(slots=True)
+class TaskRow:
+    run: int
+    point: int
+    name: str
+    cycle: str  # the point, spelled
+    queue: str
+    state: str = "waiting"
+    gate: str | None = None  # None outside the pool
+    turn: float | None = None  # when it joined its queue
+    spawned: bool = False  # the graph has made it, and will not again
+    followed: bool = False  # if it is parentless, the task's next instance has been made
+    held: bool = False
+    forced: bool = False  # triggered by hand, so only its queue can keep it waiting
+    reach: int = 0  # how far beyond its own point its prerequisites lie
+    outputs: list[str] | None = None
+    progress: dict[str, int] | None = None  # as readiness.py keeps it
+    granted: list[list[Any]] | None = None  # outputs that count as done, for this instance alone
+    # The variables that each trigger gave, or None for one that was asked for and is not yet met.
+    triggers: dict[str, dict[str, str] | None] | None = None
+    submits: int = 0
+    tries: int = 0
+    retried: int = 0  # how many execution retry delays are spent
+    resubmitted: int = 0  # and how many submission retry delays
+    retry_at: float | None = None
+    due: float | None = None  # when a clock next matters to it
+    job: int | None = None
+    heard: int = 0  # how many bytes of its job's messages were taken in
+    error: str | None = None
+    started: float | None = None
+    ended: float | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.cycle}/{self.name}"
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.gate is not None and self.state == "waiting"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "point": self.cycle,
+            "name": self.name,
+            "state": self.state,
+            "held": self.held,
+            "try": self.tries,
+            "submits": self.submits,
+            "job": self.job,
+            "waits_for": self.gate if self.is_waiting else None,
+            "incomplete": self.gate == Gate.INCOMPLETE,
+            "queue": self.queue,
+            "outputs": self.outputs or [],
+            "error": self.error,
+            "started": iso(self.started),
+            "ended": iso(self.ended),
+        }

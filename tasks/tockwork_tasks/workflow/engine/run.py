@@ -1,0 +1,188 @@
+"""A run, as one operation sees and changes it. It is made anew each time, so a rollback is safe."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from functools import cached_property
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from tockwork_server.hub import Hub
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.workflow.definition.instances import Output
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.versions import Library, key_of
+
+TIMERS = "workflow.timers"  # a run is due sooner than it was
+REACH = "reach"
+
+Key = tuple[int, str]  # an instance's point and name
+
+_RUN_COLUMNS = [each.name for each in fields(RunRow)]
+_TASK_COLUMNS = [each.name for each in fields(TaskRow)]
+_run_values, _task_values = attrgetter(*_RUN_COLUMNS), attrgetter(*_TASK_COLUMNS)
+
+
+def topic(name: str) -> str:
+    """Signalled when a workflow's state changes."""
+    return f"workflow:{name}"
+
+
+class RunView:
+    """Reads each instance at most once."""
+
+    def __init__(self, hub: Hub, db: Reader, row: RunRow) -> None:
+        self.hub, self.db, self.row = hub, db, row
+        self._tasks: dict[Key, TaskRow | None] = {}
+        self._stored: dict[Key, tuple[Any, ...]] = {}
+
+    @cached_property
+    def flow(self) -> Flow:
+        return self.hub.service(Library).get(self.db, key_of(self.row))
+
+    @cached_property
+    def folder(self) -> Path:
+        return self.hub.home.root / self.row.folder
+
+    @property
+    def last_point(self) -> int | None:
+        """The stop point, or else the final one."""
+        points = (self.row.stop_after, self.flow.cycling.final)
+        return min((point for point in points if point is not None), default=None)
+
+    @property
+    def limit(self) -> int | None:
+        """The last point that the runahead limit lets run."""
+        if self.row.runahead is None:
+            return None
+        return self.row.runahead + max(map(int, self.row.tally.get(REACH, ())), default=0)
+
+    def task(self, point: int, name: str) -> TaskRow | None:
+        if (point, name) not in self._tasks:
+            self.read_ahead([(point, name)])
+        return self._tasks[point, name]
+
+    def read_ahead(self, keys: Iterable[Key]) -> None:
+        unread: dict[int, list[str]] = {}
+        for point, name in keys:
+            if (point, name) not in self._tasks:
+                self._tasks[point, name] = None
+                unread.setdefault(point, []).append(name)
+        for point, names in unread.items():
+            self.adopt(queries.named_tasks(self.db, self.row.id, point, names))
+
+    def adopt(self, rows: Iterable[Sequence[Any]]) -> list[TaskRow]:
+        """The instances in a query's rows, with whatever this operation has done to them."""
+        found = []
+        for row in rows:
+            key = row[1], row[2]
+            if (task := self._tasks.get(key)) is None:
+                self._stored[key] = values = tuple(row)
+                self._tasks[key] = task = TaskRow(*values)
+            found.append(task)
+        return found
+
+    def pool(self) -> list[TaskRow]:
+        return self.adopt(queries.pool(self.db, self.row.id))
+
+    def at_gate(self, gate: Gate) -> list[TaskRow]:
+        return self.adopt(queries.at_gate(self.db, self.row.id, gate))
+
+    def has(self, output: Output) -> bool:
+        task = self.task(output.point, output.task)
+        return task is not None and output.output in (task.outputs or ())
+
+
+class Run(RunView):
+    """Changes are made to `row` and to the instances, and `save` writes what differs."""
+
+    def __init__(self, hub: Hub, tx: Tx, row: RunRow) -> None:
+        super().__init__(hub, tx, row)
+        self.tx = tx
+        # Instances to look at again, each with the output that it may have waited for.
+        self.agenda: deque[tuple[TaskRow, Output | None]] = deque()
+        self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
+        self.pool_changed = False  # an instance joined or left since the base point was found
+        self.changed = False
+        self._stored_row = _run_values(row)
+
+    def ensure(self, point: int, name: str) -> TaskRow:
+        """The instance's row. A new one is not yet in the pool."""
+        if (task := self.task(point, name)) is None:
+            cycle, queue = self.flow.spell(point), self.flow.tasks[name].queue
+            task = self._tasks[point, name] = TaskRow(self.row.id, point, name, cycle, queue)
+        return task
+
+    def pool(self) -> list[TaskRow]:
+        self.flush()
+        return super().pool()
+
+    def at_gate(self, gate: Gate) -> list[TaskRow]:
+        self.flush()
+        return super().at_gate(gate)
+
+    def wake_at(self, moment: float | None) -> None:
+        if moment is not None and (self.row.due is None or moment < self.row.due):
+            self.row.due = moment
+            self.tx.signal(TIMERS)
+
+    def flush(self) -> None:
+        """Write the instances, and keep the tally true."""
+        added, changed = [], []
+        moves: Counter[tuple[str, str]] = Counter()
+        for key, task in self._tasks.items():
+            if task is None or (values := _task_values(task)) == (old := self._stored.get(key)):
+                continue
+            self._stored[key] = values
+            was = TaskRow(*old) if old else None
+            if old is None:
+                added.append(dict(zip(_TASK_COLUMNS, values, strict=True)))
+            else:
+                changed.append((task, _differences(_TASK_COLUMNS, old, values)))
+            _count(moves, was, -1)
+            _count(moves, task, 1)
+            self.pool_changed |= bool(was and was.gate) != bool(task.gate)
+            if self.row.is_live:
+                self.wake_at(task.due)
+        if added or changed:
+            queries.add_tasks(self.tx, added)
+            queries.change_tasks(self.tx, changed)
+            self.row.tally = _moved(self.row.tally, moves)
+            self.changed = True
+
+    def save(self) -> None:
+        self.flush()
+        values = _run_values(self.row)
+        if differences := _differences(_RUN_COLUMNS, self._stored_row, values):
+            queries.change_run(self.tx, self.row.id, differences)
+            self._stored_row = values
+            self.changed |= not differences.keys() <= {"due", "behind"}
+            if "state" in differences:
+                self.tx.signal(topic(self.row.name))
+
+
+def _differences(columns: list[str], old: Sequence[Any], new: Sequence[Any]) -> dict[str, Any]:
+    return {key: now for key, was, now in zip(columns, old, new, strict=True) if now != was}
+
+
+def _count(moves: Counter[tuple[str, str]], task: TaskRow | None, step: int) -> None:
+    if task and task.gate:
+        moves[task.gate, task.queue] += step
+        if task.reach:
+            moves[REACH, str(task.reach)] += step
+
+
+def _moved(
+    tally: dict[str, dict[str, int]], moves: Counter[tuple[str, str]]
+) -> dict[str, dict[str, int]]:
+    tally = dict(tally)
+    for (kind, key), step in moves.items():
+        counts = dict(tally.pop(kind, {}))
+        if count := counts.pop(key, 0) + step:
+            counts[key] = count
+        if counts:
+            tally[kind] = counts
+    return tally

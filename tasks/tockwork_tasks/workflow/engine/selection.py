@@ -1,0 +1,114 @@
+"""Which instances a caller means by ids such as `1/bake`, `*/MAINS` and `2030*/get_*:failed`."""
+
+from collections.abc import Iterable
+from fnmatch import filter as matching
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, quoted
+from tockwork_tasks.workflow.definition.names import MAX_TASKS
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.engine.run import Key, RunView
+
+STATES = (
+    *("waiting", "submitted", "running", "succeeded"),
+    *("failed", "submit-failed", "expired", "removed"),
+)
+
+
+def select(run: RunView, ids: Iterable[str]) -> list[Key]:
+    """An id that matches nothing refuses them all."""
+    matcher, found = _Matcher(run), set[Key]()
+    for id in dict.fromkeys(ids):
+        found.update(matcher.match(id))
+        if len(found) > MAX_TASKS:
+            raise TooLarge(f"The ids stand for over {MAX_TASKS:,} instances.", field="ids")
+    run.read_ahead(found)
+    return sorted(found)
+
+
+def one(run: RunView, id: str) -> Key:
+    found = _Matcher(run, "id").match(id)
+    if len(found) > 1:
+        raise Invalid(f"{quoted(id)} stands for {len(found)} instances. Name one.", field="id")
+    return found[0]
+
+
+def read_point(flow: Flow, text: str, field: str) -> int:
+    try:
+        return flow.cycling.resolve(text)
+    except Invalid as error:
+        raise Invalid(error.message, field=field) from None
+
+
+class _Matcher:
+    def __init__(self, run: RunView, field: str = "ids") -> None:
+        self._run, self._flow, self._field = run, run.flow, field
+
+    def match(self, id: str) -> list[Key]:
+        cycle, pattern, state = self._split(id)
+        names = self._names(pattern)
+        points = self._points(cycle)
+        exists = self._flow.instances.exists
+        found = [(point, name) for point in points for name in names if exists(name, point)]
+        if not found:  # a job may go on after a reload has taken its task out
+            busy = ((task.point, task.name) for task in self._pool if task.point in points)
+            found = [key for key in busy if fnmatchcase(key[1], pattern)]
+        if state:
+            self._run.read_ahead(found)
+            found = [key for key in found if (task := self._run.task(*key)) and task.state == state]
+        if found:
+            return found
+        if not names:
+            hint = did_you_mean(pattern, self._namespaces)
+            raise NotFound(
+                f"No task or family is named {quoted(pattern)}.{hint}", field=self._field
+            )
+        raise NotFound(
+            f"No instance matches {quoted(id)}. A glob as the point stands for the active cycles; "
+            "workflow.graph has all instances.",
+            field=self._field,
+        )
+
+    def _split(self, id: str) -> tuple[str, str, str]:
+        text = id.strip().removeprefix("//")
+        rest, _, state = text.rpartition(":")
+        if not rest or state[:1].isdigit():  # no colon, or one within a time
+            rest, state = text, ""
+        elif state not in STATES:
+            hint = did_you_mean(state, STATES)
+            raise Invalid(f"{quoted(state)} is not a task's state.{hint}", field=self._field)
+        cycle, slash, name = rest.partition("/")
+        if not slash:
+            is_name = cycle in self._namespaces or cycle[:1].isalpha()
+            return ("*", cycle, state) if is_name else (cycle, "*", state)
+        return cycle, name or "*", state
+
+    def _names(self, pattern: str) -> list[str]:
+        members = self._flow.definition.members
+        if not _is_glob(pattern):
+            return members(pattern)
+        # Every task is in root, so a glob such as r* must not match that.
+        families = matching(self._flow.definition.runtime.families, pattern)
+        named = (*matching(self._flow.tasks, pattern), *families)
+        return list(dict.fromkeys(task for name in named for task in members(name)))
+
+    def _points(self, cycle: str) -> set[int]:
+        if not _is_glob(cycle):
+            return {read_point(self._flow, cycle, self._field)}
+        last = self._flow.cycling.initial if self._run.row.base is None else self._run.row.base
+        active = {task.point for task in self._pool} or {last}
+        return {point for point in active if fnmatchcase(self._flow.spell(point), cycle)}
+
+    @cached_property
+    def _pool(self) -> list[TaskRow]:
+        return self._run.pool()
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        return {*self._flow.tasks, *self._flow.definition.runtime.families}
+
+
+def _is_glob(text: str) -> bool:
+    return any(mark in text for mark in "*?[")

@@ -1,0 +1,128 @@
+"""An instance's tries: each is one job, from its submission to its end."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tockwork_server.errors import Invalid
+from tockwork_server.jobs import submit as job_table
+from tockwork_server.jobs.model import Job
+from tockwork_server.roles import Caller
+from tockwork_tasks.workflow.definition.names import (
+    FAILED,
+    STARTED,
+    SUBMIT_FAILED,
+    SUBMITTED,
+    SUCCEEDED,
+)
+from tockwork_tasks.workflow.engine import effective, journal, messages, pool, queries
+from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
+from tockwork_tasks.workflow.engine.run import Run
+
+ORIGIN = "workflow"
+TOKEN = "TOCKWORK_TOKEN"
+
+
+def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
+    """Give each instance a job, whatever it waits for."""
+    rows: list[tuple[TaskRow, dict[str, Any]]] = []
+    for task in tasks:
+        pool.withdraw(run, task)
+        task.state, task.gate = "submitted", Gate.JOB
+        task.submits, task.tries, task.heard = task.submits + 1, task.retried + 1, 0
+        task.job = task.error = task.started = task.ended = None
+        try:
+            rows.append((task, _job_row(run, task)))
+        except Invalid as error:
+            _submission_failed(run, task, error.message)
+    ids = job_table.enqueue_rows(run.hub, run.tx, [row for _, row in rows])
+    for (task, _), id in zip(rows, ids, strict=True):
+        task.job = id
+    for task, _ in rows:
+        journal.record(run, SUBMITTED, f"Submitted as job {task.job}.", task)
+        pool.complete(run, task, SUBMITTED)
+
+
+def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
+    """Make instances wait again whose jobs have yet to find room on a node."""
+    run.flush()
+    chosen = None if only is None else {task.id for task in only}
+    for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
+        if task.job and (chosen is None or task.id in chosen):
+            run.cancels.append((task.job, by))
+            task.job, task.submits, task.tries = None, task.submits - 1, task.tries - 1
+            _wait_again(run, task, run.tx.now)
+
+
+def take_news(run: Run, task: TaskRow, job: Job) -> None:
+    """Bring an instance up to date with its job. It is safe to repeat."""
+    if task.gate != Gate.JOB or job.state == "queued":
+        return
+    if job.attempt and task.state == "submitted":
+        task.state, task.started, task.resubmitted = "running", job.started, 0
+        journal.record(run, STARTED, f"Started on {job.node}.", task)
+        pool.complete(run, task, STARTED)
+        if job.started == run.tx.now and not job.is_final:
+            return  # it is only being claimed, so it has said nothing
+    messages.take_in(run, task, job)
+    if job.is_final and task.gate == Gate.JOB:
+        _ended(run, task, job)
+
+
+def _job_row(run: Run, task: TaskRow) -> dict[str, Any]:
+    settings = effective.settings_of(run, task.point, task.name)
+    spec, text = effective.job_of(run, task, settings)
+    author, env = run.flow.author, None
+    if text is not None:
+        holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
+        env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}
+    row = job_table.new_row(run.tx, author, spec, origin=ORIGIN, owner=run.row.name, env=env)
+    return row | {"handle": text and {"job_file": text}}
+
+
+def _ended(run: Run, task: TaskRow, job: Job) -> None:
+    if job.state == "succeeded":
+        journal.record(run, SUCCEEDED, "It succeeded.", task)
+        pool.finish(run, task, SUCCEEDED)
+        return
+    error = job.error or f"Its job ended as {job.state}."
+    task.held |= job.state == "cancelled"  # so that no retry undoes a kill
+    if not job.attempt:
+        _submission_failed(run, task, error)
+        return
+    task.error = error
+    if job.timeout and error.startswith("Timed out"):
+        journal.record(run, "execution time limit", error, task)
+    if _retry(run, task, "execution retry delays", task.retried, "retry"):
+        task.retried += 1
+    else:
+        task.held = False
+        journal.record(run, FAILED, error, task)
+        pool.finish(run, task, FAILED)
+
+
+def _submission_failed(run: Run, task: TaskRow, error: str) -> None:
+    task.error = error
+    if _retry(run, task, "submission retry delays", task.resubmitted, "submission retry"):
+        task.resubmitted += 1
+    else:
+        task.held = False
+        journal.record(run, "submission failed", error, task)
+        pool.finish(run, task, SUBMIT_FAILED)
+
+
+def _retry(run: Run, task: TaskRow, setting: str, spent: int, event: str) -> bool:
+    delays = effective.settings_of(run, task.point, task.name).value(setting) or ()
+    if spent >= len(delays) or task.name not in run.flow.tasks:
+        return False
+    journal.record(run, event, f"{task.error} The next try is in {delays[spent]:g} s.", task)
+    _wait_again(run, task, run.tx.now + delays[spent])
+    return True
+
+
+def _wait_again(run: Run, task: TaskRow, until: float) -> None:
+    """What it waited for before its first try no longer counts."""
+    task.state, task.gate, task.retry_at = "waiting", Gate.RETRY, until
+    if task.name in run.flow.tasks:
+        run.agenda.append((task, None))
+    else:
+        pool.leave(run, task, "It is no longer in the graph.")

@@ -1,0 +1,173 @@
+"""Why a workflow or one of its instances is not running, and the call that would mend it."""
+
+import json
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tockwork_server.times import iso
+from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
+from tockwork_tasks.workflow.definition.instances import Output
+from tockwork_tasks.workflow.engine import pool, triggers
+from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
+from tockwork_tasks.workflow.engine.run import RunView
+
+MOST_NAMED = 5
+LONGEST_CONDITION = 300
+NOTHING = "Nothing needs doing."
+
+
+class Why(NamedTuple):
+    reason: str
+    advice: str
+
+
+def stall(run: RunView) -> Why | None:
+    """What holds up a run that can do nothing more, or None if it is simply done."""
+    stuck = sorted(run.at_gate(Gate.INCOMPLETE), key=_order) if run.row.tally else []
+    if run.row.count(Gate.PREREQUISITES):
+        last = run.last_point
+        waiting = sorted(run.at_gate(Gate.PREREQUISITES), key=_order)
+        stuck += [task for task in waiting if last is None or task.point + task.reach <= last]
+    if not stuck:
+        return None
+    whys = [_in_pool(run, task) for task in stuck[:MOST_NAMED]]
+    more = f" So do {len(stuck) - len(whys)} more hold it up." if stuck[MOST_NAMED:] else ""
+    return Why(" ".join(each.reason for each in whys) + more, whys[0].advice)
+
+
+def of_workflow(run: RunView) -> Why:
+    row, play = run.row, _call(run, "play")
+    if row.state == "new":
+        blockers = " ".join(run.flow.definition.blockers)
+        mend = f"Mend this, and put it again: {blockers}"
+        return Why("It has not been played.", mend if blockers else f"Start it with {play}.")
+    if row.state == "completed":
+        again = f"To run it again, call {_call(run, 'play', fresh=True)}."
+        return Why(f"It has completed. {row.reason or ''}".strip(), again)
+    if row.state == "paused":
+        return Why("It is paused.", f"Resume it with {play}.")
+    if not row.is_live:
+        return Why(f"It has {row.state}. {row.reason}", f"Go on with {play}.")
+    if row.stopping:
+        return Why(str(row.reason), f"To kill them, call {_call(run, 'stop', mode='kill')}.")
+    if row.state == "stalled" and (found := stall(run)):
+        return Why(f"It has stalled. {found.reason}", found.advice)
+    return _of_running(run)
+
+
+def of_task(run: RunView, point: int, name: str) -> Why:
+    task = run.task(point, name)
+    if task and task.gate:
+        if task.gate == Gate.QUEUE and (run.row.state != "running" or run.row.stopping):
+            reason, advice = of_workflow(run)
+            return Why(f"{task.id} is ready, but its workflow is not running. {reason}", advice)
+        return _in_pool(run, task)
+    if task and task.state != "waiting":
+        how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
+        again = f"To run it, call {_call(run, 'trigger', task)}."
+        return Why(f"{task.id} {how}. {task.error or ''}".strip(), again)
+    if run.row.state == "new":
+        return of_workflow(run)
+    task = task or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
+    if found := _prerequisites(run, task):
+        return found
+    return _too_far_ahead(run, task)
+
+
+def _of_running(run: RunView) -> Why:
+    if jobs := run.row.count(Gate.JOB):
+        return Why(f"It is running, with {jobs} task(s) submitted or running.", NOTHING)
+    gates = (Gate.RELEASE, Gate.RETRY, Gate.TRIGGERS, Gate.CLOCK, Gate.QUEUE)
+    waiting = (task for gate in gates for task in sorted(run.at_gate(gate), key=_order))
+    whys = [_in_pool(run, task) for task in islice(waiting, MOST_NAMED)]
+    reasons = " ".join(each.reason for each in whys)
+    return Why(f"It is running, but has no job. {reasons}", whys[0].advice if whys else NOTHING)
+
+
+def _in_pool(run: RunView, task: TaskRow) -> Why:
+    now = f"To run it now, call {_call(run, 'trigger', task)}."
+    match task.gate:
+        case Gate.INCOMPLETE:
+            return _incomplete(run, task)
+        case Gate.JOB:
+            look = "job.why" if task.state == "submitted" else "job.log"
+            reason = f"{task.id} is {task.state}, as job {task.job}."
+            return Why(reason, f'{look} {{"id": {task.job}}} says more.')
+        case Gate.RUNAHEAD:
+            return _too_far_ahead(run, task)
+        case Gate.PREREQUISITES if found := _prerequisites(run, task):
+            return found
+        case Gate.TRIGGERS:
+            return _triggers(run, task)
+        case Gate.RELEASE:
+            return Why(f"{task.id} is held.", f"Release it with {_call(run, 'release', task)}.")
+        case Gate.RETRY:
+            return Why(f"{task.id} is tried again at {iso(task.retry_at)}. {task.error}", now)
+        case Gate.CLOCK:
+            return Why(f"{task.id} waits for the clock to reach {iso(task.due)}.", now)
+    limit = run.flow.definition.queues.get(task.queue)
+    return Why(f"{task.id} waits for room in the queue {task.queue}, whose limit is {limit}.", now)
+
+
+def _incomplete(run: RunView, task: TaskRow) -> Why:
+    missing = run.flow.tasks[task.name].outputs.missing(task.outputs or ())
+    lacks = in_words(missing) if missing else "nothing"
+    log = f'See job.log {{"id": {task.job}}}, mend' if task.job else "Mend"
+    return Why(
+        f"{task.id} {task.state}, and lacks the required output: {lacks}. {task.error or ''}".strip(),
+        f"{log} the cause, and run it again with {_call(run, 'trigger', task)}. "
+        f"To go on as if it had worked, call {_call(run, 'set', task)}.",
+    )
+
+
+def _prerequisites(run: RunView, task: TaskRow) -> Why | None:
+    condition = pool.prerequisites(run, task)
+    run.read_ahead((each.point, each.task) for each in leaves(condition))
+    left = unmet(condition, pool.done_for(run, task))
+    if left is None:
+        return None
+
+    def spell(output: Output) -> str:
+        parent = run.task(output.point, output.task)
+        ended = f" (it ended as {parent.state})" if parent and parent.ended else ""
+        return f"{run.flow.spell(output.point)}/{output.task}:{output.output}{ended}"
+
+    words = in_words(left, spell)
+    words = words if len(words) <= LONGEST_CONDITION else words[:LONGEST_CONDITION] + "..."
+    drop = f" To do without it, call {_call(run, 'remove', task)}." if task.gate else ""
+    advice = f"To run it without waiting, call {_call(run, 'trigger', task)}.{drop}"
+    return Why(f"{task.id} waits for {words}.", advice)
+
+
+def _triggers(run: RunView, task: TaskRow) -> Why:
+    advice = f"To run it without waiting, call {_call(run, 'trigger', task)}."
+    parts = []
+    for wait in triggers.awaited(run, task):
+        if wait.label == triggers.EXTERNAL:
+            message = triggers.external_message(run, task)
+            parts.append(f"the external trigger {message!r}")
+            advice = f"Send it with {_call(run, 'ext_trigger', message=message, id='any')}."
+        else:
+            broke = f", whose last call failed ({wait.error})" if wait.error else ""
+            parts.append(f"@{wait.label}, {triggers.spelled(wait.call)}{broke}")
+    return Why(f"{task.id} waits for {' and '.join(parts)}.", advice)
+
+
+def _too_far_ahead(run: RunView, task: TaskRow) -> Why:
+    row, spell = run.row, run.flow.spell
+    now = f"To run it even so, call {_call(run, 'trigger', task)}."
+    if row.stop_after is not None and task.point > row.stop_after:
+        return Why(f"{task.id} lies beyond the stop point, {spell(row.stop_after)}.", now)
+    if row.base is None or (limit := run.limit) is None or task.point <= limit:
+        return Why(f"The run has not come to {task.id}.", now)
+    oldest = f"the cycle {spell(row.base)} is not finished"
+    return Why(f"{task.id} lies beyond the runahead limit, since {oldest}.", now)
+
+
+def _call(run: RunView, verb: str, task: TaskRow | None = None, **more: Any) -> str:
+    args = {"name": run.row.name, **({"ids": [task.id]} if task else {}), **more}
+    return f"workflow.{verb} {json.dumps(args, ensure_ascii=False)}"
+
+
+def _order(task: TaskRow) -> tuple[int, str]:
+    return task.point, task.name

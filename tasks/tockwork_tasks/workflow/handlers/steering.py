@@ -1,0 +1,119 @@
+"""The tasks that act on a run's instances."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tockwork_server.errors import Conflict, Invalid, NotFound
+from tockwork_server.handlers import Call, Result, writes
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.engine import advance, hooks, queries, steering, tries, triggers
+from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.selection import read_point, select
+from tockwork_tasks.workflow.handlers.playing import load_definition, require_live
+
+MOST_NAMED = 10
+
+Action = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
+
+
+def _steer(tx: Tx, call: Call, action: Action, passed_over: str) -> Result:
+    """`passed_over` says what is true of the instances that the action leaves alone."""
+    with advance.changing(call.hub, tx, queries.get(tx, call.args["name"])) as run:
+        tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()))]
+        ids = [task.id for task in action(run, tasks)]
+    left = sorted({task.id for task in tasks}.difference(ids))
+    named = ", ".join(left[:MOST_NAMED]) + (", ..." if left[MOST_NAMED:] else "")
+    return {"ids": ids, "warnings": [f"{passed_over}: {named}."] if left else []}
+
+
+def _require_one_of(first: str, second: str) -> Callable[[Call], None]:
+    def vet(call: Call) -> None:
+        if bool(call.args.get(first)) == bool(call.args.get(second)):
+            raise Invalid(f"Give either `{first}` or `{second}`.", field=first)
+
+    return vet
+
+
+def _require_begun(tx: Tx, call: Call, verb: str) -> None:
+    row = queries.get(tx, call.args["name"])
+    if row.state == "new":
+        require_live(row, verb)
+
+
+@writes("workflow.trigger", prepare=load_definition)
+def trigger(tx: Tx, call: Call) -> Result:
+    row = queries.get(tx, call.args["name"])
+    require_live(row, "trigger")
+    if row.stopping:
+        raise Conflict(f"{row.name!r} is stopping. workflow.play calls that off.")
+    return _steer(tx, call, partial(steering.trigger, by=call.caller.name), "Already under way")
+
+
+@writes("workflow.hold", vet=_require_one_of("ids", "after"), prepare=load_definition)
+def hold(tx: Tx, call: Call) -> Result:
+    def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
+        if "ids" in call.args:
+            return steering.hold(run, tasks, call.caller.name)
+        point = read_point(run.flow, call.args["after"], "after")
+        return steering.hold_after(run, point, call.caller.name)
+
+    return _steer(tx, call, action, "Already finished")
+
+
+@writes("workflow.release", vet=_require_one_of("ids", "all"), prepare=load_definition)
+def release(tx: Tx, call: Call) -> Result:
+    def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
+        by = call.caller.name
+        return steering.release(run, tasks, by) if tasks else steering.release_all(run, by)
+
+    return _steer(tx, call, action, "Not held")
+
+
+@writes("workflow.kill", prepare=load_definition)
+def kill(tx: Tx, call: Call) -> Result:
+    return _steer(tx, call, partial(steering.kill, by=call.caller.name), "Without a job to kill")
+
+
+@writes("workflow.remove", prepare=load_definition)
+def remove(tx: Tx, call: Call) -> Result:
+    _require_begun(tx, call, "remove")
+    return _steer(tx, call, partial(steering.remove, by=call.caller.name), "Already removed")
+
+
+def _vet_set(call: Call) -> None:
+    if "outputs" in call.args and "prerequisites" in call.args:
+        raise Invalid("Give `outputs` or `prerequisites`, and not both.", field="outputs")
+
+
+@writes("workflow.set", vet=_vet_set, prepare=load_definition)
+def set_(tx: Tx, call: Call) -> Result:
+    args, by = call.args, call.caller.name
+    _require_begun(tx, call, "set")
+    if "prerequisites" in args:
+        action = partial(steering.set_prerequisites, given=args["prerequisites"], by=by)
+        return _steer(tx, call, action, "Not waiting")
+    action = partial(steering.set_outputs, given=args.get("outputs", ()), by=by)
+    return _steer(tx, call, action, "No longer in the graph")
+
+
+@writes("workflow.message", prepare=load_definition)
+def message(tx: Tx, call: Call) -> Result:
+    job = job_table.get(tx, call.args["job"])
+    if (job.origin, job.owner) != (tries.ORIGIN, call.args["name"]):
+        raise NotFound(f"Job {job.id} is not of the workflow {call.args['name']!r}.", field="job")
+    hooks.job_has_news(call.hub, tx, job)
+    return {"changed": False}
+
+
+@writes("workflow.ext_trigger", prepare=load_definition)
+def ext_trigger(tx: Tx, call: Call) -> Result:
+    args = call.args
+    with advance.changing(call.hub, tx, queries.get(tx, args["name"])) as run:
+        if not run.flow.has_external_triggers:
+            raise Invalid(f"No task of {args['name']!r} has an external trigger.", field="message")
+        task = triggers.announce(run, args["message"], args["id"])
+    if task is None:
+        return {"ids": [], "warnings": ["No task waits for this message now, so it is kept."]}
+    return {"ids": [task.id], "warnings": []}

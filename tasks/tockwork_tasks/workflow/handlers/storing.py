@@ -1,0 +1,181 @@
+"""workflow.put, validate, source and delete."""
+
+import asyncio
+import hashlib
+import json
+import re
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from tockwork_server import events
+from tockwork_server.errors import Conflict, Invalid, Refusal, quoted
+from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.jobs import submit
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.workflow import history, versions
+from tockwork_tasks.workflow.definition.role import needed_role
+from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
+from tockwork_tasks.workflow.engine import control, queries
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import Gate
+from tockwork_tasks.workflow.engine.run import topic
+from tockwork_tasks.workflow.reader.bundle import Bundle
+from tockwork_tasks.workflow.reader.check import Checked
+from tockwork_tasks.workflow.reader.render import render
+from tockwork_tasks.workflow.running import site
+from tockwork_tasks.workflow.running.xtrigger_child import BUILT_IN
+
+_NAME = re.compile(r"\w[\w.+@ -]*(/\w[\w.+@ -]*)*")
+# A template is rendered before any run has a folder, so these are left for the job's bash.
+_FOLDERS = [f"CYLC_WORKFLOW_{kind}_DIR" for kind in ("RUN", "LOG", "WORK", "SHARE")]
+
+
+@dataclass(frozen=True)
+class _Draft:
+    flow: Flow
+    bundle: Bundle
+    row: dict[str, Any]  # of the table of versions
+    specs: list[dict[str, Any]]  # a job for each job type that it names
+    warnings: list[str]
+
+
+def _vet(call: Call) -> None:
+    args = call.args
+    if "name" in args and not _NAME.fullmatch(args["name"]):
+        raise Invalid(
+            f"{quoted(args['name'])} cannot name a workflow. Use letters, digits, spaces and "
+            "_ . + @ -, in parts that / separates and that each begin with a letter, digit or _.",
+            field="name",
+        )
+    if ("source" in args) == ("definition" in args):
+        raise Invalid(
+            "Give either `source` (flow.cylc text) or `definition` (JSON).", field="source"
+        )
+    if args.get("vars") and "source" not in args:
+        raise Invalid("`vars` are for the template in `source`, so leave them out.", field="vars")
+    for key in ("source", "files"):
+        if args.get(key) not in (None, []):
+            call.caller.require("admin", f"A workflow's `{key}`, which can hold code,", field=key)
+
+
+async def _draft(call: Call) -> _Draft:
+    return await asyncio.to_thread(_build, call, await site.read(call.hub))
+
+
+def _build(call: Call, its_site: Checked) -> _Draft:
+    hub, args = call.hub, call.args
+    name, variables = args.get("name", "workflow"), args.get("vars", {})
+    bundle = Bundle.from_arguments(args.get("source"), args.get("files", ()))
+    rendered = None
+    if "source" in args:
+        environ = {**hub.job_environment, **{each: f"${{{each}}}" for each in _FOLDERS}}
+        environ |= {"CYLC_WORKFLOW_ID": name, "CYLC_WORKFLOW_NAME": name}
+        environ["CYLC_WORKFLOW_NAME_BASE"] = name.rpartition("/")[2]
+        given = its_site.tree.section("template variables").settings
+        of_site = {key: setting.value for key, setting in given.items()}
+        rendered = render(bundle, variables, environ, site_variables=of_site).as_json()
+    author = Caller(call.caller.name, call.caller.role)
+    flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
+    row = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}
+    row |= {"digest": _digest(row, bundle), "version": flow.version, "workflow": name}
+    row |= {"author": author.name, "role": author.role, "floating": flow.anchor is not None}
+    specs = _vet_rights(call, flow) if rendered is None else []
+    warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
+    return _Draft(flow, bundle, row, specs, warnings)
+
+
+def _digest(content: dict[str, Any], bundle: Bundle) -> str:
+    files = {
+        path: [hashlib.sha256(file.data).hexdigest(), file.executable]
+        for path, file in sorted(bundle.files.items())
+    }
+    return hashlib.sha256(json.dumps([content, files]).encode()).hexdigest()
+
+
+def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
+    """Refuse what the caller may not run, and jobs whose arguments are wrong."""
+    types = call.hub.job_types
+    need = needed_role(flow.definition, lambda name: types[name].role if name in types else "")
+    call.caller.require(need.role, f"{need.because}, which chooses code,", field="definition")
+    specs = {}
+    for name in flow.tasks:
+        job_type = flow.definition.runtime.settings(name).job_type(flow.spell(flow.cycling.initial))
+        if job_type:
+            specs[job_type.command] = spec = job_type._asdict()
+            try:
+                submit.vet(call.hub, call.caller, spec)
+            except Refusal as refusal:
+                raise refusal.within(f"definition.tasks.{name}") from None
+    return list(specs.values())
+
+
+def _missing_functions(flow: Flow, bundle: Bundle) -> list[str]:
+    return [
+        each.place.say(f"lib/python has no {each.function}.py, so Python must find it elsewhere.")
+        for each in flow.definition.xtriggers.values()
+        if each.function not in (WALL_CLOCK, WORKFLOW_STATE, *BUILT_IN)
+        and f"lib/python/{each.function}.py" not in bundle.files
+    ]
+
+
+def _warnings(db: Reader, call: Call, draft: _Draft) -> list[str]:
+    about_jobs = (submit.warnings(call.hub, db, spec) for spec in draft.specs[:20])
+    return [*draft.warnings, *(text for found in about_jobs for text in found)]
+
+
+@answers("workflow.validate")
+async def validate(call: Call) -> Result:
+    _vet(call)
+    draft = await _draft(call)
+    return {"warnings": await call.hub.store.read(lambda db: _warnings(db, call, draft))}
+
+
+@writes("workflow.put", vet=_vet, prepare=_draft)
+def put(tx: Tx, call: Call) -> Result:
+    draft: _Draft = call.prepared
+    flow, name, warnings = draft.flow, call.args["name"], _warnings(tx, call, draft)
+    old = queries.find(tx, name)
+    if old and versions.summary(tx, old.latest).digest == draft.row["digest"]:
+        return old.as_json() | {"changed": False, "created": False, "warnings": warnings}
+    versions.add(tx, draft.row, draft.bundle)
+    call.hub.service(versions.Library).keep(flow)
+    if old is None:
+        control.add_run(tx, name, 1, flow)
+    elif old.state == "new":
+        first = {"anchor": flow.anchor, "initial": flow.spell(flow.cycling.initial)}
+        queries.change_run(tx, old.id, {"latest": flow.version, "version": flow.version, **first})
+    else:
+        queries.change_run(tx, old.id, {"latest": flow.version})
+    if old and old.is_live:
+        warnings.append("Its run keeps the old definition until workflow.reload.")
+    versions.drop_unused(tx, name)
+    row = queries.get(tx, name)
+    events.emit(tx, "workflow.changed", name=name, state=row.state)
+    return row.as_json() | {"changed": True, "created": old is None, "warnings": warnings}
+
+
+@reads("workflow.source")
+def source(db: Reader, call: Call) -> Result:
+    row = queries.get(db, call.args["name"])
+    stored, bundle = versions.stored(db, row.latest), versions.bundle(db, row.latest)
+    if bundle.files:
+        call.caller.require("admin", "Reading flow.cylc text and files, as putting them,")
+    found = {"definition": stored.definition, **bundle.as_arguments(), "vars": stored.vars}
+    return {"name": row.name} | {key: value for key, value in found.items() if value}
+
+
+@writes("workflow.delete")
+def delete(tx: Tx, call: Call) -> Result:
+    row = queries.get(tx, call.args["name"])
+    every_run = queries.runs_of(tx, row.name)
+    if row.state == "running" or any(each.count(Gate.JOB) for each in every_run):
+        raise Conflict(
+            f'{row.name!r} is running, or has jobs. Call workflow.stop with "mode": "kill" first.'
+        )
+    for each in every_run:
+        history.delete_run(call.hub, tx, each)
+    events.emit(tx, "workflow.changed", name=row.name, state="deleted")
+    tx.signal(topic(row.name))
+    return row.as_json()

@@ -1,0 +1,132 @@
+"""Reading the record of runs, and ending it."""
+
+import asyncio
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.errors import Invalid
+from tockwork_server.hub import Hub
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.times import iso
+from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
+
+BATCH = 2000
+
+Args = Mapping[str, Any]
+
+# A row that only stands in for an instance which is yet to be made is not shown, unless it is held.
+_SHOWN = sa.or_(tasks.c.spawned, tasks.c.held, tasks.c.state != "waiting")
+
+
+def described(db: Reader, row: RunRow) -> dict[str, Any]:
+    query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, _SHOWN)
+    counts = {state: count for state, count in db.all(query.group_by(tasks.c.state))}  # noqa: C416
+    return row.as_json() | {"counts": counts}
+
+
+def list_workflows(db: Reader, args: Args) -> dict[str, Any]:
+    query = sa.select(runs).where(runs.c.current)
+    if "state" in args:
+        query = query.where(runs.c.state == args["state"])
+    return page(db, query, runs.c.name, args, lambda row: described(db, RunRow(*row)))
+
+
+def list_runs(db: Reader, name: str, args: Args) -> dict[str, Any]:
+    query = sa.select(runs).where(runs.c.name == name)
+    return page(db, query, runs.c.number, args, lambda row: RunRow(*row).as_json(), descending=True)
+
+
+def list_tasks(db: Reader, run: int, args: Args) -> dict[str, Any]:
+    """`point` and `since` have been read as points."""
+    query = sa.select(tasks).where(tasks.c.run == run, _SHOWN)
+    query = query.filter_by(**{key: args[key] for key in ("state", "point") if key in args})
+    if "since" in args:
+        query = query.where(tasks.c.point >= args["since"])
+    if args["active"]:
+        query = query.where(tasks.c.gate.is_not(None))
+    if "cursor" in args:
+        point, _, name = args["cursor"].partition("/")
+        if not (point.isascii() and point.removeprefix("-").isdigit() and len(point) < 19):
+            raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
+        after = sa.tuple_(sa.literal(int(point), sa.BigInteger), sa.literal(name))
+        query = query.where(sa.tuple_(tasks.c.point, tasks.c.name) > after)
+    limit = args["limit"]
+    rows = db.all(query.order_by(tasks.c.point, tasks.c.name).limit(limit + 1))
+    following = f"{rows[limit - 1].point}/{rows[limit - 1].name}" if rows[limit:] else None
+    return {"items": [TaskRow(*row).as_json() for row in rows[:limit]], "next": following}
+
+
+def list_events(db: Reader, run: int, args: Args) -> dict[str, Any]:
+    def show(row: Row) -> dict[str, Any]:
+        about = {"id": row.task, "job": row.job}
+        return {"time": iso(row.time), "event": row.event, "message": row.message, **about}
+
+    query = sa.select(events).where(events.c.run == run)
+    if "id" in args or not args["tasks"]:
+        query = query.filter_by(task=args.get("id"))
+    return page(db, query, events.c.id, args, show, descending=args["newest_first"])
+
+
+def delete_run(hub: Hub, tx: Tx, row: RunRow) -> None:
+    for table in OF_A_RUN:
+        tx.run(table.delete().where(table.c.run == row.id))
+    tx.run(runs.delete().where(runs.c.id == row.id))
+    versions.drop_unused(tx, row.name)
+    tx.after_commit(partial(_remove_folder, hub, row))
+
+
+def prune(hub: Hub, tx: Tx, before: float) -> bool:
+    """Old runs go whole. A live one loses its old events, and the cycles that it has left behind."""
+    old = tx.first(sa.select(runs).where(~runs.c.current, runs.c.ended < before).limit(1))
+    if old and not RunRow(*old).count(Gate.JOB):
+        delete_run(hub, tx, RunRow(*old))
+        return True
+    for row in queries.live_runs(tx):
+        flow = hub.service(versions.Library).peek(versions.key_of(row))
+        if _prune_events(tx, row, before) or (flow and _prune_tasks(tx, row, flow, before)):
+            return True
+    return False
+
+
+def _remove_folder(hub: Hub, row: RunRow) -> None:
+    asyncio.get_running_loop().run_in_executor(None, folders.remove, hub.home.root / row.folder)
+
+
+def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
+    oldest = sa.select(events.c.id).where(events.c.run == row.id).order_by(events.c.id).limit(BATCH)
+    return tx.run(events.delete().where(events.c.id.in_(oldest), events.c.time < before)) == BATCH
+
+
+def _prune_tasks(tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
+    if row.base is None or row.base == flow.cycling.initial:
+        return False
+    horizon, fixed = _still_needed(flow, row.base)
+    key = (tasks.c.point, tasks.c.name)
+    old = sa.select(*key).where(tasks.c.run == row.id, tasks.c.point < horizon)
+    old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
+    used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
+    tx.run(outside_events.delete().where(*used))
+    return tx.run(tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))) == BATCH
+
+
+def _still_needed(flow: Flow, base: int) -> tuple[int, set[int]]:
+    """The oldest point that an instance can yet look back to, and the points named outright."""
+    definition, cycling = flow.definition, flow.cycling
+    offsets = {each.offset for arrow in definition.dependencies for each in arrow.triggers()}
+    fixed = {offset.apply(base) for offset in offsets if offset and offset.absolute}
+    reaches = [abs(offset.reach) for offset in offsets if offset and not offset.absolute]
+    # A sequential task looks back to its previous instance, however long ago that was.
+    sequential = [task.sequences for task in definition.tasks.values() if task.sequential]
+    earlier = {each.previous_before(base) for sequences in sequential for each in sequences}
+    fixed |= {point for point in earlier if point is not None}
+    step = cycling.axis.length(cycling.longest_step(definition.sequences))
+    return base - 2 * max([step, *reaches]), fixed

@@ -1,0 +1,18 @@
+from tockwork_server.namespace import JobHooks, Namespace, Retention
+from tockwork_tasks.workflow import history, tables
+from tockwork_tasks.workflow.engine import hooks, tries
+from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
+from tockwork_tasks.workflow.running.command_pool import CommandPool
+from tockwork_tasks.workflow.running.job_types import JOB_TYPES
+from tockwork_tasks.workflow.running.keeper import Keeper
+from tockwork_tasks.workflow.versions import Library
+
+namespace = Namespace(
+    tries.ORIGIN,
+    [storing, playing, steering, looking],
+    tables=tables.TABLES,
+    services=[Library, CommandPool, Keeper],
+    job_types=JOB_TYPES,
+    job_hooks=JobHooks(hooks.job_has_news, hooks.job_ended, hooks.job_reopened),
+    retention=Retention(history.prune, [tables.tasks.c.job]),
+)

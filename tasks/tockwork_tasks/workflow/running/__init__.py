@@ -1,0 +1,1 @@
+"""What a run needs outside transactions: folders, processes and timers."""

@@ -1,0 +1,59 @@
+"""Run folders. One is filled from the database when it is first needed, and after a reload."""
+
+import asyncio
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from tockwork_server.hub import Hub
+from tockwork_server.store.transaction import Reader
+from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.reader.bundle import Bundle
+from tockwork_tasks.workflow.shim.install import install
+
+_OWN = ".tockwork"
+
+_filling: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
+
+
+async def prepare(hub: Hub, run: int, folder: Path, version: str) -> None:
+    """See that the folder has this version's files, or a later one's, and this node's shim."""
+    mark = folder / _OWN / f"filled.{version}.{hub.node.id}"
+    if mark.exists():
+        return
+
+    def in_force(db: Reader) -> tuple[str, Bundle] | None:
+        row = queries.find_run(db, run)
+        return (row.version, versions.bundle(db, row.version)) if row else None
+
+    async with _filling.setdefault(folder, asyncio.Lock()):
+        if not mark.exists() and (found := await hub.store.read(in_force)):
+            await asyncio.to_thread(_fill, folder, *found)
+            mark.touch()
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):  # the workflow has other runs
+        folder.parent.rmdir()
+
+
+def _fill(folder: Path, version: str, bundle: Bundle) -> None:
+    for name in ("work", "share", "log/job", "log/scheduler"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    install(folder / _OWN / "bin")
+    record = folder / _OWN / "files.json"
+    before: dict[str, Any] = {"version": None, "paths": []}
+    with suppress(FileNotFoundError, ValueError):
+        before = json.loads(record.read_text("utf-8"))
+    if before["version"] == version:
+        return
+    for path in set(before["paths"]).difference(bundle.files):
+        with suppress(OSError):
+            (folder / path).unlink()
+    bundle.write(folder)
+    record.write_text(json.dumps({"version": version, "paths": list(bundle.files)}), "utf-8")

@@ -1,0 +1,47 @@
+"""The job types that run a task's script, or pretend to."""
+
+import asyncio
+from contextlib import suppress
+
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.types import JobType
+from tockwork_server.runners import process
+from tockwork_tasks.workflow.engine import messages
+from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT
+from tockwork_tasks.workflow.running import folders
+
+
+async def _run_script(attempt: Attempt) -> Outcome:
+    hub, job = attempt.hub, attempt.job
+    folder = hub.home.root / job.args["folder"]
+    await folders.prepare(hub, job.args["run"], folder, job.args["version"])
+    logs = messages.log_folder(hub.home, job)
+    logs.mkdir(parents=True, exist_ok=True)
+    (logs / "job").write_text(job.handle["job_file"], "utf-8")
+    with suppress(FileExistsError):
+        (logs / "job.out").symlink_to(attempt.log_path)
+    env = {
+        "TOCKWORK_HOME": str(hub.home.root),
+        "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
+    }
+    return await process.run(attempt, ["bash", str(logs / "job")], env, folder)
+
+
+async def _pretend(attempt: Attempt) -> Outcome:
+    args, clock = attempt.args, attempt.hub.clock
+    end = (attempt.job.started or 0) + args["seconds"]
+    while not attempt.stop.done() and (left := end - clock()) > 0:
+        await asyncio.wait([attempt.stop], timeout=min(left, 1))
+    if attempt.stop.done():
+        return attempt.stop.result()
+    result = {"outputs": args["outputs"]}
+    if args["fails"]:
+        return Outcome("failed", result, error="Its failure was simulated.")
+    return Outcome("succeeded", result)
+
+
+JOB_TYPES = (
+    JobType(SCRIPT, "One try of a workflow's task.", _run_script, internal=True),
+    JobType(PRETENCE, "A simulated or skipped task.", _pretend, holds_slot=False, internal=True),
+)

@@ -1,0 +1,127 @@
+"""The timers of this node's runs. Jobs' ends move a run on by themselves; this does the rest."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Hashable
+from functools import partial
+from typing import Any
+
+from tockwork_server.errors import Conflict, Invalid, Refusal, Unavailable
+from tockwork_server.hub import Hub
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Row, Tx
+from tockwork_tasks.workflow.engine import advance, control, hooks, queries, triggers
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.run import TIMERS, Run
+from tockwork_tasks.workflow.running.xtriggers import make_call
+from tockwork_tasks.workflow.versions import Library, key_of
+
+log = logging.getLogger(__name__)
+
+
+class Keeper:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._chores: dict[Hashable, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        store = self._hub.store
+        try:
+            with store.signals.watch(TIMERS) as watch:
+                self._begin("take up", self._take_up)
+                while True:
+                    await watch.wait(self._begin_what_is_due(await store.read(queries.timed_runs)))
+        finally:
+            for chore in (chores := list(self._chores.values())):
+                chore.cancel()
+            await asyncio.gather(*chores, return_exceptions=True)
+
+    def _begin_what_is_due(self, timed: Any) -> float:
+        """Gives the seconds until the next look."""
+        now, wait = self._hub.clock(), LOOK_AGAIN
+        for row in filter(self._is_mine, timed):
+            if row.due <= now:
+                self._begin(row.id, partial(self._tick, row.id))
+            else:
+                wait = min(wait, row.due - now)
+        return wait
+
+    def _is_mine(self, row: Row | RunRow) -> bool:
+        node = self._hub.node
+        return row.node_id == node.id if self._hub.transient else node.answers_for(row.node or "")
+
+    def _begin(self, key: Hashable, chore: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Start a chore, unless the same one is under way."""
+
+        async def see_through() -> None:
+            try:
+                await chore()
+            except Exception as error:
+                if not isinstance(error, Unavailable | Conflict):
+                    log.exception("A workflow's timer failed")
+                await asyncio.sleep(1)
+            finally:
+                del self._chores[key]
+                self._hub.store.signals.wake([TIMERS])
+
+        if key not in self._chores:
+            self._chores[key] = asyncio.create_task(see_through())
+
+    async def _take_up(self) -> None:
+        """Twice, since a job may send a message just before the Hub takes calls."""
+        store = self._hub.store
+        for pause in (0, 1, LOOK_AGAIN):
+            await asyncio.sleep(pause)
+            if not any(map(self._is_mine, await store.read(queries.live_runs))):
+                return
+            await store.insist(self._catch_up)
+
+    def _catch_up(self, tx: Tx) -> None:
+        for row in filter(self._is_mine, queries.live_runs(tx)):
+            if row.node_id != self._hub.node.id or row.count(Gate.JOB):
+                run = Run(self._hub, tx, row)
+                control.take_over(run)
+                run.save()
+                hooks.fall_behind(self._hub, tx, row)
+
+    async def _tick(self, id: int) -> None:
+        hub = self._hub
+        seen = await hub.store.read(lambda db: queries.find_run(db, id))
+        if seen is None:
+            return
+        try:
+            await hub.service(Library).load(key_of(seen))
+            calls = await self._as_owner(seen, partial(hooks.tick, hub))
+        except (Unavailable, Conflict):
+            raise
+        except Exception as error:
+            if not isinstance(error, Refusal):
+                log.exception("The workflow %r failed", seen.name)
+            reason = error.message if isinstance(error, Refusal) else "See the Hub's log."
+            await self._as_owner(seen, partial(control.abort, hub, reason=f"Fatal error. {reason}"))
+            return
+        for signature, call in (calls or {}).items():
+            self._begin((id, signature), partial(self._call, seen, signature, call))
+
+    async def _call(self, seen: RunRow, signature: str, call: dict[str, Any]) -> None:
+        def record(change: Callable[[Run], None], tx: Tx, row: RunRow) -> None:
+            with advance.changing(self._hub, tx, row) as run:
+                change(run)
+
+        try:
+            if (results := await make_call(self._hub, seen, call)) is None:
+                return
+            change = partial(triggers.satisfy, signature=signature, results=results)
+        except Invalid as error:
+            change = partial(triggers.note_failure, signature=signature, error=error.message)
+        await self._as_owner(seen, partial(record, change))
+
+    async def _as_owner(self, seen: RunRow, operation: Callable[[Tx, RunRow], Any]) -> Any:
+        """Do nothing if the run has gone, or has been taken by a node, since it was seen."""
+
+        def fenced(tx: Tx) -> Any:
+            row = queries.find_run(tx, seen.id)
+            mine = row and row.epoch == seen.epoch and self._is_mine(row)
+            return operation(tx, row) if row and mine else None
+
+        return await self._hub.store.write(fenced)

@@ -1,0 +1,68 @@
+"""Making one xtrigger call."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tockwork_server.errors import Invalid
+from tockwork_server.hub import Hub
+from tockwork_tasks.workflow.definition.names import SHORT_QUALIFIERS
+from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.running import folders, xtrigger_child
+from tockwork_tasks.workflow.running.command_pool import CommandPool
+from tockwork_tasks.workflow.versions import Library, key_of
+
+Results = dict[str, Any]
+
+
+async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results | None:
+    """Its results, or None if it is not yet met. Raises Invalid if it broke."""
+    if call["function"] == WORKFLOW_STATE:
+        return await _workflow_state(hub, call["kwargs"])
+    folder = hub.home.root / row.folder
+    await folders.prepare(hub, row.id, folder, row.version)
+    more = hub.job_environment.get("CYLC_PYTHONPATH", "").split(os.pathsep)
+    paths = [str(folder / "lib/python"), *filter(None, more)]
+    argv = [sys.executable, "-P", xtrigger_child.__file__, json.dumps(call), *paths]
+    env = {"CYLC_WORKFLOW_ID": row.name, "CYLC_WORKFLOW_RUN_DIR": str(folder)}
+    env["CYLC_WORKFLOW_SHARE_DIR"] = str(folder / "share")
+    status, output, errors = await hub.service(CommandPool).execute(argv, env, folder)
+    if status is None:
+        raise Invalid("It ran past the process pool timeout, and was killed.")
+    try:
+        met, results = json.loads(output)
+    except ValueError:
+        last_words = errors.strip().rpartition("\n")[2][:500].replace(str(folder), ".")
+        raise Invalid(last_words or f"It exited with status {status}.") from None
+    return dict(results) if met else None
+
+
+async def _workflow_state(hub: Hub, args: Mapping[str, Any]) -> Results | None:
+    workflow, _, id = args["workflow_task_id"].partition("//")
+    cycle, _, rest = id.partition("/")
+    name, _, wanted = rest.partition(":")
+    wanted = wanted or "succeeded"
+    row = await hub.store.read(lambda db: queries.find(db, workflow))
+    if row is None:
+        return None
+    flow = await hub.service(Library).load(key_of(row))
+    point = flow.cycling.parse(cycle)
+    if args.get("offset"):
+        point = flow.cycling.add(point, flow.cycling.axis.step(str(args["offset"])))
+    task = await hub.store.read(lambda db: RunView(hub, db, row).task(point, name))
+    if task is None:
+        return None
+    done = set(task.outputs or ())
+    if args.get("is_message"):
+        custom = flow.tasks[name].outputs.messages if name in flow.tasks else {}
+        kind, met = "message", wanted in {custom.get(output, output) for output in done}
+    else:
+        done |= {"finished"} if done & {"succeeded", "failed"} else set()
+        kind = "trigger" if args.get("is_trigger") else "status"
+        met = wanted == task.state or SHORT_QUALIFIERS.get(wanted, wanted) in done
+    return {"workflow": workflow, "task": name, "point": task.cycle, kind: wanted} if met else None

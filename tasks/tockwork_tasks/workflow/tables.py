@@ -1,0 +1,157 @@
+"""The tables of workflows. engine/rows.py says what the columns of runs and tasks mean."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+
+from tockwork_server.store.columns import Id, Json, Name, Time
+from tockwork_server.store.migrate import Tables
+from tockwork_server.tables import partial_index
+
+metadata = sa.MetaData()
+TABLES = Tables("workflow", metadata, Path(__file__).parent / "migrations")
+
+# What one workflow.put stored. A row never changes, so `version` can key a cache.
+versions = Table(
+    "workflow_versions",
+    metadata,
+    Column("version", Name, primary_key=True),
+    Column("workflow", Name, nullable=False, index=True),
+    Column("digest", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("floating", Boolean, nullable=False),  # its initial point counts from the present
+    Column("vars", Json, nullable=False),
+    Column("definition", Json),  # either this
+    Column("rendered", Json),  # or flow.cylc, after includes and templating
+)
+
+files = Table(
+    "workflow_files",
+    metadata,
+    Column("version", Name, primary_key=True),
+    Column("path", Name, primary_key=True),
+    Column("executable", Boolean, nullable=False),
+    Column("data", sa.LargeBinary, nullable=False),
+)
+
+# A workflow is the one of its runs that is `current`.
+runs = Table(
+    "workflow_runs",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("uuid", Text, nullable=False),
+    Column("latest", Name, nullable=False),
+    Column("version", Name, nullable=False),
+    Column("anchor", Time),
+    Column("initial", Text, nullable=False),
+    Column("current", Boolean, nullable=False),
+    Column("state", Name, nullable=False),
+    Column("reason", Text),
+    Column("stopping", Boolean, nullable=False),
+    Column("mode", Text, nullable=False),
+    Column("node", Name),
+    Column("node_id", Text),
+    Column("epoch", Integer, nullable=False),
+    Column("stop_after", BigInteger),
+    Column("hold_after", BigInteger),
+    Column("base", BigInteger),
+    Column("runahead", BigInteger),
+    Column("tally", Json, nullable=False),
+    Column("due", Time),
+    Column("behind", Boolean, nullable=False),
+    Column("started", Time),
+    Column("ended", Time),
+    Index("workflow_runs_by_name", "name", "number", unique=True),
+    Index("workflow_runs_by_state", "state"),
+    partial_index("workflow_runs_due", "due", where="due IS NOT NULL"),
+    sqlite_autoincrement=True,
+)
+
+tasks = Table(
+    "workflow_tasks",
+    metadata,
+    Column("run", Id, primary_key=True),
+    Column("point", BigInteger, primary_key=True),
+    Column("name", Name, primary_key=True),
+    Column("cycle", Text, nullable=False),
+    Column("queue", Name, nullable=False),
+    Column("state", Name, nullable=False),
+    Column("gate", Name),
+    Column("turn", Time),
+    Column("spawned", Boolean, nullable=False),
+    Column("followed", Boolean, nullable=False),
+    Column("held", Boolean, nullable=False),
+    Column("forced", Boolean, nullable=False),
+    Column("reach", BigInteger, nullable=False),
+    Column("outputs", Json),
+    Column("progress", Json),
+    Column("granted", Json),
+    Column("triggers", Json),
+    Column("submits", Integer, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("retried", Integer, nullable=False),
+    Column("resubmitted", Integer, nullable=False),
+    Column("retry_at", Time),
+    Column("due", Time),
+    Column("job", Id),
+    Column("heard", Integer, nullable=False),
+    Column("error", Text),
+    Column("started", Time),
+    Column("ended", Time),
+    partial_index("workflow_pool", "run", "point", where="gate IS NOT NULL"),
+    partial_index(
+        "workflow_gates", "run", "gate", "queue", "turn", "point", "name", where="gate IS NOT NULL"
+    ),
+    partial_index("workflow_tasks_due", "run", "due", where="due IS NOT NULL"),
+    partial_index("workflow_tasks_by_job", "job", where="job IS NOT NULL"),
+)
+
+# The xtriggers and external triggers that instances wait for. Equal calls have one signature.
+waits = Table(
+    "workflow_waits",
+    metadata,
+    Column("run", Id, primary_key=True),
+    Column("point", BigInteger, primary_key=True),
+    Column("name", Name, primary_key=True),
+    Column("label", Name, primary_key=True),
+    Column("signature", Name, nullable=False),
+    Column("call", Json),
+    Column("interval", Double),
+    Column("due", Time),
+    Column("error", Text),  # of the latest call
+    Index("workflow_waits_by_signature", "run", "signature"),
+    Index("workflow_waits_due", "run", "due"),
+)
+
+# What workflow.ext_trigger announced. `point` is that of the instance which it let go.
+outside_events = Table(
+    "workflow_outside_events",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("run", Id, nullable=False),
+    Column("signature", Name, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("point", BigInteger),
+    Index("workflow_outside_events_by_point", "run", "point", "signature"),
+    sqlite_autoincrement=True,
+)
+
+events = Table(
+    "workflow_events",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("run", Id, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("message", Text, nullable=False),
+    Column("task", Text),
+    Column("job", Id),
+    Index("workflow_events_by_run", "run", "id"),
+    sqlite_autoincrement=True,
+)
+
+OF_A_RUN = (tasks, waits, outside_events, events)

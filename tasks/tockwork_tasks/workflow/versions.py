@@ -1,0 +1,111 @@
+"""What workflow.put stores, and the cache of what is built from it."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.errors import Conflict
+from tockwork_server.hub import Hub
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.tables import files, runs, versions
+
+KEPT_UNUSED = 30.0
+
+Key = tuple[str, float | None]  # a version, and its anchor
+
+
+class Library:
+    """Holds the built definitions of live runs, and for a little while any other."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._flows: dict[Key, tuple[Flow, float]] = {}
+        self._building: dict[Key, asyncio.Future[Flow]] = {}
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(KEPT_UNUSED)
+            if self._flows:
+                self._drop_all_but(await self._hub.store.read(queries.live_runs))
+
+    def keep(self, flow: Flow) -> Flow:
+        self._flows[flow.version, flow.anchor] = flow, time.monotonic()
+        return flow
+
+    def peek(self, key: Key) -> Flow | None:
+        found = self._flows.get(key)
+        return self.keep(found[0]) if found else None
+
+    async def load(self, key: Key) -> Flow:
+        if flow := self.peek(key):
+            return flow
+        if key not in self._building:
+            self._building[key] = asyncio.ensure_future(self._load(key))
+            self._building[key].add_done_callback(lambda _: self._building.pop(key))
+        return await asyncio.shield(self._building[key])
+
+    def get(self, db: Reader, key: Key) -> Flow:
+        """Builds it on the spot if need be, as when a plan puts and steers in one transaction."""
+        return self.peek(key) or self._build(stored(db, key[0]), key)
+
+    async def _load(self, key: Key) -> Flow:
+        row = await self._hub.store.read(lambda db: stored(db, key[0]))
+        return await asyncio.to_thread(self._build, row, key)
+
+    def _build(self, row: Row, key: Key) -> Flow:
+        author = Caller(row.author, row.role)
+        return self.keep(Flow(row.version, author, row.definition, row.rendered, key[1] or 0))
+
+    def _drop_all_but(self, live: Iterable[RunRow]) -> None:
+        needed = set(map(key_of, live))
+        for key, (_, used) in self._flows.copy().items():
+            if key not in needed and used < time.monotonic() - KEPT_UNUSED:
+                del self._flows[key]
+
+
+def key_of(run: RunRow) -> Key:
+    return run.version, run.anchor
+
+
+def stored(db: Reader, version: str) -> Row:
+    if row := db.first(sa.select(versions).where(versions.c.version == version)):
+        return row
+    raise Conflict("The workflow's definition was replaced in the meantime. Try again.")
+
+
+def summary(db: Reader, version: str) -> Row:
+    """Its `digest` and `floating`, without its text."""
+    query = sa.select(versions.c.digest, versions.c.floating)
+    return db.one(query.where(versions.c.version == version))
+
+
+def bundle(db: Reader, version: str) -> Bundle:
+    rows = db.all(sa.select(files).where(files.c.version == version).order_by(files.c.path))
+    return Bundle({row.path: File(row.data, row.executable) for row in rows})
+
+
+def add(tx: Tx, row: dict[str, Any], its_files: Bundle) -> None:
+    tx.run(versions.insert(), row)
+    version = {"version": row["version"]}
+    rows = [{"path": path, **file._asdict(), **version} for path, file in its_files.files.items()]
+    tx.run(files.insert(), rows)
+
+
+def drop_unused(tx: Tx, name: str) -> None:
+    """Delete the workflow's versions that none of its runs needs."""
+    in_force = sa.select(runs.c.version).where(runs.c.name == name)
+    latest = sa.select(runs.c.latest).where(runs.c.name == name, runs.c.current)
+    unused: Sequence[str] = tx.scalars(
+        versions.delete()
+        .where(versions.c.workflow == name, versions.c.version.not_in(in_force.union(latest)))
+        .returning(versions.c.version)
+    )
+    tx.run(files.delete().where(files.c.version.in_(unused)))

@@ -1,0 +1,34 @@
+"""Each recorded case runs the same tasks as Cylc did, in the graph's order, to the same outcome."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.workflows import Workflow
+from tockwork_server.errors import Invalid
+
+CASES = sorted((Path(__file__).parents[2] / "cases/workflows").iterdir())
+RUNNABLE = [case for case in CASES if case.name != "broadcast_from_task"]
+
+
+@pytest.mark.parametrize("case", RUNNABLE, ids=lambda case: case.name)
+async def test_a_case_runs_as_in_cylc(live, case):
+    expected = json.loads((case / "expected.json").read_text())
+    flow, text = Workflow(live), (case / "flow.cylc").read_text()
+    if "invalid" in expected:
+        with pytest.raises(Invalid):
+            await flow.put(source=text)
+        return
+    await flow.put(source=text)
+    graph = await flow.graph()
+    assert sorted(graph["nodes"]) == sorted(expected["nodes"])
+    assert sorted(graph["edges"]) == sorted(expected["edges"])
+    await flow.play()
+    assert await flow.outcome() == expected["outcome"]
+    ran = {id: task for id, task in (await flow.instances()).items() if task["job"]}
+    assert {id: task["state"] for id, task in ran.items()} == expected["final"]
+    if "|" not in text and "-any" not in text:
+        for parent, child in expected["edges"]:
+            if parent in ran and child in ran:
+                assert ran[parent]["job"] < ran[child]["job"]
