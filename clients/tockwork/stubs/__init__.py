@@ -26,6 +26,8 @@ if typing.TYPE_CHECKING:
     import tockwork.stubs.rpc_async
     import tockwork.stubs.token
     import tockwork.stubs.token_async
+    import tockwork.stubs.workflow
+    import tockwork.stubs.workflow_async
 
 
 class Namespaces:
@@ -38,6 +40,7 @@ class Namespaces:
     queue: tockwork.stubs.queue.Tasks
     rpc: tockwork.stubs.rpc.Tasks
     token: tockwork.stubs.token.Tasks
+    workflow: tockwork.stubs.workflow.Tasks
 
 
 class AsyncNamespaces:
@@ -50,3 +53,4 @@ class AsyncNamespaces:
     queue: tockwork.stubs.queue_async.Tasks
     rpc: tockwork.stubs.rpc_async.Tasks
     token: tockwork.stubs.token_async.Tasks
+    workflow: tockwork.stubs.workflow_async.Tasks

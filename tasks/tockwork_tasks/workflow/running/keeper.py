@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Hashable
+from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -36,7 +36,7 @@ class Keeper:
                 chore.cancel()
             await asyncio.gather(*chores, return_exceptions=True)
 
-    def _begin_what_is_due(self, timed: Any) -> float:
+    def _begin_what_is_due(self, timed: Sequence[Row]) -> float:
         """Gives the seconds until the next look."""
         now, wait = self._hub.clock(), LOOK_AGAIN
         for row in filter(self._is_mine, timed):
@@ -47,8 +47,10 @@ class Keeper:
         return wait
 
     def _is_mine(self, row: Row | RunRow) -> bool:
-        node = self._hub.node
-        return row.node_id == node.id if self._hub.transient else node.answers_for(row.node or "")
+        hub = self._hub
+        if hub.transient:
+            return row.node_id == hub.node.id
+        return row.node == hub.node.name or hub.store.database.is_sqlite
 
     def _begin(self, key: Hashable, chore: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Start a chore, unless the same one is under way."""

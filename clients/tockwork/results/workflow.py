@@ -1,0 +1,165 @@
+"""The results of workflow.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+
+class Workflow(TypedDict):
+    name: str
+    state: Literal["new", "running", "paused", "stalled", "stopped", "completed", "aborted"]
+    reason: str | None
+    node: str | None
+    run: int
+    uuid: str
+    mode: Literal["live", "simulation", "skip"]
+    initial: str
+    reload_pending: bool
+    started: str | None
+    ended: str | None
+    counts: NotRequired[dict[str, int]]
+    folder: str
+    changed: NotRequired[bool]
+    created: NotRequired[bool]
+    warnings: NotRequired[list[str]]
+
+
+class WorkflowEventsItem(TypedDict):
+    time: str
+    event: str
+    message: str
+    id: str | None
+    job: int | None
+
+
+class WorkflowEvents(TypedDict):
+    items: list[WorkflowEventsItem]
+    next: str | None
+
+
+class WorkflowExtTrigger(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowGraph(TypedDict):
+    nodes: list[str]
+    edges: list[list[str]]
+    families: dict[str, list[str]]
+
+
+class WorkflowHistory(TypedDict):
+    items: list[Workflow]
+    next: str | None
+
+
+class WorkflowHold(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowKill(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowList(TypedDict):
+    items: list[Workflow]
+    next: str | None
+
+
+class WorkflowMessage(TypedDict):
+    changed: bool
+
+
+class WorkflowRelease(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowRemove(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowRuntimeSettings(TypedDict):
+    value: str
+    source: str
+
+
+class WorkflowRuntime(TypedDict):
+    settings: dict[str, WorkflowRuntimeSettings]
+    families: list[str]
+
+
+class WorkflowSet(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowSourceFile(TypedDict):
+    path: str
+    text: NotRequired[str]
+    base64: NotRequired[str]
+    executable: NotRequired[bool]
+
+
+class WorkflowSource(TypedDict):
+    name: str
+    source: NotRequired[str]
+    definition: NotRequired[dict[str, Any]]
+    files: NotRequired[list[WorkflowSourceFile]]
+    vars: NotRequired[dict[str, Any]]
+
+
+WorkflowTasksItem = TypedDict(
+    "WorkflowTasksItem",
+    {
+        "id": str,
+        "point": str,
+        "name": str,
+        "state": Literal[
+            "waiting",
+            "submitted",
+            "running",
+            "succeeded",
+            "failed",
+            "submit-failed",
+            "expired",
+            "removed",
+        ],
+        "held": bool,
+        "try": int,
+        "submits": int,
+        "job": int | None,
+        "waits_for": Literal[
+            "runahead", "prerequisites", "clock", "triggers", "retry", "release", "queue", None
+        ],
+        "incomplete": bool,
+        "queue": str,
+        "outputs": list[str],
+        "error": str | None,
+        "started": str | None,
+        "ended": str | None,
+    },
+)
+
+
+class WorkflowTasks(TypedDict):
+    items: list[WorkflowTasksItem]
+    next: str | None
+
+
+class WorkflowTrigger(TypedDict):
+    ids: list[str]
+    warnings: list[str]
+
+
+class WorkflowValidate(TypedDict):
+    warnings: list[str]
+
+
+class WorkflowWhy(TypedDict):
+    reason: str
+    advice: str

@@ -1,0 +1,201 @@
+"""workflow.* as methods.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+import builtins
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from tockwork.results.workflow import (
+    Workflow,
+    WorkflowEvents,
+    WorkflowExtTrigger,
+    WorkflowGraph,
+    WorkflowHistory,
+    WorkflowHold,
+    WorkflowKill,
+    WorkflowList,
+    WorkflowMessage,
+    WorkflowRelease,
+    WorkflowRemove,
+    WorkflowRuntime,
+    WorkflowSet,
+    WorkflowSource,
+    WorkflowTasks,
+    WorkflowTrigger,
+    WorkflowValidate,
+    WorkflowWhy,
+)
+
+class Tasks:
+    def delete(self, *, name: str) -> Workflow:
+        """Delete a workflow with all of its runs and their folders. Stop it first."""
+
+    def events(
+        self,
+        *,
+        name: str,
+        id: str = ...,
+        tasks: bool = ...,
+        newest_first: bool = ...,
+        run: int = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> WorkflowEvents:
+        """What happened in a run, oldest first."""
+
+    def ext_trigger(
+        self, *, name: str, message: str, id: str, idempotency_key: str = ...
+    ) -> WorkflowExtTrigger:
+        """Tell a workflow of an outside event. It lets one task that has this message as its
+        external trigger go, now or later."""
+
+    def get(self, *, name: str, run: int = ...) -> Workflow:
+        """A workflow's state, and how many of its tasks are in each state."""
+
+    def graph(
+        self, *, name: str, start: str = ..., stop: str = ..., window: bool = ...
+    ) -> WorkflowGraph:
+        """The task instances of a workflow and the dependencies between them. By default all of
+        a finite workflow, and the active cycles of an endless one."""
+
+    def history(self, *, name: str, limit: int = ..., cursor: str = ...) -> WorkflowHistory:
+        """A workflow's runs, newest first."""
+
+    def hold(self, *, name: str, ids: builtins.list[str] = ..., after: str = ...) -> WorkflowHold:
+        """Keep task instances, future ones too, from starting until workflow.release. Give `ids`
+        or `after`."""
+
+    def kill(self, *, name: str, ids: builtins.list[str]) -> WorkflowKill:
+        """Kill the jobs of task instances. Each fails, and is held if it has a retry left."""
+
+    def list(
+        self,
+        *,
+        state: Literal[
+            "new", "running", "paused", "stalled", "stopped", "completed", "aborted"
+        ] = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> WorkflowList:
+        """The workflows, by name."""
+
+    def message(self, *, name: str, job: int) -> WorkflowMessage:
+        """Take in the messages that a task's job has written. `cylc message` calls this; outside
+        a job, use workflow.set."""
+
+    def pause(self, *, name: str) -> Workflow:
+        """Start no more tasks until workflow.play. Running ones go on."""
+
+    def play(
+        self,
+        *,
+        name: str,
+        paused: bool = ...,
+        fresh: bool = ...,
+        mode: Literal["live", "simulation", "skip"] = ...,
+        idempotency_key: str = ...,
+    ) -> Workflow:
+        """Start a workflow, resume a paused one, or go on with a stopped one from where it was.
+        To run a finished one again, give `fresh`. It returns at once: workflow.wait waits. As
+        a job or a schedule's command, it lasts as long as the run."""
+
+    def put(
+        self,
+        *,
+        name: str,
+        source: str = ...,
+        definition: Mapping[str, Any] = ...,
+        files: Sequence[Mapping[str, Any]] = ...,
+        vars: Mapping[str, Any] = ...,
+    ) -> Workflow:
+        """Store a workflow: tasks with dependencies, perhaps repeated over cycles. It does not
+        start: call workflow.play. A run that is under way keeps its definition until
+        workflow.reload."""
+
+    def release(
+        self, *, name: str, ids: builtins.list[str] = ..., all: bool = ...
+    ) -> WorkflowRelease:
+        """Let held task instances start. Give `ids` or `all`."""
+
+    def reload(self, *, name: str) -> Workflow:
+        """Make the run use the definition that workflow.put stored last. Running jobs are not
+        touched."""
+
+    def remove(self, *, name: str, ids: builtins.list[str]) -> WorkflowRemove:
+        """Take task instances out of the run and forget their outputs. Running ones are killed."""
+
+    def runtime(self, *, name: str, id: str) -> WorkflowRuntime:
+        """The settings with which a task instance would run now, and where each comes from."""
+
+    def set(
+        self,
+        *,
+        name: str,
+        ids: builtins.list[str],
+        outputs: builtins.list[str] = ...,
+        prerequisites: builtins.list[str] = ...,
+    ) -> WorkflowSet:
+        """Complete outputs of task instances without running them, so that what depends on them
+        goes on. By default they count as succeeded, with their required outputs. Or satisfy
+        their prerequisites."""
+
+    def source(self, *, name: str) -> WorkflowSource:
+        """The arguments of the workflow.put that would store this workflow again. flow.cylc text
+        and files need the admin role."""
+
+    def stop(
+        self, *, name: str, mode: Literal["clean", "now", "kill"] = ..., after: str = ...
+    ) -> Workflow:
+        """Stop a workflow's run. workflow.play goes on with it later."""
+
+    def tasks(
+        self,
+        *,
+        name: str,
+        state: Literal[
+            "waiting",
+            "submitted",
+            "running",
+            "succeeded",
+            "failed",
+            "submit-failed",
+            "expired",
+            "removed",
+        ] = ...,
+        point: str = ...,
+        since: str = ...,
+        active: bool = ...,
+        run: int = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> WorkflowTasks:
+        """A run's task instances, finished ones too, by cycle point and name. One appears once
+        something that it waits for has happened."""
+
+    def trigger(
+        self, *, name: str, ids: builtins.list[str], idempotency_key: str = ...
+    ) -> WorkflowTrigger:
+        """Run task instances now, whatever they wait for: also failed or finished ones, also
+        while paused. Several that depend on each other run in their order. A full queue makes
+        one wait; a second trigger starts it even so."""
+
+    def validate(
+        self,
+        *,
+        source: str = ...,
+        definition: Mapping[str, Any] = ...,
+        files: Sequence[Mapping[str, Any]] = ...,
+        vars: Mapping[str, Any] = ...,
+    ) -> WorkflowValidate:
+        """Check a workflow without storing it. A fault is an error that gives its place and
+        cause."""
+
+    def wait(self, *, name: str, timeout: float = ...) -> Workflow:
+        """Wait until a workflow is no longer running: it has completed, stalled, stopped,
+        aborted or been paused."""
+
+    def why(self, *, name: str, id: str = ...) -> WorkflowWhy:
+        """Why a workflow, or one of its task instances, is not running, and the call that would
+        mend it."""
