@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tockwork_server.roles import Caller
@@ -19,11 +20,16 @@ class Lane(NamedTuple):
     command: str
 
     def encode(self) -> str:
-        return json.dumps(self, ensure_ascii=False)
+        return _encoded(self)
 
     @classmethod
     def decode(cls, text: str) -> "Lane":
         return cls(*json.loads(text))
+
+
+@lru_cache(maxsize=1024)
+def _encoded(lane: Lane) -> str:
+    return json.dumps(lane, ensure_ascii=False)
 
 
 class Job(NamedTuple):

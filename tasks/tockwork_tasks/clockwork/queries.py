@@ -63,6 +63,7 @@ _LOADS = (
         sa.func.count().filter(_IN_LINE),
     )
     .where(runs.c.schedule.in_(bindparam("ids", expanding=True)), _OPEN)
+    .where(runs.c.outcome.in_(("waiting", "running")))  # or SQLite reads the whole history
     .group_by(runs.c.schedule)
 )
 _ADD_RUN = runs.insert()
@@ -181,8 +182,8 @@ def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[
 
 
 def add_runs(tx: Tx, new: Sequence[Run]) -> None:
-    values = attrgetter(*_RUN_COLUMNS)
-    tx.run(_ADD_RUN, [dict(zip(_RUN_COLUMNS, values(run), strict=True)) for run in new])
+    used = [name for name in _RUN_COLUMNS if any(getattr(run, name) is not None for run in new)]
+    tx.run(_ADD_RUN, [{name: getattr(run, name) for name in used} for run in new])
     pushed_out = [
         {"of": run.schedule, "which": run.number - ALWAYS_KEPT, "spare": True}
         for run in new

@@ -194,3 +194,22 @@ async def test_bad_rows_stop_no_other_schedule_and_can_be_mended(tick_on_each):
     await tick.live_until(120)
     for name in damage:
         assert (await Scheduled(live, name).settled())[-1] == ("12:02:00", "scheduled", "succeeded")
+
+
+async def test_a_long_history_adds_no_work_to_a_firing(tick):
+    await tick.put("* * * * * *", "stuck", while_busy="skip")
+    await tick.live_until(1)
+    store, id = tick.live.hub.store, (await stored(tick)).id
+
+    def steps_to_look_for_busy_runs(tx):
+        steps, sqlite = [], tx.connection.connection.driver_connection
+        queries.loads(tx, [id, id + 1])
+        sqlite.set_progress_handler(lambda: steps.append(1), 1)
+        assert list(queries.loads(tx, [id, id + 1])) == [id]
+        sqlite.set_progress_handler(None, 1)
+        return len(steps)
+
+    at_first = await store.write(steps_to_look_for_busy_runs)
+    old = [Run(id, n, n, "scheduled", "skipped", n, ended=n) for n in range(2, 1000)]
+    await store.write(lambda tx: queries.add_runs(tx, old))
+    assert await store.write(steps_to_look_for_busy_runs) < 2 * at_first
