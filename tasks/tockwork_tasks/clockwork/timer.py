@@ -50,6 +50,7 @@ class Timer:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self.presence = Presence(hub.clock)
+        self._up_since: float | None = None
 
     async def run(self) -> None:
         hub = self._hub
@@ -78,12 +79,19 @@ class Timer:
         return due
 
     def _look(self, db: Reader) -> float | None:
-        since = self.presence.since(firing=self._hub.node.fires(db))
-        return None if since is None else queries.earliest(db)
+        return None if self._firing_since(db) is None else queries.earliest(db)
 
     def _fire(self, tx: Tx) -> float | None:
-        since = self.presence.since(firing=self._hub.node.fires(tx))
+        since = self._firing_since(tx)
         if since is None:
             return None
         fire_due(self._hub, tx, since)
         return queries.earliest(tx)
+
+    def _firing_since(self, db: Reader) -> float | None:
+        node = self._hub.node
+        if firing := node.fires(db):
+            before, self._up_since = self._up_since, nodes.get(db, node.name).up_since
+            if before not in (None, self._up_since):  # its lease lapsed between two looks
+                self.presence.since(firing=False)
+        return self.presence.since(firing=firing)

@@ -5,6 +5,7 @@ import pytest
 from tests.support.hubs import Clock
 from tests.support.schedules import NOON, Scheduled, stopped_clock
 from tockwork_server.errors import Invalid, TooLarge
+from tockwork_server.tables import nodes
 from tockwork_tasks.clockwork.timer import Presence
 
 
@@ -70,6 +71,19 @@ async def test_times_with_run_schedules_off_are_missed(tick):
         ("catch-up", "dropped"),
         ("catch-up", "succeeded"),
     ]
+
+
+async def test_times_that_pass_while_the_lease_has_lapsed_are_missed(tick):
+    await tick.put(missed="none")
+    await tick.live_until(59.8)
+
+    def come_back(tx):
+        tx.run(nodes.update().values(up_since=NOON + 60.2))
+        tick.live.clock.step(0.4)
+
+    await tick.live.hub.store.write(come_back)
+    await tick.live_until(60.2)
+    assert await tick.outcomes() == ["dropped"]
 
 
 async def test_a_transient_hub_fires_nothing(start_hub):

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 
 from tests.support.schedules import NOON
+from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs.model import Outcome
 from tockwork_server.tables import notices
 from tockwork_tasks.clockwork import outcomes
 from tockwork_tasks.clockwork.tables import runs
@@ -33,6 +35,20 @@ async def test_failures_fold_into_one_notice_and_a_recovery_has_its_own(tick):
     assert (
         "succeeded. Before that: The run of 2027-03-01T12:02" in (await tick.call("why"))["reason"]
     )
+
+
+async def test_a_lost_run_is_told(tick):
+    await tick.put(command="stuck")
+    run, hub = await tick.call("fire"), tick.live.hub
+
+    def lose(tx):
+        [job] = lifecycle.start(hub, tx, [run["job"]], holds_slot=True)
+        lifecycle.finish(hub, tx, job, Outcome("lost", error="It vanished."))
+
+    await hub.store.write(lose)
+    [notice] = await told(tick)
+    assert (notice.kind, await tick.outcomes()) == ("schedule.lost", ["lost"])
+    assert notice.message.endswith("(job 1) was lost. It vanished.")
 
 
 async def test_why_follows_a_night_that_the_hub_slept_through(tick):
