@@ -83,6 +83,7 @@ def _serve(request: dict[str, Any], hub: int) -> int:
     finally:
         os.close(status)
         _send_output_to(os.open(os.devnull, os.O_WRONLY))
+        _flush(sys.stdout, sys.stderr)  # what a full disk refused must not reach the next job's log
     return 0
 
 
@@ -102,9 +103,7 @@ def _isolated(request: dict[str, Any]) -> str:
             traceback.print_exception(error.with_traceback(_from_the_job(error)), file=streams[1])
         return _failure("".join(traceback.format_exception_only(error)).strip())
     finally:
-        for stream in streams:
-            with suppress(OSError, ValueError):
-                stream.flush()
+        _flush(*streams)
         if os.getpid() != worker:
             os._exit(0)  # a fork of the job must not go on as a worker
         sys.stdout, sys.stderr = map(_usable, streams, (1, 2))
@@ -169,6 +168,12 @@ def _from_the_job(error: BaseException) -> TracebackType | None:
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
     return frames
+
+
+def _flush(*streams: TextIO) -> None:
+    for stream in streams:
+        with suppress(OSError, ValueError):
+            stream.flush()
 
 
 def _usable(stream: TextIO, fd: int) -> TextIO:

@@ -81,6 +81,7 @@ class Database:
             max_overflow=0,
             pool_reset_on_return=None,
             hide_parameters=True,
+            execution_options={"preserve_rowcount": True},  # else an INSERT counts -1 on PostgreSQL
         )
 
         @sa.event.listens_for(engine, "connect")

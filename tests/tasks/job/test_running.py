@@ -9,16 +9,10 @@ import pytest
 
 from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
+from tests.support.watching import is_gone
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from tockwork_server.jobs import lifecycle, queries
 from tockwork_server.jobs.model import Outcome
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 async def test_a_script_runs_and_its_status_and_output_are_kept(live_on_each):

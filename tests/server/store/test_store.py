@@ -1,0 +1,213 @@
+"""The store's promises, on both databases."""
+
+import asyncio
+import contextlib
+import threading
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support.waiting import PATIENCE
+from tockwork_server.errors import Invalid, Unavailable
+from tockwork_server.store.columns import Id, Json, Name
+from tockwork_server.store.paging import page, page_of
+from tockwork_server.store.store import Store
+
+pets = sa.Table(
+    "pets",
+    sa.MetaData(),
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("name", Name, unique=True),
+    sa.Column("notes", Json),
+)
+
+
+@pytest.fixture
+async def store(database, tmp_path):
+    store = Store(database or f"sqlite:///{tmp_path}/db")
+    store.database.use_write_ahead_log()
+    await store.write(lambda tx: pets.create(tx.connection))
+    yield store
+    await store.close()
+
+
+def add(name):
+    return lambda tx: tx.run(pets.insert(), {"name": name})
+
+
+async def names(store):
+    return await store.read(lambda db: db.scalars(sa.select(pets.c.name).order_by(pets.c.name)))
+
+
+async def as_one_group(store, *operations):
+    """Queue the operations while the writer is busy, and give each one's result or error."""
+    busy, release = threading.Event(), threading.Event()
+    first = asyncio.create_task(store.write(lambda tx: (busy.set(), release.wait(PATIENCE))))
+    await asyncio.to_thread(busy.wait, PATIENCE)
+    answers = [asyncio.create_task(store.write(operation)) for operation in operations]
+    await asyncio.sleep(0)
+    release.set()
+    await first
+    return await asyncio.gather(*answers, return_exceptions=True)
+
+
+async def test_what_queues_up_shares_one_transaction_and_one_deferred_operation(store):
+    deferred = []
+
+    def operation(tx):
+        tx.defer(deferred.append)
+        return tx
+
+    transactions = await as_one_group(store, *[operation] * 50)
+    assert list(set(transactions)) == deferred
+    assert len(deferred) == 1
+
+
+def refuses_at_once(tx):
+    raise Invalid("no")
+
+
+def refuses_after_writing(tx):
+    add("spoilt")(tx)
+    raise Invalid("no")
+
+
+def stops_iterating(tx):
+    return next(iter([]))
+
+
+def appends_what_is_not_json(tx):
+    add("spoilt")(tx)
+    tx.append(pets, {"name": "odd", "notes": {1, 2}})
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [refuses_at_once, refuses_after_writing, add("a"), stops_iterating, appends_what_is_not_json],
+)
+async def test_a_failing_operation_leaves_nothing_and_spares_its_neighbours(store, fault):
+    effects = []
+
+    def with_effect(label, operation):
+        return lambda tx: (tx.after_commit(lambda: effects.append(label)), operation(tx))
+
+    answers = await as_one_group(
+        store,
+        with_effect("before", add("a")),
+        with_effect("fault", fault),
+        with_effect("after", lambda tx: tx.append(pets, {"name": "b", "notes": None})),
+    )
+    assert [isinstance(answer, Exception) for answer in answers] == [False, True, False]
+    assert (await names(store), effects) == (["a", "b"], ["before", "after"])
+
+
+async def test_a_database_error_that_is_swallowed_loses_no_acknowledged_write(store):
+    def swallow(tx):
+        with contextlib.suppress(sa.exc.IntegrityError):
+            add("a")(tx)
+
+    first, _ = await as_one_group(store, add("a"), swallow)
+    assert (first, await names(store)) == (1, ["a"])
+
+
+async def test_a_savepoint_undoes_its_own_rows_and_effects_alone(store):
+    effects = []
+
+    def operation(tx):
+        with tx.savepoint():
+            add("outer")(tx)
+            with contextlib.suppress(sa.exc.IntegrityError), tx.savepoint():
+                add("inner")(tx)
+                tx.append(pets, {"name": "appended"})
+                tx.after_commit(lambda: effects.append("inner"))
+                add("outer")(tx)
+            add("later")(tx)
+
+    await store.write(operation)
+    assert (await names(store), effects) == (["later", "outer"], [])
+
+
+async def test_a_rehearsal_gives_the_result_and_leaves_nothing(store):
+    def operation(tx):
+        add("ghost")(tx)
+        tx.defer(add("deferred"))
+        return tx.scalar(sa.select(pets.c.name))
+
+    assert await store.write(lambda tx: tx.rehearse(operation)) == "ghost"
+    assert await names(store) == []
+
+
+async def test_a_read_sees_one_moment_and_cannot_write(store):
+    loop = asyncio.get_running_loop()
+
+    def count_twice(db):
+        before = db.all(sa.select(pets))
+        asyncio.run_coroutine_threadsafe(store.write(add("new")), loop).result(PATIENCE)
+        return before, db.all(sa.select(pets))
+
+    assert await store.read(count_twice) == ([], [])
+    with pytest.raises((Unavailable, sa.exc.DBAPIError)):
+        await store.read(lambda db: db.scalar(pets.delete().returning(pets.c.id)))
+    assert await names(store) == ["new"]
+
+
+async def test_json_comes_back_as_it_went_in(store):
+    values = [1.0, 2**70, -0.5, True, "12", "\0 \ud800", {"b": 1, "a": [None]}]
+    await store.write(lambda tx: tx.run(pets.insert(), [{"notes": each} for each in values]))
+    stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
+    assert repr(stored) == repr(values)
+
+
+async def test_a_signal_before_the_wait_is_not_missed(store):
+    with store.signals.watch("pets") as watch:
+        await store.write(lambda tx: tx.signal("pets"))
+        async with asyncio.timeout(PATIENCE):
+            await watch.wait(3600)
+
+
+async def test_signals_reach_another_node_however_many_they_are(postgres):
+    url = postgres.new_database()
+    here, there = Store(url), Store(url)
+    topics = [f"job:{n}" for n in range(3000)]
+    with there.signals.watch(topics[0]) as first, there.signals.watch(topics[-1]) as last:
+        hearing = asyncio.create_task(there.signals.hear_other_nodes())
+        async with asyncio.timeout(PATIENCE):
+            await asyncio.gather(first.wait(3600), last.wait(3600))  # it has begun to listen
+            await here.write(lambda tx: [tx.signal(topic) for topic in topics])
+            await asyncio.gather(first.wait(3600), last.wait(3600))
+    hearing.cancel()
+    await asyncio.gather(hearing, here.close(), there.close(), return_exceptions=True)
+
+
+@pytest.mark.parametrize("descending", [False, True])
+async def test_pages_hold_each_item_once_in_the_order_of_code_points(store, descending):
+    stored = ["B", "Z", "a", "a b", "ab", "é"]
+    await store.write(lambda tx: tx.run(pets.insert(), [{"name": name} for name in stored]))
+
+    def look(db):
+        return page(
+            db, sa.select(pets), pets.c.name, args, lambda row: row.name, descending=descending
+        )
+
+    args = {"limit": 3}
+    first = await store.read(look)
+    args["cursor"] = first["next"]
+    second = await store.read(look)
+    assert first["items"] + second["items"] == sorted(stored, reverse=descending)
+    assert second["next"] is None
+
+
+def test_items_at_hand_are_paged_by_name():
+    a, b, c = ({"name": name} for name in "abc")
+    assert page_of([c, a, b], {"limit": 2}) == {"items": [a, b], "next": "b"}
+    assert page_of([c, a, b], {"limit": 2, "cursor": "b"}) == {"items": [c], "next": None}
+
+
+async def test_closing_commits_what_is_queued_and_refuses_the_rest(tmp_path):
+    store = Store(f"sqlite:///{tmp_path}/db")
+    queued = asyncio.create_task(store.write(lambda tx: "done"))
+    await asyncio.sleep(0)
+    await store.close()
+    assert await queued == "done"
+    with pytest.raises(Unavailable, match="stopping"):
+        await store.insist(lambda tx: None)
