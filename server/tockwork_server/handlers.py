@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
 
@@ -21,6 +21,7 @@ class Call:
     args: dict[str, Any]  # checked, with the schema's defaults
     given: dict[str, Any]  # as the caller sent them
     prepared: Any = None  # what the handler's `prepare` returned
+    job: Job | None = None  # that makes the call, if the task runs as a job type
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ class Task:
 
     async def call(self, hub: "Hub", caller: Caller, args: Any) -> Result:
         values = args.values() if isinstance(args, dict) else ()
-        if any(isinstance(value, list | dict) and len(value) > MANY for value in values):
+        many = any(isinstance(value, list | dict) and len(value) > MANY for value in values)
+        if many or self.schema.get("files"):
             return await self.perform(await asyncio.to_thread(self.admit, hub, caller, args))
         return await self.perform(self.admit(hub, caller, args))
 
@@ -77,12 +78,13 @@ class Task:
         """Do the slow part of a task that writes, and return the part for a transaction."""
         if self.handler.prepare:
             call.prepared = await self.handler.prepare(call)
-        return partial(self._write, call)
+        return partial(self.write, call)
 
     async def finish(self, call: Call, result: Result) -> Result:
         return await self.handler.finish(call, result) if self.handler.finish else result
 
-    def _write(self, call: Call, tx: Tx) -> Result:
+    def write(self, call: Call, tx: Tx) -> Result:
+        """The part for a transaction. A handler's `prepare` must have run: see `stage`."""
         assert self.handler.write
         key = call.args.get("idempotency_key")
         identity = {"task": self.name, "caller": call.caller.name, "key": key}

@@ -48,7 +48,9 @@ async def _run(task: Task, attempt: Attempt) -> Outcome:
 async def _call_once(task: Task, attempt: Attempt) -> Result | None:
     """Call the task, and keep its result with the job in the same transaction."""
     hub = attempt.hub
-    write = await task.stage(task.admit(hub, attempt.job.caller, attempt.job.args))
+    call = task.admit(hub, attempt.job.caller, attempt.job.args)
+    call.job = attempt.job
+    write = await task.stage(call)
 
     def once(tx: Tx) -> Result | None:
         job = lifecycle.current(tx, attempt.job)
