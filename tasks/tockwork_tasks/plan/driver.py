@@ -1,0 +1,259 @@
+"""Takes one run through its steps. Each step's result is committed with its effect."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from typing import Any, TypeVar
+
+from tockwork_server import events
+from tockwork_server.errors import Conflict, Internal, Refusal, Unavailable
+from tockwork_server.handlers import Call, Result
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.registry import Task
+from tockwork_server.roles import Caller
+from tockwork_server.store.columns import storable
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.plan import queries, runs
+from tockwork_tasks.plan.model import Ending, Plan, Step, gathered, subject_of
+from tockwork_tasks.plan.program import Budget, Exhausted, Program, size_of
+from tockwork_tasks.plan.together import Undone, atomically
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_GOOD_ENDS = ("succeeded", "completed", "stopped")
+_LONGEST_ERROR = 2000
+
+
+class Superseded(Exception):
+    """The run was cancelled, or another driver has it."""
+
+
+class Driver:
+    _run: Row
+    _program: Program
+
+    def __init__(self, hub: Hub, id: int, epoch: int) -> None:
+        self._hub = hub
+        self._id = id
+        self._epoch = epoch
+        self._turn = 0
+        self._begun: Result | None = None
+        self._endings: list[Ending] = []  # of the items of the step under way
+        self._subject: str | None = None
+
+    async def drive(self) -> None:
+        await self._hub.store.read(self._load)
+        run = self._run
+        if (run.state, run.epoch) != ("running", self._epoch):
+            raise Superseded
+        try:
+            if run.atomic:
+                await self._run_at_once()
+                return
+            for step in self._program.plan.steps[run.done :]:
+                await self._run_step(step)
+            await self._commit(lambda tx: runs.end(self._hub, tx, run, "succeeded"))
+        except _Stopped:
+            return
+
+    def _load(self, db: Reader) -> None:
+        self._run = run = queries.run(db, self._id)
+        self._turn = run.turn
+        plan = Plan.of(queries.document(db, run.id))
+        self._program = Program(self._hub, Caller(run.author, run.role), plan)
+        self._program.results = queries.named_results(db, run.id, run.done)
+        self._program.budget = Budget(run.calls, run.characters)
+        self._endings = queries.item_endings(db, run.id)
+        if step := queries.step(db, run.id, run.done + 1):
+            self._begun = step.begun
+
+    async def _run_at_once(self) -> None:
+        steps = self._program.plan.steps
+
+        def succeed(tx: Tx) -> None:
+            for step, ending in zip(steps, run_all(tx), strict=True):
+                self._record(tx, step, ending)
+                self._mark_jobs(tx, step, ending)
+            queries.change_run(tx, self._id, done=len(steps))
+            runs.end(self._hub, tx, self._run, "succeeded")
+
+        def fail(undone: Undone, tx: Tx) -> None:
+            for step in steps[: undone.step.number - 1]:
+                queries.change_step(tx, self._id, step.number, state="undone")
+            self._fail(tx, undone.step, Ending(error=undone.error))
+
+        run_all = await atomically(self._program)
+        try:
+            await self._commit(succeed)
+        except Undone as undone:
+            await self._commit(partial(fail, undone))
+
+    async def _run_step(self, step: Step) -> None:
+        self._subject = None
+        try:
+            if step.for_each is None:
+                ending = await self._call(step, 0, None, partial(self._close, step))
+            else:
+                ending = await self._run_items(step)
+        except Exhausted as exhausted:
+            stop = Ending(error=exhausted.message)
+            await self._commit(lambda tx: self._fail(tx, step, stop))
+            raise _Stopped from None
+        if _stops(step, ending):
+            raise _Stopped
+        self._program.remember(step, ending.result)
+        self._endings = []
+
+    async def _run_items(self, step: Step) -> Ending:
+        try:
+            items = self._program.items(step)
+        except Refusal as refusal:
+            return await self._commit(partial(self._close, step, Ending(error=refusal.message)))
+        for index in range(len(self._endings), len(items)):
+            close = partial(self._close_item, step, index, len(items))
+            ending = await self._call(step, index, items[index], close)
+            if _stops(step, ending):
+                return ending
+            if ending.error:
+                self._program.budget.spend(items[index])
+            self._endings.append(ending)
+        return await self._commit(partial(self._close, step, gathered(items, self._endings)))
+
+    async def _call(
+        self, step: Step, index: int, item: Any, close: Callable[[Ending, Tx], Ending]
+    ) -> Ending:
+        """Make one call, and commit its ending through `close`."""
+        begun, self._begun = self._begun, None
+        try:
+            task, call = self._program.call(step, index, item)
+            self._subject = subject_of(call.args) if step.for_each is None else None
+            if task.name == "plan.run" and "wait" not in call.given:
+                call.args["wait"] = None
+            if task.name == "job.wait" and self._hub.transient:
+                await self._hub.store.read(partial(self._require_followed, call.args["id"]))
+            if not task.writes:
+                ending = _judged(task, call, await task.perform(call))
+            elif task.handler.finish:
+                begun = begun or await self._begin(step, task, call)
+                ending = _judged(task, call, await task.finish(call, begun))
+            else:
+                write = await task.stage(call)
+                ending = await self._commit(
+                    lambda tx: close(self._mark_jobs(tx, step, Ending(write(tx))), tx)
+                )
+                self._program.budget.spend(ending.result)
+                return ending
+        except (Unavailable, Superseded, Exhausted):
+            raise
+        except Refusal as refusal:
+            ending = Ending(error=refusal.message)
+        except Exception:
+            log.exception("Step %d of the plan run %d failed", step.number, self._id)
+            ending = Ending(error=Internal().message)
+        self._program.budget.spend(ending.result)
+        ending = ending._replace(error=ending.error and storable(ending.error[:_LONGEST_ERROR]))
+        return await self._commit(partial(close, ending))
+
+    def _require_followed(self, id: int, db: Reader) -> None:
+        """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
+        job = job_table.get(db, id)
+        if (
+            self._hub.store.database.is_sqlite
+            and not job.is_final
+            and job.created < self._hub.started
+        ):
+            raise Conflict(f"Job {id} goes on only once `tockwork serve` runs. Start that first.")
+
+    async def _begin(self, step: Step, task: Task, call: Call) -> Result:
+        """The write of a task that then waits. After a restart only the wait is done again."""
+        write = await task.stage(call)
+        if isinstance(call.prepared, runs.Launch):
+            call.prepared.parent = self._run
+            call.prepared.awaited = call.args["wait"] is None
+
+        def begin(tx: Tx) -> Result:
+            result = write(tx)
+            queries.change_step(tx, self._id, step.number, begun=result)
+            return result
+
+        return await self._commit(begin)
+
+    def _mark_jobs(self, tx: Tx, step: Step, ending: Ending) -> Ending:
+        """Let a plan that comes back to itself through a job be seen to do so."""
+        if step.task in ("job.submit", "job.submit_many") and "plan.run" in repr(step.args):
+            for result in ending.result.get("results", [ending.result]):
+                if ids := result.get("ids", [result.get("id")]):
+                    queries.mark_plan_jobs(tx, self._id, ids[0], ids[-1])
+        return ending
+
+    def _close(self, step: Step, ending: Ending, tx: Tx) -> Ending:
+        if _stops(step, ending):
+            self._fail(tx, step, ending)
+            return ending
+        self._record(tx, step, ending, begun=None)
+        if step.for_each is not None:
+            queries.drop_items(tx, self._id)
+        queries.change_run(tx, self._id, done=step.number)
+        events.emit(tx, "plan.changed", id=self._id, state="running")
+        return ending
+
+    def _close_item(self, step: Step, index: int, total: int, ending: Ending, tx: Tx) -> Ending:
+        if _stops(step, ending):
+            queries.change_step(tx, self._id, step.number, items_total=total)
+            self._fail(tx, step, ending._replace(error=f"Item {index + 1}: {ending.error}"))
+            return ending
+        queries.add_item(tx, self._id, index, ending)
+        progress = {"items_done": index + 1, "items_total": total, "begun": None}
+        queries.change_step(tx, self._id, step.number, **progress)
+        return ending
+
+    def _fail(self, tx: Tx, step: Step, ending: Ending) -> None:
+        self._record(tx, step, ending)
+        runs.end(self._hub, tx, self._run, "failed", f"{step.label}: {ending.error}")
+
+    def _record(self, tx: Tx, step: Step, ending: Ending, **values: Any) -> None:
+        values |= ending._asdict() | {"subject": self._subject or step.subject}
+        if step.for_each is not None and "results" in (ending.result or ()):
+            count = len(ending.result["results"]) + len(ending.result["failed"])
+            values |= {"items_done": count, "items_total": count}
+        state = "failed" if ending.error else "succeeded"
+        size = size_of(ending.result)
+        queries.change_step(tx, self._id, step.number, state=state, size=size, **values)
+
+    async def _commit(self, operation: Callable[[Tx], T]) -> T:
+        """Commit, unless anything else has moved the run on since this driver last did."""
+        turn, spent = self._turn, asdict(self._program.budget)
+
+        def guarded(tx: Tx) -> T:
+            if not queries.take_turn(tx, self._id, self._epoch, turn, **spent):
+                raise Superseded
+            return operation(tx)
+
+        result = await self._hub.store.write(guarded)
+        self._turn += 1
+        return result
+
+
+class _Stopped(Exception):
+    """A step failed, and that is recorded."""
+
+
+def _stops(step: Step, ending: Ending) -> bool:
+    return ending.error is not None and not step.continue_on_error
+
+
+def _judged(task: Task, call: Call, result: Result) -> Ending:
+    """A wait fails unless what it waited for ended well."""
+    waited = task.schema.get("waits") and (not task.writes or call.args.get("wait", 0) != 0)
+    state = result.get("state")
+    if not waited or state is None or state in _GOOD_ENDS:
+        return Ending(result)
+    kind = task.name.partition(".")[0]
+    what = f"The {kind} {result.get('id') or result.get('name') or 'to check'}"
+    if state in ("queued", "running"):
+        return Ending(result, f"{what} was still {state} when the wait ran out.")
+    why = result.get("error") or result.get("reason") or ""
+    return Ending(result, f"{what} ended as {state}. {why}".strip())

@@ -1,0 +1,150 @@
+"""plan.*"""
+
+import json
+
+from tockwork_server import events
+from tockwork_server.errors import Invalid
+from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
+from tockwork_server.hub import Hub
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.plan import queries, runs, tables, views
+from tockwork_tasks.plan.inspection import Inspection
+from tockwork_tasks.plan.model import full_form, refuse
+from tockwork_tasks.plan.rehearsal import Forecast, foresee
+
+
+def _require_one_plan(call: Call) -> None:
+    if ("plan" in call.args) == ("name" in call.args):
+        raise Invalid("Give either plan, or the name of a stored plan.", field="plan")
+
+
+def _vet_plan(call: Call) -> None:
+    refuse(Inspection(call.hub, call.caller, full_form(call.args["plan"]), None).faults)
+
+
+def _vet_run(call: Call) -> None:
+    _require_one_plan(call)
+    if "plan" in call.args:
+        _vet_plan(call)
+
+
+async def _foresee(call: Call) -> tuple[runs.Launch, Forecast]:
+    hub, vars = call.hub, call.args.get("vars", {})
+    if "plan" in call.args:
+        launch = runs.Launch(None, full_form(call.args["plan"]), call.caller)
+    else:
+        stored = await hub.store.read(lambda db: queries.stored(db, call.args["name"]))
+        rights = runs.rights_for(stored, call.caller, vars)
+        launch = runs.Launch(stored.name, stored.document, rights)
+    return launch, await foresee(hub, launch.rights, launch.document, vars)
+
+
+@answers("plan.check")
+async def check(call: Call) -> Result:
+    _require_one_plan(call)
+    _, forecast = await _foresee(call)
+    return forecast.as_json()
+
+
+async def _prepare_run(call: Call) -> runs.Launch:
+    launch, forecast = await _foresee(call)
+    refuse(forecast.faults)
+    launch.document = launch.document | {"vars": forecast.plan.vars}
+    return launch
+
+
+async def _ended(hub: Hub, id: int, timeout: float | None) -> Row:
+    return await hub.store.wait(
+        runs.topic_of(id), lambda db: queries.run(db, id), lambda run: bool(run.ended), timeout
+    )
+
+
+async def _show_after(call: Call, id: int, timeout: float | None) -> Result:
+    if timeout != 0:
+        await _ended(call.hub, id, timeout)
+    return await call.hub.store.read(lambda db: views.with_steps(db, call, id))
+
+
+async def _show(call: Call, run: Result) -> Result:
+    return await _show_after(call, run["id"], call.args.get("wait", 0))
+
+
+async def _follow(hub: Hub, started: Result) -> Outcome:
+    run = await _ended(hub, started["id"], None)
+    return Outcome(run.state, views.summary(run), run.error)
+
+
+_WORK = Work(_follow, lambda hub, tx, run: runs.cancel(hub, tx, run["id"], "the end of its job"))
+
+
+@writes("plan.run", vet=_vet_run, prepare=_prepare_run, finish=_show, work=_WORK)
+def run(tx: Tx, call: Call) -> Result:
+    id = runs.start(call.hub, tx, call.prepared, call.caller, call.job)
+    return views.without_steps(queries.run(tx, id))
+
+
+@writes("plan.resume", finish=_show, work=_WORK)
+def resume(tx: Tx, call: Call) -> Result:
+    runs.resume(call.hub, tx, queries.run(tx, call.args["id"]), call.caller)
+    return views.without_steps(queries.run(tx, call.args["id"]))
+
+
+@writes("plan.cancel", finish=_show)
+def cancel(tx: Tx, call: Call) -> Result:
+    runs.cancel(call.hub, tx, call.args["id"], call.caller.name)
+    return views.without_steps(queries.run(tx, call.args["id"]))
+
+
+@reads("plan.get")
+def get(db: Reader, call: Call) -> Result:
+    return views.with_steps(db, call, call.args["id"])
+
+
+@answers("plan.wait")
+async def wait(call: Call) -> Result:
+    return await _show_after(call, call.args["id"], call.args.get("timeout"))
+
+
+@reads("plan.history")
+def history(db: Reader, call: Call) -> Result:
+    query = queries.history(call.args)
+    return page(db, query, tables.runs.c.id, call.args, views.summary, descending=True)
+
+
+@writes("plan.put", vet=_vet_plan)
+def put(tx: Tx, call: Call) -> Result:
+    name, document = call.args["name"], full_form(call.args["plan"])
+    before = queries.find_stored(tx, name)
+    changed = before is None or _canonical(before.document) != _canonical(document)
+    if changed:
+        about = {"description": document.get("description"), "total": len(document["steps"])}
+        who = {"author": call.caller.name, "role": call.caller.role, "updated": tx.now}
+        queries.store(tx, {"name": name, "document": document, **about, **who})
+        events.emit(tx, "plan.changed", name=name)
+    shown = views.stored_plan(queries.stored(tx, name))
+    return shown | {"changed": changed, "created": before is None}
+
+
+def _canonical(document: object) -> str:
+    return json.dumps(document, sort_keys=True)  # Python holds true and 1 to be equal
+
+
+@reads("plan.list")
+def list_plans(db: Reader, call: Call) -> Result:
+    return page(db, queries.STORED, tables.plans.c.name, call.args, views.stored_plan)
+
+
+@reads("plan.source")
+def source(db: Reader, call: Call) -> Result:
+    stored = queries.stored(db, call.args["name"])
+    return {"name": stored.name, "plan": stored.document}
+
+
+@writes("plan.delete")
+def delete(tx: Tx, call: Call) -> Result:
+    stored = queries.stored(tx, call.args["name"])
+    queries.unstore(tx, stored.name)
+    events.emit(tx, "plan.changed", name=stored.name)
+    return views.stored_plan(stored)

@@ -1,0 +1,132 @@
+"""What a place in a task's arguments holds, and so whether a reference may stand there."""
+
+import re
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, Protocol
+
+from tockwork_tasks.plan.references import Path, escape, rewritten
+
+
+class Place(Enum):
+    DATA = "data"
+    VARIABLE = "variable"  # of the environment, where a value becomes text
+    PLAN = "plan"  # another plan, whose references are its own
+    # Code. Each value says what to do instead.
+    SCRIPT = (
+        "is code, and a reference is never spliced into code. Pass the value in env, as "
+        '"env": {"VALUE": "${vars.value}"}, and write "$VALUE" in the script.'
+    )
+    COMMAND = "chooses what runs, so it cannot be a reference. Write a step for each command."
+    HOLDS_CODE = (
+        "could bring code with it, so it cannot be a reference as a whole. Write it out, "
+        "and use references for the values inside it, such as those of env."
+    )
+    LOADER = (
+        "makes programs load or run code, so it cannot hold a reference. "
+        "Pass the value in env under another name."
+    )
+    UNKNOWN_COMMAND = "may be code, since no command stands beside it. Name the command too."
+    WORKFLOW = (
+        "is a workflow's code, or is written into it, and a reference is never spliced into code. "
+        "Pass the value in the args of a task's command, or in env if that is shell."
+    )
+
+    @property
+    def is_code(self) -> bool:
+        return self not in (Place.DATA, Place.VARIABLE, Place.PLAN)
+
+
+class HasCode(Protocol):
+    @property
+    def code(self) -> tuple[str, ...]: ...
+
+
+JobTypes = Mapping[str, HasCode]
+
+_LOADERS = re.compile(
+    r"(BASH|LD_|DYLD_|PYTHON|PERL|RUBY|GIT_|LUA_).*|.*_OPTIONS|ENV|SHELL|SHELLOPTS|PS4|IFS|HOME"
+    r"|PROMPT_COMMAND|ZDOTDIR|(CD|CLASS|GCONV_|NODE_)?PATH|EDITOR|VISUAL|PAGER"
+)
+_WORKFLOW_DATA = ("title", "description", "cycling", "queues")
+_WORKFLOW_TASK_DATA = ("title", "description", "retry_delays", "time_limit")
+
+
+def place_of(types: JobTypes, name: str, args: Any, path: Path) -> Place:
+    """`name` is a task or a job type, and `path` leads to a text in its arguments."""
+    code = types[name].code if name in types else ()
+    if not path:
+        return Place.HOLDS_CODE if code or name in _TASKS else Place.DATA
+    if name in _TASKS:
+        return _TASKS[name](types, args, path)
+    if path[0] in code:
+        return Place.SCRIPT
+    if code and path[0] == "env":
+        if len(path) == 1:
+            return Place.HOLDS_CODE
+        return Place.LOADER if _LOADERS.fullmatch(str(path[1])) else Place.VARIABLE
+    return Place.DATA
+
+
+def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
+    """The step that calls a task with exactly these arguments, whatever text they hold."""
+
+    def protect(path: Path, text: str) -> str:
+        return text if place_of({}, task, args, path) is Place.PLAN else escape(text)
+
+    return {"task": task, "args": rewritten(args, protect)}
+
+
+def _in_job(types: JobTypes, spec: Any, path: Path) -> Place:
+    if not path:
+        return Place.HOLDS_CODE
+    if path[0] == "command":
+        return Place.COMMAND
+    if path[0] != "args":
+        return Place.DATA
+    if not isinstance(spec.get("command"), str):
+        return Place.UNKNOWN_COMMAND
+    return place_of(types, spec["command"], spec["args"], path[1:])
+
+
+def _in_jobs(types: JobTypes, args: Any, path: Path) -> Place:
+    if path[0] != "jobs":
+        return Place.DATA
+    return _in_job(types, args["jobs"][path[1]], path[2:]) if path[1:] else Place.HOLDS_CODE
+
+
+def _in_plan(types: JobTypes, args: Any, path: Path) -> Place:
+    if path[0] != "plan":
+        return Place.DATA
+    return Place.PLAN if path[1:] else Place.HOLDS_CODE
+
+
+def _in_workflow(types: JobTypes, args: Any, path: Path) -> Place:
+    match path:
+        case ("name",):
+            return Place.DATA
+        case ("definition", key, *_) if key in _WORKFLOW_DATA:
+            return Place.DATA
+        case ("definition", "tasks", _, key, *_) if key in _WORKFLOW_TASK_DATA:
+            return Place.DATA
+        case ("definition", "tasks", task, "args", *_):
+            return _in_job(types, args["definition"]["tasks"][task], path[3:])
+    return Place.WORKFLOW
+
+
+def _in_broadcast(types: JobTypes, args: Any, path: Path) -> Place:
+    # Even a value of [environment] is read by the shell.
+    return Place.WORKFLOW if path[0] == "settings" else Place.DATA
+
+
+_TASKS = {
+    "job.submit": _in_job,
+    "job.submit_many": _in_jobs,
+    "clockwork.put": _in_job,
+    "plan.run": _in_plan,
+    "plan.check": _in_plan,
+    "plan.put": _in_plan,
+    "workflow.put": _in_workflow,
+    "workflow.validate": _in_workflow,
+    "broadcast.put": _in_broadcast,
+}

@@ -1,0 +1,159 @@
+"""A plan under way: it turns each step into calls, with the references filled in."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tockwork_server.errors import Invalid, Refusal, TooLarge, quoted
+from tockwork_server.handlers import Call
+from tockwork_server.hub import Hub
+from tockwork_server.registry import Task
+from tockwork_server.roles import Caller
+from tockwork_server.validation import path_text
+from tockwork_tasks.plan import references
+from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
+from tockwork_tasks.plan.places import Place, place_of
+from tockwork_tasks.plan.references import Path
+
+MOST_CALLS = 50_000
+MOST_GROWTH = 4 * 2**20  # what references add to one call
+MOST_CHARACTERS = 256 * 2**20  # the arguments and results of a run
+
+
+class Unknown(Exception):
+    """A value that only the real run will have."""
+
+
+class Exhausted(TooLarge):
+    """The run has reached a limit, so no step can follow."""
+
+
+UNKNOWN: Any = object()
+
+
+@dataclass
+class Budget:
+    calls: int = 0
+    characters: int = 0
+
+    def spend(self, value: Any) -> int:
+        size = size_of(value)
+        self.characters += size
+        return size
+
+    def begin_call(self) -> None:
+        if self.calls >= MOST_CALLS or self.characters > MOST_CHARACTERS:
+            raise Exhausted(
+                f"A run makes at most {MOST_CALLS:,} calls, with 256 MiB of arguments and results "
+                "in all. Split the plan."
+            )
+        self.calls += 1
+
+
+class Program:
+    """`results` holds those of the steps that have an id: None if a step failed without one."""
+
+    def __init__(self, hub: Hub, caller: Caller, plan: Plan) -> None:
+        self.hub = hub
+        self.caller = caller
+        self.plan = plan
+        self.vars: Any = plan.vars
+        self.results: dict[str, Any] = {}
+        self.budget = Budget()
+
+    def remember(self, step: Step, result: Any) -> None:
+        if step.id:
+            self.results[step.id] = result
+
+    def items(self, step: Step) -> Sequence[Any]:
+        """What a step is called for: once, unless it has `for_each`."""
+        if step.for_each is None:
+            return [None]
+        if isinstance(step.for_each, str):
+            items = references.expand(step.for_each, lambda name: self.value_of(name, {}))
+        else:
+            filler = _Filler(self, {})
+            items = references.rewritten(step.for_each, lambda _, text: filler.expand(text))
+        if not isinstance(items, list):
+            hint = " Add .items to it." if isinstance(items, dict) and "items" in items else ""
+            found = quoted(references.as_text(items), 40)
+            raise Invalid(f"for_each needs a list, not {found}.{hint}", field="for_each")
+        if len(items) > MOST_STEPS:
+            raise TooLarge(f"for_each takes at most {MOST_STEPS:,} items.", field="for_each")
+        return items
+
+    def arguments(
+        self, step: Step, index: Any, item: Any, unknown: list[Path] | None = None
+    ) -> dict[str, Any]:
+        """Given a list for them, the places of unknown values are noted and left as they are."""
+        self.budget.begin_call()
+        self.budget.spend(step.args)
+        filler = _Filler(self, {"index": index, "item": item})
+
+        def fill(path: Path, text: str) -> Any:
+            place = place_of(self.hub.job_types, step.task, step.args, path)
+            if place is Place.PLAN:
+                return text
+            try:
+                require_data(place, path, text)
+                value = filler.expand(text)
+            except Unknown:
+                if unknown is None:
+                    raise
+                unknown.append(path)
+                return text
+            except Refusal as refusal:
+                refusal.field = path_text(path)
+                raise
+            return references.as_text(value) if place is Place.VARIABLE else value
+
+        args: dict[str, Any] = references.rewritten(step.args, fill)
+        return args
+
+    def call(self, step: Step, index: int, item: Any) -> tuple[Task, Call]:
+        task = self.hub.registry.find(step.task)
+        return task, task.admit(self.hub, self.caller, self.arguments(step, index, item))
+
+    def value_of(self, name: str, each: dict[str, Any]) -> Any:
+        root, *keys = references.keys_of(name)
+        if root == "vars":
+            value = self.vars
+        else:
+            value = (each if root == "each" else self.results).get(keys.pop(0), UNKNOWN)
+        if value is UNKNOWN:
+            raise Unknown
+        if root == "steps" and value is None:
+            raise Invalid(f"${{{name}}} has no value, because that step failed.")
+        return references.look_up(name, value, keys)
+
+
+class _Filler:
+    """Expands the texts of one call, and bounds what that adds."""
+
+    def __init__(self, program: Program, each: dict[str, Any]) -> None:
+        self._program = program
+        self._each = each
+        self._added = 0
+
+    def expand(self, text: str) -> Any:
+        return references.expand(text, self._value_of)
+
+    def _value_of(self, name: str) -> Any:
+        value = self._program.value_of(name, self._each)
+        self._added += self._program.budget.spend(value)
+        if self._added > MOST_GROWTH:
+            raise TooLarge("References may add at most 4 MiB to a step. Refer to a smaller part.")
+        return value
+
+
+def require_data(place: Place, path: Path, text: str) -> None:
+    if place.is_code and (names := references.names_in(text)):
+        raise Invalid(
+            f"{quoted(path_text(path))} holds ${{{names[0]}}}, but it {place.value} "
+            "For the plain text, write $${."
+        )
+
+
+def size_of(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,166 @@
+"""The queries behind plan.*."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.tables import jobs
+from tockwork_tasks.plan.model import Ending, Step
+from tockwork_tasks.plan.tables import documents, items, plans, runs, steps
+
+STORED = sa.select(*(column for column in plans.c if column.name != "document"))
+
+_RUN = sa.select(runs).where(runs.c.id == sa.bindparam("id"))
+_CHANGE_RUN = runs.update().where(runs.c.id == sa.bindparam("of_run"))
+_TAKE_TURN = _CHANGE_RUN.where(
+    runs.c.state == "running",
+    runs.c.epoch == sa.bindparam("of_epoch"),
+    runs.c.turn == sa.bindparam("of_turn"),
+)
+_CHANGE_STEP = steps.update().where(
+    steps.c.run == sa.bindparam("of_run"), steps.c.number == sa.bindparam("of_step")
+)
+_RUNNING = sa.select(runs).where(runs.c.state == "running")
+_ADD_ITEM = items.insert()
+_OWNER = "plan run "
+
+
+def find_stored(db: Reader, name: str) -> Row | None:
+    return db.first(sa.select(plans).where(plans.c.name == name))
+
+
+def stored(db: Reader, name: str) -> Row:
+    if row := find_stored(db, name):
+        return row
+    hint = did_you_mean(name, db.scalars(sa.select(plans.c.name).limit(1000)))
+    advice = hint or " plan.list shows the stored ones."
+    raise NotFound(f"No plan is named {quoted(name)}.{advice}", field="name")
+
+
+def store(tx: Tx, row: Mapping[str, Any]) -> None:
+    unstore(tx, row["name"])
+    tx.run(plans.insert(), row)
+
+
+def unstore(tx: Tx, name: str) -> None:
+    tx.run(plans.delete().where(plans.c.name == name))
+
+
+def find_run(db: Reader, id: int) -> Row | None:
+    return db.first(_RUN, {"id": id})
+
+
+def run(db: Reader, id: int) -> Row:
+    if row := find_run(db, id):
+        return row
+    raise NotFound(f"No run of a plan has the id {id}. plan.history lists them.", field="id")
+
+
+def running(db: Reader) -> Sequence[Row]:
+    return db.all(_RUNNING)
+
+
+def history(args: Mapping[str, Any]) -> sa.Select[*tuple[Any, ...]]:
+    return sa.select(runs).filter_by(**{key: args[key] for key in ("name", "state") if key in args})
+
+
+def add_run(tx: Tx, row: Mapping[str, Any], document: Any, listed: Sequence[Step]) -> int:
+    id: int = tx.scalar(runs.insert().returning(runs.c.id), row)
+    tx.run(documents.insert(), {"run": id, "document": document})
+    same = {"run": id, "items_done": 0, "size": 0}
+    rows = [
+        same | {"number": step.number, "id": step.id, "task": step.task, "subject": step.subject}
+        for step in listed
+    ]
+    tx.run(steps.insert(), rows)
+    return id
+
+
+def change_run(tx: Tx, id: int, **values: Any) -> None:
+    tx.run(_CHANGE_RUN, {"of_run": id, **values})
+
+
+def take_turn(tx: Tx, id: int, epoch: int, turn: int, **values: Any) -> bool:
+    """Count a commit of the driver, unless the run has ended or moved on without it."""
+    guard = {"of_run": id, "of_epoch": epoch, "of_turn": turn}
+    return bool(tx.run(_TAKE_TURN, {**guard, "turn": turn + 1, **values}))
+
+
+def renew_leases(tx: Tx, driver: str, until: float) -> None:
+    tx.run(runs.update().filter_by(state="running", driver=driver).values(lease=until))
+
+
+def document(db: Reader, id: int) -> dict[str, Any]:
+    return dict(db.scalar(sa.select(documents.c.document).where(documents.c.run == id)))
+
+
+def step(db: Reader, id: int, number: int) -> Row | None:
+    return db.first(sa.select(steps).filter_by(run=id, number=number))
+
+
+def steps_without_large_results(id: int, largest: int) -> sa.Select[*tuple[Any, ...]]:
+    small = sa.case((steps.c.size <= largest, steps.c.result)).label("result")
+    rest = (column for column in steps.c if column.name not in ("result", "begun"))
+    return sa.select(*rest, small).where(steps.c.run == id)
+
+
+def sizes(db: Reader, id: int, after: int, limit: int) -> Sequence[int]:
+    query = sa.select(steps.c.size).where(steps.c.run == id, steps.c.number > after)
+    return db.scalars(query.order_by(steps.c.number).limit(limit))
+
+
+def named_results(db: Reader, id: int, up_to: int) -> dict[str, Any]:
+    named = steps.c.run == id, steps.c.number <= up_to, steps.c.id.is_not(None)
+    return {
+        row.id: row.result for row in db.all(sa.select(steps.c.id, steps.c.result).where(*named))
+    }
+
+
+def change_step(tx: Tx, id: int, number: int, **values: Any) -> None:
+    tx.run(_CHANGE_STEP, {"of_run": id, "of_step": number, **values})
+
+
+def reopen_steps(tx: Tx, id: int, after: int) -> None:
+    ended = steps.c.run == id, steps.c.number > after, steps.c.state.is_not(None)
+    tx.run(steps.update().where(*ended).values(state=None, error=None, result=sa.null(), size=0))
+
+
+def add_item(tx: Tx, id: int, position: int, ending: Ending) -> None:
+    tx.run(_ADD_ITEM, {"run": id, "position": position, **ending._asdict()})
+
+
+def item_endings(db: Reader, id: int) -> list[Ending]:
+    query = sa.select(items.c.result, items.c.error).where(items.c.run == id)
+    return [Ending(*row) for row in db.all(query.order_by(items.c.position))]
+
+
+def drop_items(tx: Tx, id: int) -> None:
+    tx.run(items.delete().where(items.c.run == id))
+
+
+def mark_plan_jobs(tx: Tx, id: int, first: int, last: int) -> None:
+    """Note, on the plan.run jobs that a step has just submitted, which run they come from."""
+    submitted = jobs.c.command == "plan.run", jobs.c.id.between(first, last)
+    tx.run(jobs.update().where(*submitted).values(owner=f"{_OWNER}{id}"))
+
+
+def run_that_submitted(db: Reader, origin: str | None, owner: str | None) -> Row | None:
+    if origin is None and owner and owner.startswith(_OWNER):
+        return find_run(db, int(owner.removeprefix(_OWNER)))
+    return None
+
+
+def delete_ended_before(tx: Tx, moment: float) -> bool:
+    """Delete a batch of old runs, and say whether there were any."""
+    old = sa.select(runs.c.id, runs.c.total).where(runs.c.ended < moment).limit(200)
+    ids, rows = [], 0
+    for id, total in tx.all(old):
+        if rows < 5000:
+            ids.append(id)
+            rows += total
+    for column in (steps.c.run, items.c.run, documents.c.run, runs.c.id) if ids else ():
+        tx.run(column.table.delete().where(column.in_(ids)))
+    return bool(ids)

@@ -1,0 +1,172 @@
+"""Tries a plan in a transaction that is undone, to learn what each step would do."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
+
+from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge, Unavailable
+from tockwork_server.hub import Hub
+from tockwork_server.registry import Task
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.plan.inspection import Inspection, in_step
+from tockwork_tasks.plan.model import (
+    MOST_FAULTS,
+    MOST_STEPS,
+    Ending,
+    Fault,
+    Plan,
+    Step,
+    counted,
+    effect_of,
+    gathered,
+    subject_of,
+)
+from tockwork_tasks.plan.program import Program, Unknown
+from tockwork_tasks.plan.together import Ahead
+
+_UNFORESEEN = "decided in the run"
+
+
+@dataclass
+class Forecast:
+    plan: Plan
+    faults: list[Fault]  # the plan is refused for these
+    failures: list[Fault] = field(default_factory=list)  # as things stand, a run would stop here
+    effects: dict[int, str] = field(default_factory=dict)
+    subjects: dict[int, str | None] = field(default_factory=dict)
+    warnings: dict[str, None] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        found = [*self.faults, *self.failures]
+        found.sort(key=lambda fault: fault.step.number if fault.step else 0)
+        errors = {each.step.number: each.refusal.message for each in reversed(found) if each.step}
+        steps = [
+            {
+                "step": step.number,
+                "id": step.id,
+                "task": step.task,
+                "subject": self.subjects.get(step.number, step.subject),
+                "state": "failed" if step.number in errors else "succeeded",
+                "effect": None if step.number in errors else self.effects.get(step.number),
+                "result": None,
+                "error": errors.get(step.number),
+            }
+            for step in self.plan.steps
+        ]
+        return {
+            "id": None,
+            "state": "failed" if found else "succeeded",
+            "steps": steps,
+            "faults": [fault.as_json() for fault in found[:MOST_FAULTS]],
+            "warnings": list(self.warnings)[:MOST_FAULTS],
+        }
+
+
+async def foresee(
+    hub: Hub, caller: Caller, document: dict[str, Any], vars: dict[str, Any]
+) -> Forecast:
+    inspection = await asyncio.to_thread(Inspection, hub, caller, document, vars)
+    plan, faults = inspection.plan, inspection.faults
+    if len(faults) >= MOST_FAULTS or any(isinstance(each.refusal, TooLarge) for each in faults):
+        return Forecast(plan, faults)
+    faulty = {fault.step.number for fault in faults if fault.step}
+    ahead = Ahead()
+    sound = [step for step in plan.steps if step.number not in faulty]
+    await ahead.prepare(Program(hub, caller, plan), sound)
+
+    def rehearse(tx: Tx) -> Forecast:
+        rehearsal = _Rehearsal(Program(hub, caller, plan), ahead, Forecast(plan, list(faults)))
+        for step in plan.steps:
+            if step.number in faulty:
+                rehearsal.leave_out(step)
+            else:
+                rehearsal.try_step(tx, step)
+        return rehearsal.forecast
+
+    return await hub.store.write(lambda tx: tx.rehearse(rehearse))
+
+
+class _Rehearsal:
+    def __init__(self, program: Program, ahead: Ahead, forecast: Forecast) -> None:
+        self.forecast = forecast
+        self._program = program
+        self._ahead = ahead
+        self._written: set[str | None] = set()  # subjects that a slow part saw as they were before
+        self._unsure: set[str | None] = set()  # subjects of the steps that were left out
+        self._in_step_with_a_run = True  # no wait, and no step left out, so far
+
+    def leave_out(self, step: Step) -> None:
+        self._unsure.add(self.forecast.subjects.get(step.number, step.subject))
+        self._in_step_with_a_run = False
+
+    def try_step(self, tx: Tx, step: Step) -> None:
+        task = self._program.hub.registry.find(step.task)
+        effect, index, results = _UNFORESEEN, 0, []
+        try:
+            if task.schema.get("waits"):
+                effect = "run" if task.writes else "waited for"
+                raise Unknown
+            items = self._program.items(step)
+            for index, item in enumerate(items):
+                results.append(self._try_call(tx, step, index, item))
+        except Unavailable:
+            raise
+        except Unknown:
+            self.leave_out(step)
+        except Refusal as refusal:
+            self._judge(step, in_step(step, index, refusal))
+            self.leave_out(step)
+        else:
+            effect = self._note(step, task, results)
+            each = step.for_each is not None
+            result = gathered(items, list(map(Ending, results))).result if each else results[0]
+            self._program.remember(step, result)
+        self.forecast.effects[step.number] = effect
+
+    def _try_call(self, tx: Tx, step: Step, index: int, item: Any) -> dict[str, Any]:
+        if self._program.budget.calls >= MOST_STEPS:  # every other writer is waiting
+            raise Unknown
+        task, call = self._program.call(step, index, item)
+        subject = subject_of(call.args)
+        if step.for_each is None:
+            self.forecast.subjects[step.number] = subject
+        if subject is not None and subject in self._unsure:
+            raise Unknown
+        try:
+            operation = self._ahead.operation(step, index, task, call)
+        except Refusal as refusal:
+            if subject in self._written and not self._program.plan.atomic:
+                raise Unknown from refusal
+            raise
+        if operation is None:
+            raise Unknown
+        with tx.savepoint():
+            result = operation(tx)
+        if task.writes and subject is not None:
+            self._written.add(subject)
+        self._program.budget.spend(result)
+        return result
+
+    def _judge(self, step: Step, refusal: Refusal) -> None:
+        # What is missing now, or in the way, may not be by the time that the step runs.
+        is_fault = isinstance(refusal, Invalid | Forbidden | TooLarge)
+        if is_fault and not (step.continue_on_error or self._needs_a_run(step)):
+            self.forecast.faults.append(Fault(step, refusal))
+        elif self._in_step_with_a_run and not step.continue_on_error:
+            self.forecast.failures.append(Fault(step, refusal))
+        else:
+            self.forecast.warnings[f"{step.label} would fail as things stand: {refusal}"] = None
+
+    @staticmethod
+    def _needs_a_run(step: Step) -> bool:
+        """Whether it uses results, which in a rehearsal are those of work that never began."""
+        return "${steps." in repr((step.args, step.for_each))
+
+    def _note(self, step: Step, task: Task, results: list[dict[str, Any]]) -> str:
+        for result in results:
+            for warning in result.get("warnings", ()):
+                self.forecast.warnings[f"{step.label}: {warning}"] = None
+        usual = "deleted" if task.name.endswith(".delete") else "run" if task.writes else "read"
+        effects = [effect_of(result) or usual for result in results]
+        return effects[0] if step.for_each is None else counted(effects) or "no items"

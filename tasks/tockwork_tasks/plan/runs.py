@@ -1,0 +1,136 @@
+"""Every change of a run's state: its start, end, cancelling, resuming and taking over."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tockwork_server import events
+from tockwork_server.errors import Conflict, TooLarge
+from tockwork_server.hub import Hub
+from tockwork_server.jobs.model import Job
+from tockwork_server.notices import inbox
+from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Row, Tx
+from tockwork_tasks.plan import queries
+from tockwork_tasks.plan.inspection import Inspection
+from tockwork_tasks.plan.model import Plan, refuse
+
+TOPIC = "plans"  # there may be a run to drive, or to let go of
+LEASE = 20.0  # seconds
+DEEPEST = 8
+
+
+@dataclass
+class Launch:
+    """A run that is about to start."""
+
+    name: str | None
+    document: dict[str, Any]
+    rights: Caller
+    parent: Row | None = None  # the run that it is a step of
+    awaited: bool = False  # by that step
+
+
+def topic_of(id: int) -> str:
+    """Signalled when the run ends."""
+    return f"plan:{id}"
+
+
+def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
+    """A stored plan has its author's rights. Whoever gives it variables has a hand in it too."""
+    author = Caller(stored.author, stored.role)
+    return caller if vars and not caller.may(author.role) else author
+
+
+def start(hub: Hub, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
+    parent = launch.parent or (job and queries.run_that_submitted(tx, job.origin, job.owner))
+    ancestors = [*parent.ancestors, parent.name] if parent else []
+    if launch.name is not None and launch.name in ancestors:
+        raise Conflict(f"The plan {launch.name!r} would run itself. To repeat it, schedule it.")
+    if len(ancestors) >= DEEPEST:
+        raise TooLarge(f"Plans that run plans may be nested {DEEPEST} deep.")
+    plan = Plan.of(launch.document)
+    row = {
+        "name": launch.name,
+        "state": "running",
+        "atomic": plan.atomic,
+        "total": len(plan.steps),
+        "author": launch.rights.name,
+        "role": launch.rights.role,
+        "started_by": by.name,
+        "job": job.id if job else None,
+        "ancestors": ancestors,
+        "quiet": launch.awaited or (job is not None and _tells_or_retries(job)),
+        "created": tx.now,
+        **dict.fromkeys(("done", "calls", "characters", "epoch", "turn"), 0),
+        **_driven_here(hub, tx),
+    }
+    id = queries.add_run(tx, row, launch.document, plan.steps)
+    _announce(tx, id, "running")
+    return id
+
+
+def end(hub: Hub, tx: Tx, run: Row, state: str, error: str | None = None) -> None:
+    queries.change_run(tx, run.id, state=state, error=error, ended=tx.now)
+    _announce(tx, run.id, state)
+    if state == "failed" and not run.quiet:
+        which = f"the plan {run.name!r}" if run.name else "a plan"
+        message = f"Run {run.id} of {which} failed. {error} plan.resume goes on from that step."
+        subject = run.name or f"run {run.id}"
+        inbox.post(hub, tx, inbox.Notice("plan.failed", subject, message, run.job))
+
+
+def cancel(hub: Hub, tx: Tx, id: int, by: str) -> None:
+    """End a run, and the plan that it waits for. The jobs that it submitted go on."""
+    run = queries.run(tx, id)
+    if run.state == "running":
+        queries.change_step(tx, id, run.done + 1, state="cancelled")
+        end(hub, tx, run, "cancelled", f"Cancelled by {by}.")
+        if child := _awaited_plan(tx, run):
+            cancel(hub, tx, child.id, by)
+
+
+def resume(hub: Hub, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> None:
+    """Go on from the step that stopped a run, with no more rights than the caller has."""
+    if run.state not in ("failed", "cancelled"):
+        advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
+        raise Conflict(f"Run {run.id} is {run.state}, so there is nothing to resume. {advice}")
+    rights = {}
+    if not by.may(run.role):
+        faults = Inspection(hub, by, queries.document(tx, run.id), None).faults
+        refuse([each for each in faults if each.step and each.step.number > run.done])
+        rights = {"author": by.name, "role": by.role}
+    queries.reopen_steps(tx, run.id, run.done)
+    again = {"state": "running", "error": None, "ended": None, "quiet": awaited}
+    queries.change_run(tx, run.id, **again, **rights)
+    take_over(hub, tx, run)
+    child = _awaited_plan(tx, run)
+    if child and child.state in ("failed", "cancelled"):
+        resume(hub, tx, child, by, awaited=True)
+
+
+def take_over(hub: Hub, tx: Tx, run: Row) -> None:
+    """From here on, the commits of the run's earlier driver are refused."""
+    queries.change_run(tx, run.id, epoch=run.epoch + 1, **_driven_here(hub, tx))
+    _announce(tx, run.id, "running")
+
+
+def _awaited_plan(tx: Tx, run: Row) -> Row | None:
+    step = queries.step(tx, run.id, run.done + 1)
+    if step and step.task == "plan.run" and step.begun:
+        return queries.find_run(tx, step.begun["id"])
+    return None
+
+
+def _tells_or_retries(job: Job) -> bool:
+    told = job.origin == "clockwork" or (job.origin is None and bool(job.notify))
+    return told or job.retried < job.retries
+
+
+def _driven_here(hub: Hub, tx: Tx) -> dict[str, Any]:
+    return {"driver": hub.node.id, "lease": tx.now + LEASE}
+
+
+def _announce(tx: Tx, id: int, state: str) -> None:
+    events.emit(tx, "plan.changed", id=id, state=state)
+    tx.signal(TOPIC)
+    tx.signal(topic_of(id))
