@@ -20,6 +20,8 @@ if typing.TYPE_CHECKING:
     import tockwork.stubs.node_async
     import tockwork.stubs.notifier
     import tockwork.stubs.notifier_async
+    import tockwork.stubs.plan
+    import tockwork.stubs.plan_async
     import tockwork.stubs.queue
     import tockwork.stubs.queue_async
     import tockwork.stubs.rpc
@@ -37,6 +39,7 @@ class Namespaces:
     job: tockwork.stubs.job.Tasks
     node: tockwork.stubs.node.Tasks
     notifier: tockwork.stubs.notifier.Tasks
+    plan: tockwork.stubs.plan.Tasks
     queue: tockwork.stubs.queue.Tasks
     rpc: tockwork.stubs.rpc.Tasks
     token: tockwork.stubs.token.Tasks
@@ -50,6 +53,7 @@ class AsyncNamespaces:
     job: tockwork.stubs.job_async.Tasks
     node: tockwork.stubs.node_async.Tasks
     notifier: tockwork.stubs.notifier_async.Tasks
+    plan: tockwork.stubs.plan_async.Tasks
     queue: tockwork.stubs.queue_async.Tasks
     rpc: tockwork.stubs.rpc_async.Tasks
     token: tockwork.stubs.token_async.Tasks

@@ -1,0 +1,108 @@
+"""The results of plan.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from typing import Any, Literal, TypedDict
+
+
+class PlanRunStep(TypedDict):
+    step: int
+    id: str | None
+    task: str
+    subject: str | None
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled", "skipped", "undone"]
+    result: dict[str, Any] | None
+    cut: bool
+    error: str | None
+    items_done: int
+    items_total: int | None
+
+
+class PlanRun(TypedDict):
+    id: int
+    name: str | None
+    state: Literal["running", "succeeded", "failed", "cancelled"]
+    error: str | None
+    atomic: bool
+    total: int
+    done: int
+    author: str
+    role: Literal["read", "operate", "admin"]
+    started_by: str
+    job: int | None
+    created: str
+    ended: str | None
+    steps: list[PlanRunStep]
+    next: str | None
+
+
+class PlanCheckStep(TypedDict):
+    step: int
+    id: str | None
+    task: str
+    subject: str | None
+    state: Literal["succeeded", "failed"]
+    effect: str | None
+    result: None
+    error: str | None
+
+
+class PlanCheckFault(TypedDict):
+    step: int | None
+    field: str | None
+    kind: str
+    message: str
+
+
+class PlanCheck(TypedDict):
+    id: None
+    state: Literal["succeeded", "failed"]
+    steps: list[PlanCheckStep]
+    faults: list[PlanCheckFault]
+    warnings: list[str]
+
+
+class StoredPlan(TypedDict):
+    name: str
+    description: str | None
+    total: int
+    author: str
+    role: Literal["read", "operate", "admin"]
+    updated: str
+
+
+class PlanSummary(TypedDict):
+    id: int
+    name: str | None
+    state: Literal["running", "succeeded", "failed", "cancelled"]
+    error: str | None
+    atomic: bool
+    total: int
+    done: int
+    author: str
+    role: Literal["read", "operate", "admin"]
+    started_by: str
+    job: int | None
+    created: str
+    ended: str | None
+
+
+class PlanHistory(TypedDict):
+    items: list[PlanSummary]
+    next: str | None
+
+
+class PlanList(TypedDict):
+    items: list[StoredPlan]
+    next: str | None
+
+
+class PlanPut(StoredPlan):
+    changed: bool
+    created: bool
+
+
+class PlanSource(TypedDict):
+    name: str
+    plan: dict[str, Any]

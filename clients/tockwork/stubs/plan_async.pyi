@@ -1,0 +1,82 @@
+"""plan.* as methods.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from tockwork.results.plan import (
+    PlanCheck,
+    PlanHistory,
+    PlanList,
+    PlanPut,
+    PlanRun,
+    PlanSource,
+    StoredPlan,
+)
+
+class Tasks:
+    async def cancel(self, *, id: int) -> PlanRun:
+        """Stop a run before its next step. What its steps have done stays, and the jobs that it
+        submitted go on."""
+
+    async def check(
+        self,
+        *,
+        plan: Mapping[str, Any] | Sequence[Any] = ...,
+        name: str = ...,
+        vars: Mapping[str, Any] = ...,
+        wait: float = ...,
+    ) -> PlanCheck:
+        """List every fault of a plan, and say what each step would create, change or leave
+        alone. Nothing is changed."""
+
+    async def delete(self, *, name: str) -> StoredPlan:
+        """Delete a stored plan. Its runs are kept, and those under way go on."""
+
+    async def get(
+        self, *, id: int, step: int = ..., limit: int = ..., cursor: str = ...
+    ) -> PlanRun:
+        """Show a run of a plan, with each step's result."""
+
+    async def history(
+        self,
+        *,
+        name: str = ...,
+        state: Literal["running", "succeeded", "failed", "cancelled"] = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> PlanHistory:
+        """List the runs of plans, newest first."""
+
+    async def list(self, *, limit: int = ..., cursor: str = ...) -> PlanList:
+        """List the stored plans."""
+
+    async def put(self, *, name: str, plan: Mapping[str, Any] | Sequence[Any]) -> PlanPut:
+        """Store a plan under a name, or replace the one that has it. A schedule runs it with the
+        command plan.run and the args {'name': NAME}."""
+
+    async def resume(self, *, id: int, wait: float = ..., idempotency_key: str = ...) -> PlanRun:
+        """Go on with a failed or cancelled run, from the step that stopped it. The steps before
+        it are not run again."""
+
+    async def run(
+        self,
+        *,
+        plan: Mapping[str, Any] | Sequence[Any] = ...,
+        name: str = ...,
+        vars: Mapping[str, Any] = ...,
+        wait: float = ...,
+        idempotency_key: str = ...,
+    ) -> PlanRun:
+        """Run several tasks in order, as one plan. It is checked first, stops at the first
+        failure, and goes on after a restart of the Hub."""
+
+    async def source(self, *, name: str) -> PlanSource:
+        """Show the steps of a stored plan, as the arguments of the plan.put that stores it."""
+
+    async def wait(
+        self, *, id: int, timeout: float = ..., limit: int = ..., cursor: str = ...
+    ) -> PlanRun:
+        """Wait until a run of a plan has ended, and show it."""

@@ -1,0 +1,57 @@
+"""tockwork import"""
+
+import getpass
+import pwd
+import shutil
+from pathlib import Path
+
+import click
+
+from tockwork_cli.output import print_json, say
+from tockwork_cli.plans.crontab import Crontab, first_words
+from tockwork_cli.plans.files import label_of, read_text
+from tockwork_tasks.plan.places import literal_step
+
+LARGEST = 2**20
+
+
+@click.group("import")
+def command() -> None:
+    """Write a plan from another scheduler's file."""
+
+
+@command.command()
+@click.argument("path", metavar="FILE")
+@click.option("--system/--no-system", default=None, help="Whether each line names a user.")
+@click.option("--user", metavar="NAME", help="The user that the Hub runs as. By default you.")
+@click.option("--notify", metavar="NAME", multiple=True, help="A notifier to tell of failures.")
+def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str, ...]) -> None:
+    """Print a plan with a schedule for each job of a crontab. It needs no Hub.
+
+    \b
+    crontab -l | tockwork import crontab - > cron.json
+    tockwork run cron.json --check
+    """
+    text, user = read_text(path, LARGEST), user or getpass.getuser()
+    if system is None and (system := _looks_like_system_form(path, text, user)):
+        say("Read in the system form, with a user on each line. If that is wrong: --no-system")
+    table = Crontab(label_of(path), user, bool(system), list(notify))
+    table.read(text)
+    for line in [*table.remarks, *table.left_out]:
+        say(line)
+    say(f"{len(table.schedules)} schedule(s) written, {len(table.left_out)} line(s) left out.")
+    description = " ".join([f"From the crontab {table.label}.", *table.left_out])
+    steps = [literal_step("clockwork.put", args) for args in table.schedules]
+    print_json({"description": description[:2000], "steps": steps})
+
+
+def _looks_like_system_form(path: str, text: str, user: str) -> bool:
+    file = Path(path).absolute()
+    if file == Path("/etc/crontab") or file.parent.name == "cron.d":
+        return True
+    users = {"root", user, *(entry.pw_name for entry in pwd.getpwall())}
+    named = users.intersection(words := first_words(text))
+    # Some users have a program's name, such as mail, sync and backup.
+    return bool(named & {"root", user}) or (
+        bool(words) and named == set(words) and not any(map(shutil.which, named))
+    )

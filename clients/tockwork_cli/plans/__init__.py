@@ -1,0 +1,1 @@
+"""Reading, writing and following plans on the command line."""

@@ -1,0 +1,146 @@
+"""A plan in a file or on standard input, and the line of each of its faults."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from tockwork.errors import TockworkError
+from tockwork_cli.plans.json_reader import read_json
+from tockwork_cli.plans.parsed import Parsed, Unreadable
+from tockwork_server.errors import Invalid, Refusal, TooLarge
+from tockwork_tasks.plan import references
+from tockwork_tasks.plan.model import full_form
+
+LARGEST = 96 * 2**20
+
+_JSON = (".json", ".jsonl", ".ndjson")
+
+
+def read_text(name: str, largest: int) -> str:
+    """The text of a file, or of standard input if the name is `-`, with plain line ends."""
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream:
+            data = stream.read(largest + 1)
+        if len(data) > largest:
+            raise TooLarge(f"{label_of(name)} is larger than {largest // 2**20} MiB. Split it.")
+        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
+    except OSError as error:
+        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Invalid(f"{label_of(name)}:{line}: This is not UTF-8. Save it as UTF-8.") from None
+
+
+def label_of(name: str) -> str:
+    return "<stdin>" if name == "-" else name
+
+
+class PlanFile:
+    def __init__(self, name: str) -> None:
+        self.label = label_of(name)
+        self._folder = Path(name).parent
+        try:
+            parsed = _parse(read_text(name, LARGEST), Path(name).suffix.lower())
+        except Unreadable as error:
+            raise Invalid(f"{self.label}:{error.line}: {_step_at(error.path)}{error}") from None
+        self._lines = parsed.lines
+        self._several = len(parsed.values) > 1
+        self._given = parsed.values if self._several else next(iter(parsed.values), None)
+        if not isinstance(self._given, dict | list):
+            raise Invalid(
+                f"{self.label}:1: There is no plan here. A plan is a step, such as "
+                '{"task": "job.list"}, a list of steps, or an object with steps.'
+            )
+        self.plan = full_form(self._given)
+        self._take_folders()
+
+    def place(self, step: int | None, field: str | None = None) -> str:
+        """FILE:LINE of a field in a step, or else of the nearest thing that holds it."""
+        path: references.Path = (0,) if step is None else self._path_of(step)
+        for index, key in re.findall(r"\[(\d+)\]|([^.\[]+)", field or ""):
+            if (*path, key or int(index)) not in self._lines:
+                break
+            path = (*path, key or int(index))
+        return f"{self.label}:{self._lines.get(path, 1)}"
+
+    def describe(self, fault: Mapping[str, Any]) -> str:
+        return f"{self.place(fault['step'], fault['field'])}: {fault['message']}"
+
+    def with_lines(self, error: TockworkError) -> TockworkError:
+        """The Hub's refusal of this plan, with the file and line of each fault."""
+        if "faults" not in error.data:
+            return error
+        return type(error)("\n".join(map(self.describe, error.data["faults"])), **error.data)
+
+    def _path_of(self, step: int) -> references.Path:
+        if self._several:
+            return (step - 1,)
+        if isinstance(self._given, list):
+            return (0, step - 1)
+        return (0, "steps", step - 1) if "steps" in (self._given or ()) else (0,)
+
+    def _take_folders(self) -> None:
+        steps, faults = self.plan.get("steps"), []
+        for number, step in enumerate(steps if isinstance(steps, list) else (), 1):
+            match step:
+                case {"task": "workflow.put" | "workflow.validate", "args": {"folder": _}}:
+                    try:
+                        step["args"] = _with_files(step["args"], self._folder)
+                    except Refusal as refusal:
+                        place = self.place(number, "args.folder")
+                        faults.append(f"{place}: Step {number} ({step['task']}): {refusal}")
+        if faults:
+            raise Invalid("\n".join(faults))
+
+
+def variables(settings: Iterable[str], defaults: Any) -> dict[str, Any]:
+    """The values of --var K=V. V is text, unless it is JSON and the default is not text."""
+    found = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not (name and equals):
+            raise Invalid(f"--var takes NAME=VALUE, not {setting[:80]!r}.")
+        default = defaults.get(name) if isinstance(defaults, dict) else None
+        found[name] = text
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text)
+            exact = json.dumps(value, allow_nan=False) == text or isinstance(value, list | dict)
+            if not isinstance(default, str) and (exact or default is not None):  # 1.10 is no 1.1
+                found[name] = value
+    return found
+
+
+def _parse(text: str, suffix: str) -> Parsed:
+    if suffix in _JSON:
+        return read_json(text)
+    if suffix not in (".yaml", ".yml") and re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return read_json(text)
+    from tockwork_cli.plans.yaml_reader import read_yaml  # the library is slow to import
+
+    return read_yaml(text)
+
+
+def _step_at(path: references.Path) -> str:
+    match path:
+        case (0, "steps", int(index), _, *_) | (0, int(index), _, *_):
+            return f"Step {index + 1}: "
+        case (int(index), *rest) if index > 0 or rest[:1] in (["task"], ["args"]):
+            return f"Step {index + 1}: "
+    return ""
+
+
+def _with_files(args: dict[str, Any], beside: Path) -> dict[str, Any]:
+    from tockwork_tasks.workflow.reader.folder import read_folder
+
+    rest = dict(args)
+    folder = rest.pop("folder")
+    if not isinstance(folder, str) or references.names_in(folder) or "\0" in folder:
+        raise Invalid("folder is the path of a folder, with no reference in it.")
+    if {"source", "files", "definition"} & set(rest):
+        raise Invalid("folder takes the place of source, files and definition. Remove those.")
+    files = read_folder(beside / folder).as_arguments()
+    return rest | dict(references.rewritten(files, lambda _, text: references.escape(text)))
