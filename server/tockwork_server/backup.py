@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster import orphans, whereabouts
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home
 from tockwork_server.jobs import lifecycle, queries
@@ -47,12 +47,11 @@ def write(home: Home, target: Path, database: str | None = None) -> None:
 
 
 def settle_restored(hub: "Hub", tx: Tx) -> None:
-    """End as lost the jobs that were running in a copy, before the executor would resume them."""
+    """End as lost the jobs that were running in a copy, before anything would resume or retry them."""
     for id in sorted(tx.scalars(running_at_backup.delete().returning(running_at_backup.c.job))):
         job = queries.get(tx, id)
-        job_type = hub.job_types.get(job.command)
         # The work that a task has started is in the copy too, and its job only follows it.
-        if not (job_type and job_type.kind == "task" and job.handle is not None):
+        if not (orphans.is_task(hub, job) and job.handle is not None):
             lifecycle.finish(hub, tx, job, _LOST)
 
 

@@ -227,14 +227,13 @@ class Hub:
         store.refusal = None
         self.started = self.clock()
         self.home.attempts.mkdir(exist_ok=True)
+        await self.shared.exchange()
+        await store.write(partial(backup.settle_restored, self))
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
         token = await self.tokens.install_owner(self.home, self.node.name)
         self.job_environment = _without_secrets(token, self._database)
-        await self.shared.exchange()
-        if not self.transient:
-            await store.write(partial(backup.settle_restored, self))
 
     def _make_services(self) -> None:
         self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}

@@ -58,6 +58,21 @@ async def test_a_restored_store_has_its_work_and_runs_no_running_job_again(
     assert (await live.ended(queued["id"]))["state"] == "succeeded"
 
 
+async def test_a_job_that_may_move_is_not_run_again_by_a_restore_elsewhere(
+    start_hub, gate, tmp_path
+):
+    live = await start_hub(node="old")
+    id = await live.shell(f"echo begun; {gate.wait}", retries=1, retry_delay=0, transfer=True)
+    await live.printed(id, "begun")
+    (tmp_path / "new").mkdir()
+    backup.write(live.hub.home, tmp_path / "new/tockwork.db")
+    gate.open()
+    restored = await start_hub("new", node="new")
+    job = await restored.ended(id)
+    assert (job["state"], job["attempt"]) == ("lost", 1)
+    await live.ended(id)
+
+
 async def test_a_copy_made_under_writes_is_of_one_moment(live, tmp_path):
     async def submit_more():
         while True:

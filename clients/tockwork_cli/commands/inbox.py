@@ -4,15 +4,20 @@ import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import json_option, limit_option
-from tockwork_cli.output import Columns, Item, print_json, tell, time_at
+from tockwork_cli.output import Columns, Item, local_time, print_json, tell, time_at
 
 
-def _delivery(notice: Item) -> str | None:
-    states = (
-        f"{each['notifier']}: {each['state']}" + (f" ({each['error']})" if each["error"] else "")
-        for each in notice["deliveries"]
-    )
+def _deliveries(notice: Item) -> str | None:
+    states = (f"{each['notifier']}: {_standing(each)}" for each in notice["deliveries"])
     return ", ".join(states) or None
+
+
+def _standing(delivery: Item) -> object:
+    if delivery["error"]:
+        return f"{delivery['state']} ({delivery['error']})"
+    if delivery["sent"] and delivery["next_try"]:
+        return f"sent, and again at {local_time(delivery['next_try'])}"
+    return delivery["state"]
 
 
 _COLUMNS: Columns = {
@@ -20,7 +25,7 @@ _COLUMNS: Columns = {
     "last": time_at("last"),
     "count": "count",
     "kind": "kind",
-    "delivery": _delivery,
+    "delivery": _deliveries,
     "message": "message",
 }
 

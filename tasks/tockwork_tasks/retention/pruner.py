@@ -33,11 +33,15 @@ class Pruner:
         self._folder = -1
 
     async def run(self) -> None:
-        passed = time.monotonic()
+        shared = self._hub.shared
+        days, since = shared.retention_days, time.monotonic()
         while not self._hub.transient:
             await asyncio.sleep(1)
-            if time.monotonic() - passed >= min(EVERY, self._hub.shared.retention_days * DAY):
-                passed = time.monotonic()
+            if shared.retention_days != days:
+                # A file that is read in the middle of a save must not cost any history.
+                days, since = shared.retention_days, time.monotonic()
+            elif time.monotonic() - since >= min(EVERY, days * DAY):
+                since = time.monotonic()
                 await self.prune()
 
     async def prune(self) -> None:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.hubs import OPERATOR, READER
+from tests.support.waiting import eventually
 from tockwork_server.errors import Forbidden, Invalid, NotFound
 from tockwork_server.notices import inbox
 
@@ -53,6 +54,20 @@ async def test_reminders_need_no_notifier_and_different_ones_never_fold(live_on_
     items = (await live.call("inbox.list"))["items"]
     assert [(each["message"][-1], each["count"]) for each in items] == [("B", 1), ("A", 2)]
     assert (items[1]["id"], items[1]["job"]) == (job["result"]["notice"], job["id"])
+
+
+async def test_remind_me_in_twenty_minutes(live):
+    tea = {"command": "notify", "args": {"message": "Tea."}}
+    await live.call("clockwork.put", by=OPERATOR, name="Tea", rule="in 20 minutes", **tea)
+    assert (await live.call("inbox.list"))["unread"] == 0
+    live.clock.step(1201)
+
+    async def unread():
+        return (await live.call("inbox.list"))["items"]
+
+    assert [(each["kind"], each["message"]) for each in await eventually(unread)] == [
+        ("reminder", "Tea.")
+    ]
 
 
 @pytest.mark.parametrize(
