@@ -14,6 +14,8 @@ def create(tx: Tx, call: Call) -> Result:
     name, role = call.args["name"], call.args["role"]
     if name.partition("@")[0] == tokens.OWNER:
         raise Conflict(f"The name {name!r} is kept for the owner. Choose another.", field="name")
+    if "//" in name:
+        raise Conflict("Names with // are kept for jobs' tokens. Choose another.", field="name")
     if (taken := queries.latest(tx, name)) and taken.revoked is None:
         raise Conflict(
             f"A token is named {name!r} already. Choose another name, or token.revoke that one.",

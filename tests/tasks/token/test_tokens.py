@@ -38,8 +38,8 @@ async def test_the_owner_cannot_be_locked_out_but_can_replace_the_token(live_on_
     [owner] = (await live.call("token.list"))["items"]
     with pytest.raises(Conflict, match="locked out"):
         await live.call("token.revoke", name=owner["name"])
-    for name in ("admin", "admin@later"):
-        with pytest.raises(Conflict, match="kept for the owner"):
+    for name in ("admin", "admin@later", "flow//1/a"):
+        with pytest.raises(Conflict, match="kept for"):
             await live.call("token.create", name=name, role="read")
     old = live.token
     (live.home / "token").unlink()
