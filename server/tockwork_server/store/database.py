@@ -88,7 +88,10 @@ class Database:
         def configure(connection: Any, _: object) -> None:
             if self.is_sqlite:
                 connection.execute("PRAGMA synchronous=FULL")
-            elif writes:
+                return
+            # In a large job table the look for work is overestimated, and compiled at each run.
+            connection.execute("SET jit = off")
+            if writes:
                 # A node that freezes in a transaction must not keep the others from writing.
                 connection.execute("SET idle_in_transaction_session_timeout = '5s'")
 

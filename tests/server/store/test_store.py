@@ -211,3 +211,9 @@ async def test_closing_commits_what_is_queued_and_refuses_the_rest(tmp_path):
     assert await queued == "done"
     with pytest.raises(Unavailable, match="stopping"):
         await store.insist(lambda tx: None)
+
+
+async def test_postgresql_compiles_no_query(start_hub, postgres):
+    store = (await start_hub(database=postgres.new_database())).hub.store
+    for use in (store.read, store.write):
+        assert await use(lambda db: db.scalar(sa.select(sa.func.current_setting("jit")))) == "off"
