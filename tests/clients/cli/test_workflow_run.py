@@ -1,0 +1,67 @@
+"""`tockwork workflow run`, on a transient Hub unless a test starts one."""
+
+import signal
+
+import psutil
+
+from tests.support.flows import EXAMPLES, states, write_flow
+from tests.support.waiting import until
+
+
+def test_the_restaurant_serves_every_table_within_its_queues(cli):
+    ran = cli.json("workflow", "run", EXAMPLES / "restaurant", "--set", "SECONDS_PER_DISH=0")
+    assert (ran["name"], ran["state"]) == ("restaurant", "completed")
+    bills = (cli.home / ran["folder"] / "share/bills").read_text().splitlines()
+    assert len(set(bills)) == 16
+    assert "table 4: goulash" in bills
+    for queue, limit in (("stoves", 3), ("pastry", 2)):
+        spans = [(t["started"], t["ended"]) for t in ran["tasks"] if t["queue"] == queue]
+        assert 0 < max(sum(a <= start < b for a, b in spans) for start, _ in spans) <= limit
+
+
+def test_the_forecast_warns_of_frost_at_midnight_alone(cli):
+    ran = cli.json("workflow", "run", EXAMPLES / "forecast")
+    assert set(states(ran["tasks"]).values()) == {"succeeded"}
+    assert [t["point"] for t in ran["tasks"] if t["name"] == "warn_growers"] == ["20250301T0000Z"]
+    bulletin = cli.home / ran["folder"] / "share/cycle/20250301T1800Z/bulletin"
+    assert bulletin.read_text() == "20250301T1800Z 5 C\n"
+
+
+def test_a_stall_ends_the_command_with_its_cause_and_the_next_run_is_fresh(cli, tmp_path):
+    folder = write_flow(tmp_path / "flow", "a => b", {"a": "echo the oven is cold; false"})
+    printed = cli("workflow", "run", folder, status=1).stdout
+    assert "flow: stalled" in printed
+    assert "The log of 1/a ends:\nthe oven is cold" in printed
+    ran = cli.json("workflow", "run", write_flow(folder, "a => b"))
+    assert (ran["run"], states(ran["tasks"])) == (2, {"1/a": "succeeded", "1/b": "succeeded"})
+
+
+def _started_run(cli, tmp_path, gate):
+    pid = tmp_path / "pid"
+    folder = write_flow(tmp_path / "flow", "a => b", {"a": f"echo $$ > {pid}; {gate.wait}"})
+    run = cli.start("workflow", "run", folder)
+    return run, psutil.Process(int(until(lambda: pid.exists() and pid.read_text())))
+
+
+def _is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_ctrl_c_kills_the_jobs_and_stops_the_run(cli, tmp_path, gate):
+    run, job = _started_run(cli, tmp_path, gate)
+    run.send(signal.SIGINT)
+    assert run.wait() == 1
+    assert "flow: stopped" in run.output
+    until(lambda: _is_gone(job))
+
+
+def test_a_run_that_was_killed_makes_way_for_the_next(cli, tmp_path, gate):
+    run, job = _started_run(cli, tmp_path, gate)
+    run.send(signal.SIGKILL)
+    run.wait()
+    ran = cli.json("workflow", "run", write_flow(tmp_path / "flow", "c"))
+    assert (ran["run"], states(ran["tasks"])) == (2, {"1/c": "succeeded"})
+    until(lambda: _is_gone(job))
