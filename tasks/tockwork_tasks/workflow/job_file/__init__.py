@@ -1,1 +1,1 @@
-"""The bash file that runs one job of a workflow. Pure: text in, text out."""
+"""The bash file that runs one job of a workflow."""

@@ -40,39 +40,43 @@ tockwork_failed() {
 trap 'tockwork_failed ERR' ERR
 trap 'tockwork_failed EXIT' EXIT
 trap 'tockwork_failed TERM' TERM
-trap 'tockwork_failed XCPU' XCPU
-set -euo pipefail"""
+trap 'tockwork_failed XCPU' XCPU"""
 
-# The subshell keeps a script's own exit, exec and traps from the err- and exit-script.
-_MAIN = """\
+_PREPARATION = """\
 export PATH="$CYLC_WORKFLOW_SHARE_DIR/bin:$CYLC_WORKFLOW_RUN_DIR/bin:$tockwork_shim:$PATH"
 export PYTHONPATH="$CYLC_WORKFLOW_SHARE_DIR/lib/python:$CYLC_WORKFLOW_RUN_DIR/lib/python:\
 ${PYTHONPATH:-}"
 export PYTHONUNBUFFERED=true
 [[ -d $CYLC_TASK_WORK_DIR && -d $CYLC_TASK_SHARE_CYCLE_DIR && -d $CYLC_TASK_LOG_DIR ]] ||
     command -p mkdir -p "$CYLC_TASK_WORK_DIR" "$CYLC_TASK_SHARE_CYCLE_DIR" "$CYLC_TASK_LOG_DIR"
-cd "$CYLC_TASK_WORK_DIR"
+cd "$CYLC_TASK_WORK_DIR\""""
+
+_WORK = """\
+tockwork_env_script
+tockwork_environment
+tockwork_pre_script
+tockwork_script
+tockwork_post_script"""
+
+# The subshell keeps a script's own exit, exec and traps from what follows it.
+_WORK_AND_SEQUEL = f"""\
 (
-    tockwork_env_script
-    tockwork_environment
-    tockwork_pre_script
-    tockwork_script
-    tockwork_post_script
+{_WORK}
 )
-cd"""
-_REMOVE_WORK_FOLDER = 'command -p rmdir "$CYLC_TASK_WORK_DIR" 2>/dev/null || :'
-_END = """\
+cd
+command -p rmdir "$CYLC_TASK_WORK_DIR" 2>/dev/null || :
 trap - ERR EXIT TERM XCPU
 (tockwork_exit_script) || :"""
 
 
 def job_file(context: JobContext, settings: Settings) -> str:
-    """The text that bash runs. Its exit status is 0 if and only if the job succeeded."""
+    """The text that bash runs, inside `folders.usual_folders`. Exit status 0 means success."""
     bodies = {f"{name}_script": settings.value(f"{name}-script") or "" for name in _SCRIPTS}
     bodies["script"] = settings.value("script") or ""
     bodies["global_init_script"] = context.global_init_script
     needs_login = any(map(_NEEDS_LOGIN.search, bodies.values()))
     bodies["environment"] = own_variables(context, settings)
+    has_sequel = any(map(settings.value, ("err-script", "exit-script", "work sub-directory")))
     parts = [
         "#!/usr/bin/env bash",
         _LOGIN if needs_login else "",
@@ -83,10 +87,10 @@ def job_file(context: JobContext, settings: Settings) -> str:
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",
         "tockwork_init_script",
-        _TRAPS,
+        _TRAPS if has_sequel else "",
+        "set -euo pipefail",
         task_variables(context, settings),
-        _MAIN,
-        _REMOVE_WORK_FOLDER,
-        _END,
+        _PREPARATION,
+        _WORK_AND_SEQUEL if has_sequel else _WORK,
     ]
     return "\n".join(filter(None, parts)) + "\n"

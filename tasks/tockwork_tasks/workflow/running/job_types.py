@@ -9,6 +9,7 @@ from tockwork_server.jobs.types import JobType
 from tockwork_server.runners import process
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT
+from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.running import folders
 
 
@@ -25,7 +26,8 @@ async def _run_script(attempt: Attempt) -> Outcome:
         "TOCKWORK_HOME": str(hub.home.root),
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
-    return await process.run(attempt, ["bash", str(logs / "job")], env, folder)
+    with usual_folders(folder, job.args["job"]):
+        return await process.run(attempt, ["bash", str(logs / "job")], env, folder)
 
 
 async def _pretend(attempt: Attempt) -> Outcome:

@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.definitions import flow
 from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.job_file.text import job_file
 from tockwork_tasks.workflow.shim.install import install
 
@@ -54,9 +55,9 @@ def start(tmp_path, folder):
 
 
 @pytest.fixture
-def run(start):
+def run(start, folder):
     def run(*args, **changes):
-        with start(*args, **changes) as job:
+        with usual_folders(folder, "20300230T0000Z/a/03"), start(*args, **changes) as job:
             return job.communicate()[0].splitlines(), job.returncode
 
     return run
@@ -90,6 +91,7 @@ def variables(run):
 def test_scripts_run_in_order_until_one_fails(run, script, after, status):
     ran = run(f"[[a]]; {ALL_SCRIPTS}; script = {script}", global_init_script="echo global")
     assert ran == (["global", "init", "env", "pre", *after], status)
+    assert run(f"[[a]]; script = {script}")[1] in (status, 128 - status)  # negative: a signal
 
 
 def test_only_the_init_script_shares_variables_with_the_last_scripts(run):
@@ -169,6 +171,7 @@ def test_a_job_knows_who_and_where_it_is(variables, folder):
 
 def test_a_work_folder_stays_unless_it_is_empty(run, folder):
     run("[[a]]; script = touch kept; work sub-directory = $CYLC_TASK_NAME/x y")
+    run("[[a]]; work sub-directory = 20300230T0000Z/own")
     run("[[a]]")
     assert (folder / "work/a/x y/kept").exists()
     assert not list((folder / "work/20300230T0000Z").iterdir())
