@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from tockwork.client import Client
+from tockwork.location import advertised
 from tockwork.wire import Result
 from tockwork_cli.options import given, given_home, wants_json
 from tockwork_cli.output import Columns, print_json, print_table, say
@@ -15,6 +16,11 @@ _LARGEST_PAGE = 1000
 def connect() -> Client:
     """A client of the Hub that --home or the environment names, until the command ends."""
     return click.get_current_context().with_resource(Client(home=given_home()))
+
+
+def is_transient(client: Client) -> bool:
+    address = None if client.location.url else advertised(client.location.folder)
+    return address is not None and bool(address["transient"])
 
 
 def fetch(hub: Client, task: str, most: int = 0, /, **args: Any) -> Result:

@@ -37,11 +37,6 @@ def some_hub() -> Iterator[Client]:
         yield client
 
 
-def is_transient(client: Client) -> bool:
-    address = None if client.location.url else advertised(client.location.folder)
-    return address is not None and bool(address["transient"])
-
-
 def _take_turn(folder: Path, stack: ExitStack) -> None:
     said = False
     while not (_can_be_joined(folder) or _start(folder, stack)):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -10,7 +11,7 @@ from tockwork.client import Client
 from tockwork.errors import Conflict, NotFound
 from tockwork.wire import Result
 from tockwork_cli import waiting
-from tockwork_cli.connecting import connect, fetch
+from tockwork_cli.connecting import connect, fetch, is_transient
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import print_json, print_warnings, say, tell
 from tockwork_cli.status import FAILED
@@ -20,6 +21,7 @@ from tockwork_cli.workflow.view import live_view
 from tockwork_cli.workflow.words import UNDER_WAY, explanation, print_workflow, summary
 
 _LOOK_SECONDS = 0.5
+_KILL_SECONDS = 30
 _LOGS_SHOWN = 3
 _LOG_LINES = 10
 _GONE_WRONG = ("stalled", "aborted")
@@ -36,22 +38,24 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
     Where no Hub runs, it starts one for its own length. The exit status is 1 if the run stalls or
     aborts. Ctrl-C kills the running jobs and stops the run.
     """
-    from tockwork_cli.transient import is_transient, some_hub
+    from tockwork_cli.transient import some_hub  # it brings asyncio, which the other verbs spare
 
     name = name or source.name
     with some_hub() as hub:
-        alone = is_transient(hub)
-        _make_way(hub, name, alone)
+        _make_way(hub, name)
         print_warnings(hub.call("workflow.put", name=name, **source.as_arguments()))
         try:
-            hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
+            played = hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
+            if is_transient(hub):
+                _mark(hub, played).parent.mkdir(parents=True, exist_ok=True)
+                _mark(hub, played).touch()
             workflow = _follow(hub, name, ("running", "paused"))
         except KeyboardInterrupt:
             say("Killing the running jobs, and stopping.")
             _report(hub, _stop(hub, name))
             raise SystemExit(FAILED) from None
         _report(hub, workflow)
-        if alone and workflow["state"] == "stalled":
+        if is_transient(hub) and workflow["state"] == "stalled":
             _stop(hub, name)
     if workflow["state"] in _GONE_WRONG:
         raise SystemExit(FAILED)
@@ -79,25 +83,33 @@ def wait(name: str, timeout: float | None, as_json: bool) -> None:
         raise SystemExit(FAILED)
 
 
-def _make_way(hub: Client, name: str, alone: bool) -> None:
-    """Stops an earlier run that goes nowhere: it is stalled, or no Hub was running it."""
+def _mark(hub: Client, workflow: Result) -> Path:
+    """Tells the run of a transient Hub from one whose own Hub is only down for now."""
+    return hub.location.folder / str(workflow["folder"]) / ".tockwork/transient"
+
+
+def _make_way(hub: Client, name: str) -> None:
+    """Stops an earlier run that goes nowhere: it is stalled, or its command was killed."""
     try:
-        state = hub.call("workflow.get", name=name)["state"]
+        workflow = hub.call("workflow.get", name=name)
     except NotFound:
         return
-    if state == "stalled" or (alone and state in UNDER_WAY):
-        _stop(hub, name)
-    elif state in UNDER_WAY:
+    if (state := workflow["state"]) not in UNDER_WAY:
+        return
+    if state != "stalled" and not (is_transient(hub) and _mark(hub, workflow).exists()):
         raise Conflict(
             f"A workflow named {name!r} is {state} on the Hub.",
             hint="Stop it with `tockwork workflow stop`, or give this one another --name.",
         )
+    _stop(hub, name)
 
 
 def _stop(hub: Client, name: str) -> Result:
-    with suppress(Conflict):  # it has just ended
-        hub.call("workflow.stop", name=name, mode="kill")
-    return _wait(hub, name, None)
+    """It gives up on a job that no node is there to kill."""
+    hub.call("workflow.stop", name=name, mode="kill")
+    _wait(hub, name, _KILL_SECONDS)
+    hub.call("workflow.stop", name=name, mode="now")
+    return hub.call("workflow.get", name=name)
 
 
 def _wait(hub: Client, name: str, timeout: float | None) -> Result:

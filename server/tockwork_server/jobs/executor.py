@@ -45,7 +45,7 @@ class Executor:
         self.log_copier = LogCopier(hub)
 
     def leave_alone(self, floor: int) -> None:
-        """Have nothing to do with the jobs up to this id."""
+        """Have nothing to do with the jobs up to this id, but to kill one that is cancelled."""
         self._floor = floor
         self._chooser = Chooser(self._hub.node.name, floor)
 
@@ -108,7 +108,7 @@ class Executor:
         mine = [row for row in running if is_member and row.node == hub.node.name]
         tx.after_commit(partial(self._disown_all_but, {(row.id, row.attempt) for row in mine}))
         for row in mine:
-            if row.id > self._floor:
+            if row.id > self._floor or row.cancelled_by:
                 self._match(tx, row)
         lifecycle.release_due_retries(tx)
         tx.defer(self._claim)

@@ -65,3 +65,11 @@ def test_a_run_that_was_killed_makes_way_for_the_next(cli, tmp_path, gate):
     ran = cli.json("workflow", "run", write_flow(tmp_path / "flow", "c"))
     assert (ran["run"], states(ran["tasks"])) == (2, {"1/c": "succeeded"})
     until(lambda: _is_gone(job))
+
+
+def test_a_run_whose_hub_is_down_is_left_for_that_hub(serve, tmp_path):
+    hub, folder = serve(), write_flow(tmp_path / "flow", "a")
+    hub.cli("workflow", "put", folder)
+    hub.client.workflow.play(name="flow", paused=True)
+    hub.kill()
+    assert "is paused" in hub.cli("workflow", "run", folder, status=2).stderr
