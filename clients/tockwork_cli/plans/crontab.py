@@ -50,6 +50,8 @@ class Crontab:
                     )
             except Refusal as refusal:
                 self.left_out.append(f"{place}: {quoted(line)} is left out. {refusal}")
+        if not (faults or self.schedules or self.left_out):
+            faults.append(f"{self.label} holds no job.")
         if faults:
             raise Invalid("\n".join(faults[:20]))
 
@@ -128,6 +130,8 @@ def _split_at_percent(rest: str) -> tuple[str, str]:
     """The command and its standard input. A % is a line break, unless a backslash escapes it."""
     end = next((piece.start() for piece in _PIECE.finditer(rest) if piece[0] == "%"), len(rest))
     text = re.sub(r"\\([%\\])", r"\1", rest[:end])
+    if not text.rstrip().endswith("\\"):
+        text = text.rstrip(" \t")
     in_input = {"%": "\n", "\\%": "%"}
     lines = _PIECE.sub(lambda piece: in_input.get(piece[0], piece[0]), rest[end + 1 :])
     return text, lines and lines.removesuffix("\n") + "\n"

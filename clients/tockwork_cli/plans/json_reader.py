@@ -18,7 +18,7 @@ def read_json(text: str) -> Parsed:
             parsed.values.append(value)
     except json.JSONDecodeError as error:
         path = _note_lines(text[: error.pos], Parsed())
-        message = f"This is not JSON: {error.msg} (column {error.colno})."
+        message = f"This is not JSON: {error.msg} (column {error.colno}).{_advice(text, error.pos)}"
         raise Unreadable(message, error.lineno, path) from None
     except RecursionError:
         pass  # the walk below finds the line
@@ -26,6 +26,16 @@ def read_json(text: str) -> Parsed:
         raise Unreadable("A number has too many digits.", text.count("\n", 0, at) + 1) from None
     _note_lines(text, parsed)
     return parsed
+
+
+def _advice(text: str, at: int) -> str:
+    if text.startswith(("#", "//", "/*"), at):
+        return " JSON has no comments; YAML has."
+    if text.startswith("```", at):
+        return " Remove the ``` lines."
+    if text.startswith(("]", "}"), at) and text[:at].rstrip().endswith(","):
+        return " Remove the comma before it."
+    return ""
 
 
 def _after_blanks(text: str, at: int) -> int:

@@ -65,6 +65,12 @@ def test_a_line_that_cannot_carry_over_is_named():
 def test_a_file_that_is_no_crontab_is_refused():
     with pytest.raises(Invalid, match=r"tab:2: .* neither NAME=VALUE"):
         read("@daily a\n* * * b")
+    with pytest.raises(Invalid, match="holds no job"):
+        read("# nothing\n")
+
+
+def test_blanks_after_a_command_change_nothing():
+    assert read("@daily a \t").schedules == read("@daily a").schedules
 
 
 def test_an_imported_crontab_runs(served, tmp_path):

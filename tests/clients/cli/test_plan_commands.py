@@ -3,8 +3,10 @@ import signal
 from pathlib import Path
 
 from tests.support.plans import noop, shell, step, wait_for
+from tests.support.waiting import until
 
 EXAMPLES = Path(__file__).parents[3] / "examples/plans"
+FLOW = "[scheduling]\n[[graph]]\nR1 = a\n[runtime]\n[[a]]\nscript = true\n"
 AUDIT = '{"task": "clockwork.put", "args": {"name": "Nightly audit", "rule": "0 2 * * *", "command": "trove.recurring.run"}}'  # noqa: E501
 
 
@@ -69,3 +71,45 @@ def test_a_stored_plan_is_put_run_listed_and_deleted(served):
     assert "hello" in cli("plan", "list").stdout
     assert "2/2" in cli("plan", "runs", "hello").stdout
     assert "was deleted" in cli("plan", "delete", "hello").stdout
+
+
+def test_an_export_rebuilds_everything_in_an_empty_base_folder(serve):
+    hub = serve()
+    call, tricky = hub.client.call, "echo ${a.b} $${c} ${HOME} ${vars.x"
+    inner = [noop(x="${vars.x}", y="$${vars.y}")]
+    call("queue.put", name="q", limit=2)
+    call("plan.put", name="p ${a.b}", plan=inner)
+    usual = {"rule": "every 3 days at 06:30", "anchor": "2026-01-02T00:00Z", "zone": "Asia/Tokyo"}
+    options = {"queue": "q", "retries": 2, "timeout": 9, "jitter": 5, "while_busy": "skip"}
+    call("clockwork.put", name="a", **usual, **options, command="shell", args={"script": tricky})
+    call("clockwork.put", name="b", **usual, command="plan.run", args={"plan": inner}, paused=True)
+    call("clockwork.put", name="c", rule="in 20 days", command="noop")
+    call("clockwork.pause", name="c", until="2200-01-01T00:00Z")
+    call("clockwork.put", name="fired", rule="in 1 second", command="noop")
+    until(lambda: call("clockwork.get", name="fired")["finished"])
+
+    files = [{"path": "bin/x", "text": tricky, "executable": True}, {"path": "b", "base64": "AP8="}]
+    call("workflow.put", name="text", source=FLOW.replace("true", "echo $${c}"), files=files)
+    call("workflow.put", name="json", definition={"graph": "a", "tasks": {"a": {"script": tricky}}})
+
+    exported = hub.cli("export").stdout
+    assert "fired" not in exported
+    assert "succeeded: 8 left alone" in hub.cli("run", "-", input=exported).stdout
+    other = serve("other")
+    other.cli("run", "-", input=exported)
+    assert other.cli("export").stdout == exported
+    for name in "abc":
+        was, now = (each.client.call("clockwork.get", name=name) for each in (hub, other))
+        assert was | {"now": 0} == now | {"now": 0}
+    for name in ("text", "json"):
+        assert other.client.call("workflow.source", name=name) == call("workflow.source", name=name)
+
+
+def test_a_plan_puts_a_workflow_from_the_folder_beside_it_and_waits_for_it(served, tmp_path):
+    (tmp_path / "flow").mkdir()
+    (tmp_path / "flow/flow.cylc").write_text(FLOW)
+    steps = [step("workflow.put", name="w", folder="flow")]
+    steps += [step("workflow.play", name="w"), step("workflow.wait", name="w")]
+    (tmp_path / "p.json").write_text(json.dumps(steps))
+    run = served.cli.json("run", tmp_path / "p.json")
+    assert run["steps"][2]["result"]["state"] == "completed"

@@ -61,6 +61,8 @@ TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("p.json", '{"steps": [{"task": "a",\n"args": {"n": NaN}}]}', "2: Step 1: NaN"),
         ("p.json", "[" * 100_000, "1: Step 1: The plan is nested"),
         ("p.json", "[" + "9" * 5000 + "]", "1: A number has too many digits"),
+        ("p.json", "// a note\n[]", "1: .* JSON has no comments"),
+        ("p.json", '[{"task": "a"},\n]', r"\d: .* comma"),
         ("p.json", " \n", "1: There is no plan here"),
         ("p.json", b'{\n"task": "\xe9"}', "2: This is not UTF-8"),
         ("p.yaml", "steps:\n- task: a\n  args: {}\n  args: {}", "4: Step 1: The key 'args' is repeated"),

@@ -32,6 +32,7 @@ async def test_every_fault_is_listed_at_once_and_nothing_runs(live):
         (noop(x="${item}") | {"for_each": [1]}, "Write ${each.item}"),
         (noop("first"), "has the id 'first' already"),
         ({"task": "job.list", "arg": {}}, "Did you mean 'args'"),
+        (step("token.create", name="t", role="read"), "gives a secret"),
         ("job.list", "A step is an object"),
         (step("queue.put", for_each=[1, -1], name="q", limit="${each.item}"), "Item 2"),
         (wait_for("first", timeout="soon"), "must be a number"),

@@ -1,0 +1,59 @@
+"""tockwork export"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from tockwork.client import Client
+from tockwork.wire import Result
+from tockwork_cli.output import print_json, say
+from tockwork_cli.transient import some_hub
+from tockwork_schemas import load_type
+from tockwork_tasks.plan.model import MOST_STEPS
+from tockwork_tasks.plan.places import literal_step
+
+_ALWAYS = ("name", "rule", "zone", "anchor", "command", "while_busy", "missed", "at_most", "jitter")
+
+
+@click.command("export")
+def command() -> None:
+    """Print a plan that rebuilds the queues, plans, workflows and schedules.
+
+    One-time schedules that have fired are left out. tockwork.toml is not part of it.
+
+    \b
+    tockwork export > everything.json
+    tockwork run everything.json --home /another/folder
+    """
+    with some_hub() as hub:
+        steps = list(_steps(hub))
+    if len(steps) > MOST_STEPS:
+        say(f"Warning: a plan has at most {MOST_STEPS:,} steps. Split this one to run it.")
+    print_json({"steps": steps})
+
+
+def _steps(hub: Client) -> Iterator[dict[str, Any]]:
+    for queue in hub.items("queue.list", limit=1000):
+        if queue["limit"]:
+            yield literal_step("queue.put", {key: queue[key] for key in ("name", "limit")})
+    for kind in ("plan", "workflow"):
+        for each in hub.items(f"{kind}.list", limit=1000):
+            yield literal_step(f"{kind}.put", hub.call(f"{kind}.source", name=each["name"]))
+    for schedule in hub.items("clockwork.list", limit=1000):
+        if not schedule["finished"]:
+            yield from _schedule_steps(schedule)
+
+
+def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
+    args = {key: schedule[key] for key in _ALWAYS}
+    for key, rules in load_type("job_spec")["properties"].items():
+        if schedule[key] != rules.get("default"):
+            args[key] = schedule[key]
+    until = schedule["paused_until"]
+    if schedule["paused"] and not until:
+        args["paused"] = True
+    yield literal_step("clockwork.put", args)
+    if until:  # which may have passed by the time that the plan is run
+        pause = literal_step("clockwork.pause", {"name": schedule["name"], "until": until})
+        yield pause | {"continue_on_error": True}
