@@ -28,7 +28,7 @@ class Source:
     variables: dict[str, Any]
 
     def load(self) -> Definition:
-        return offline.load(self.bundle, self.variables, home_folder())
+        return offline.load(self.bundle, self.name, self.variables, home_folder())
 
     def as_arguments(self) -> dict[str, Any]:
         return {**self.bundle.as_arguments(), "vars": self.variables}

@@ -49,3 +49,9 @@ def test_a_graph_is_printed_as_text_dot_or_mermaid(cli, tmp_path):
     assert graph() == "7/a => 7/b\n7/c\n"
     assert '"7/a" -> "7/b"' in graph("--format=dot")
     assert graph("--format=Mermaid").startswith('flowchart TD\n  n0["7/a"]')
+
+
+def test_a_template_knows_the_name_that_the_hub_would_give_it(cli, tmp_path):
+    (tmp_path / "tides.cylc").write_text(TEMPLATE.replace("A }}", "environ.CYLC_WORKFLOW_NAME }}"))
+    printed = cli("workflow", "graph", tmp_path / "tides.cylc", "-s", "B=2", "-s", "C=3").stdout
+    assert "1/tides => 1/2" in printed

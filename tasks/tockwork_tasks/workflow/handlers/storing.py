@@ -23,13 +23,11 @@ from tockwork_tasks.workflow.engine.rows import Gate
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.check import Checked
-from tockwork_tasks.workflow.reader.render import render
+from tockwork_tasks.workflow.reader.surroundings import render_flow
 from tockwork_tasks.workflow.running import site
 from tockwork_tasks.workflow.running.xtrigger_child import BUILT_IN
 
 _NAME = re.compile(r"\w[\w.+@ -]*(/\w[\w.+@ -]*)*")
-# A template is rendered before any run has a folder, so these are left for the job's bash.
-_FOLDERS = [f"CYLC_WORKFLOW_{kind}_DIR" for kind in ("RUN", "LOG", "WORK", "SHARE")]
 
 
 @dataclass(frozen=True)
@@ -70,12 +68,7 @@ def _build(call: Call, its_site: Checked) -> _Draft:
     bundle = Bundle.from_arguments(args.get("source"), args.get("files", ()))
     rendered = None
     if "source" in args:
-        environ = {**hub.job_environment, **{each: f"${{{each}}}" for each in _FOLDERS}}
-        environ |= {"CYLC_WORKFLOW_ID": name, "CYLC_WORKFLOW_NAME": name}
-        environ["CYLC_WORKFLOW_NAME_BASE"] = name.rpartition("/")[2]
-        given = its_site.tree.section("template variables").settings
-        of_site = {key: setting.value for key, setting in given.items()}
-        rendered = render(bundle, variables, environ, site_variables=of_site).as_json()
+        rendered = render_flow(bundle, name, variables, hub.job_environment, its_site).as_json()
     author = Caller(call.caller.name, call.caller.role)
     flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
     row = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}

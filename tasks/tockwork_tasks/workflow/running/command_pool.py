@@ -13,6 +13,7 @@ from tockwork_server.errors import Invalid
 from tockwork_server.hub import Hub
 from tockwork_server.runners.status import signal_group
 from tockwork_tasks.workflow.reader.check import Checked
+from tockwork_tasks.workflow.reader.surroundings import SITE_FILE
 from tockwork_tasks.workflow.reader.tree import Place, Section
 from tockwork_tasks.workflow.running import site
 
@@ -32,7 +33,7 @@ class CommandPool:
         self._hub = hub
         self._busy = 0
         self._room = asyncio.Condition()
-        self._site = Checked(Section(Place(site.SITE_FILE, 0)))
+        self._site = Checked(Section(Place(SITE_FILE, 0)))
 
     async def run(self) -> None:
         """It has no loop."""

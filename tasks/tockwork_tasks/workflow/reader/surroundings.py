@@ -1,0 +1,46 @@
+"""What a template gets from outside its own folder, with a Hub or without one."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.reader.check import Checked
+from tockwork_tasks.workflow.reader.read import read_site
+from tockwork_tasks.workflow.reader.render import render
+from tockwork_tasks.workflow.reader.rendered import Rendered
+
+SITE_FILE = "global.cylc"
+
+# A template is rendered before any run has a folder, so these are left for the job's bash.
+_FOLDERS = [f"CYLC_WORKFLOW_{kind}_DIR" for kind in ("RUN", "LOG", "WORK", "SHARE")]
+
+
+def site_in(home: Path, environ: Mapping[str, str]) -> Checked:
+    """The base folder's global.cylc, which may be absent. Raises Invalid if it is wrong."""
+    try:
+        data = (home / SITE_FILE).read_bytes()
+    except FileNotFoundError:
+        data = b""
+    return _checked(data, tuple(environ.items()))
+
+
+def render_flow(
+    bundle: Bundle,
+    name: str,
+    variables: Mapping[str, Any],
+    environ: Mapping[str, str],
+    site: Checked,
+) -> Rendered:
+    own = {each: f"${{{each}}}" for each in _FOLDERS}
+    own |= {"CYLC_WORKFLOW_ID": name, "CYLC_WORKFLOW_NAME": name}
+    own["CYLC_WORKFLOW_NAME_BASE"] = name.rpartition("/")[2]
+    given = site.tree.section("template variables").settings
+    of_site = {key: setting.value for key, setting in given.items()}
+    return render(bundle, variables, {**environ, **own}, site_variables=of_site)
+
+
+@lru_cache(maxsize=1)
+def _checked(data: bytes, environ: tuple[tuple[str, str], ...]) -> Checked:
+    return read_site(render(Bundle({SITE_FILE: File(data)}), {}, dict(environ), main=SITE_FILE))
