@@ -115,7 +115,10 @@ def _prune_tasks(tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
     old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
-    return tx.run(tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))) == BATCH
+    count = tx.run(tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old)))
+    if count and (row.horizon is None or horizon > row.horizon):
+        queries.change_run(tx, row.id, {"horizon": horizon})
+    return count == BATCH
 
 
 def _still_needed(flow: Flow, base: int) -> tuple[int, set[int]]:

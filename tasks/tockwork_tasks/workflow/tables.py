@@ -60,6 +60,7 @@ runs = Table(
     Column("hold_after", BigInteger),
     Column("base", BigInteger),
     Column("runahead", BigInteger),
+    Column("horizon", BigInteger),
     Column("tally", Json, nullable=False),
     Column("due", Time),
     Column("behind", Boolean, nullable=False),

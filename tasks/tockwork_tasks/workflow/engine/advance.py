@@ -112,6 +112,9 @@ def _judge(run: Run) -> None:
             journal.record(run, "stall", f"{stall.reason} {stall.advice}")
         row.state, row.reason = "stalled", stall.reason
     elif row.tally and row.stop_after is not None:
-        end(run, "completed", f"It reached its stop point, {run.flow.spell(row.stop_after)}.")
+        reason = f"It reached its stop point, {run.flow.spell(row.stop_after)}."
+        is_defined = row.stop_after == run.flow.definition.stop_after
+        row.stop_after = run.flow.definition.stop_after  # one that was set by hand holds once
+        end(run, "completed" if is_defined else "stopped", reason)
     else:
         end(run, "completed", None)

@@ -39,8 +39,6 @@ def play(run: Run, flow: Flow, *, paused: bool) -> None:
     row.state, row.reason, row.ended = "paused" if paused else "running", None, None
     row.started = row.started or run.tx.now
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
-    if row.stop_after is not None and (row.base is None or row.base > row.stop_after):
-        row.stop_after = None  # it was reached; the definition's own comes back with it
     if is_new:
         row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
     else:

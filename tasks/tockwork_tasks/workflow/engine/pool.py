@@ -24,8 +24,10 @@ def spawn(run: Run, point: int, name: str) -> TaskRow | None:
     task = run.task(point, name)
     if task and task.spawned:
         return task
-    last = run.last_point
-    if last is not None and point <= last < run.flow.instance(name, point).furthest:
+    if run.row.horizon is not None and point < run.row.horizon:
+        return None
+    final = run.flow.cycling.final
+    if final is not None and final < run.flow.instance(name, point).furthest:
         return None
     return enter(run, run.ensure(point, name))
 
@@ -60,21 +62,19 @@ def settle(run: Run) -> None:
 
 def complete(run: Run, task: TaskRow, output: str) -> None:
     """Record an output, and tell the instances that wait for it."""
-    if output in (task.outputs or ()):
-        return
-    task.outputs = [*(task.outputs or ()), output]
+    if output not in (task.outputs or ()):
+        task.outputs = [*(task.outputs or ()), output]
     if task.name not in run.flow.tasks:  # a reload took it out while its job ran
         return
     news = Output(task.point, task.name, output)
     children = run.flow.instances.children(news)
     run.read_ahead((child.point, child.task) for child in children)
     for child in children:
-        if not child.absolute and (found := spawn(run, child.point, child.task)):
+        found = None if child.absolute and child.suicide else spawn(run, child.point, child.task)
+        if found and not child.absolute:
             _tell(run, found, child, news)
-    if absolute := {child.task: child for child in children if child.absolute}:
-        for found in run.pool():
-            if found.name in absolute:
-                _tell(run, found, absolute[found.name], news)
+    if absolute := [child for child in children if child.absolute]:
+        _tell_every_cycle(run, absolute, news)
 
 
 def finish(run: Run, task: TaskRow, state: str) -> None:
@@ -142,6 +142,15 @@ def _spawn_parentless(run: Run, point: int | None, name: str) -> None:
         spawn(run, point, name)
 
 
+def _tell_every_cycle(run: Run, children: list[Child], news: Output) -> None:
+    by_name: dict[str, list[TaskRow]] = {}
+    for task in run.pool():
+        by_name.setdefault(task.name, []).append(task)
+    for child in children:
+        for task in by_name.get(child.task, ()):
+            _tell(run, task, child, news)
+
+
 def _tell(run: Run, task: TaskRow, child: Child, news: Output) -> None:
     if not child.suicide:
         if task.gate == Gate.PREREQUISITES:
@@ -185,7 +194,7 @@ def _is_too_far_ahead(run: Run, task: TaskRow) -> bool:
 
 
 def _is_ready(run: Run, task: TaskRow, instance: Instance, news: Output | None) -> bool:
-    if task.submits and task.retry_at is not None:
+    if task.retry_at is not None:
         return True
     progress = dict(task.progress or {})
     ready = is_ready(AllOf(instance.prerequisites), done_for(run, task), news, progress)

@@ -48,12 +48,6 @@ class RunView:
         return self.hub.home.root / self.row.folder
 
     @property
-    def last_point(self) -> int | None:
-        """The stop point, or else the final one."""
-        points = (self.row.stop_after, self.flow.cycling.final)
-        return min((point for point in points if point is not None), default=None)
-
-    @property
     def limit(self) -> int | None:
         """The last point that the runahead limit lets run."""
         if self.row.runahead is None:

@@ -23,7 +23,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
     """Those that wait for others among them keep their order, and wait for nothing else."""
     group = {(task.point, task.name) for task in tasks}
     queued = {task.id for task in tasks if task.gate == Gate.QUEUE}
-    starters, triggered = [], []
+    starters, triggered, under_way = [], [], []
     for task in tasks:
         if task.name not in run.flow.tasks:
             continue
@@ -31,6 +31,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         outside = [each for each in parents if (each.point, each.task) not in group]
         is_starter = len(outside) == len(parents)
         if is_starter and task.gate == Gate.JOB:
+            under_way.append(task)
             continue
         if not (is_starter and task.gate):
             _forget(run, task, by)
@@ -40,6 +41,11 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         triggered.append(task)
         if is_starter:
             starters.append(task)
+        elif run.flow.instance(task.name, task.point).parentless:
+            pool.enter(run, task)
+    for task in under_way:
+        for output in task.outputs or ():
+            pool.complete(run, task, output)
     _start(run, starters, queued)
     return triggered
 

@@ -49,6 +49,7 @@ def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
     for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
         if task.job and (chosen is None or task.id in chosen):
             run.cancels.append((task.job, by))
+            journal.record(run, "taken back", "Its job had not started, so it waits again.", task)
             task.job, task.submits, task.tries = None, task.submits - 1, task.tries - 1
             _wait_again(run, task, run.tx.now)
 

@@ -25,13 +25,13 @@ def stall(run: RunView) -> Why | None:
     """What holds up a run that can do nothing more, or None if it is simply done."""
     stuck = sorted(run.at_gate(Gate.INCOMPLETE), key=_order) if run.row.tally else []
     if run.row.count(Gate.PREREQUISITES):
-        last = run.last_point
+        last = run.row.stop_after
         waiting = sorted(run.at_gate(Gate.PREREQUISITES), key=_order)
         stuck += [task for task in waiting if last is None or task.point + task.reach <= last]
     if not stuck:
         return None
     whys = [_in_pool(run, task) for task in stuck[:MOST_NAMED]]
-    more = f" So do {len(stuck) - len(whys)} more hold it up." if stuck[MOST_NAMED:] else ""
+    more = f" And {len(stuck) - len(whys)} more are stuck." if stuck[MOST_NAMED:] else ""
     return Why(" ".join(each.reason for each in whys) + more, whys[0].advice)
 
 

@@ -66,6 +66,7 @@ def upgrade() -> None:
         sa.Column("hold_after", sa.BigInteger()),
         sa.Column("base", sa.BigInteger()),
         sa.Column("runahead", sa.BigInteger()),
+        sa.Column("horizon", sa.BigInteger()),
         sa.Column("tally", Json, nullable=False),
         sa.Column("due", Time),
         sa.Column("behind", sa.Boolean(), nullable=False),
