@@ -13,6 +13,10 @@ def source(graph, runtime="", scheduling="", parameters=""):
     ).replace("; ", "\n")
 
 
+def one_line(script):
+    return script.replace("; ", ";")
+
+
 def cycles(last=None, more=""):
     final = f"final cycle point = {last}; " if last else ""
     return f"cycling mode = integer; initial cycle point = 1; {final}{more}"

@@ -16,7 +16,11 @@ from tockwork_tasks.workflow.definition.outputs import task_outputs
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.definition.wiring import Mentioned, Wiring
-from tockwork_tasks.workflow.definition.xtriggers import read_xtrigger, used_xtriggers
+from tockwork_tasks.workflow.definition.xtriggers import (
+    WORKFLOW_STATE,
+    read_xtrigger,
+    used_xtriggers,
+)
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.tree import Place, Section
 
@@ -33,6 +37,9 @@ def define(checked: Checked, *, now: float) -> Definition:
     _check_names(wiring.tasks, runtime, tree.value("scheduler", "allow implicit tasks"))
     check_graph(wiring.tasks, wiring.dependencies)
     xtriggers = used_xtriggers(section, wiring.dependencies, cycling)
+    for xtrigger in xtriggers.values():
+        if xtrigger.function == WORKFLOW_STATE and xtrigger.kwargs.get("alt_cylc_run_dir"):
+            remarks.block(xtrigger.place, "workflow_state sees only the workflows of this Hub.")
     rosters = scheduling.Rosters(section, parameters, runtime, wiring.tasks, remarks)
     tasks = _tasks(wiring.tasks, runtime, rosters, cycling, xtriggers)
     check_loops(wiring.dependencies, cycling)

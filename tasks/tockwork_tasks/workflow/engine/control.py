@@ -9,7 +9,7 @@ from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
-from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.run import TIMERS, Run
 
 
 def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
@@ -53,6 +53,7 @@ def take_over(run: Run) -> None:
     row, node = run.row, run.hub.node
     if row.node_id != node.id:
         row.node, row.node_id, row.epoch = node.name, node.id, row.epoch + 1
+        run.tx.signal(TIMERS)
 
 
 def resume(run: Run) -> None:

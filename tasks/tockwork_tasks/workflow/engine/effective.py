@@ -16,7 +16,7 @@ SCRIPT, PRETENCE = "workflow.script", "workflow.pretence"  # the job types of ta
 
 class Try(NamedTuple):
     spec: dict[str, Any]  # as job.submit takes it
-    job_file: str | None = None
+    handle: dict[str, Any] | None = None  # for the runner of a script; no caller sees it
 
 
 def settings_of(run: RunView, point: int, name: str) -> Settings:
@@ -43,7 +43,8 @@ def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:
     # The nodes of one base folder take turns, so there any of them will do.
     node = None if run.hub.store.database.is_sqlite else run.row.node
     spec = {"command": SCRIPT, "args": args, "node": node, **options}
-    return Try(spec, job_file(context, settings))
+    is_usual = not settings.value("work sub-directory")
+    return Try(spec, {"job_file": job_file(context, settings), "usual_work_folder": is_usual})
 
 
 def context_of(run: RunView, task: TaskRow) -> JobContext:

@@ -51,7 +51,9 @@ class RunRow:
     hold_after: int | None = None
     base: int | None = None  # the oldest active point, or the last one that was
     runahead: int | None = None  # the last point that may run, before future offsets
-    horizon: int | None = None  # the record of earlier points is gone, so the graph makes none there
+    horizon: int | None = (
+        None  # the record of earlier points is gone, so the graph makes none there
+    )
     # How many in the pool are at each gate, in each queue; and how far ahead they look.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)
     due: float | None = None  # when its node must look at it next

@@ -71,13 +71,13 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
 
 def _job_row(run: Run, task: TaskRow) -> dict[str, Any]:
     settings = effective.settings_of(run, task.point, task.name)
-    spec, text = effective.job_of(run, task, settings)
+    spec, handle = effective.job_of(run, task, settings)
     author, env = run.flow.author, None
-    if text is not None:
+    if handle:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
         env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}
     row = job_table.new_row(run.tx, author, spec, origin=ORIGIN, owner=run.row.name, env=env)
-    return row | {"handle": text and {"job_file": text}}
+    return row | {"handle": handle}
 
 
 def _ended(run: Run, task: TaskRow, job: Job) -> None:

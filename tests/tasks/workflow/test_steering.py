@@ -1,0 +1,264 @@
+"""Steering a run by hand, and what it waits for besides tasks."""
+
+import pytest
+
+from tests.support.hubs import OPERATOR
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, cycles, one_line, source
+from tockwork_server.errors import Conflict, Invalid
+
+SKIP = {"mode": "skip"}
+PAUSED = {"mode": "skip", "paused": True}
+SLEEPER = "[[a]]; script = echo up && sleep 100"
+Y2030 = 1893456000
+
+
+async def submits(flow):
+    return {id: task["submits"] for id, task in (await flow.instances()).items()}
+
+
+async def test_a_trigger_runs_a_task_while_paused_and_a_finished_one_again(live_on_each):
+    flow = await Workflow(live_on_each).start("a => b", play=PAUSED)
+    for count in (1, 2):
+        assert (await flow.trigger("1/a", by=OPERATOR))["ids"] == ["1/a"]
+        await flow.reaches("1/a", "succeeded", submits=count)
+    assert "paused" in (await flow.why(id="1/b"))["reason"]
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 2, "1/b": 1}
+
+
+async def test_a_triggered_group_runs_again_in_its_order_and_the_rest_does_not(live):
+    flow = await Workflow(live).start("a => b => c => d; x => c", play=SKIP)
+    assert await flow.outcome() == "completed"
+    await flow.play(paused=True)
+    await flow.trigger("1/b", "1/c")
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 1, "1/b": 2, "1/c": 2, "1/d": 1, "1/x": 1}
+    last = (await flow.events(newest_first=True, limit=7))["items"]
+    assert [each["id"] for each in last if each["event"] == "succeeded"] == ["1/c", "1/b"]
+
+
+async def test_a_future_task_that_was_triggered_is_not_run_twice(live):
+    flow = await Workflow(live).start(
+        {"P1": "a"}, "", cycles(8, "runahead limit = P1"), play=PAUSED
+    )
+    await flow.trigger("6/a")
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {f"{point}/a": 1 for point in range(1, 9)}
+
+
+async def test_a_full_queue_keeps_a_triggered_task_until_a_second_trigger(live):
+    queue = "[[queues]]; [[[default]]]; limit = 1"
+    flow = await Workflow(live).start("a => b", "", queue, play={"mode": "simulation"})
+    await flow.trigger("1/b")
+    assert "queue default, whose limit is 1" in (await flow.why(id="1/b"))["reason"]
+    await flow.trigger("1/b")
+    await flow.reaches("1/b", "running")
+
+
+async def test_held_tasks_and_families_wait_for_their_release(live):
+    runtime = "[[F]]; [[b, c]]; inherit = F"
+    flow = await Workflow(live).start({"P1": "a => F"}, runtime, cycles(2), play=PAUSED)
+    assert (await flow.hold("1/F"))["ids"] == ["1/b", "1/c"]
+    assert (await flow.hold(after="1"))["ids"] == ["2/a"]
+    await flow.play()
+    await flow.reaches("1/b", "waiting", waits_for="release")
+    assert "workflow.release" in (await flow.why())["advice"]
+    await flow.release("1/[b]")
+    await flow.reaches("1/b", "succeeded")
+    assert (await flow.states(active=True)) == {"1/c": "waiting", "2/a": "waiting"}
+    await flow.release(all=True)
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_job_that_waits_for_a_slot_does_not_start_once_held_or_paused(start_hub, gate):
+    live = await start_hub(settings="[node]\nslots = 1")
+    flow = await Workflow(live).start("a & b & c", f"[[a]]; script = {one_line(gate.wait)}")
+    await flow.reaches("1/c", "submitted")
+    await flow.hold("1/b")
+    await flow.pause()
+    gate.open()
+    await flow.reaches("1/a", "succeeded")
+    assert await submits(flow) == {"1/a": 1, "1/b": 0, "1/c": 0}
+    await flow.play()
+    await flow.release("1/b")
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_killed_task_is_held_before_its_retry_and_then_fails(live):
+    flow = await Workflow(live).start("a", f"{SLEEPER}; execution retry delays = PT0S")
+    await flow.reaches("1/a", "running")
+    await flow.kill("1/a")
+    await flow.reaches("1/a", "waiting", held=True, waits_for="release")
+    await flow.release("1/a")
+    await flow.reaches("1/a", "running", submits=2)
+    await flow.kill("*")
+    assert await flow.outcome() == "stalled"
+    assert "Cancelled by admin" in (await flow.why())["reason"]
+
+
+async def test_setting_outputs_and_prerequisites_moves_the_run_on(live):
+    runtime = "[[a]]; script = false; [[[outputs]]]; x = the file is out"
+    flow = await Workflow(live).start(
+        "a:x => b; a? => c; a:fail? & c => d", runtime, play={"paused": True}
+    )
+    with pytest.raises(Invalid, match="Did you mean 'succeeded'"):
+        await flow.set("1/a", outputs=["suceeded"])
+    await flow.set("1/a", outputs=["the file is out"])
+    assert await flow.states() == {"1/a": "waiting", "1/b": "waiting"}
+    await flow.set("1/a")
+    await flow.play()
+    assert await flow.outcome() == "stalled"
+    with pytest.raises(Invalid, match="None of them waits for"):
+        await flow.set("1/d", prerequisites=["1/b"])
+    await flow.set("1/d", prerequisites=["1/a:fail"])
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 0, "1/b": 1, "1/c": 1, "1/d": 1}
+
+
+async def test_removing_kills_a_task_and_unmakes_what_only_it_had_made(live):
+    flow = await Workflow(live).start({"P1": "a:start & a => b"}, SLEEPER, cycles(1))
+    job = (await flow.reaches("1/a", "running"))["job"]
+    await flow.remove("1/a")
+    assert await flow.outcome() == "completed"
+    assert await flow.states() == {"1/a": "removed"}
+    assert (await live.ended(job))["state"] == "cancelled"
+
+
+async def test_a_removed_task_is_not_brought_back_by_its_other_parent(live):
+    flow = await Workflow(live).start("a & b => c", play=PAUSED)
+    await flow.set("1/a")
+    await flow.remove("1/c")
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert (await flow.states())["1/c"] == "removed"
+
+
+@pytest.mark.parametrize(("mode", "at_once"), [("clean", "running"), ("now", "stopped")])
+async def test_a_stopped_run_lets_its_job_end_and_goes_on_later(live, gate, mode, at_once):
+    flow = await Workflow(live).start("a => b", f"[[a]]; script = {one_line(gate.wait)}")
+    await flow.reaches("1/a", "running")
+    assert (await flow.stop(mode=mode))["state"] == at_once
+    with pytest.raises(Conflict):
+        await flow.delete()
+    gate.open()
+    await flow.reaches("1/b", "waiting")
+    assert await flow.outcome() == "stopped"
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 1, "1/b": 1}
+
+
+async def test_a_stop_kills_the_jobs_that_an_earlier_one_left(live):
+    flow = await Workflow(live).start("a", SLEEPER)
+    await flow.reaches("1/a", "running")
+    await flow.stop(mode="now")
+    await flow.stop(mode="kill")
+    await flow.reaches("1/a", "failed")
+    assert await flow.outcome() == "stopped"
+
+
+async def test_a_reload_brings_new_tasks_settings_and_files(live_on_each, gate):
+    def version(word):
+        return [{"path": "bin/say", "text": f"#!/bin/sh\necho {word}", "executable": True}]
+
+    runtime = f"[[old]]; script = {one_line(gate.wait)}; [[b]]; script = say"
+    flow = Workflow(live_on_each)
+    await flow.start("a & old => b & gone", runtime, files=version("one"))
+    await flow.reaches("1/a", "succeeded")
+    put = await flow.put(source=source("a & new => b", runtime), files=version("two"))
+    assert put["reload_pending"]
+    assert not (await flow.reload())["reload_pending"]
+    await flow.reaches("1/b", "succeeded")
+    gate.open()
+    assert await flow.outcome() == "completed"
+    assert await flow.printed("1/b") == "two"
+    assert await flow.states(state="removed") == {"1/gone": "removed"}
+    await flow.put(
+        source=source({"P1": "a"}, "", "cycling mode = integer; initial cycle point = 5")
+    )
+    with pytest.raises(Conflict, match="fresh"):
+        await flow.reload()
+
+
+async def test_the_clock_lets_one_cycle_go_at_a_time_and_expires_a_late_task(live):
+    live.clock.freeze(Y2030 - 60)
+    scheduling = "initial cycle point = 2030; [[special tasks]]; clock-expire = late(PT1H)"
+    graph = {"P1D": "@wall_clock => a => late?; late:expire? => sorry"}
+    flow = await Workflow(live).start(graph, "", scheduling, play=SKIP)
+    await flow.hold("2030/late")
+    assert "2030-01-01T00:00:00" in (await flow.why())["reason"]
+    assert await flow.states(active=True) == {"20300101T0000Z/a": "waiting"}
+    flow.step_clock(60)
+    await flow.reaches("20300101T0000Z/late", "waiting", waits_for="release")
+    flow.step_clock(3600)
+    await flow.reaches("20300101T0000Z/sorry", "succeeded")
+    assert await flow.states(active=True) == {"20300102T0000Z/a": "waiting"}
+
+
+async def test_an_xtrigger_is_called_until_met_and_its_results_stay_text(live):
+    function = (
+        "import os\n"
+        "def ready(point, folder):\n"
+        "    print('looking')\n"
+        "    os.stat(folder + '/flag')\n"
+        "    return True, {'what': '$(echo run) ' + point}\n"
+    )
+    scheduling = "[[xtriggers]]; x = ready(%(point)s, %(workflow_share_dir)s):PT1H"
+    files = [{"path": "lib/python/ready.py", "text": function}]
+    runtime = '[[root]]; script = echo "$x_what"'
+    flow = await Workflow(live).start("@x => a & b", runtime, scheduling, files=files)
+
+    async def broke():
+        return "FileNotFoundError" in (await flow.why(id="1/a"))["reason"]
+
+    await eventually(broke)
+    (live.home / (await flow.get())["folder"] / "share/flag").touch()
+    flow.step_clock(3600)
+    assert await flow.outcome() == "completed"
+    assert await flow.printed("1/b") == "$(echo run) 1"
+    assert await flow.happened(tasks=False) == ["startup", "xtrigger error", "xtrigger", "shutdown"]
+
+
+async def test_an_xtrigger_that_overruns_the_pools_timeout_is_killed(live):
+    (live.home / "global.cylc").write_text("[scheduler]\nprocess pool timeout = PT0.1S\n")
+    scheduling = "[[xtriggers]]; x = xrandom(100, secs=100):PT1H"
+    flow = await Workflow(live).start("@x => a", "", scheduling, play=SKIP)
+
+    async def killed():
+        return "process pool timeout" in (await flow.why())["reason"]
+
+    await eventually(killed)
+    await flow.set("1/a", prerequisites=["xtrigger/x"])
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_task_waits_for_a_task_of_another_workflow(live_on_each):
+    scheduling = cycles(2, "[[xtriggers]]; up = workflow_state(up//%(point)s/make, offset=P1):PT1M")
+    down = await Workflow(live_on_each).start({"P1": "@up => use"}, "", scheduling, play=SKIP)
+    up = await Workflow(live_on_each, "up").start({"P1": "make"}, "", cycles(2), play=SKIP)
+    assert await up.outcome() == "completed"
+
+    async def first_cycle_ran():
+        down.step_clock(60)
+        return (await down.states())["1/use"] == "succeeded"
+
+    await eventually(first_cycle_ran)
+    assert (await down.instances())["2/use"]["waits_for"] == "triggers"
+
+
+async def test_each_outside_event_lets_one_task_go_even_if_it_comes_early(live_on_each):
+    scheduling = cycles(2, '[[special tasks]]; external-trigger = get("data")')
+    runtime = '[[use]]; script = echo "$CYLC_EXT_TRIGGER_ID"'
+    flow = Workflow(live_on_each)
+    await flow.put(source=source({"P1": "get => use"}, runtime, scheduling))
+    assert (await flow.ext_trigger(message="data", id="$(echo run)", by=OPERATOR))["ids"] == []
+    await flow.play()
+    await flow.reaches("1/use", "succeeded")
+    assert "workflow.ext_trigger" in (await flow.why(id="2/get"))["advice"]
+    assert (await flow.ext_trigger(message="data", id="second"))["ids"] == ["2/get"]
+    assert await flow.outcome() == "completed"
+    assert [await flow.printed(id) for id in ("1/use", "2/use")] == ["$(echo run)", "second"]
