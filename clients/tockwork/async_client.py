@@ -19,9 +19,13 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
     _session: "aiohttp.ClientSession | None" = None
 
     async def call(self, task: str, /, **args: Any) -> Result:
+        import asyncio
+
         import aiohttp
 
         body = BytesIO(wire.encode(task, args))
+        for seconds in self.location.pauses():
+            await asyncio.sleep(seconds)
         url, token = self.location.find()
         headers = wire.headers(token, self._role)
         try:

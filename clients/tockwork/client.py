@@ -1,5 +1,6 @@
 """The blocking client."""
 
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +19,8 @@ class Client(BaseClient[Result], Namespaces):
 
     def call(self, task: str, /, **args: Any) -> Result:
         body = wire.encode(task, args)
+        for seconds in self.location.pauses():
+            time.sleep(seconds)
         url, token = self.location.find()
         status, answer = self._connections.post(url, task, body, wire.headers(token, self._role))
         return wire.decode(url, status, answer)

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -48,6 +49,15 @@ def advertised(folder: Path) -> dict[str, Any] | None:
     return None
 
 
+def _has_standby(folder: Path) -> bool:
+    try:
+        with (folder / "standby").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 class Location:
     """Where a client calls. It looks anew for each call, and so follows a restart or a takeover."""
 
@@ -62,6 +72,13 @@ class Location:
         self.folder = base_folder(home)
         self.url = None if url is None else _checked_url(url)
         self.token = None if token is None else _checked_token(token)
+
+    def pauses(self) -> Iterator[float]:
+        """The seconds to sleep before `find`, for as long as a standby is taking over."""
+        for _ in range(100):
+            if self.url or advertised(self.folder) or not _has_standby(self.folder):
+                return
+            yield 0.05
 
     def find(self) -> Address:
         if self.url and self.token:

@@ -22,8 +22,19 @@ def serve(home: Path, *, host: str, port: int, node: str | None, database: str |
     asyncio.run(_until_stopped(hub, host, port))
 
 
+class _Unrepeated(logging.Filter):
+    """Passes a warning once a minute, though every loop gives it while the database is down."""
+
+    last: object = None
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        before, self.last = self.last, (record.getMessage(), record.created // 60)
+        return record.levelno != logging.WARNING or self.last != before
+
+
 def _log_to_standard_error() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger().handlers[0].addFilter(_Unrepeated())
     for package in ("tockwork_cli", "tockwork_server", "tockwork_tasks"):
         logging.getLogger(package).setLevel(logging.INFO)
 

@@ -61,7 +61,7 @@ class Home:
         return _try_lock(self.root / "lock")
 
     def stand_by(self) -> IO[bytes]:
-        """Show that a node waits for the lock, until the file is closed."""
+        """Show that a node waits to take over, until the file is closed."""
         file = (self.root / "standby").open("ab")
         fcntl.flock(file, fcntl.LOCK_SH)
         return file

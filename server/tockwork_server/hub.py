@@ -196,9 +196,10 @@ class Hub:
 
     async def _take_over(self) -> None:
         try:
-            if lock := await standby.wait_for_lock(self):
-                self._folder.enter_context(lock)
-                await _keep_trying(self._take_up_work, self.stop_asked)
+            with self.home.stand_by():
+                if lock := await standby.wait_for_lock(self):
+                    self._folder.enter_context(lock)
+                    await _keep_trying(self._take_up_work, self.stop_asked)
         except Exception as error:
             self.fail(error)
 

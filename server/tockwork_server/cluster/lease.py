@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-BEATS = 8  # in one lease
-OUTAGE = 0.7  # of a lease: if no node was heard for this long, the database is to blame
+BEATS = 6  # in one lease
+OUTAGE = 0.75  # of a lease: if no node was heard for this long, the database is to blame
 
 # PostgreSQL itself cuts off a writer that freezes between two statements. One that freezes inside a
 # statement, or in a pipeline of them, counts as active, and only another node can end it.

@@ -34,15 +34,14 @@ async def lock_or_stand_by(hub: "Hub") -> IO[bytes] | None:
 async def wait_for_lock(hub: "Hub") -> IO[bytes] | None:
     """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits."""
     seen = [None, _last_write(hub.home)]
-    with hub.home.stand_by():
-        while not hub.stop_asked.is_set():
-            if lock := hub.home.try_lock():
-                return lock
-            latest = _last_write(hub.home)
-            if seen != [latest, latest]:  # twice, since a commit shows only after its fsync
-                hub.store.signals.wake_all()
-            seen = [seen[1], latest]
-            await asyncio.sleep(LOOK)
+    while not hub.stop_asked.is_set():
+        if lock := hub.home.try_lock():
+            return lock
+        latest = _last_write(hub.home)
+        if seen != [latest, latest]:  # twice, since a commit shows only after its fsync
+            hub.store.signals.wake_all()
+        seen = [seen[1], latest]
+        await asyncio.sleep(LOOK)
     return None
 
 

@@ -21,7 +21,6 @@ def test_a_standby_takes_over_from_a_killed_node_with_its_jobs_schedules_and_cli
     tick(first)
     id, _ = begun(first, gate.wait)
     first.kill()
-    second.process.printed("has taken over")
     assert first.client.clockwork.status()["firing_node"] == ({"alpha", "beta"} - {name}).pop()
     assert_it_ticks_on(first)
     gate.open()
