@@ -16,7 +16,7 @@ from tests.support.clusters import (
     start_nodes,
     tick,
 )
-from tests.support.waiting import until
+from tests.support.waiting import eventually, until
 from tockwork import TockworkError
 from tockwork_server.store.database import WRITE_LOCK
 
@@ -40,6 +40,32 @@ def test_a_frozen_node_loses_its_roles_and_jobs_and_kills_these_when_it_thaws(
     gate.open()
     found = ended(alpha, id)
     assert (found["state"], found["node"], found["attempt"]) == ("succeeded", "beta", 2)
+
+
+async def test_a_node_that_is_back_in_time_keeps_its_processes_and_only_its_tasks_move(
+    serve, start_hub, postgres, gate
+):
+    database = postgres.new_database()
+    [beta] = start_nodes(serve, database, beta="lease = 3")
+    id, _ = begun(beta, gate.wait, retries=1, transfer=True)
+    plan = {"task": "job.wait", "args": {"id": id}}
+    task = beta.client.job.submit(command="plan.run", args={"plan": plan})["id"]
+    until(lambda: beta.client.plan.history()["items"])
+    alpha = await start_hub(node="alpha", database=database)
+
+    async def task_has_moved():
+        return (await alpha.call("job.get", id=task))["node"] == "alpha"
+
+    beta.suspend()
+    await eventually(task_has_moved)
+    assert [each["kind"] for each in (await alpha.call("inbox.list"))["items"]] == ["node.silent"]
+    beta.resume()
+    await eventually(lambda: listed(beta)["beta"]["state"] == "up")
+    gate.open()
+    found = await alpha.ended(id)
+    assert (found["state"], found["node"], found["attempt"]) == ("succeeded", "beta", 1)
+    assert (await alpha.ended(task))["state"] == "succeeded"
+    assert len((await alpha.call("plan.history"))["items"]) == 1
 
 
 def test_nodes_ride_out_a_restart_of_the_database_that_outlasts_their_leases(serve, postgres, gate):
