@@ -7,6 +7,7 @@ import click
 from tockwork.client import Client
 from tockwork.errors import NotFound
 from tockwork_cli.connecting import connect, fetch, print_page
+from tockwork_cli.job_logs import follow_log, print_log
 from tockwork_cli.options import given, json_option, limit_option
 from tockwork_cli.output import Columns, print_fields, print_json, tell, time_at
 from tockwork_cli.workflow.words import counts, explanation, task_note
@@ -87,21 +88,19 @@ def events(limit: int, as_json: bool, **args: Any) -> None:
 @click.argument("name")
 @click.argument("id")
 @click.option("--tail", type=click.IntRange(min=0), metavar="N", help="Only the last lines.")
+@click.option("-f", "--follow", is_flag=True, help="Go on until the job ends.")
 @_run_option
 @json_option
-def log(name: str, id: str, tail: int | None, run: int | None, as_json: bool) -> None:
-    """Print what the latest job of a task printed."""
+def log(name: str, id: str, tail: int | None, follow: bool, run: int | None, as_json: bool) -> None:
+    """Print what the latest job of a task has printed."""
+    if as_json and follow:
+        raise click.UsageError("Give --follow or --json, not both.")
     hub = connect()
     job = _latest_job(hub, name, id, run)
-    part = hub.call("job.log", **given(id=job, tail=tail))
-    size, texts = part["size"], [part["text"]]
-    while part["start"] < part["end"] < size:
-        part = hub.call("job.log", id=job, offset=part["end"])
-        texts.append(part["text"])
     if as_json:
-        print_json({"job": job, "text": "".join(texts)})
-    elif any(texts):
-        tell("".join(texts).removesuffix("\n"))
+        print_json(hub.call("job.log", **given(id=job, tail=tail)))
+    else:
+        (follow_log if follow else print_log)(hub, job, None, tail)
 
 
 def _latest_job(hub: Client, name: str, id: str, run: int | None) -> int:

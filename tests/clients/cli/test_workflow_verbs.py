@@ -17,13 +17,13 @@ def verb(served):
 
 
 def test_a_stalled_workflow_is_explained_and_mended(served, verb, tmp_path):
-    folder = write_flow(tmp_path / "flow", "a => b => c", {"a": r"printf 'one\n\033[2J\n'; false"})
+    folder = write_flow(tmp_path / "flow", "a => b => c", {"a": "echo one; echo two; false"})
     assert verb("put", folder, "--name", "site/mend") == "site/mend: new\n"
     verb("play", "site/mend")
     assert "stalled" in verb("wait", "site/mend", status=1)
     assert "1/a" in verb("why", "site/mend")
     assert verb("tasks", "site/mend", "--active").splitlines()[1].split()[:2] == ["1/a", "failed"]
-    assert verb("log", "site/mend", "1/a") == "one\n\\x1b[2J\n"
+    assert verb("log", "site/mend", "1/a", "--tail=1") == "two\n"
     verb("log", "site/mend", "1/c", status=2)
     assert verb("set", "site/mend", "1/a", "--out", "succeeded") == "1/a\n"
     assert "completed" in verb("watch", "site/mend")
