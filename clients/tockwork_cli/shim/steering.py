@@ -4,9 +4,9 @@ import uuid
 from typing import Any
 
 from tockwork.client import Client
-from tockwork.errors import Invalid
+from tockwork.errors import Invalid, NotFound
 from tockwork_cli.options import given
-from tockwork_cli.output import print_warnings
+from tockwork_cli.output import print_warnings, say
 from tockwork_cli.shim.ids import read_ids
 from tockwork_cli.shim.parser import Parser
 from tockwork_cli.waiting import patiently
@@ -102,10 +102,20 @@ def _items(values: list[str] | None) -> tuple[str, ...]:
 
 
 def _on_tasks(verb: str, args: list[str], **more: Any) -> None:
+    """As in Cylc, an id that matches nothing does not fail the job."""
     target = read_ids(args)
     if not target.parts:
         raise Invalid(f'Name the tasks to {verb}, as in "$CYLC_WORKFLOW_ID//POINT/TASK".')
-    _call(verb, target.workflow, ids=target.ids, **more)
+    ids = target.ids
+    while ids:
+        try:
+            _call(verb, target.workflow, ids=ids, **more)
+            return
+        except NotFound as error:
+            if (unmatched := error.data.get("unmatched")) not in ids:
+                raise
+            say(f"Warning: {error}")
+            ids = [id for id in ids if id != unmatched]
 
 
 def _on_workflow(verb: str, args: list[str], **more: Any) -> None:

@@ -1,5 +1,6 @@
 """The verbs that follow a run."""
 
+import shlex
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -25,6 +26,10 @@ _KILL_SECONDS = 30
 _LOGS_SHOWN = 3
 _LOG_LINES = 10
 _GONE_WRONG = ("stalled", "aborted")
+_HOW_TO_GO_ON = (
+    "The run is stopped. To go on with it and not from the start, run `tockwork serve` and "
+    "`tockwork workflow play {}`."
+)
 
 
 @click.command()
@@ -57,6 +62,7 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
         _report(hub, workflow)
         if is_transient(hub) and workflow["state"] == "stalled":
             _stop(hub, name)
+            say(_HOW_TO_GO_ON.format(shlex.quote(name)))
     if workflow["state"] in _GONE_WRONG:
         raise SystemExit(FAILED)
 

@@ -104,7 +104,7 @@ def test_a_job_steers_its_own_workflow_and_no_other(served, tmp_path):
     script = """
         cylc hold "$CYLC_WORKFLOW_ID//1/later"
         cylc set --out=succeeded "$CYLC_WORKFLOW_ID//" //1/skipped
-        cylc trigger "$CYLC_WORKFLOW_ID//1/extra"
+        cylc trigger "$CYLC_WORKFLOW_ID//1/extra" //1/no_such_task "//*/*:failed"
         cylc ext-trigger "$CYLC_WORKFLOW_ID" "data is in" batch7
         if cylc play other; then false; fi
         cylc release --all "$CYLC_WORKFLOW_ID"

@@ -63,12 +63,15 @@ class _Matcher:
         if not names:
             hint = did_you_mean(pattern, self._namespaces)
             raise NotFound(
-                f"No task or family is named {quoted(pattern)}.{hint}", field=self._field
+                f"No task or family is named {quoted(pattern)}.{hint}",
+                field=self._field,
+                unmatched=id,
             )
         raise NotFound(
             f"No instance matches {quoted(id)}. A glob as the point stands for the active cycles; "
             "workflow.graph has all instances.",
             field=self._field,
+            unmatched=id,
         )
 
     def _split(self, id: str) -> tuple[str, str, str]:
