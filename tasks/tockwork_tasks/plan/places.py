@@ -105,12 +105,16 @@ def _in_workflow(types: JobTypes, args: Any, path: Path) -> Place:
     match path:
         case ("name",):
             return Place.DATA
+        case ("definition", "cycling") | ("definition", "cycling", "point_format"):
+            return Place.WORKFLOW  # a cycle point, so formatted, is written into args
         case ("definition", key, *_) if key in _WORKFLOW_DATA:
             return Place.DATA
         case ("definition", "tasks", _, key, *_) if key in _WORKFLOW_TASK_DATA:
             return Place.DATA
         case ("definition", "tasks", task, "args", *_):
-            return _in_job(types, args["definition"]["tasks"][task], path[3:])
+            spec = args["definition"]["tasks"][task]
+            inherited = place_of(types, "shell", spec["args"], path[4:])  # by a task that runs it
+            return inherited if inherited.is_code else _in_job(types, spec, path[3:])
     return Place.WORKFLOW
 
 

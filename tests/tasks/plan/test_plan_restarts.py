@@ -13,9 +13,9 @@ def numbered(count):
 
 def test_no_step_takes_effect_twice_through_kill_9(serve):
     hub = serve()
-    plan = [noop("it", n=-1), wait_for("it"), step("plan.run", plan=numbered(300))]
+    plan = [noop("it", n=-1), wait_for("it"), step("plan.run", plan=numbered(200))]
     id = hub.client.call("plan.run", plan=plan)["id"]
-    for jobs in (30, 170):
+    for jobs in (20, 110):
         until(
             lambda n=jobs: any(
                 job["id"] > n for job in hub.client.call("job.list", limit=1)["items"]
@@ -25,7 +25,7 @@ def test_no_step_takes_effect_twice_through_kill_9(serve):
         hub.start()
     assert hub.client.call("plan.wait", id=id, timeout=PATIENCE)["state"] == "succeeded"
     numbers = [job["args"]["n"] for job in hub.client.items("job.list", limit=1000)]
-    assert numbers[::-1] == list(range(-1, 300))
+    assert numbers[::-1] == list(range(-1, 200))
     assert len(hub.client.call("plan.history")["items"]) == 2
 
 

@@ -50,7 +50,9 @@ async def test_no_reference_reaches_a_workflows_code(live):
         workflow(environment={"A": X}),
         workflow(platform=X),
         workflow(command="shell", args={"script": X}),
-        workflow(inherit=["SHELLS"], args={"script": X}),
+        workflow(inherit=["SHELLS"], args={"env": {"A": X}}),
+        workflow(command="noop", args={"script": X}),
+        step(task, name="w", definition={"graph": "a", "cycling": {"point_format": X}}),
     ]
     faults = await faults_of(live, plan, vars={"x": "noop"})
     assert [fault["step"] for fault in faults] == list(range(1, len(plan) + 1))
