@@ -48,7 +48,7 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
     name = name or source.name
     with some_hub() as hub:
         _make_way(hub, name)
-        print_warnings(hub.call("workflow.put", name=name, **source.as_arguments()))
+        print_warnings(source.put(hub, name))
         try:
             played = hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
             if is_transient(hub):

@@ -9,7 +9,9 @@ from typing import Any
 
 import click
 
+from tockwork.client import Client
 from tockwork.errors import Invalid
+from tockwork.wire import Result
 from tockwork_cli.options import home_folder
 from tockwork_tasks.workflow import offline
 from tockwork_tasks.workflow.definition.definition import Definition
@@ -30,8 +32,15 @@ class Source:
     def load(self) -> Definition:
         return offline.load(self.bundle, self.name, self.variables, home_folder())
 
-    def as_arguments(self) -> dict[str, Any]:
-        return {**self.bundle.as_arguments(), "vars": self.variables}
+    def put(self, hub: Client, name: str) -> Result:
+        try:
+            return hub.call(
+                "workflow.put", name=name, vars=self.variables, **self.bundle.as_arguments()
+            )
+        except Invalid as error:
+            if error.field != "name":
+                raise
+            raise Invalid(error.message, field="name", hint="Give another with --name.") from None
 
 
 def takes_source(verb: Callable[..., None]) -> Callable[..., None]:

@@ -62,3 +62,8 @@ def test_watch_draws_the_tasks_on_a_terminal(served, verb, tmp_path, gate):
         gate.open()
         until(lambda: b"watched: completed" in screen.read(65536))
         assert watch.wait() == 0
+
+
+def test_a_folder_whose_name_will_not_do_needs_another(served, tmp_path):
+    folder = write_flow(tmp_path / "flow (copy)", "a")
+    assert "--name" in served.cli("workflow", "put", folder, status=2).stderr
