@@ -36,6 +36,7 @@ class JobHooks:
     started: JobHook | None = None  # each attempt
     ended: JobHook | None = None  # for good, with no retry to come
     reopened: JobHook | None = None  # by job.retry, which it may refuse by raising
+    recover: JobHook | None = None  # after `started` or `ended` raised, and was undone
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -37,6 +38,7 @@ class Executor:
     def __init__(self, hub: "Hub") -> None:
         self._hub = hub
         self._floor = 0
+        self._adopted: set[int] = set()
         self._chooser = Chooser(hub.node.name, 0)
         self._attempts: dict[tuple[int, int], tuple[Attempt, asyncio.Task[None]]] = {}
         self._accepting = True
@@ -48,6 +50,11 @@ class Executor:
         """Have nothing to do with the jobs up to this id, but to kill one that is cancelled."""
         self._floor = floor
         self._chooser = Chooser(self._hub.node.name, floor)
+
+    def adopt(self, tx: Tx, ids: Sequence[int]) -> None:
+        """Follow these running jobs, even if they were to be left alone."""
+        tx.after_commit(partial(self._adopted.update, ids))
+        tx.signal(lifecycle.TOPIC)
 
     def look_for_work(self, tx: Tx) -> None:
         """Claim what fits at the end of this transaction, and have the other nodes look too."""
@@ -108,7 +115,7 @@ class Executor:
         mine = [row for row in running if is_member and row.node == hub.node.name]
         tx.after_commit(partial(self._disown_all_but, {(row.id, row.attempt) for row in mine}))
         for row in mine:
-            if row.id > self._floor or row.cancelled_by:
+            if row.id > self._floor or row.cancelled_by or row.id in self._adopted:
                 self._match(tx, row)
         lifecycle.release_due_retries(tx)
         tx.defer(self._claim)

@@ -189,3 +189,5 @@ def _tell_origin(hub: "Hub", tx: Tx, job: Job, what: str) -> None:
         log.exception("%s could not record that job %d %s", job.origin, job.id, what)
         message = f"{job.origin} could not record that job {job.id} {what}. See the Hub's log."
         inbox.post(hub, tx, inbox.Notice("hub.error", str(job.origin), message, job.id))
+        if recover := hub.job_hooks(job).recover:
+            recover(hub, tx, job)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import sqlalchemy as sa
@@ -81,7 +81,7 @@ def delete_run(hub: Hub, tx: Tx, row: RunRow) -> None:
         tx.run(table.delete().where(table.c.run == row.id))
     tx.run(runs.delete().where(runs.c.id == row.id))
     versions.drop_unused(tx, row.name)
-    tx.after_commit(partial(_remove_folder, hub, row))
+    _remove_later(hub, tx, [row.folder])
 
 
 def prune(hub: Hub, tx: Tx, before: float) -> bool:
@@ -92,13 +92,14 @@ def prune(hub: Hub, tx: Tx, before: float) -> bool:
         return True
     for row in queries.live_runs(tx):
         flow = hub.service(versions.Library).peek(versions.key_of(row))
-        if _prune_events(tx, row, before) or (flow and _prune_tasks(tx, row, flow, before)):
+        if _prune_events(tx, row, before) or (flow and _prune_tasks(hub, tx, row, flow, before)):
             return True
     return False
 
 
-def _remove_folder(hub: Hub, row: RunRow) -> None:
-    asyncio.get_running_loop().run_in_executor(None, folders.remove, hub.home.root / row.folder)
+def _remove_later(hub: Hub, tx: Tx, inside_home: list[PurePath]) -> None:
+    paths = [hub.home.root / path for path in inside_home]
+    tx.after_commit(lambda: asyncio.get_running_loop().run_in_executor(None, folders.remove, paths))
 
 
 def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
@@ -106,7 +107,7 @@ def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
     return tx.run(events.delete().where(events.c.id.in_(oldest), events.c.time < before)) == BATCH
 
 
-def _prune_tasks(tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
+def _prune_tasks(hub: Hub, tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
     if row.base is None or row.base == flow.cycling.initial:
         return False
     horizon, fixed = _still_needed(flow, row.base)
@@ -115,10 +116,12 @@ def _prune_tasks(tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
     old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
-    count = tx.run(tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old)))
-    if count and (row.horizon is None or horizon > row.horizon):
+    delete = tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))
+    gone = tx.all(delete.returning(tasks.c.cycle, tasks.c.name))
+    if gone and (row.horizon is None or horizon > row.horizon):
         queries.change_run(tx, row.id, {"horizon": horizon})
-    return count == BATCH
+    _remove_later(hub, tx, [row.folder.joinpath("log/job", *each) for each in gone])
+    return len(gone) == BATCH
 
 
 def _still_needed(flow: Flow, base: int) -> tuple[int, set[int]]:

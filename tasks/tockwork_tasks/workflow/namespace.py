@@ -13,6 +13,8 @@ namespace = Namespace(
     tables=tables.TABLES,
     services=[Library, CommandPool, Keeper],
     job_types=JOB_TYPES,
-    job_hooks=JobHooks(hooks.job_has_news, hooks.job_ended, hooks.job_reopened),
+    job_hooks=JobHooks(
+        hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened
+    ),
     retention=Retention(history.prune, [tables.tasks.c.job]),
 )

@@ -9,6 +9,7 @@ from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from tockwork_tasks.workflow import history
+from tockwork_tasks.workflow.engine import pool
 
 SKIP = {"mode": "skip"}
 MENU = "open => main<n> => sweet<n>"
@@ -301,3 +302,39 @@ async def test_a_transient_hub_takes_up_only_what_it_plays(start_hub):
     assert (await old.instances())["1/a"]["submits"] == 1
     await old.play()
     assert await old.outcome() == "completed"
+
+
+async def test_a_transient_hub_follows_the_jobs_of_a_run_that_it_plays(start_hub, gate):
+    first = await start_hub(settings="[node]\nslots = 1")
+    flow = await Workflow(first).start("a & b", f"[[a]]; script = echo up;{one_line(gate.wait)}")
+    await first.printed((await flow.reaches("1/a", "running"))["job"], "up")
+    await first.stop()
+    flow = Workflow(await start_hub(transient=True))
+    await flow.play()
+    gate.open()
+    assert await flow.outcome() == "completed"
+    assert [task["submits"] for task in (await flow.instances()).values()] == [1, 1]
+
+
+@pytest.mark.logs_errors
+async def test_a_fatal_error_aborts_the_run_which_can_then_go_on(live, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "finish", None)
+        flow = await Workflow(live).start("a => b")
+        assert await flow.outcome() == "aborted"
+    assert await flow.happened(tasks=False) == ["startup", "abort"]
+    assert "workflow.aborted" in str(await live.call("inbox.list"))
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert (await flow.instances())["1/a"]["submits"] == 1
+
+
+async def test_a_plan_puts_holds_and_plays_in_one_transaction(live):
+    steps = [
+        {"task": "workflow.put", "args": {"name": "flow", "definition": NOOPS}},
+        {"task": "workflow.hold", "args": {"name": "flow", "ids": ["1/b"]}},
+        {"task": "workflow.play", "args": {"name": "flow"}},
+    ]
+    run = await live.call("plan.run", plan={"atomic": True, "steps": steps}, wait=60)
+    assert run["state"] == "succeeded"
+    await Workflow(live).reaches("1/b", "waiting", waits_for="release")

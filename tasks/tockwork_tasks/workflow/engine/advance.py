@@ -69,7 +69,9 @@ def _release(run: Run) -> bool:
     base = queries.oldest_active_point(run.tx, row.id)
     if base is not None and (base != row.base or row.runahead is None):
         _move_base(run, base)
-    if (limit := run.limit) is None or not row.count(Gate.RUNAHEAD):
+    was, limit = run.released_to, run.limit
+    run.released_to = limit
+    if limit is None or limit == was or not row.count(Gate.RUNAHEAD):
         return False
     limit = limit if row.stop_after is None else min(limit, row.stop_after)
     released = run.adopt(queries.releasable(run.tx, row.id, limit))

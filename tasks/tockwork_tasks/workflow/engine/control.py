@@ -41,8 +41,6 @@ def play(run: Run, flow: Flow, *, paused: bool) -> None:
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
     if is_new:
         row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
-    else:
-        tries.take_back(run, "a restart")
     use(run, flow, anew=is_new)
     row.behind = row.behind or bool(row.count(Gate.JOB))
     run.wake_at(run.tx.now)
@@ -54,6 +52,15 @@ def take_over(run: Run) -> None:
     if row.node_id != node.id:
         row.node, row.node_id, row.epoch = node.name, node.id, row.epoch + 1
         run.tx.signal(TIMERS)
+
+
+def adopt(run: Run) -> None:
+    """A transient Hub takes up a run that it plays, with the jobs that an earlier Hub left."""
+    take_over(run)
+    tries.take_back(run, "a restart")
+    run.hub.executor.adopt(run.tx, [task.job for task in run.at_gate(Gate.JOB) if task.job])
+    run.row.behind = True
+    run.wake_at(run.tx.now)
 
 
 def resume(run: Run) -> None:
@@ -116,7 +123,7 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
         row.stop_after = flow.definition.stop_after
     run.flow = flow
     row.version, row.anchor, row.initial = flow.version, flow.anchor, initial
-    row.runahead, run.pool_changed = None, True
+    row.runahead, run.released_to, run.pool_changed = None, None, True
     _refit(run)
     pool.seed(run, flow.cycling.initial if row.base is None else row.base)
     run.save()

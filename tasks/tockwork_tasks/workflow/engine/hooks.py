@@ -28,9 +28,7 @@ def job_has_news(hub: Hub, tx: Tx, job: Job) -> None:
 
 
 def job_ended(hub: Hub, tx: Tx, job: Job) -> None:
-    if token := (job.env or {}).get(tries.TOKEN):
-        hub.tokens.take_back(tx, token)
-        lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
+    _close(hub, tx, job)
     job_has_news(hub, tx, job)
 
 
@@ -39,6 +37,19 @@ def job_reopened(hub: Hub, tx: Tx, job: Job) -> None:
         f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
         "Run that task again with workflow.trigger."
     )
+
+
+def recover(hub: Hub, tx: Tx, job: Job) -> None:
+    """The run's timer tries again, and aborts the run if that fails too."""
+    if found := queries.of_job(tx, job.id):
+        fall_behind(hub, tx, found[0])
+    _close(hub, tx, job)
+
+
+def _close(hub: Hub, tx: Tx, job: Job) -> None:
+    if job.is_final and (token := (job.env or {}).get(tries.TOKEN)):
+        hub.tokens.take_back(tx, token)
+        lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
 
 
 def fall_behind(hub: Hub, tx: Tx, row: RunRow) -> None:
@@ -65,7 +76,8 @@ def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
             pool.settle(run)
             run.flush()
             run.wake_at(queries.next_due(tx, row.id))
-            run.pool_changed = True  # an operation that ran out of rounds may have left a release
+            # An operation that ran out of rounds may have left a release undone.
+            run.pool_changed, run.released_to = True, None
     return calls
 
 

@@ -100,6 +100,7 @@ class Run(RunView):
         self.agenda: deque[tuple[TaskRow, Output | None]] = deque()
         self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
         self.pool_changed = False  # an instance joined or left since the base point was found
+        self.released_to = self.limit  # no instance up to here waits at the runahead gate
         self.changed = False
         self._stored_row = _run_values(row)
 

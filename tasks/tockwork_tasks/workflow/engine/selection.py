@@ -1,6 +1,6 @@
 """Which instances a caller means by ids such as `1/bake`, `*/MAINS` and `2030*/get_*:failed`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from fnmatch import filter as matching
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -11,14 +11,17 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Key, RunView
 
+MOST_GLOBS = 100
 STATES = (
     *("waiting", "submitted", "running", "succeeded"),
     *("failed", "submit-failed", "expired", "removed"),
 )
 
 
-def select(run: RunView, ids: Iterable[str]) -> list[Key]:
+def select(run: RunView, ids: Sequence[str]) -> list[Key]:
     """An id that matches nothing refuses them all."""
+    if sum(map(_is_glob, ids)) > MOST_GLOBS:
+        raise TooLarge(f"At most {MOST_GLOBS} of the ids may be globs.", field="ids")
     matcher, found = _Matcher(run), set[Key]()
     for id in dict.fromkeys(ids):
         found.update(matcher.match(id))

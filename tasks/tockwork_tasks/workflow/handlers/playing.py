@@ -103,9 +103,8 @@ def play(tx: Tx, call: Call) -> Result:
             control.pause(run, call.caller.name)
         else:
             control.resume(run)
-        if hub.transient:
-            control.take_over(run)
-            run.wake_at(tx.now)
+        if hub.transient and was != "new" and hub.store.database.is_sqlite:
+            control.adopt(run)
     warnings = []
     if was == row.state == "completed":
         warnings.append('Nothing was left to run. To run it again, add "fresh": true.')

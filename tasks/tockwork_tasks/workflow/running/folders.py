@@ -36,10 +36,12 @@ async def prepare(hub: Hub, run: int, folder: Path, version: str) -> None:
             mark.touch()
 
 
-def remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    with suppress(OSError):  # the workflow has other runs
-        folder.parent.rmdir()
+def remove(folders: list[Path]) -> None:
+    """Each goes, and so does the folder above it if that is left empty."""
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            folder.parent.rmdir()
 
 
 def _fill(folder: Path, version: str, bundle: Bundle) -> None:
