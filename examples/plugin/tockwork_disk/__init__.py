@@ -1,0 +1,1 @@
+"""An example plugin for tockwork, which keeps readings of free disk space."""
