@@ -6,6 +6,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
+from tockwork_cli import mcp_mount
 from tockwork_cli.output import tell
 from tockwork_server.http.app import Mount, serving
 from tockwork_server.hub import Hub
@@ -13,7 +14,7 @@ from tockwork_tasks.installed import namespaces
 
 log = logging.getLogger(__name__)
 
-MOUNTS: list[Mount] = []
+MOUNTS: list[Mount] = [mcp_mount.mount]
 
 
 def serve(home: Path, *, host: str, port: int, node: str | None, database: str | None) -> None:

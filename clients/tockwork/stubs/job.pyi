@@ -78,8 +78,9 @@ class Tasks:
     ) -> JobSubmitMany:
         """Submit many jobs: all of them or, if one is refused, none."""
 
-    def types(self, *, limit: int = ..., cursor: str = ...) -> JobTypes:
-        """List the job types that a `command` may name."""
+    def types(self, *, tasks: bool = ..., limit: int = ..., cursor: str = ...) -> JobTypes:
+        """List the job types that a `command` may name, each with its arguments and the role
+        that it needs. A task that writes, such as workflow.play, is one too."""
 
     def wait(self, *, id: int, timeout: float = ...) -> Job:
         """Wait until a job has ended for good, and show it."""

@@ -17,6 +17,7 @@ from tockwork_tasks.clockwork import queries, views
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
+from tockwork_tasks.clockwork.rules.times import with_date
 
 POLICIES = ("while_busy", "missed", "at_most", "jitter")
 OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
@@ -66,7 +67,9 @@ def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
 def pause(hub: Hub, tx: Tx, old: Schedule, until: str | None) -> Schedule:
     new = replace(old, paused=until is None, paused_until=None)
     if until is not None:
-        new.paused_until = parse_time(until, ZoneInfo(old.zone), field="until").timestamp()
+        zone = ZoneInfo(old.zone)
+        dated = with_date(until, moment(tx.now).astimezone(zone).date())
+        new.paused_until = parse_time(dated, zone, field="until").timestamp()
         if new.paused_until <= tx.now:
             raise Invalid(f"`until` is in the past: it is {old.local(tx.now)}.", field="until")
     return old if new == old else _store(hub, tx, old, new)

@@ -118,4 +118,5 @@ def why(db: Reader, call: Call) -> Result:
 async def types(call: Call) -> Result:
     keys = ("name", "description", "kind", "role", "args")
     offered = [each for each in call.hub.job_types.values() if not each.internal]
+    offered = [each for each in offered if call.args["tasks"] or each.kind != "task"]
     return page_of([{key: getattr(each, key) for key in keys} for each in offered], call.args)

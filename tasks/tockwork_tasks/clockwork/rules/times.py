@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.clockwork.rules.english import MONTHS, index_of_name
+from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, index_of_name
 from tockwork_tasks.clockwork.rules.units import DAY, FIRST_YEAR, HOUR, LAST_YEAR, MINUTE, day_of
 from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at
 
@@ -65,6 +65,14 @@ def parse_time(text: str, zone: ZoneInfo, *, field: str) -> datetime:
         ) from None
     offset = timezone(timedelta(seconds=offset_at(zone, instant)))
     return datetime.fromtimestamp(instant, offset).replace(microsecond=fraction)
+
+
+def with_date(text: str, today: date) -> str:
+    """The text, with a leading `tomorrow` or weekday as its date. A weekday is never today."""
+    word, _, rest = text.strip().lower().partition(" ")
+    ahead = {name.lower(): (n - today.weekday() - 1) % 7 + 1 for n, name in enumerate(WEEKDAYS)}
+    days = (ahead | {"tomorrow": 1}).get(word)
+    return f"{today + timedelta(days)} {rest}".strip() if days else text
 
 
 def _read(text: str, zone: ZoneInfo) -> tuple[int, int]:

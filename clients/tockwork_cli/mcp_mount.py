@@ -1,0 +1,39 @@
+"""/mcp: the chat's door on the Hub's own port, behind its gate."""
+
+import asyncio
+import json
+from importlib import import_module
+from typing import Any
+
+from aiohttp import web
+
+from tockwork.errors import from_json
+from tockwork.wire import Result
+from tockwork_mcp.door import USUAL_ROLE, Door
+from tockwork_server.http.body import read_json
+from tockwork_server.http.gate import CALLER, HUB, as_refusal
+
+_ALLOW = "give the assistant a token with that role, and the header `Tockwork-Role: {role}`."
+
+
+def mount(app: web.Application) -> None:
+    app.router.add_post("/mcp", _route)
+
+
+async def _route(request: web.Request) -> web.Response:
+    caller = request[CALLER]
+    caller.require_unscoped("/mcp")
+    if "Tockwork-Role" not in request.headers:
+        caller = caller.at_most(USUAL_ROLE)
+    body = json.dumps(await read_json(request)).encode()
+
+    async def call(task: str, args: dict[str, Any]) -> Result:
+        try:
+            return await request.app[HUB].call(caller, task, args)
+        except Exception as error:
+            raise from_json(as_refusal(error).as_json()) from None
+
+    # The SDK is big and slow to import. Only a Hub that chats pays for it, and no timer waits.
+    server = await asyncio.to_thread(import_module, "tockwork_mcp.server")
+    answer = await server.answer_post(Door(call, _ALLOW), request.raw_headers, body)
+    return web.Response(status=answer.status, headers=answer.headers, body=answer.body)

@@ -1,0 +1,65 @@
+"""What an assistant must know of a result, and could not tell from it."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from tockwork.wire import Result
+from tockwork_mcp.catalog import LONGEST_WAIT, Task
+from tockwork_mcp.shaping import as_json
+
+Call = Callable[[str, dict[str, Any]], Awaitable[Result]]
+
+_NO_TYPE = "No node offers the job type"
+
+
+async def about(call: Call, task: Task, args: dict[str, Any], result: Result) -> list[str]:
+    found = _on_going_on(task, args, result)
+    if task.name in ("clockwork.put", "job.submit") and _NO_TYPE in " ".join(result["warnings"]):
+        found.append(
+            "Tell the user that nothing will run yet. Either choose a job type from job_types, or "
+            + how_to_declare(result["command"])
+        )
+    if task.name == "clockwork.put" or (task.name, args.get("command")) == ("job.submit", "notify"):
+        found.append(await _on_who_is_told(call, result))
+    if task.name == "job.types" and all(each["kind"] == "built-in" for each in result["items"]):
+        found.append(f"To run any other program, {how_to_declare('NAME')}")
+    return found
+
+
+def how_to_declare(name: str) -> str:
+    return (
+        f"the owner adds the lines `[job_types.{as_json(name)}]` and "
+        '`argv = ["/path/to/program", "argument"]` to tockwork.toml in the base folder. '
+        "The Hub takes that up at once."
+    )
+
+
+def _on_going_on(task: Task, args: dict[str, Any], result: Result) -> list[str]:
+    if "cursor" in task.options and result.get("next"):
+        return ["There is more: call again with `next` as the `cursor`."]
+    if task.name == "job.log" and result["end"] - result["start"] < result["size"]:
+        return [
+            f"These are bytes {result['start']} to {result['end']} of {result['size']}. "
+            "For others, give an `offset`: 0 for the start, then each answer's `end`."
+        ]
+    if args.get(task.wait_option or "") and result.get("state") in ("queued", "running"):
+        again = f"{task.name.partition('.')[0]}.wait"
+        return [f"It has not ended. A wait lasts at most {LONGEST_WAIT} s: {again} waits again."]
+    return []
+
+
+async def _on_who_is_told(call: Call, stored: Result) -> str:
+    what, chosen = "Failures go", stored.get("notify")
+    if stored["command"] == "notify":
+        what, chosen = "The message goes", stored["args"].get("to")
+    known = [each["name"] for each in (await call("notifier.list", {"limit": 1000}))["items"]]
+    if not known:
+        return (
+            f"{what} only to the inbox, which shows in the next chat: no notifier is set, so no alert "
+            "reaches the user. If they expect one, tell them that the owner adds `[notifiers.me]` "
+            'and `url = "..."` (an Apprise URL: mail, Slack, ntfy) to tockwork.toml.'
+        )
+    if chosen == []:
+        return f"{what} only to the inbox, since the list of notifiers is empty."
+    names = [chosen] if isinstance(chosen, str) else chosen or known
+    return f"{what} to the inbox and to the notifiers {', '.join(names)}."
