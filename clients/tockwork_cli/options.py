@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,14 @@ home_option = click.option(  # main.py gives it to every command
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, is_eager=True, callback=_remember_json, help="Print JSON."
+)
+port_option = partial(
+    click.option,
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    default=8750,
+    show_default=True,
 )
 limit_option = click.option(
     "--limit",

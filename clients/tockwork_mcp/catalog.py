@@ -12,6 +12,7 @@ Schema = dict[str, Any]
 LONGEST_WAIT = 40  # seconds, which leaves time to answer within 45
 PAGE = 20
 LOG_BYTES = 4000
+LOG_LINES = 50
 
 _WAIT = f"The most seconds to wait, up to {LONGEST_WAIT}. Then the state is given as it stands."
 _OWN_DEFAULTS: dict[str, dict[str, Any]] = {
@@ -58,6 +59,9 @@ class Task:
         properties = {param["name"]: dict(param["schema"]) for param in params}
         for name, value in self.defaults.items():
             properties[name]["default"] = value
+        if self.name == "job.log":
+            properties["offset"].pop("default")
+            properties["offset"]["description"] += f" Without it, the last {LOG_LINES} lines."
         if self.wait_option:
             properties[self.wait_option]["description"] = _WAIT
         required = [param["name"] for param in params if param["required"]]

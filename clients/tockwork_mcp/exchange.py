@@ -8,11 +8,9 @@ from typing import Any
 from tockwork.errors import Invalid, NotFound, TockworkError
 from tockwork.wire import Result
 from tockwork_mcp import notes, shaping
-from tockwork_mcp.catalog import LONGEST_WAIT, Task
+from tockwork_mcp.catalog import LOG_LINES, LONGEST_WAIT, Task
 from tockwork_mcp.notes import Call
 from tockwork_mcp.repair import Repairs
-
-LOG_LINES = 50
 
 
 class Exchange:
@@ -68,7 +66,7 @@ class Exchange:
                 result = await self._call(task.name, self._in_time(task, args))
             except Invalid as error:
                 if error.field not in task.options or args.get(error.field) not in ("", "null"):
-                    raise
+                    raise _with_description(task, error) from None
                 self.repairs.leave_out(args, error.field)
             else:
                 return dict(json.loads(shaping.as_json(result)))
@@ -97,3 +95,11 @@ class Exchange:
             way = "use a task that reads it, and do not repeat this one" if task.writes else way
             self.notes.append(f"Long values were cut. For the whole, {way}.")
         return shown
+
+
+def _with_description(task: Task, error: Invalid) -> Invalid:
+    """Say also what the argument at fault is for."""
+    name = (error.field or "").partition("[")[0]
+    if rules := task.schema["properties"].get(name):
+        return Invalid(error.message, field=error.field, hint=f"`{name}`: {rules['description']}")
+    return error

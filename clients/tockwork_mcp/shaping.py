@@ -63,7 +63,8 @@ def fields_from_jobs(value: Any) -> set[str]:
     if not isinstance(value, dict):
         return set()
     own = {name for name in (*_FROM_JOBS, "cut") if value.get(name)}
-    return own | fields_from_jobs([each for key, each in value.items() if key not in own])
+    done = {*own, "properties"}  # a schema's are no one's output
+    return own | fields_from_jobs([each for key, each in value.items() if key not in done])
 
 
 def _cut(value: Any, characters: int, entries: int) -> Any:

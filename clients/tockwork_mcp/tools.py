@@ -105,7 +105,10 @@ def _of_task(task: Task) -> dict[str, Any]:
     if task.writes:
         hints["destructiveHint"] = task.method.get("x-destructive", False)
         hints["idempotentHint"] = task.method.get("x-idempotent", False)
-    return _tool(task.tool, task.method["description"], task.schema, hints)
+    schema = task.schema
+    for rules in schema["properties"].values() if task.writes else ():
+        rules.pop("default", None)  # filled in by a client, it would overwrite what is stored
+    return _tool(task.tool, task.method["description"], schema, hints)
 
 
 def _tool(name: str, description: str, schema: Schema, hints: dict[str, bool]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import click
 from tockwork.async_client import AsyncClient
 from tockwork.errors import TockworkError
 from tockwork_cli.background import Starter
-from tockwork_cli.options import given_home
+from tockwork_cli.options import given_home, port_option
 from tockwork_cli.output import say
 from tockwork_mcp.door import USUAL_ROLE, Door
 from tockwork_server.roles import ROLES
@@ -24,14 +24,7 @@ _ALLOW = "change the assistant's settings to start `tockwork mcp --role {role}`.
     show_default=True,
     help="The most that the assistant may do. With admin it can run any script.",
 )
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    default=8750,
-    show_default=True,
-    help="The port of a Hub that this starts. If it is taken or 0, any free one.",
-)
+@port_option(help="The port of a Hub that this starts. If it is taken or 0, any free one.")
 def command(role: str, port: int) -> None:
     """Serve a chat assistant: MCP over standard input and output.
 

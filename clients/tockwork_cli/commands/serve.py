@@ -2,18 +2,11 @@
 
 import click
 
-from tockwork_cli.options import home_folder
+from tockwork_cli.options import home_folder, port_option
 
 
 @click.command("serve")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    default=8750,
-    show_default=True,
-    help="The port to listen on; 0 for any free one.",
-)
+@port_option(help="The port to listen on; 0 for any free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--node", metavar="NAME", help="This node's name. By default the computer's.")
 @click.option(

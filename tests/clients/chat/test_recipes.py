@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.chats import over_http
+from tests.support.receivers import webhook
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
 
@@ -48,16 +49,18 @@ async def test_back_up_on_weekdays_and_tell_me_if_it_fails(live):
 
 async def test_a_backup_that_nobody_declared_says_what_the_owner_must_add(live):
     live.configure("")
-    async with over_http(live) as chat:
+    async with webhook() as me, over_http(live) as chat:
         assert "the owner adds" in (await chat.job_types())["notes"][0]
         note = (await chat.clockwork_put(**BACKUP))["notes"][0]
         assert note.startswith("Tell the user that nothing will run yet")
 
         lines = "\n".join(note.split("`")[1::2])
-        live.configure(f'{lines}\n[notifiers.me]\nurl = "json://localhost"')
+        live.configure(f'{lines}\n[notifiers.me]\nurl = "{me.url}"')
         answer = await chat.clockwork_put(**BACKUP)
         assert answer["result"]["warnings"] == []
         assert answer["notes"] == ["Failures go to the inbox and to the notifiers me."]
+        await chat.clockwork_fire(name="Backup")  # the program's path is still the placeholder
+        assert "Backup" in str(await me.has(1))
         silenced = await chat.clockwork_put(name="Backup", notify=[])
         assert "only to the inbox" in silenced["notes"][0]
 

@@ -61,6 +61,7 @@ async def test_an_error_says_how_to_mend_the_call(live):
             ("clockwork_preview", {"rule": "0 25 * * *"}, "hour"),
             ("clockwork_preview", {"rule": "@daily", "zome": "UTC"}, "Did you mean 'zone'"),
             ("job_submit", {"command": "count", "args": "{'to': 1}"}, "double quotes"),
+            ("clockwork_put", {"name": "B", "notify": True}, "Leave it out to tell all"),
             ("job_log", {"id": "latest"}, "'id'"),
             ("job_list", {}, "Use task_call"),
             ("task_call", {"task": "job.cancle"}, "Did you mean 'job.cancel'"),
@@ -77,7 +78,7 @@ async def test_the_role_is_operate_unless_header_and_token_both_give_more(live):
     more = {"Tockwork-Role": "admin"}
     async with over_http(live) as chat:
         assert "`Tockwork-Role: admin`" in await chat.refused("job_submit", **SCRIPT)
-        assert "admin role" in await chat.refused("task_call", task="token.list")
+        assert "this chat has operate" in await chat.refused("task_call", task="token.list")
     async with over_http(live, token=await live.token_of(OPERATOR), headers=more) as chat:
         assert "admin role" in await chat.refused("job_submit", **SCRIPT)
     async with over_http(live, token=await live.token_of(READER)) as chat:
