@@ -10,7 +10,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import journal, pool, queries, tries, why
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
-from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.run import REACH, Run
 
 MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
@@ -28,6 +28,8 @@ def changing(hub: Hub, tx: Tx, row: RunRow) -> Iterator[Run]:
 
 
 def advance(run: Run) -> None:
+    if REACH in run.row.tally:
+        run.flush()  # an instance that has just left no longer stretches the runahead limit
     for _ in range(MOST_ROUNDS):
         pool.settle(run)
         run.flush()
