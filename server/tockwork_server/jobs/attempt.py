@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,11 +29,11 @@ class Attempt:
     # Resolves, to the outcome to report, when the runner must end the work early.
     stop: asyncio.Future[Outcome] = field(default_factory=asyncio.Future)
 
-    @property
+    @cached_property
     def log_path(self) -> Path:
         return logs.path_of(self.hub.home, self.job.id, self.job.attempt)
 
-    @property
+    @cached_property
     def status_path(self) -> Path:
         return status_path_of(self.hub.home, self.job)
 
