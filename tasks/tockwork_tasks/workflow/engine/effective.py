@@ -43,8 +43,7 @@ def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:
     # The nodes of one base folder take turns, so there any of them will do.
     node = None if run.hub.store.database.is_sqlite else run.row.node
     spec = {"command": SCRIPT, "args": args, "node": node, **options}
-    is_usual = not settings.value("work sub-directory")
-    return Try(spec, {"job_file": job_file(context, settings), "usual_work_folder": is_usual})
+    return Try(spec, {"job_file": job_file(context, settings)})
 
 
 def context_of(run: RunView, task: TaskRow) -> JobContext:

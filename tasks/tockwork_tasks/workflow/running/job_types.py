@@ -19,11 +19,6 @@ async def _run_script(attempt: Attempt) -> Outcome:
     await folders.prepare(hub, job.args["run"], folder, job.args["version"])
     logs = messages.log_folder(hub.home, job)
     logs.mkdir(parents=True, exist_ok=True)
-    point, task, _ = job.args["job"].split("/")
-    # The job file would make these, at the price of a process.
-    (folder / "share/cycle" / point).mkdir(parents=True, exist_ok=True)
-    if job.handle["usual_work_folder"]:
-        (folder / "work" / point / task).mkdir(parents=True, exist_ok=True)
     (logs / "job").write_text(job.handle["job_file"], "utf-8")
     with suppress(FileExistsError):
         (logs / "job.out").symlink_to(attempt.log_path)
