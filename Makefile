@@ -24,3 +24,9 @@ lock:
 	$(BIN)/pip install -q --require-hashes -r $<
 	$(BIN)/pip install -q --no-deps -e .
 	touch $@
+
+# Ctrl-C stops it. The base folder is .home, which git ignores.
+PORT ?= 8750
+.PHONY: run
+run: .venv/run.installed
+	@$(BIN)/python scripts/demo.py .home $(PORT)
