@@ -30,6 +30,7 @@ from tockwork_server.notices import inbox
 from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 from tockwork_server.runners.children import Children
+from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.settings import Settings, SettingsFile
 from tockwork_server.shared_settings import SharedSettings
@@ -81,6 +82,7 @@ class Hub:
         self.shared = SharedSettings(self)
         self.jobs_ended: Counter[str] = Counter()  # by state, since the start
         self.children = Children()
+        self.commands = CommandPool(self)
         self.python_pool = PythonPool(self)
         self.stop_asked = asyncio.Event()
         self._database = database

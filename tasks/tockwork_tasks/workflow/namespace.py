@@ -2,16 +2,16 @@ from tockwork_server.namespace import JobHooks, Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
-from tockwork_tasks.workflow.running.command_pool import CommandPool
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
 from tockwork_tasks.workflow.running.keeper import Keeper
+from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.versions import Library
 
 namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking],
     tables=tables.TABLES,
-    services=[Library, CommandPool, Keeper],
+    services=[Library, PoolLimits, Keeper],
     job_types=JOB_TYPES,
     job_hooks=JobHooks(
         hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened

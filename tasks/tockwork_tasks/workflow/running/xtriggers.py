@@ -14,7 +14,6 @@ from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.running import folders, xtrigger_child
-from tockwork_tasks.workflow.running.command_pool import CommandPool
 from tockwork_tasks.workflow.versions import Library, key_of
 
 Results = dict[str, Any]
@@ -31,7 +30,7 @@ async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results |
     argv = [sys.executable, "-P", xtrigger_child.__file__, json.dumps(call), *paths]
     env = {"CYLC_WORKFLOW_ID": row.name, "CYLC_WORKFLOW_RUN_DIR": str(folder)}
     env["CYLC_WORKFLOW_SHARE_DIR"] = str(folder / "share")
-    status, output, errors = await hub.service(CommandPool).execute(argv, env, folder)
+    status, output, errors = await hub.commands.execute(argv, env, folder)
     if status is None:
         raise Invalid("It ran past the process pool timeout, and was killed.")
     try:

@@ -1,23 +1,25 @@
-"""The pool in which a workflow's short commands run, such as its xtrigger functions."""
+"""The pool in which short commands run: event handlers, xtriggers, and Slurm's own."""
 
 import asyncio
 import os
 import signal
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
-from tockwork_server.errors import Invalid
-from tockwork_server.hub import Hub
 from tockwork_server.runners.status import signal_group
-from tockwork_tasks.workflow.reader.check import Checked
-from tockwork_tasks.workflow.reader.surroundings import SITE_FILE
-from tockwork_tasks.workflow.reader.tree import Place, Section
-from tockwork_tasks.workflow.running import site
+
+if TYPE_CHECKING:
+    from tockwork_server.hub import Hub
 
 LARGEST_OUTPUT = 2**20
+
+
+class Limits(NamedTuple):
+    size: int = 4  # how many commands run at once
+    timeout: float = 600.0  # and for how long
 
 
 class Finished(NamedTuple):
@@ -27,31 +29,29 @@ class Finished(NamedTuple):
 
 
 class CommandPool:
-    """`process pool size` commands run at once, each for `process pool timeout` at most."""
-
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: "Hub") -> None:
         self._hub = hub
         self._busy = 0
         self._room = asyncio.Condition()
-        self._site = Checked(Section(Place(SITE_FILE, 0)))
+        self.read_limits: Callable[[], Awaitable[Limits]] | None = None
 
-    async def run(self) -> None:
-        """It has no loop."""
-
-    async def execute(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Finished:
-        with suppress(Invalid):  # the last good settings hold
-            self._site = await site.read(self._hub)
-        size = max(site.value(self._site, "scheduler", "process pool size"), 1)
-        timeout = site.value(self._site, "scheduler", "process pool timeout")
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[float]:
+        """Wait for room for one command, and give the seconds that it may take."""
+        limits = await self.read_limits() if self.read_limits else Limits()
         async with self._room:
-            await self._room.wait_for(lambda: self._busy < size)
+            await self._room.wait_for(lambda: self._busy < limits.size)
             self._busy += 1
         try:
-            return await _execute(argv, {**self._hub.job_environment, **env}, cwd, timeout)
+            yield limits.timeout
         finally:
             self._busy -= 1
             async with self._room:
                 self._room.notify()
+
+    async def execute(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Finished:
+        async with self.turn() as timeout:
+            return await _execute(argv, {**self._hub.job_environment, **env}, cwd, timeout)
 
 
 async def _execute(argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float) -> Finished:
