@@ -5,13 +5,14 @@ from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
 from tockwork_tasks.workflow.running.keeper import Keeper
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
+from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library
 
 namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking],
     tables=tables.TABLES,
-    services=[Library, PoolLimits, Keeper],
+    services=[SiteFile, Library, PoolLimits, Keeper],
     job_types=JOB_TYPES,
     job_hooks=JobHooks(
         hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened

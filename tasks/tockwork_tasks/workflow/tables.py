@@ -36,6 +36,29 @@ files = Table(
     Column("data", sa.LargeBinary, nullable=False),
 )
 
+# The global.cylc of each base folder that has one. That with the highest `turn` is in force.
+site_files = Table(
+    "workflow_site_files",
+    metadata,
+    Column("folder", Name, primary_key=True),  # its marker
+    Column("node", Name, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("refusal", Text),  # what is wrong with the file as it is now
+    Column("rendered", Text),  # the last good one, as JSON
+    Column("turn", Integer, nullable=False),  # 0 if there never was a good one
+)
+
+# What one node asks another before it gives it a run. A row lasts until it is answered.
+questions = Table(
+    "workflow_questions",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("node", Name, primary_key=True),
+    Column("asked", Time, nullable=False),
+    Column("question", Json, nullable=False),
+    Column("answer", Json),
+)
+
 # A workflow is the one of its runs that is `current`.
 runs = Table(
     "workflow_runs",
@@ -56,6 +79,8 @@ runs = Table(
     Column("node", Name),
     Column("node_id", Text),
     Column("epoch", Integer, nullable=False),
+    Column("root", Text),
+    Column("stranded", Text),
     Column("stop_after", BigInteger),
     Column("hold_after", BigInteger),
     Column("base", BigInteger),

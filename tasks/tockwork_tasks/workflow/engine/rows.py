@@ -47,6 +47,8 @@ class RunRow:
     node: str | None = None  # runs its timers and its jobs
     node_id: str | None = None
     epoch: int = 0  # grows whenever a node takes it
+    root: str | None = None  # where its folder is, if not in whichever base folder serves it
+    stranded: str | None = None  # why it cannot leave a node that it should
     stop_after: int | None = None
     hold_after: int | None = None
     base: int | None = None  # the oldest active point, or the last one that was
@@ -67,9 +69,9 @@ class RunRow:
 
     @property
     def folder(self) -> PurePath:
-        """Within the base folder. No name can lead out of it, or into another run's."""
+        """Absolute, or within the base folder. No name can lead out, or into another run's."""
         plain = re.sub(r"[^\w.+@-]", "_", self.name).encode()[:200].decode(errors="ignore")
-        return PurePath("workflows", plain, f"run{self.number}-{self.uuid[:8]}")
+        return PurePath(self.root or "", "workflows", plain, f"run{self.number}-{self.uuid[:8]}")
 
     def count(self, *gates: Gate) -> int:
         return sum(sum(self.tally.get(gate, {}).values()) for gate in gates)

@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.engine.selection import read_point
+from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
@@ -23,6 +24,7 @@ async def load_definition(call: Call) -> Flow | None:
     def look(db: Reader) -> RunRow | None:
         return queries.find(db, name) and queries.get(db, name, number)
 
+    await call.hub.service(SiteFile).look()
     row = await call.hub.store.read(look)
     return await call.hub.service(Library).load(key_of(row)) if row else None
 
@@ -54,6 +56,7 @@ async def _load_both(call: Call) -> float:
         latest = _latest_key(db, call, row, now)
         return [latest] if call.args.get("fresh") else [latest, key_of(row)]
 
+    await hub.service(SiteFile).look()
     for key in await hub.store.read(look):
         await hub.service(Library).load(key)
     return now

@@ -45,6 +45,15 @@ def upgrade() -> None:
         "workflow_outside_events_by_point", "workflow_outside_events", ["run", "point", "signature"]
     )
     op.create_table(
+        "workflow_questions",
+        sa.Column("id", Name, nullable=False),
+        sa.Column("node", Name, nullable=False),
+        sa.Column("asked", Time, nullable=False),
+        sa.Column("question", Json, nullable=False),
+        sa.Column("answer", Json),
+        sa.PrimaryKeyConstraint("id", "node"),
+    )
+    op.create_table(
         "workflow_runs",
         sa.Column("id", Id, nullable=False),
         sa.Column("name", Name, nullable=False),
@@ -62,6 +71,8 @@ def upgrade() -> None:
         sa.Column("node", Name),
         sa.Column("node_id", sa.Text()),
         sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("root", sa.Text()),
+        sa.Column("stranded", sa.Text()),
         sa.Column("stop_after", sa.BigInteger()),
         sa.Column("hold_after", sa.BigInteger()),
         sa.Column("base", sa.BigInteger()),
@@ -83,6 +94,16 @@ def upgrade() -> None:
         ["due"],
         sqlite_where=sa.text("due IS NOT NULL"),
         postgresql_where=sa.text("due IS NOT NULL"),
+    )
+    op.create_table(
+        "workflow_site_files",
+        sa.Column("folder", Name, nullable=False),
+        sa.Column("node", Name, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("refusal", sa.Text()),
+        sa.Column("rendered", sa.Text()),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("folder"),
     )
     op.create_table(
         "workflow_tasks",

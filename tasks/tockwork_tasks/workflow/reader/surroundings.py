@@ -1,10 +1,10 @@
 """What a template gets from outside its own folder, with a Hub or without one."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.bundle import Bundle, File
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
@@ -19,11 +19,20 @@ _FOLDERS = [f"CYLC_WORKFLOW_{kind}_DIR" for kind in ("RUN", "LOG", "WORK", "SHAR
 
 def site_in(home: Path, environ: Mapping[str, str]) -> Checked:
     """The base folder's global.cylc, which may be absent. Raises Invalid if it is wrong."""
+    return read_site(render_site(site_bytes(home), environ))
+
+
+def site_bytes(home: Path) -> bytes:
     try:
-        data = (home / SITE_FILE).read_bytes()
+        return (home / SITE_FILE).read_bytes()
     except FileNotFoundError:
-        data = b""
-    return _checked(data, tuple(environ.items()))
+        return b""
+    except OSError as error:
+        raise Invalid(f"{SITE_FILE} cannot be read: {error.strerror}.") from error
+
+
+def render_site(data: bytes, environ: Mapping[str, str]) -> Rendered:
+    return render(Bundle({SITE_FILE: File(data)}), {}, environ, main=SITE_FILE)
 
 
 def render_flow(
@@ -39,8 +48,3 @@ def render_flow(
     given = site.tree.section("template variables").settings
     of_site = {key: setting.value for key, setting in given.items()}
     return render(bundle, variables, {**environ, **own}, site_variables=of_site)
-
-
-@lru_cache(maxsize=1)
-def _checked(data: bytes, environ: tuple[tuple[str, str], ...]) -> Checked:
-    return read_site(render(Bundle({SITE_FILE: File(data)}), {}, dict(environ), main=SITE_FILE))
