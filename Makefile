@@ -6,11 +6,13 @@ BIN := .venv/bin
 test: .venv/dev.installed
 	$(BIN)/pytest -q -n 4
 
-lint: .venv/dev.installed
+lint: .venv/dev.installed node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/page_types.py > node_modules/.tasks.d.ts
+	npm run --silent lint
 
 # Needs uv. Pins every dependency, with its hashes, for all platforms.
 LOCK := uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
@@ -30,3 +32,8 @@ PORT ?= 8750
 .PHONY: run
 run: .venv/run.installed
 	@$(BIN)/python scripts/demo.py .home $(PORT)
+
+# Needs Node.js 20. Only `lint` does.
+node_modules/.installed: package-lock.json
+	npm ci --silent --ignore-scripts --no-audit --no-fund
+	touch $@

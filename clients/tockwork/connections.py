@@ -30,11 +30,13 @@ class Connections:
         self._timeout = timeout
         self._idle: list[_Idle] = []
 
-    def post(self, url: str, task: str, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+    def post(
+        self, url: str, task: str, body: bytes, headers: dict[str, str], route: str = "/task"
+    ) -> tuple[int, bytes]:
         """The status and body of the answer to a call."""
         connection = self._take(url) or self._open(url)
         try:
-            connection.request("POST", f"{urlsplit(url).path}/task", body, headers)
+            connection.request("POST", urlsplit(url).path + route, body, headers)
             with connection.getresponse() as response:
                 answer = response.read()
         except BaseException as error:

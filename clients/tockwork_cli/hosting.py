@@ -3,18 +3,23 @@
 import asyncio
 import logging
 import signal
+import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import tockwork_web
 from tockwork_cli import mcp_mount
 from tockwork_cli.output import tell
+from tockwork_server.errors import Unavailable
+from tockwork_server.http import page, sessions
 from tockwork_server.http.app import Mount, serving
 from tockwork_server.hub import Hub
 from tockwork_tasks.installed import namespaces
 
 log = logging.getLogger(__name__)
 
-MOUNTS: list[Mount] = [mcp_mount.mount]
+MOUNTS: list[Mount] = [mcp_mount.mount, partial(page.mount, tockwork_web.FILES)]
 
 
 def serve(home: Path, *, host: str, port: int, node: str | None, database: str | None) -> None:
@@ -60,5 +65,15 @@ async def _run(hub: Hub, host: str, port: int) -> None:
     async with serving(hub, host, port, MOUNTS) as url:
         log.info("The node %s runs in the base folder %s.", hub.node.name, hub.home.root)
         tell(f"Listening on {url}")
+        if sys.stdout.isatty():  # never in a log
+            _offer_page(hub, url)
         await hub.stop_asked.wait()
         log.info("Stopping. Another Ctrl-C or SIGTERM skips the wait for Python jobs.")
+
+
+def _offer_page(hub: Hub, url: str) -> None:
+    token = hub.home.token.read_text("utf-8-sig", "replace").strip()
+    with suppress(Unavailable):  # a full disk must not stop the Hub
+        link = f"{url}/#code={sessions.new_code(hub, token, 'admin')}"
+        tell(f"The web page: {link}")
+        tell("That link works once, within ten minutes. `tockwork open` makes another.")

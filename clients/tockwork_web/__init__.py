@@ -1,1 +1,5 @@
-"""The static files of the Hub's web page."""
+"""The page's static files."""
+
+from pathlib import Path
+
+FILES = Path(__file__).parent / "page"

@@ -20,6 +20,7 @@ from tockwork_server.errors import (
     Unauthenticated,
     quoted,
 )
+from tockwork_server.http import sessions
 from tockwork_server.hub import Hub
 from tockwork_server.roles import ROLES, Caller
 
@@ -118,14 +119,21 @@ def _hostname(url: str) -> str:
     return "?"
 
 
-async def authenticate(hub: Hub, request: web.Request) -> Caller:
+def bearer_token(request: web.Request) -> str | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
+    return (secret.strip() or None) if scheme.lower() == "bearer" else None
+
+
+async def authenticate(hub: Hub, request: web.Request) -> Caller:
+    if secret := bearer_token(request):
+        caller = await hub.tokens.caller(secret)
+    elif sessions.KEY_HEADER in request.headers:
+        caller = await sessions.caller(hub, request)
+    else:
         raise Unauthenticated(
             "Send the header `Authorization: Bearer TOKEN`. "
             "The owner's token is in the file `token` in the base folder."
         )
-    caller = await hub.tokens.caller(secret.strip())
     role = request.headers.get("Tockwork-Role", caller.role)
     if role not in ROLES:
         raise Invalid(f"The header Tockwork-Role must be one of {', '.join(ROLES)}.")

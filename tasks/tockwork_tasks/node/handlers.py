@@ -94,6 +94,7 @@ def _shown(db: Reader, call: Call) -> dict[str, Result]:
             "fires": node is firing,
             "master": node is master,
             "condemned": node.condemned,
+            "settings": node.settings,
             "readings": call.hub.node.readings_of(node),
         }
         for node in known

@@ -1,0 +1,111 @@
+// One job: why it waits, its attempts and its log.
+
+import { h } from "../core/dom.js";
+import { may } from "../core/hub.js";
+import { look } from "../core/live.js";
+import { href } from "../core/route.js";
+import { took } from "../core/words.js";
+import {
+  banner,
+  card,
+  detail,
+  facts,
+  jsonBlock,
+  moment,
+  pending,
+  twoLines,
+} from "../parts/blocks.js";
+import { actions, button } from "../parts/controls.js";
+import { act, askFirst } from "../parts/overlays.js";
+import { badge } from "../parts/states.js";
+import { selectable, table } from "../parts/tables.js";
+import { jobLog } from "./log.js";
+
+/** The attempt whose log is shown, where it is not the latest. */
+let chosen = { job: 0, attempt: 0 };
+
+/** @param {number} id */
+export function jobDetail(id) {
+  const { data: job, error } = look("job.get", { id });
+  if (!job) return detail(`Job ${id}`, null, href("batch"), pending(error));
+  const attempt = (chosen.job === id && chosen.attempt) || job.attempt;
+  return [
+    detail(
+      `Job ${id}`,
+      badge(job.state),
+      href("batch"),
+      job.state === "queued" && whyItWaits(id),
+      job.error && banner(job.state === "cancelled" ? "calm" : "bad", "How it ended", job.error),
+      may("operate") && controls(job),
+      facts({
+        Command: h("code", job.command),
+        "Started by": starter(job),
+        Queue: job.queue,
+        Node: job.node,
+        Created: moment(job.created),
+        Took: took(job),
+        "Exit status": job.exit_code,
+        "Next attempt": moment(job.retry_at),
+      }),
+      Object.keys(job.args).length > 0 && jsonBlock("Arguments", job.args),
+      job.result !== null && jsonBlock("Result", job.result),
+    ),
+    attempt > 0 && [card("Log", null, jobLog(id, attempt)), attempts(job, attempt)],
+  ];
+}
+
+/** @param {number} id */
+function whyItWaits(id) {
+  const why = look("job.why", { id }, { every: 5000 }).data;
+  return why && banner("warn", "Why a job is not running", why.reason, why.advice);
+}
+
+/** @param {Job} job */
+function starter({ origin, owner, author }) {
+  if (origin === "clockwork" && owner)
+    return h("a", { href: href("schedules", "show", owner) }, owner);
+  if (origin === "workflow" && owner) return h("a", { href: href("workflows", owner) }, owner);
+  return author;
+}
+
+/** @param {Job} job */
+function controls({ id, state }) {
+  const cancel = () => act("job.cancel", { id });
+  const ask = () =>
+    askFirst(
+      `Cancel job ${id}?`,
+      "It is running, and will be ended where it is.",
+      "End the job",
+      cancel,
+    );
+  if (state === "succeeded") return null;
+  return actions(
+    state === "queued" || state === "running"
+      ? button("Cancel", "barred", state === "running" ? ask : cancel, { class: "danger" })
+      : button("Retry", "again", () => act("job.retry", { id })),
+  );
+}
+
+/** @param {Result<"job.get">} job @param {number} shown */
+function attempts(job, shown) {
+  const choose = (/** @type {number} */ attempt) => {
+    chosen = { job: job.id, attempt: attempt === job.attempt ? 0 : attempt };
+  };
+  const rows = table(
+    "Attempts",
+    job.attempts.toReversed(),
+    {
+      key: ({ attempt }) => attempt,
+      props: ({ attempt }) => selectable(attempt === shown, () => choose(attempt)),
+      minor: ["Node"],
+    },
+    {
+      Attempt: ({ attempt }) =>
+        button(`Log ${attempt}`, null, () => choose(attempt), { class: "plain" }),
+      State: (each) => twoLines(badge(each.state), each.error),
+      Started: (each) => twoLines(moment(each.started), took(each)),
+      Node: (each) => each.node,
+    },
+  );
+  return card("Attempts", null, rows);
+}

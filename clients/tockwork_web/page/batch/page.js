@@ -1,0 +1,109 @@
+// The Batch page: jobs with their filters, the queues, and plan runs.
+
+import { h } from "../core/dom.js";
+import { look } from "../core/live.js";
+import { go, href } from "../core/route.js";
+import { took } from "../core/words.js";
+import { ago, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
+import { field, select, tabs } from "../parts/controls.js";
+import { badge } from "../parts/states.js";
+import { paged, selectable, table } from "../parts/tables.js";
+import { jobDetail } from "./job.js";
+import { planRuns } from "./plans.js";
+import { queues } from "./queues.js";
+
+const STATES = ["queued", "running", "succeeded", "failed", "cancelled", "lost"];
+
+const filters = { state: "", command: "", queue: "" };
+
+/** @param {string[]} path */
+export function batchPage([view, id]) {
+  const isPlans = view === "plans";
+  const selected = id ? Number(id) : undefined;
+  return [
+    pageHead(
+      "Batch",
+      "Every job, whoever started it",
+      tabs("Batch", [
+        ["Jobs", href("batch"), !isPlans],
+        ["Plan runs", href("batch", "plans"), isPlans],
+      ]),
+    ),
+    isPlans
+      ? planRuns(selected)
+      : split(jobs(selected), id ? jobDetail(Number(id)) : queues(), Boolean(id)),
+  ];
+}
+
+/** @param {number | undefined} selected */
+function jobs(selected) {
+  const given = Object.entries(filters).filter(([, text]) => text.trim());
+  const args = Object.fromEntries(given.map(([name, text]) => [name, text.trim()]));
+  const { data, error, pager } = paged("job.list", { ...args, limit: 50 }, { keep: true });
+  const rows = data?.items.length ? jobTable(data.items, selected) : none(given.length > 0);
+  return card(
+    "Jobs",
+    h("span.hint", "Newest first"),
+    filterBar(),
+    data ? rows : pending(error),
+    pager,
+  );
+}
+
+function filterBar() {
+  const set = (/** @type {keyof typeof filters} */ name) => (/** @type {string} */ value) => {
+    filters[name] = value;
+  };
+  const names = (/** @type {{items: Array<{name: string}>} | undefined} */ list) =>
+    list?.items.map(({ name }) => [name, ""]) ?? [];
+  return h(
+    "div.filters",
+    select("State", filters.state, set("state"), [["", "Any"], ...STATES.map((state) => [state])]),
+    field("Command", filters.command, set("command"), {
+      placeholder: "Any",
+      offers: names(look("job.types", {}, { all: true }).data),
+    }),
+    field("Queue", filters.queue, set("queue"), {
+      placeholder: "Any",
+      offers: names(look("queue.list", { limit: 20 }).data),
+    }),
+  );
+}
+
+/** @param {Job[]} items @param {number | undefined} selected */
+const jobTable = (items, selected) =>
+  table(
+    "Jobs",
+    items,
+    {
+      key: ({ id }) => id,
+      props: ({ id }) => selectable(id === selected, () => go("batch", "jobs", id)),
+      minor: ["Created", "Took"],
+    },
+    {
+      Job: ({ id }) => h("a", { href: href("batch", "jobs", id) }, `#${id}`),
+      Command: (job) => twoLines(h("span.name", job.command), sourceOf(job)),
+      State: ({ id, state }) =>
+        twoLines(
+          badge(state),
+          state === "queued" && h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
+        ),
+      Created: (job) => ago(job.created),
+      Took: (job) => h("time", took(job)),
+    },
+  );
+
+/** @param {Job} job */
+const sourceOf = ({ origin, owner, author, args }) =>
+  origin === "workflow" && args.id ? `${owner}, ${args.id}` : (owner ?? `by ${author}`);
+
+/** @param {boolean} isFiltered */
+const none = (isFiltered) =>
+  isFiltered
+    ? empty("stack", "No job matches", "Command and Queue take a whole name.")
+    : empty(
+        "stack",
+        "No jobs yet",
+        "Schedules and workflows start jobs. To try one now:",
+        h("pre.code", "tockwork job submit noop"),
+      );

@@ -1,0 +1,107 @@
+// Plan runs, and the steps of one.
+
+import { h } from "../core/dom.js";
+import { may } from "../core/hub.js";
+import { prettyJson } from "../core/json.js";
+import { go, href } from "../core/route.js";
+import {
+  ago,
+  banner,
+  card,
+  detail,
+  empty,
+  facts,
+  jobLink,
+  moment,
+  pending,
+  split,
+  twoLines,
+} from "../parts/blocks.js";
+import { actions, button } from "../parts/controls.js";
+import { act } from "../parts/overlays.js";
+import { badge } from "../parts/states.js";
+import { paged, selectable, table } from "../parts/tables.js";
+
+/** @param {number | undefined} selected */
+export function planRuns(selected) {
+  const { data, error, pager } = paged("plan.history", { limit: 50 });
+  const rows = data?.items.length
+    ? runTable(data.items, selected)
+    : empty(
+        "lines",
+        "No plan has run yet",
+        "A plan is a file of tasks that run in order.",
+        h("pre.code", "tockwork run plan.yaml"),
+      );
+  const side = selected !== undefined && planRun(selected);
+  return split(card("Plan runs", null, data ? rows : pending(error), pager), side, Boolean(side));
+}
+
+/** @param {Array<Item<"plan.history">>} runs @param {number | undefined} selected */
+const runTable = (runs, selected) =>
+  table(
+    "Plan runs",
+    runs,
+    {
+      key: ({ id }) => id,
+      props: ({ id }) => selectable(id === selected, () => go("batch", "plans", id)),
+      minor: ["Started"],
+    },
+    {
+      Plan: ({ id, name, started_by }) =>
+        twoLines(
+          h("a.name", { href: href("batch", "plans", id) }, name ?? `Run ${id}`),
+          `by ${started_by}`,
+        ),
+      State: (run) => badge(run.state),
+      Steps: (run) => `${run.done} of ${run.total}`,
+      Started: (run) => ago(run.created),
+    },
+  );
+
+/** @param {number} id */
+function planRun(id) {
+  const { data: run, error, pager } = paged("plan.get", { id, limit: 50 });
+  const [title, back] = [`Plan run ${id}`, href("batch", "plans")];
+  if (!run) return detail(title, null, back, pending(error));
+  const control =
+    run.state === "running"
+      ? button("Cancel", "barred", () => act("plan.cancel", { id }), { class: "danger" })
+      : button("Resume", "play", () => act("plan.resume", { id }));
+  return [
+    detail(
+      title,
+      badge(run.state),
+      back,
+      run.error && banner("bad", "How it ended", run.error),
+      may("operate") && run.state !== "succeeded" && actions(control),
+      facts({
+        Plan: run.name,
+        Started: moment(run.created),
+        Ended: moment(run.ended),
+        Job: jobLink(run.job),
+      }),
+    ),
+    card("Steps", null, stepTable(run.steps), pager),
+  ];
+}
+
+/** @param {Result<"plan.get">["steps"]} steps */
+const stepTable = (steps) =>
+  table(
+    "Steps",
+    steps,
+    { key: ({ step }) => step },
+    {
+      Step: ({ step, id }) => twoLines(step, id),
+      Task: ({ task, subject, result }) => [
+        twoLines(h("code", task), subject),
+        result && h("details", h("summary", "Result"), h("pre.code", prettyJson(result))),
+      ],
+      State: ({ state, error, items_done, items_total }) =>
+        twoLines(
+          badge(state),
+          error ?? (items_total !== null && `${items_done} of ${items_total}`),
+        ),
+    },
+  );

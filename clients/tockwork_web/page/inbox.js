@@ -1,0 +1,68 @@
+// The Inbox page: the notices that wait for someone to see them.
+
+import { h } from "./core/dom.js";
+import { may } from "./core/hub.js";
+import { href } from "./core/route.js";
+import { counted } from "./core/words.js";
+import { ago, card, empty, jobLink, pageHead, pending } from "./parts/blocks.js";
+import { button, tabs } from "./parts/controls.js";
+import { act } from "./parts/overlays.js";
+import { badge } from "./parts/states.js";
+import { paged } from "./parts/tables.js";
+
+/** @param {string[]} path */
+export function inboxPage([view]) {
+  const all = view === "all";
+  const { data, error, pager } = paged("inbox.list", { all, limit: 50 });
+  const list = data?.items.length
+    ? h("ul.notices", data.items.map(notice))
+    : empty(
+        "inbox",
+        "Nothing needs a look",
+        "Failures, stalls and the messages of notify jobs arrive here.",
+      );
+  const clear = button("Acknowledge all", "check", () => act("inbox.ack", { all: true }));
+  return [
+    pageHead(
+      "Inbox",
+      counted(data?.unread ?? 0, "unread notice"),
+      tabs("Inbox", [
+        ["Unread", href("inbox"), !all],
+        ["All", href("inbox", "all"), all],
+      ]),
+    ),
+    card(
+      "Notices",
+      may("operate") && Boolean(data?.unread) && clear,
+      data ? list : pending(error),
+      pager,
+    ),
+  ];
+}
+
+/** @param {Item<"inbox.list">} notice */
+function notice({ id, kind, subject, message, job, count, last, acknowledged, deliveries }) {
+  const sent = deliveries.map(({ notifier, state, error }) =>
+    h("p.hint", badge(state, `${notifier}: ${state}`), " ", error),
+  );
+  return h(
+    "li",
+    { key: id, class: !acknowledged && "unread" },
+    h(
+      "div",
+      h("p.name", subject),
+      h("p.text", message),
+      h(
+        "p.hint.actions",
+        h("code", kind),
+        ago(last),
+        count > 1 && h("span", counted(count, "time")),
+        jobLink(job),
+      ),
+      sent,
+    ),
+    may("operate") &&
+      !acknowledged &&
+      button("Acknowledge", null, () => act("inbox.ack", { ids: [id] })),
+  );
+}

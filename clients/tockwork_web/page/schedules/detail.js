@@ -1,0 +1,156 @@
+// One schedule: how it stands, what can be done to it, and its history.
+
+import { h } from "../core/dom.js";
+import { may } from "../core/hub.js";
+import { look } from "../core/live.js";
+import { go, href } from "../core/route.js";
+import { counted, prose, secondsOf, took, wallTime } from "../core/words.js";
+import {
+  banner,
+  card,
+  detail,
+  empty,
+  facts,
+  jobLink,
+  jsonBlock,
+  padded,
+  pending,
+  twoLines,
+} from "../parts/blocks.js";
+import { actions, button } from "../parts/controls.js";
+import { act, askFirst } from "../parts/overlays.js";
+import { badge, shapeOf, toneOf } from "../parts/states.js";
+import { paged, table } from "../parts/tables.js";
+import { MISSED, WHILE_BUSY } from "./draft.js";
+import { editor, focusRule } from "./editor.js";
+
+const RUNS_IN_STRIP = 30;
+const TROUBLES = ["broken", "not_firing", "job_waiting", "failed", "lost", "dropped"];
+
+/** @param {string} name */
+export function scheduleDetail(name) {
+  const { data: schedule, error } = look("clockwork.get", { name });
+  const why = look("clockwork.why", { name }).data;
+  const runs = history(name);
+  if (!schedule) return detail(name, null, href("schedules"), pending(error));
+  return [
+    detail(
+      name,
+      schedule.paused && badge("paused"),
+      href("schedules"),
+      h("p", `${schedule.words} (${schedule.zone}), runs `, h("code", schedule.command)),
+      may("operate") && controls(schedule),
+      why &&
+        banner(
+          TROUBLES.includes(why.cause) ? "warn" : "calm",
+          "How it stands",
+          prose(why.reason),
+          why.advice,
+        ),
+    ),
+    runs,
+    may("operate") ? editor(schedule, schedule.zone) : definition(schedule),
+  ];
+}
+
+/** @param {Schedule} schedule */
+function controls({ name, paused }) {
+  const remove = async () => {
+    if (await act("clockwork.delete", { name }, `Deleted ${name}.`)) go("schedules");
+  };
+  const ask = () =>
+    askFirst(
+      `Delete ${name}?`,
+      "It fires no more, and its history goes. A job that runs goes on to its end.",
+      "Delete",
+      remove,
+    );
+  return actions(
+    button("Run now", "bolt", () => act("clockwork.fire", { name }, `Fired ${name}.`)),
+    paused
+      ? button("Resume", "play", () => act("clockwork.resume", { name }), { key: "pause" })
+      : button("Pause", "pause", () => act("clockwork.pause", { name }), { key: "pause" }),
+    button("Edit", "pencil", focusRule),
+    button("Delete", "trash", ask, { class: "danger" }),
+  );
+}
+
+/** @param {Schedule} schedule */
+const definition = (schedule) =>
+  card(
+    "Definition",
+    null,
+    padded(
+      facts({
+        Rule: h("code", schedule.rule),
+        Zone: schedule.zone,
+        "While busy": WHILE_BUSY[schedule.while_busy],
+        "Missed runs": MISSED[schedule.missed],
+        "At most": schedule.at_most,
+        Jitter: `${schedule.jitter} s`,
+      }),
+      jsonBlock("Arguments", schedule.args),
+    ),
+  );
+
+/** @param {string} name */
+function history(name) {
+  const { data, error, pager } = paged("clockwork.history", { name, limit: 10 });
+  const recent = look("clockwork.history", { name, limit: RUNS_IN_STRIP }).data?.items;
+  if (!data) return card("History", null, pending(error));
+  if (!data.items.length) {
+    return card(
+      "History",
+      null,
+      empty("lines", "No runs yet", "Each firing shows here, with its outcome and its job."),
+    );
+  }
+  const runs = table(
+    "Runs",
+    data.items,
+    { key: (run) => run.number, props: opensItsJob },
+    {
+      "Nominal time": ({ nominal, through, count }) =>
+        twoLines(
+          h("time", wallTime(nominal)),
+          count > 1 && through && `${counted(count, "time")}, to ${wallTime(through)}`,
+        ),
+      Started: (run) =>
+        run.started && twoLines(h("time", wallTime(run.started)), run.ended && `took ${took(run)}`),
+      Reason: (run) => run.reason,
+      Outcome: (run) => twoLines(badge(run.outcome), run.note),
+      Job: (run) => jobLink(run.job),
+    },
+  );
+  return card(
+    "History",
+    h("span.hint", `Times in ${data.zone}`),
+    recent && strip(recent),
+    runs,
+    pager,
+  );
+}
+
+/** @param {Run} run @returns {Props} */
+function opensItsJob({ job }) {
+  const open = () => job !== null && go("batch", "jobs", job);
+  return { tabindex: 0, ondblclick: open, onkeydown: (event) => event.key === "Enter" && open() };
+}
+
+/** A bar for each run, oldest first, as high as it took long. @param {Run[]} runs */
+function strip(runs) {
+  const longest = Math.max(0.001, ...runs.map(secondsOf));
+  const bars = runs.toReversed().map((run) =>
+    h(
+      "li",
+      {
+        key: run.number,
+        class: toneOf(run.outcome),
+        title: `${wallTime(run.nominal)}: ${run.outcome} ${took(run)}`,
+      },
+      h("i", { style: { height: `${4 + (36 * secondsOf(run)) / longest}px` } }),
+      shapeOf(run.outcome),
+    ),
+  );
+  return h("ol.strip", { "aria-label": "Recent outcomes and durations" }, bars);
+}

@@ -1,0 +1,91 @@
+// A schedule while it is edited. Only the fields that were touched are kept and sent, so the others
+// follow what is stored, and a change that someone else makes meanwhile is not undone.
+
+import { parseJson, prettyJson } from "../core/json.js";
+
+export const WHILE_BUSY = {
+  wait: "Wait for the last run",
+  skip: "Skip while busy",
+  parallel: "Run in parallel",
+};
+export const MISSED = { all: "All missed runs", once: "Once", none: "None" };
+
+const BLANK = {
+  name: "",
+  rule: "",
+  zone: "",
+  command: "",
+  args: "",
+  while_busy: "wait",
+  missed: "all",
+  at_most: "10",
+  jitter: "0",
+  paused: "false",
+};
+
+/** @typedef {typeof BLANK} Fields each as it is typed */
+
+/** By a schedule's name, or "" for a new one. @type {Map<string, Partial<Fields>>} */
+const edits = new Map();
+
+export class Draft {
+  /** @param {Schedule | null} stored @param {string} zone */
+  constructor(stored, zone) {
+    this.key = stored?.name ?? "";
+    this.base = stored ? fieldsOf(stored) : { ...BLANK, zone };
+  }
+
+  /** @returns {Fields} */
+  get fields() {
+    return { ...this.base, ...edits.get(this.key) };
+  }
+
+  get isChanged() {
+    return JSON.stringify(this.fields) !== JSON.stringify(this.base);
+  }
+
+  /** @param {keyof Fields} name @param {string} value */
+  set(name, value) {
+    const touched = { ...edits.get(this.key), [name]: value };
+    if (value === this.base[name]) delete touched[name];
+    edits.set(this.key, touched);
+  }
+
+  discard() {
+    edits.delete(this.key);
+  }
+
+  /** What is wrong with Arguments, if anything. */
+  get argsFault() {
+    try {
+      if (readArgs(this.fields.args)?.constructor === Object) return "";
+      return 'Arguments must be a JSON object, such as {"depth": 2}.';
+    } catch (error) {
+      return `Arguments are not JSON: ${/** @type {Error} */ (error).message}`;
+    }
+  }
+
+  asPut() {
+    /** @type {Record<string, (text: string) => unknown>} */
+    const readers = { args: readArgs, at_most: Number, jitter: Number, paused: JSON.parse };
+    const { name, zone } = this.fields;
+    const sent = { name, ...(this.key ? {} : { zone }), ...edits.get(this.key) };
+    const read = Object.entries(sent).map(([key, text]) => [
+      key,
+      readers[key]?.(text) ?? text.trim(),
+    ]);
+    return /** @type {Args<"clockwork.put">} */ (Object.fromEntries(read));
+  }
+}
+
+/** @param {string} text */
+const readArgs = (text) => parseJson(text.trim() || "{}");
+
+/** @param {Schedule} schedule @returns {Fields} */
+function fieldsOf({ name, rule, zone, command, args, while_busy, missed, ...rest }) {
+  return {
+    ...{ name, rule, zone, command, args: Object.keys(args).length ? prettyJson(args) : "" },
+    ...{ while_busy, missed, at_most: `${rest.at_most}`, jitter: `${rest.jitter}` },
+    paused: `${rest.paused}`,
+  };
+}

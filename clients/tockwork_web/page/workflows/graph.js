@@ -1,0 +1,155 @@
+// A workflow's live graph. Only what is in view is drawn.
+
+import { h, redraw } from "../core/dom.js";
+import { look } from "../core/live.js";
+import { card, pending } from "../parts/blocks.js";
+import { button, iconButton, toggle } from "../parts/controls.js";
+import { arrowLayer } from "./arrows.js";
+import { boxButton } from "./box.js";
+import { layOut, partsOf } from "./layout.js";
+import { openTaskMenu } from "./task-menu.js";
+
+/** @typedef {import("./layout.js").Layout} Layout */
+/** @typedef {import("./layout.js").Box} Box */
+/** @typedef {Result<"workflow.graph">} Graph */
+
+const STARTS_FOLDED_ABOVE = 150; // tasks
+const BEYOND_THE_EDGE = 200; // so that the Tab key always finds a next box
+const ZOOM = { least: 0.4, most: 1.6, step: 1.25 };
+
+/** How one workflow is looked at. */
+class Viewpoint {
+  zoom = 1;
+  allCycles = false;
+  pointedAt = "";
+  area = { left: 0, top: 0, width: 0, height: 0 };
+  /** @type {Set<string> | undefined} */
+  folded;
+  /** @type {{graph: Graph, layout: Layout} | undefined} */
+  laid;
+
+  /** @param {string} workflow */
+  constructor(workflow) {
+    this.workflow = workflow;
+  }
+
+  /** @param {Graph} graph */
+  layoutOf(graph) {
+    this.folded ??= new Set(graph.nodes.length > STARTS_FOLDED_ABOVE ? familiesOf(graph) : []);
+    if (this.laid?.graph !== graph) this.laid = { graph, layout: layOut(graph, this.folded) };
+    return this.laid.layout;
+  }
+
+  /** @param {string} family */
+  flip(family) {
+    if (!this.folded?.delete(family)) this.folded?.add(family);
+    this.laid = undefined;
+  }
+
+  /** @param {number} factor */
+  zoomBy(factor) {
+    this.zoom = Math.min(Math.max(this.zoom * factor, ZOOM.least), ZOOM.most);
+  }
+
+  /** @param {HTMLElement} frame */
+  measure({ scrollLeft, scrollTop, clientWidth, clientHeight }) {
+    const [left, top] = [scrollLeft, scrollTop].map(
+      (size) => Math.round(size / this.zoom) - BEYOND_THE_EDGE,
+    );
+    const [width, height] = [clientWidth, clientHeight].map(
+      (size) => Math.round(size / this.zoom) + 2 * BEYOND_THE_EDGE,
+    );
+    const area = { left, top, width, height };
+    if (JSON.stringify(area) !== JSON.stringify(this.area)) redraw();
+    this.area = area;
+  }
+}
+
+let view = new Viewpoint("");
+
+/** @param {Workflow} workflow */
+export function graphCard({ name }) {
+  if (view.workflow !== name) view = new Viewpoint(name);
+  const { data: graph, error } = look("workflow.graph", { name, window: !view.allCycles });
+  const layout = graph && view.layoutOf(graph);
+  const controls = [
+    h(
+      "label.actions",
+      toggle("All cycles", view.allCycles, (allCycles) => Object.assign(view, { allCycles })),
+      "All cycles",
+    ),
+    iconButton("Zoom out", "minus", () => view.zoomBy(1 / ZOOM.step)),
+    iconButton("Zoom in", "plus", () => view.zoomBy(ZOOM.step)),
+  ];
+  return card(
+    "Graph",
+    controls,
+    graph && layout ? [familyBar(graph), frame(graph, layout)] : pending(error),
+  );
+}
+
+/** @param {Graph} graph */
+const familiesOf = ({ families }) => [...new Set(Object.values(families).flat())].sort();
+
+/** @param {Graph} graph */
+function familyBar(graph) {
+  const chips = familiesOf(graph).map((family) => {
+    const isFolded = Boolean(view.folded?.has(family));
+    const about = { class: "chip", "aria-label": `Fold ${family}`, "aria-pressed": isFolded };
+    return button(family, isFolded ? "plus" : "minus", () => view.flip(family), about);
+  });
+  return chips.length > 0 && h("div.families", h("span.hint", "Fold families"), chips);
+}
+
+/** @type {WeakMap<Instance[], Map<string, Instance>>} */
+const indexes = new WeakMap();
+
+/** The tasks from the graph's first cycle on, by id. @param {Graph} graph @returns {Map<string, Instance>} */
+function tasksOf({ nodes }) {
+  const since = nodes.length ? partsOf(nodes[0]).point : undefined;
+  const args = { name: view.workflow, since };
+  const items = look("workflow.tasks", args, { all: true, keep: true }).data?.items ?? [];
+  const index = indexes.get(items) ?? new Map(items.map((task) => [task.id, task]));
+  indexes.set(items, index);
+  return index;
+}
+
+/** @param {Graph} graph @param {Layout} layout */
+function frame(graph, layout) {
+  const { left, top, width, height } = view.area;
+  const tasks = tasksOf(graph);
+  const boxes = layout.boxes.filter(
+    ({ x, y, width: own }) => y > top && y < top + height && x + own > left && x < left + width,
+  );
+  const bands = layout.bands
+    .filter((band) => band.y + band.height > top && band.y < top + height)
+    .map(({ point, y, height }) =>
+      h(
+        "div.band",
+        { key: point, style: { top: `${y}px`, height: `${height}px` } },
+        h("h3", `Cycle ${point}`),
+      ),
+    );
+  const size = { zoom: view.zoom, width: `${layout.width}px`, height: `${layout.height}px` };
+  return h(
+    "div.graph",
+    { onscroll: ({ target }) => view.measure(target), drawn: (element) => view.measure(element) },
+    h(
+      "div.sheet",
+      { style: size },
+      bands,
+      arrowLayer(layout.arrows, new Set(boxes), view.area, view.pointedAt),
+      boxes.map((box) => boxButton(box, tasks, handlersOf(box))),
+    ),
+  );
+}
+
+/** @param {Box} box @returns {Props} */
+function handlersOf({ id, name, isFamily }) {
+  const point = () => Object.assign(view, { pointedAt: id });
+  const leave = () => Object.assign(view, { pointedAt: "" });
+  return {
+    onclick: () => (isFamily ? view.flip(name) : openTaskMenu(view.workflow, id)),
+    ...{ onpointerenter: point, onfocus: point, onpointerleave: leave, onblur: leave },
+  };
+}

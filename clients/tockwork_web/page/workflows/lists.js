@@ -1,0 +1,93 @@
+// A workflow's tasks and its events, as tables.
+
+import { h } from "../core/dom.js";
+import { took } from "../core/words.js";
+import { card, empty, jobLink, moment, pending, twoLines } from "../parts/blocks.js";
+import { actions, button, select } from "../parts/controls.js";
+import { badge } from "../parts/states.js";
+import { paged, selectable, table } from "../parts/tables.js";
+import { openTaskMenu } from "./task-menu.js";
+
+const STATES = [
+  "waiting",
+  "submitted",
+  "running",
+  "succeeded",
+  "failed",
+  "submit-failed",
+  "expired",
+];
+
+/** @type {{show: Instance["state"] | "all" | "active"}} */
+const filter = { show: "all" };
+
+/** @param {Workflow} workflow */
+export function tasksCard({ name }) {
+  const { show } = filter;
+  const state = show === "all" || show === "active" ? undefined : show;
+  const { data, error, pager } = paged("workflow.tasks", {
+    name,
+    state,
+    active: show === "active",
+  });
+  const choices = [
+    ["all", "All tasks"],
+    ["active", "Active tasks"],
+    ...STATES.map((each) => [each]),
+  ];
+  const rows = data?.items.length
+    ? taskTable(name, data.items)
+    : empty(
+        "graph",
+        "No tasks to show",
+        "A task is listed once the workflow, playing, has come to it.",
+      );
+  const chooser = select("Show", show, (show) => Object.assign(filter, { show }), choices);
+  return card("Tasks", chooser, data ? rows : pending(error), pager);
+}
+
+/** @param {string} workflow @param {Instance[]} tasks */
+const taskTable = (workflow, tasks) =>
+  table(
+    "Tasks",
+    tasks,
+    {
+      key: ({ id }) => id,
+      props: ({ id }) => selectable(false, () => openTaskMenu(workflow, id)),
+      minor: ["Try", "Started", "Job"],
+    },
+    {
+      Task: ({ id }) => button(id, null, () => openTaskMenu(workflow, id), { class: "plain" }),
+      State: ({ state, held, error, waits_for }) =>
+        twoLines(
+          actions(badge(state), held && badge("held")),
+          error ?? (waits_for && `for ${waits_for}`),
+        ),
+      Try: (task) => task.try,
+      Started: (task) => twoLines(moment(task.started), took(task)),
+      Job: (task) => jobLink(task.job),
+    },
+  );
+
+/** @param {Workflow} workflow */
+export function eventsCard({ name }) {
+  const { data, error, pager } = paged("workflow.events", { name, newest_first: true, limit: 50 });
+  const rows = data?.items.length
+    ? eventTable(data.items)
+    : empty("lines", "Nothing has happened yet", "Once it plays, each step is recorded here.");
+  return card("Events", h("span.hint", "Newest first"), data ? rows : pending(error), pager);
+}
+
+/** @param {Array<Item<"workflow.events">>} events */
+const eventTable = (events) =>
+  table(
+    "Events",
+    events,
+    { key: (event) => events.indexOf(event), minor: ["Job"] },
+    {
+      Time: ({ time }) => moment(time),
+      Event: ({ event, id }) => twoLines(h("span.name", event), id),
+      Message: ({ message }) => h("span.text", message),
+      Job: ({ job }) => jobLink(job),
+    },
+  );

@@ -1,0 +1,149 @@
+// The Workflows page: the list, or one workflow with its controls.
+
+import { h } from "../core/dom.js";
+import { may } from "../core/hub.js";
+import { look } from "../core/live.js";
+import { go, href } from "../core/route.js";
+import { ago, banner, card, empty, pageHead, pending, twoLines } from "../parts/blocks.js";
+import { actions, button, select, tabs } from "../parts/controls.js";
+import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { badge } from "../parts/states.js";
+import { paged, selectable, table } from "../parts/tables.js";
+
+import { graphCard } from "./graph.js";
+import { eventsCard, tasksCard } from "./lists.js";
+import { openTaskMenu } from "./task-menu.js";
+
+/** @type {Record<string, (workflow: Workflow) => View>} */
+const VIEWS = {
+  Graph: graphCard,
+  Table: tasksCard,
+
+  Events: eventsCard,
+};
+const MOST_CULPRITS = 8;
+const STOPS = [
+  ["clean", "Let its running jobs end first"],
+  ["now", "Stop now, and leave its jobs running"],
+  ["kill", "Kill its running jobs"],
+];
+
+/** @param {string[]} path */
+export function workflowsPage([name, view = "graph"]) {
+  return name
+    ? workflowPage(name, view)
+    : [pageHead("Workflows", "Graphs of tasks, once or in cycles"), list()];
+}
+
+function list() {
+  const { data, error, pager } = paged("workflow.list", { limit: 50 });
+  const rows = data?.items.length
+    ? workflowTable(data.items)
+    : empty(
+        "graph",
+        "No workflows yet",
+        "Store a folder that holds a flow.cylc, then play it here.",
+        h("pre.code", "tockwork workflow put FOLDER"),
+      );
+  return card("Stored workflows", null, data ? rows : pending(error), pager);
+}
+
+/** @param {Workflow[]} workflows */
+const workflowTable = (workflows) =>
+  table(
+    "Workflows",
+    workflows,
+    {
+      key: ({ name }) => name,
+      props: ({ name }) => selectable(false, () => go("workflows", name)),
+      minor: ["Tasks", "Started"],
+    },
+    {
+      Workflow: ({ name, reason }) =>
+        twoLines(h("a.name", { href: href("workflows", name) }, name), reason),
+      State: ({ state }) => badge(state),
+      Tasks: (workflow) => actions(counts(workflow)),
+      Started: ({ started }) => ago(started),
+    },
+  );
+
+/** @param {Workflow} workflow */
+const counts = ({ counts = {} }) =>
+  Object.entries(counts).map(([state, count]) =>
+    badge(state, `${count.toLocaleString("en")} ${state}`),
+  );
+
+/** @param {string} name @param {string} view */
+function workflowPage(name, view) {
+  const { data: workflow, error } = look("workflow.get", { name });
+  if (!workflow) return pending(error);
+  const names = Object.keys(VIEWS);
+  const here = names.find((each) => each.toLowerCase() === view) ?? "Graph";
+  const { run, node, state } = workflow;
+  return [
+    pageHead(
+      [name, badge(state)],
+      [h("a", { href: href("workflows") }, "Workflows"), ` · run ${run}`, node && ` · on ${node}`],
+      may("operate") && controls(workflow),
+    ),
+    trouble(workflow),
+    h(
+      "div.spread",
+      tabs(
+        "Views",
+        names.map((each) => [each, href("workflows", name, each.toLowerCase()), each === here]),
+      ),
+      actions(counts(workflow)),
+    ),
+    h("div", { key: `${name} ${here}` }, VIEWS[here](workflow)),
+  ];
+}
+
+/** @param {Workflow} workflow */
+function trouble({ name, state }) {
+  if (state !== "stalled" && state !== "aborted") return null;
+  const why = look("workflow.why", { name }).data;
+  const active = look("workflow.tasks", { name, active: true }).data?.items ?? [];
+  const culprits = active
+    .filter(({ incomplete }) => incomplete)
+    .slice(0, MOST_CULPRITS)
+    .map(({ id }) => [
+      " ",
+      button(id, null, () => openTaskMenu(name, id), { class: "plain" }),
+      " ",
+    ]);
+  const advice = culprits.length
+    ? ["Read the log, mend the cause, and trigger it again:", culprits]
+    : why?.advice;
+  const title = state === "stalled" ? "Why it has stalled" : "Why it was aborted";
+  return why && banner(state === "stalled" ? "warn" : "bad", title, why.reason, advice);
+}
+
+/** @param {Workflow} workflow */
+function controls({ name, state }) {
+  const isGoing = state === "running" || state === "stalled";
+  const fresh = state === "completed";
+  const play = () => act("workflow.play", { name, fresh });
+  return [
+    isGoing
+      ? button("Pause", "pause", () => act("workflow.pause", { name }), { key: "play" })
+      : button(fresh ? "Play again" : "Play", "play", play, { key: "play", class: "primary" }),
+    (isGoing || state === "paused") && button("Stop", "stop", () => askHowToStop(name)),
+  ];
+}
+
+/** @param {string} name */
+function askHowToStop(name) {
+  /** @type {Args<"workflow.stop">} */
+  const args = { name, mode: "clean" };
+  const stop = async () => (await act("workflow.stop", args)) && closeDialog();
+  openDialog(`Stop ${name}?`, () => [
+    select("How", args.mode ?? "", (mode) => Object.assign(args, { mode }), STOPS, {
+      hint: "Play takes it up again where it stopped.",
+    }),
+    actions(
+      button("Cancel", null, closeDialog),
+      button("Stop", null, stop, { class: "primary danger" }),
+    ),
+  ]);
+}
