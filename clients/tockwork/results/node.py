@@ -6,6 +6,19 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class NodeSettings(TypedDict):
+    slots: NotRequired[int]
+    run_schedules: NotRequired[bool]
+    master: NotRequired[bool]
+    kill_grace: NotRequired[float]
+    stop_grace: NotRequired[float]
+    transfer: NotRequired[bool]
+    max_load: NotRequired[float]
+    max_memory: NotRequired[float]
+    lease: NotRequired[float]
+    lost_after: NotRequired[float]
+
+
 class Node(TypedDict):
     name: str
     state: Literal["up", "stopping", "down"]
@@ -21,21 +34,9 @@ class Node(TypedDict):
     master: bool
     condemned: Literal["graceful", "forced", None]
     readings: dict[str, Any]
+    settings: NodeSettings
 
 
 class NodeList(TypedDict):
     items: list[Node]
     next: str | None
-
-
-class NodeSettings(TypedDict):
-    slots: NotRequired[int]
-    run_schedules: NotRequired[bool]
-    master: NotRequired[bool]
-    kill_grace: NotRequired[float]
-    stop_grace: NotRequired[float]
-    transfer: NotRequired[bool]
-    max_load: NotRequired[float]
-    max_memory: NotRequired[float]
-    lease: NotRequired[float]
-    lost_after: NotRequired[float]

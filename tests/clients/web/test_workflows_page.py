@@ -1,0 +1,124 @@
+"""The Workflows page: the graph, the table, and steering."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.pages import button, go, region, rows
+from tests.support.waiting import until
+
+FLOW = '''
+[scheduling]
+    cycling mode = integer
+    final cycle point = 2
+    [[graph]]
+        P1 = """
+            pack[-P1] => mix => OVENS:succeed-all => pack
+            mix => pack
+        """
+[runtime]
+    [[root]]
+        script = """
+            # the "answer", if any
+            echo "answer $ANSWER"
+        """
+        [[[environment]]]
+            ANSWER = 41
+            OTHER = same
+    [[OVENS, mix, pack]]
+    [[left, right]]
+        inherit = OVENS
+'''
+
+
+@pytest.fixture
+def show(page, hub, request):
+    """Stores a workflow, opens its page, and gives its name."""
+
+    def show(source=FLOW, **play):
+        name = request.node.name[-30:].strip("_")
+        hub.workflow.put(name=name, source=source)
+        if play:
+            hub.workflow.play(name=name, **play)
+        go(page, "workflows")
+        page.get_by_role("link", name=name).click()
+        return name
+
+    return show
+
+
+def one_task(script):
+    return f"[scheduling]\n[[graph]]\nR1 = a => b\n[runtime]\n[[b]]\n[[a]]\nscript = {script}"
+
+
+def box(page, label):
+    return region(page, "Graph").get_by_role("button", name=label)
+
+
+def choose(page, id, entry):
+    box(page, f"{id},").click()
+    button(page.get_by_role("dialog"), entry).click()
+
+
+def test_the_graph_is_grouped_by_cycle_folds_and_follows_the_run(page, show):
+    show()
+    expect(region(page, "Graph").locator("h3")).to_have_text(["Cycle 1", "Cycle 2"])
+    mix, left, right, pack = (
+        box(page, f"1/{name}, not reached").bounding_box()
+        for name in ("mix", "left", "right", "pack")
+    )
+    assert mix["x"] + mix["width"] < left["x"] == right["x"] < pack["x"] - left["width"]
+    assert abs(left["y"] - right["y"]) > left["height"]
+
+    button(page, "Fold OVENS").click()
+    expect(box(page, "1/left")).to_have_count(0)
+    choose(page, "2/mix", "Hold")
+    button(page, "Play").click()
+    expect(box(page, "2/mix, waiting, held")).to_be_visible()
+    box(page, "1/OVENS, succeeded, a folded family, 2/2").click()
+    expect(box(page, "1/left, succeeded")).to_be_visible()
+    choose(page, "2/mix", "Release")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
+    expect(box(page, "2/pack, succeeded")).to_be_visible()
+    page.get_by_role("link", name="Table").click()
+    expect(rows(page, "Tasks")).to_contain_text(["succeeded"] * 8)
+    page.get_by_role("link", name="Events").click()
+    expect(rows(page, "Events").first).to_contain_text("shutdown")
+
+
+def test_a_stall_shows_its_cause_and_a_trigger_mends_it(page, show, tmp_path):
+    show(one_task(f"cat {tmp_path}/flour"), paused=False)
+    stall = region(page, "Why it has stalled")
+    expect(stall).to_contain_text("1/a failed")
+    button(stall, "1/a").click()
+    button(page, "Log").click()
+    expect(page.get_by_role("log")).to_contain_text("flour")
+    page.keyboard.press("Escape")
+    (tmp_path / "flour").touch()
+    choose(page, "1/a", "Trigger")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
+
+
+def test_a_workflow_is_paused_its_task_killed_and_set_and_it_is_stopped(page, hub, show):
+    name = show(one_task("sleep 100"), paused=False)
+    expect(box(page, "1/a, running")).to_be_visible()
+    button(page, "Pause").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("paused")
+    choose(page, "1/a", "Kill")
+    expect(box(page, "1/a, failed")).to_be_visible()
+    choose(page, "1/a", "Set succeeded")
+    expect(box(page, "1/a, succeeded")).to_be_visible()
+    button(page, "Stop").click()
+    button(page.get_by_role("dialog"), "Stop").click()
+    until(lambda: hub.workflow.get(name=name)["state"] == "stopped")
+
+
+def test_of_5000_tasks_only_those_in_view_are_drawn(page, show):
+    show(
+        "[scheduler]\nallow implicit tasks = True\n[task parameters]\nn = 1..5000\n"
+        "[scheduling]\n[[graph]]\nR1 = start => t<n>"
+    )
+    expect(box(page, "1/t_n0001")).to_be_in_viewport()
+    assert page.locator(".box").count() < 100
+    page.locator(".graph").evaluate("graph => { graph.scrollTop = graph.scrollHeight; }")
+    expect(box(page, "1/t_n5000")).to_be_visible()
+    assert page.locator(".box").count() < 100
