@@ -76,3 +76,21 @@ class Workflow:
     def step_clock(self, seconds):
         self.live.clock.step(seconds)
         self.live.hub.store.signals.wake_all()
+
+
+class Broadcasts:
+    """Any task of `broadcast.*` is a method, which takes the settings first."""
+
+    def __init__(self, flow):
+        self.flow = flow
+
+    def __getattr__(self, verb):
+        async def call(*settings, **args):
+            args |= {"settings": list(settings)} if settings else {}
+            return await self.flow.live.call(f"broadcast.{verb}", workflow=self.flow.name, **args)
+
+        return call
+
+    async def in_force(self, **args):
+        items = (await self.list(**args))["items"]
+        return ["{point}/{namespace} {setting}={value}".format(**each) for each in items]

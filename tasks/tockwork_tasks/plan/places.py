@@ -1,10 +1,10 @@
 """What a place in a task's arguments holds, and so whether a reference may stand there."""
 
-import re
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Protocol
 
+from tockwork_tasks.loaders import is_loader
 from tockwork_tasks.plan.references import Path, escape, rewritten
 
 
@@ -31,6 +31,10 @@ class Place(Enum):
         "is a workflow's code, or is written into it, and a reference is never spliced into code. "
         "Pass the value in the args of a task's command, or in env if that is shell."
     )
+    SETTING = (
+        "is a setting, which a shell may read, and a reference is never spliced into code. "
+        'Pass the value in env, as "env": {"VALUE": "${vars.value}"}.'
+    )
 
     @property
     def is_code(self) -> bool:
@@ -44,10 +48,6 @@ class HasCode(Protocol):
 
 JobTypes = Mapping[str, HasCode]
 
-_LOADERS = re.compile(
-    r"(BASH|LD_|DYLD_|PYTHON|PERL|RUBY|GIT_|LUA_).*|.*_OPTIONS|ENV|SHELL|SHELLOPTS|PS4|IFS|HOME"
-    r"|PROMPT_COMMAND|ZDOTDIR|(CD|CLASS|GCONV_|NODE_)?PATH|EDITOR|VISUAL|PAGER"
-)
 _WORKFLOW_DATA = ("title", "description", "cycling", "queues")
 _WORKFLOW_TASK_DATA = ("title", "description", "retry_delays", "time_limit")
 
@@ -62,9 +62,7 @@ def place_of(types: JobTypes, name: str, args: Any, path: Path) -> Place:
     if path[0] in code:
         return Place.SCRIPT
     if code and path[0] == "env":
-        if len(path) == 1:
-            return Place.HOLDS_CODE
-        return Place.LOADER if _LOADERS.fullmatch(str(path[1])) else Place.VARIABLE
+        return _in_env(path)
     return Place.DATA
 
 
@@ -75,6 +73,12 @@ def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
         return text if place_of({}, task, args, path) is Place.PLAN else escape(text)
 
     return {"task": task, "args": rewritten(args, protect)}
+
+
+def _in_env(path: Path) -> Place:
+    if len(path) == 1:
+        return Place.HOLDS_CODE
+    return Place.LOADER if is_loader(str(path[1])) else Place.VARIABLE
 
 
 def _in_job(types: JobTypes, spec: Any, path: Path) -> Place:
@@ -119,8 +123,9 @@ def _in_workflow(types: JobTypes, args: Any, path: Path) -> Place:
 
 
 def _in_broadcast(types: JobTypes, args: Any, path: Path) -> Place:
-    # Even a value of [environment] is read by the shell.
-    return Place.WORKFLOW if path[0] == "settings" else Place.DATA
+    if path[0] == "env":
+        return _in_env(path)
+    return Place.SETTING if path[0] == "settings" else Place.DATA
 
 
 _TASKS = {

@@ -86,6 +86,7 @@ runs = Table(
     Column("base", BigInteger),
     Column("runahead", BigInteger),
     Column("horizon", BigInteger),
+    Column("oldest_broadcast", BigInteger),
     Column("tally", Json, nullable=False),
     Column("due", Time),
     Column("behind", Boolean, nullable=False),
@@ -180,4 +181,31 @@ events = Table(
     sqlite_autoincrement=True,
 )
 
-OF_A_RUN = (tasks, waits, outside_events, events)
+
+def _broadcast_table(name: str, *more: sa.schema.SchemaItem) -> Table:
+    """engine/broadcasts.py says what the columns mean."""
+    return Table(
+        name,
+        metadata,
+        Column("id", Id, primary_key=True),
+        Column("run", Id, nullable=False),
+        Column("time", Time, nullable=False),
+        Column("point", BigInteger, nullable=False),
+        *(Column(key, Name, nullable=False) for key in ("namespace", "section", "item")),
+        *(Column(key, Text, nullable=False) for key in ("cycle", "value", "author", "role")),
+        Column("literal", Boolean, nullable=False),
+        Index(f"{name}_by_run", "run", "id"),
+        *more,
+        sqlite_autoincrement=True,
+    )
+
+
+broadcasts = _broadcast_table(
+    "workflow_broadcasts",
+    Index("workflow_broadcasts_key", "run", "point", "namespace", "section", "item", unique=True),
+)
+broadcast_history = _broadcast_table(
+    "workflow_broadcast_history", Column("change", Text, nullable=False)
+)
+
+OF_A_RUN = (broadcasts, broadcast_history, tasks, waits, outside_events, events)

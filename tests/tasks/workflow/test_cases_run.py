@@ -9,10 +9,9 @@ from tests.support.workflows import Workflow
 from tockwork_server.errors import Invalid
 
 CASES = sorted((Path(__file__).parents[2] / "cases/workflows").iterdir())
-RUNNABLE = [case for case in CASES if case.name != "broadcast_from_task"]
 
 
-@pytest.mark.parametrize("case", RUNNABLE, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 async def test_a_case_runs_as_in_cylc(live, case):
     expected = json.loads((case / "expected.json").read_text())
     flow, text = Workflow(live), (case / "flow.cylc").read_text()

@@ -23,6 +23,12 @@ _WORKFLOW: set[Path] = {
     *(("scheduler", "events", timeout) for timeout in _TIMEOUTS),
     *(("scheduler", "events", f"abort on {timeout}") for timeout in _TIMEOUTS),
 }
+RETRIES_AND_LIMITS: set[Path] = {
+    ("execution retry delays",),
+    ("execution time limit",),
+    ("submission retry delays",),
+    ("events", "execution timeout"),
+}
 _TASK: set[Path] = {
     (ARGS,),
     ("inherit",),
@@ -31,13 +37,10 @@ _TASK: set[Path] = {
     ("meta",),
     ("run mode",),
     ("skip",),
-    ("execution retry delays",),
-    ("execution time limit",),
-    ("submission retry delays",),
-    ("events", "execution timeout"),
+    *RETRIES_AND_LIMITS,
     ("events", "mail events"),
 }
-_PLATFORM = re.compile(r"\w[\w.-]*", re.ASCII)
+PLATFORM_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 
 
 class Need(NamedTuple):
@@ -66,5 +69,5 @@ def _is_open(path: Path, setting: Setting, job_role: Callable[[str], str]) -> bo
         if path == (COMMAND,):
             return job_role(setting.value) != "admin"
         if path == ("platform",):
-            return bool(_PLATFORM.fullmatch(setting.value))
+            return bool(PLATFORM_NAME.fullmatch(setting.value))
     return any(path[:depth] in listed for depth in (1, 2, 3))

@@ -80,6 +80,13 @@ class Settings:
         own = {key: self._with_parameters(own[key]) for key in self._filtered(own)}
         return {key: each for key, each in over.items() if key not in own} | own | over
 
+    def literals(self) -> dict[str, str]:
+        """The variables whose value is an override that bash must not evaluate."""
+        last: dict[str, Setting] = {}
+        for _, section in self.overrides:
+            last |= section.section(ENVIRONMENT).settings
+        return {name: each.text for name, each in last.items() if each.literal}
+
     def everything(self) -> dict[tuple[str, ...], Effective]:
         """Each setting that is set, by its path."""
         found: dict[tuple[str, ...], Effective] = {}

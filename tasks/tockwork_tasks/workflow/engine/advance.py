@@ -8,7 +8,7 @@ from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.workflow.engine import journal, pool, queries, tries, why
+from tockwork_tasks.workflow.engine import broadcasts, journal, pool, queries, tries, why
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
 
@@ -34,6 +34,7 @@ def advance(run: Run) -> None:
         pool.settle(run)
         run.flush()
         if not (_release(run) or _submit(run)):
+            broadcasts.expire(run)
             _judge(run)
             return
     pool.settle(run)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.settings import Settings
-from tockwork_tasks.workflow.engine import triggers
+from tockwork_tasks.workflow.engine import broadcasts, triggers
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import JobContext
@@ -21,7 +21,10 @@ class Try(NamedTuple):
 
 def settings_of(run: RunView, point: int, name: str) -> Settings:
     """The one source of an instance's effective settings. Each try asks anew."""
-    return run.flow.definition.runtime.settings(name)
+    settings = run.flow.definition.runtime.settings(name)
+    if run.row.oldest_broadcast is None:
+        return settings
+    return settings.overridden(broadcasts.layers(run, point, name))
 
 
 def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:

@@ -56,6 +56,7 @@ class RunRow:
     horizon: int | None = (
         None  # the record of earlier points is gone, so the graph makes none there
     )
+    oldest_broadcast: int | None = None  # its point; None if the run has no broadcast
     # How many in the pool are at each gate, in each queue; and how far ahead they look.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)
     due: float | None = None  # when its node must look at it next

@@ -84,7 +84,7 @@ def task_variables(context: JobContext, settings: Settings) -> str:
 
 def own_variables(context: JobContext, settings: Settings) -> str:
     """`[environment]`, in order. `export A=$(false)` would succeed, so each takes two commands."""
-    declared, literals = settings.section(ENVIRONMENT), context.literals
+    declared, literals = settings.section(ENVIRONMENT), {**context.literals, **settings.literals()}
     first = _literal_exports({name: literals[name] for name in literals if name not in declared})
     lines = [first] if first else []
     for name, value in declared.items():

@@ -11,6 +11,51 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "workflow_broadcast_history",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("run", Id, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.Column("point", sa.BigInteger(), nullable=False),
+        sa.Column("namespace", Name, nullable=False),
+        sa.Column("section", Name, nullable=False),
+        sa.Column("item", Name, nullable=False),
+        sa.Column("cycle", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("literal", sa.Boolean(), nullable=False),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "workflow_broadcast_history_by_run", "workflow_broadcast_history", ["run", "id"]
+    )
+    op.create_table(
+        "workflow_broadcasts",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("run", Id, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.Column("point", sa.BigInteger(), nullable=False),
+        sa.Column("namespace", Name, nullable=False),
+        sa.Column("section", Name, nullable=False),
+        sa.Column("item", Name, nullable=False),
+        sa.Column("cycle", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("literal", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("workflow_broadcasts_by_run", "workflow_broadcasts", ["run", "id"])
+    op.create_index(
+        "workflow_broadcasts_key",
+        "workflow_broadcasts",
+        ["run", "point", "namespace", "section", "item"],
+        unique=True,
+    )
+    op.create_table(
         "workflow_events",
         sa.Column("id", Id, nullable=False),
         sa.Column("run", Id, nullable=False),
@@ -78,6 +123,7 @@ def upgrade() -> None:
         sa.Column("base", sa.BigInteger()),
         sa.Column("runahead", sa.BigInteger()),
         sa.Column("horizon", sa.BigInteger()),
+        sa.Column("oldest_broadcast", sa.BigInteger()),
         sa.Column("tally", Json, nullable=False),
         sa.Column("due", Time),
         sa.Column("behind", sa.Boolean(), nullable=False),

@@ -44,6 +44,14 @@ def override_path(assignment: str) -> Path:
     raise tree.place.invalid("This setting is obsolete, so no broadcast holds it.")
 
 
+def tree_of(path: Path, text: str, *, literal: bool) -> Section:
+    """A setting again, from the path and `text` that read_override gave it."""
+    kind, place = rule_at(RUNTIME, *path).kind, Place("A broadcast", 0)
+    value = text if kind is values.text else kind(text)
+    tree = Section(place, {path[-1]: Setting(place, text=text, value=value, literal=literal)})
+    return Section(place, sections={path[0]: tree}) if path[1:] else tree
+
+
 def assignments_in(text: str, file: str) -> list[str]:
     """The settings of a broadcast file, checked, each as read_override takes it."""
     checked = _checked(parse(Rendered.plain(text, file)))

@@ -52,6 +52,7 @@ class Setting:
     written: list[list[Line]] = field(default_factory=list)
     text: str = ""
     value: Any = None
+    literal: bool = False  # a broadcast variable that bash must not evaluate
 
     def last_written(self) -> str:
         return "\n".join([line.text for line in self.written[-1]])

@@ -1,0 +1,1 @@
+"""Broadcasts: overrides of a running workflow's `[runtime]` settings."""

@@ -1,0 +1,53 @@
+"""Pages of a run's broadcasts and of their history, and the end of that history."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.hub import Hub
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.times import iso
+from tockwork_tasks.broadcast.targets import Targets
+from tockwork_tasks.workflow.engine.broadcasts import Broadcast
+from tockwork_tasks.workflow.tables import broadcast_history, broadcasts
+
+BATCH = 2000
+
+Args = Mapping[str, Any]
+
+
+def in_force(db: Reader, run: int, targets: Targets, args: Args) -> dict[str, Any]:
+    return page(db, _chosen(broadcasts, run, targets), broadcasts.c.id, args, _shown)
+
+
+def history(db: Reader, run: int, targets: Targets, args: Args) -> dict[str, Any]:
+    return page(
+        db,
+        _chosen(broadcast_history, run, targets),
+        broadcast_history.c.id,
+        args,
+        lambda row: _shown(row) | {"change": row.change},
+        descending=args["newest_first"],
+    )
+
+
+def prune(hub: Hub, tx: Tx, before: float) -> bool:
+    table = broadcast_history
+    oldest = sa.select(table.c.id).order_by(table.c.id).limit(BATCH)
+    return tx.run(table.delete().where(table.c.id.in_(oldest), table.c.time < before)) == BATCH
+
+
+def _chosen(table: sa.Table, run: int, targets: Targets) -> sa.Select[*tuple[Any, ...]]:
+    query = sa.select(table).where(table.c.run == run)
+    if targets.points:
+        query = query.where(table.c.point.in_(targets.points))
+    if targets.namespaces:
+        query = query.where(table.c.namespace.in_(targets.namespaces))
+    return query
+
+
+def _shown(row: Row) -> dict[str, Any]:
+    broadcast = Broadcast(*(getattr(row, name) for name in Broadcast._fields))
+    return broadcast.as_json() | {"time": iso(row.time)}
