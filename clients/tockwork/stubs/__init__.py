@@ -10,6 +10,8 @@ import typing
 if typing.TYPE_CHECKING:
     import tockwork.stubs.audit
     import tockwork.stubs.audit_async
+    import tockwork.stubs.broadcast
+    import tockwork.stubs.broadcast_async
     import tockwork.stubs.clockwork
     import tockwork.stubs.clockwork_async
     import tockwork.stubs.inbox
@@ -34,6 +36,7 @@ if typing.TYPE_CHECKING:
 
 class Namespaces:
     audit: tockwork.stubs.audit.Tasks
+    broadcast: tockwork.stubs.broadcast.Tasks
     clockwork: tockwork.stubs.clockwork.Tasks
     inbox: tockwork.stubs.inbox.Tasks
     job: tockwork.stubs.job.Tasks
@@ -48,6 +51,7 @@ class Namespaces:
 
 class AsyncNamespaces:
     audit: tockwork.stubs.audit_async.Tasks
+    broadcast: tockwork.stubs.broadcast_async.Tasks
     clockwork: tockwork.stubs.clockwork_async.Tasks
     inbox: tockwork.stubs.inbox_async.Tasks
     job: tockwork.stubs.job_async.Tasks

@@ -10,6 +10,7 @@ from tockwork_server.errors import Refusal, did_you_mean, quoted
 COMMANDS = {
     "message": "message.message",
     "cycle-point": "cycle_point.cycle_point",
+    "broadcast": "broadcast.broadcast",
     "trigger": "steering.trigger",
     "hold": "steering.hold",
     "release": "steering.release",
@@ -27,6 +28,7 @@ ALIASES = {
     "task-message": "message",
     "cyclepoint": "cycle-point",
     "datetime": "cycle-point",
+    "bcast": "broadcast",
     "unhold": "release",
     "shutdown": "stop",
     "external-trigger": "ext-trigger",

@@ -6,9 +6,7 @@ from tests.support.waiting import PATIENCE
 from tests.support.workflows import Broadcasts, Workflow, cycles, source
 from tockwork_server.errors import Invalid, NotFound, TooLarge
 
-FAMILIES = (
-    "[[root]]; script = echo $X; [[[environment]]]; X = defined; [[A]]; [[B]]; [[a]]; inherit = A, B"
-)
+FAMILIES = "[[root]]; script = echo $X; [[[environment]]]; X = defined; [[A]]; [[B]]; [[a]]; inherit = A, B"
 YEARS = "initial cycle point = 2000; final cycle point = 2006"
 
 
@@ -54,8 +52,12 @@ async def test_a_retry_sees_the_broadcasts_of_its_own_moment(live):
 
 
 async def test_a_job_passes_a_value_to_the_tasks_that_follow(live):
-    sender = 'cylc broadcast -q "$CYLC_WORKFLOW_ID" -n b -s "[environment]FILE=/data/$CYLC_TASK_NAME"'
-    flow = await Workflow(live).start("a => b", f"[[a]]; script = {sender}; [[b]]; script = echo $FILE")
+    sender = (
+        'cylc broadcast -q "$CYLC_WORKFLOW_ID" -n b -s "[environment]FILE=/data/$CYLC_TASK_NAME"'
+    )
+    flow = await Workflow(live).start(
+        "a => b", f"[[a]]; script = {sender}; [[b]]; script = echo $FILE"
+    )
     assert await flow.outcome() == "completed"
     assert await flow.printed("1/b") == "/data/a"
     assert (await Broadcasts(flow).history())["items"][0]["by"] == "flow//1/a"

@@ -1,0 +1,51 @@
+"""The results of broadcast.*.
+
+Generated from the schemas by scripts/generate.py. Do not edit.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class Broadcast(TypedDict):
+    point: str
+    namespace: str
+    setting: str
+    value: str
+    literal: bool
+    by: str
+    time: NotRequired[str]
+    change: NotRequired[Literal["set", "cancelled", "expired"]]
+
+
+class BroadcastCancel(TypedDict):
+    items: list[Broadcast]
+    changed: bool
+    warnings: list[str]
+
+
+class BroadcastClear(TypedDict):
+    items: list[Broadcast]
+    changed: bool
+    warnings: list[str]
+
+
+class BroadcastExpire(TypedDict):
+    items: list[Broadcast]
+    changed: bool
+    warnings: list[str]
+
+
+class BroadcastHistory(TypedDict):
+    items: list[Broadcast]
+    next: str | None
+
+
+class BroadcastList(TypedDict):
+    items: list[Broadcast]
+    next: str | None
+
+
+class BroadcastPut(TypedDict):
+    items: list[Broadcast]
+    changed: bool
+    warnings: list[str]
