@@ -1,6 +1,7 @@
 """tockwork broadcast, which is also a job's `cylc broadcast`. It is called often, so it loads little."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, BinaryIO
 
 import click
@@ -114,9 +115,9 @@ def _read(files: Sequence[BinaryIO]) -> list[str]:
 
 def _change(verb: str, **args: Any) -> None:
     """In a job, the context's `obj` repeats the call while the Hub is away."""
-    hub, insist = connect(), click.get_current_context().obj
-    task = f"broadcast.{verb}"
-    result = insist(hub, task, args) if insist else hub.call(task, **args)
+    call = partial(connect().call, f"broadcast.{verb}", **args)
+    patiently = click.get_current_context().obj
+    result = patiently(call) if patiently else call()
     if wants_json():
         print_json(result)
         return

@@ -6,7 +6,8 @@ from tests.support.waiting import PATIENCE
 from tests.support.workflows import Broadcasts, Workflow, cycles, source
 from tockwork_server.errors import Invalid, NotFound, TooLarge
 
-FAMILIES = "[[root]]; script = echo $X; [[[environment]]]; X = defined; [[A]]; [[B]]; [[a]]; inherit = A, B"
+FAMILIES = "[[root]]; script = echo $X; [[[environment]]]; X = defined; "
+FAMILIES += "[[A]]; [[B]]; [[a]]; inherit = A, B"
 YEARS = "initial cycle point = 2000; final cycle point = 2006"
 
 
