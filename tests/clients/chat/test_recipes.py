@@ -8,6 +8,7 @@ from tests.support.chats import over_http
 from tests.support.receivers import webhook
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
+from tests.support.workflows import Workflow
 
 HOUR = 3600
 BACKUP = {"name": "Backup", "rule": "0 7 * * 1-5", "zone": "Europe/Berlin", "command": "backup"}
@@ -78,6 +79,26 @@ async def test_remind_me_in_20_minutes(live):
         await eventually(lambda: unread(live))
         [notice] = (await chat.inbox_list())["result"]["items"]
         assert (notice["kind"], notice["message"]) == ("reminder", "Tea is ready.")
+
+
+async def test_more_memory_for_tonights_cycle_only(live):
+    await Workflow(live, "forecast").start(
+        {"T00": "model"},
+        runtime="[[model]]; [[[directives]]]; --mem = 8G",
+        scheduling="initial cycle point = 20270302T00Z",
+        play={"paused": True},
+    )
+    async with over_http(live) as chat:
+        coming = (await chat.workflow_tasks(name="forecast", active=True))["result"]["items"]
+        tonight, tomorrow = (each["point"] for each in coming[:2])
+        assert tonight == "20270302T0000Z"
+        where = {"workflow": "forecast", "points": [tonight], "namespaces": ["model"]}
+        await chat.broadcast_put(**where, settings=["[directives]--mem=64G"])
+        for point, memory in {tonight: "64G", tomorrow: "8G"}.items():
+            args = json.dumps({"name": "forecast", "id": f"{point}/model"})
+            runtime = (await chat.task_call(task="workflow.runtime", args=args))["result"]
+            assert runtime["settings"]["[directives]--mem"]["value"] == memory
+        assert "admin" in await chat.refused("broadcast_put", **where, settings=["script=true"])
 
 
 async def test_pause_it_until_monday(live):

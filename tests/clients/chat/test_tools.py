@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 from tests.support.chats import REVISIONS, over_http
 from tests.support.hubs import OPERATOR, READER
-from tockwork_mcp import exchange, shaping, tools
+from tockwork_mcp import exchange, shaping
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 SCRIPT = {"command": "shell", "args": '{"script": "true"}'}
@@ -21,9 +21,7 @@ async def test_the_tools_suit_every_vendor(live, mode):
         assert "job_types first" in chat.client.instructions
         listed = (await chat.client.list_tools()).tools
         assert (await chat.job_submit(command="noop"))["result"]["id"] == 1
-    assert (
-        len(listed) == len([name for name in tools.COMMON if name in live.hub.registry]) + 2 <= 20
-    )
+    assert len(listed) == 20
     text = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])
     assert len(text) < 16_000
     assert not re.search(r'"(\$ref|const|oneOf|anyOf|allOf)"', text)
