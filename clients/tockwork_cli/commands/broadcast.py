@@ -29,6 +29,7 @@ def _many(*names: str, **more: Any) -> Callable[[Any], Any]:
 @_many("-n", "--namespace", "namespaces", metavar="NAME", help="A task, a family, or root.")
 @_many("-s", "--set", "settings", metavar="SETTING=VALUE", help="A setting of [runtime].")
 @_many("-F", "--set-file", "--file", type=click.File("rb"), help="Settings in a file, or in -.")
+@_many("--env", metavar="NAME=TEXT", help="A variable whose value is never evaluated.")
 @_many("-c", "--cancel", metavar="SETTING", help="Take one setting back.")
 @_many("-G", "--cancel-file", type=click.File("rb"), help="Take a file's settings back.")
 @click.option("-C", "--clear", is_flag=True, help="Take all back, or all of -p and -n.")
@@ -69,7 +70,7 @@ def command(workflow: str, points: Sequence[str], namespaces: Sequence[str], **a
         raise Invalid("Name the workflow alone. Give the point with -p, and the task with -n.")
     args = given(workflow=name, points=points, namespaces=namespaces)
     actions = {
-        "put": asked["settings"] or asked["set_file"],
+        "put": asked["settings"] or asked["set_file"] or asked["env"],
         "cancel": asked["cancel"] or asked["cancel_file"],
         "clear": asked["clear"],
         "expire": asked["expire"],
@@ -78,7 +79,8 @@ def command(workflow: str, points: Sequence[str], namespaces: Sequence[str], **a
     }
     match [verb for verb, is_asked in actions.items() if is_asked]:
         case ["put"]:
-            _change("put", settings=[*_read(asked["set_file"]), *asked["settings"]], **args)
+            settings = (*_read(asked["set_file"]), *asked["settings"])
+            _change("put", **given(settings=settings, env=_variables(asked["env"]) or None), **args)
         case ["cancel"]:
             _change("cancel", settings=[*_read(asked["cancel_file"]), *asked["cancel"]], **args)
         case ["clear"]:
@@ -93,6 +95,12 @@ def command(workflow: str, points: Sequence[str], namespaces: Sequence[str], **a
             raise Invalid(
                 "Give one of --set, --cancel, --clear, --expire, --display and --history."
             )
+
+
+def _variables(assignments: Sequence[str]) -> dict[str, str]:
+    if not all("=" in each for each in assignments):
+        raise Invalid("--env takes NAME=TEXT.")
+    return dict(each.split("=", 1) for each in assignments)
 
 
 def _read(files: Sequence[BinaryIO]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import product
 
-from tockwork_server.errors import Invalid, NotFound, quoted
+from tockwork_server.errors import Invalid, NotFound, TooLarge, quoted
 from tockwork_server.handlers import Call, Result, answers, writes
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
@@ -19,6 +19,7 @@ from tockwork_tasks.workflow.engine.selection import read_point
 from tockwork_tasks.workflow.reader.tree import Path, spelled
 from tockwork_tasks.workflow.versions import Library, key_of
 
+MOST_IN_FORCE = 100_000
 MOST_NAMED = 5
 
 
@@ -50,6 +51,8 @@ def put(tx: Tx, call: Call) -> Result:
         same = set(present)
         fresh = [each for each in wanted if each not in same]
         broadcasts.put(run, fresh, present)
+        if fresh and records.count(tx, run.row.id) > MOST_IN_FORCE:
+            raise TooLarge(f"A run holds at most {MOST_IN_FORCE:,} broadcasts. Cancel some first.")
         warnings = [*values.warnings, *_in_vain(run, targets)]
     return _result(wanted, warnings) | {"changed": bool(fresh)}
 

@@ -33,6 +33,10 @@ def history(db: Reader, run: int, targets: Targets, args: Args) -> dict[str, Any
     )
 
 
+def count(db: Reader, run: int) -> int:
+    return int(db.scalar(sa.select(sa.func.count()).where(broadcasts.c.run == run)))
+
+
 def prune(hub: Hub, tx: Tx, before: float) -> bool:
     table = broadcast_history
     oldest = sa.select(table.c.id).order_by(table.c.id).limit(BATCH)

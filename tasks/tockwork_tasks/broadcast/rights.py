@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from tockwork_server.errors import did_you_mean, quoted
 from tockwork_server.roles import Caller
-from tockwork_tasks.broadcast.code_variables import code_variables
+from tockwork_tasks.broadcast.evaluated import Evaluated, evaluated
 from tockwork_tasks.broadcast.values import Value
 from tockwork_tasks.loaders import is_loader
 from tockwork_tasks.workflow.definition.role import PLATFORM_NAME, RETRIES_AND_LIMITS
@@ -21,12 +21,13 @@ DIRECTIVES = (
     *("--time", "-t", "--partition", "-p"),
 )
 
+_WHOLE = re.compile(r"[+-]?[0-9]+")
 _AMOUNT = re.compile(r"\w[\w.,:-]*", re.ASCII)
 
 
 class _Variables(NamedTuple):
     declared: set[str]
-    code: set[str]
+    evaluated: Evaluated
 
 
 _variables: WeakKeyDictionary[Flow, _Variables] = WeakKeyDictionary()
@@ -36,7 +37,7 @@ def require_to_set(caller: Caller, flow: Flow, values: Mapping[Path, Value]) -> 
     if caller.may("admin"):
         return
     for path, value in values.items():
-        if cause := _against_setting(flow, path) or _against_value(path, value.text):
+        if cause := _against_setting(flow, path) or _against_value(flow, path, value.text):
             caller.require("admin", f"{cause} So setting {quoted(spelled(path))}", field="settings")
 
 
@@ -68,15 +69,17 @@ def _against_setting(flow: Flow, path: Path) -> str | None:
 def _against_variable(flow: Flow, name: str) -> str | None:
     if is_loader(name):
         return f"{name} decides what code runs."
-    declared, code = _variables_of(flow)
+    declared, uses = _variables_of(flow)
     if name not in declared:
         return f"The workflow declares no variable {quoted(name)}.{did_you_mean(name, declared)}"
-    return f"The workflow runs the value of {name} as code." if name in code else None
+    return f"The workflow runs the value of {name} as code." if name in uses.as_code else None
 
 
-def _against_value(path: Path, text: str) -> str | None:
+def _against_value(flow: Flow, path: Path, text: str) -> str | None:
     if path[0] == ENVIRONMENT:
-        # $((N + 1)) and [[ $N -gt 1 ]] run the command in N='a[$(command)]', however N was quoted.
+        if path[1] in _variables_of(flow).evaluated.in_sums and not _WHOLE.fullmatch(text):
+            return f"The workflow does sums with {path[1]}, and the value is not a whole number."
+        # A called file's $((N + 1)) runs the command in N='a[$(command)]', however N was quoted.
         after = text.partition("[")[2]
         if "$" in after or "`" in after or text.count("[") > text.count("]"):
             return "Bash's arithmetic could run a value with a [ that is open, or before $ or `."
@@ -102,5 +105,5 @@ def _variables_of(flow: Flow) -> _Variables:
             for name, setting in section.section(ENVIRONMENT).settings.items()
         ]
         declared = {name for name, _ in variables}
-        _variables[flow] = _Variables(declared, code_variables(scripts, variables))
+        _variables[flow] = _Variables(declared, evaluated(scripts, variables))
     return _variables[flow]

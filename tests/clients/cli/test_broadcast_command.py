@@ -57,12 +57,12 @@ def test_pause_broadcast_trigger_and_play_run_an_old_task_again(served, tockwork
     until(lambda: hub.workflow.get(name=name)["counts"].get("succeeded") == 4)
     tockwork("pause", name)
     assert "Name the tasks" in tockwork("trigger", name, status=2).stderr
-    tockwork("broadcast", name, "-p", "2000", "-s", "[environment]ANSWER=42")
+    tockwork("broadcast", name, "-p", "2000", "--env", "ANSWER=$42")
     assert tockwork("trigger", name).stdout == "20000101T0000Z/a\n"
     tockwork("play", name)
     job = hub.workflow.tasks(name=name, point="2000")["items"][0]["job"]
     hub.job.wait(id=job, timeout=PATIENCE)
-    assert hub.job.log(id=job)["text"] == "42\n"
+    assert hub.job.log(id=job)["text"] == "$42\n"
     until(lambda: not hub.broadcast.list(workflow=name)["items"])
 
 

@@ -7,11 +7,11 @@ from tests.support.hubs import OPERATOR
 from tests.support.workflows import Broadcasts, Workflow
 from tockwork_server.errors import Forbidden
 from tockwork_server.roles import Caller
-from tockwork_tasks.broadcast.code_variables import code_variables
+from tockwork_tasks.broadcast.evaluated import evaluated
 
 RUNTIME = (
-    '[[a]]; script = printf %s "$X|$COPY"; post-script = $TOOL; [[[environment]]]; '
-    "X = 1; COPY = $X; TOOL = true; DIR = /opt; PATH = $DIR/bin:$PATH; LD_PRELOAD = "
+    '[[a]]; script = printf %s "$X|$COPY"; post-script = $TOOL $((N + 1)); [[[environment]]]; '
+    "X = 1; M = 1; N = $M; COPY = $X; TOOL = true; DIR = /opt; PATH = $DIR/bin:$PATH; LD_PRELOAD = "
 )
 
 
@@ -33,6 +33,7 @@ async def test_an_operator_sets_only_what_is_listed(flow):
     allowed = (
         *("execution retry delays=PT1M", "execution time limit=PT1H", "platform=my-hpc"),
         *("[directives]--memory=2GB", "[directives]--time=1-00:30", "[environment]X=[1, 2]"),
+        "[environment]M=7",
     )
     refused = {
         "script=true": "Only retry delays",
@@ -49,6 +50,7 @@ async def test_an_operator_sets_only_what_is_listed(flow):
         "[environment]TOOL=reboot": "as code",
         "[environment]DIR=/tmp": "as code",
         "[environment]X=a[$(true)]": "arithmetic",
+        "[environment]M=HOME": "not a whole number",
         "[environment]X=a[": "arithmetic",
     }
     for setting, words in refused.items():
@@ -116,19 +118,20 @@ async def test_a_plan_passes_a_value_as_text_and_never_as_code(live, flow):
         "ssh host \\\n  ls $X",
         "f() { $X; }",
         "($X)",
+        "echo ${!X}",
         "case $A in a) $X;; esac",
         'cylc broadcast "$W" -s "[environment]Y=$X"',
     ],
 )
 def test_a_variable_that_a_script_runs_is_code(script):
-    assert "X" in code_variables([script], [])
+    assert "X" in evaluated([script], []).as_code
 
 
 @pytest.mark.parametrize(
     "script",
     [
         'echo "$A|$X;$X ($X)" ${X} > "$X" 2>&1',
-        "[[ $A == 1 && $X == 2 ]] || sleep $(( $X + 1 ))",
+        "[[ $A == 1 && $X == 2 ]] || [ $X -gt 1 ] || echo ${X:-1} ${A:-$X}",
         "python model.py --size $X",
         "cat <<END\n$X\nEND\ntrue",
         "# eval $X\nitems=($X)",
@@ -137,4 +140,12 @@ def test_a_variable_that_a_script_runs_is_code(script):
     ],
 )
 def test_a_variable_that_a_script_only_reads_is_not(script):
-    assert "X" not in code_variables([script], [])
+    assert not any("X" in names for names in evaluated([script], []))
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["((X > 1))", "[[ 1 -lt $X ]]", "let n=X+1", "echo ${a[X]}", "echo ${s:0:$X}", "local -i n=$X"],
+)
+def test_a_variable_in_a_sum_is_found(script):
+    assert "X" in evaluated([script], []).in_sums

@@ -1,8 +1,9 @@
-"""Which variables a workflow's own text runs as code. It sees the usual forms, and no called file."""
+"""Which variables a workflow's own text evaluates. It sees the usual forms, and no called file."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from tockwork_tasks.loaders import is_loader
 
@@ -14,7 +15,7 @@ _LEADS_IN = re.compile(
     r"|export|local|declare|readonly"
     r"|(.*/)?((ba|da|k|z)?sh|python[\d.]*|perl|ruby|node|Rscript|g?awk|sed)"
 )
-_HERE_DOCUMENT = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^\s*+\2$|\Z)", re.S | re.M)
+_HERE_DOCUMENT = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^[ \t]*+\2$|\Z)", re.S | re.M)
 _TEST_OR_SUM = re.compile(r"\[\[ [^\n]{0,500}? \]\]|\(\([^\n]{0,500}?\)\)")
 _SUBSTITUTION = re.compile(r"[$<]\((?!\()(?=([^()]*+))|`([^`]*+)`")
 _TOKEN = re.compile(
@@ -23,30 +24,51 @@ _TOKEN = re.compile(
 )
 _ASSIGNMENT = re.compile(r"(\w+)\+?=(.*)", re.S)
 _REFERENCE = re.compile(r"\$\{?!?(\w+)")
-_AS_PROMPT = re.compile(r"\$\{(\w+)@P\}")
+_INDIRECT = re.compile(r"\$\{(?=!\w+[^\w\[]|\w+@P)!?(\w+)")
+_COMPARE = "-(?:eq|ne|lt|le|gt|ge)"
+_SUM = re.compile(
+    r"\(\((.{0,500}?)\)\)|\$\[([^\]]*+)"
+    r"|\b(?:let|(?:declare|local|typeset) -\w*i\w*) ([^;\n]*+)"
+    r"|\$\{\w++(?:\[|:(?![-=+?]))([^}]*+)"  # an index, or the bounds of a part
+    rf"|(?<!\S)(\S++ ++{_COMPARE} ++\S++)(?=[^\n]*? \]\])",
+    re.S,
+)
 
 
-def code_variables(scripts: Iterable[str], variables: Iterable[tuple[str, str]]) -> set[str]:
-    """Also those that go into such a variable, or into one such as PATH."""
+class Evaluated(NamedTuple):
+    """Each set also has the variables that go into its own."""
+
+    as_code: set[str]
+    in_sums: set[str]
+
+
+def evaluated(scripts: Iterable[str], variables: Iterable[tuple[str, str]]) -> Evaluated:
     sources: dict[str, set[str]] = defaultdict(set)
     code: set[str] = set()
+    sums: set[str] = set()
     texts = set(scripts)
     for name, value in set(variables):
-        sources[name].update(_REFERENCE.findall(value))
-        texts.add(f': "{value}"')
-    for text in (text for text in texts if "$" in text):
-        code.update(_AS_PROMPT.findall(text))
-        for words in _commands(text):
+        if "$" in value:
+            sources[name].update(_REFERENCE.findall(value))
+            texts.add(f': "{value}"')
+    for text in texts:
+        code.update(_INDIRECT.findall(text))
+        sums.update(re.findall(r"\w+", " ".join(map("".join, _SUM.findall(text)))))
+        for words in _commands(text) if "$" in text else ():
             code.update(_REFERENCE.findall(_program(words)))
             for match in filter(None, map(_ASSIGNMENT.fullmatch, words)):
                 sources[match[1]].update(_REFERENCE.findall(match[2]))
     code.update(filter(is_loader, sources))
-    pending = list(code)
+    return Evaluated(_with_sources(code, sources), _with_sources(sums, sources))
+
+
+def _with_sources(names: set[str], sources: dict[str, set[str]]) -> set[str]:
+    pending = list(names)
     while pending:
-        fresh = sources[pending.pop()] - code
-        code |= fresh
+        fresh = sources.get(pending.pop(), set()) - names
+        names |= fresh
         pending += fresh
-    return code
+    return names
 
 
 def _commands(script: str) -> Iterator[list[str]]:
