@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tockwork_server import nodes
-from tockwork_server.jobs import lifecycle, queries, transfer
+from tockwork_server.jobs import lifecycle, log_copies, logs, queries, transfer
 from tockwork_server.jobs.attempt import status_path_of
 from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.nodes import NodeRow
@@ -33,7 +33,7 @@ def lose_to_silence(hub: "Hub", tx: Tx, node: NodeRow) -> None:
     """The processes may still be running, so a retry waits for the node or for the master."""
     error = f"Its node, {node.name!r}, was silent for {node.settings['lost_after']:g} s."
     for job in _running_on(tx, node.name):
-        lifecycle.finish(hub, tx, job, Outcome("lost", error=error))
+        _lose(hub, tx, job, Outcome("lost", error=error))
         transfer.hold(tx, queries.get(tx, job.id), node.name)
 
 
@@ -74,7 +74,20 @@ async def kill_strays(hub: "Hub") -> None:
     groups = [each.pid for each in found if each.held and each.pid and not each.outcome]
     await asyncio.gather(*(status.end_group(g, hub.node.settings["kill_grace"]) for g in groups))
     for path in strays:
+        await _copy_log(hub, *map(int, path.name.split(".")[:2]))
         path.unlink(missing_ok=True)
+
+
+async def _copy_log(hub: "Hub", job: int, attempt: int) -> None:
+    path = logs.path_of(hub.home, job, attempt)
+    if log_copies.has_grown(path, 0):
+        update = await asyncio.to_thread(log_copies.update_for, path, 0)
+
+        def store(tx: Tx) -> None:
+            if queries.find(tx, job):
+                update.store(tx, job, attempt)
+
+        await hub.store.write(store)
 
 
 def _is_over(hub: "Hub", db: Reader, path: Path) -> bool:
@@ -92,7 +105,13 @@ def _is_over(hub: "Hub", db: Reader, path: Path) -> bool:
 def _lose_for_good(hub: "Hub", tx: Tx, job: Job, node: NodeRow, error: str) -> None:
     """Any retry would be elsewhere, so there is one only with `transfer`."""
     outcome = Outcome("lost", error=error, hopeless=not transfer.is_allowed(job, node))
-    lifecycle.finish(hub, tx, job, outcome)
+    _lose(hub, tx, job, outcome)
+
+
+def _lose(hub: "Hub", tx: Tx, job: Job, lost: Outcome) -> None:
+    job_type = hub.job_types.get(job.command)
+    known = job_type.last_word(hub, job) if job_type and job_type.last_word else None
+    lifecycle.finish(hub, tx, job, known or lost)
 
 
 def _running_on(db: Reader, name: str) -> list[Job]:

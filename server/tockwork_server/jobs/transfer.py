@@ -45,6 +45,13 @@ def hold(tx: Tx, job: Job, name: str) -> None:
     tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane))
 
 
+def repin(tx: Tx, job: Job, name: str) -> None:
+    """If the job is queued, make the named node the one that it asks for."""
+    lane = job.own_lane._replace(only_on=name).encode()
+    tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane, only_on=name))
+    tx.signal(lifecycle.TOPIC)
+
+
 def held_for(db: Reader, name: str) -> list[Job]:
     """The jobs that wait for a node which they did not ask for."""
     lanes = [lane.encode() for lane in _lanes_of(db, name)]

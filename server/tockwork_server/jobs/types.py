@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tockwork_schemas import Schema
 from tockwork_server.errors import Refusal
 from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker
 
@@ -33,6 +33,7 @@ class JobType:
     holds_slot: bool = True
     awaited_at_stop: bool = False  # a graceful stop gives it time to end
     internal: bool = False  # only a namespace submits it
+    last_word: Callable[["Hub", Job], Outcome | None] | None = None  # asked before it is lost
 
     @cached_property
     def _checker(self) -> Checker:

@@ -25,12 +25,13 @@ LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
 # Standard input is the locked status file, and standard output the log. The job writes to a pipe:
 # given the file itself, `echo > /dev/stderr` would empty it. On a full disk cat drops what it holds
 # and starts again, so the job lives and its log goes on when there is room. The wrapper sits out a
-# TERM to the group, to record what the job makes of it.
+# TERM to the group, to record what the job makes of it. $1, unless empty, is a file for a copy of that.
 _WRAPPER = """
 exec 9>&0 </dev/null
 trap : TERM HUP INT
 echo "pid $$" >&9 || exit
-{ trap : TERM HUP INT; "$@"; echo "exit $?" >&9; } 2>&1 |
+{ trap : TERM HUP INT; tockwork_copy=$1; shift; "$@"; set -- "exit $?"
+[ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9; } 2>&1 |
 { trap '' TERM HUP INT; until command -p cat; do command -p sleep 0.1 || exit; done; } 2>/dev/null
 """
 
@@ -41,7 +42,11 @@ def require_args_to_fit(hub: "Hub", author: Caller, args: dict[str, Any]) -> Non
 
 
 async def run(
-    attempt: Attempt, argv: Sequence[str], env: Mapping[str, str], cwd: str | Path | None
+    attempt: Attempt,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    cwd: str | Path | None,
+    exit_copy: Path | None = None,
 ) -> Outcome:
     """Run the program unless this attempt has begun already, and wait for its end."""
     if outcome := status.reason_not_to_begin(attempt):
@@ -56,7 +61,7 @@ async def run(
         missing = f"The program {argv[0]!r} was not found, or may not be run."
         return Outcome("failed", error=missing, exit_code=127)
     try:
-        exited = _spawn(attempt, [program, *argv[1:]], environment, folder)
+        exited = _spawn(attempt, [str(exit_copy or ""), program, *argv[1:]], environment, folder)
     except OSError as error:
         if error.errno not in (errno.E2BIG, errno.EACCES):
             raise

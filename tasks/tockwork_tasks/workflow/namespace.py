@@ -2,6 +2,9 @@ from tockwork_server.namespace import JobHooks, Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
+from tockwork_tasks.workflow.hosts.lookout import Lookout
+from tockwork_tasks.workflow.hosts.mover import Mover
+from tockwork_tasks.workflow.hosts.survey import Respondent
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
 from tockwork_tasks.workflow.running.keeper import Keeper
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
@@ -12,7 +15,7 @@ namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking],
     tables=tables.TABLES,
-    services=[SiteFile, Library, PoolLimits, Keeper],
+    services=[SiteFile, Library, PoolLimits, Keeper, Respondent, Mover, Lookout],
     job_types=JOB_TYPES,
     job_hooks=JobHooks(
         hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened

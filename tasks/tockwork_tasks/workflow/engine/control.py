@@ -2,11 +2,23 @@
 
 import uuid
 
+from tockwork_server.cluster.node import Node
 from tockwork_server.errors import Conflict
 from tockwork_server.hub import Hub
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.jobs import transfer
+from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow import versions
-from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
+from tockwork_tasks.workflow.engine import (
+    advance,
+    effective,
+    journal,
+    pool,
+    queries,
+    tries,
+    triggers,
+)
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
@@ -35,7 +47,6 @@ def replace_run(hub: Hub, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
 def play(run: Run, flow: Flow, *, paused: bool) -> None:
     """Begin a new run, or go on with one that has ended, by the latest definition."""
     row, is_new = run.row, run.row.state == "new"
-    take_over(run)
     row.state, row.reason, row.ended = "paused" if paused else "running", None, None
     row.started = row.started or run.tx.now
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
@@ -46,17 +57,23 @@ def play(run: Run, flow: Flow, *, paused: bool) -> None:
     run.wake_at(run.tx.now)
 
 
-def take_over(run: Run) -> None:
-    """Make this node the run's own. What an earlier owner still does is fenced off by the epoch."""
-    row, node = run.row, run.hub.node
-    if row.node_id != node.id:
-        row.node, row.node_id, row.epoch = node.name, node.id, row.epoch + 1
-        run.tx.signal(TIMERS)
+def take_over(run: Run, node: Node | NodeRow) -> None:
+    """Make a node the run's own. What an earlier owner still does is fenced off by the epoch."""
+    row = run.row
+    row.stranded = None
+    if row.node_id == node.id:
+        return
+    if row.node != node.name:
+        for task in run.adopt(queries.not_yet_started(run.tx, row.id)):
+            if task.job and effective.follows_run(job := job_table.get(run.tx, task.job), row):
+                transfer.repin(run.tx, job, node.name)
+    row.node, row.node_id, row.epoch = node.name, node.id, row.epoch + 1
+    run.tx.signal(TIMERS)
 
 
 def adopt(run: Run) -> None:
     """A transient Hub takes up a run that it plays, with the jobs that an earlier Hub left."""
-    take_over(run)
+    take_over(run, run.hub.node)
     tries.take_back(run, "a restart")
     run.hub.executor.adopt(run.tx, [task.job for task in run.at_gate(Gate.JOB) if task.job])
     run.row.behind = True

@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from tockwork_server.errors import Invalid, quoted
+from tockwork_server.jobs.model import Job
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine import broadcasts, triggers
-from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.text import job_file
@@ -45,8 +46,13 @@ def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:
     args |= {"folder": str(run.row.folder), "job": context.job}
     # The nodes of one base folder take turns, so there any of them will do.
     node = None if run.hub.store.database.is_sqlite else run.row.node
-    spec = {"command": SCRIPT, "args": args, "node": node, **options}
+    spec = {"command": SCRIPT, "args": args, "node": node, "transfer": False, **options}
     return Try(spec, {"job_file": job_file(context, settings)})
+
+
+def follows_run(job: Job, row: RunRow) -> bool:
+    """Whether the job asks for its node only because the run is there."""
+    return job.command == SCRIPT and job.only_on == row.node
 
 
 def context_of(run: RunView, task: TaskRow) -> JobContext:

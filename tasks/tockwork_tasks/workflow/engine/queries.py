@@ -81,6 +81,11 @@ def live_runs(db: Reader) -> list[RunRow]:
     return [RunRow(*row) for row in db.all(_LIVE)]
 
 
+def rootless_runs(db: Reader) -> list[RunRow]:
+    query = sa.select(runs).where(runs.c.root.is_(None), runs.c.state != "new")
+    return [RunRow(*row) for row in db.all(query)]
+
+
 def timed_runs(db: Reader) -> Sequence[Row]:
     return db.all(_TIMED)
 

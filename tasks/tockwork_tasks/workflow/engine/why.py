@@ -44,6 +44,8 @@ def of_workflow(run: RunView) -> Why:
     if row.state == "completed":
         again = f"To run it again, call {_call(run, 'play', fresh=True)}."
         return Why(f"It has completed. {row.reason or ''}".strip(), again)
+    if row.is_live and row.stranded:
+        return _stranded(run)
     if row.state == "paused":
         return Why("It is paused.", f"Resume it with {play}.")
     if not row.is_live:
@@ -61,6 +63,9 @@ def of_task(run: RunView, point: int, name: str) -> Why:
         if task.gate == Gate.QUEUE and (run.row.state != "running" or run.row.stopping):
             reason, advice = of_workflow(run)
             return Why(f"{task.id} is ready, but its workflow is not running. {reason}", advice)
+        if run.row.is_live and run.row.stranded:
+            reason, advice = _stranded(run)
+            return Why(f"{_in_pool(run, task).reason} As for its workflow: {reason}", advice)
         return _in_pool(run, task)
     if task and task.state != "waiting":
         how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
@@ -72,6 +77,13 @@ def of_task(run: RunView, point: int, name: str) -> Why:
     if found := _prerequisites(run, task):
         return found
     return _too_far_ahead(run, task)
+
+
+def _stranded(run: RunView) -> Why:
+    return Why(
+        f"It waits to move. {run.row.stranded}",
+        "Start or restore a node that sees its run folder, or mend [run hosts] in global.cylc.",
+    )
 
 
 def _of_running(run: RunView) -> Why:

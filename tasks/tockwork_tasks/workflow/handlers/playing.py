@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.engine.selection import read_point
+from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
 
@@ -62,8 +63,13 @@ async def _load_both(call: Call) -> float:
     return now
 
 
-def _latest(tx: Tx, call: Call, row: RunRow) -> Flow:
-    return call.hub.service(Library).get(tx, _latest_key(tx, call, row, call.prepared))
+async def _prepare_play(call: Call) -> tuple[float, placing.Place]:
+    now = await _load_both(call)
+    return now, await placing.find(call.hub, call.args["name"], fresh=call.args["fresh"])
+
+
+def _latest(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
+    return call.hub.service(Library).get(tx, _latest_key(tx, call, row, now))
 
 
 def _played(db: Reader, played: Result) -> RunRow | None:
@@ -88,12 +94,12 @@ def _cancel(hub: Hub, tx: Tx, played: Result) -> None:
             control.stop(run, "kill", "the end of the job that played it")
 
 
-@writes("workflow.play", prepare=_load_both, work=Work(_follow, _cancel))
+@writes("workflow.play", prepare=_prepare_play, work=Work(_follow, _cancel))
 def play(tx: Tx, call: Call) -> Result:
-    hub, args = call.hub, call.args
+    hub, args, (now, place) = call.hub, call.args, call.prepared
     row = queries.get(tx, args["name"])
     if args["fresh"] and row.state != "new":
-        flow = _latest(tx, call, row)
+        flow = _latest(tx, call, row, now)
         row = control.replace_run(hub, tx, row, flow)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
         raise Invalid(f'This run is in {row.mode} mode. Add "fresh": true.', field="mode")
@@ -101,7 +107,8 @@ def play(tx: Tx, call: Call) -> Result:
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
         if not row.is_live:
-            control.play(run, _latest(tx, call, row), paused=args["paused"])
+            placing.settle(run, place)
+            control.play(run, _latest(tx, call, row, now), paused=args["paused"])
         elif args["paused"]:
             control.pause(run, call.caller.name)
         else:
@@ -148,7 +155,7 @@ def reload(tx: Tx, call: Call) -> Result:
     if row.latest == row.version:
         return row.as_json() | {"changed": False}
     with advance.changing(call.hub, tx, row) as run:
-        control.use(run, _latest(tx, call, row))
+        control.use(run, _latest(tx, call, row, call.prepared))
         journal.record(run, "reload", f"{call.caller.name} put the latest definition in force.")
     return _after(tx, row, changed=True)
 

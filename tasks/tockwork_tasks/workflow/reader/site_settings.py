@@ -1,5 +1,6 @@
 """Every setting of Cylc 8.7's global.cylc, which holds a site's defaults, hosts and platforms."""
 
+from tockwork_tasks.workflow.hosts.ranking import ranking_of
 from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.flow_settings import (
     BOOLEAN,
@@ -25,7 +26,8 @@ _NO_SSH = "Nodes talk through the database, and jobs call the Hub over HTTP."
 _ONE_HUB = "All workflows share the Hub's one address."
 _NODES = "Nodes are known by their names, and by their leases in the database."
 _ONE_LOG = "A workflow's events are kept in the database."
-_PUT = "`workflow put` takes any folder, and runs are kept in the base folder."
+_PUT = "`workflow put` takes any folder."
+_ONE_ROOT = "A run's folder stays whole, in the base folder or under `[localhost]run`."
 _LOGS = "The Hub reads a job's log from its file."
 _NO_PROFILE = "Jobs are not profiled."
 _NODE_ENVIRONMENT = "A job starts from the environment of its node."
@@ -79,6 +81,14 @@ _PLATFORM: Table = {
 
 _LINKED_FOLDERS = ("run", "share", "share/cycle", "log", "log/job", "work")
 
+_LINKS: Table = dict.fromkeys(_LINKED_FOLDERS, TEXT.warns(_ONE_ROOT))
+
+
+def _ranking(written: str) -> str:
+    ranking_of(text := values.text(written))
+    return text
+
+
 SITE: Table = {
     "hub": {"url": TEXT.warns(_ONE_HUB)},
     "scheduler": {
@@ -89,7 +99,7 @@ SITE: Table = {
         "run hosts": {
             "available": NAMES,
             "condemned": NAMES,
-            "ranking": TEXT,
+            "ranking": Rule(_ranking),
             "ports": Rule(values.text, "43001 .. 43101").warns(_ONE_HUB),
             "process check timeout": Rule(values.duration, 10.0).warns(_NODES),
         },
@@ -125,7 +135,7 @@ SITE: Table = {
     "install": {
         "max depth": Rule(values.integer, 4).warns(_PUT),
         "source dirs": Rule(values.texts, ("~/cylc-src",)).warns(_PUT),
-        "symlink dirs": {ANY: dict.fromkeys(_LINKED_FOLDERS, TEXT.warns(_PUT))},
+        "symlink dirs": {"localhost": {**_LINKS, "run": TEXT}, ANY: _LINKS},
     },
     "template variables": {ANY: Rule(literal)},
     "platforms": {ANY: _PLATFORM},

@@ -4,7 +4,7 @@ import asyncio
 import json
 import shutil
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -22,8 +22,8 @@ _filling: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
 async def prepare(hub: Hub, run: int, folder: Path, version: str) -> None:
     """See that the folder has this version's files, or a later one's, and this node's shim."""
-    mark = folder / _OWN / f"filled.{version}.{hub.node.id}"
-    if mark.exists():
+    filled = folder / _OWN / f"filled.{version}.{hub.node.id}"
+    if filled.exists():
         return
 
     def in_force(db: Reader) -> tuple[str, Bundle] | None:
@@ -31,9 +31,20 @@ async def prepare(hub: Hub, run: int, folder: Path, version: str) -> None:
         return (row.version, versions.bundle(db, row.version)) if row else None
 
     async with _filling.setdefault(folder, asyncio.Lock()):
-        if not mark.exists() and (found := await hub.store.read(in_force)):
+        if not filled.exists() and (found := await hub.store.read(in_force)):
             await asyncio.to_thread(_fill, folder, *found)
-            mark.touch()
+            filled.touch()
+
+
+def marker_of(folder: PurePath) -> PurePath:
+    """A node that sees this file sees the run's folder."""
+    return folder / _OWN / "marker"
+
+
+def mark(folder: Path) -> None:
+    with suppress(OSError):  # the run's first job says what is wrong
+        (folder / _OWN).mkdir(parents=True, exist_ok=True)
+        Path(marker_of(folder)).touch()
 
 
 def remove(folders: list[Path]) -> None:
@@ -47,6 +58,7 @@ def remove(folders: list[Path]) -> None:
 def _fill(folder: Path, version: str, bundle: Bundle) -> None:
     for name in ("work", "share", "log/job", "log/scheduler"):
         (folder / name).mkdir(parents=True, exist_ok=True)
+    mark(folder)
     install(folder / _OWN / "bin")
     record = folder / _OWN / "files.json"
     before: dict[str, Any] = {"version": None, "paths": []}

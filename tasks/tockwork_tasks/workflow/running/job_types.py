@@ -9,6 +9,7 @@ from tockwork_server.jobs.types import JobType
 from tockwork_server.runners import process
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT
+from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.running import folders
 
@@ -26,8 +27,9 @@ async def _run_script(attempt: Attempt) -> Outcome:
         "TOCKWORK_HOME": str(hub.home.root),
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
+    copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
     with usual_folders(folder, job.args["job"]):
-        return await process.run(attempt, ["bash", str(logs / "job")], env, folder)
+        return await process.run(attempt, ["bash", str(logs / "job")], env, folder, copy)
 
 
 async def _pretend(attempt: Attempt) -> Outcome:
@@ -44,6 +46,12 @@ async def _pretend(attempt: Attempt) -> Outcome:
 
 
 JOB_TYPES = (
-    JobType(SCRIPT, "One try of a workflow's task.", _run_script, internal=True),
+    JobType(
+        SCRIPT,
+        "One try of a workflow's task.",
+        _run_script,
+        internal=True,
+        last_word=lookout.last_word,
+    ),
     JobType(PRETENCE, "A simulated or skipped task.", _pretend, holds_slot=False, internal=True),
 )

@@ -82,7 +82,7 @@ class Keeper:
         for row in filter(self._is_mine, queries.live_runs(tx)):
             if row.node_id != self._hub.node.id or row.count(Gate.JOB):
                 run = Run(self._hub, tx, row)
-                control.take_over(run)
+                control.take_over(run, self._hub.node)
                 run.save()
                 hooks.fall_behind(self._hub, tx, row)
 

@@ -1,8 +1,5 @@
 """Gives the Hub's command pool the limits that global.cylc sets."""
 
-from contextlib import suppress
-
-from tockwork_server.errors import Invalid
 from tockwork_server.hub import Hub
 from tockwork_server.runners.command_pool import Limits
 from tockwork_tasks.workflow.running import site
@@ -11,16 +8,12 @@ from tockwork_tasks.workflow.running import site
 class PoolLimits:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
-        self._limits = Limits()
         hub.commands.read_limits = self._read
 
     async def run(self) -> None:
         """It has no loop."""
 
     async def _read(self) -> Limits:
-        with suppress(Invalid):  # the last good settings hold
-            settings = await site.read(self._hub)
-            size = site.value(settings, "scheduler", "process pool size")
-            timeout = site.value(settings, "scheduler", "process pool timeout")
-            self._limits = Limits(max(size, 1), timeout)
-        return self._limits
+        settings = await site.read(self._hub)
+        size = site.value(settings, "scheduler", "process pool size")
+        return Limits(max(size, 1), site.value(settings, "scheduler", "process pool timeout"))

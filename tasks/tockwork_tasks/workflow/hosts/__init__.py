@@ -1,0 +1,1 @@
+"""Which node runs a workflow, and its move to another."""

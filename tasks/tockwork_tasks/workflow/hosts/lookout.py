@@ -1,0 +1,95 @@
+"""Learns from the run folder what the jobs of a node that is down have said, and how they ended."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from tockwork_server import nodes
+from tockwork_server.hub import Hub
+from tockwork_server.jobs import lifecycle, log_copies
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.jobs.log_copies import Update
+from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.runners import status
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.workflow.engine import effective, hooks, messages
+
+EVERY = 1.0  # seconds, and only while there are such jobs
+
+
+def exit_file(hub: Hub, job: Job) -> Path:
+    return messages.log_folder(hub.home, job) / f"job.{job.id}.exit"
+
+
+def last_word(hub: Hub, job: Job) -> Outcome | None:
+    with suppress(OSError, ValueError):
+        return status.read(exit_file(hub, job)).outcome
+    return None
+
+
+class Lookout:
+    """Every node looks, since it is not known which of them see the folder."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._heard: dict[int, int] = {}  # the size of each job's file of messages
+
+    async def run(self) -> None:
+        store = self._hub.store
+        with store.signals.watch(nodes.TOPIC) as watch:
+            while not (store.database.is_sqlite or self._hub.transient):
+                jobs = await store.read(_unwatched)
+                self._heard = {job.id: self._heard.get(job.id, 0) for job in jobs}
+                for job in jobs:
+                    await self._look(job)
+                await watch.wait(EVERY if jobs else 3600)
+
+    async def _look(self, job: Job) -> None:
+        hub = self._hub
+        if job.command == effective.PRETENCE:
+            await hub.store.write(partial(_pretend_here, hub, job))
+        elif outcome := await asyncio.to_thread(last_word, hub, job):
+            rest = await asyncio.to_thread(_log_of, hub, job)
+            await hub.store.write(partial(_finish, hub, job, outcome, rest))
+        elif (size := await asyncio.to_thread(_said, hub, job)) != self._heard[job.id]:
+            await hub.store.write(partial(_hear, hub, job))
+            self._heard[job.id] = size
+
+
+def _unwatched(db: Reader) -> list[Job]:
+    down = {node.name for node in nodes.read_all(db) if node.state == "down"}
+    jobs = (job_table.get(db, row.id) for row in job_table.running(db) if row.node in down)
+    return [job for job in jobs if job.command in (effective.SCRIPT, effective.PRETENCE)]
+
+
+def _said(hub: Hub, job: Job) -> int:
+    with suppress(OSError):
+        return messages.path_of(hub.home, job).stat().st_size
+    return 0
+
+
+def _log_of(hub: Hub, job: Job) -> Update | None:
+    """It is in the base folder of the job's node, which this one may not see."""
+    path = messages.log_folder(hub.home, job) / "job.out"
+    with suppress(OSError):
+        if log_copies.has_grown(path, 0):
+            return log_copies.update_for(path, 0)
+    return None
+
+
+def _finish(hub: Hub, job: Job, outcome: Outcome, log: Update | None, tx: Tx) -> None:
+    if log and lifecycle.current(tx, job):
+        log.store(tx, job.id, job.attempt)
+    lifecycle.finish(hub, tx, job, outcome)
+
+
+def _hear(hub: Hub, job: Job, tx: Tx) -> None:
+    if current := lifecycle.current(tx, job):
+        hooks.job_has_news(hub, tx, current)
+
+
+def _pretend_here(hub: Hub, job: Job, tx: Tx) -> None:
+    if current := lifecycle.current(tx, job):
+        lifecycle.hand_over(tx, current, hub.node.name)
+        tx.signal(lifecycle.TOPIC)

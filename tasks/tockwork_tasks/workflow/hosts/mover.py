@@ -1,0 +1,118 @@
+"""Moves the runs of a node that is condemned or down. The node that is up longest does it."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from tockwork_server import nodes
+from tockwork_server.errors import Conflict, Invalid
+from tockwork_server.hub import Hub
+from tockwork_server.nodes import NodeRow
+from tockwork_server.notices import inbox
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.engine import advance, control, hooks, journal, queries
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.hosts import pool
+from tockwork_tasks.workflow.hosts.pool import Pool
+from tockwork_tasks.workflow.running import folders, site
+from tockwork_tasks.workflow.versions import Library, key_of
+
+
+class Mover:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+
+    async def run(self) -> None:
+        hub = self._hub
+        if hub.transient:
+            return
+        await hub.service(site.SiteFile).look()
+        if not hub.store.database.is_sqlite:
+            await self._root_carried_runs()
+        with hub.store.signals.watch(nodes.TOPIC, site.TOPIC, pool.TOPIC) as watch:
+            while True:
+                await watch.wait(LOOK_AGAIN if await self._look() else 3600)
+
+    async def _root_carried_runs(self) -> None:
+        """Runs that came from SQLite have their folders in one base folder, perhaps this one."""
+        hub = self._hub
+        for row in await hub.store.read(queries.rootless_runs):
+            folder = hub.home.root / row.folder
+            if row.node == hub.node.name or folder.exists():
+                await asyncio.to_thread(folders.mark, folder)
+                values = {"root": str(hub.home.root)}
+                await hub.store.write(partial(queries.change_run, id=row.id, values=values))
+
+    async def _look(self) -> bool:
+        """Says whether any run had to leave its node."""
+        hub = self._hub
+        hosts = await hub.store.read(partial(Pool, hub))
+        if not self._is_in_charge(hosts):
+            return False
+        due = [row for row in hosts.runs if row.stranded or self._cause(hosts, row)]
+        markers = {row.id: str(folders.marker_of(row.folder)) for row in due}
+        answers = await hosts.ask(hosts.everyone, list(markers.values())) if due else {}
+        for row in due:
+            with suppress(Invalid):  # the run's own timer aborts it
+                await hub.service(Library).load(key_of(row))
+                try:
+                    to: NodeRow | str = hosts.choose(hosts.everyone, answers, markers[row.id], None)
+                except Conflict as error:
+                    to = error.message
+                await hub.store.write(partial(self._act, row, to))
+        return bool(due)
+
+    def _is_in_charge(self, hosts: Pool) -> bool:
+        up = [node for node in hosts.nodes.values() if node.state == "up" and not node.transient]
+        first = min(up, key=lambda node: (node.up_since, node.name), default=None)
+        return first is not None and first.id == self._hub.node.id
+
+    def _host_of(self, row: RunRow) -> str:
+        return self._hub.node.name if self._hub.store.database.is_sqlite else str(row.node)
+
+    def _cause(self, hosts: Pool, row: RunRow) -> str | None:
+        """Why the run must leave its node."""
+        name = self._host_of(row)
+        if name not in hosts.nodes:
+            return f"Its node, {name!r}, was given up"
+        if hosts.nodes[name].state == "down":
+            return f"Its node, {name!r}, is down"
+        return f"Its node, {name!r}, is condemned" if hosts.condemned(name) else None
+
+    def _act(self, seen: RunRow, to: NodeRow | str, tx: Tx) -> None:
+        """`to` is a node, or why there is none. All that was seen before is checked again."""
+        hub, hosts = self._hub, Pool(self._hub, tx)
+        row = next((row for row in hosts.runs if row.id == seen.id), None)
+        if row is None or row.epoch != seen.epoch or not self._is_in_charge(hosts):
+            return
+        run, cause, host = Run(hub, tx, row), self._cause(hosts, row), self._host_of(row)
+        if cause is None:
+            row.stranded = None
+        elif hosts.condemned(host) == "forced":
+            self._stop(run, host)
+        elif isinstance(to, str):
+            self._strand(run, f"{cause}, and no other can take it. {to}")
+        elif not hosts.bar(to.name):
+            control.take_over(run, hosts.nodes[to.name])
+            journal.record(run, "moved", f"{cause}, so it has moved to {to.name!r}.")
+            run.save()
+            hooks.fall_behind(hub, tx, row)
+        advance.close(run)
+
+    def _stop(self, run: Run, host: str) -> None:
+        run.row.stranded = None
+        control.stop(run, "now", f"the forced condemning of its node, {host!r}")
+        self._tell(run, "stopped", f"has stopped. {run.row.reason}")
+
+    def _strand(self, run: Run, words: str) -> None:
+        if run.row.stranded is None:
+            journal.record(run, "stranded", words)
+            self._tell(run, "stranded", f"cannot move. {words}")
+        run.row.stranded = words
+
+    def _tell(self, run: Run, kind: str, words: str) -> None:
+        name = run.row.name
+        notice = inbox.Notice(f"workflow.{kind}", name, f"The workflow {name!r} {words}")
+        inbox.post(self._hub, run.tx, notice)

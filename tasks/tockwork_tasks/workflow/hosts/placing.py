@@ -1,0 +1,94 @@
+"""Where workflow.play puts a run: on which node, and in which folder."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tockwork_server.errors import Conflict
+from tockwork_server.hub import Hub
+from tockwork_server.nodes import NodeRow
+from tockwork_tasks.workflow.engine import control, queries
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.hosts import pool
+from tockwork_tasks.workflow.hosts.pool import Pool
+from tockwork_tasks.workflow.running import folders, site
+
+_ROOT = ("install", "symlink dirs", "localhost", "run")
+
+
+class Place(NamedTuple):
+    node: NodeRow | None = None
+    root: str | None = None
+    refusal: str | None = None  # raised in the transaction, which may find that no node is needed
+
+
+async def find(hub: Hub, name: str, *, fresh: bool) -> Place:
+    row, hosts, settings = await hub.store.read(
+        lambda db: (queries.find(db, name), Pool(hub, db), site.in_force(db))
+    )
+    try:
+        if row is None or row.state == "new" or fresh:
+            root = _root(hub, site.value(settings, *_ROOT))
+            with _passing_marker(root) as marker:
+                return Place(await _choose(hub, hosts, marker, hub.node.name), root)
+        if row.is_live:
+            return Place()
+        home = hub.node.name if hub.store.database.is_sqlite else row.node
+        return Place(await _choose(hub, hosts, str(folders.marker_of(row.folder)), home))
+    except Conflict as error:
+        return Place(refusal=f"No node can run {name!r}. {error.message}")
+
+
+def settle(run: Run, place: Place) -> None:
+    """Give a run that is about to be played its node, and a new one its folder."""
+    if place.refusal:
+        raise Conflict(place.refusal)
+    if run.row.state == "new":
+        run.row.root = place.root
+    if place.node:
+        control.take_over(run, place.node)
+    if not run.hub.store.database.is_sqlite:
+        if run.row.state == "new":
+            run.tx.after_commit(partial(folders.mark, run.folder))
+        run.tx.signal(pool.TOPIC)
+
+
+async def _choose(hub: Hub, hosts: Pool, marker: str, home: str | None) -> NodeRow:
+    """With no hosts named, the node that took the call, unless it cannot."""
+    everyone, caller = hosts.everyone, [hub.node.name]
+    if not hosts.available and everyone != caller:
+        with suppress(Conflict):
+            return hosts.choose(caller, await hosts.ask(caller, [marker]), marker, home)
+    return hosts.choose(everyone, await hosts.ask(everyone, [marker]), marker, home)
+
+
+def _root(hub: Hub, setting: str | None) -> str | None:
+    """A lone base folder may be moved, so its runs do not record where it is."""
+    if not setting:
+        return None if hub.store.database.is_sqlite else str(hub.home.root)
+    root = os.path.expandvars(os.path.expanduser(setting))  # noqa: PTH111
+    if "$" in root or not Path(root).is_absolute():
+        raise Conflict(
+            "[install][symlink dirs][localhost]run in global.cylc must be a full path, and any "
+            f"variable in it must be set on {hub.node.name!r}."
+        )
+    return root
+
+
+@contextmanager
+def _passing_marker(root: str | None) -> Iterator[str]:
+    """A file that is there only now, so that no copy of the folder has it."""
+    if root is None:
+        yield ""
+        return
+    try:
+        Path(root).mkdir(mode=0o700, parents=True, exist_ok=True)
+        marker = tempfile.NamedTemporaryFile(prefix=".marker-", dir=root)  # noqa: SIM115
+    except OSError as error:
+        raise Conflict(f"Its run folder cannot be made: {error.strerror}.") from error
+    with marker:
+        yield marker.name

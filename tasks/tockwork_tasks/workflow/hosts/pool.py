@@ -1,0 +1,99 @@
+"""The pool of run hosts: which nodes may take a run, and which of them is the best."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from tockwork_server import nodes
+from tockwork_server.errors import Conflict
+from tockwork_server.hub import Hub
+from tockwork_server.nodes import NodeRow
+from tockwork_server.store.transaction import Reader
+from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.hosts import survey
+from tockwork_tasks.workflow.hosts.ranking import ranking_of
+from tockwork_tasks.workflow.hosts.survey import Answer
+from tockwork_tasks.workflow.running import site
+
+TOPIC = "workflow.hosts"  # a run has been given to a node
+
+
+class Pool:
+    """The nodes and the settings at one moment. A transient Hub is a pool of itself alone."""
+
+    def __init__(self, hub: Hub, db: Reader) -> None:
+        self._hub = hub
+        self.nodes = {node.name: node for node in nodes.read_all(db)}
+        self.runs = queries.live_runs(db)
+        self._load = Counter(row.node for row in self.runs)
+        settings = site.in_force(db)
+        available, condemned, ranking = (
+            None if hub.transient else site.value(settings, "scheduler", "run hosts", key)
+            for key in ("available", "condemned", "ranking")
+        )
+        named = (hub.node.name if name == "localhost" else name for name in available or ())
+        self.available = list(dict.fromkeys(named))
+        self._condemned: Sequence[str] = condemned or ()
+        self._ranking: str = ranking or ""
+
+    @property
+    def everyone(self) -> list[str]:
+        """The names among which to choose."""
+        if self._hub.transient or self._hub.store.database.is_sqlite:
+            return self.available or [self._hub.node.name]
+        return self.available or [name for name, node in self.nodes.items() if not node.transient]
+
+    def condemned(self, name: str) -> str | None:
+        """Graceful, forced, or None."""
+        by_call = self.nodes[name].condemned if name in self.nodes else None
+        if f"{name}!" in self._condemned:
+            return "forced"
+        return by_call or ("graceful" if name in self._condemned else None)
+
+    def bar(self, name: str) -> str | None:
+        """What keeps a node from taking any run."""
+        if (node := self.nodes.get(name)) is None:
+            return "is not a node of this Hub"
+        if self._hub.transient:
+            return None
+        if self.condemned(name):
+            return f"is condemned {'by node.condemn' if node.condemned else 'in global.cylc'}"
+        return None if node.state == "up" else f"is {node.state}"
+
+    async def ask(self, names: Sequence[str], markers: list[str]) -> dict[str, Answer]:
+        able = [name for name in names if not self.bar(name)]
+        return await survey.ask(self._hub, able, markers, self._ranking)
+
+    def choose(
+        self, names: Sequence[str], answers: Mapping[str, Answer], marker: str, home: str | None
+    ) -> NodeRow:
+        """The best node, or Conflict. The node `home` has the folder, so it needs no marker."""
+        faults = {
+            name: self._fault(name, answers.get(name), None if name == home else marker)
+            for name in names
+        }
+        if all(faults.values()):
+            raise Conflict(" ".join(f"{name!r} {fault}." for name, fault in faults.items()))
+        ranking = ranking_of(self._ranking)
+        best = min(
+            (name for name in names if not faults[name]),
+            key=lambda name: (ranking.score(answers[name].readings), self._load[name]),
+        )
+        self._load[best] += 1
+        return self.nodes[best]
+
+    def _fault(self, name: str, answer: Answer | None, marker: str | None) -> str | None:
+        if bar := self.bar(name):
+            return bar
+        if answer is None:
+            return f"did not answer within {survey.PATIENCE:g} s"
+        faults = []
+        if marker is not None and marker not in answer.sees:
+            faults.append("does not see the run folder")
+        if line := ranking_of(self._ranking).failed(answer.readings):
+            faults.append(f"fails the ranking's `{line}`")
+        shown = ", ".join(f"{key} = {_shown(each)}" for key, each in answer.readings.items())
+        return " and ".join(faults) + (f" ({shown})" if shown else "") if faults else None
+
+
+def _shown(reading: float | None) -> str:
+    return "unknown" if reading is None else f"{round(reading, 2):.15g}"

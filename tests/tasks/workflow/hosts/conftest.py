@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture
+async def pair(start_hub, postgres):
+    """Two nodes in this process, each with its own base folder."""
+    database = postgres.new_database()
+    return [await start_hub(name, node=name, database=database) for name in ("alpha", "beta")]
