@@ -1,25 +1,17 @@
 """A Hub for the length of one command, where none runs."""
 
-import asyncio
 import os
 import signal
-import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tockwork.client import Client
 from tockwork.location import advertised
 from tockwork_cli.connecting import connect
 from tockwork_cli.output import say
 from tockwork_server.home import Home
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 
 @contextmanager
@@ -53,6 +45,7 @@ def _can_be_joined(folder: Path) -> bool:
 
 
 def _start(folder: Path, stack: ExitStack) -> bool:
+    from tockwork_cli.hub_thread import in_thread
     from tockwork_server.hub import FolderInUse, Hub
     from tockwork_tasks.installed import namespaces
 
@@ -63,43 +56,7 @@ def _start(folder: Path, stack: ExitStack) -> bool:
     lock.close()
     database = os.environ.get("TOCKWORK_DATABASE") or None
     try:
-        stack.enter_context(
-            _in_thread(Hub(folder, namespaces(), database=database, transient=True))
-        )
+        stack.enter_context(in_thread(Hub(folder, namespaces(), database=database, transient=True)))
     except FolderInUse:
         return False
     return True
-
-
-@contextmanager
-def _in_thread(hub: "Hub") -> Iterator[None]:
-    ready: Future[None] = Future()
-    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    ask_to_stop = partial(runner.get_loop().call_soon_threadsafe, hub.ask_to_stop)
-
-    def run() -> None:
-        try:
-            with runner:
-                runner.run(_serve(hub, ready))
-        except Exception as error:
-            if ready.done():
-                raise
-            ready.set_exception(error)
-
-    thread = threading.Thread(target=run, name="hub", daemon=True)
-    thread.start()
-    try:
-        ready.result()
-        yield
-    finally:
-        with suppress(RuntimeError):  # its loop is closed if it has stopped already
-            ask_to_stop()
-        thread.join()
-
-
-async def _serve(hub: "Hub", ready: Future[None]) -> None:
-    from tockwork_server.http.app import serving
-
-    async with serving(hub):
-        ready.set_result(None)
-        await hub.stop_asked.wait()

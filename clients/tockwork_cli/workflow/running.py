@@ -16,6 +16,7 @@ from tockwork_cli.connecting import connect, fetch, is_transient
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import print_json, print_warnings, say, tell
 from tockwork_cli.status import FAILED
+from tockwork_cli.transient import some_hub
 from tockwork_cli.workflow.source import Source, name_option, takes_source
 from tockwork_cli.workflow.steering import mode_option
 from tockwork_cli.workflow.view import live_view
@@ -43,8 +44,6 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
     Where no Hub runs, it starts one for its own length. The exit status is 1 if the run stalls or
     aborts. Ctrl-C kills the running jobs and stops the run.
     """
-    from tockwork_cli.transient import some_hub  # it brings asyncio, which the other verbs spare
-
     name = name or source.name
     with some_hub() as hub:
         _make_way(hub, name)
