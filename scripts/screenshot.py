@@ -16,11 +16,11 @@ from tockwork import Client
 ROOT = Path(__file__).resolve().parent.parent
 TOCKWORK = Path(sysconfig.get_path("scripts")) / "tockwork"
 
-# The audit takes a varying time, and every seventh fails.
+# The audit takes a varying time, and fails once.
 SETTINGS = """
 [job_types."trove.audit"]
 description = "Audit the trove."
-argv = ["sh", "-c", "n=$TOCKWORK_JOB_ID; sleep 0.$((n * 5 % 6 + 2)); echo Checked; test $((n % 7)) != 0"]
+argv = ["sh", "-c", "n=$TOCKWORK_JOB_ID; sleep 0.$((n * 5 % 6 + 2)); echo Checked; test $n != 6"]
 """
 SCHEDULES = [
     ("Backup to tape", "30 22 * * 1-5", "noop"),

@@ -4,6 +4,7 @@ import { h } from "./core/dom.js";
 import { follow } from "./core/events.js";
 import { session, signInWithCode, signInWithToken } from "./core/hub.js";
 import { field, submitButton } from "./parts/controls.js";
+import { closeDialog } from "./parts/overlays.js";
 
 let token = "";
 
@@ -22,6 +23,7 @@ function noteTrouble(error) {
 }
 
 async function signIn() {
+  closeDialog(); // that the last session left open
   await signInWithToken(token.trim()).catch(noteTrouble);
   token = "";
   follow();

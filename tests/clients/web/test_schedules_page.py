@@ -127,7 +127,7 @@ def test_a_run_in_the_history_opens_its_job(page, hub):
     expect(rows(page, "Schedules")).to_contain_text("succeeded")
     expect(field(page, "Recent outcomes and durations").get_by_role("listitem")).to_have_count(2)
 
-    runs.first.get_by_text("manual").dblclick()
+    runs.first.get_by_text("manual", exact=True).dblclick()
     expect(region(page, f"Job {newest}")).to_be_visible()
     expect(page.get_by_role("heading", name="Batch")).to_be_visible()
     page.go_back()

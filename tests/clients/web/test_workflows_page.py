@@ -1,11 +1,16 @@
 """The Workflows page: the graph, the table, and steering."""
 
+import random
+from itertools import combinations
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import button, go, region, rows
+from tests.support.pages import button, field, go, region, rows
 from tests.support.waiting import until
 
+LAY_OUT = """async ([graph, folded]) =>
+    (await import("/page/workflows/layout.js")).layOut(graph, new Set(folded)).boxes"""
 FLOW = '''
 [scheduling]
     cycling mode = integer
@@ -118,7 +123,68 @@ def test_of_5000_tasks_only_those_in_view_are_drawn(page, show):
         "[scheduling]\n[[graph]]\nR1 = start => t<n>"
     )
     expect(box(page, "1/t_n0001")).to_be_in_viewport()
+    expect(box(page, "1/start")).to_be_in_viewport()
     assert page.locator(".box").count() < 100
+    button(page, "Zoom out").click()
+    expect(page.locator(".sheet")).to_have_css("zoom", "0.8")
     page.locator(".graph").evaluate("graph => { graph.scrollTop = graph.scrollHeight; }")
     expect(box(page, "1/t_n5000")).to_be_visible()
     assert page.locator(".box").count() < 100
+
+
+def test_a_broadcast_is_made_from_a_tasks_menu_and_cancelled(page, hub, show):
+    name = show(paused=True)
+    choose(page, "1/mix", "Broadcast")
+    expect(field(page, "Cycle")).to_have_value("1")
+    field(page, "Task or family").fill("OVENS")
+    send = button(page.get_by_role("dialog"), "Broadcast")
+    field(page, "Settings").fill("scirpt=true")
+    send.click()
+    expect(page.get_by_role("dialog").get_by_role("status")).to_contain_text("scirpt")
+    field(page, "Settings").fill("[environment]ANSWER=42\n\n")
+    send.click()
+    page.get_by_role("link", name="Broadcasts").click()
+    expect(rows(page, "Broadcasts")).to_contain_text("1OVENS[environment]ANSWER42")
+    button(rows(page, "Broadcasts"), "Cancel").click()
+    expect(page.get_by_text("No active broadcasts")).to_be_visible()
+    assert hub.call("broadcast.list", workflow=name)["items"] == []
+
+
+def test_edit_runtime_broadcasts_only_what_was_changed(page, hub, show):
+    name = show(paused=True)
+    choose(page, "1/mix", "Edit Runtime")
+    expect(field(page, "[environment]ANSWER")).to_have_value("41")
+    field(page, "[environment]OTHER").fill("different")
+    field(page, "[environment]OTHER").fill("same")
+    expect(button(page, "Broadcast changes")).to_be_disabled()
+    field(page, "[environment]ANSWER").fill("42")
+    script = field(page, "script").input_value() + '\necho "and #1, it\'s more"'
+    field(page, "script").fill(script)
+    button(page, "Broadcast changes").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    made = hub.call("broadcast.list", workflow=name)["items"]
+    assert {
+        (each["point"], each["namespace"], each["setting"]): each["value"] for each in made
+    } == {
+        ("1", "mix", "[environment]ANSWER"): "42",
+        ("1", "mix", "script"): script,
+    }
+    choose(page, "1/mix", "Trigger")
+    choose(page, "1/mix", "Log")
+    expect(page.get_by_role("log")).to_contain_text("answer 42 and #1, it's more")
+
+
+def test_no_two_boxes_overlap_in_any_graph_however_it_is_folded(page):
+    chance = random.Random(7)
+    for size in (1, 2, 10, 40, 150):
+        nodes = [f"{point}/t{number}" for point in (1, 2) for number in range(size)]
+        edges = [sorted(chance.sample(nodes, 2), key=nodes.index) for _ in range(3 * size)]
+        families = {f"t{number}": [chance.choice("ABC")] for number in range(0, size, 2)}
+        for folded in ([], ["A", "B"]):  # which closes loops
+            graph = {"nodes": nodes, "edges": edges, "families": families}
+            boxes = page.evaluate(LAY_OUT, [graph, folded])
+            assert sorted(id for each in boxes for id in each["members"]) == sorted(nodes)
+            for a, b in combinations(boxes, 2):
+                assert a["x"] != b["x"] or abs(a["y"] - b["y"]) > a["height"], (a, b)
+            x = {each["id"]: each["x"] for each in boxes}
+            assert folded or all(x[a] < x[b] for a, b in edges if a[0] == b[0])

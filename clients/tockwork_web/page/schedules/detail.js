@@ -108,13 +108,9 @@ function history(name) {
   const runs = table(
     "Runs",
     data.items,
-    { key: (run) => run.number, props: opensItsJob },
+    { key: (run) => run.number, props: opensItsJob, minor: ["Started", "Reason"] },
     {
-      "Nominal time": ({ nominal, through, count }) =>
-        twoLines(
-          h("time", wallTime(nominal)),
-          count > 1 && through && `${counted(count, "time")}, to ${wallTime(through)}`,
-        ),
+      "Nominal time": nominalTime,
       Started: (run) =>
         run.started && twoLines(h("time", wallTime(run.started)), run.ended && `took ${took(run)}`),
       Reason: (run) => run.reason,
@@ -130,6 +126,15 @@ function history(name) {
     pager,
   );
 }
+
+/** @param {Run} run */
+const nominalTime = ({ nominal, through, count, reason, started }) => [
+  twoLines(
+    h("time", wallTime(nominal)),
+    count > 1 && through && `${counted(count, "time")}, to ${wallTime(through)}`,
+  ),
+  h("div.hint.instead", started ? `${reason}, started ${wallTime(started)}` : reason),
+];
 
 /** @param {Run} run @returns {Props} */
 function opensItsJob({ job }) {

@@ -19,7 +19,7 @@ const ZOOM = { least: 0.4, most: 1.6, step: 1.25 };
 
 /** How one workflow is looked at. */
 class Viewpoint {
-  zoom = 1;
+  zoom = innerWidth < 600 ? 1 / ZOOM.step : 1;
   allCycles = false;
   pointedAt = "";
   area = { left: 0, top: 0, width: 0, height: 0 };

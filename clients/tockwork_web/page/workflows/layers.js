@@ -8,6 +8,7 @@
  */
 
 const GAP = { x: 52, y: 10 };
+const REACH = 220; // a fan of many arrows is centred on its box only this far, so it starts in view
 const MOST_CROSSINGS = 2000; // past this many gaps, long arrows go straight
 
 /**
@@ -78,30 +79,33 @@ function stepper(ranks) {
 function settle(column, neighbours) {
   for (const spot of column) {
     const near = neighbours(spot);
-    if (near) spot.y = near.reduce((sum, { y }) => sum + y, 0) / near.length;
+    if (!near) continue;
+    const top = near.reduce((least, { y }) => Math.min(least, y), Infinity);
+    spot.y = Math.min(near.reduce((sum, { y }) => sum + y, 0) / near.length, top + REACH);
   }
   column.sort((a, b) => a.y - b.y);
-  // Spots that would overlap form a block, which lies where its spots want it on average.
-  /** @type {Array<{count: number, sum: number}>} */
+  stack(column);
+}
+
+/** Spots that would overlap form a block, which lies where they want it on average. @param {Spot[]} column */
+function stack(column) {
+  /** @type {Array<{count: number, sum: number, first: number}>} */
   const blocks = [];
+  const shiftOf = (/** @type {(typeof blocks)[number]} */ { count, sum, first }) =>
+    Math.max(sum / count, first - REACH);
   let height = 0;
   const offsets = column.map((spot) => {
     const offset = height + spot.height / 2;
     height += spot.height + GAP.y;
-    const block = { count: 1, sum: spot.y - offset };
-    for (
-      let last = blocks.at(-1);
-      last && last.sum / last.count > block.sum / block.count;
-      last = blocks.at(-1)
-    ) {
-      block.count += last.count;
-      block.sum += last.sum;
-      blocks.pop();
+    let block = { count: 1, sum: spot.y - offset, first: spot.y - offset };
+    while (blocks.length && shiftOf(blocks[blocks.length - 1]) > shiftOf(block)) {
+      const [above] = blocks.splice(-1);
+      block = { ...above, count: above.count + block.count, sum: above.sum + block.sum };
     }
     blocks.push(block);
     return offset;
   });
-  const shifts = blocks.flatMap(({ count, sum }) => Array(count).fill(sum / count));
+  const shifts = blocks.flatMap((block) => Array(block.count).fill(shiftOf(block)));
   for (const [index, spot] of column.entries()) spot.y = offsets[index] + shifts[index];
 }
 

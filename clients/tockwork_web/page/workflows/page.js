@@ -9,7 +9,7 @@ import { actions, button, select, tabs } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
-
+import { broadcastsCard } from "./broadcasts.js";
 import { graphCard } from "./graph.js";
 import { eventsCard, tasksCard } from "./lists.js";
 import { openTaskMenu } from "./task-menu.js";
@@ -18,7 +18,7 @@ import { openTaskMenu } from "./task-menu.js";
 const VIEWS = {
   Graph: graphCard,
   Table: tasksCard,
-
+  Broadcasts: broadcastsCard,
   Events: eventsCard,
 };
 const MOST_CULPRITS = 8;

@@ -8,8 +8,9 @@ import { jobLink } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
-
+import { openBroadcast } from "./broadcasts.js";
 import { partsOf } from "./layout.js";
+import { openRuntime } from "./runtime.js";
 
 /** @param {string} name the workflow's @param {string} id */
 export function openTaskMenu(name, id) {
@@ -30,6 +31,10 @@ export function openTaskMenu(name, id) {
         "div.menu",
         may("operate") && steering(name, id, task),
         button("Log", "lines", showLog, { disabled: job === null }),
+        may("operate") && [
+          button("Broadcast", "waves", () => openBroadcast(name, partsOf(id))),
+          button("Edit Runtime", "pencil", () => openRuntime(name, id)),
+        ],
       ),
     ];
   });

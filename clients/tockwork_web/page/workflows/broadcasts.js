@@ -1,0 +1,91 @@
+// A workflow's active broadcasts, and the form that makes one.
+
+import { h } from "../core/dom.js";
+import { may } from "../core/hub.js";
+import { card, empty, pending } from "../parts/blocks.js";
+import { actions, button, field, submitButton } from "../parts/controls.js";
+import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { paged, table } from "../parts/tables.js";
+
+/** @typedef {Item<"broadcast.list">} Broadcast */
+
+/** @param {Workflow} workflow */
+export function broadcastsCard({ name }) {
+  const { data, error, pager } = paged("broadcast.list", { workflow: name });
+  const rows = data?.items.length
+    ? broadcastTable(name, data.items)
+    : empty(
+        "waves",
+        "No active broadcasts",
+        "A broadcast overrides a setting of some tasks, without a reload. A task's menu makes one.",
+      );
+  const add = button("Broadcast", "waves", () => openBroadcast(name, { point: "*", name: "root" }));
+  return card("Active broadcasts", may("operate") && add, data ? rows : pending(error), pager);
+}
+
+/** @param {string} workflow @param {Broadcast[]} broadcasts */
+function broadcastTable(workflow, broadcasts) {
+  const cancel = (/** @type {Broadcast} */ { point, namespace, setting }) => {
+    const args = { workflow, points: [point], namespaces: [namespace], settings: [setting] };
+    return button("Cancel", null, () => act("broadcast.cancel", args), { class: "plain danger" });
+  };
+  return table(
+    "Broadcasts",
+    broadcasts,
+    { key: ({ point, namespace, setting }) => `${point}/${namespace} ${setting}` },
+    {
+      Cycle: ({ point }) => (point === "*" ? "All" : point),
+      "Task or family": ({ namespace }) => namespace,
+      Setting: ({ setting }) => h("code", setting),
+      Value: ({ value }) => h("span.text.mono", value),
+      ...(may("operate") && { Action: cancel }),
+    },
+  );
+}
+
+/** @param {string} text */
+export const settingsIn = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+export const SETTINGS_FIELD = {
+  class: "mono",
+  rows: 3,
+  placeholder: "[environment]ANSWER=42",
+  hint: "One setting on each line.",
+};
+
+/** @param {string} workflow @param {{point: string, name: string}} target */
+export function openBroadcast(workflow, target) {
+  const typed = { ...target, settings: "" };
+  const send = async () => {
+    const where = { points: [typed.point.trim()], namespaces: [typed.name.trim()] };
+    const args = { workflow, ...where, settings: settingsIn(typed.settings) };
+    if (await act("broadcast.put", args, "The broadcast is made.")) closeDialog();
+  };
+  openDialog("Broadcast", () =>
+    h(
+      "form.column",
+      { onsubmit: send },
+      h(
+        "div.fields",
+        field("Cycle", typed.point, (point) => Object.assign(typed, { point }), {
+          hint: "* is every cycle.",
+        }),
+        field("Task or family", typed.name, (name) => Object.assign(typed, { name }), {
+          hint: "root is every task.",
+        }),
+      ),
+      field("Settings", typed.settings, (settings) => Object.assign(typed, { settings }), {
+        ...SETTINGS_FIELD,
+        autofocus: true,
+      }),
+      actions(
+        submitButton("Broadcast", typed.settings.trim() !== ""),
+        button("Cancel", null, closeDialog),
+      ),
+    ),
+  );
+}
