@@ -1,5 +1,6 @@
 """Frozen nodes, wrong clocks and a database that goes away, with real processes."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 
 import psycopg
@@ -16,6 +17,7 @@ from tests.support.clusters import (
     start_nodes,
     tick,
 )
+from tests.support.relay import Relay
 from tests.support.waiting import eventually, until
 from tockwork import TockworkError
 from tockwork_server.store.database import WRITE_LOCK
@@ -40,6 +42,28 @@ def test_a_frozen_node_loses_its_roles_and_jobs_and_kills_these_when_it_thaws(
     gate.open()
     found = ended(alpha, id)
     assert (found["state"], found["node"], found["attempt"]) == ("succeeded", "beta", 2)
+
+
+def test_a_node_whose_network_is_cut_loses_its_roles_and_posts_its_job_later(serve, postgres, gate):
+    database = postgres.new_database()
+    with closing(Relay(postgres.port)) as cable:
+        far = database.replace(f":{postgres.port}/", f":{cable.port}/")
+        [alpha] = start_nodes(serve, far, alpha="lease = 3")
+        id, process = begun(alpha, gate.wait, retries=1, transfer=True)
+        tick(alpha)
+        [beta] = start_nodes(serve, database, beta="")
+        cable.cut()
+        gate.open()
+        until(lambda: is_gone(process) and holders(beta, "fires") == ["beta"])
+        assert_it_ticks_on(beta)
+        assert job(beta, id)["state"] == "running"
+
+        cable.mend()
+        found = ended(beta, id)
+        assert (found["state"], found["node"], found["attempt"]) == ("succeeded", "alpha", 1)
+        until(lambda: listed(beta)["alpha"]["state"] == "up")
+        assert holders(alpha, "fires") == ["beta"]
+        assert_it_ticks_on(alpha)
 
 
 async def test_a_node_that_is_back_in_time_keeps_its_processes_and_only_its_tasks_move(
