@@ -66,6 +66,17 @@ class Home:
         fcntl.flock(file, fcntl.LOCK_SH)
         return file
 
+    def introduce(self, standby: dict[str, Any]) -> IO[bytes]:
+        """Say who stands by. Like an address, it is trusted only until the file is closed."""
+        (folder := self.root / "standbys").mkdir(exist_ok=True)
+        for path in folder.glob("*.json"):
+            if _read_if_locked(path) is None:
+                path.unlink(missing_ok=True)
+        return publish(folder / f"{uuid.uuid4().hex}.json", json.dumps(standby))
+
+    def standbys(self) -> list[dict[str, Any]]:
+        return list(filter(None, map(_read_if_locked, self.root.glob("standbys/*.json"))))
+
     def has_standby(self) -> bool:
         lock = _try_lock(self.root / "standby")
         if lock:
@@ -81,12 +92,7 @@ class Home:
 
     def advertised(self) -> dict[str, Any] | None:
         """What the Hub that has the lock says of itself, once it answers."""
-        with suppress(FileNotFoundError), self.address.open("rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return dict(json.load(file))
-        return None
+        return _read_if_locked(self.address)
 
     def advertise(self, address: dict[str, Any]) -> IO[bytes]:
         """Tell clients where the Hub listens.
@@ -95,6 +101,15 @@ class Home:
         takes its port next.
         """
         return publish(self.address, json.dumps(address))
+
+
+def _read_if_locked(path: Path) -> dict[str, Any] | None:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return dict(json.load(file))
+    return None
 
 
 def _try_lock(path: Path) -> IO[bytes] | None:

@@ -198,7 +198,8 @@ class Hub:
 
     async def _take_over(self) -> None:
         try:
-            with self.home.stand_by():
+            row = self.node.as_row(self.started, "standby")
+            with self.home.stand_by(), self.home.introduce(row._asdict()):
                 if lock := await standby.wait_for_lock(self):
                     self._folder.enter_context(lock)
                     await _keep_trying(self._take_up_work, self.stop_asked)

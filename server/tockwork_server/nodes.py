@@ -25,7 +25,7 @@ class NodeRow(NamedTuple):
 
     name: str
     id: str  # new at each start
-    state: str  # up, stopping or down
+    state: str  # up, stopping or down; a standby is in no table
     host: str
     url: str | None
     folder: str  # the marker of its base folder

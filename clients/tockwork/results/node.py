@@ -21,7 +21,7 @@ class NodeSettings(TypedDict):
 
 class Node(TypedDict):
     name: str
-    state: Literal["up", "stopping", "down"]
+    state: Literal["up", "stopping", "down", "standby"]
     host: str
     url: str | None
     started: str

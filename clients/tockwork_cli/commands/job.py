@@ -123,6 +123,9 @@ def submit(
 )
 @click.option("--command", metavar="NAME", help="Only of this job type.")
 @click.option("--queue", metavar="NAME", help="Only of this queue.")
+@click.option("--origin", metavar="NAME", help="Only those made by clockwork, workflow and so on.")
+@click.option("--owner", metavar="NAME", help="Only of this schedule or workflow.")
+@click.option("--node", metavar="NAME", help="Only those that ran on this node, or wait for it.")
 @limit_option
 @json_option
 def list_jobs(limit: int, as_json: bool, **filters: str | None) -> None:

@@ -37,6 +37,11 @@ class Node:
     def strain(self) -> str | None:
         return readings.strain(self.readings, self.settings)
 
+    @property
+    def keeps_its_jobs(self) -> bool:
+        """A transient Hub's jobs wait for it while it lasts, lest a node that joins take them."""
+        return self._hub.transient and not self._hub.store.database.is_sqlite
+
     def readings_of(self, node: NodeRow) -> dict[str, Any]:
         """Readings a few seconds old. On SQLite the row has only those of the node's start."""
         is_here = node.id == self.id or self._hub.store.database.is_sqlite
@@ -54,6 +59,26 @@ class Node:
         holder = nodes.holder(known, setting)
         return holder is not None and holder.id == self.id
 
+    def as_row(self, now: float, state: str = "up") -> NodeRow:
+        return NodeRow(
+            name=self.name,
+            id=self.id,
+            state=state,
+            host=socket.gethostname(),
+            url=self.url,
+            folder="",
+            transient=self._hub.transient,
+            started=now,
+            up_since=now,
+            heard=None,
+            expires=None,
+            overrides=self._overrides,
+            stop=None,
+            condemned=None,
+            readings=self.readings,
+            **self._offer(),
+        )
+
     def join(self, tx: Tx, folder: str) -> None:
         hub = self._hub
         known = nodes.read_all(tx)
@@ -67,25 +92,8 @@ class Node:
             now = heard = hub.clock.align(tx)
             expires = now + self.settings["lease"]
             self._require_place(known, folder, now)
-        row = NodeRow(
-            name=self.name,
-            id=self.id,
-            state="up",
-            host=socket.gethostname(),
-            url=self.url,
-            folder=folder,
-            transient=hub.transient,
-            started=now,
-            up_since=now,
-            heard=heard,
-            expires=expires,
-            overrides=self._overrides,
-            stop=None,
-            condemned=earlier.condemned if earlier else None,
-            readings=self.readings,
-            **self._offer(),
-        )
-        nodes.put(tx, row)
+        row = self.as_row(now)._replace(folder=folder, heard=heard, expires=expires)
+        nodes.put(tx, row._replace(condemned=earlier.condemned if earlier else None))
         orphans.inherit(hub, tx, known, folder)
         tx.after_commit(lambda: setattr(self, "has_joined", True))
 

@@ -27,6 +27,8 @@ def free_tasks(hub: "Hub", tx: Tx, name: str) -> None:
     for job in _running_on(tx, name):
         if is_task(hub, job):
             lifecycle.put_back(tx, job)
+    if nodes.get(tx, name).transient:
+        transfer.release_held(tx, name)
 
 
 def lose_to_silence(hub: "Hub", tx: Tx, node: NodeRow) -> None:
@@ -55,6 +57,8 @@ def inherit(hub: "Hub", tx: Tx, before: Sequence[NodeRow], folder: str) -> None:
     for node in before:
         is_predecessor = node.name == hub.node.name or hub.store.database.is_sqlite
         is_same_folder = node.folder == folder
+        if node.transient and (is_predecessor or is_same_folder):
+            transfer.release_held(tx, node.name)
         for job in _running_on(tx, node.name) if is_predecessor or is_same_folder else ():
             is_safe = is_predecessor and (is_same_folder or is_task(hub, job))
             if is_safe or status.read(status_path_of(hub.home, job)).pid:

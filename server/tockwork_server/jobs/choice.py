@@ -29,13 +29,20 @@ class Chooser:
         self.left_some = False  # whether the last choice left jobs to a peer
 
     def choose(
-        self, db: Reader, types: Mapping[str, JobType], slots: int, peers: Sequence[NodeRow] = ()
+        self,
+        db: Reader,
+        types: Mapping[str, JobType],
+        slots: int,
+        peers: Sequence[NodeRow] = (),
+        *,
+        own_only: bool = False,
     ) -> dict[int, JobType]:
         self.left_some = False
+        takes = (self._node,) if own_only else (None, self._node)
         heads = [
             head
             for head in queries.heads(db, self._floor)
-            if head.lane.command in types and head.lane.only_on in (None, self._node)
+            if head.lane.command in types and head.lane.only_on in takes
         ]
         if not heads:
             return {}

@@ -145,7 +145,8 @@ class Executor:
         if not (self._accepting and self._has_begun) or (peers := self._peers(tx)) is None:
             return
         slots = 0 if hub.node.strain else hub.node.settings["slots"]
-        chosen = self._chooser.choose(tx, hub.job_types, slots, peers)
+        own_only = hub.transient and bool(peers)
+        chosen = self._chooser.choose(tx, hub.job_types, slots, peers, own_only=own_only)
         if self._chooser.left_some:
             tx.after_commit(self._look_again_soon)
         if chosen and peers:

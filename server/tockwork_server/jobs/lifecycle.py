@@ -70,7 +70,10 @@ def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
     if outcome.state in ("failed", "lost") and may_retry:
         backoff = min(job.retry_delay * 2 ** min(job.retried, 30), LONGEST_BACKOFF)
         due = tx.now + max(backoff, job.retry_delay)
-        _queue_again(tx, job, ended, retried=job.retried + 1, not_before=due)
+        queued = _queue_again(tx, job, ended, retried=job.retried + 1, not_before=due)
+        if hub.node.keeps_its_jobs and job.node == hub.node.name:
+            lane = job.own_lane._replace(only_on=job.node).encode()
+            _change(tx, queued, queued._replace(lane=lane))
         tx.signal(TOPIC)
     else:
         _end(hub, tx, job, ended)

@@ -75,7 +75,7 @@ def enqueue(
     env: dict[str, str] | None = None,
 ) -> Job:
     """Add a job. If there is room, it is claimed in the same transaction."""
-    row = new_row(tx, author, spec, origin=origin, owner=owner, env=env)
+    row = _kept(hub, new_row(tx, author, spec, origin=origin, owner=owner, env=env))
     job = Job(**{**_UNSET, **row, "id": tx.scalar(_INSERT, row)})
     events.emit(tx, "job.queued", id=job.id)
     hub.executor.look_for_work(tx)
@@ -86,6 +86,7 @@ def enqueue_rows(hub: "Hub", tx: Tx, rows: Sequence[dict[str, Any]]) -> list[int
     """Add many jobs, each made by `new_row`, far faster than one by one. Ids come in their order."""
     if not rows:
         return []
+    rows = [_kept(hub, row) for row in rows]
     ids = sorted(tx.scalars(_INSERT, rows))  # no other writer runs, and ids only grow
     events.emit(tx, "job.queued", id=ids[0], count=len(ids))
     hub.executor.look_for_work(tx)
@@ -116,3 +117,9 @@ def new_row(
         "attempt": 0,
         "retried": 0,
     }
+
+
+def _kept(hub: "Hub", row: dict[str, Any]) -> dict[str, Any]:
+    if not hub.node.keeps_its_jobs or row["only_on"]:
+        return row
+    return row | {"lane": Lane.decode(row["lane"])._replace(only_on=hub.node.name).encode()}

@@ -35,7 +35,7 @@ def release(tx: Tx, lane: Lane, ids: list[int]) -> None:
 
 
 def release_all(tx: Tx, node: NodeRow) -> None:
-    for lane in _lanes_of(tx, node.name):
+    for lane in lanes_of(tx, node.name):
         _release(tx, lane, _may_leave(node))
 
 
@@ -52,9 +52,15 @@ def repin(tx: Tx, job: Job, name: str) -> None:
     tx.signal(lifecycle.TOPIC)
 
 
+def release_held(tx: Tx, name: str) -> None:
+    """Let any node take the jobs that wait for one which they did not ask for."""
+    for lane in lanes_of(tx, name):
+        _release(tx, lane, jobs.c.only_on.is_(None))
+
+
 def held_for(db: Reader, name: str) -> list[Job]:
     """The jobs that wait for a node which they did not ask for."""
-    lanes = [lane.encode() for lane in _lanes_of(db, name)]
+    lanes = [lane.encode() for lane in lanes_of(db, name)]
     asked = jobs.c.only_on.is_distinct_from(name)
     ids = db.scalars(sa.select(jobs.c.id).where(_QUEUED, jobs.c.lane.in_(lanes), asked))
     return [queries.get(db, id) for id in ids]
@@ -70,6 +76,6 @@ def _may_leave(node: NodeRow) -> sa.ColumnElement[bool]:
     return sa.func.coalesce(jobs.c.transfer, node.settings["transfer"]).is_(True)
 
 
-def _lanes_of(db: Reader, name: str) -> list[Lane]:
+def lanes_of(db: Reader, name: str) -> list[Lane]:
     lanes = map(Lane.decode, db.scalars(sa.select(jobs.c.lane).where(_QUEUED).distinct()))
     return [lane for lane in lanes if lane.only_on == name]

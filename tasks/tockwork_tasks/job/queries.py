@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.jobs import transfer
 from tockwork_server.jobs.model import FINAL_STATES, Job
 from tockwork_server.store.paging import one_page, page
 from tockwork_server.store.transaction import Reader
@@ -14,17 +15,20 @@ _FILTERS: list[str] = ["command", "queue", "origin", "owner"]
 
 def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
     states = [args["state"]] if "state" in args else ["queued", "running", *FINAL_STATES]
-    newest = sa.union_all(*(sa.select(_newest_ids(state, args)) for state in states))
+    newest = sa.union_all(*(sa.select(_newest_ids(db, state, args)) for state in states))
     query = sa.select(jobs).where(jobs.c.id.in_(newest))
     return page(db, query, jobs.c.id, args, lambda row: Job._make(row).as_json(), descending=True)
 
 
-def _newest_ids(state: str, args: dict[str, Any]) -> sa.Subquery:
+def _newest_ids(db: Reader, state: str, args: dict[str, Any]) -> sa.Subquery:
     """A page's worth from one state, which the index jobs_by_state gives without reading a row."""
     filters = {key: args[key] for key in _FILTERS if key in args}
-    if "node" in args:
-        filters["only_on" if state == "queued" else "node"] = args["node"]
     query = sa.select(jobs.c.id).filter_by(state=state, **filters)
+    if "node" in args and state == "queued":  # the lane says which node it waits for now
+        lanes = transfer.lanes_of(db, args["node"])
+        query = query.where(jobs.c.lane.in_([lane.encode() for lane in lanes]))
+    elif "node" in args:
+        query = query.filter_by(node=args["node"])
     return one_page(query, jobs.c.id, args, descending=True).subquery()
 
 

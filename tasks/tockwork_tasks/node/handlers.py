@@ -78,6 +78,9 @@ def _set_condemned(tx: Tx, call: Call, how: str | None) -> Result:
 
 def _shown(db: Reader, call: Call) -> dict[str, Result]:
     known, used = nodes.read_all(db), queries.slots_used(db)
+    running = {node.name for node in known if node.state != "down"}
+    standbys = (nodes.NodeRow(**each) for each in call.hub.home.standbys())
+    known += [node for node in standbys if node.name not in running]
     firing, master = nodes.holder(known, "run_schedules"), nodes.holder(known, "master")
     return {
         node.name: {

@@ -96,6 +96,18 @@ def test_a_list_runs_over_pages_and_says_when_it_is_cut(served):
     assert "--limit 0" in cut.stderr
 
 
+def test_a_list_is_narrowed_by_node_origin_and_owner(served):
+    def listed(*filters):
+        return [job["id"] for job in served.cli.json("job", "list", *filters)["items"]]
+
+    away = served.client.job.submit(command="noop", node="away")["id"]
+    served.client.workflow.put(name="mine", definition={"graph": "a", "tasks": {"a": {}}})
+    served.client.workflow.play(name="mine")
+    [task] = served.client.workflow.tasks(name="mine")["items"]
+    assert listed("--node", "away") == [away]
+    assert listed("--origin", "workflow", "--owner", "mine") == [task["job"]]
+
+
 def test_a_table_has_local_times_and_text_as_it_was_typed(served):
     queue = "[bold]夜[/bold]"
     job = served.client.job.wait(id=shell(served, "true", queue=queue))

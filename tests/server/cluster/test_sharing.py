@@ -206,3 +206,27 @@ async def test_a_folder_that_uses_postgresql_gets_no_sqlite_store(start_hub, dat
         await start_hub(transient=transient)
     assert "hush" not in str(refused.value)
     assert not (first.home / "tockwork.db").exists()
+
+
+async def test_a_transient_hub_and_a_node_that_joins_keep_to_their_own_jobs(start):
+    guest = await start("guest", "slots = 0", transient=True)
+    alpha = await start("alpha")
+    own = await guest.shell('test "$TOCKWORK_ATTEMPT" = 2', retries=1, retry_delay=0)
+    assert (await alpha.run("shell", {"script": "true"}))["node"] == "alpha"
+    assert await alpha.state_of(own) == "queued"
+
+    await guest.call("node.settings", settings={"slots": 9})
+    await alpha.call("node.settings", settings={"slots": 0})
+    theirs = await alpha.shell("true")
+    assert ((await guest.ended(own))["node"], await alpha.state_of(theirs)) == ("guest", "queued")
+
+    await guest.call("node.settings", settings={"slots": 0})
+    left = await guest.shell("true")
+    assert [job["id"] for job in (await alpha.call("job.list", node="guest"))["items"]] == [
+        left,
+        own,
+    ]
+    await guest.stop()
+    assert [job["id"] for job in (await alpha.call("job.list", node="guest"))["items"]] == [own]
+    await alpha.call("node.settings", settings={"slots": 9})
+    assert (await alpha.ended(left))["node"] == "alpha"

@@ -57,6 +57,20 @@ async def test_a_standby_answers_reads_and_waits_and_refuses_writes(start_hub, d
     assert (await standby.run("noop"))["state"] == "succeeded"
 
 
+async def test_a_standby_is_listed_for_as_long_as_it_stands_by(start_hub):
+    async def states(node):
+        return {each["name"]: each["state"] for each in (await node.call("node.list"))["items"]}
+
+    alpha, beta = await start_hub(node="alpha"), await start_hub(node="beta")
+    assert await states(alpha) == await states(beta) == {"alpha": "up", "beta": "standby"}
+    await beta.stop()
+    assert await states(alpha) == {"alpha": "up"}
+    await beta.start()
+    await alpha.stop()
+    await eventually(lambda: not beta.hub.node.read_only)
+    assert await states(beta) == {"alpha": "down", "beta": "up"}
+
+
 async def test_a_standby_that_stops_leaves_the_other_node_as_it_was(start_hub):
     first, standby = await start_hub(), await start_hub()
     await standby.stop()
