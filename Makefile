@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint lock
+.PHONY: bench test lint lock
 
 test: .venv/dev.installed
 	$(BIN)/pytest -q -n 4
@@ -14,12 +14,22 @@ lint: .venv/dev.installed node_modules/.installed
 	$(BIN)/python scripts/page_types.py > node_modules/.tasks.d.ts
 	npm run --silent lint
 
+# ROWS="single firing --quick" chooses; see docs/performance.md.
+bench: .venv/dev.installed .peers/installed
+	$(BIN)/python -m benchmarks $(ROWS)
+
+.peers/installed: requirements/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install -q --require-hashes -r $<
+	touch $@
+
 # Needs uv. Pins every dependency, with its hashes, for all platforms.
 LOCK := uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate
 lock:
 	$(LOCK) --group dev -o requirements/dev.txt
 	$(LOCK) -c requirements/dev.txt -o requirements/run.txt
+	$(filter-out pyproject.toml,$(LOCK)) --group peers -o requirements/peers.txt
 
 .venv/%.installed: requirements/%.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -1,0 +1,1 @@
+"""tockwork beside its peers. docs/performance.md has the method."""

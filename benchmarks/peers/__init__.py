@@ -1,0 +1,1 @@
+"""Programs that time the peers for schedules and workflows, in their own environment."""

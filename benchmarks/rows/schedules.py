@@ -1,0 +1,90 @@
+"""Many schedules: all due at once, and none due."""
+
+import asyncio
+import statistics
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from benchmarks.bench import PEERS, Bench, answer_of, pid_of, timed
+from benchmarks.report import Figure
+from benchmarks.usage import cpu_seconds, megabytes
+from tockwork import AsyncClient
+
+MANY = 10_000
+HALF_A_DAY = 43_200
+
+
+class Burst(NamedTuple):
+    seconds: float  # until the last job is queued
+    slowest_call: float
+    missed: int
+
+
+def firing(bench: Bench) -> Iterator[Figure]:
+    """10,000 schedules due in one second, until all are queued"""
+    count = bench.size(MANY)
+    bursts = [burst(bench, count) for _ in range(bench.rounds)]
+    ours = statistics.median(each.seconds for each in bursts)
+    program = PEERS / "python", "-m", "benchmarks.peers.fire_apscheduler"
+    theirs = answer_of(*program, bench.folder(), count)
+    yield Figure("tockwork", ours, "s")
+    yield Figure("APScheduler", theirs, "s")
+    yield Figure("speed of tockwork to APScheduler's", theirs / ours, "x", at_least=10)
+    yield Figure("missed", sum(each.missed for each in bursts), "", at_most=0)
+    slowest = statistics.median(each.slowest_call for each in bursts)
+    yield Figure("slowest call meanwhile", slowest * 1000, "ms", at_most=100)
+
+
+def idle(bench: Bench) -> Iterator[Figure]:
+    """An idle Hub with 10,000 schedules"""
+    seconds = bench.size(20)
+    with bench.hub() as hub:
+        put(hub, bench.size(MANY), time.time() + HALF_A_DAY)
+        time.sleep(1)
+        before = cpu_seconds([pid_of(hub)])
+        time.sleep(seconds)
+        share = (cpu_seconds([pid_of(hub)]) - before) / seconds
+        yield Figure("memory", megabytes(pid_of(hub)), "MB", at_most=120)
+        yield Figure("share of a core", share * 100, "%", at_most=1)
+
+
+def burst(bench: Bench, count: int) -> Burst:
+    with bench.hub() as hub:
+        sample = count // 10
+        pace = timed(put, hub, sample, time.time() + HALF_A_DAY) / sample
+        due = int(time.time() + 1.5 * pace * count + 2)
+        put(hub, count, due)
+        if time.time() > due:
+            raise SystemExit("The schedules were due before all were stored. Is the machine busy?")
+        time.sleep(due - time.time())
+        calls: list[float] = []
+        while time.time() < due + 60 + count / 1000:
+            calls.append(timed(hub.client.queue.put, name="probe", limit=len(calls) + 1))
+            began = time.monotonic()
+            newest = hub.client.job.list(limit=1)["items"]
+            calls.append(time.monotonic() - began)
+            if newest and newest[0]["id"] >= count:
+                break
+            time.sleep(0.01)
+        seconds = time.time() - due
+        hub.client.node.settings(settings={"slots": 0})  # or the list would vie with the jobs
+        fired = {job["owner"] for job in hub.client.items("job.list", limit=1000)}
+    return Burst(seconds, max(calls), count - len(fired))
+
+
+def put(hub: Any, count: int, due: float) -> None:
+    """Store daily schedules."""
+    rule = f"every(1).days.at({datetime.fromtimestamp(due, UTC):%H:%M:%S})"
+    names = (f"schedule {n}" for n in range(count))
+
+    async def some(client: AsyncClient) -> None:
+        for name in names:
+            await client.call("clockwork.put", name=name, rule=rule, zone="UTC", command="job")
+
+    async def every() -> None:
+        async with AsyncClient(home=hub.home) as client:
+            await asyncio.gather(*(some(client) for _ in range(32)))
+
+    asyncio.run(every())
