@@ -55,13 +55,13 @@ async def webhook():
 
 
 @asynccontextmanager
-async def mailbox():
+async def mailbox(port=0):
     receiver = Receiver()
     loop = asyncio.get_running_loop()
     async with await loop.create_server(
-        lambda: SMTP(receiver, hostname="localhost"), "127.0.0.1", 0
+        lambda: SMTP(receiver, hostname="localhost"), "127.0.0.1", port
     ) as server:
-        port = server.sockets[0].getsockname()[1]
+        port = receiver.port = server.sockets[0].getsockname()[1]
         receiver.url = f"mailto://127.0.0.1:{port}?from=hub@example.org&to=ops@example.org&cto=60"
         yield receiver
 

@@ -6,6 +6,11 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class WorkflowOwed(TypedDict):
+    count: int
+    due: str
+
+
 class Workflow(TypedDict):
     name: str
     state: Literal["new", "running", "paused", "stalled", "stopped", "completed", "aborted"]
@@ -19,6 +24,7 @@ class Workflow(TypedDict):
     started: str | None
     ended: str | None
     counts: NotRequired[dict[str, int]]
+    owed: NotRequired[WorkflowOwed]
     folder: str
     changed: NotRequired[bool]
     created: NotRequired[bool]

@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -24,6 +25,8 @@ from tockwork_cli.workflow.words import UNDER_WAY, explanation, print_workflow, 
 
 _LOOK_SECONDS = 0.5
 _KILL_SECONDS = 30
+_OWED_SECONDS = 120
+_LONGEST_RETRY_PAUSE = 5
 _LOGS_SHOWN = 3
 _LOG_LINES = 10
 _GONE_WRONG = ("stalled", "aborted")
@@ -57,11 +60,13 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
         except KeyboardInterrupt:
             say("Killing the running jobs, and stopping.")
             _report(hub, _stop(hub, name))
+            _wait_for_what_is_owed(hub, name)
             raise SystemExit(FAILED) from None
         _report(hub, workflow)
-        if is_transient(hub) and workflow["state"] == "stalled":
+        if is_transient(hub) and workflow["state"] in _GONE_WRONG:
             _stop(hub, name)
             say(_HOW_TO_GO_ON.format(shlex.quote(name)))
+        _wait_for_what_is_owed(hub, name)
     if workflow["state"] in _GONE_WRONG:
         raise SystemExit(FAILED)
 
@@ -115,6 +120,20 @@ def _stop(hub: Client, name: str) -> Result:
     _wait(hub, name, _KILL_SECONDS)
     hub.call("workflow.stop", name=name, mode="now")
     return hub.call("workflow.get", name=name)
+
+
+def _wait_for_what_is_owed(hub: Client, name: str) -> None:
+    """A transient Hub's handlers and mail would else wait for the next `tockwork serve`."""
+    if not is_transient(hub):
+        return
+    deadline = time.monotonic() + _OWED_SECONDS
+    with suppress(KeyboardInterrupt):
+        while owed := hub.call("workflow.get", name=name).get("owed"):
+            pause = datetime.fromisoformat(owed["due"]).timestamp() - time.time()
+            if pause > _LONGEST_RETRY_PAUSE or time.monotonic() > deadline:
+                say(f"{owed['count']} handler(s) or mail(s) are left for `tockwork serve` to do.")
+                return
+            time.sleep(max(pause, 0.05))
 
 
 def _wait(hub: Client, name: str, timeout: float | None) -> Result:

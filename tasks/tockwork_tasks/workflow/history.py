@@ -16,6 +16,7 @@ from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.events import debts
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
 
@@ -30,7 +31,7 @@ _SHOWN = sa.or_(tasks.c.spawned, tasks.c.held, tasks.c.state != "waiting")
 def described(db: Reader, row: RunRow) -> dict[str, Any]:
     query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, _SHOWN)
     counts = {state: count for state, count in db.all(query.group_by(tasks.c.state))}  # noqa: C416
-    return row.as_json() | {"counts": counts}
+    return row.as_json() | {"counts": counts} | debts.summary(db, row.id)
 
 
 def list_workflows(db: Reader, args: Args) -> dict[str, Any]:

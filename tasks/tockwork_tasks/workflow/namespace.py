@@ -1,6 +1,7 @@
 from tockwork_server.namespace import JobHooks, Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
+from tockwork_tasks.workflow.events.courier import Courier
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
 from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
@@ -15,7 +16,7 @@ namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking],
     tables=tables.TABLES,
-    services=[SiteFile, Library, PoolLimits, Keeper, Respondent, Mover, Lookout],
+    services=[SiteFile, Library, PoolLimits, Keeper, Courier, Respondent, Mover, Lookout],
     job_types=JOB_TYPES,
     job_hooks=JobHooks(
         hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened

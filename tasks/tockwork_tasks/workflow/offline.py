@@ -9,6 +9,7 @@ from typing import Any
 
 from tockwork_tasks.workflow.definition.build import define
 from tockwork_tasks.workflow.definition.definition import Definition
+from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.read import read_flow
 from tockwork_tasks.workflow.reader.surroundings import render_flow, site_in
@@ -19,4 +20,5 @@ def load(bundle: Bundle, name: str, variables: Mapping[str, Any], home: Path) ->
     site = site_in(home, os.environ)
     rendered = render_flow(bundle, name, variables, os.environ, site)
     definition = define(read_flow(rendered), now=time.time())
+    check_site_events(site.tree, definition.tree, definition.runtime)
     return replace(definition, warnings=(*site.warnings, *definition.warnings))

@@ -88,6 +88,9 @@ runs = Table(
     Column("horizon", BigInteger),
     Column("oldest_broadcast", BigInteger),
     Column("tally", Json, nullable=False),
+    Column("timers", Json),
+    Column("task_events", Json),
+    Column("mailed", Json),
     Column("due", Time),
     Column("behind", Boolean, nullable=False),
     Column("started", Time),
@@ -113,6 +116,7 @@ tasks = Table(
     Column("followed", Boolean, nullable=False),
     Column("held", Boolean, nullable=False),
     Column("forced", Boolean, nullable=False),
+    Column("late", Boolean, nullable=False),
     Column("reach", BigInteger, nullable=False),
     Column("outputs", Json),
     Column("progress", Json),
@@ -208,4 +212,20 @@ broadcast_history = _broadcast_table(
     "workflow_broadcast_history", Column("change", Text, nullable=False)
 )
 
-OF_A_RUN = (broadcasts, broadcast_history, tasks, waits, outside_events, events)
+# The handlers and mail that events have called for, until each is done.
+owed = Table(
+    "workflow_owed",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("run", Id, nullable=False),
+    Column("kind", Name, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("due", Time, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("what", Json, nullable=False),
+    Index("workflow_owed_by_run", "run", "kind", "id"),
+    Index("workflow_owed_due", "due"),
+    sqlite_autoincrement=True,
+)
+
+OF_A_RUN = (owed, broadcasts, broadcast_history, tasks, waits, outside_events, events)

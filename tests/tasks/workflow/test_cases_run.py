@@ -24,7 +24,9 @@ async def test_a_case_runs_as_in_cylc(live, case):
     assert sorted(graph["nodes"]) == sorted(expected["nodes"])
     assert sorted(graph["edges"]) == sorted(expected["edges"])
     await flow.play()
-    assert await flow.outcome() == expected["outcome"]
+    stalls = expected["outcome"] == "stalled"  # and their stall timeout of zero then aborts them
+    assert await flow.outcome() == ("aborted" if stalls else "completed")
+    assert ("stall" in await flow.happened(tasks=False)) == stalls
     ran = {id: task for id, task in (await flow.instances()).items() if task["job"]}
     assert {id: task["state"] for id, task in ran.items()} == expected["final"]
     if "|" not in text and "-any" not in text:

@@ -21,6 +21,7 @@ from tockwork_tasks.workflow.definition.xtriggers import (
     read_xtrigger,
     used_xtriggers,
 )
+from tockwork_tasks.workflow.events.checks import check_events
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.tree import Place, Section
 
@@ -44,6 +45,7 @@ def define(checked: Checked, *, now: float) -> Definition:
     tasks = _tasks(wiring.tasks, runtime, rosters, cycling, xtriggers)
     check_loops(wiring.dependencies, cycling)
     check_settings(tree, tasks, runtime, cycling, remarks)
+    check_events(tree, tasks, runtime, remarks)
     return Definition(
         tree=tree,
         cycling=cycling,

@@ -11,6 +11,7 @@ from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import broadcasts, journal, pool, queries, tries, why
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
+from tockwork_tasks.workflow.events import owing, timeouts
 
 MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
@@ -24,6 +25,7 @@ def changing(hub: Hub, tx: Tx, row: RunRow) -> Iterator[Run]:
     run = Run(hub, tx, row)
     yield run
     advance(run)
+    _time_out(run)
     close(run)
 
 
@@ -42,6 +44,7 @@ def advance(run: Run) -> None:
 
 
 def close(run: Run) -> None:
+    owing.write_down(run)
     run.save()
     if run.changed:
         events.emit(run.tx, "workflow.changed", name=run.row.name, state=run.row.state)
@@ -103,6 +106,17 @@ def _submit(run: Run) -> bool:
     return bool(ready)
 
 
+def _time_out(run: Run) -> None:
+    for what in timeouts.ring(run):
+        if run.row.is_live and timeouts.aborts(run, what.event):
+            cause = run.row.reason if run.row.state == "stalled" else ""
+            tries.take_back(run, f"the {what.event}")
+            pool.settle(run)
+            end(run, "aborted", f"{what.message} {cause}".strip())
+        elif what.event == timeouts.RESTART:
+            _judge(run)
+
+
 def _judge(run: Run) -> None:
     row = run.row
     if row.stopping:
@@ -113,9 +127,11 @@ def _judge(run: Run) -> None:
     elif row.count(*_HOPEFUL):
         row.state, row.reason = "running", None
     elif stall := why.stall(run):
-        if row.state != "stalled":
+        was, row.state, row.reason = row.state, "stalled", stall.reason
+        if was != "stalled":
             journal.record(run, "stall", f"{stall.reason} {stall.advice}")
-        row.state, row.reason = "stalled", stall.reason
+    elif row.is_in_grace:
+        row.state, row.reason = "running", "Nothing is left to run, unless a task is triggered."
     elif row.tally and row.stop_after is not None:
         reason = f"It reached its stop point, {run.flow.spell(row.stop_after)}."
         is_defined = row.stop_after == run.flow.definition.stop_after

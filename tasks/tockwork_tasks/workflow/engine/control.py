@@ -22,6 +22,7 @@ from tockwork_tasks.workflow.engine import (
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
+from tockwork_tasks.workflow.events import timeouts
 
 
 def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
@@ -32,7 +33,7 @@ def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
 
 def replace_run(hub: Hub, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
     """Close a run's record, and give the new run that follows it."""
-    if old.state == "running" or (old.is_live and old.count(Gate.JOB)):
+    if (old.state == "running" and not old.is_in_grace) or (old.is_live and old.count(Gate.JOB)):
         raise Conflict(
             f"Run {old.number} of {old.name!r} is under way. Stop it with workflow.stop first."
         )
@@ -47,12 +48,15 @@ def replace_run(hub: Hub, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
 def play(run: Run, flow: Flow, *, paused: bool) -> None:
     """Begin a new run, or go on with one that has ended, by the latest definition."""
     row, is_new = run.row, run.row.state == "new"
+    was_complete, row.timers = row.state == "completed", None
     row.state, row.reason, row.ended = "paused" if paused else "running", None, None
     row.started = row.started or run.tx.now
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
     if is_new:
         row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
     use(run, flow, anew=is_new)
+    if was_complete:
+        timeouts.start(run, timeouts.RESTART)
     row.behind = row.behind or bool(row.count(Gate.JOB))
     run.wake_at(run.tx.now)
 
@@ -120,6 +124,7 @@ def stop_after(run: Run, point: int, by: str) -> None:
 def abort(hub: Hub, tx: Tx, row: RunRow, reason: str) -> None:
     """End a run after a fatal error. This needs no definition, which may be what is broken."""
     run = Run(hub, tx, row)
+    run.is_broken = hub.service(versions.Library).peek(versions.key_of(row)) is None
     if row.is_live:
         advance.end(run, "aborted", reason, "abort")
     row.due = None
@@ -141,6 +146,7 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
     run.flow = flow
     row.version, row.anchor, row.initial = flow.version, flow.anchor, initial
     row.runahead, run.released_to, run.pool_changed = None, None, True
+    timeouts.configure(run)
     _refit(run)
     pool.seed(run, flow.cycling.initial if row.base is None else row.base)
     run.save()

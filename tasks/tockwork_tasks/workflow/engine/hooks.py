@@ -12,6 +12,7 @@ from tockwork_tasks.workflow.definition.names import EXPIRED
 from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
@@ -84,6 +85,8 @@ def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
 def _ring_clocks(run: Run) -> None:
     run.flush()
     for task in run.adopt(queries.due(run.tx, run.row.id)):
+        if task.gate == Gate.JOB:
+            timeouts.ring_for_job(run, task)
         if not task.is_waiting:
             continue
         if (expiry := pool.expiry(run, task)) is not None and expiry <= run.tx.now:

@@ -2,22 +2,31 @@
 
 from tockwork_server.notices import inbox
 from tockwork_server.store.columns import storable
-from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.tables import events
 
 LONGEST_MESSAGE = 4000
 
-_NOTICES = {"stall": "stalled", "abort": "aborted"}
+_NOTICES = {("stall", "stalled"), ("abort", "aborted"), ("shutdown", "aborted")}
 
 
 def record(run: Run, event: str, message: str, task: TaskRow | None = None) -> None:
-    """Events have Cylc's names, where it has the event."""
-    message = storable(message[:LONGEST_MESSAGE])
-    about = {"task": task and task.id, "job": task and task.job}
-    row = {"run": run.row.id, "time": run.tx.now, "event": event, "message": message, **about}
-    run.tx.append(events, row)
+    """Events have Cylc's names, where it has the event. `advance.close` sees to their handlers."""
+    row, message = run.row, storable(message[:LONGEST_MESSAGE])
+    note(run.tx, row.id, event, message, task.id if task else None, task.job if task else None)
     run.changed = True
-    if task is None and (what := _NOTICES.get(event)):
-        words = f"The workflow {run.row.name!r} has {what}. {message}"
-        inbox.post(run.hub, run.tx, inbox.Notice(f"workflow.{what}", run.row.name, words))
+    if task:
+        run.happened.append(Happening(event, message, task, task.job, task.submits, task.tries))
+        return
+    run.happened.append(Happening(event, message))
+    if (event, row.state) in _NOTICES:
+        words = f"The workflow {row.name!r} has {row.state}. {message}"
+        inbox.post(run.hub, run.tx, inbox.Notice(f"workflow.{row.state}", row.name, words))
+
+
+def note(tx: Tx, run: int, event: str, message: str, task: str | None, job: int | None) -> None:
+    """Only the line in the record, which no handler hears of."""
+    row = {"run": run, "time": tx.now, "event": event, "message": message}
+    tx.append(events, row | {"task": task, "job": job})

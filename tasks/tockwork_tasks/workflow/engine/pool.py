@@ -8,6 +8,7 @@ from tockwork_tasks.workflow.engine import journal, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
+from tockwork_tasks.workflow.events import timeouts
 
 
 def seed(run: Run, start: int) -> None:
@@ -58,6 +59,7 @@ def settle(run: Run) -> None:
             if gate == Gate.QUEUE and task.gate != gate:
                 task.turn = run.tx.now
             task.gate = gate
+            timeouts.watch_lateness(run, task)
 
 
 def complete(run: Run, task: TaskRow, output: str) -> None:

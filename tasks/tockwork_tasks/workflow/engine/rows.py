@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from tockwork_server.times import iso
 
@@ -59,6 +59,10 @@ class RunRow:
     oldest_broadcast: int | None = None  # its point; None if the run has no broadcast
     # How many in the pool are at each gate, in each queue; and how far ahead they look.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)
+    # Each timeout's start and length. One that has run out has no start.
+    timers: dict[str, list[Any]] | None = None
+    task_events: dict[str, Any] | None = None  # the site's defaults, as of the last play or reload
+    mailed: list[Any] | None = None  # when the interval for task mail ends, and its count so far
     due: float | None = None  # when its node must look at it next
     behind: bool = False  # its jobs may have news that its tasks lack
     started: float | None = None
@@ -67,6 +71,12 @@ class RunRow:
     @property
     def is_live(self) -> bool:
         return self.state in LIVE
+
+    @property
+    def is_in_grace(self) -> bool:
+        """It had completed, was played again, and waits out its restart timeout."""
+        since, _ = (self.timers or {}).get("restart timeout", (None, None))
+        return self.is_live and since is not None
 
     @property
     def folder(self) -> PurePath:
@@ -108,6 +118,7 @@ class TaskRow:
     followed: bool = False  # if it is parentless, the task's next instance has been made
     held: bool = False
     forced: bool = False  # triggered by hand, so only its queue can keep it waiting
+    late: bool = False  # that event has been raised
     reach: int = 0  # how far beyond its own point its prerequisites lie
     outputs: list[str] | None = None
     progress: dict[str, int] | None = None  # as readiness.py keeps it
@@ -152,3 +163,14 @@ class TaskRow:
             "started": iso(self.started),
             "ended": iso(self.ended),
         }
+
+
+class Happening(NamedTuple):
+    """An event. The instance may be on its next try by the end of the operation."""
+
+    event: str
+    message: str
+    task: TaskRow | None = None
+    job: int | None = None
+    submits: int = 0
+    tries: int = 0

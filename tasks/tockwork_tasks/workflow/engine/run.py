@@ -13,7 +13,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import Gate, Happening, RunRow, TaskRow
 from tockwork_tasks.workflow.versions import Library, key_of
 
 TIMERS = "workflow.timers"  # a run is due sooner than it was
@@ -36,6 +36,7 @@ class RunView:
 
     def __init__(self, hub: Hub, db: Reader, row: RunRow) -> None:
         self.hub, self.db, self.row = hub, db, row
+        self.is_broken = False  # its definition cannot be built
         self._tasks: dict[Key, TaskRow | None] = {}
         self._stored: dict[Key, tuple[Any, ...]] = {}
 
@@ -99,6 +100,7 @@ class Run(RunView):
         # Instances to look at again, each with the output that it may have waited for.
         self.agenda: deque[tuple[TaskRow, Output | None]] = deque()
         self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
+        self.happened: list[Happening] = []
         self.pool_changed = False  # an instance joined or left since the base point was found
         self.released_to = self.limit  # no instance up to here waits at the runahead gate
         self.changed = False

@@ -17,6 +17,7 @@ from tockwork_tasks.workflow.definition.names import (
 from tockwork_tasks.workflow.engine import effective, journal, messages, pool, queries
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.events import timeouts
 
 ORIGIN = "workflow"
 TOKEN = "TOCKWORK_TOKEN"
@@ -39,6 +40,7 @@ def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
         task.job = id
     for task, _ in rows:
         journal.record(run, SUBMITTED, f"Submitted as job {task.job}.", task)
+        timeouts.time_job(run, task)
         pool.complete(run, task, SUBMITTED)
 
 
@@ -61,6 +63,7 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
     if job.attempt and task.state == "submitted":
         task.state, task.started, task.resubmitted = "running", job.started, 0
         journal.record(run, STARTED, f"Started on {job.node}.", task)
+        timeouts.time_job(run, task)
         pool.complete(run, task, STARTED)
         if job.started == run.tx.now and not job.is_final:
             return  # it is only being claimed, so it has said nothing

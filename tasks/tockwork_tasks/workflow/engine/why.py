@@ -10,6 +10,7 @@ from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine import pool, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.events import timeouts
 
 MOST_NAMED = 5
 LONGEST_CONDITION = 300
@@ -48,12 +49,18 @@ def of_workflow(run: RunView) -> Why:
         return _stranded(run)
     if row.state == "paused":
         return Why("It is paused.", f"Resume it with {play}.")
+    if row.state == "aborted" and timeouts.STALL in (row.timers or ()) and (found := stall(run)):
+        first = f"First call {_call(run, 'play', paused=True)}."
+        return Why(f"It has aborted. {row.reason}", f"{first} {found.advice} Then call {play}.")
     if not row.is_live:
         return Why(f"It has {row.state}. {row.reason}", f"Go on with {play}.")
     if row.stopping:
         return Why(str(row.reason), f"To kill them, call {_call(run, 'stop', mode='kill')}.")
     if row.state == "stalled" and (found := stall(run)):
         return Why(f"It has stalled. {found.reason}", found.advice)
+    if row.is_in_grace:
+        again = f"To run it all again, call {_call(run, 'play', fresh=True)}."
+        return Why(f"It waits out its restart timeout. {row.reason or ''}".strip(), again)
     return _of_running(run)
 
 

@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.engine.selection import read_point
+from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
@@ -113,10 +114,12 @@ def play(tx: Tx, call: Call) -> Result:
             control.pause(run, call.caller.name)
         else:
             control.resume(run)
+        if call.job:  # nobody is at hand to trigger anything
+            timeouts.cancel(row, timeouts.RESTART)
         if hub.transient and was != "new" and hub.store.database.is_sqlite:
             control.adopt(run)
     warnings = []
-    if was == row.state == "completed":
+    if was == "completed" and (row.state == "completed" or row.is_in_grace):
         warnings.append('Nothing was left to run. To run it again, add "fresh": true.')
     return _after(tx, row, changed=run.changed, warnings=warnings)
 

@@ -21,6 +21,7 @@ from tockwork_tasks.workflow.engine import control, queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate
 from tockwork_tasks.workflow.engine.run import topic
+from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.surroundings import render_flow
@@ -71,6 +72,7 @@ def _build(call: Call, its_site: Checked) -> _Draft:
         rendered = render_flow(bundle, name, variables, hub.job_environment, its_site).as_json()
     author = Caller(call.caller.name, call.caller.role)
     flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
+    check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)
     row = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}
     row |= {"digest": _digest(row, bundle), "version": flow.version, "workflow": name}
     row |= {"author": author.name, "role": author.role, "floating": flow.anchor is not None}

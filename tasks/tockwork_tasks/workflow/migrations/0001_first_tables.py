@@ -90,6 +90,20 @@ def upgrade() -> None:
         "workflow_outside_events_by_point", "workflow_outside_events", ["run", "point", "signature"]
     )
     op.create_table(
+        "workflow_owed",
+        sa.Column("id", Id, nullable=False),
+        sa.Column("run", Id, nullable=False),
+        sa.Column("kind", Name, nullable=False),
+        sa.Column("time", Time, nullable=False),
+        sa.Column("due", Time, nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("what", Json, nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("workflow_owed_by_run", "workflow_owed", ["run", "kind", "id"])
+    op.create_index("workflow_owed_due", "workflow_owed", ["due"])
+    op.create_table(
         "workflow_questions",
         sa.Column("id", Name, nullable=False),
         sa.Column("node", Name, nullable=False),
@@ -125,6 +139,9 @@ def upgrade() -> None:
         sa.Column("horizon", sa.BigInteger()),
         sa.Column("oldest_broadcast", sa.BigInteger()),
         sa.Column("tally", Json, nullable=False),
+        sa.Column("timers", Json),
+        sa.Column("task_events", Json),
+        sa.Column("mailed", Json),
         sa.Column("due", Time),
         sa.Column("behind", sa.Boolean(), nullable=False),
         sa.Column("started", Time),
@@ -165,6 +182,7 @@ def upgrade() -> None:
         sa.Column("followed", sa.Boolean(), nullable=False),
         sa.Column("held", sa.Boolean(), nullable=False),
         sa.Column("forced", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
         sa.Column("reach", sa.BigInteger(), nullable=False),
         sa.Column("outputs", Json),
         sa.Column("progress", Json),

@@ -21,9 +21,6 @@ GRAPH = Rule(values.text)
 NO_POLLING = "tockwork learns of a job's start and end by itself."
 NO_PLUGINS = "tockwork needs no main loop plugins."
 NO_COPYING = "Nothing is copied: nodes share the run folder, and any node shows any job's log."
-NO_BATCHING = "Each event's mail goes out at once."
-NO_HANDLER_RETRY = "A handler that fails is logged, and not run again."
-NO_SUCH_EVENT = "tockwork does not raise this event."
 _USE_PLATFORM = "Name a `platform` of global.cylc."
 _USE_XTRIGGER = "Use a `workflow_state` xtrigger."
 _SUICIDE = "A suicide trigger removes its task, and does not expire it."
@@ -48,13 +45,19 @@ EVENTS: Table = {
     **{f"abort on {timeout}": BOOLEAN for timeout in _TIMEOUTS},
 }
 
+TASK_EVENT_NAMES = (
+    *("submitted", "submission failed", "submission retry", "submission timeout"),
+    *("started", "succeeded", "failed", "retry", "execution timeout"),
+    *("expired", "late", "warning", "critical", "custom"),
+)
+
 TASK_EVENTS: Table = {
     "handlers": TEXTS,
     "handler events": TEXTS,
-    "handler retry delays": DURATIONS.warns(NO_HANDLER_RETRY),
+    "handler retry delays": DURATIONS,
     "mail events": TEXTS,
     "execution timeout": DURATION,
-    "submission timeout": DURATION.warns(NO_SUCH_EVENT),
+    "submission timeout": DURATION,
 }
 
 _META: Table = {"title": TEXT, "description": TEXT, "URL": TEXT, ANY: TEXT}
@@ -101,21 +104,8 @@ RUNTIME: Table = {
     },
     "events": {
         **TASK_EVENTS,
-        "submitted handlers": TEXTS,
-        "started handlers": TEXTS,
-        "succeeded handlers": TEXTS,
-        "failed handlers": TEXTS,
-        "retry handlers": TEXTS,
-        "submission failed handlers": TEXTS,
-        "submission retry handlers": TEXTS,
-        "execution timeout handlers": TEXTS,
-        "custom handlers": TEXTS,
-        "expired handlers": TEXTS,
-        "warning handlers": TEXTS,
-        "critical handlers": TEXTS,
-        "submission timeout handlers": TEXTS.warns(NO_SUCH_EVENT),
-        "late offset": DURATION.warns(NO_SUCH_EVENT),
-        "late handlers": TEXTS.warns(NO_SUCH_EVENT),
+        **{f"{event} handlers": TEXTS for event in TASK_EVENT_NAMES},
+        "late offset": DURATION,
     },
     "mail": {"from": TEXT, "to": TEXT},
     "workflow state polling": {
@@ -157,7 +147,7 @@ FLOW: Table = {
             "footer": TEXT,
             "to": TEXT,
             "from": TEXT,
-            "task event batch interval": DURATION.warns(NO_BATCHING, 0),
+            "task event batch interval": DURATION,
         },
     },
     "task parameters": {ANY: Rule(values.parameter_values), "templates": {ANY: TEXT}},

@@ -9,7 +9,6 @@ from tockwork_tasks.workflow.reader.flow_settings import (
     EVENTS,
     INTEGER,
     NAMES,
-    NO_BATCHING,
     NO_COPYING,
     NO_PLUGINS,
     NO_POLLING,
@@ -121,7 +120,7 @@ SITE: Table = {
             "to": TEXT,
             "smtp": TEXT,
             "footer": TEXT,
-            "task event batch interval": Rule(values.duration, 300.0).warns(NO_BATCHING, 0),
+            "task event batch interval": Rule(values.duration, 300.0),
         },
         "main loop": {
             "plugins": TEXTS.warns(NO_PLUGINS),

@@ -19,9 +19,16 @@ from tockwork_tasks.workflow.versions import Library, key_of
 log = logging.getLogger(__name__)
 
 
+def is_mine(hub: Hub, row: Row | RunRow) -> bool:
+    if hub.transient:
+        return row.node_id == hub.node.id
+    return row.node == hub.node.name or hub.store.database.is_sqlite
+
+
 class Keeper:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self._is_mine = partial(is_mine, hub)
         self._chores: dict[Hashable, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -45,12 +52,6 @@ class Keeper:
             else:
                 wait = min(wait, row.due - now)
         return wait
-
-    def _is_mine(self, row: Row | RunRow) -> bool:
-        hub = self._hub
-        if hub.transient:
-            return row.node_id == hub.node.id
-        return row.node == hub.node.name or hub.store.database.is_sqlite
 
     def _begin(self, key: Hashable, chore: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Start a chore, unless the same one is under way."""

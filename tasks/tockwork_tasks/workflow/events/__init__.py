@@ -1,0 +1,1 @@
+"""What a run does about its events: handlers, mail and timeouts."""

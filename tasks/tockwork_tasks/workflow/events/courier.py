@@ -1,0 +1,138 @@
+"""Runs the handlers and sends the mail that this node's runs owe. A row goes once that is done."""
+
+import asyncio
+import logging
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from tockwork_server import nodes
+from tockwork_server.hub import Hub
+from tockwork_server.store.columns import storable
+from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.workflow.engine import journal, queries
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.events import debts, mail
+from tockwork_tasks.workflow.events.handlers import run_handler
+from tockwork_tasks.workflow.running import site
+from tockwork_tasks.workflow.running.keeper import is_mine
+
+log = logging.getLogger(__name__)
+
+MAIL_PATIENCE = 24 * 3600
+LONGEST_MAIL_PAUSE = 300
+
+Errand = tuple[RunRow, Sequence[Row]]  # one handler, or the events of one mail
+
+
+class Courier:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._errands: dict[asyncio.Task[None], Row] = {}
+
+    async def run(self) -> None:
+        store = self._hub.store
+        try:
+            with store.signals.watch(debts.TOPIC) as watch:
+                while True:
+                    # Before the read, which would else still see the row of one that just ended.
+                    self._errands = {k: row for k, row in self._errands.items() if not k.done()}
+                    ready, pause = await store.read(partial(self._look, [*self._errands.values()]))
+                    for run, rows in ready:
+                        errand = asyncio.create_task(self._see_through(run, rows))
+                        errand.add_done_callback(lambda _: store.signals.wake([debts.TOPIC]))
+                        self._errands[errand] = rows[0]
+                    await watch.wait(pause)
+        finally:
+            for errand in self._errands:
+                errand.cancel()
+            await asyncio.gather(*self._errands, return_exceptions=True)
+
+    def _look(self, busy: list[Row], db: Reader) -> tuple[list[Errand], float]:
+        """What can begin, and the seconds until the next look. With nothing owed there is none."""
+        if not (debtors := debts.debtors(db)):
+            return [], math.inf
+        size = max(site.value(site.in_force(db), "scheduler", "process pool size"), 1)
+        ready: list[Errand] = []
+        for run in self._own(db, debtors):
+            running = {row.id for row in busy if (row.run, row.kind) == (run.id, debts.HANDLER)}
+            free = _free_to_run(debts.due(db, run.id, debts.HANDLER))
+            waiting = [row for row in free if row.id not in running]
+            ready += [(run, [row]) for row in waiting[: max(size - len(running), 0)]]
+            is_mailing = any(row.run == run.id and row.kind != debts.HANDLER for row in busy)
+            if not is_mailing and (rows := _next_mail(db, run)):
+                ready.append((run, rows))
+        return ready, min((debts.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
+
+    def _own(self, db: Reader, debtors: list[RunRow]) -> list[RunRow]:
+        """A run that has ended does not move, so the master stands in for its node if that is down."""
+        hub, known = self._hub, nodes.read_all(db)
+        up = {node.name for node in known if node.state != "down"}
+        stands_in = not hub.transient and hub.node.holds(known, "master")
+        return [
+            run
+            for run in debtors
+            if is_mine(hub, run) or (stands_in and not run.is_live and run.node not in up)
+        ]
+
+    async def _see_through(self, run: RunRow, rows: Sequence[Row]) -> None:
+        attempt = self._handle if rows[0].kind == debts.HANDLER else self._mail
+        try:
+            fault, delay = await attempt(run, rows)
+        except Exception:
+            log.exception("A handler or mail of the workflow %r failed", run.name)
+            fault, delay = None, LONGEST_MAIL_PAUSE
+        if fault:
+            log.warning("Workflow %r: %s", run.name, fault)
+        await self._hub.store.insist(partial(_settle, rows, fault, delay))
+
+    async def _handle(self, run: RunRow, rows: Sequence[Row]) -> tuple[str | None, float | None]:
+        """Gives what to record, and the seconds until the next try."""
+        what, tries = rows[0].what, rows[0].tries
+        if (cause := await run_handler(self._hub, run, what)) is None:
+            return None, None
+        delay = next(iter((what.get("delays") or ())[tries:]), None)
+        again = "" if delay is None else f" The next try is in {delay:g} s."
+        return f"A handler of {what['values']['event']!r} failed. {cause}{again}", delay
+
+    async def _mail(self, run: RunRow, rows: Sequence[Row]) -> tuple[str | None, float | None]:
+        first = rows[0]
+        if (failure := await mail.send(self._hub, run, rows)) is None:
+            return None, None
+        fault = f"The mail about {first.what['values']['event']!r} failed. {failure.cause}"
+        if not failure.may_pass or first.time + MAIL_PATIENCE < self._hub.clock():
+            return f"{fault} It is given up.", None
+        delay = min(2 ** min(first.tries, 10), LONGEST_MAIL_PAUSE)
+        return None if first.tries else f"{fault} It is tried again for a day.", delay
+
+
+def _free_to_run(rows: Sequence[Row]) -> Iterator[Row]:
+    """The events of one instance take turns, as do the workflow's own. An ending waits for all."""
+    turns: dict[str | None, object] = {}
+    for row in rows:
+        found = row.what["values"]
+        turn = row.time, found["event"], found["message"]
+        waits_for_tasks = found["event"] == "shutdown" and not row.what["id"] and any(turns)
+        if turns.setdefault(row.what["id"], turn) == turn and not waits_for_tasks:
+            yield row
+
+
+def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
+    first, digest = debts.first_mail(db, run.id), debts.due(db, run.id, debts.DIGEST)
+    if first and not (digest and digest[0].id < first.id):
+        return [first] if first.due <= db.now else []
+    return [
+        row for row in digest if all(row.what[key] == digest[0].what[key] for key in ("to", "from"))
+    ]
+
+
+def _settle(rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx) -> None:
+    first = rows[0]
+    if delay is None:
+        debts.clear(tx, rows)
+    else:
+        debts.put_off(tx, rows, tx.now + delay)
+    if fault and queries.find_run(tx, first.run):
+        event = "handler failed" if first.kind == debts.HANDLER else "mail failed"
+        journal.note(tx, first.run, event, storable(fault), first.what["id"], first.what.get("job"))

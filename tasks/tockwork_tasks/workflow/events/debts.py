@@ -1,0 +1,66 @@
+"""The queries on the handlers and mail that are owed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.times import iso
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.tables import owed, runs
+
+TOPIC = "workflow.owed"
+HANDLER, MAIL, DIGEST = "handler", "mail", "digest"  # the last is mail that waits for company
+MOST_AT_A_TIME = 100
+
+
+def add(tx: Tx, run: int, kind: str, due: float, what: dict[str, Any]) -> None:
+    row = {"run": run, "kind": kind, "time": tx.now, "due": due, "tries": 0, "what": what}
+    tx.run(owed.insert(), row)
+    tx.signal(TOPIC)
+
+
+def debtors(db: Reader) -> list[RunRow]:
+    query = sa.select(runs).where(sa.exists().where(owed.c.run == runs.c.id))
+    return [RunRow(*row) for row in db.all(query)] if db.first(owed.select().limit(1)) else []
+
+
+def due(db: Reader, run: int, kind: str) -> Sequence[Row]:
+    return db.all(_in_order(run, kind).where(owed.c.due <= db.now).limit(MOST_AT_A_TIME))
+
+
+def first_mail(db: Reader, run: int) -> Row | None:
+    return db.first(_in_order(run, MAIL).limit(1))
+
+
+def next_due(db: Reader) -> float | None:
+    soonest: float | None = db.scalar(sa.select(sa.func.min(owed.c.due)).where(owed.c.due > db.now))
+    return soonest
+
+
+def summary(db: Reader, run: int) -> dict[str, Any]:
+    query = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(owed.c.run == run)
+    count, soonest = db.one(query)
+    return {"owed": {"count": count, "due": iso(soonest)}} if count else {}
+
+
+def clear(tx: Tx, rows: Sequence[Row]) -> None:
+    tx.run(owed.delete().where(owed.c.id.in_([row.id for row in rows])))
+
+
+def put_off(tx: Tx, rows: Sequence[Row], until: float) -> None:
+    """Mail keeps its order, so what stands behind one that failed waits as long."""
+    chosen = owed.c.id.in_([row.id for row in rows])
+    tx.run(owed.update().where(chosen).values(due=until, tries=owed.c.tries + 1))
+    if rows[0].kind == MAIL:
+        tx.run(owed.update().where(owed.c.run == rows[0].run, owed.c.kind == MAIL), {"due": until})
+
+
+def hasten_digest(tx: Tx, run: int) -> None:
+    if tx.run(owed.update().where(owed.c.run == run, owed.c.kind == DIGEST), {"due": tx.now}):
+        tx.signal(TOPIC)
+
+
+def _in_order(run: int, kind: str) -> sa.Select[Any]:
+    return sa.select(owed).where(owed.c.run == run, owed.c.kind == kind).order_by(owed.c.id)

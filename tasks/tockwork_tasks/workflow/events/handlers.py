@@ -1,0 +1,67 @@
+"""Running one handler."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tockwork_server.errors import Invalid, quoted
+from tockwork_server.hub import Hub
+from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.events import shell, templates, values
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
+from tockwork_tasks.workflow.running import folders
+
+
+async def run_handler(hub: Hub, row: RunRow, what: dict[str, Any]) -> str | None:
+    """Gives what went wrong, if anything did."""
+    found, folder = what["values"] | values.of_node(hub), hub.home.root / row.folder
+    if unknown := [name for name in templates.names_in(what["command"]) if name not in found]:
+        return f"{quoted(unknown[0])} is not a template variable."
+    try:
+        command, env = shell.command(what["command"], found)
+        await folders.prepare(hub, row.id, folder, row.version)
+        if what["id"]:
+            _link_logs(folder / "log/job" / what["id"], what["submits"])
+        env |= what["env"] | _environment(hub, row, folder)
+        status, _, errors = await hub.commands.execute(["bash", "-c", command], env, folder)
+    except Invalid as error:
+        return error.message
+    except OSError as error:
+        return f"It could not be started: {error.strerror}."
+    if status is None:
+        return "It ran past the process pool timeout, and was killed."
+    last_words = errors.strip().rpartition("\n")[2].replace(str(folder), ".")[:500]
+    return f"It exited with status {status}. {last_words}".strip() if status else None
+
+
+def _environment(hub: Hub, row: RunRow, folder: Path) -> dict[str, str]:
+    def path(*parts: object) -> str:
+        return os.pathsep.join(str(part) for part in parts if part)
+
+    own = hub.job_environment.get
+    bins = (folder / "share/bin", folder / "bin", folder / ".tockwork/bin")
+    return {
+        "PATH": path(*bins, own("PATH", os.defpath)),
+        "PYTHONPATH": path(folder / "lib/python", own("CYLC_PYTHONPATH"), own("PYTHONPATH")),
+        "TOCKWORK_HOME": str(hub.home.root),
+        "CYLC_VERSION": CYLC_VERSION,
+        "CYLC_WORKFLOW_ID": row.name,
+        "CYLC_WORKFLOW_NAME": row.name,
+        "CYLC_WORKFLOW_NAME_BASE": row.name.rpartition("/")[2],
+        "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": row.initial,
+        "CYLC_WORKFLOW_RUN_DIR": str(folder),
+        "CYLC_WORKFLOW_LOG_DIR": str(folder / "log/scheduler"),
+        "CYLC_WORKFLOW_SHARE_DIR": str(folder / "share"),
+        "CYLC_WORKFLOW_WORK_DIR": str(folder / "work"),
+    }
+
+
+def _link_logs(of_task: Path, submits: int) -> None:
+    """The names by which Cylc's handlers find a job's log. Jobs with no handler are spared them."""
+    with suppress(OSError):
+        (of_task / f"{submits:02}/job.err").symlink_to("job.out")
+    with suppress(OSError):
+        (of_task / "NN.new").unlink(missing_ok=True)
+        (of_task / "NN.new").symlink_to(f"{submits:02}")
+        (of_task / "NN.new").replace(of_task / "NN")

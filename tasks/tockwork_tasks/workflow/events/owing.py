@@ -1,0 +1,124 @@
+"""Writes down the handlers and mail that events call for, in the events' own transaction."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.engine import effective
+from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.events import debts, settings, templates, values
+from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
+from tockwork_tasks.workflow.running import site
+
+MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
+
+_INTERVAL = ("scheduler", "mail", "task event batch interval")
+
+
+def write_down(run: Run) -> None:
+    happened, run.happened = run.happened, []
+    for what in happened:
+        if what.task:
+            _of_task(run, what, what.task)
+        elif what.event in WORKFLOW_EVENTS:
+            _of_workflow(run, what)
+
+
+def is_task_event(run: Run, what: Happening) -> bool:
+    """The journal also has notes of its own, such as `held`."""
+    defined = run.flow.tasks.get(what.task.name) if what.task else None
+    return what.event in TASK_EVENT_NAMES or bool(
+        defined and what.event in defined.outputs.messages
+    )
+
+
+def _of_workflow(run: Run, what: Happening) -> None:
+    def setting(key: str) -> Any:
+        return settings.of_workflow(run, "events", key) if key in EVENTS else None
+
+    if run.row.mailed and what.event != "startup":
+        debts.hasten_digest(run.tx, run.row.id)
+    handlers, mails = _wanted(what.event, setting)
+    if not (handlers or mails):
+        return
+    found = values.of_workflow_event(run, what)
+    _owe_handlers(run, handlers, "%(event)s %(workflow)s %(message)s", found, {"id": None})
+    if mails:
+        debts.add(run.tx, run.row.id, debts.MAIL, run.tx.now, _mail(run, what, {}))
+
+
+def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
+    its = effective.settings_of(run, task.point, task.name)
+    if not (run.row.task_events or its.section("events")):
+        return
+    handlers, mails = _wanted(what.event, partial(settings.of_task, run, task))
+    if not (handlers or mails) or not is_task_event(run, what) or _is_silenced(run, its):
+        return
+    about = {"id": task.id, "job": what.job, "submits": what.submits}
+    if handlers:
+        found = values.of_task_event(run, what, task, its)
+        more = about | {"delays": settings.of_task(run, task, "handler retry delays")}
+        _owe_handlers(run, handlers, "%(event)s %(workflow)s %(id)s %(message)s", found, more)
+    if mails:
+        due = _turn_to_mail(run)
+        kind = debts.DIGEST if due > run.tx.now else debts.MAIL
+        debts.add(run.tx, run.row.id, kind, due, _mail(run, what, its.section("mail")) | about)
+
+
+def _wanted(event: str, setting: Callable[[str], Any]) -> tuple[Sequence[str], bool]:
+    """An event's own handlers take the place of the general ones."""
+    handlers = setting(f"{event} handlers")
+    if handlers is None and event in (setting("handler events") or ()):
+        handlers = setting("handlers")
+    return handlers or (), event in (setting("mail events") or ())
+
+
+def _is_silenced(run: Run, its: Settings) -> bool:
+    mode = its.value("run mode") if run.row.mode == "live" else run.row.mode
+    return mode != "live" and bool(its.value(mode, "disable task event handlers"))
+
+
+def _owe_handlers(
+    run: Run, handlers: Sequence[str], usual: str, found: dict[str, str], more: dict[str, Any]
+) -> None:
+    for handler in handlers:
+        command = handler if templates.names_in(handler) else f"{handler} {usual}"
+        what = {"command": command, "values": _used(command, found), "env": _environment(run)}
+        debts.add(run.tx, run.row.id, debts.HANDLER, run.tx.now, what | more)
+
+
+def _environment(run: Run) -> dict[str, str]:
+    """What only the definition can tell."""
+    if run.is_broken:
+        return {}
+    flow, final = run.flow, run.flow.cycling.final
+    return flow.rose_environment | {
+        "CYLC_CYCLING_MODE": flow.cycling.mode,
+        "CYLC_WORKFLOW_FINAL_CYCLE_POINT": "None" if final is None else flow.spell(final),
+    }
+
+
+def _mail(run: Run, what: Happening, own: dict[str, Any]) -> dict[str, Any]:
+    setting = partial(settings.of_workflow, run, "mail")
+    footer = setting("footer") or ""
+    found = _used(footer, values.of_workflow_event(run, what))
+    addresses = {key: own.get(key) or setting(key) for key in ("to", "from")}
+    return {"id": None, "footer": footer, "values": found, **addresses}
+
+
+def _used(template: str, found: dict[str, str]) -> dict[str, str]:
+    names = ("event", "message", *templates.names_in(template))
+    return {name: found[name] for name in names if name in found}
+
+
+def _turn_to_mail(run: Run) -> float:
+    """The first of an interval go at once, and the rest together at its end."""
+    now, trees = run.tx.now, (settings.tree_of(run), site.in_force(run.db).tree)
+    until, count = run.row.mailed or (now, 0)
+    if until <= now:
+        until, count = now + settings.of_workflow(run, *_INTERVAL[1:]), 0
+    run.row.mailed = [until, count + 1]
+    at_once = 1 if any(tree.setting(*_INTERVAL) for tree in trees) else MAILS_AT_ONCE
+    return now if count < at_once else until
