@@ -10,6 +10,7 @@ from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
 from tests.support.processes import Command, HubProcess
+from tests.support.slurm import Slurm
 
 
 @pytest.fixture(autouse=True)
@@ -97,3 +98,21 @@ def cli(tmp_path):
     """The real command, on the base folder that `serve` and `start_hub` use by default."""
     with closing(Command(tmp_path / "home")) as command:
         yield command
+
+
+@pytest.fixture(scope="session")
+def slurm_daemons():
+    server = Slurm()
+    try:
+        server.start()
+        yield server
+    finally:
+        server.remove()
+
+
+@pytest.fixture
+def slurm(slurm_daemons, monkeypatch):
+    """Slurm, for the Hubs that start after it. Mark its tests `xdist_group("slurm")`."""
+    monkeypatch.setenv("PATH", slurm_daemons.environment["PATH"])
+    yield slurm_daemons
+    slurm_daemons.reset()

@@ -45,6 +45,10 @@ class Home:
     def attempts(self) -> Path:
         return self.root / "attempts"
 
+    @property
+    def slurm(self) -> Path:
+        return self.root / "slurm"
+
     def make_private(self) -> None:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -32,6 +32,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.runners.children import Children
 from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
+from tockwork_server.runners.slurm.queue import Queue as SlurmQueue
 from tockwork_server.settings import Settings, SettingsFile
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.database import explaining_outages, sqlite_url
@@ -83,6 +84,7 @@ class Hub:
         self.jobs_ended: Counter[str] = Counter()  # by state, since the start
         self.children = Children()
         self.commands = CommandPool(self)
+        self.slurm = SlurmQueue(self)
         self.python_pool = PythonPool(self)
         self.stop_asked = asyncio.Event()
         self._database = database
@@ -213,7 +215,7 @@ class Hub:
             self._make_services()
             self._keep_running(*self._loops_of_any_node())
         self.node.read_only = False
-        self._keep_running(self.node.run, self.executor.run, Master(self).run)
+        self._keep_running(self.node.run, self.executor.run, Master(self).run, self.slurm.run)
         if not store.database.is_sqlite:
             self._keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
         self._keep_running(*(service.run for service in self._services.values()))

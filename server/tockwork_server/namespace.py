@@ -37,6 +37,7 @@ class JobHooks:
     ended: JobHook | None = None  # for good, with no retry to come
     reopened: JobHook | None = None  # by job.retry, which it may refuse by raising
     recover: JobHook | None = None  # after `started` or `ended` raised, and was undone
+    submitted: JobHook | None = None  # before `started`, if the job's type `begins_later`
 
 
 @dataclass(frozen=True)

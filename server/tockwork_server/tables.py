@@ -46,6 +46,8 @@ jobs = Table(
     Column("holds_slot", Boolean),
     Column("cancelled_by", Text),
     Column("handle", Json),
+    Column("pending", Text),
+    Column("slurm_id", Name),
     Column("started", Time),
     Column("ended", Time),
     Column("result", Json),

@@ -69,7 +69,7 @@ class JobSubmitMany(TypedDict):
 class JobTypesItem(TypedDict):
     name: str
     description: str
-    kind: Literal["built-in", "task", "argv", "python"]
+    kind: Literal["built-in", "task", "argv", "python", "slurm"]
     role: Literal["read", "operate", "admin"]
     args: dict[str, Any] | None
 
@@ -91,6 +91,7 @@ class JobWhy(TypedDict):
         "queue_full",
         "no_slot",
         "starting",
+        "pending",
         "running",
         "succeeded",
         "failed",

@@ -1,6 +1,7 @@
 """What becomes of the running jobs of a node that is gone, or is back."""
 
 import asyncio
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ from tockwork_server.jobs.attempt import status_path_of
 from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.nodes import NodeRow
 from tockwork_server.runners import status
+from tockwork_server.runners.slurm import submission
+from tockwork_server.runners.slurm.folder import Folder
 from tockwork_server.store.transaction import Reader, Tx
 
 if TYPE_CHECKING:
@@ -32,11 +35,15 @@ def free_tasks(hub: "Hub", tx: Tx, name: str) -> None:
 
 
 def lose_to_silence(hub: "Hub", tx: Tx, node: NodeRow) -> None:
-    """The processes may still be running, so a retry waits for the node or for the master."""
+    """The processes may still be running, so a retry waits for the node or for the master.
+
+    A job in Slurm goes on without its node, and its end is kept, so it waits however long that takes.
+    """
     error = f"Its node, {node.name!r}, was silent for {node.settings['lost_after']:g} s."
     for job in _running_on(tx, node.name):
-        _lose(hub, tx, job, Outcome("lost", error=error))
-        transfer.hold(tx, queries.get(tx, job.id), node.name)
+        if not job.is_for_slurm:
+            _lose(hub, tx, job, Outcome("lost", error=error))
+            transfer.hold(tx, queries.get(tx, job.id), node.name)
 
 
 def give_up(hub: "Hub", tx: Tx, node: NodeRow, by: str) -> None:
@@ -61,7 +68,7 @@ def inherit(hub: "Hub", tx: Tx, before: Sequence[NodeRow], folder: str) -> None:
             transfer.release_held(tx, node.name)
         for job in _running_on(tx, node.name) if is_predecessor or is_same_folder else ():
             is_safe = is_predecessor and (is_same_folder or is_task(hub, job))
-            if is_safe or status.read(status_path_of(hub.home, job)).pid:
+            if is_safe or _was_begun_here(hub, job):
                 lifecycle.hand_over(tx, job, hub.node.name)
             elif is_predecessor:
                 error = f"Its node, {node.name!r}, came back with another base folder."
@@ -70,6 +77,7 @@ def inherit(hub: "Hub", tx: Tx, before: Sequence[NodeRow], folder: str) -> None:
 
 async def kill_strays(hub: "Hub") -> None:
     """End the processes of attempts that were given up while this node was down."""
+    await _drop_slurm_strays(hub)
     files = list(hub.home.attempts.glob("[0-9]*.*"))
     if not files:
         return
@@ -94,6 +102,29 @@ async def _copy_log(hub: "Hub", job: int, attempt: int) -> None:
         await hub.store.write(store)
 
 
+async def _drop_slurm_strays(hub: "Hub") -> None:
+    """The next poll cancels a job whose folder is gone."""
+
+    def is_over(db: Reader, path: Path) -> bool:
+        id, attempt = map(int, path.name.split(".")[:2])
+        job = queries.find(db, id)
+        if job is None or path != Folder.of(hub.home, job._replace(attempt=attempt)).path:
+            return False
+        return job.state != "running" or job.attempt != attempt
+
+    found = list(hub.home.slurm.glob("[0-9]*.[0-9]*.*"))
+    strays = await hub.store.read(lambda db: [path for path in found if is_over(db, path)])
+    for path in strays:
+        shutil.rmtree(path, ignore_errors=True)
+        hub.slurm.stir()
+
+
+def _was_begun_here(hub: "Hub", job: Job) -> bool:
+    if job.is_for_slurm:
+        return submission.has_begun(Folder.of(hub.home, job))
+    return status.read(status_path_of(hub.home, job)).pid is not None
+
+
 def _is_over(hub: "Hub", db: Reader, path: Path) -> bool:
     """False also for a status file that this database knows nothing of."""
     job = queries.find(db, int(path.name.partition(".")[0]))
@@ -108,6 +139,8 @@ def _is_over(hub: "Hub", db: Reader, path: Path) -> bool:
 
 def _lose_for_good(hub: "Hub", tx: Tx, job: Job, node: NodeRow, error: str) -> None:
     """Any retry would be elsewhere, so there is one only with `transfer`."""
+    if job.slurm_id:
+        error += f" It may still be in Slurm, as job {job.slurm_id}."
     outcome = Outcome("lost", error=error, hopeless=not transfer.is_allowed(job, node))
     _lose(hub, tx, job, outcome)
 

@@ -1,6 +1,7 @@
 """The job types that this node offers: built in, a namespace's, a task, or declared by the owner."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import partial
@@ -19,6 +20,8 @@ from tockwork_server.jobs.types import JobType
 from tockwork_server.namespace import Namespace
 from tockwork_server.registry import Registry
 from tockwork_server.runners import process, python_pool, task
+from tockwork_server.runners.slurm import directives
+from tockwork_server.runners.slurm import runner as slurm
 from tockwork_server.validation import path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
@@ -70,13 +73,22 @@ async def _run_shell(attempt: Attempt) -> Outcome:
 
 
 async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
+    return await process.run(attempt, *_command(entry, attempt), entry.get("cwd"))
+
+
+async def _run_in_slurm(entry: dict[str, Any], options: list[str], attempt: Attempt) -> Outcome:
+    (program, *rest), env = _command(entry, attempt)
+    argv = [os.path.expanduser(program), *rest]  # noqa: PTH111
+    return await slurm.run(attempt, options, argv, env, process.working_folder(entry.get("cwd")))
+
+
+def _command(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[str, str]]:
     def value(match: re.Match[str]) -> str:
         found = match[1] or attempt.args[match[2]]
         return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
     argv = [_PLACEHOLDER.sub(value, word) for word in entry["argv"]]
-    env = {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
-    return await process.run(attempt, argv, env, entry.get("cwd"))
+    return argv, {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
 
 
 def _declared(name: str, entry: dict[str, Any]) -> JobType:
@@ -90,10 +102,30 @@ def _declared(name: str, entry: dict[str, Any]) -> JobType:
         args=_args_schema(entry, where),
         role=entry.get("role", "operate"),
     )
+    if entry.get("runner") == "slurm":
+        return declare(
+            run=partial(_run_in_slurm, entry, _slurm_options(entry, where)),
+            kind="slurm",
+            vet=process.require_args_to_fit,
+            holds_slot=False,
+            begins_later=True,
+        )
+    if "directives" in entry:
+        raise _bad_setting(f"{where}.directives", 'needs runner = "slurm".')
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
     run = python_pool.runner(entry["python"], entry.get("env", {}), entry.get("cwd"))
     return declare(run=run, kind="python", awaited_at_stop=True)
+
+
+def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
+    if "argv" not in entry:
+        raise _bad_setting(where, "needs argv to run in Slurm.")
+    try:
+        given = entry.get("directives", {})
+        return directives.as_words({name: str(value) for name, value in given.items()})
+    except Invalid as error:
+        raise _bad_setting(f"{where}.directives", f"is wrong. {error.message}") from error
 
 
 def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:

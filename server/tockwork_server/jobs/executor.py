@@ -17,9 +17,10 @@ from tockwork_server.jobs import lifecycle, logs, queries
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.choice import MOST_AT_ONCE, Chooser
 from tockwork_server.jobs.log_copier import LogCopier
-from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.jobs.model import Job, Outcome, timed_out
 from tockwork_server.nodes import NodeRow
 from tockwork_server.runners import status
+from tockwork_server.runners.slurm import runner as slurm
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Row, Tx
 
@@ -151,9 +152,11 @@ class Executor:
             tx.after_commit(self._look_again_soon)
         if chosen and peers:
             tx.signal(lifecycle.TOPIC, here=False)  # what they left to this node may now be theirs
-        for holds_slot in (True, False):
-            ids = [id for id, job_type in chosen.items() if job_type.holds_slot == holds_slot]
-            for job in lifecycle.start(hub, tx, ids, holds_slot=holds_slot):
+        alike: dict[tuple[bool, bool], list[int]] = {}
+        for id, job_type in chosen.items():
+            alike.setdefault((job_type.holds_slot, job_type.begins_later), []).append(id)
+        for (holds_slot, later), ids in alike.items():
+            for job in lifecycle.start(hub, tx, ids, holds_slot=holds_slot, begins_later=later):
                 tx.after_commit(partial(self._begin, job, resumed=False))
         if len(chosen) == MOST_AT_ONCE:
             tx.signal(lifecycle.TOPIC)
@@ -209,6 +212,8 @@ class Executor:
                 copy_log = await self.log_copier.rest_of(attempt)
             await hub.store.insist(record)
             attempt.status_path.unlink(missing_ok=True)
+            if job.is_for_slurm:
+                slurm.tidy(attempt)
         except Exception:
             log.exception("The end of job %d was not recorded; that will be tried again", job.id)
             self._attempts.pop(key, None)
@@ -218,9 +223,9 @@ class Executor:
 
     def _time_limit(self, attempt: Attempt) -> asyncio.TimerHandle | None:
         job = attempt.job
-        if job.timeout is None or job.started is None:
-            return None
-        outcome = Outcome("failed", error=f"Timed out: it ran past its limit of {job.timeout:g} s.")
+        if job.timeout is None or job.started is None or job.is_for_slurm:
+            return None  # Slurm's runner counts from the true start
+        outcome = timed_out(job.timeout)
         left = job.started + job.timeout - self._hub.clock() if attempt.resumed else job.timeout
         return asyncio.get_running_loop().call_later(left, attempt.end_early, outcome)
 
@@ -243,7 +248,8 @@ class Executor:
     async def _run(self, attempt: Attempt) -> Outcome | None:
         """The attempt's outcome, or None if it never began and this node cannot begin it now."""
         job = attempt.job
-        if attempt.resumed and (outcome := await status.follow(attempt)):
+        follow = slurm.resume if job.is_for_slurm else status.follow
+        if attempt.resumed and (outcome := await follow(attempt)):
             return outcome
         if not self._hub.lease.is_held and not await self._is_still_ours(job):
             return _TAKEN

@@ -35,7 +35,7 @@ _START = (
     jobs.update()
     .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)), jobs.c.lane.is_not(None))
     .values(state="running", attempt=jobs.c.attempt + 1, lane=None)
-    .values(result=sa.null(), error=None, exit_code=None)
+    .values(result=sa.null(), error=None, exit_code=None, slurm_id=None)
     .returning(jobs)
 )
 _RELEASE_RETRIES = (
@@ -43,14 +43,34 @@ _RELEASE_RETRIES = (
 )
 
 
-def start(hub: "Hub", tx: Tx, ids: Collection[int], *, holds_slot: bool) -> list[Job]:
+def start(
+    hub: "Hub", tx: Tx, ids: Collection[int], *, holds_slot: bool, begins_later: bool = False
+) -> list[Job]:
     """queued -> running, on this node."""
     values = {"ids": list(ids), "node": hub.node.name, "started": tx.now, "holds_slot": holds_slot}
+    values["pending"] = "It is being submitted." if begins_later else None
     started = sorted(Job._make(row) for row in tx.all(_START, values)) if ids else []
-    for job in started:
-        events.emit(tx, "job.started", id=job.id)
-        _tell_origin(hub, tx, job, "started")
+    for job in () if begins_later else started:
+        _announce_start(hub, tx, job)
     return started
+
+
+def wait_in_slurm(hub: "Hub", claimed: Job, id: str, why: str, tx: Tx) -> None:
+    if (job := current(tx, claimed)) and job.pending:
+        waiting = _change(tx, job, job._replace(pending=storable(why), slurm_id=id))
+        if job.slurm_id is None:
+            _tell_origin(hub, tx, waiting, "submitted")
+
+
+def begin(hub: "Hub", tx: Tx, claimed: Job, when: float, slurm_id: str | None = None) -> None:
+    """The work of a type that `begins_later` has begun. It is safe to repeat."""
+    if (job := current(tx, claimed)) and job.pending:
+        started = max(min(when, tx.now), job.started or 0)
+        begun = job._replace(pending=None, slurm_id=slurm_id, started=started)
+        _change(tx, job, begun)
+        if job.slurm_id is None:
+            _tell_origin(hub, tx, begun, "submitted")
+        _announce_start(hub, tx, begun)
 
 
 def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
@@ -142,6 +162,11 @@ def current(tx: Tx, claimed: Job) -> Job | None:
     if job is None or job.state != "running":
         return None
     return job if (job.attempt, job.node) == (claimed.attempt, claimed.node) else None
+
+
+def _announce_start(hub: "Hub", tx: Tx, job: Job) -> None:
+    events.emit(tx, "job.started", id=job.id)
+    _tell_origin(hub, tx, job, "started")
 
 
 def _queue_again(tx: Tx, job: Job, ended: Job, **values: Any) -> Job:

@@ -61,6 +61,8 @@ class Job(NamedTuple):
     holds_slot: bool | None
     cancelled_by: str | None
     handle: Any  # what a runner needs to find this attempt's work again
+    pending: str | None  # why the work of a claimed attempt has not begun; kept if it never does
+    slurm_id: str | None  # of the latest attempt
     started: float | None
     ended: float | None
     result: Any
@@ -74,6 +76,15 @@ class Job(NamedTuple):
     @property
     def is_final(self) -> bool:
         return self.state in FINAL_STATES
+
+    @property
+    def has_begun(self) -> bool:
+        return self.attempt > 0 and self.pending is None
+
+    @property
+    def is_for_slurm(self) -> bool:
+        """Whether its latest attempt is in Slurm, or on its way there."""
+        return not self.holds_slot and bool(self.pending or self.slurm_id)
 
     @property
     def own_lane(self) -> Lane:
@@ -126,3 +137,7 @@ class Outcome:
     exit_code: int | None = None
     ended: float | None = None  # if that was before the Hub learned of it
     hopeless: bool = False  # a retry would fail in the same way
+
+
+def timed_out(limit: float) -> Outcome:
+    return Outcome("failed", error=f"Timed out: it ran past its limit of {limit:g} s.")

@@ -1,6 +1,6 @@
 """What a job's `command` names."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,8 @@ class JobType:
     vet: Callable[["Hub", Caller, dict[str, Any]], object] | None = None  # beyond the schema
     code: tuple[str, ...] = ()  # the arguments that are run as code
     holds_slot: bool = True
+    begins_later: bool = False  # than its claim; its runner says when, with `lifecycle.begin`
+    listen: Callable[[Attempt], Coroutine[Any, Any, None]] | None = None  # while it is in Slurm
     awaited_at_stop: bool = False  # a graceful stop gives it time to end
     internal: bool = False  # only a namespace submits it
     last_word: Callable[["Hub", Job], Outcome | None] | None = None  # asked before it is lost

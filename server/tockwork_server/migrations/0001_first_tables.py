@@ -108,6 +108,8 @@ def upgrade() -> None:
         sa.Column("holds_slot", sa.Boolean()),
         sa.Column("cancelled_by", sa.Text()),
         sa.Column("handle", Json),
+        sa.Column("pending", sa.Text()),
+        sa.Column("slurm_id", Name),
         sa.Column("started", Time),
         sa.Column("ended", Time),
         sa.Column("result", Json),

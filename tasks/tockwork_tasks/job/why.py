@@ -89,7 +89,7 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
     node = next((each for each in known if each.name == job.node), None)
     if node and node.state == "down":
         reason = f"It started on the node {job.node!r}, which is down. It may still be running."
-        if node.is_silent:
+        if node.is_silent and not job.is_for_slurm:
             reason += f" It becomes lost unless that node is back by {iso(node.expires)}."
         advice = "Start that node again, and it posts the result. If it is gone, call node.forget."
         return Why("node_down", reason, advice)
@@ -97,7 +97,10 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
         return Why(
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
         )
-    reason = f"It is running on {job.node!r}, since {iso(job.started)}."
+    if job.pending:
+        return Why("pending", job.pending, "Wait for it to start, or end it with job.cancel.")
+    where = f"in Slurm, as job {job.slurm_id}" if job.slurm_id else f"on {job.node!r}"
+    reason = f"It is running {where}, since {iso(job.started)}."
     return Why("running", reason, "job.log shows its output, and job.cancel ends it.")
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 from tockwork_server.namespace import JobHooks, Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
@@ -8,6 +10,7 @@ from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.survey import Respondent
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
 from tockwork_tasks.workflow.running.keeper import Keeper
+from tockwork_tasks.workflow.running.platform_jobs import PLATFORM_JOB_TYPES
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library
@@ -17,9 +20,13 @@ namespace = Namespace(
     [storing, playing, steering, looking],
     tables=tables.TABLES,
     services=[SiteFile, Library, PoolLimits, Keeper, Courier, Respondent, Mover, Lookout],
-    job_types=JOB_TYPES,
+    job_types=[*JOB_TYPES, *PLATFORM_JOB_TYPES],
     job_hooks=JobHooks(
-        hooks.job_has_news, hooks.job_ended, recover=hooks.recover, reopened=hooks.job_reopened
+        hooks.job_has_news,
+        hooks.job_ended,
+        recover=hooks.recover,
+        reopened=hooks.job_reopened,
+        submitted=partial(hooks.job_has_news, is_submission=True),
     ),
     retention=Retention(history.prune, [tables.tasks.c.job]),
 )

@@ -265,8 +265,8 @@ async def test_bad_calls_are_refused_with_the_cause(live):
     flow = Workflow(live)
     with pytest.raises(Invalid, match="either"):
         await flow.put()
-    blocked = source("bake", "[[bake]]; [[[remote]]]; host = far")
-    assert "host" in (await flow.put(source=blocked))["warnings"][-1]
+    blocked = source("bake", "[[bake]]; [[[remote]]]; owner = ann")
+    assert "owner" in (await flow.put(source=blocked))["warnings"][-1]
     with pytest.raises(Conflict, match="would not run as written"):
         await flow.play()
     with pytest.raises(Conflict, match="has not been played"):

@@ -2,17 +2,21 @@
 
 from typing import Any, NamedTuple
 
-from tockwork_server.errors import Invalid, quoted
 from tockwork_server.jobs.model import Job
+from tockwork_server.runners.slurm.directives import has_time_limit
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
+from tockwork_tasks.workflow.definition.platforms import SLURM
 from tockwork_tasks.workflow.definition.settings import Settings
-from tockwork_tasks.workflow.engine import broadcasts, triggers
+from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.text import job_file
 
 SCRIPT, PRETENCE = "workflow.script", "workflow.pretence"  # the job types of tasks
+HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
+ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
+SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
 
 
 class Try(NamedTuple):
@@ -28,7 +32,7 @@ def settings_of(run: RunView, point: int, name: str) -> Settings:
     return settings.overridden(broadcasts.layers(run, point, name))
 
 
-def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:
+def job_of(run: RunView, task: TaskRow, settings: Settings, answer: str | None = None) -> Try:
     """The one place that turns a try into a job. It raises Invalid if it cannot be submitted."""
     about = {"workflow": run.row.name, "id": task.id}
     if run.row.mode == "simulation":
@@ -38,24 +42,39 @@ def job_of(run: RunView, task: TaskRow, settings: Settings) -> Try:
     options = {"timeout": settings.value("execution time limit") or None}
     if job_type := settings.job_type(task.cycle):
         return Try({**job_type._asdict(), **options})
-    platform = settings.value("platform") or "localhost"
-    if platform != "localhost":
-        raise Invalid(f"No platform is named {quoted(platform)}. The known one is localhost.")
-    context = context_of(run, task)
-    args = about | {"run": task.run, "version": run.row.version}
-    args |= {"folder": str(run.row.folder), "job": context.job}
+    args = about | {"run": task.run, "version": run.row.version, "folder": str(run.row.folder)}
     # The nodes of one base folder take turns, so there any of them will do.
     node = None if run.hub.store.database.is_sqlite else run.row.node
-    spec = {"command": SCRIPT, "args": args, "node": node, "transfer": False, **options}
-    return Try(spec, {"job_file": job_file(context, settings)})
+    if answer is None and (written := destination.command_to_ask(settings)):
+        return Try(
+            {
+                "command": ASK_PLATFORM,
+                "args": args | {"platform": written},
+                "node": node,
+                "transfer": False,
+            }
+        )
+    platform, host = destination.of(run, settings, answer)
+    context = context_of(run, task, platform.section.value("global init-script") or "")
+    args |= {"job": context.job, "platform": platform.name} | ({"host": host} if host else {})
+    spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
+    handle: dict[str, Any] = {"job_file": job_file(context, settings)}
+    if platform.runner == SLURM:
+        name = f"{task.name}.{task.cycle}.{run.row.name}"
+        spec["command"] = SLURM_SCRIPT
+        handle["sbatch"] = destination.sbatch_options(platform, settings, name)
+        if has_time_limit(handle["sbatch"]):
+            options["timeout"] = None  # as in Cylc, the directive wins
+    return Try(spec | options | {"transfer": False}, handle)
 
 
 def follows_run(job: Job, row: RunRow) -> bool:
     """Whether the job asks for its node only because the run is there."""
-    return job.command == SCRIPT and job.only_on == row.node
+    is_ours = job.command in (*SCRIPTS, ASK_PLATFORM)
+    return is_ours and "host" not in job.args and job.only_on == row.node
 
 
-def context_of(run: RunView, task: TaskRow) -> JobContext:
+def context_of(run: RunView, task: TaskRow, global_init_script: str = "") -> JobContext:
     flow = run.flow
     final = flow.cycling.final
     return JobContext(
@@ -72,6 +91,7 @@ def context_of(run: RunView, task: TaskRow) -> JobContext:
         submit_number=task.submits,
         try_number=task.tries,
         utc_mode=bool(flow.definition.tree.value("scheduler", "UTC mode")),
+        global_init_script=global_init_script,
         rose_environment=flow.rose_environment,
         literals=triggers.variables(run, task),
     )

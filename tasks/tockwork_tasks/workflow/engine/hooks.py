@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
-def job_has_news(hub: Hub, tx: Tx, job: Job) -> None:
+def job_has_news(hub: Hub, tx: Tx, job: Job, *, is_submission: bool = False) -> None:
     if not (found := queries.of_job(tx, job.id)):
         return
     row, task = found
@@ -25,7 +25,8 @@ def job_has_news(hub: Hub, tx: Tx, job: Job) -> None:
         fall_behind(hub, tx, row)
         return
     with advance.changing(hub, tx, row) as run:
-        tries.take_news(run, run.adopt([task])[0], job)
+        take = tries.take_submission if is_submission else tries.take_news
+        take(run, run.adopt([task])[0], job)
 
 
 def job_ended(hub: Hub, tx: Tx, job: Job) -> None:

@@ -31,7 +31,7 @@ def take_in(run: Run, task: TaskRow, job: Job) -> None:
     if job.command == effective.PRETENCE and job.result:
         for output in filter(custom.__contains__, job.result["outputs"]):
             _complete(run, task, output, custom[output])
-    if job.command != effective.SCRIPT:
+    if job.command not in effective.SCRIPTS:
         return
     for severity, message in _new_messages(task, path_of(run.hub.home, job)):
         outputs = [name for name, text in custom.items() if text == message]

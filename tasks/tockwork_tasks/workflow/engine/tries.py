@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.definition.names import (
     SUBMITTED,
     SUCCEEDED,
 )
-from tockwork_tasks.workflow.engine import effective, journal, messages, pool, queries
+from tockwork_tasks.workflow.engine import destination, effective, journal, messages, pool, queries
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
@@ -35,13 +35,33 @@ def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
             rows.append((task, _job_row(run, task)))
         except Invalid as error:
             _submission_failed(run, task, error.message)
+    _enqueue(run, rows)
+
+
+def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, dict[str, Any]]]) -> None:
     ids = job_table.enqueue_rows(run.hub, run.tx, [row for _, row in rows])
     for (task, _), id in zip(rows, ids, strict=True):
         task.job = id
-    for task, _ in rows:
-        journal.record(run, SUBMITTED, f"Submitted as job {task.job}.", task)
-        timeouts.time_job(run, task)
-        pool.complete(run, task, SUBMITTED)
+    for task, row in rows:
+        if not _may_be_refused(run, row["command"]):
+            _submitted(run, task)
+
+
+def take_submission(run: Run, task: TaskRow, job: Job) -> None:
+    """Slurm, or the host, has taken the job."""
+    if task.gate == Gate.JOB and _may_be_refused(run, job.command):
+        _submitted(run, task, f" It is Slurm's job {job.slurm_id}." if job.slurm_id else "")
+
+
+def _may_be_refused(run: Run, command: str) -> bool:
+    job_type = run.hub.job_types.get(command)
+    return command == effective.ASK_PLATFORM or bool(job_type and job_type.begins_later)
+
+
+def _submitted(run: Run, task: TaskRow, more: str = "") -> None:
+    journal.record(run, SUBMITTED, f"Submitted as job {task.job}.{more}", task)
+    timeouts.time_job(run, task)
+    pool.complete(run, task, SUBMITTED)
 
 
 def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
@@ -60,7 +80,12 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
     """Bring an instance up to date with its job. It is safe to repeat."""
     if task.gate != Gate.JOB or job.state == "queued":
         return
-    if job.attempt and task.state == "submitted":
+    if job.command == effective.ASK_PLATFORM:
+        _take_platform(run, task, job)
+        return
+    if (job.slurm_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
+        take_submission(run, task, job)  # the run was behind when that happened
+    if job.has_begun and task.state == "submitted":
         task.state, task.started, task.resubmitted = "running", job.started, 0
         journal.record(run, STARTED, f"Started on {job.node}.", task)
         timeouts.time_job(run, task)
@@ -72,9 +97,22 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
         _ended(run, task, job)
 
 
-def _job_row(run: Run, task: TaskRow) -> dict[str, Any]:
+def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
+    if job.state == "succeeded" and not job.cancelled_by:
+        try:
+            row = _job_row(run, task, job.result)
+        except Invalid as error:
+            _submission_failed(run, task, error.message, job.result)
+        else:
+            _enqueue(run, [(task, row)])
+    elif job.is_final:
+        task.held |= job.cancelled_by is not None
+        _submission_failed(run, task, job.error or f"Cancelled by {job.cancelled_by}.")
+
+
+def _job_row(run: Run, task: TaskRow, answer: str | None = None) -> dict[str, Any]:
     settings = effective.settings_of(run, task.point, task.name)
-    spec, handle = effective.job_of(run, task, settings)
+    spec, handle = effective.job_of(run, task, settings, answer)
     author, env = run.flow.author, None
     if handle:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
@@ -90,13 +128,15 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
         return
     error = job.error or f"Its job ended as {job.state}."
     task.held |= job.state == "cancelled"  # so that no retry undoes a kill
-    if not job.attempt:
-        _submission_failed(run, task, error)
+    if not job.has_begun:
+        is_script = job.command in effective.SCRIPTS
+        _submission_failed(run, task, error, job.args["platform"] if is_script else None)
         return
     task.error = error
     if job.timeout and error.startswith("Timed out"):
         journal.record(run, "execution time limit", error, task)
-    if _retry(run, task, "execution retry delays", task.retried, "retry"):
+    delays = effective.settings_of(run, task.point, task.name).value("execution retry delays")
+    if _retry(run, task, delays or (), task.retried, "retry"):
         task.retried += 1
     else:
         task.held = False
@@ -104,9 +144,11 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
         pool.finish(run, task, FAILED)
 
 
-def _submission_failed(run: Run, task: TaskRow, error: str) -> None:
+def _submission_failed(run: Run, task: TaskRow, error: str, platform: str | None = None) -> None:
     task.error = error
-    if _retry(run, task, "submission retry delays", task.resubmitted, "submission retry"):
+    settings = effective.settings_of(run, task.point, task.name)
+    delays = destination.submission_retry_delays(run, settings, platform)
+    if _retry(run, task, delays or (), task.resubmitted, "submission retry"):
         task.resubmitted += 1
     else:
         task.held = False
@@ -114,8 +156,7 @@ def _submission_failed(run: Run, task: TaskRow, error: str) -> None:
         pool.finish(run, task, SUBMIT_FAILED)
 
 
-def _retry(run: Run, task: TaskRow, setting: str, spent: int, event: str) -> bool:
-    delays = effective.settings_of(run, task.point, task.name).value(setting) or ()
+def _retry(run: Run, task: TaskRow, delays: Sequence[float], spent: int, event: str) -> bool:
     if spent >= len(delays) or task.name not in run.flow.tasks:
         return False
     journal.record(run, event, f"{task.error} The next try is in {delays[spent]:g} s.", task)

@@ -52,18 +52,18 @@ class Lookout:
         elif outcome := await asyncio.to_thread(last_word, hub, job):
             rest = await asyncio.to_thread(_log_of, hub, job)
             await hub.store.write(partial(_finish, hub, job, outcome, rest))
-        elif (size := await asyncio.to_thread(_said, hub, job)) != self._heard[job.id]:
-            await hub.store.write(partial(_hear, hub, job))
+        elif (size := await asyncio.to_thread(said, hub, job)) != self._heard[job.id]:
+            await hub.store.write(partial(hear, hub, job))
             self._heard[job.id] = size
 
 
 def _unwatched(db: Reader) -> list[Job]:
     down = {node.name for node in nodes.read_all(db) if node.state == "down"}
     jobs = (job_table.get(db, row.id) for row in job_table.running(db) if row.node in down)
-    return [job for job in jobs if job.command in (effective.SCRIPT, effective.PRETENCE)]
+    return [job for job in jobs if job.command in (*effective.SCRIPTS, effective.PRETENCE)]
 
 
-def _said(hub: Hub, job: Job) -> int:
+def said(hub: Hub, job: Job) -> int:
     with suppress(OSError):
         return messages.path_of(hub.home, job).stat().st_size
     return 0
@@ -81,10 +81,11 @@ def _log_of(hub: Hub, job: Job) -> Update | None:
 def _finish(hub: Hub, job: Job, outcome: Outcome, log: Update | None, tx: Tx) -> None:
     if log and lifecycle.current(tx, job):
         log.store(tx, job.id, job.attempt)
+    lifecycle.begin(hub, tx, job, outcome.ended or tx.now, job.slurm_id)  # if that went unseen
     lifecycle.finish(hub, tx, job, outcome)
 
 
-def _hear(hub: Hub, job: Job, tx: Tx) -> None:
+def hear(hub: Hub, job: Job, tx: Tx) -> None:
     if current := lifecycle.current(tx, job):
         hooks.job_has_news(hub, tx, current)
 

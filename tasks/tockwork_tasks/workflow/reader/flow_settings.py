@@ -92,11 +92,11 @@ RUNTIME: Table = {
     },
     "environment filter": {"include": TEXTS, "exclude": TEXTS},
     "job": {
-        "batch system": TEXT.blocks(_USE_PLATFORM, "background"),
+        "batch system": TEXT,
         "batch submit command template": TEXT.blocks(_USE_PLATFORM),
     },
     "remote": {
-        "host": TEXT.blocks(_USE_PLATFORM, "localhost"),
+        "host": TEXT,
         "owner": TEXT.blocks("Jobs run as the user who runs the Hub."),
         "retrieve job logs": BOOLEAN.warns(NO_COPYING),
         "retrieve job logs max size": TEXT.warns(NO_COPYING),

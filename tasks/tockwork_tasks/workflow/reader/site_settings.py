@@ -31,13 +31,14 @@ _LOGS = "The Hub reads a job's log from its file."
 _NO_PROFILE = "Jobs are not profiled."
 _NODE_ENVIRONMENT = "A job starts from the environment of its node."
 _OWN_COMMAND = "Jobs start in the background or through plain `sbatch`."
+_TWO_RUNNERS = "It is `background` or `slurm`. With any other, a task is submit-failed."
 
 _SELECTION: Table = {"method": Rule(values.text, "random", ("random", "definition order"))}
 
 _PLATFORM: Table = {
     "meta": {ANY: TEXT},
     "hosts": TEXTS,
-    "job runner": Rule(values.text, "background"),
+    "job runner": Rule(values.text, "background").warns(_TWO_RUNNERS, "background", "slurm"),
     "directives": {ANY: TEXT},
     "selection": _SELECTION,
     "global init-script": TEXT,

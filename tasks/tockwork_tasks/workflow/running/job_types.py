@@ -1,7 +1,10 @@
 """The job types that run a task's script, or pretend to."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome
@@ -14,7 +17,21 @@ from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.running import folders
 
 
+class Script(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]
+    cwd: Path
+    exit_copy: Path | None
+
+
 async def _run_script(attempt: Attempt) -> Outcome:
+    async with prepared_script(attempt) as script:
+        return await process.run(attempt, *script)
+
+
+@asynccontextmanager
+async def prepared_script(attempt: Attempt) -> AsyncIterator[Script]:
+    """Writes the files of a try, and gives what a runner needs."""
     hub, job = attempt.hub, attempt.job
     folder = hub.home.root / job.args["folder"]
     await folders.prepare(hub, job.args["run"], folder, job.args["version"])
@@ -29,7 +46,7 @@ async def _run_script(attempt: Attempt) -> Outcome:
     }
     copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
     with usual_folders(folder, job.args["job"]):
-        return await process.run(attempt, ["bash", str(logs / "job")], env, folder, copy)
+        yield Script(["bash", str(logs / "job")], env, folder, copy)
 
 
 async def _pretend(attempt: Attempt) -> Outcome:

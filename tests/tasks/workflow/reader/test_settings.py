@@ -152,9 +152,9 @@ def test_a_setting_that_is_not_acted_on_is_named_once():
 
 
 def test_a_setting_that_would_change_what_runs_blocks_play_unless_its_value_is_harmless():
-    checked = read(f"{TASK}[[[remote]]]\nhost = localhost\n[[b]]\n[[[remote]]]\nhost = hpc")
+    checked = read(f"{TASK}[[[remote]]]\nowner =\n[[b]]\n[[[remote]]]\nowner = ann")
     (blocker,) = checked.blockers
-    assert "[runtime][b][remote]host" in blocker
+    assert "[runtime][b][remote]owner" in blocker
     assert checked.warnings == [blocker]
 
 

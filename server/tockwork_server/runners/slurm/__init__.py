@@ -1,0 +1,1 @@
+"""Running a program as a Slurm job."""

@@ -1,0 +1,52 @@
+"""How a Slurm job ended, from its own record, its log and whatever Slurm still knows."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from tockwork_server.jobs import logs
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.runners.slurm.queue import Entry
+
+_LAST_WORDS = 2**20  # how much of the log's end is searched for Slurm's own line
+
+_CAUSES = {
+    "CANCELLED": "It was cancelled in Slurm, and not through the Hub.",
+    "TIMEOUT": "Timed out: Slurm ended it at its time limit.",
+    "OUT_OF_MEMORY": "Slurm ended it, since it ran out of memory.",
+    "NODE_FAIL": "Slurm ended it, since its compute node failed.",
+    "BOOT_FAIL": "Slurm could not boot its compute node.",
+    "DEADLINE": "Slurm ended it at its deadline.",
+    "PREEMPTED": "Slurm ended it, to make room for another job.",
+}
+_STATES_IN_LOG = {"TIME LIMIT": "TIMEOUT", "PREEMPTION": "PREEMPTED", "NODE FAILURE": "NODE_FAIL"}
+
+
+def state_in_log(log: Path, id: str) -> str | None:
+    """Slurm writes a line into the log before it signals a job, and that line outlasts its memory."""
+    text = logs.read(log, offset=0, tail=_LAST_WORDS, most=_LAST_WORDS, finished=True).text
+    line = re.search(rf"\*\*\* JOB {id} ON \S+ CANCELLED AT (.*)", text)
+    if line is None:
+        return None
+    return next((state for words, state in _STATES_IN_LOG.items() if words in line[1]), "CANCELLED")
+
+
+def outcome(
+    id: str, own: Outcome | None, entry: Entry | None, log: Path, *, began: bool
+) -> Outcome:
+    """`own` is what the work left. One that Slurm ended has failed, whatever its exit status."""
+    state = entry.state if entry and entry.state in _CAUSES else state_in_log(log, id)
+    known_as = f"It was Slurm's job {id}."
+    if state:
+        error = f"{_CAUSES[state]} {known_as}"
+        return replace(own or Outcome("failed"), state="failed", error=error)
+    if own:
+        return own
+    if entry and entry.state == "COMPLETED":  # a shared disk can be slow to show a new file
+        return Outcome("succeeded", exit_code=0)
+    if entry:
+        hint = "" if began else " The compute nodes must see the base folder, at the same path."
+        return Outcome("failed", error=f"Slurm says it failed ({entry.reason}).{hint} {known_as}")
+    if began:
+        return Outcome("lost", error=f"It left Slurm, and left no exit status. {known_as}")
+    return Outcome("failed", error=f"It left Slurm's queue without starting. {known_as}")

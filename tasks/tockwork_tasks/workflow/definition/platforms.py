@@ -1,0 +1,106 @@
+"""The platforms and platform groups of global.cylc."""
+
+import random
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_tasks.workflow.reader.tree import Section
+
+LOCALHOST, BACKGROUND, SLURM = "localhost", "background", "slurm"
+
+
+class Platform(NamedTuple):
+    name: str
+    section: Section
+
+    @property
+    def runner(self) -> str:
+        return str(self.section.value("job runner") or BACKGROUND)
+
+    @property
+    def hosts(self) -> Sequence[str]:
+        return self.section.value("hosts") or (self.name,)
+
+    @property
+    def directives(self) -> dict[str, str]:
+        given = self.section.section("directives").settings
+        return {name: setting.value for name, setting in given.items()}
+
+    def hosts_to_try(self) -> list[str]:
+        return _in_order(self.section, self.hosts)
+
+
+def named(site: Section, name: str) -> list[Platform]:
+    """The platform of this name, or those of the group, in the order in which to try them."""
+    group = None if name == LOCALHOST else _last_match(site, "platform groups", name)
+    if group is None:
+        return [_platform(site, name)]
+    if members := group.value("platforms"):
+        return [_platform(site, each) for each in _in_order(group, members)]
+    raise Invalid(f"The platform group {quoted(name)} of global.cylc lists no `platforms`.")
+
+
+def with_host_and_runner(site: Section, host: str, runner: str) -> Platform:
+    """The last platform that fits Cylc 7's `[remote]host` and `[job]batch system`."""
+    sections = _by_name(site, "platforms")
+    for pattern, section in reversed({LOCALHOST: Section(site.place), **sections}.items()):
+        hosts = section.value("hosts")
+        if host in hosts if hosts else _fits(pattern, section, host):
+            found = Platform(pattern if hosts else host, section)
+            if found.runner == runner:
+                return found
+    raise Invalid(
+        f"No platform of global.cylc has the host {quoted(host)} and the job runner "
+        f"{quoted(runner)}. {_known(site)}"
+    )
+
+
+def _platform(site: Section, name: str) -> Platform:
+    if name == LOCALHOST:  # which no pattern stands for
+        return Platform(name, _by_name(site, "platforms").get(name) or Section(site.place))
+    if section := _last_match(site, "platforms", name):
+        return Platform(name, section)
+    hint = did_you_mean(name, _names(site))
+    raise Invalid(f"No platform is named {quoted(name)}.{hint} {_known(site)}")
+
+
+def _names(site: Section) -> list[str]:
+    names = [LOCALHOST, *_by_name(site, "platforms"), *_by_name(site, "platform groups")]
+    return list(dict.fromkeys(names))
+
+
+def _known(site: Section) -> str:
+    return f"The known ones are: {', '.join(_names(site))}."
+
+
+def _last_match(site: Section, kind: str, name: str) -> Section | None:
+    sections = reversed(_by_name(site, kind).items())
+    return next((section for pattern, section in sections if _fits(pattern, section, name)), None)
+
+
+def _fits(pattern: str, section: Section, name: str) -> bool:
+    try:
+        return re.fullmatch(pattern, name) is not None
+    except re.error as error:
+        raise section.place.invalid(f"{quoted(pattern)} is no pattern: {error.msg}.") from error
+
+
+def _by_name(site: Section, kind: str) -> dict[str, Section]:
+    """A name that is in several headings has the settings of them all."""
+    found: dict[str, Section] = {}
+    for name, section in site.section(kind).each_name():
+        found[name] = _merged(found[name], section) if name in found else section
+    return found
+
+
+def _merged(below: Section, above: Section) -> Section:
+    inner = {name: _merged(below.section(name), each) for name, each in above.sections.items()}
+    return Section(above.place, below.settings | above.settings, below.sections | inner)
+
+
+def _in_order(section: Section, names: Sequence[str]) -> list[str]:
+    if section.value("selection", "method") == "definition order":
+        return list(names)
+    return random.sample(names, len(names))

@@ -1,0 +1,91 @@
+"""The job types of a task that runs on another host or in Slurm, or whose platform a command names."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from tockwork_server.errors import Invalid, quoted
+from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.types import JobType
+from tockwork_server.runners import process
+from tockwork_server.runners.slurm import runner as slurm
+from tockwork_tasks.workflow.engine.effective import ASK_PLATFORM, HOSTED_SCRIPT, SLURM_SCRIPT
+from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running.job_types import prepared_script
+
+
+async def _run_on_host(attempt: Attempt) -> Outcome:
+    hub, job = attempt.hub, attempt.job
+    _require_run_folder(attempt)
+    async with prepared_script(attempt) as script:
+        await hub.store.insist(lambda tx: lifecycle.begin(hub, tx, job, job.started or 0))
+        return await process.run(attempt, *script)
+
+
+async def _run_in_slurm(attempt: Attempt) -> Outcome:
+    _require_run_folder(attempt)
+    async with prepared_script(attempt) as script:
+        return await slurm.run(attempt, attempt.job.handle["sbatch"], *script)
+
+
+async def _listen(attempt: Attempt) -> None:
+    """A compute node seldom reaches the Hub, so `cylc message` may only have written its file."""
+    hub, job, heard = attempt.hub, attempt.job, 0
+    while True:
+        await asyncio.sleep(lookout.EVERY)
+        if (size := lookout.said(hub, job)) != heard:
+            await hub.store.insist(partial(lookout.hear, hub, job))
+            heard = size
+
+
+def _require_run_folder(attempt: Attempt) -> None:
+    hub, args = attempt.hub, attempt.job.args
+    if "host" in args and not Path(hub.home.root, folders.marker_of(Path(args["folder"]))).exists():
+        raise Invalid(
+            f"The node {hub.node.name!r}, a host of the platform {quoted(args['platform'])}, does "
+            "not see the workflow's run folder. Mount that there at the same path, or take the node "
+            "out of the platform's `hosts`."
+        )
+
+
+async def _ask_platform(attempt: Attempt) -> Outcome:
+    hub, args = attempt.hub, attempt.job.args
+    folder, written = hub.home.root / args["folder"], args["platform"]
+    await folders.prepare(hub, args["run"], folder, args["version"])
+    script = f'PATH="$PWD/bin:$PATH"; name="{written}" && echo "$name"'
+    env = {"CYLC_WORKFLOW_ID": args["workflow"], "CYLC_WORKFLOW_RUN_DIR": str(folder)}
+    status, output, errors = await hub.commands.execute(["bash", "-c", script], env, folder)
+    if attempt.stop.done():
+        return attempt.stop.result()
+    if status == 0 and output.strip():
+        return Outcome("succeeded", output.strip())
+    causes = {None: "ran past `process pool timeout`", 0: "printed nothing"}
+    cause = causes.get(status, f"exited with status {status}")
+    error = f"The command for its platform, {quoted(written)}, {cause}. {errors.strip()[-500:]}"
+    return Outcome("failed", error=error.strip())
+
+
+PLATFORM_JOB_TYPES = (
+    JobType(
+        HOSTED_SCRIPT,
+        "A try on a given node.",
+        _run_on_host,
+        last_word=lookout.last_word,
+        begins_later=True,
+        internal=True,
+    ),
+    JobType(
+        SLURM_SCRIPT,
+        "A try in Slurm.",
+        _run_in_slurm,
+        listen=_listen,
+        last_word=lookout.last_word,
+        holds_slot=False,
+        begins_later=True,
+        internal=True,
+    ),
+    JobType(ASK_PLATFORM, "Find a try's platform.", _ask_platform, holds_slot=False, internal=True),
+)

@@ -1,0 +1,173 @@
+"""The platforms of global.cylc, with real nodes and a real Slurm."""
+
+import pytest
+
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, one_line
+
+in_slurm = pytest.mark.xdist_group("slurm")
+
+HPC = "[platforms]; [[hpc]]; job runner = slurm; hosts = localhost; "
+
+
+@pytest.fixture
+def site(start_hub, tmp_path):
+    """Starts a Hub that has this global.cylc, in which `; ` ends a line."""
+
+    async def start(text, **options):
+        (tmp_path / "home").mkdir()
+        (tmp_path / "home/global.cylc").write_text(text.replace("; ", "\n"))
+        return await start_hub(**options)
+
+    return start
+
+
+async def errors(flow):
+    return {id[2:]: task["error"] for id, task in (await flow.instances()).items()}
+
+
+def saying(name, more=""):
+    return f"[[{name}]]; hosts = localhost; global init-script = WHERE='{name}'; {more}"
+
+
+async def test_a_task_gets_the_platform_that_cylc_would_choose(site):
+    patterns = (r"box\d{1,2}", "box1.", "x, y", ".*host")
+    live = await site(
+        f"[platforms]; {''.join(map(saying, patterns))}[[far]]; hosts = nowhere; "
+        "[[localhost]]; global init-script = WHERE=here; [[y]]; global init-script = WHERE=y; "
+        "[platform groups]; [[both]]; platforms = far, y, x; "
+        "[[[selection]]]; method = definition order; "
+    )
+    wanted = {
+        "": "here",
+        "platform = box7": r"box\d{1,2}",
+        "platform = box12": "box1.",
+        "platform = x": "x, y",
+        "platform = both": "y",
+        "platform = box$(pick)": r"box\d{1,2}",
+        "[[[job]]]; batch system = background": ".*host",
+    }
+    tasks = "".join(f"[[t{n}]]; {line}; " for n, line in enumerate(wanted))
+    flow = await Workflow(live).start(
+        " & ".join(f"t{n}" for n in range(len(wanted))),
+        f'[[root]]; script = echo "$WHERE"; {tasks}',
+        files=[{"path": "bin/pick", "text": "#!/bin/sh\necho 3", "executable": True}],
+    )
+    assert await flow.outcome() == "completed"
+    assert [await flow.printed(f"1/t{n}") for n in range(len(wanted))] == list(wanted.values())
+    assert await flow.happened(id="1/t5") == ["submitted", "started", "succeeded"]
+
+
+async def test_a_platform_that_cannot_be_used_is_submit_failed_with_the_cause(site):
+    live = await site(
+        "[platforms]; [[far]]; submission retry delays = 2*PT0S; "
+        "[[old]]; hosts = localhost; job runner = pbs; "
+    )
+    flow = await Workflow(live).start(
+        "a & b & c & d & e & f",
+        "[[a]]; platform = fra; [[b]]; platform = far; [[c]]; platform = old; "
+        "[[d]]; platform = $(echo oh >&2 && false); [[e]]; [[[remote]]]; host = $(echo moon); "
+        "[[f]]; platform = far; submission retry delays = PT0S",
+    )
+    assert await flow.outcome() == "stalled"
+    assert set((await flow.states()).values()) == {"submit-failed"}
+    said = await errors(flow)
+    assert "The known ones are: localhost, far, old." in said["a"]
+    assert "No host of the platform 'far' is a node" in said["b"]
+    assert "job runner 'pbs'" in said["c"]
+    assert said["d"].endswith("exited with status 1. oh")
+    assert "has the host 'moon'" in said["e"]
+    assert await flow.happened(id="1/b") == ["submission retry"] * 2 + ["submission failed"]
+    assert await flow.happened(id="1/f") == ["submission retry", "submission failed"]
+
+
+async def test_a_platforms_host_runs_the_job_only_if_it_sees_the_run_folder(
+    site, start_hub, postgres
+):
+    database = postgres.new_database()
+    live = await site("[platforms]; [[there]]; hosts = gone, b; ", database=database, node="a")
+    await start_hub("other", database=database, node="b")
+    runtime = "[[x, y]]; platform = there; [[x]]; script = rm ../../../.tockwork/marker"
+    flow = await Workflow(live).start("x => y", runtime)
+    assert await flow.outcome() == "stalled"
+    x, y = (await flow.instances()).values()
+    assert (x["state"], (await live.ended(x["job"]))["node"]) == ("succeeded", "b")
+    assert await flow.happened(id="1/y") == ["submission failed"]
+    assert "The node 'b', a host of the platform 'there', does not see" in y["error"]
+
+
+@in_slurm
+async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hidden(
+    slurm, site, gate, tmp_path
+):
+    live = await site(f"{HPC}[[[directives]]]; --comment = site; --nice = 5; ")
+    script = one_line(f"printenv TOCKWORK_TOKEN >{tmp_path}/token; cylc message half; {gate.wait}")
+    flow = await Workflow(live).start(
+        "a:submit => early; a:start => b; a:half => c",
+        f"[[a]]; platform = hpc; execution time limit = PT2M30S; script = {script}; "
+        "[[[outputs]]]; half = half; [[[directives]]]; --hold =; --comment = mine",
+    )
+    await flow.reaches("1/early", "succeeded")
+    assert await flow.states() == {"1/a": "submitted", "1/early": "succeeded"}
+    (id,) = slurm.jobs(live.home)
+    assert slurm("squeue", "-h", "-j", id, "-o%j %k %l %y") == "a.1.flow mine 3:00 5"
+    slurm("scontrol", "release", id)
+    await flow.reaches("1/c", "succeeded")
+    shown = slurm("scontrol", "-dd", "show", "job", id)
+    shown += slurm("scontrol", "write", "batch_script", id, "-") + slurm.calls()
+    assert (tmp_path / "token").read_text().strip() not in shown
+    gate.open()
+    assert await flow.outcome() == "completed"
+    assert await flow.happened(id="1/a") == ["submitted", "started", "half", "succeeded"]
+
+
+@in_slurm
+async def test_a_broadcast_mends_a_directive_that_slurm_rejects_and_moves_a_task(slurm, site):
+    live = await site(HPC)
+    flow = await Workflow(live).start(
+        "a => b & c",
+        "[[root]]; script = echo ${SLURM_JOB_NAME:-here}; [[c]]; [[[job]]]; batch system = slurm; "
+        "[[a]]; platform = hpc; [[[directives]]]; --partition = none; ",
+    )
+    assert await flow.outcome() == "stalled"
+    assert "invalid partition specified: none" in (await errors(flow))["a"]
+    assert await flow.happened(id="1/a") == ["submission failed"]
+    settings = ["[directives]--partition=main", "platform=hpc"]
+    await live.call("broadcast.put", workflow="flow", settings=settings, namespaces=["a", "b"])
+    await flow.trigger("1/a")
+    assert await flow.outcome() == "completed"
+    assert [await flow.printed(f"1/{name}") for name in "abc"] == [f"{n}.1.flow" for n in "abc"]
+
+
+@in_slurm
+async def test_a_submission_that_overruns_is_submit_failed_though_it_got_through(slurm, site):
+    live = await site(f"[scheduler]; process pool timeout = PT3S; {HPC}")
+    slurm.instead("sbatch", '"$@" >/dev/null; sleep 100')
+    flow = await Workflow(live).start(
+        "a & b",
+        "[[root]]; platform = hpc; [[[directives]]]; --hold =; [[b]]; [[[directives]]]; -o = x",
+    )
+    assert await flow.outcome() == "stalled"
+    assert set((await flow.states()).values()) == {"submit-failed"}
+    said = await errors(flow)
+    assert "sbatch was killed" in said["a"]
+    assert "The directive '-o' cannot be set" in said["b"]
+    await eventually(lambda: set(slurm.jobs(live.home).values()) <= {"CANCELLED"})
+
+
+@in_slurm
+async def test_another_node_posts_the_end_of_a_task_whose_submitter_is_down(
+    slurm, site, start_hub, postgres
+):
+    database = postgres.new_database()
+    live = await site(HPC.replace("localhost", "b"), database=database, node="a")
+    submitter = await start_hub("other", database=database, node="b")
+    runtime = "[[x]]; platform = hpc; script = echo done; [[[directives]]]; --hold ="
+    flow = await Workflow(live).start("x:submit => early; x:start & x => y", runtime)
+    await flow.reaches("1/early", "succeeded")
+    await submitter.stop()
+    slurm("scontrol", "release", *slurm.jobs(submitter.home))
+    assert await flow.outcome() == "completed"
+    assert await flow.printed("1/x") == "done"
+    await submitter.start()
+    await eventually(lambda: not list((submitter.home / "slurm").iterdir()))
