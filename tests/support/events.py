@@ -40,7 +40,3 @@ class Eventful(Workflow):
             return found[times - 1]["message"] if len(found) >= times else None
 
         return await eventually(look)
-
-
-def set_site(live, text):
-    (live.hub.home.root / "global.cylc").write_text(text.replace("; ", "\n"))

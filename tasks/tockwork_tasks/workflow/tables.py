@@ -218,6 +218,7 @@ owed = Table(
     metadata,
     Column("id", Id, primary_key=True),
     Column("run", Id, nullable=False),
+    Column("node", Name),  # the run's, at the time of the event
     Column("kind", Name, nullable=False),
     Column("time", Time, nullable=False),
     Column("due", Time, nullable=False),

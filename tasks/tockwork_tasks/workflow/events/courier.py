@@ -8,6 +8,7 @@ from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.hub import Hub
+from tockwork_server.nodes import NodeRow
 from tockwork_server.store.columns import storable
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -54,27 +55,26 @@ class Courier:
         if not (debtors := debts.debtors(db)):
             return [], math.inf
         size = max(site.value(site.in_force(db), "scheduler", "process pool size"), 1)
+        is_own = partial(self._is_own, nodes.read_all(db))
         ready: list[Errand] = []
-        for run in self._own(db, debtors):
+        for run in debtors:
             running = {row.id for row in busy if (row.run, row.kind) == (run.id, debts.HANDLER)}
             free = _free_to_run(debts.due(db, run.id, debts.HANDLER))
-            waiting = [row for row in free if row.id not in running]
+            waiting = [row for row in free if row.id not in running and is_own(run, row)]
             ready += [(run, [row]) for row in waiting[: max(size - len(running), 0)]]
             is_mailing = any(row.run == run.id and row.kind != debts.HANDLER for row in busy)
-            if not is_mailing and (rows := _next_mail(db, run)):
+            if not is_mailing and (rows := _next_mail(db, run)) and is_own(run, rows[0]):
                 ready.append((run, rows))
         return ready, min((debts.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
 
-    def _own(self, db: Reader, debtors: list[RunRow]) -> list[RunRow]:
-        """A run that has ended does not move, so the master stands in for its node if that is down."""
-        hub, known = self._hub, nodes.read_all(db)
-        up = {node.name for node in known if node.state != "down"}
-        stands_in = not hub.transient and hub.node.holds(known, "master")
-        return [
-            run
-            for run in debtors
-            if is_mine(hub, run) or (stands_in and not run.is_live and run.node not in up)
-        ]
+    def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Row) -> bool:
+        """A node that is up finishes what it owes, so that a run's move repeats nothing."""
+        hub, up = self._hub, {node.name for node in known if node.state != "down"}
+        if hub.store.database.is_sqlite:
+            return is_mine(hub, run)
+        if heir := next((name for name in (row.node, run.node) if name in up), None):
+            return heir == hub.node.name
+        return not hub.transient and hub.node.holds(known, "master")
 
     async def _see_through(self, run: RunRow, rows: Sequence[Row]) -> None:
         attempt = self._handle if rows[0].kind == debts.HANDLER else self._mail
@@ -129,6 +129,7 @@ def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
 
 def _settle(rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx) -> None:
     first = rows[0]
+    tx.signal(debts.TOPIC, here=False)  # the next in order may be another node's
     if delay is None:
         debts.clear(tx, rows)
     else:

@@ -14,16 +14,21 @@ TOPIC = "workflow.owed"
 HANDLER, MAIL, DIGEST = "handler", "mail", "digest"  # the last is mail that waits for company
 MOST_AT_A_TIME = 100
 
+_ADD = owed.insert()
+_DEBTORS = sa.select(runs).where(runs.c.id.in_(sa.select(owed.c.run)))
+_SUMMARY = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(
+    owed.c.run == sa.bindparam("run")
+)
 
-def add(tx: Tx, run: int, kind: str, due: float, what: dict[str, Any]) -> None:
-    row = {"run": run, "kind": kind, "time": tx.now, "due": due, "tries": 0, "what": what}
-    tx.run(owed.insert(), row)
+
+def add(tx: Tx, run: RunRow, kind: str, due: float, what: dict[str, Any]) -> None:
+    row = {"run": run.id, "node": run.node, "kind": kind, "what": what}
+    tx.run(_ADD, row | {"time": tx.now, "due": due, "tries": 0})
     tx.signal(TOPIC)
 
 
 def debtors(db: Reader) -> list[RunRow]:
-    query = sa.select(runs).where(sa.exists().where(owed.c.run == runs.c.id))
-    return [RunRow(*row) for row in db.all(query)] if db.first(owed.select().limit(1)) else []
+    return [RunRow(*row) for row in db.all(_DEBTORS)]
 
 
 def due(db: Reader, run: int, kind: str) -> Sequence[Row]:
@@ -40,8 +45,7 @@ def next_due(db: Reader) -> float | None:
 
 
 def summary(db: Reader, run: int) -> dict[str, Any]:
-    query = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(owed.c.run == run)
-    count, soonest = db.one(query)
+    count, soonest = db.one(_SUMMARY, {"run": run})
     return {"owed": {"count": count, "due": iso(soonest)}} if count else {}
 
 

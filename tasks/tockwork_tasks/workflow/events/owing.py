@@ -46,7 +46,7 @@ def _of_workflow(run: Run, what: Happening) -> None:
     found = values.of_workflow_event(run, what)
     _owe_handlers(run, handlers, "%(event)s %(workflow)s %(message)s", found, {"id": None})
     if mails:
-        debts.add(run.tx, run.row.id, debts.MAIL, run.tx.now, _mail(run, what, {}))
+        debts.add(run.tx, run.row, debts.MAIL, run.tx.now, _mail(run, what, {}))
 
 
 def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
@@ -64,7 +64,7 @@ def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
     if mails:
         due = _turn_to_mail(run)
         kind = debts.DIGEST if due > run.tx.now else debts.MAIL
-        debts.add(run.tx, run.row.id, kind, due, _mail(run, what, its.section("mail")) | about)
+        debts.add(run.tx, run.row, kind, due, _mail(run, what, its.section("mail")) | about)
 
 
 def _wanted(event: str, setting: Callable[[str], Any]) -> tuple[Sequence[str], bool]:
@@ -86,7 +86,7 @@ def _owe_handlers(
     for handler in handlers:
         command = handler if templates.names_in(handler) else f"{handler} {usual}"
         what = {"command": command, "values": _used(command, found), "env": _environment(run)}
-        debts.add(run.tx, run.row.id, debts.HANDLER, run.tx.now, what | more)
+        debts.add(run.tx, run.row, debts.HANDLER, run.tx.now, what | more)
 
 
 def _environment(run: Run) -> dict[str, str]:

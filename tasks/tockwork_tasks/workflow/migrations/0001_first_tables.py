@@ -93,6 +93,7 @@ def upgrade() -> None:
         "workflow_owed",
         sa.Column("id", Id, nullable=False),
         sa.Column("run", Id, nullable=False),
+        sa.Column("node", Name),
         sa.Column("kind", Name, nullable=False),
         sa.Column("time", Time, nullable=False),
         sa.Column("due", Time, nullable=False),

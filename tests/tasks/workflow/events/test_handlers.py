@@ -4,7 +4,8 @@ import socket
 
 import pytest
 
-from tests.support.events import TELL, Eventful, script, set_site, with_events
+from tests.support.events import TELL, Eventful, script, with_events
+from tests.support.sites import write_site
 from tests.support.waiting import PATIENCE, eventually, until
 from tests.support.workflows import one_line
 from tockwork_server.errors import Forbidden, Invalid
@@ -37,7 +38,7 @@ async def test_handlers_run_in_order_and_the_last_after_the_end(live_on_each):
 async def test_the_site_gives_defaults_and_the_workflow_overrides_them(live):
     site = "startup handlers = tell site %(event)s; shutdown handlers = tell site %(event)s"
     tasks = "[task events]; handlers = tell site %(id)s; handler events = succeeded"
-    set_site(live, f"[scheduler]; [[events]]; {site}; {tasks}")
+    write_site(live, f"[scheduler]; [[events]]; {site}; {tasks}")
     runtime = (
         "[[b]]; [[[events]]]; succeeded handlers = tell own %(id)s; [[c]]; [[[events]]]; handlers ="
     )
@@ -85,18 +86,18 @@ async def test_a_failing_handler_is_recorded_and_tried_again_after_its_delay(liv
 
 
 async def test_a_handler_that_overruns_is_killed_and_the_next_one_runs(live):
-    set_site(live, "[scheduler]; process pool size = 1; process pool timeout = PT1S")
+    write_site(live, "[scheduler]; process pool size = 1; process pool timeout = PT1S")
     flow = await Eventful(live).begin("startup handlers = sleep 999 && : %(event)s")
     assert await flow.outcome() == "completed"
     assert "process pool timeout, and was killed" in await flow.hears("handler failed")
-    set_site(live, "")
+    write_site(live, "")
     await flow.begin(ALL, play={"fresh": True})
     await flow.outcome()
     assert await flow.told() == ["startup", "shutdown"]
 
 
 async def test_no_more_handlers_run_at_once_than_the_pool_takes(live, gate):
-    set_site(live, "[scheduler]; process pool size = 2")
+    write_site(live, "[scheduler]; process pool size = 2")
     slow = script("slow", f"tell in; {gate.wait}; tell out")
     flow = await Eventful(live).begin("startup handlers = slow, slow, slow", files=[slow])
     told = flow.folder / "told"
@@ -139,7 +140,7 @@ async def test_a_broadcast_can_add_a_handler(live):
     ],
 )
 async def test_an_unknown_variable_is_refused(live, events, runtime, site):
-    set_site(live, site)
+    write_site(live, site)
     with pytest.raises(Invalid, match=r"line \d+: 'mesage' is not a template variable.*'message'"):
         await live.call("workflow.validate", source=with_events(events, "a", runtime))
 

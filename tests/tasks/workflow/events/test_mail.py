@@ -4,14 +4,15 @@ import getpass
 
 import pytest
 
-from tests.support.events import Eventful, set_site
+from tests.support.events import Eventful
 from tests.support.receivers import mailbox
+from tests.support.sites import write_site
 from tests.support.workflows import one_line
 
 
 def use(live, box):
     addresses = "to = ops@example.org; from = hub@example.org"
-    set_site(live, f"[scheduler]; [[mail]]; smtp = 127.0.0.1:{box.port}; {addresses}")
+    write_site(live, f"[scheduler]; [[mail]]; smtp = 127.0.0.1:{box.port}; {addresses}")
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.events import Eventful, set_site
+from tests.support.events import Eventful
+from tests.support.sites import write_site
 from tests.support.workflows import one_line
 from tockwork_tasks.workflow.engine import hooks
 
@@ -39,7 +40,9 @@ async def test_a_stall_aborts_after_an_hour_and_the_run_can_be_mended(live_on_ea
 
 
 async def test_a_stall_timeout_that_does_not_abort_rings_once_for_each_stall(live):
-    set_site(live, "[scheduler]; [[events]]; abort on stall timeout = False; stall timeout = PT0S")
+    write_site(
+        live, "[scheduler]; [[events]]; abort on stall timeout = False; stall timeout = PT0S"
+    )
     flow = await Eventful(live).begin(ALL, "a", "[[a]]; script = false")
     assert await flow.outcome() == "stalled"
     await flow.hold("1/a")
