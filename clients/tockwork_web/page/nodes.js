@@ -54,7 +54,7 @@ function nodeCard(node) {
         "Last heard": node.state === "down" && ago(node.heard),
         "Its jobs are lost at": moment(node.lost_at),
       }),
-      may("admin") && controls(node),
+      may("admin") && node.state !== "standby" && controls(node),
     ),
   );
 }
@@ -85,7 +85,7 @@ function controls({ name, state, condemned }) {
   return actions(
     condemned
       ? button("Restore", null, () => act("node.restore", { name }))
-      : careful("Condemn", "node.condemn", "It takes no new work until it is restored."),
+      : careful("Condemn", "node.condemn", "Its workflows move to other nodes."),
     state === "up" &&
       careful("Stop", "node.stop", "It ends gracefully. Only its own machine can start it again."),
     state === "down" &&

@@ -116,10 +116,11 @@ async def test_it_leaves_a_condemned_node_with_its_jobs_and_timers(pair, gate, b
     flow = await Workflow(alpha).start(
         "a:started => queued & again; a:half => b",
         f"[[a]]; script = {script}; [[[outputs]]]; half = half; "
-        "[[b]]; script = cat $CYLC_WORKFLOW_SHARE_DIR/file; "
+        "[[b]]; script = echo $(cat $CYLC_WORKFLOW_SHARE_DIR/file) $TOO; "
         "[[again]]; script = test $CYLC_TASK_TRY_NUMBER = 2; execution retry delays = PT1S",
     )
     await flow.reaches("1/queued", "submitted")
+    await alpha.call("broadcast.put", workflow="flow", settings=["[environment]TOO=too"])
     if by_file:
         run_hosts(beta, "available = alpha, beta; condemned = alpha")
     else:
@@ -127,12 +128,25 @@ async def test_it_leaves_a_condemned_node_with_its_jobs_and_timers(pair, gate, b
     await flow.reaches("1/again", "succeeded")
     assert (await flow.states())["1/a"] == "running"
     gate.open()
-    assert (await flow.outcome(), await flow.printed("1/b")) == ("completed", "kept")
+    assert (await flow.outcome(), await flow.printed("1/b")) == ("completed", "kept too")
     assert await ran_on(flow) == {"1/a": "alpha"} | dict.fromkeys(
         ["1/b", "1/queued", "1/again"], "beta"
     )
-    assert await flow.happened(tasks=False) == ["startup", "moved", "shutdown"]
+    happened = [event for event in await flow.happened(tasks=False) if event != "broadcast"]
+    assert happened == ["startup", "moved", "shutdown"]
     assert (await flow.play(fresh=True, paused=True))["node"] == "beta"
+
+
+async def test_a_timeout_that_began_before_a_move_rings_on_the_new_node(pair, tmp_path):
+    alpha, beta = pair
+    rung = tmp_path / "rung"
+    events = f"stall timeout = PT2S; stall timeout handlers = echo %(event)s >>{rung}"
+    write_site(alpha, f"[scheduler]; [[events]]; {events}")
+    flow = await Workflow(alpha).start("a", "[[a]]; script = false")
+    assert await flow.outcome() == "stalled"
+    await alpha.stop()
+    await comes_to(Workflow(beta), state="aborted", node="beta")
+    assert await eventually(lambda: rung.exists() and rung.read_text()) == "stall timeout\n"
 
 
 async def test_a_forced_condemning_stops_it_and_leaves_its_job(pair, gate):
