@@ -18,6 +18,8 @@ HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
 
+_UTC_MODE = ("scheduler", "UTC mode")
+
 
 class Try(NamedTuple):
     spec: dict[str, Any]  # as job.submit takes it
@@ -76,7 +78,7 @@ def follows_run(job: Job, row: RunRow) -> bool:
 
 def context_of(run: RunView, task: TaskRow, global_init_script: str = "") -> JobContext:
     flow = run.flow
-    final = flow.cycling.final
+    final, own_utc = flow.cycling.final, flow.definition.tree.value(*_UTC_MODE)
     return JobContext(
         workflow=run.row.name,
         uuid=run.row.uuid,
@@ -90,7 +92,7 @@ def context_of(run: RunView, task: TaskRow, global_init_script: str = "") -> Job
         lineage=flow.definition.runtime.lineage(task.name),
         submit_number=task.submits,
         try_number=task.tries,
-        utc_mode=bool(flow.definition.tree.value("scheduler", "UTC mode")),
+        utc_mode=bool(run.site.tree.value(*_UTC_MODE) if own_utc is None else own_utc),
         global_init_script=global_init_script,
         rose_environment=flow.rose_environment,
         literals=triggers.variables(run, task),

@@ -81,3 +81,12 @@ async def test_a_file_as_windows_saves_it_is_read(start_hub):
         await Workflow(live).start("a")
     run_hosts(live, "available = localhost")
     assert (await Workflow(live).play())["node"] == "alpha"
+
+
+@pytest.mark.parametrize(("own", "printed"), [("", "True"), ("UTC mode = False", "False")])
+async def test_the_sites_utc_mode_holds_unless_the_workflow_has_its_own(live, own, printed):
+    write_site(live, "[scheduler]; UTC mode = True")
+    flow = Workflow(live)
+    await flow.put(source=source("a", f"[[a]]; script = echo $CYLC_UTC; [scheduler]; {own}"))
+    await flow.play()
+    assert (await flow.outcome(), await flow.printed("1/a")) == ("completed", printed)
