@@ -9,7 +9,8 @@ from aiohttp import web
 
 from tockwork.errors import from_json
 from tockwork.wire import Result
-from tockwork_mcp.door import USUAL_ROLE, Door
+from tockwork_mcp import USUAL_ROLE
+from tockwork_mcp.door import Door
 from tockwork_server.http.body import read_json
 from tockwork_server.http.gate import CALLER, HUB, as_refusal
 

@@ -1,1 +1,3 @@
 """The Hub's tasks as MCP tools for chat assistants."""
+
+USUAL_ROLE = "operate"

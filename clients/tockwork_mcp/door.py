@@ -14,7 +14,6 @@ from tockwork_mcp.catalog import Catalog, Schema
 from tockwork_mcp.exchange import Exchange
 from tockwork_mcp.notes import Call, how_to_declare
 
-USUAL_ROLE = "operate"
 LONGEST_CALL = 43  # seconds; with the count of notices, 45
 LONGEST_COUNT = 2
 MOST_REPAIRS = 20  # that are shown

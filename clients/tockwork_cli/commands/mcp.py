@@ -1,19 +1,10 @@
 """tockwork mcp"""
 
-import asyncio
-from contextlib import suppress
-
 import click
 
-from tockwork.async_client import AsyncClient
-from tockwork.errors import TockworkError
-from tockwork_cli.background import Starter
-from tockwork_cli.options import given_home, port_option
-from tockwork_cli.output import say
-from tockwork_mcp.door import USUAL_ROLE, Door
+from tockwork_cli.options import port_option
+from tockwork_mcp import USUAL_ROLE
 from tockwork_server.roles import ROLES
-
-_ALLOW = "change the assistant's settings to start `tockwork mcp --role {role}`."
 
 
 @click.command("mcp")
@@ -30,18 +21,6 @@ def command(role: str, port: int) -> None:
 
     If no Hub runs, one is started in the background, and goes on after the chat.
     """
-    asyncio.run(_serve(AsyncClient(home=given_home(), role=role), port))
+    from tockwork_cli.mcp_stdio import serve
 
-
-async def _serve(hub: AsyncClient, port: int) -> None:
-    starter = None if hub.location.url else Starter(hub.location.folder, port)
-    with suppress(TockworkError):  # the first answer tells it, where the user sees it
-        if starter and starter.begin():
-            say(f"No Hub runs in {hub.location.folder}. Starting one in the background.")
-
-    from tockwork_mcp.server import serve_stdio  # slow, and the Hub starts meanwhile
-
-    start_hub = starter.ensure if starter else None
-    door = Door(lambda task, args: hub.call(task, **args), _ALLOW, start_hub)
-    async with hub:
-        await serve_stdio(door)
+    serve(role, port)

@@ -1,0 +1,31 @@
+"""The chat's door on standard input and output, with a Hub started for it if none runs."""
+
+import asyncio
+from contextlib import suppress
+
+from tockwork.async_client import AsyncClient
+from tockwork.errors import TockworkError
+from tockwork_cli.background import Starter
+from tockwork_cli.options import given_home
+from tockwork_cli.output import say
+from tockwork_mcp.door import Door
+
+_ALLOW = "change the assistant's settings to start `tockwork mcp --role {role}`."
+
+
+def serve(role: str, port: int) -> None:
+    asyncio.run(_serve(AsyncClient(home=given_home(), role=role), port))
+
+
+async def _serve(hub: AsyncClient, port: int) -> None:
+    starter = None if hub.location.url else Starter(hub.location.folder, port)
+    with suppress(TockworkError):  # the first answer tells it, where the user sees it
+        if starter and starter.begin():
+            say(f"No Hub runs in {hub.location.folder}. Starting one in the background.")
+
+    from tockwork_mcp.server import serve_stdio  # slow, and the Hub starts meanwhile
+
+    start_hub = starter.ensure if starter else None
+    door = Door(lambda task, args: hub.call(task, **args), _ALLOW, start_hub)
+    async with hub:
+        await serve_stdio(door)
