@@ -39,10 +39,17 @@ def _steps(hub: Client) -> Iterator[dict[str, Any]]:
             yield literal_step("queue.put", {key: queue[key] for key in ("name", "limit")})
     for kind in ("plan", "workflow"):
         for each in hub.items(f"{kind}.list", limit=1000):
-            yield literal_step(f"{kind}.put", hub.call(f"{kind}.source", name=each["name"]))
+            args = hub.call(f"{kind}.source", name=each["name"])
+            role = args.pop("role")
+            yield _put(kind, args, role)
     for schedule in hub.items("clockwork.list", limit=1000):
         if not schedule["finished"]:
             yield from _schedule_steps(schedule)
+
+
+def _put(kind: str, args: dict[str, Any], role: str) -> dict[str, Any]:
+    """What an operator stored must not gain the rights of the admin who runs the export."""
+    return literal_step(f"{kind}.put", args) | ({} if role == "admin" else {"role": role})
 
 
 def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
@@ -53,7 +60,7 @@ def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
     until = schedule["paused_until"]
     if schedule["paused"] and not until:
         args["paused"] = True
-    yield literal_step("clockwork.put", args)
+    yield _put("clockwork", args, schedule["role"])
     if until:  # which may have passed by the time that the plan is run
         pause = literal_step("clockwork.pause", {"name": schedule["name"], "until": until})
         yield pause | {"continue_on_error": True}

@@ -139,7 +139,7 @@ def list_plans(db: Reader, call: Call) -> Result:
 @reads("plan.source")
 def source(db: Reader, call: Call) -> Result:
     stored = queries.stored(db, call.args["name"])
-    return {"name": stored.name, "plan": stored.document}
+    return {"name": stored.name, "plan": stored.document, "role": stored.role}
 
 
 @writes("plan.delete")

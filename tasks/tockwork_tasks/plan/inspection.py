@@ -74,7 +74,7 @@ class Inspection:
 
     def _faults_of(self, step: Step) -> Iterator[Refusal]:
         task = self._hub.registry.find(step.task)
-        self._program.caller.require(task.role, task.name, field="task")
+        self._program.caller_of(step).require(task.role, task.name, field="task")
         found = [*self._misplaced(step, task), *self._bad_references(step)]
         yield from found or self._bad_calls(step, task)
 
@@ -114,6 +114,9 @@ class Inspection:
             has_item = in_args and step.for_each is not None
             try:
                 require_data(place, path[1:], text)
+                if place is Place.COMMAND and text in types:  # a reference beside it may hide this
+                    what = f"The job type {text!r}"
+                    self._program.caller_of(step).require(types[text].role, what)
                 if has_item and not place.is_code and "${item}" in text.replace("$${", ""):
                     raise Invalid("${item} has no dot, so it is no reference. Write ${each.item}.")
                 for name in references.names_in(text):
@@ -163,7 +166,7 @@ class Inspection:
             unknown: list[Path] = []
             try:
                 args = self._program.arguments(step, index, item, unknown)
-                found = self._bad_arguments(task, args, [path_text(path) for path in unknown])
+                found = self._bad_arguments(step, task, args, list(map(path_text, unknown)))
             except Exhausted:
                 raise
             except Refusal as refusal:
@@ -172,12 +175,12 @@ class Inspection:
                 return [in_step(step, index, refusal) for refusal in found]
         return []
 
-    def _bad_arguments(self, task: Task, args: dict[str, Any], unknown: list[str]) -> list[Refusal]:
+    def _bad_arguments(self, step: Step, task: Task, args: dict[str, Any], unknown: list[str]) -> list[Refusal]:
         """`unknown` has the places where a reference still stands, which prove nothing."""
         required = {"name", *task.schema["args"].get("required", ())}
         known = {key: args[key] for key in args if key in required or key not in unknown}
         try:
-            task.admit(self._hub, self._program.caller, known)
+            task.admit(self._hub, self._program.caller_of(step), known)
         except Refusal as refusal:
             against_schema: list[Refusal] = list(task.checker.faults(known))
             sure = [each for each in against_schema if each.field not in unknown]

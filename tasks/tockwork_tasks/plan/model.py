@@ -20,6 +20,7 @@ class Step:
     id: str | None = None
     for_each: list[Any] | str | None = None
     continue_on_error: bool = False
+    role: str = "admin"  # at most
 
     @property
     def label(self) -> str:

@@ -56,11 +56,14 @@ class Program:
 
     def __init__(self, hub: Hub, caller: Caller, plan: Plan) -> None:
         self.hub = hub
-        self.caller = caller
+        self._caller = caller
         self.plan = plan
         self.vars: Any = plan.vars
         self.results: dict[str, Any] = {}
         self.budget = Budget()
+
+    def caller_of(self, step: Step) -> Caller:
+        return self._caller.at_most(step.role)
 
     def remember(self, step: Step, result: Any) -> None:
         if step.id:
@@ -113,7 +116,7 @@ class Program:
 
     def call(self, step: Step, index: int, item: Any) -> tuple[Task, Call]:
         task = self.hub.registry.find(step.task)
-        return task, task.admit(self.hub, self.caller, self.arguments(step, index, item))
+        return task, task.admit(self.hub, self.caller_of(step), self.arguments(step, index, item))
 
     def value_of(self, name: str, each: dict[str, Any]) -> Any:
         root, *keys = references.keys_of(name)

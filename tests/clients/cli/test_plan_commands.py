@@ -2,8 +2,11 @@ import json
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.support.plans import noop, shell, step, wait_for
 from tests.support.waiting import until
+from tockwork.errors import Forbidden
 
 EXAMPLES = Path(__file__).parents[3] / "examples/plans"
 FLOW = "[scheduling]\n[[graph]]\nR1 = a\n[runtime]\n[[a]]\nscript = true\n"
@@ -113,3 +116,30 @@ def test_a_plan_puts_a_workflow_from_the_folder_beside_it_and_waits_for_it(serve
     (tmp_path / "p.json").write_text(json.dumps(steps))
     run = served.cli.json("run", tmp_path / "p.json")
     assert run["steps"][2]["result"]["state"] == "completed"
+
+
+def test_what_an_operator_stored_gains_no_rights_through_an_export(serve):
+    hub, other = serve(), serve("other")
+    owners = {"vars": {"f": "a"}, "steps": [shell("echo $F", env={"F": "${vars.f}"})]}
+    hub.client.call("plan.put", name="owners", plan=owners)
+    feed = {"name": "owners", "vars": {"f": "chosen"}}
+    job = {"command": "plan.run", "args": feed}
+    puts = [
+        step("clockwork.put", name="s", rule="0 0 1 1 *", **job),
+        step("plan.put", name="p", plan=step("plan.run", **feed)),
+        step("workflow.put", name="w", definition={"graph": "a", "tasks": {"a": {"command": "noop"}}}),
+    ]
+    hub.cli("run", "-", input=json.dumps([each | {"role": "operate"} for each in puts]))
+
+    other.cli("run", "-", input=hub.cli("export").stdout)
+    kept = {"clockwork.get": "s", "plan.source": "p", "workflow.source": "w"}
+    assert {other.client.call(task, name=name)["role"] for task, name in kept.items()} == {"operate"}
+    assert other.client.call("plan.source", name="owners")["role"] == "admin"
+    assert "needs the admin role" in other.cli("run", "--stored", "p", status=1).stderr
+
+
+def test_a_reference_beside_a_script_does_not_hide_the_role_that_it_needs(served):
+    job = {"command": "shell", "args": {"script": "true"}, "retries": "${vars.n}"}
+    inner = {"vars": {"n": 0}, "steps": [step("job.submit_many", jobs=[job]) | {"role": "operate"}]}
+    with pytest.raises(Forbidden, match="'shell' needs the admin role"):
+        served.client.call("plan.put", name="p", plan=inner)

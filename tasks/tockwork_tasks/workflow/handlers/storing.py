@@ -158,7 +158,8 @@ def source(db: Reader, call: Call) -> Result:
     if bundle.files:
         call.caller.require("admin", "Reading flow.cylc text and files, as putting them,")
     found = {"definition": stored.definition, **bundle.as_arguments(), "vars": stored.vars}
-    return {"name": row.name} | {key: value for key, value in found.items() if value}
+    about = {"name": row.name, "role": stored.role}
+    return about | {key: value for key, value in found.items() if value}
 
 
 @writes("workflow.delete")
