@@ -56,6 +56,7 @@ class PlanFile:
                 '{"task": "job.list"}, a list of steps, or an object with steps.'
             )
         self.plan = full_form(self._given)
+        self._folder_faults: dict[int, str] = {}
         self._take_folders()
 
     def place(self, step: int | None, field: str | None = None) -> str:
@@ -67,8 +68,13 @@ class PlanFile:
             path = (*path, key or int(index))
         return f"{self.label}:{self._lines.get(path, 1)}"
 
+    def explained(self, fault: Mapping[str, Any]) -> dict[str, Any]:
+        """The Hub refuses a `folder` that could not be read, but cannot know why."""
+        own = self._folder_faults.get(fault["step"]) if fault["field"] == "args.folder" else None
+        return {**fault, "message": own or fault["message"]}
+
     def describe(self, fault: Mapping[str, Any]) -> str:
-        return f"{self.place(fault['step'], fault['field'])}: {fault['message']}"
+        return f"{self.place(fault['step'], fault['field'])}: {self.explained(fault)['message']}"
 
     def with_lines(self, error: TockworkError) -> TockworkError:
         """The Hub's refusal of this plan, with the file and line of each fault."""
@@ -84,17 +90,14 @@ class PlanFile:
         return (0, "steps", step - 1) if "steps" in (self._given or ()) else (0,)
 
     def _take_folders(self) -> None:
-        steps, faults = self.plan.get("steps"), []
+        steps = self.plan.get("steps")
         for number, step in enumerate(steps if isinstance(steps, list) else (), 1):
             match step:
                 case {"task": "workflow.put" | "workflow.validate", "args": {"folder": _}}:
                     try:
                         step["args"] = _with_files(step["args"], self._folder)
                     except Refusal as refusal:
-                        place = self.place(number, "args.folder")
-                        faults.append(f"{place}: Step {number} ({step['task']}): {refusal}")
-        if faults:
-            raise Invalid("\n".join(faults))
+                        self._folder_faults[number] = f"Step {number} ({step['task']}): {refusal}"
 
 
 def variables(settings: Iterable[str], defaults: Any) -> dict[str, Any]:

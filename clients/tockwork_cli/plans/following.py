@@ -16,6 +16,8 @@ from tockwork_tasks.plan.model import counted, effect_of
 
 
 def show_check(check: Result, file: PlanFile | None) -> None:
+    if file:
+        check = check | {"faults": [file.explained(fault) for fault in check["faults"]]}
     if wants_json():
         print_json(check)
     else:
@@ -36,6 +38,7 @@ def show_check(check: Result, file: PlanFile | None) -> None:
 def follow(hub: Client, id: int, *, to_the_end: bool = True) -> Result:
     """Print each step once it has ended, and return the run with all its steps."""
     steps: list[Result] = []
+    warned: set[str] = set()
     with progress(f"Run {id}") as show:
         while True:
             page = {"id": id, "cursor": str(len(steps))}
@@ -44,7 +47,7 @@ def follow(hub: Client, id: int, *, to_the_end: bool = True) -> Result:
             limit = 1000 if is_over else min(run["done"] - len(steps), 1000)
             if limit > 0:
                 run = patiently(partial(hub.call, "plan.get", **page, limit=limit))
-                steps += [_shown(step) for step in run["steps"]]
+                steps += [_shown(step, warned) for step in run["steps"]]
                 if is_over and not run["next"]:
                     return run | {"steps": steps}
             else:
@@ -83,16 +86,16 @@ def exit_unless_succeeded(run: Result) -> None:
         raise SystemExit(FAILED)
 
 
-def _shown(step: Result) -> Result:
+def _shown(step: Result, warned: set[str]) -> Result:
     if not wants_json() and step["state"] != "skipped":
         if sys.stderr.isatty() and sys.stdout.isatty():
             print("\r\x1b[K", end="")  # over the spinner
         error = f": {step['error']}" if step["error"] else ""
         tell(_line(step, _outcome(step) + error))
-    for warning in dict.fromkeys(
-        text for each in _results(step) for text in each.get("warnings", ())
-    ):
-        say(f"Warning: step {step['step']}: {warning}")
+    for warning in (text for each in _results(step) for text in each.get("warnings", ())):
+        if warning not in warned:
+            warned.add(warning)
+            say(f"Warning: step {step['step']}: {warning}")
     return step
 
 

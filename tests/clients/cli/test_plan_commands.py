@@ -20,6 +20,8 @@ def test_one_put_is_a_plan_that_needs_no_running_hub(cli):
     )
     assert "No node offers the job type" in done.stderr
     assert "fire only once `tockwork serve` runs" in done.stderr
+    twice = cli("run", "-", input=f"{AUDIT}\n{AUDIT}")
+    assert twice.stderr.count("No node offers the job type") == 1
 
 
 def test_a_plan_of_puts_is_checked_applied_and_then_left_alone(served):
@@ -143,3 +145,12 @@ def test_a_reference_beside_a_script_does_not_hide_the_role_that_it_needs(served
     inner = {"vars": {"n": 0}, "steps": [step("job.submit_many", jobs=[job]) | {"role": "operate"}]}
     with pytest.raises(Forbidden, match="'shell' needs the admin role"):
         served.client.call("plan.put", name="p", plan=inner)
+
+
+@pytest.mark.parametrize("options", [["--check"], []])
+def test_a_missing_folder_is_listed_with_the_other_faults(served, options):
+    plan = "- task: workflow.put\n  args:\n    name: w\n    folder: gone\n- task: job.lst"
+    said = served.cli("run", "-", *options, input=plan, status=2).stderr
+    assert "<stdin>:4: Step 1 (workflow.put): There is no folder gone." in said
+    assert "<stdin>:5: Step 2 (job.lst): No task" in said
+    assert "Unknown argument" not in said

@@ -75,7 +75,6 @@ TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("p.yaml", "[" * 100_000, "1: Step 1: The plan is nested"),
         ("p.yaml", BOMB, "8: Aliases may add at most 8 MiB"),
         ("p.yaml", TOWER, r"\d+: The plan is nested"),
-        ("p.yaml", "- task: workflow.put\n  args:\n    folder: gone", "3: Step 1 .* There is no folder"),
     ],
     ids=lambda value: str(value)[:20],
 )  # fmt: skip
