@@ -88,3 +88,14 @@ def test_each_fault_of_a_plugin_is_explained(site, monkeypatch, file, old, new, 
     monkeypatch.syspath_prepend(site)
     with pytest.raises(Invalid, match=f"The plugin 'disk' .*{cause}"):
         installed.namespaces()
+
+
+def test_a_migration_that_raises_stops_the_start_and_changes_nothing(site, cli, serve):
+    file, good, bad = "migrations/0001_first_tables.py", "\n    )\n", "\n    )\n    1 / 0\n"
+    spoil(site, file, good, bad)
+    assert cli("serve", "--port", 0, env={"PYTHONPATH": site}, status=2).stderr == (
+        "Error: The tables of 'disk' cannot be migrated, so the database is unchanged. "
+        "ZeroDivisionError: division by zero. If they are a plugin's, mend or uninstall it.\n"
+    )
+    spoil(site, file, bad, good)
+    assert serve(env={"PYTHONPATH": site}).client.call("disk.list")["items"] == []

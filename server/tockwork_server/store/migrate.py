@@ -39,7 +39,14 @@ def migrate(database: Database, parts: Sequence[Tables]) -> None:
 
 def upgrade(connection: sa.Connection, parts: Sequence[Tables]) -> None:
     for part in outdated(connection, parts):
-        _upgrade(connection, part)
+        try:
+            _upgrade(connection, part)
+        except Exception as error:
+            cause = str(error).partition("\n")[0].rstrip(".")
+            raise Conflict(
+                f"The tables of {part.name!r} cannot be migrated, so the database is unchanged. "
+                f"{type(error).__name__}: {cause}. If they are a plugin's, mend or uninstall it."
+            ) from error
 
 
 def outdated(connection: sa.Connection, parts: Sequence[Tables]) -> list[Tables]:
