@@ -13,7 +13,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker, path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Plan, Step
-from tockwork_tasks.plan.places import Place, place_of
+from tockwork_tasks.plan.places import Place, commands_in, place_of
 from tockwork_tasks.plan.program import UNKNOWN, Exhausted, Program, Unknown, require_data
 from tockwork_tasks.plan.references import Path
 
@@ -74,9 +74,15 @@ class Inspection:
 
     def _faults_of(self, step: Step) -> Iterator[Refusal]:
         task = self._hub.registry.find(step.task)
-        self._program.caller_of(step).require(task.role, task.name, field="task")
+        caller = self._program.caller_of(step)
+        caller.require(task.role, task.name, field="task")
         found = [*self._misplaced(step, task), *self._bad_references(step)]
-        yield from found or self._bad_calls(step, task)
+        if found := found or self._bad_calls(step, task):
+            yield from found
+            return
+        for name in commands_in(step.task, step.args):  # a reference may have hidden these
+            if job_type := self._hub.job_types.get(name):
+                caller.require(job_type.role, f"The job type {name!r}", field="args")
 
     def _misplaced(self, step: Step, task: Task) -> Iterator[Refusal]:
         if step.id in self._earlier:
@@ -114,9 +120,6 @@ class Inspection:
             has_item = in_args and step.for_each is not None
             try:
                 require_data(place, path[1:], text)
-                if place is Place.COMMAND and text in types:  # a reference beside it may hide this
-                    what = f"The job type {text!r}"
-                    self._program.caller_of(step).require(types[text].role, what)
                 if has_item and not place.is_code and "${item}" in text.replace("$${", ""):
                     raise Invalid("${item} has no dot, so it is no reference. Write ${each.item}.")
                 for name in references.names_in(text):

@@ -66,6 +66,14 @@ def place_of(types: JobTypes, name: str, args: Any, path: Path) -> Place:
     return Place.DATA
 
 
+def commands_in(task: str, args: dict[str, Any]) -> set[str]:
+    """The job types that a call submits or schedules."""
+    kind = _TASKS.get(task)
+    jobs = [args] if kind is _in_job else args.get("jobs") if kind is _in_jobs else None
+    specs = [each for each in jobs if isinstance(each, dict)] if isinstance(jobs, list) else []
+    return {str(each["command"]) for each in specs if "command" in each}
+
+
 def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
     """The step that calls a task with exactly these arguments, whatever text they hold."""
 
