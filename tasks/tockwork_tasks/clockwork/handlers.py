@@ -48,7 +48,7 @@ def get(db: Reader, call: Call) -> Result:
 @reads("clockwork.list")
 def list_schedules(db: Reader, call: Call) -> Result:
     found = queries.listing(db, call.args)
-    return found | {"items": [views.of_schedule(one, last, db.now) for one, last in found["items"]]}
+    return found | {"items": [views.of_schedule(db, one, last) for one, last in found["items"]]}
 
 
 @reads("clockwork.history")

@@ -28,7 +28,7 @@ def of_rule(rule: Rule, now: float, after: datetime, count: int) -> Result:
 
 
 def in_full(db: Reader, schedule: Schedule) -> Result:
-    return of_schedule(schedule, queries.last_record(db, schedule), db.now) | in_brief(db, schedule)
+    return of_schedule(db, schedule, queries.last_record(db, schedule))
 
 
 def in_brief(db: Reader, schedule: Schedule) -> Result:
@@ -42,18 +42,19 @@ def in_brief(db: Reader, schedule: Schedule) -> Result:
     }
 
 
-def of_schedule(schedule: Schedule, last: Record | None, now: float) -> Result:
+def of_schedule(db: Reader, schedule: Schedule, last: Record | None) -> Result:
+    now = db.now
     rule, paused = schedule.readable_rule(), schedule.is_paused(now)
     plain = ("name", "rule", "zone", "while_busy", "missed", "at_most", "jitter", "author", "role")
     return {
         **{key: getattr(schedule, key) for key in plain},
-        **(_meaning(rule) if rule else {"words": UNREADABLE, "once": False, "daily": None}),
+        **(_meaning(rule) if rule else {"once": False, "daily": None}),
         **schedule.spec,
         "anchor": schedule.local(schedule.anchor),
         "paused": paused,
         "paused_until": schedule.local(schedule.paused_until) if paused else None,
         "finished": bool(rule and schedule.next is None and not rule.next_after(moment(now))),
-        "now": schedule.local(math.floor(now)),
+        **in_brief(db, schedule),
         "next": schedule.local(schedule.next),
         "last": last and of_run(schedule, last),
     }

@@ -128,3 +128,4 @@ async def test_why_did_it_not_run_last_night(live):
     assert "the Hub was off" in why["reason"]
     assert "clockwork.backfill" in why["advice"]
     assert why["times"][0] == "2027-03-03T02:00:00+01:00"
+    assert found["times"] == why["times"]
