@@ -1,7 +1,6 @@
 """The chat's door to a Hub: a tool's name and arguments in, an answer out."""
 
 import asyncio
-import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -17,9 +16,6 @@ from tockwork_mcp.notes import Call, how_to_declare
 LONGEST_CALL = 43  # seconds; with the count of notices, 45
 LONGEST_COUNT = 2
 MOST_REPAIRS = 20  # that are shown
-
-# The Hub's advice is a better token, but the role is most often lowered at this door.
-_ON_TOKENS = re.compile(r", and '[^']*' has (\w+)\. Ask the Hub's owner .*?\(token\.create\)\.")
 
 
 class Door:
@@ -95,7 +91,6 @@ class Door:
     def _explained(self, error: TockworkError) -> Result:
         message = error.message
         if isinstance(error, Forbidden) and (role := error.data.get("role")):
-            message = _ON_TOKENS.sub(r", and this chat has \1.", message)
             message += (
                 f" Tell the user that the owner can allow it: {self._allow.format(role=role)}"
             )

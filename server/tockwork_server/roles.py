@@ -19,8 +19,8 @@ class Caller:
     def require(self, role: str, what: str, *, field: str | None = None) -> None:
         if not self.may(role):
             raise Forbidden(
-                f"{what} needs the {role} role, and {self.name!r} has {self.role}. "
-                f"Ask the Hub's owner to do it, or for a token with that role (token.create).",
+                f"{what} needs the {role} role, and this call has {self.role}. "
+                "Ask the Hub's owner to do it, or for that role.",
                 field=field,
                 role=role,
             )

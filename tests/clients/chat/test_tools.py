@@ -76,7 +76,7 @@ async def test_the_role_is_operate_unless_header_and_token_both_give_more(live):
     more = {"Tockwork-Role": "admin"}
     async with over_http(live) as chat:
         assert "`Tockwork-Role: admin`" in await chat.refused("job_submit", **SCRIPT)
-        assert "this chat has operate" in await chat.refused("task_call", task="token.list")
+        assert "this call has operate" in await chat.refused("task_call", task="token.list")
     async with over_http(live, token=await live.token_of(OPERATOR), headers=more) as chat:
         assert "admin role" in await chat.refused("job_submit", **SCRIPT)
     async with over_http(live, token=await live.token_of(READER)) as chat:
