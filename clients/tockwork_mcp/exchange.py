@@ -21,21 +21,26 @@ class Exchange:
         self._began = began
 
     async def run(self, task: Task, sent: dict[str, Any], offset: int | None = None) -> Result:
-        if offset is not None and (task.writes or offset < 0):
+        if offset and (task.writes or offset < 0):
             raise Invalid("`offset` is 0 or more, for a task that only reads.", field="offset")
-        await self._repair_job_args(task, sent)
+        stored = await self._stored_schedule(task, sent)
+        await self._repair_job_args(task, sent, stored)
+        if stored.get("once") and "rule" in sent and "anchor" not in sent:
+            sent["anchor"] = "now"  # else a second "in 20 minutes" counts from the first
+            self.repairs.made.append("rule: counted from now, not from when it was first stored.")
         args = task.defaults | sent
         if task.name == "job.log" and "offset" not in args:
             args.setdefault("tail", LOG_LINES)
         result = await self._send(task, args)
-        if offset is not None:
+        if offset or (offset == 0 and not task.writes and not shaping.is_short(result)):
             return shaping.piece(result, offset)
+        self.notes += notes.on_replacing(stored, args, result)
         result = await self._shortened(task, args, result)
         with suppress(TockworkError):  # the call itself has succeeded
             self.notes += await notes.about(self._call, task, args, result)
         return self._cut(task, result)
 
-    async def _repair_job_args(self, task: Task, sent: dict[str, Any]) -> None:
+    async def _repair_job_args(self, task: Task, sent: dict[str, Any], stored: Result) -> None:
         """A job's `args` have the schema of its job type."""
         specs = {"args": sent} if "args" in task.options else {}
         if task.name == "job.submit_many" and isinstance(sent.get("jobs"), list):
@@ -48,16 +53,15 @@ class Exchange:
         types = (await self._call("job.types", {"limit": 1000}))["items"]
         schemas = {each["name"]: each["args"] for each in types}
         for place, spec in specs.items():
-            command = spec.get("command") or await self._stored_command(task, spec)
+            command = spec.get("command") or stored.get("command")
             spec["args"] = self.repairs.of_value(spec["args"], schemas.get(str(command)), place)
 
-    async def _stored_command(self, task: Task, spec: dict[str, Any]) -> str | None:
+    async def _stored_schedule(self, task: Task, sent: dict[str, Any]) -> Result:
+        """The one that this call would change, or {}."""
         with suppress(NotFound, Invalid):
             if task.name == "clockwork.put":
-                return str(
-                    (await self._call("clockwork.get", {"name": spec.get("name")}))["command"]
-                )
-        return None
+                return await self._call("clockwork.get", {"name": sent.get("name")})
+        return {}
 
     async def _send(self, task: Task, args: dict[str, Any]) -> Result:
         """Only the Hub knows whether "" is a value. A call that it refuses has changed nothing."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from tockwork.wire import Result
 from tockwork_mcp.catalog import LONGEST_WAIT, Task
-from tockwork_mcp.shaping import as_json
+from tockwork_mcp.shaping import as_json, cut
 
 Call = Callable[[str, dict[str, Any]], Awaitable[Result]]
 
@@ -24,6 +24,19 @@ async def about(call: Call, task: Task, args: dict[str, Any], result: Result) ->
     if task.name == "job.types" and all(each["kind"] == "built-in" for each in result["items"]):
         found.append(f"To run any other program, {how_to_declare('NAME')}")
     return found
+
+
+def on_replacing(old: Result, args: dict[str, Any], new: Result) -> list[str]:
+    """A put that reads like a new schedule may have hit a name that is in use."""
+    if not old or old["finished"] or not {"rule", "command"} <= set(args):
+        return []
+    if (old["command"], old["args"]) == (new["command"], new["args"]):
+        return []
+    was = {key: old[key] for key in ("rule", "zone", "anchor", "command", "args")}
+    return [
+        "This replaced another schedule of that name. If the user wants both, put that one again "
+        f"under a new name: {as_json(cut(was, 2000))}"
+    ]
 
 
 def how_to_declare(name: str) -> str:

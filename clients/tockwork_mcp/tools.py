@@ -106,8 +106,10 @@ def _of_task(task: Task) -> dict[str, Any]:
         hints["destructiveHint"] = task.method.get("x-destructive", False)
         hints["idempotentHint"] = task.method.get("x-idempotent", False)
     schema = task.schema
-    for rules in schema["properties"].values() if task.name == "clockwork.put" else ():
-        rules.pop("default", None)  # filled in by a client, it would overwrite what is stored
+    if task.name == "clockwork.put":
+        hints["idempotentHint"] = False  # here a repeated "in 20 minutes" counts anew
+        for rules in schema["properties"].values():
+            rules.pop("default", None)  # filled in by a client, it would overwrite what is stored
     return _tool(task.tool, task.method["description"], schema, hints)
 
 

@@ -81,6 +81,30 @@ async def test_remind_me_in_20_minutes(live):
         assert (notice["kind"], notice["message"]) == ("reminder", "Tea is ready.")
 
 
+async def test_a_reminder_under_a_used_name_counts_from_now_and_names_what_it_replaced(live):
+    async def finished(name):
+        return (await live.call("clockwork.get", name=name))["finished"]
+
+    def tea(message):
+        args = {"message": message, "to": ""}
+        return {"name": "Tea", "rule": "in 20 minutes", "command": "notify", "args": args}
+
+    async with over_http(live) as chat:
+        await chat.clockwork_put(**tea("Green."), zone="UTC")
+        await Scheduled(live, "Tea").jump_to(5 * 60)
+        second = await chat.clockwork_put(**tea("Black."))
+        assert second["result"]["times"] == ["2027-03-01T12:25:00+00:00"]
+        lost = json.loads(second["notes"][0].partition("new name: ")[2])
+        first = (await chat.clockwork_put(name="Other", **lost))["result"]
+        assert (first["args"], first["next"]) == ({"message": "Green."}, "2027-03-01T12:20:00+00:00")
+
+        await Scheduled(live, "Tea").jump_to(HOUR)
+        await eventually(lambda: finished("Tea"))
+        again = await chat.task_call(task="clockwork.put", args=tea("Black."), offset=0)
+        assert again["result"]["times"] == ["2027-03-01T13:20:00+00:00"]
+        assert "replaced" not in str(again["notes"])
+
+
 async def test_more_memory_for_tonights_cycle_only(live):
     await Workflow(live, "forecast").start(
         {"T00": "model"},

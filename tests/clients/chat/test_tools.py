@@ -65,7 +65,7 @@ async def test_an_error_says_how_to_mend_the_call(live):
             ("task_call", {"task": "job.cancle"}, "Did you mean 'job.cancel'"),
             ("task_call", {"task": "job.get", "id": 1}, "go in task_call's `args`"),
             ("task_call", {"task": "job.get", "args": "[1]"}, "as a JSON object"),
-            ("task_call", {"task": "job.submit", "offset": 0}, "only reads"),
+            ("task_call", {"task": "job.submit", "offset": 1}, "only reads"),
             ("task_call", {}, "Give 'task'"),
         ]:
             assert advice in await chat.refused(tool, **args)
