@@ -31,7 +31,7 @@ class ClockworkBackfill(TypedDict):
     warnings: list[str]
 
 
-class ScheduleInFull(TypedDict):
+class Schedule(TypedDict):
     name: str
     rule: str
     words: str
@@ -81,44 +81,12 @@ class ClockworkHistory(TypedDict):
     times: list[str]
 
 
-class Schedule(TypedDict):
-    name: str
-    rule: str
-    words: str
-    zone: str
-    anchor: str
-    once: bool
-    daily: str | None
-    command: str
-    args: dict[str, Any]
-    queue: str
-    priority: int
-    retries: int
-    retry_delay: float
-    timeout: float | None
-    node: str | None
-    transfer: bool | None
-    notify: list[str] | None
-    while_busy: Literal["wait", "skip", "parallel"]
-    missed: Literal["all", "once", "none"]
-    at_most: int
-    jitter: float
-    paused: bool
-    paused_until: str | None
-    finished: bool
-    author: str
-    role: Literal["read", "operate", "admin"]
-    now: str
-    next: str | None
-    last: Run | None
-
-
 class ClockworkList(TypedDict):
     items: list[Schedule]
     next: str | None
 
 
-class ClockworkPause(ScheduleInFull):
+class ClockworkPause(Schedule):
     changed: bool
 
 
@@ -131,13 +99,13 @@ class ClockworkPreview(TypedDict):
     daily: str | None
 
 
-class ClockworkPut(ScheduleInFull):
+class ClockworkPut(Schedule):
     changed: bool
     created: bool
     warnings: list[str]
 
 
-class ClockworkResume(ScheduleInFull):
+class ClockworkResume(Schedule):
     changed: bool
     warnings: list[str]
 

@@ -106,3 +106,4 @@ class PlanPut(StoredPlan):
 class PlanSource(TypedDict):
     name: str
     plan: dict[str, Any]
+    role: str

@@ -113,6 +113,7 @@ class WorkflowSourceFile(TypedDict):
 
 class WorkflowSource(TypedDict):
     name: str
+    role: str
     source: NotRequired[str]
     definition: NotRequired[dict[str, Any]]
     files: NotRequired[list[WorkflowSourceFile]]

@@ -19,7 +19,7 @@ from tockwork.results.clockwork import (
     ClockworkStatus,
     ClockworkUpcoming,
     ClockworkWhy,
-    ScheduleInFull,
+    Schedule,
 )
 
 class Tasks:
@@ -29,21 +29,21 @@ class Tasks:
         """Run a schedule for its rule's past times from start to end, both included: oldest
         first, one after another. Times that succeeded or are on their way are left out."""
 
-    def delete(self, *, name: str) -> ScheduleInFull:
+    def delete(self, *, name: str) -> Schedule:
         """Delete a schedule and its history. A job of it that has started goes on to its end."""
 
     def fire(self, *, name: str, idempotency_key: str = ...) -> ClockworkFire:
         """Run a schedule once, now, even if it is paused. It follows while_busy, so the run may
         wait or be skipped; otherwise job.wait on its `job` gives the end."""
 
-    def get(self, *, name: str) -> ScheduleInFull:
+    def get(self, *, name: str) -> Schedule:
         """Show a schedule, with its next times and its last run."""
 
     def history(self, *, name: str, limit: int = ..., cursor: str = ...) -> ClockworkHistory:
         """List a schedule's runs, newest first."""
 
     def list(self, *, search: str = ..., limit: int = ..., cursor: str = ...) -> ClockworkList:
-        """List the schedules by name, each with its rule in words, its next time and its last
+        """List the schedules by name, each with its rule in words, its next times and its last
         run."""
 
     def pause(self, *, name: str, until: str = ...) -> ClockworkPause:

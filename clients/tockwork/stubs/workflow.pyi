@@ -142,8 +142,8 @@ class Tasks:
         their prerequisites."""
 
     def source(self, *, name: str) -> WorkflowSource:
-        """The arguments of the workflow.put that would store this workflow again. flow.cylc text
-        and files need the admin role."""
+        """The arguments of the workflow.put that would store this workflow again, and the role
+        that it runs with. flow.cylc text and files need the admin role."""
 
     def stop(
         self, *, name: str, mode: Literal["clean", "now", "kill"] = ..., after: str = ...
