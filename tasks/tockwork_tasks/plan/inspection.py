@@ -178,7 +178,9 @@ class Inspection:
                 return [in_step(step, index, refusal) for refusal in found]
         return []
 
-    def _bad_arguments(self, step: Step, task: Task, args: dict[str, Any], unknown: list[str]) -> list[Refusal]:
+    def _bad_arguments(
+        self, step: Step, task: Task, args: dict[str, Any], unknown: list[str]
+    ) -> list[Refusal]:
         """`unknown` has the places where a reference still stands, which prove nothing."""
         required = {"name", *task.schema["args"].get("required", ())}
         known = {key: args[key] for key in args if key in required or key not in unknown}

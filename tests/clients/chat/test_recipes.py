@@ -96,7 +96,10 @@ async def test_a_reminder_under_a_used_name_counts_from_now_and_names_what_it_re
         assert second["result"]["times"] == ["2027-03-01T12:25:00+00:00"]
         lost = json.loads(second["notes"][0].partition("new name: ")[2])
         first = (await chat.clockwork_put(name="Other", **lost))["result"]
-        assert (first["args"], first["next"]) == ({"message": "Green."}, "2027-03-01T12:20:00+00:00")
+        assert (first["args"], first["next"]) == (
+            {"message": "Green."},
+            "2027-03-01T12:20:00+00:00",
+        )
 
         await Scheduled(live, "Tea").jump_to(HOUR)
         await eventually(lambda: finished("Tea"))

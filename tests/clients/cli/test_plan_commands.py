@@ -129,13 +129,17 @@ def test_what_an_operator_stored_gains_no_rights_through_an_export(serve):
     puts = [
         step("clockwork.put", name="s", rule="0 0 1 1 *", **job),
         step("plan.put", name="p", plan=step("plan.run", **feed)),
-        step("workflow.put", name="w", definition={"graph": "a", "tasks": {"a": {"command": "noop"}}}),
+        step(
+            "workflow.put", name="w", definition={"graph": "a", "tasks": {"a": {"command": "noop"}}}
+        ),
     ]
     hub.cli("run", "-", input=json.dumps([each | {"role": "operate"} for each in puts]))
 
     other.cli("run", "-", input=hub.cli("export").stdout)
     kept = {"clockwork.get": "s", "plan.source": "p", "workflow.source": "w"}
-    assert {other.client.call(task, name=name)["role"] for task, name in kept.items()} == {"operate"}
+    assert {other.client.call(task, name=name)["role"] for task, name in kept.items()} == {
+        "operate"
+    }
     assert other.client.call("plan.source", name="owners")["role"] == "admin"
     assert "needs the admin role" in other.cli("run", "--stored", "p", status=1).stderr
 
