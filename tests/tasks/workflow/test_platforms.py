@@ -102,15 +102,19 @@ async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hid
 ):
     live = await site(f"{HPC}[[[directives]]]; --comment = site; --nice = 5; ")
     script = one_line(f"printenv TOCKWORK_TOKEN >{tmp_path}/token; cylc message half; {gate.wait}")
+    heard = tmp_path / "heard"
+    handler = f"echo %(platform_name)s %(job_runner_name)s %(job_id)s >{heard}"
     flow = await Workflow(live).start(
         "a:submit => early; a:start => b; a:half => c",
         f"[[a]]; platform = hpc; execution time limit = PT2M30S; script = {script}; "
+        f"[[[events]]]; submitted handlers = {handler}; "
         "[[[outputs]]]; half = half; [[[directives]]]; --hold =; --comment = mine",
     )
     await flow.reaches("1/early", "succeeded")
     assert await flow.states() == {"1/a": "submitted", "1/early": "succeeded"}
     (id,) = slurm.jobs(live.home)
     assert slurm("squeue", "-h", "-j", id, "-o%j %k %l %y") == "a.1.flow mine 3:00 5"
+    await eventually(lambda: heard.exists() and heard.read_text() == f"hpc slurm {id}\n")
     slurm("scontrol", "release", id)
     await flow.reaches("1/c", "succeeded")
     shown = slurm("scontrol", "-dd", "show", "job", id)

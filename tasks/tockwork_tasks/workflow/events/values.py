@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.times import iso
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM
 from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.engine.effective import SCRIPTS
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import settings, templates
-from tockwork_tasks.workflow.running import site
 
 
 def of_workflow_event(run: RunView, what: Happening) -> dict[str, str]:
@@ -22,8 +23,7 @@ def of_workflow_event(run: RunView, what: Happening) -> dict[str, str]:
 def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -> dict[str, str]:
     meta = templates.of_meta(its.section("meta"))
     job = job_table.find(run.db, what.job) if what.job else None
-    platform = its.value("platform") or "localhost"
-    runner = site.value(site.in_force(run.db), "platforms", platform, "job runner")
+    used = job.args["platform"] if job and job.command in SCRIPTS else None
     own = {
         "id": task.id,
         "name": task.name,
@@ -31,11 +31,11 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
         "submit_num": what.submits,
         "try_num": what.tries,
         "task_url": _url(run, meta["URL"], task=task.name),
-        "job_id": what.job,
-        "job_runner_name": runner,
-        "platform_name": platform,
+        "job_id": (job and job.slurm_id) or what.job,
+        "job_runner_name": SLURM if job and job.is_for_slurm else BACKGROUND,
+        "platform_name": used or its.value("platform") or LOCALHOST,
         "submit_time": job and iso(job.created),
-        "start_time": job and iso(job.started),
+        "start_time": iso(job.started) if job and job.has_begun else None,
         "finish_time": job and iso(job.ended),
     }
     texts = {key: "" if value is None else str(value) for key, value in own.items()}
