@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, Happening, RunRow, TaskRow
 from tockwork_tasks.workflow.reader.check import Checked
-from tockwork_tasks.workflow.running.site import in_force
+from tockwork_tasks.workflow.running.site import SiteFile, in_force
 from tockwork_tasks.workflow.versions import Library, key_of
 
 TIMERS = "workflow.timers"  # a run is due sooner than it was
@@ -48,7 +48,7 @@ class RunView:
 
     @cached_property
     def site(self) -> Checked:
-        return in_force(self.db)
+        return self.hub.service(SiteFile).known or in_force(self.db)
 
     @cached_property
     def folder(self) -> Path:

@@ -10,7 +10,6 @@ from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import debts, settings, templates, values
 from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
-from tockwork_tasks.workflow.running import site
 
 MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
 
@@ -115,7 +114,7 @@ def _used(template: str, found: dict[str, str]) -> dict[str, str]:
 
 def _turn_to_mail(run: Run) -> float:
     """The first of an interval go at once, and the rest together at its end."""
-    now, trees = run.tx.now, (settings.tree_of(run), site.in_force(run.db).tree)
+    now, trees = run.tx.now, (settings.tree_of(run), run.site.tree)
     until, count = run.row.mailed or (now, 0)
     if until <= now:
         until, count = now + settings.of_workflow(run, *_INTERVAL[1:]), 0

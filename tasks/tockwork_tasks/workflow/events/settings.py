@@ -12,7 +12,7 @@ from tockwork_tasks.workflow.running import site
 def of_workflow(run: RunView, section: str, key: str) -> Any:
     """A setting of `[scheduler][events]` or `[scheduler][mail]`."""
     own = tree_of(run).value("scheduler", section, key)
-    return site.value(site.in_force(run.db), "scheduler", section, key) if own is None else own
+    return site.value(run.site, "scheduler", section, key) if own is None else own
 
 
 def of_task(run: RunView, task: TaskRow, key: str) -> Any:
@@ -23,10 +23,10 @@ def of_task(run: RunView, task: TaskRow, key: str) -> Any:
 
 def of_site_for_tasks(run: RunView) -> dict[str, Any] | None:
     """The site's `[task events]`, which a run copies so that it need not ask for each task."""
-    section = site.in_force(run.db).tree.section("task events")
+    section = run.site.tree.section("task events")
     return {key: each.value for key, each in section.settings.items()} or None
 
 
 def tree_of(run: RunView) -> Section:
     """A run that a fatal error ends may have no definition to ask."""
-    return Section(site.in_force(run.db).tree.place) if run.is_broken else run.flow.definition.tree
+    return Section(run.site.tree.place) if run.is_broken else run.flow.definition.tree

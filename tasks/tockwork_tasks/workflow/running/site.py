@@ -63,6 +63,7 @@ class SiteFile:
         self._path = hub.home.root / SITE_FILE
         self._seen: object = "nothing yet"
         self._looking = asyncio.Lock()
+        self.known: Checked | None = None  # what is in force, where no other node can change that
 
     async def run(self) -> None:
         while True:
@@ -75,7 +76,10 @@ class SiteFile:
                 return
             stamp = await self._settled()
             found = await asyncio.to_thread(self._read) if stamp else None
-            await self._hub.store.write(partial(self._store, found))
+            store, self.known = self._hub.store, None
+            await store.write(partial(self._store, found))
+            if store.database.is_sqlite:
+                self.known = await store.read(in_force)
             self._seen = stamp
 
     def _stamp(self) -> object:
