@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from tockwork_server import events
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_server.tables import deliveries
+from tockwork_server.tables import deliveries, notices
 from tockwork_server.times import iso
 
 TOPIC = "deliveries"
@@ -16,6 +16,7 @@ QUIET = 3600  # seconds between two messages about one folded notice
 LEASE = 300  # far longer than Apprise allows a send
 LONGEST_BACKOFF = 900
 MOST_TRIES = 100  # about a day's
+BEHIND = 0.1  # seconds by which a delivery follows one that it must not overtake
 ORPHANED = 600  # how long a delivery waits for a notifier that no node has
 
 _c = deliveries.c
@@ -31,6 +32,15 @@ _NEXT = (
     .where(_c.planned >= sa.bindparam("since"))
     .order_by(_c.due, _c.id)
     .limit(1)
+)
+_own = notices.alias()
+_TURN = (  # the next try of the older news about the same thing, if that has yet to get through
+    sa.select(sa.func.max(_c.due))
+    .join_from(deliveries, notices, notices.c.id == _c.notice)
+    .join(_own, _own.c.subject == notices.c.subject)
+    .where(_own.c.id == sa.bindparam("notice"), _c.notifier == sa.bindparam("notifier"))
+    .where(_c.due.is_not(None), _c.tries > 0)
+    .where(notices.c.kind != _own.c.kind, notices.c.last < _own.c.last)
 )
 _CHANGE = deliveries.update().where(_c.id == sa.bindparam("old_id"))
 
@@ -51,9 +61,9 @@ def add_or_fold(tx: Tx, notice: int, notifier: str, text: dict[str, str]) -> Non
         add(tx, notice, notifier, text, max(tx.now, latest.planned + QUIET) if latest else tx.now)
 
 
-def drop_held_repeats(tx: Tx, notices: sa.Select[int]) -> None:
-    held = _c.due > tx.now, _c.tries == 0
-    tx.run(deliveries.delete().where(*held, _c.notice.in_(notices)))
+def drop_held_repeats(tx: Tx, of_notices: sa.Select[int]) -> None:
+    held = _c.planned > tx.now, _c.tries == 0
+    tx.run(deliveries.delete().where(*held, _c.notice.in_(of_notices)))
 
 
 def next_for(db: Reader, notifier: str, since: float) -> Row | None:
@@ -64,6 +74,10 @@ def claim(tx: Tx, notifier: str, since: float, node: str) -> Row | None:
     """Take the delivery that is due. Another node may have it only once the lease has run out."""
     row = next_for(tx, notifier, since)
     if row is None or row.due > tx.now:
+        return None
+    if turn := tx.scalar(_TURN, {"notice": row.notice, "notifier": notifier}):
+        # Else "works again" could arrive before the failure that it ends.
+        tx.run(_CHANGE, {"old_id": row.id, "due": max(turn, tx.now) + BEHIND})
         return None
     values = {"state": "sending", "node": node, "tries": row.tries + 1, "due": tx.now + LEASE}
     return tx.one(_CHANGE.returning(deliveries), {"old_id": row.id, **values})
@@ -107,12 +121,12 @@ def by_ids(db: Reader, ids: Collection[int]) -> list[dict[str, Any]]:
     return [_as_json(row, row.ended if row.state == "sent" else None) for row in rows]
 
 
-def by_notice(db: Reader, notices: Collection[int]) -> dict[int, list[dict[str, Any]]]:
+def by_notice(db: Reader, ids: Collection[int]) -> dict[int, list[dict[str, Any]]]:
     """For each notice, its latest delivery to each notifier."""
     sent = sa.func.max(sa.case((_c.state == "sent", _c.ended))).label("sent")
     latest = (
         sa.select(sa.func.max(_c.id).label("id"), sent)
-        .where(_c.notice.in_(notices))
+        .where(_c.notice.in_(ids))
         .group_by(_c.notice, _c.notifier)
         .subquery()
     )

@@ -38,11 +38,15 @@ class Notice:
     message: str
     job: int | None = None
     notify: Sequence[str] | None = None  # the notifiers that the caller chose; None is all
+    outdates: Sequence[str] = ()  # the kinds that are no longer true of this subject
 
 
 def post(hub: "Hub", tx: Tx, notice: Notice) -> int:
     """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
     row = _store(tx, notice, _FOLD)
+    if notice.outdates:
+        same = _UNREAD, notices.c.kind.in_(notice.outdates), notices.c.subject == row.subject
+        deliveries.drop_held_repeats(tx, sa.select(notices.c.id).where(*same))
     body, count = row.message, row._mapping["count"]
     if count > 1:
         body += f"\n\nThis has happened {count:,} times, from {iso(row.first)} to {iso(row.last)}."

@@ -20,10 +20,16 @@ _OUTCOMES = {
     "skipped": "was skipped",
     "dropped": "was dropped",
 }
+_OUTDATES = {
+    "failed": ("schedule.recovered",),
+    "lost": ("schedule.recovered",),
+    "recovered": ("schedule.failed", "schedule.lost"),
+}
 
 
 def notice(schedule: Schedule, what: str, message: str, job: int | None = None) -> Notice:
-    return Notice(f"schedule.{what}", schedule.name, message, job, schedule.options["notify"])
+    notify, outdates = schedule.options["notify"], _OUTDATES.get(what, ())
+    return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates)
 
 
 def of_run(schedule: Schedule, record: Record) -> str:

@@ -237,3 +237,55 @@ def test_a_bad_notifier_is_refused_by_its_key_and_never_quoted(toml, key, hub_lo
         settings.parse(toml)
     assert refusal.value.field == key
     assert PASSWORD not in refusal.value.message + hub_log.getvalue()
+
+
+async def flapping(start_hub, hook, tmp_path, **options):
+    """A Hub, and a function that runs its schedule once, to fail or to succeed."""
+    live = await start_hub(settings=notifiers(hook=hook.url), **options)
+    status = tmp_path / "status"
+    args = {"script": f"exit $(cat {status})"}
+    await live.call("clockwork.put", name="B", rule="@yearly", command="shell", args=args)
+
+    async def run(*codes):
+        for code in codes:
+            status.write_text(str(code))
+            await live.ended((await live.call("clockwork.fire", name="B"))["job"])
+
+    return live, run
+
+
+def kinds(hook):
+    return [each["title"].split(": ")[1].removeprefix("schedule.") for each in hook.got]
+
+
+async def test_a_recovery_does_not_overtake_its_failure(start_hub, database, hook, tmp_path):
+    live, run = await flapping(start_hub, hook, tmp_path, database=database)
+    live.clock.freeze(live.clock())
+    hook.refusal = 503
+    await run(1)
+    await reaches(live, state="pending", tries=1)
+    hook.refusal = None
+    later(live, 1)
+    await run(0)
+    await post(live, "Other")
+    await hook.has(1)
+    assert hook.got[0]["message"] == "Other failed."
+    later(live, 60)
+    await hook.has(3)
+    assert kinds(hook)[1:] == ["failed", "recovered"]
+
+
+@pytest.mark.parametrize(
+    ("codes", "last"),
+    [((1, 1, 0), []), ((1, 0, 1, 0, 1), ["failed"]), ((1, 0, 1, 0), ["recovered"])],
+)
+async def test_a_held_repeat_is_sent_only_if_still_true(start_hub, hook, tmp_path, codes, last):
+    live, run = await flapping(start_hub, hook, tmp_path)
+    await run(codes[0])
+    await hook.has(1)
+    for code in codes[1:]:
+        await run(code)
+        await hook.has(1 if code else 2)
+    later(live, deliveries.QUIET + 1)
+    await reaches(live, state="sent")
+    assert kinds(hook) == ["failed", "recovered", *last]
