@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from functools import partial
+from itertools import dropwhile, takewhile
 from typing import Any
 
 import referencing
@@ -22,10 +23,11 @@ from tockwork_server.registry import Registry
 from tockwork_server.runners import process, python_pool, task
 from tockwork_server.runners.slurm import directives
 from tockwork_server.runners.slurm import runner as slurm
-from tockwork_server.validation import path_text
+from tockwork_server.validation import Checker, path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
 _PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_][\w-]*\})\}|(?<!\$)\{([A-Za-z_][\w-]*)\}")
+_INTERPRETER = re.compile(r"(?:.*/)?(?:(?:ba|da|a|k|z|fi|t?c)?sh|python[\d.]*|perl|ruby|node)")
 _KEYWORDS = {
     *Draft202012Validator.VALIDATORS,
     *("then", "else", "definitions", "title", "description", "default", "examples", "deprecated"),
@@ -95,13 +97,10 @@ def _declared(name: str, entry: dict[str, Any]) -> JobType:
     where = f"job_types.{name}"
     if ("argv" in entry) == ("python" in entry):
         raise _bad_setting(where, "needs either argv or python, and not both.")
-    declare = partial(
-        JobType,
-        name,
-        entry.get("description", ""),
-        args=_args_schema(entry, where),
-        role=entry.get("role", "operate"),
-    )
+    schema = _args_schema(entry, where)
+    code = _run_as_code(entry.get("argv", []), schema or {})
+    role = entry.get("role", "admin" if code else "operate")
+    declare = partial(JobType, name, entry.get("description", ""), args=schema, role=role)
     if entry.get("runner") == "slurm":
         return declare(
             run=partial(_run_in_slurm, entry, _slurm_options(entry, where)),
@@ -128,10 +127,29 @@ def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
         raise _bad_setting(f"{where}.directives", f"is wrong. {error.message}") from error
 
 
+def _run_as_code(argv: list[str], schema: Schema) -> bool:
+    """Whether an argument of free text lands in the script of such as `sh -c SCRIPT`."""
+    after = list(dropwhile(lambda word: not _INTERPRETER.fullmatch(word), argv))[1:]
+    flags = list(takewhile(lambda word: re.fullmatch(r"-[\w-]*|pipefail", word), after))
+    if not any(re.fullmatch(r"-\w*(?:c\w*|e)", flag) for flag in flags):
+        return False
+    script = "".join(after[len(flags) :][:1])
+    names = (match[2] for match in _PLACEHOLDER.finditer(script) if match[2])
+    return any(_is_free_text(schema.get("properties", {}).get(name)) for name in names)
+
+
+def _is_free_text(rules: Any) -> bool:
+    if not isinstance(rules, dict):
+        return True
+    confined = {"enum", "const", "pattern"} & set(rules)
+    return not confined and rules.get("type") not in ("integer", "number", "boolean")
+
+
 def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:
     """The declared schema, tightened: no unknown argument, and a value for each placeholder."""
     schema = dict(entry.get("args", {}))
     _check_schema(schema, f"{where}.args")
+    _check_defaults(schema, f"{where}.args")
     properties = schema.get("properties")
     if properties is not None and not {"allOf", "anyOf", "oneOf", "if", "$ref"} & set(schema):
         schema.setdefault("additionalProperties", False)
@@ -161,6 +179,13 @@ def _check_schema(schema: Schema, where: str) -> None:
             resolver.lookup(target)
         except Unresolvable as error:
             raise _bad_setting(where, f"has a $ref to {target!r}, which is not in it.") from error
+
+
+def _check_defaults(schema: Schema, where: str) -> None:
+    alone = {key: schema[key] for key in ("properties", "$defs", "definitions") if key in schema}
+    checker = Checker(alone, noun="default")
+    for fault in checker.faults(checker.with_defaults({})):
+        raise _bad_setting(where, f"has a default that it refuses: {fault.message}")
 
 
 def _placeholders(argv: list[str], where: str) -> list[str]:

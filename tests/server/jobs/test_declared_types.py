@@ -163,3 +163,30 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path.write_text(SHOW, encoding="utf-16")
     with pytest.raises(Invalid, match="Save it as UTF-8"):
         settings.SettingsFile(path).read_if_changed()
+
+
+@pytest.mark.parametrize(
+    ("entry", "role"),
+    [
+        ({"argv": ["sh", "-c", "echo {x}"]}, "admin"),
+        ({"argv": ["nice", "/bin/bash", "-euo", "pipefail", "-c", "--", "ls {x}"]}, "admin"),
+        ({"argv": ["python3.12", "-u", "-c", "print('{x}')"]}, "admin"),
+        ({"argv": ["sh", "-c", "echo {x}"], "role": "operate"}, "operate"),
+        ({"argv": ["sh", "-c", 'echo "$1" ${x}', "sh", "{x}"]}, "operate"),
+        ({"argv": ["python3", "tool.py", "--name", "{x}"]}, "operate"),
+        ({"argv": ["python3", "tool.py", "-c", "{x}"]}, "operate"),
+        ({"argv": ["grep", "-c", "{x}"]}, "operate"),
+        (
+            {"argv": ["sh", "-c", "sleep {x}"], "args": {"properties": {"x": {"type": "number"}}}},
+            "operate",
+        ),
+    ],
+)
+def test_free_text_in_a_script_needs_an_admin_by_default(entry, role):
+    assert catalog.declared_types({"a": entry}, [])["a"].role == role
+
+
+def test_a_default_that_its_schema_refuses_is_named():
+    args = {"properties": {"depth": {"type": "integer", "default": "1"}}}
+    with pytest.raises(Invalid, match="'depth' must be a whole number"):
+        catalog.declared_types({"a": {"argv": ["ls"], "args": args}}, [])
