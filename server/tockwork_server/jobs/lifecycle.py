@@ -128,7 +128,8 @@ def reopen(hub: "Hub", tx: Tx, job: Job, by: Caller) -> Job:
             hook(hub, tx, queued)
     else:
         advice = "Submit a new job to run it again." if job.is_final else "Wait for its end."
-        raise Conflict(f"Job {job.id} is {job.state}, so there is nothing to retry. {advice}")
+        state = "has succeeded" if job.is_final else f"is {job.state}"
+        raise Conflict(f"Job {job.id} {state}, so there is nothing to retry. {advice}")
     hub.executor.look_for_work(tx)
     return queued
 

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from typing import Any
 
 from tockwork_server.errors import NotFound, Refusal
-from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle, log_copies, submit
 from tockwork_server.jobs import queries as table
-from tockwork_server.jobs.model import job_topic
+from tockwork_server.jobs.model import Outcome, job_topic
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
@@ -20,7 +20,16 @@ def _vet(call: Call) -> None:
     submit.vet(call.hub, call.caller, call.args)
 
 
-@writes("job.submit", vet=_vet)
+async def _follow(hub: Hub, started: Result) -> Outcome:
+    job = await _wait(hub, started["id"], None)
+    return Outcome(job["state"], job, job["error"] and f"Job {job['id']}: {job['error']}")
+
+
+def _end(hub: Hub, tx: Tx, started: Result) -> None:
+    lifecycle.cancel(hub, tx, table.get(tx, started["id"]), "the end of the job that started it")
+
+
+@writes("job.submit", vet=_vet, work=Work(_follow, _end))
 def submit_one(tx: Tx, call: Call) -> Result:
     job = submit.enqueue(call.hub, tx, call.caller, call.args)
     return job.as_json() | {"warnings": submit.warnings(call.hub, tx, call.args)}
@@ -88,7 +97,7 @@ def cancel(tx: Tx, call: Call) -> Result:
     return lifecycle.cancel(call.hub, tx, job, call.caller.name).as_json()
 
 
-@writes("job.retry")
+@writes("job.retry", work=Work(_follow, _end))
 def retry(tx: Tx, call: Call) -> Result:
     job = table.get(tx, call.args["id"])
     if (job_type := call.hub.job_types.get(job.command)) and not job_type.internal:
@@ -102,7 +111,7 @@ async def log(call: Call) -> Result:
     job = await call.hub.store.read(lambda db: table.get(db, args["id"]))
     attempt = args.get("attempt", job.attempt)
     if attempt > job.attempt:
-        raise NotFound(f"Job {job.id} has had {job.attempt} attempt(s).", field="attempt")
+        raise NotFound(f"Job {job.id} has no attempt {attempt}.", field="attempt")
     finished = job.state != "running" or attempt < job.attempt
     part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
     excerpt = await log_copies.read_anywhere(call.hub, job, attempt, finished=finished, **part)

@@ -64,3 +64,11 @@ async def test_cancelling_it_ends_its_work(live, gate):
     outer, inner = await begin(live, gate)
     await live.call("job.cancel", id=outer)
     assert [(await live.ended(id))["state"] for id in (outer, inner)] == ["cancelled"] * 2
+
+
+async def test_a_job_that_submits_or_retries_a_job_ends_as_that_one_does(live):
+    outer = await live.run("job.submit", {"command": "shell", "args": {"script": "exit 3"}})
+    inner = outer["result"]["id"]
+    assert (outer["state"], outer["error"]) == ("failed", f"Job {inner}: It exited with status 3.")
+    again = await live.run("job.retry", {"id": inner})
+    assert (again["state"], again["result"]["attempt"]) == ("failed", 2)
