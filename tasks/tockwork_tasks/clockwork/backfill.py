@@ -10,6 +10,7 @@ from tockwork_tasks.clockwork import queries, views
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_time
+from tockwork_tasks.clockwork.rules.times import end_of, with_date
 
 MOST = 1000
 
@@ -36,7 +37,7 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
         )
     elif left_out := len(times) - len(wanted):
         warnings.append(
-            f"{left_out:,} time(s) have succeeded or are on their way, and were left out. "
+            f"Times that have succeeded or are on their way were left out: {left_out:,}. "
             "`again` repeats those that succeeded."
         )
     items = [views.of_run(schedule, queries.Record(run)) for run in batch.runs]
@@ -46,8 +47,9 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
 def _times(schedule: Schedule, start: str, end: str, now: float) -> list[float]:
     """The rule's times from start to end, less those that it has yet to fire by itself."""
     zone = ZoneInfo(schedule.zone)
+    start, end = (with_date(x, moment(now).astimezone(zone).date(), step=-1) for x in (start, end))
     first = parse_time(start, zone, field="start").timestamp()
-    last = parse_time(end, zone, field="end").timestamp()
+    last = max(first, now) if end.strip().lower() == "now" else end_of(end, zone, field="end")
     if last < first:
         raise Invalid("`end` is before `start`.", field="end")
     if first > now:

@@ -3,11 +3,12 @@
 import json
 import math
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from tockwork_server import events
-from tockwork_server.errors import Invalid, did_you_mean
+from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_server.handlers import Call
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle, submit
@@ -67,12 +68,20 @@ def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
 def pause(hub: Hub, tx: Tx, old: Schedule, until: str | None) -> Schedule:
     new = replace(old, paused=until is None, paused_until=None)
     if until is not None:
-        zone = ZoneInfo(old.zone)
-        dated = with_date(until, moment(tx.now).astimezone(zone).date())
-        new.paused_until = parse_time(dated, zone, field="until").timestamp()
+        new.paused_until = _read_until(until, ZoneInfo(old.zone), moment(tx.now)).timestamp()
         if new.paused_until <= tx.now:
             raise Invalid(f"`until` is in the past: it is {old.local(tx.now)}.", field="until")
     return old if new == old else _store(hub, tx, old, new)
+
+
+def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
+    if not text.strip().lower().startswith("in "):
+        return parse_time(with_date(text, now.astimezone(zone).date(), step=1), zone, field="until")
+    try:
+        return parse_rule(text, zone, now).next_after(now) or now
+    except Invalid as error:
+        message = f"{quoted(text)} cannot be read as a time. Write such as 'in 2 hours'."
+        raise Invalid(message, field="until") from error
 
 
 def resume(hub: Hub, tx: Tx, old: Schedule) -> Schedule:

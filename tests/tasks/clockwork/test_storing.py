@@ -131,3 +131,24 @@ async def test_a_type_that_comes_later_gives_an_operator_no_more_rights(tick):
     refused = await tick.live.ended((await tick.call("fire"))["job"])
     assert "needs the admin role" in refused["error"]
     assert (await tick.call("put", command="later"))["role"] == "admin"
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "days"),
+    [
+        ("2027-02-25", "2027-02-26", ["02-25", "02-26"]),
+        ("2027-02-25", "2027-02-26 00:00", ["02-25"]),
+        ("yesterday", "yesterday", ["02-28"]),
+        ("Saturday", "now", ["02-27", "02-28", "03-01"]),
+    ],
+)
+async def test_a_backfill_includes_the_whole_of_its_last_day(tick, start, end, days):
+    await tick.put("0 2 * * *", zone="Europe/Berlin")
+    runs = (await tick.call("backfill", start=start, end=end))["items"]
+    assert [run["nominal"][5:10] for run in runs] == days
+
+
+async def test_a_pause_ends_later_today(tick):
+    await tick.put()
+    for until, time in ("in 2 hours", "14:00"), ("today 6pm", "18:00"):
+        assert (await tick.call("pause", until=until))["paused_until"][:16] == f"2027-03-01T{time}"

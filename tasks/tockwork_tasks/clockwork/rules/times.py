@@ -67,19 +67,29 @@ def parse_time(text: str, zone: ZoneInfo, *, field: str) -> datetime:
     return datetime.fromtimestamp(instant, offset).replace(microsecond=fraction)
 
 
-def with_date(text: str, today: date) -> str:
-    """The text, with a leading `tomorrow` or weekday as its date. A weekday is never today."""
+def with_date(text: str, today: date, *, step: int) -> str:
+    """The text, with a leading day's name as its date.
+
+    A weekday is the coming one if `step` is 1 and the last one if it is -1, never today.
+    """
     word, _, rest = text.strip().lower().partition(" ")
-    ahead = {name.lower(): (n - today.weekday() - 1) % 7 + 1 for n, name in enumerate(WEEKDAYS)}
-    days = (ahead | {"tomorrow": 1}).get(word)
-    return f"{today + timedelta(days)} {rest}".strip() if days else text
+    near = {WEEKDAYS[(today.weekday() + n) % 7].lower(): n for n in range(step, 8 * step, step)}
+    days = (near | {"yesterday": -1, "today": 0, "tomorrow": 1}).get(word)
+    return text if days is None else f"{today + timedelta(days)} {rest}".strip()
+
+
+def end_of(text: str, zone: ZoneInfo, *, field: str) -> float:
+    """As `parse_time`, but a date alone stands for its last second."""
+    given = parse_time(text, zone, field=field)
+    day, rest = _read_date(" ".join(text.lower().split()))
+    return given.timestamp() if rest else instant_of(zone, (day + 1) * DAY) - 1
 
 
 def _read(text: str, zone: ZoneInfo) -> tuple[int, int]:
     if len(text) > MAX_TIME_LENGTH:
         raise Invalid(f"It is longer than {MAX_TIME_LENGTH} characters.")
     day, rest = _read_date(" ".join(text.lower().split()))
-    match = _AFTER_DATE.fullmatch(rest)
+    match = _AFTER_DATE.fullmatch(rest or "00:00")
     if not match:
         raise Invalid(
             f"{quoted(rest)} is no time of day with Z or an offset such as +02:00. "
@@ -109,4 +119,4 @@ def _read_date(text: str) -> tuple[int, str]:
         raise Invalid("The calendar has no such date.") from None
     if not FIRST_YEAR <= day.year <= LAST_YEAR:
         raise Invalid(f"The year is outside {FIRST_YEAR} to {LAST_YEAR}.")
-    return day_of(day), match["rest"] or "00:00"
+    return day_of(day), match["rest"] or ""
