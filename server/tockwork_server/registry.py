@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -128,7 +129,8 @@ class Registry:
     def find(self, name: str) -> Task:
         if name in self._tasks:
             return self._tasks[name]
-        hint = did_you_mean(name, self._tasks, cutoff=0.75)
+        meant = re.sub(r"^schedules?\.", "clockwork.", name)  # as the command line calls them
+        hint = did_you_mean(meant, self._tasks, cutoff=0.75)
         advice = hint or " rpc.discover lists them."
         raise UnknownTask(
             f"No task is named {quoted(name)}.{advice}", field="task", hint=hint.strip()

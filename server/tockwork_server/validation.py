@@ -39,9 +39,13 @@ _BOUNDS = {
 }
 
 
-def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+def _fits(pattern: str, text: str) -> bool:
     # In JSON Schema `$` is the very end; in Python it also matches before a final newline.
-    if isinstance(value, str) and not re.search(re.sub(r"(?<!\\)\$$", r"\\Z", pattern), value):
+    return bool(re.search(re.sub(r"(?<!\\)\$$", r"\\Z", pattern), text))
+
+
+def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+    if isinstance(value, str) and not _fits(pattern, value):
         yield ValidationError("no match")
 
 
@@ -148,6 +152,8 @@ def _complaint(error: Any, discreet: bool) -> str:
         return _BOUNDS[rule].format(bound) + "."
     about = _description(error.schema)
     if rule == "pattern":
+        if value != value.strip() and _fits(bound, value.strip()):
+            return f"cannot be {_shown(value)}. Remove the blanks at its ends."
         return f"cannot be {_shown(value)}. {about or f'It must match {bound}'}"
     if rule in ("oneOf", "anyOf", "not") and about:
         return f"does not have an accepted form. {about}"

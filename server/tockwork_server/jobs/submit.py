@@ -3,7 +3,7 @@
 A spec is a job as `job.submit` takes it: `command`, and perhaps `args` and the options.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tockwork_schemas import load_type
@@ -54,7 +54,7 @@ def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
     if command not in offered:
         found.append(
             f"No node offers the job type {command!r} yet, so its jobs will wait."
-            f"{did_you_mean(command, offered, cutoff=0.7)} "
+            f"{type_hint(command, offered)} "
             "The owner declares job types in tockwork.toml."
         )
     if node is not None and node not in names:
@@ -62,6 +62,14 @@ def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
             f"No node is named {node!r} yet, so its jobs will wait.{did_you_mean(node, names)}"
         )
     return found
+
+
+def type_hint(command: str, offered: Collection[str]) -> str:
+    """A sentence, with a leading space, on what an unknown command may have meant; or nothing."""
+    hint = did_you_mean(command, offered, cutoff=0.7)
+    if not hint and {" ", "/"} & set(command):
+        return " To run a command line, use the job type 'shell' with the argument `script`."
+    return hint
 
 
 def enqueue(

@@ -59,6 +59,8 @@ async def run(
     program = _find(argv[0], folder, os.pathsep.join(paths))
     if program is None:
         missing = f"The program {argv[0]!r} was not found, or may not be run."
+        if " " in argv[0]:
+            missing += " In argv, each argument is an item of its own."
         return Outcome("failed", error=missing, exit_code=127)
     try:
         exited = _spawn(attempt, [str(exit_copy or ""), program, *argv[1:]], environment, folder)

@@ -10,6 +10,7 @@ from tockwork_tasks.clockwork.backfill import backfill
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
+from tockwork_tasks.clockwork.rules.zones import caution
 from tockwork_tasks.clockwork.why import explain
 
 
@@ -19,6 +20,7 @@ def put(tx: Tx, call: Call) -> Result:
     new = editing.put(tx, call, old)
     shown = views.in_full(tx, new)
     warnings = submit.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
+    warnings += caution(new.zone)
     if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
         warnings.append(
             f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted. "

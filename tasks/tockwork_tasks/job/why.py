@@ -8,6 +8,7 @@ from tockwork_server.errors import Forbidden, Refusal, did_you_mean
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.model import Job, Lane
+from tockwork_server.jobs.submit import type_hint
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
@@ -47,7 +48,7 @@ def without_worker(lane: Lane, known: Sequence[NodeRow]) -> Why | None:
         known = named
     offering = [node for node in known if lane.command in node.job_types]
     if not offering:
-        hint = did_you_mean(lane.command, {name for node in known for name in node.job_types})
+        hint = type_hint(lane.command, {name for node in known for name in node.job_types})
         who = f"The node {lane.only_on!r} does not offer" if lane.only_on else "No node offers"
         return Why(
             "no_worker",

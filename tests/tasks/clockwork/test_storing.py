@@ -152,3 +152,32 @@ async def test_a_pause_ends_later_today(tick):
     await tick.put()
     for until, time in ("in 2 hours", "14:00"), ("today 6pm", "18:00"):
         assert (await tick.call("pause", until=until))["paused_until"][:16] == f"2027-03-01T{time}"
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ({"zone": "PST"}, "'PST'. A short name"),
+        ({"zone": "UTC+2"}, "an offset does not say"),
+        ({"zone": "Europe/Berlni"}, "Did you mean 'Europe/Berlin'"),
+        ({"rule": "0 2 * * * /usr/bin/backup"}, "a command goes in `command`"),
+        ({"rule": "CRON_TZ=UTC 0 2 * * *"}, "a zone in `zone`"),
+        ({"rule": "at 5pm"}, "Add 'today'"),
+        ({"rule": "next monday at 9"}, "give the date"),
+        ({"rule": "every second tuesday"}, "'every other"),
+        ({"name": "Disk "}, "Remove the blanks"),
+    ],
+)
+async def test_a_common_slip_is_refused_with_advice_that_fits(tick, given, advice):
+    with pytest.raises(Invalid, match=advice):
+        await tick.put(**given)
+
+
+async def test_what_is_seldom_meant_is_stored_with_a_warning(tick):
+    for given, advice in [
+        ({"zone": "est"}, "no summer time"),
+        ({"zone": "Etc/GMT+2"}, "is UTC-2"),
+        ({"command": "df -h"}, "the job type 'shell'"),
+    ]:
+        [warning] = (await tick.put(**given))["warnings"]
+        assert advice in warning

@@ -44,9 +44,17 @@ def read_every(words: str, text: str) -> Elapsed | Periodic:
         raise unreadable(text, " Give the period in one unit, such as '36 hours' or '45 days'.")
     if length.seconds:
         if days:
-            raise unreadable(text, " To keep hours or minutes to some days, use cron.")
+            raise unreadable(text, _why_not_on_days(rest, days))
         return _elapsed(length.seconds, times)
     return _periodic(length, days, _read_times(times), text)
+
+
+def _why_not_on_days(words: str, days: str) -> str:
+    if not weekdays_in(days):
+        return ""
+    if words == f"every second {days}":
+        return " It could mean 'every other ...' or 'the second ... of every month'."
+    return " To keep hours or minutes to some days, use cron."
 
 
 def _read_period(words: str, text: str) -> tuple[Length, str]:
@@ -62,7 +70,9 @@ def _read_period(words: str, text: str) -> tuple[Length, str]:
     ):
         days = match["days"].replace(" every ", " and ")
         return read_length(f"{match['number'] or ''}weeks"), days
-    raise unreadable(text)
+    if match and weekdays_in(match["days"].removeprefix("next ")) and not match["number"]:
+        raise unreadable(text, " Begin with 'every' to repeat it, or give the date for one time.")
+    raise unreadable(text, "" if words or not text else " Add 'today', 'tomorrow' or 'every day'.")
 
 
 def _periodic(length: Length, days: str, times: tuple[int, ...], text: str) -> Periodic:

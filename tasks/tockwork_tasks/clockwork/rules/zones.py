@@ -1,5 +1,6 @@
 """Zones by name, and time cut into spans within which a zone's clock runs evenly."""
 
+import re
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -24,13 +25,31 @@ def parse_zone(name: str | None) -> ZoneInfo:
     names = _names()
     if folded in names:
         return ZoneInfo(names[folded])
-    city = folded.rpartition("/")[2]
-    of_city = [known for key, known in names.items() if key.endswith(f"/{city}")]
-    hint = f" Did you mean {of_city[0]!r}?" if of_city else did_you_mean(folded, names.values())
     raise Invalid(
-        f"There is no zone {quoted(name)}.{hint} A zone is an IANA name, such as 'Asia/Tokyo'.",
+        f"There is no zone {quoted(name)}.{_hint(folded)} "
+        "A zone is an IANA name, such as 'Asia/Tokyo'.",
         field="zone",
     )
+
+
+def caution(zone: str) -> list[str]:
+    """For a zone that is seldom what its name suggests."""
+    if zone in ("EST", "MST"):
+        place = "America/New_York" if zone == "EST" else "America/Denver"
+        return [f"The zone {zone} has no summer time. For clocks that change, give {place!r}."]
+    if zone.startswith("Etc/GMT") and (hours := int(zone.removeprefix("Etc/GMT") or 0)):
+        return [f"The zone {zone} is UTC{-hours:+}: such names have the sign reversed."]
+    return []
+
+
+def _hint(folded: str) -> str:
+    names, city = _names(), folded.rpartition("/")[2]
+    if of_city := [known for key, known in names.items() if key.endswith(f"/{city}")]:
+        return f" Did you mean {of_city[0]!r}?"
+    # The nearest spelling to PST or UTC+2 is another zone altogether.
+    if re.fullmatch(r"[a-z]{1,4}|(?:utc|gmt)?[+-][\d:]+", folded):
+        return " A short name or an offset does not say when clocks change."
+    return did_you_mean(folded, names.values(), cutoff=0.75)
 
 
 @cache
