@@ -20,6 +20,8 @@ def command(file: Path, as_json: bool) -> None:
     To restore: stop the Hub, delete tockwork.db-wal and tockwork.db-shm from the base folder, copy
     FILE over tockwork.db there, and start the Hub.
     """
+    if file == Path("-"):
+        raise click.UsageError("A backup is written to a file, not to standard output.")
     # Slow to import, and `tockwork --help` loads every command.
     from tockwork_server import backup
     from tockwork_server.home import Home

@@ -19,6 +19,7 @@ from tockwork_cli.output import (
     print_json,
     print_table,
     print_warnings,
+    say,
     tell,
     time_at,
 )
@@ -28,7 +29,8 @@ STATES = ("queued", "running", "succeeded", "failed", "cancelled", "lost")
 
 
 def _source(job: Item) -> str:
-    return " ".join(filter(None, (job["origin"], job["owner"]))) or str(job["author"])
+    origin = "schedule" if job["origin"] == "clockwork" else job["origin"]
+    return " ".join(filter(None, (origin, job["owner"]))) or str(job["author"])
 
 
 LISTED: Columns = {
@@ -186,7 +188,11 @@ def log(id: int, follow: bool, tail: int | None, attempt: int | None, as_json: b
 @json_option
 def cancel(id: int, as_json: bool) -> None:
     """Cancel a job, and end its processes."""
-    _print_state(connect().job.cancel(id=id))
+    job = connect().job.cancel(id=id)
+    if as_json or job["state"] in ("cancelled", "running"):
+        _print_state(job)
+    else:
+        tell(f"Job {id} had already ended ({job['state']}), so nothing was cancelled.")
 
 
 @command.command()
@@ -239,6 +245,8 @@ def _wait_for(hub: Client, id: int, timeout: float | None) -> None:
         is_over=lambda job: bool(job["ended"]),
     )
     _print_state(job)
+    if job["state"] in ("failed", "lost") and not wants_json():
+        say(f"`tockwork job log {id}` shows its output.")
     if job["state"] != "succeeded":
         raise SystemExit(FAILED)
 

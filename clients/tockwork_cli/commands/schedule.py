@@ -48,9 +48,10 @@ SHOWN: Columns = {
     "While busy": "while_busy",
     "Missed runs": "missed",
     "At most": "at_most",
-    **{
-        key.capitalize(): key for key in ("jitter", "queue", "retries", "timeout", "node", "notify")
-    },
+    "Jitter": lambda each: f"up to {each['jitter']:g} s" if each["jitter"] else None,
+    "Timeout": lambda each: each["timeout"] and f"{each['timeout']:,.10g} s",
+    "Priority": lambda each: each["priority"] or None,
+    **{key.capitalize(): key for key in ("queue", "retries", "node", "notify")},
 }
 RUNS: Columns = {
     "nominal": lambda run: _wall(run["nominal"]),
@@ -143,6 +144,11 @@ def put(
     \b
     tockwork schedule put Disk --rule '0 2 * * *' --command shell script='df -h'
     """
+    if any("=" not in pair for pair in pairs):
+        raise click.UsageError(
+            "After NAME come only options and KEY=VALUE. Quote what has spaces, as in "
+            "--rule '0 2 * * *' --command shell script='df -h'."
+        )
     hub = connect()
     if pairs or args_json is not None:
         known_type = job_type or hub.call("clockwork.get", name=name)["command"]
@@ -173,6 +179,9 @@ def preview(as_json: bool, **args: Any) -> None:
 def get(name: str, as_json: bool) -> None:
     """Show a schedule."""
     _print_fields(connect().call("clockwork.get", name=name), SHOWN)
+
+
+command.add_command(get, "show")
 
 
 @command.command()

@@ -171,3 +171,9 @@ def test_a_followed_log_outlasts_the_death_of_the_hub(serve, gate):
     assert following.output.count("before\n") == 1
     assert following.output.endswith(f"after\nJob {id} ended: succeeded.\n")
     assert hub.client.job.get(id=id)["exit_code"] == 0
+
+
+def test_cancelling_an_ended_job_does_not_read_as_a_success(served):
+    id = served.client.job.submit(command="noop")["id"]
+    served.client.job.wait(id=id)
+    assert "nothing was cancelled" in served.cli("job", "cancel", id).stdout

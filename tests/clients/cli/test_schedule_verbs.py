@@ -28,3 +28,8 @@ def test_a_rule_is_previewed_or_refused(served):
     assert shown.stdout.startswith("Every day at 00:00 (UTC)\n2030-01-02T00:00:00+00:00\n")
     assert "minute" in served.cli("schedule", "preview", "60 * * * *", status=2).stderr
     assert "Run stored schedules  yes" in served.cli("schedule", "status").stdout
+
+
+def test_an_unquoted_rule_is_met_with_the_way_to_write_it(cli):
+    refused = cli("schedule", "put", "X", "--rule", "0", "2", "*", "*", "*", status=2)
+    assert "--rule '0 2 * * *'" in refused.stderr
