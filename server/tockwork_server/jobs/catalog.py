@@ -182,8 +182,8 @@ def _check_schema(schema: Schema, where: str) -> None:
 
 
 def _check_defaults(schema: Schema, where: str) -> None:
-    alone = {key: schema[key] for key in ("properties", "$defs", "definitions") if key in schema}
-    checker = Checker(alone, noun="default")
+    kept = ("properties", "$defs", "definitions")
+    checker = Checker({key: value for key, value in schema.items() if key in kept})
     for fault in checker.faults(checker.with_defaults({})):
         raise _bad_setting(where, f"has a default that it refuses: {fault.message}")
 
