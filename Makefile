@@ -23,6 +23,20 @@ bench: .venv/dev.installed .peers/installed
 	.peers/bin/pip install -q --require-hashes -r $<
 	touch $@
 
+# docs/chaos.md has the method. Needs PostgreSQL's server.
+SEED ?= 1
+FAULTS ?= 1000
+.PHONY: chaos chaos-short chaos-planted
+chaos: .venv/dev.installed
+	$(BIN)/python -m chaos --seed $(SEED) --faults $(FAULTS)
+
+chaos-short:
+	$(MAKE) chaos FAULTS=70
+
+PLANT ?= forget-status
+chaos-planted: .venv/dev.installed
+	$(BIN)/python -m chaos --seed $(SEED) --faults 6 --only sqlite --plant $(PLANT)
+
 # Needs uv. Pins every dependency, with its hashes, for all platforms.
 LOCK := uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate

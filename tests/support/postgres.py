@@ -19,7 +19,7 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, *, fsync=False):
+    def __init__(self, *, fsync=False, parent=None):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         initdb = debian[-1] if debian else shutil.which("initdb")
         if initdb is None:
@@ -28,7 +28,7 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         self._fsync = "on" if fsync else "off"
         self._names = itertools.count(1)
-        self.folder = Path(tempfile.mkdtemp(prefix="tockwork-pg-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="tockwork-pg-", dir=parent))
         self.port = free_port()
         if self._user:
             shutil.chown(self.folder, self._user)
@@ -41,6 +41,9 @@ class Postgres:
 
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", "--wait", "--mode", mode)
+
+    def is_running(self):
+        return (self.folder / "data/postmaster.pid").exists()
 
     def remove(self):
         self.stop()

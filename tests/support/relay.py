@@ -9,11 +9,15 @@ class Relay:
     """While it is cut, nothing passes and no connection is closed."""
 
     def __init__(self, port):
+        self.last_words = (
+            None  # a client that sends these bytes is hung up on once they have passed
+        )
         self._to = ("127.0.0.1", port)
         self._whole = threading.Event()
         self._whole.set()
-        self._sockets = [socket.create_server(("127.0.0.1", 0))]
-        self.port = self._sockets[0].getsockname()[1]
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._open = set()
+        self.port = self._listener.getsockname()[1]
         _in_background(self._accept)
 
     def cut(self):
@@ -22,30 +26,46 @@ class Relay:
     def mend(self):
         self._whole.set()
 
+    def hang_up(self):
+        _shut(*self._open.copy())
+
     def close(self):
         self.mend()
-        for each in self._sockets:
-            with suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-            each.close()
+        _shut(self._listener)
+        self._listener.close()
+        self.hang_up()
 
     def _accept(self):
         with suppress(OSError):
             while True:
-                self._sockets.append(near := self._sockets[0].accept()[0])
-                self._sockets.append(far := socket.create_connection(self._to))
-                _in_background(self._carry, near, far)
-                _in_background(self._carry, far, near)
+                _in_background(self._serve, self._listener.accept()[0])
 
-    def _carry(self, source, sink):
+    def _serve(self, near):
+        with near, suppress(OSError), socket.create_connection(self._to) as far:
+            self._open.update([near, far])
+            answers = _in_background(self._carry, far, near)
+            self._carry(near, far, is_client=True)
+            answers.join()
+            self._open.difference_update([near, far])
+
+    def _carry(self, source, sink, is_client=False):
         with suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while (data := source.recv(2**16)) and self._whole.wait():
+                if is_client and (words := self.last_words) and words in data:
+                    _shut(source)
                 sink.sendall(data)
         self._whole.wait()
+        _shut(sink)
+
+
+def _shut(*sockets):
+    for each in sockets:
         with suppress(OSError):
-            sink.shutdown(socket.SHUT_RDWR)
+            each.shutdown(socket.SHUT_RDWR)
 
 
 def _in_background(function, *args):
-    threading.Thread(target=function, args=args, daemon=True).start()
+    thread = threading.Thread(target=function, args=args, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,115 @@
+"""The work of a campaign: its jobs, schedules, plans and workflows, and what each must obey."""
+
+from random import Random
+from typing import Any
+
+from chaos.ledger import FAILS, SHELL, VANISHES
+
+NARROW = 2  # the limit of the queue `narrow`, and of each workflow's queue
+CYCLES = 3
+TOLD = "told"  # what `lead` broadcasts to its cycle
+RETRIES = {"retries": 20, "retry_delay": 0.1}
+BATCH = ("one", "two", "three")  # a plan runs these, and then `last`
+
+SCHEDULES: dict[str, dict[str, Any]] = {
+    "parallel": {"seconds": 1, "missed": "all"},
+    "wait": {"seconds": 2, "missed": "once"},
+    "skip": {"seconds": 3, "missed": "none"},
+}
+
+_FLOW = """
+[scheduling]
+    cycling mode = integer
+    final cycle point = {cycles}
+    [[queues]]
+        [[[default]]]
+            limit = {limit}
+    [[graph]]
+        P1 = '''
+            lead[-P1] => lead => left & right => merge
+            lead:ready => early => merge
+        '''
+[runtime]
+    [[root]]
+        env-script = '''{shell}'''
+        pre-script = begin ${{!SENT_*}} ${{TOLD:-}}
+        script = finish 0
+        execution retry delays = 50*PT1S
+        [[[environment]]]
+            LABEL = $CYLC_WORKFLOW_ID/$CYLC_TASK_ID
+    [[lead]]
+        script = '''
+            cylc broadcast "$CYLC_WORKFLOW_ID" -p "$CYLC_TASK_CYCLE_POINT" --env TOLD={told} || finish 1
+            note say
+            cylc message ready || finish 1
+            finish 0
+        '''
+        [[[outputs]]]
+            ready = ready
+    [[left, right, early, merge]]
+"""
+FLOW = _FLOW.format(cycles=CYCLES, limit=NARROW, shell=SHELL, told=TOLD)
+TASKS = ("lead", "left", "right", "early", "merge")
+
+
+def pieces(label: str) -> list[str]:
+    """The labels of the jobs that a plan or a workflow consists of."""
+    if label.startswith("flow/"):
+        return [f"{label}/{point + 1}/{name}" for point in range(CYCLES) for name in TASKS]
+    return [f"{label}/{name}" for name in (*BATCH, "last") if label.startswith("plan/")]
+
+
+def needs(label: str) -> list[tuple[str, str]]:
+    """The entries, as kind and label, that must come before this piece of work starts."""
+    match label.split("/"):
+        case ["plan", number, "last"]:
+            return [("end", f"plan/{number}/{name}") for name in BATCH]
+        case ["flow", number, point, "lead"] if point != "1":
+            return [("end", f"flow/{number}/{int(point) - 1}/lead")]
+        case ["flow", number, point, "left" | "right" | "early" as name]:
+            return [("say" if name == "early" else "end", f"flow/{number}/{point}/lead")]
+        case ["flow", number, point, "merge"]:
+            return [("end", f"flow/{number}/{point}/{name}") for name in ("left", "right", "early")]
+    return []
+
+
+def job(random: Random, label: str) -> dict[str, Any]:
+    """A script or a Python function. One in five fails or vanishes at first."""
+    first = random.choices(["", FAILS, VANISHES], [16, 3, 1])[0]
+    span = round(random.uniform(0.02, 0.6), 2)
+    options = {"queue": label.partition("/")[0], "transfer": random.random() < 0.5}
+    options |= RETRIES if label.startswith("plan/") or random.random() < 0.7 else {}
+    if random.random() < 0.3:
+        return {"command": "work", "args": {"label": label, "span": span, "first": first}} | options
+    env = {"LABEL": label, "SPAN": str(span), "FIRST": first}
+    return {"command": "shell", "args": {"script": f"{SHELL}begin; finish 0", "env": env}} | options
+
+
+def schedule(policy: str) -> dict[str, Any]:
+    script = (
+        f"{SHELL}LABEL=tick/{policy}/${{TOCKWORK_NOMINAL_TIME// /T}}; SPAN=0.7; begin; finish 0"
+    )
+    return {
+        "name": policy,
+        "rule": f"every {SCHEDULES[policy]['seconds']} seconds",
+        "zone": "UTC",
+        "while_busy": policy,
+        "missed": SCHEDULES[policy]["missed"],
+        "at_most": 3,
+        "command": "shell",
+        "args": {"script": script},
+        **RETRIES,
+    }
+
+
+def plan(random: Random, label: str) -> list[dict[str, Any]]:
+    def submit(name: str) -> dict[str, Any]:
+        return {"id": name, "task": "job.submit", "args": job(random, f"{label}/{name}")}
+
+    batch = [f"${{steps.{name}.id}}" for name in BATCH]
+    return [
+        *map(submit, BATCH),
+        {"task": "job.wait", "for_each": batch, "args": {"id": "${each.item}"}},
+        submit("last"),
+        {"task": "job.wait", "args": {"id": "${steps.last.id}"}},
+    ]
