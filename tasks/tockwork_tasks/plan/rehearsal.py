@@ -1,6 +1,9 @@
-"""Tries a plan in a transaction that is undone, to learn what each step would do."""
+"""Tries a plan in transactions that are undone, to learn what each step would do."""
 
 import asyncio
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +27,8 @@ from tockwork_tasks.plan.model import (
 )
 from tockwork_tasks.plan.program import Program, Unknown
 from tockwork_tasks.plan.together import Ahead
+
+CALLS_AT_ONCE = 500  # every other writer waits for them
 
 _UNFORESEEN = "decided in the run"
 
@@ -74,59 +79,83 @@ async def foresee(
     ahead = Ahead()
     sound = [step for step in plan.steps if step.number not in faulty]
     await ahead.prepare(Program(hub, caller, plan), sound)
+    rehearsal = _Rehearsal(Program(hub, caller, plan), ahead, Forecast(plan, faults), faulty)
+    while rehearsal.steps_left:
+        await hub.store.write(lambda tx: tx.rehearse(rehearsal.go_on))
+    return rehearsal.forecast
 
-    def rehearse(tx: Tx) -> Forecast:
-        rehearsal = _Rehearsal(Program(hub, caller, plan), ahead, Forecast(plan, list(faults)))
-        for step in plan.steps:
-            if step.number in faulty:
-                rehearsal.leave_out(step)
-            else:
-                rehearsal.try_step(tx, step)
-        return rehearsal.forecast
 
-    return await hub.store.write(lambda tx: tx.rehearse(rehearse))
+class _Full(Exception):
+    """The transaction has made its share of the calls."""
 
 
 class _Rehearsal:
-    def __init__(self, program: Program, ahead: Ahead, forecast: Forecast) -> None:
+    def __init__(
+        self, program: Program, ahead: Ahead, forecast: Forecast, faulty: set[int]
+    ) -> None:
         self.forecast = forecast
+        self.steps_left = deque(program.plan.steps)
         self._program = program
         self._ahead = ahead
+        self._faulty = faulty
+        self._items: Sequence[Any] = ()  # of the step under way
+        self._results: list[dict[str, Any]] = []  # of those items, so far
+        self._last_call = 0  # of this transaction
         self._written: set[str | None] = set()  # subjects that a slow part saw as they were before
-        self._unsure: set[str | None] = set()  # subjects of the steps that were left out
-        self._in_step_with_a_run = True  # no wait, and no step left out, so far
+        self._unsure: set[str | None] = set()  # subjects of the steps that were left out or undone
+        self._in_step_with_a_run = True  # no wait, and no step left out or undone, so far
 
-    def leave_out(self, step: Step) -> None:
+    def go_on(self, tx: Tx) -> None:
+        """Try the next calls. What earlier transactions did is undone, so nothing builds on it."""
+        if self._last_call:
+            self._unsure |= self._written
+            self._program.results = {}
+            self._in_step_with_a_run = False
+        self._last_call = self._program.budget.calls + CALLS_AT_ONCE
+        with suppress(_Full):
+            while self.steps_left:
+                if self.steps_left[0].number in self._faulty:
+                    self._leave_out(self.steps_left[0])
+                else:
+                    self._try_step(tx, self.steps_left[0])
+                self.steps_left.popleft()
+                self._results = []
+
+    def _leave_out(self, step: Step) -> None:
         self._unsure.add(self.forecast.subjects.get(step.number, step.subject))
         self._in_step_with_a_run = False
 
-    def try_step(self, tx: Tx, step: Step) -> None:
+    def _try_step(self, tx: Tx, step: Step) -> None:
         task = self._program.hub.registry.find(step.task)
-        effect, index, results = _UNFORESEEN, 0, []
+        effect, results, begun_earlier = _UNFORESEEN, self._results, bool(self._results)
         try:
             if task.schema.get("waits"):
                 effect = "run" if task.writes else "waited for"
                 raise Unknown
-            items = self._program.items(step)
-            for index, item in enumerate(items):
-                results.append(self._try_call(tx, step, index, item))
+            if not begun_earlier:
+                self._items = self._program.items(step)
+            for index in range(len(results), len(self._items)):
+                results.append(self._try_call(tx, step, index, self._items[index]))
         except Unavailable:
             raise
         except Unknown:
-            self.leave_out(step)
+            self._leave_out(step)
         except Refusal as refusal:
-            self._judge(step, in_step(step, index, refusal))
-            self.leave_out(step)
+            self._judge(step, in_step(step, len(results), refusal))
+            self._leave_out(step)
         else:
             effect = self._note(step, task, results)
-            each = step.for_each is not None
-            result = gathered(items, list(map(Ending, results))).result if each else results[0]
-            self._program.remember(step, result)
+            if step.for_each is None:
+                self._program.remember(step, results[0])
+            elif not begun_earlier:
+                self._program.remember(step, gathered(self._items, [*map(Ending, results)]).result)
         self.forecast.effects[step.number] = effect
 
     def _try_call(self, tx: Tx, step: Step, index: int, item: Any) -> dict[str, Any]:
-        if self._program.budget.calls >= MOST_STEPS:  # every other writer is waiting
+        if self._program.budget.calls >= MOST_STEPS:
             raise Unknown
+        if self._program.budget.calls >= self._last_call:
+            raise _Full
         task, call = self._program.call(step, index, item)
         subject = subject_of(call.args)
         if step.for_each is None:

@@ -93,7 +93,7 @@ def resume(hub: Hub, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> 
     """Go on from the step that stopped a run, with no more rights than the caller has."""
     if run.state not in ("failed", "cancelled"):
         advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
-        raise Conflict(f"Run {run.id} is {run.state}, so there is nothing to resume. {advice}")
+        raise Conflict(f"Run {run.id} has not failed, so there is nothing to resume. {advice}")
     rights = {}
     if not by.may(run.role):
         faults = Inspection(hub, by, queries.document(tx, run.id), None).faults

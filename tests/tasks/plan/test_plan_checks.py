@@ -176,3 +176,24 @@ async def test_the_result_of_a_task_for_admins_is_shown_only_to_admins(live):
     ran = await run(live, step("node.settings"))
     assert "slots" in ran["steps"][0]["result"]
     assert (await live.call("plan.get", id=ran["id"], by=READER))["steps"][0]["result"] is None
+
+
+async def test_a_long_plan_is_rehearsed_in_parts_that_do_not_build_on_each_other(live, monkeypatch):
+    monkeypatch.setattr("tockwork_tasks.plan.rehearsal.CALLS_AT_ONCE", 3)
+    await live.call("queue.put", name="e", limit=1)
+    plan = [
+        step("clockwork.put", name="s", rule="@daily", command="noop"),
+        noop("job"),
+        step("queue.put", for_each=list("abcde"), name="${each.item}", limit=1),
+        step("clockwork.put", name="s", retries=2),
+        step("job.cancel", id="${steps.job.id}"),
+        step("clockwork.put", name="t", rule="@daily", command="noop"),
+    ]
+    check = await live.call("plan.check", plan=plan)
+    assert (check["faults"], check["warnings"]) == ([], [])
+    assert [each["effect"] for each in check["steps"]] == [
+        *("created", "run", "4 created, 1 left alone"),
+        *("decided in the run", "decided in the run", "created"),
+    ]
+    [fault] = await faults_of(live, [*plan, step("clockwork.put", name="new", retries=1)])
+    assert (fault["step"], fault["field"]) == (7, "args.rule")
