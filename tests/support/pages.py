@@ -11,20 +11,32 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 class Visitor:
-    """One browser profile. `expects` lists patterns of the console messages that are in order."""
+    """Opens tabs beside a blank one. `expects` has patterns of console messages that are in order."""
 
-    def __init__(self, browser):
-        self.context = browser.new_context(viewport={"width": 1280, "height": 900})
-        self.context.set_default_timeout(PATIENCE * 1000)
+    def __init__(self, blank):
+        self.context = blank.context
         self.expects = []
+        self._blank = blank
         self._console = []
-        self.context.on("console", lambda message: self._console.append(message.text))
-        self.context.on("weberror", lambda failure: self._console.append(failure.error.stack))
+        self._origins = set()
 
     def open(self, url):
+        self._origins.add(url.partition("/#")[0])
         page = self.context.new_page()
+        page.on("console", lambda message: self._console.append(message.text))
+        page.on("pageerror", lambda error: self._console.append(error.stack))
         page.goto(url)
         return page
+
+    def leave(self):
+        """Leave no tab, cookie or stored value to the next test."""
+        for page in set(self.context.pages) - {self._blank}:
+            page.close()
+        self.context.clear_cookies()
+        tools = self.context.new_cdp_session(self._blank)
+        for origin in self._origins:
+            what = {"origin": origin, "storageTypes": "local_storage"}
+            tools.send("Storage.clearDataForOrigin", what)
 
     def sign_in(self, hub, token=None):
         headers = wire.headers(token or hub.token, None)

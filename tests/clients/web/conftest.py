@@ -12,17 +12,22 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """One for each file: while Playwright runs, its thread can run no test that is a coroutine."""
-    with chromium.launched(chromium.find() or missing("Chromium")) as launched:
-        yield launched
+def window():
+    """One for each file: while Playwright runs, its thread can run no test that is a coroutine.
+
+    A window costs far more than a tab, so this blank tab keeps one open for the tests' tabs.
+    """
+    with chromium.launched(chromium.find() or missing("Chromium")) as browser:
+        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()
 
 
 @pytest.fixture
-def visitor(browser):
-    visitor = Visitor(browser)
+def visitor(window):
+    visitor = Visitor(window)
     yield visitor
-    visitor.context.close()
+    visitor.leave()
     assert visitor.complaints() == []
 
 
