@@ -152,13 +152,18 @@ def test_a_broadcast_is_made_from_a_tasks_menu_and_cancelled(page, hub, show):
 
 def test_edit_runtime_broadcasts_only_what_was_changed(page, hub, show):
     name = show(paused=True)
+    hub.broadcast.put(workflow=name, env={"ANSWER": "41"}, points=["1"], namespaces=["mix"])
     choose(page, "1/mix", "Edit Runtime")
     expect(field(page, "[environment]ANSWER")).to_have_value("41")
     field(page, "[environment]OTHER").fill("different")
     field(page, "[environment]OTHER").fill("same")
     expect(button(page, "Broadcast changes")).to_be_disabled()
-    field(page, "[environment]ANSWER").fill("42")
-    script = field(page, "script").input_value() + '\necho "and #1, it\'s more"'
+    field(page, "[environment]ANSWER").fill("$((42))")
+    script = (
+        '"true" # a quote comes first\n'
+        + field(page, "script").input_value()
+        + '\necho "and #1, it\'s more"'
+    )
     field(page, "script").fill(script)
     button(page, "Broadcast changes").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -166,12 +171,12 @@ def test_edit_runtime_broadcasts_only_what_was_changed(page, hub, show):
     assert {
         (each["point"], each["namespace"], each["setting"]): each["value"] for each in made
     } == {
-        ("1", "mix", "[environment]ANSWER"): "42",
+        ("1", "mix", "[environment]ANSWER"): "$((42))",
         ("1", "mix", "script"): script,
     }
     choose(page, "1/mix", "Trigger")
     choose(page, "1/mix", "Log")
-    expect(page.get_by_role("log")).to_contain_text("answer 42 and #1, it's more")
+    expect(page.get_by_role("log")).to_contain_text("answer $((42)) and #1, it's more")
 
 
 def test_no_two_boxes_overlap_in_any_graph_however_it_is_folded(page):

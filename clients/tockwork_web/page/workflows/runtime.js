@@ -2,7 +2,6 @@
 
 import { h } from "../core/dom.js";
 import { look } from "../core/live.js";
-import { counted } from "../core/words.js";
 import { pending } from "../parts/blocks.js";
 import { actions, button, field, submitButton } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
@@ -11,43 +10,71 @@ import { partsOf } from "./layout.js";
 
 /** Offered even where nothing sets them. */
 const USUAL = ["script", "execution time limit", "execution retry delays"];
+const FREE_TEXT = /script$|^\[(environment|directives|meta)\]/;
+
+/** @typedef {{changed: Map<string, string>, more: string}} Edits */
 
 /** @param {string} workflow @param {string} id */
 export function openRuntime(workflow, id) {
-  /** @type {Map<string, string>} */
-  const changed = new Map();
-  const added = { text: "" };
-  const settings = () => [
-    ...[...changed].map(([key, value]) => `${key}=${value}`),
-    ...settingsIn(added.text),
-  ];
+  /** @type {Edits} */
+  const edits = { changed: new Map(), more: "" };
+  openDialog(`Edit Runtime of ${id}`, () => form(workflow, id, edits), "wide");
+}
+
+/** @param {string} workflow @param {string} id @param {Edits} edits */
+function form(workflow, id, edits) {
+  const { data, error } = look("workflow.runtime", { name: workflow, id });
+  const active = look("broadcast.list", { workflow, id }, { all: true });
+  if (!data || !active.data) return pending(error ?? active.error);
+  const { point, name } = partsOf(id);
+  const { items } = active.data;
   const send = async () => {
-    const { point, name } = partsOf(id);
-    const args = { workflow, points: [point], namespaces: [name], settings: settings() };
-    const done = `Broadcast ${counted(args.settings.length, "change")} to ${id}.`;
-    if (await act("broadcast.put", args, done)) closeDialog();
+    const args = { workflow, points: [point], namespaces: [name], ...changesOf(edits, items) };
+    if (await act("broadcast.put", args, `Broadcast the changes to ${id}.`)) closeDialog();
   };
-  const form = () => {
-    const { data, error } = look("workflow.runtime", { name: workflow, id });
-    if (!data) return pending(error);
-    const keys = new Set([...USUAL, ...Object.keys(data.settings)]);
-    keys.delete("inherit");
-    return h(
-      "form.column",
-      { onsubmit: send },
-      h(
-        "p.hint",
-        "What you change is broadcast to this task in this cycle, and holds from its next try.",
-      ),
-      [...keys].map((key) => setting(key, data.settings[key], changed)),
-      field("More settings", added.text, (text) => Object.assign(added, { text }), SETTINGS_FIELD),
-      actions(
-        submitButton("Broadcast changes", settings().length > 0),
-        button("Cancel", null, closeDialog),
-      ),
-    );
+  const keys = new Set([...USUAL, ...Object.keys(data.settings)]);
+  keys.delete("inherit");
+  return h(
+    "form.column",
+    { onsubmit: send },
+    h(
+      "p.hint",
+      "What you change is broadcast to this task in this cycle, and holds from its next try.",
+    ),
+    [...keys].map((key) => setting(key, data.settings[key], edits.changed)),
+    field("More settings", edits.more, (more) => Object.assign(edits, { more }), SETTINGS_FIELD),
+    actions(
+      submitButton("Broadcast changes", edits.changed.size > 0 || edits.more.trim() !== ""),
+      button("Cancel", null, closeDialog),
+    ),
+  );
+}
+
+/**
+ * A variable that was broadcast as exact text stays so, or editing it would make code of it.
+ * @param {Edits} edits @param {Array<Item<"broadcast.list">>} active
+ */
+function changesOf({ changed, more }, active) {
+  const isExact = (/** @type {string[]} */ [key]) =>
+    active.some(({ setting, literal }) => literal && setting === key);
+  const exact = [...changed]
+    .filter(isExact)
+    .map(([key, text]) => [key.replace("[environment]", ""), text]);
+  const settings = [
+    ...[...changed].filter((each) => !isExact(each)).map(assignment),
+    ...settingsIn(more),
+  ];
+  return {
+    settings: settings.length ? settings : undefined,
+    env: exact.length ? Object.fromEntries(exact) : undefined,
   };
-  openDialog(`Edit Runtime of ${id}`, form, "wide");
+}
+
+/** A quote that begins a text is part of it, so it needs quotes around it. @param {string[]} change */
+function assignment([key, text]) {
+  const fence = text.includes('"""') ? "'''" : '"""';
+  const needsFence = FREE_TEXT.test(key) && /^\s*["']/.test(text);
+  return needsFence ? `${key}=${fence}\n${text}\n${fence}` : `${key}=${text}`;
 }
 
 /** @param {string} key @param {{value: string, source: string} | undefined} effective @param {Map<string, string>} changed */
