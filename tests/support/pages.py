@@ -4,7 +4,6 @@ import json
 import re
 import urllib.request
 
-from tests.support.waiting import PATIENCE
 from tockwork import wire
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -144,7 +144,7 @@ def test_a_broadcast_is_made_from_a_tasks_menu_and_cancelled(page, hub, show):
     field(page, "Settings").fill("[environment]ANSWER=42\n\n")
     send.click()
     page.get_by_role("link", name="Broadcasts").click()
-    expect(rows(page, "Broadcasts")).to_contain_text("1OVENS[environment]ANSWER42")
+    expect(rows(page, "Broadcasts")).to_contain_text("OVENScycle 1[environment]ANSWER42")
     button(rows(page, "Broadcasts"), "Cancel").click()
     expect(page.get_by_text("No active broadcasts")).to_be_visible()
     assert hub.call("broadcast.list", workflow=name)["items"] == []

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
-import { card, empty, pending } from "../parts/blocks.js";
+import { card, empty, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, field, submitButton } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
 import { paged, table } from "../parts/tables.js";
@@ -34,10 +34,9 @@ function broadcastTable(workflow, broadcasts) {
     broadcasts,
     { key: ({ point, namespace, setting }) => `${point}/${namespace} ${setting}` },
     {
-      Cycle: ({ point }) => (point === "*" ? "All" : point),
-      "Task or family": ({ namespace }) => namespace,
-      Setting: ({ setting }) => h("code", setting),
-      Value: ({ value }) => h("span.text.mono", value),
+      For: ({ point, namespace }) =>
+        twoLines(namespace, point === "*" ? "every cycle" : `cycle ${point}`),
+      Setting: ({ setting, value }) => [h("code.text", setting), h("div.text.mono", value)],
       ...(may("operate") && { Action: cancel }),
     },
   );

@@ -83,11 +83,13 @@ const eventTable = (events) =>
   table(
     "Events",
     events,
-    { key: (event) => events.indexOf(event), minor: ["Job"] },
+    { key: (event) => events.indexOf(event), minor: ["Time", "Job"] },
     {
       Time: ({ time }) => moment(time),
-      Event: ({ event, id }) => twoLines(h("span.name", event), id),
-      Message: ({ message }) => h("span.text", message),
+      Event: ({ time, event, id, message }) => [
+        twoLines([id, " ", h("span.name", event)], message),
+        h("div.hint.instead", moment(time)),
+      ],
       Job: ({ job }) => jobLink(job),
     },
   );
