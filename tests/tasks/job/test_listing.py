@@ -56,6 +56,8 @@ async def test_filtering_reads_an_index_and_no_rows(live):
         queries.listing(db, {key: "a" for key in FILTERS if key != "state"} | {"limit": 100})
         return [step for step in steps if " jobs " in f"{step} "]
 
-    by_id, *by_state = await live.hub.store.read(plan)
+    lanes, by_id, queued, *by_state = await live.hub.store.read(plan)
+    # The node that a queued job waits for is in its lane, so those rows alone are read.
+    assert all(step.startswith("SEARCH jobs USING INDEX") for step in (lanes, queued))
     assert "INTEGER PRIMARY KEY" in by_id
-    assert ["COVERING INDEX jobs_by_state" in step for step in by_state] == [True] * 6
+    assert ["COVERING INDEX jobs_by_state" in step for step in by_state] == [True] * 5
