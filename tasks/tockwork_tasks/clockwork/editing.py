@@ -118,7 +118,19 @@ def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
     job_type = call.hub.job_types.get(call.given.get("command", ""))
     if not _same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
         submit.vet(call.hub, call.caller, new.spec | {"notify": None})
+        _refuse_lesser_args(call, old, new)
         new.author, new.role = call.caller.name, call.caller.role
+
+
+def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
+    """Else an operator could leave a script in `args`, for an admin's next `command` to run."""
+    kept = new.options["args"] and "args" not in call.given
+    if kept and not old.caller.may(call.caller.role):
+        raise Invalid(
+            f"The stored `args` were set with the {old.role} role, and would now run with yours. "
+            'Give `args` too, or drop them with "clear": ["args"].',
+            field="args",
+        )
 
 
 def _set_timing(old: Schedule, new: Schedule, given: dict[str, Any], now: float) -> None:

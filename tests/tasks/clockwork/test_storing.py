@@ -181,3 +181,11 @@ async def test_what_is_seldom_meant_is_stored_with_a_warning(tick):
     ]:
         [warning] = (await tick.put(**given))["warnings"]
         assert advice in warning
+
+
+async def test_an_operators_args_do_not_slip_under_an_admins_command(tick):
+    await tick.put(command="noop", args={"script": "echo chosen"}, by=OPERATOR)
+    with pytest.raises(Invalid, match="set with the operate role"):
+        await tick.call("put", command="shell")
+    assert (await tick.call("put", rule="0 3 * * *", command="noop"))["role"] == "operate"
+    assert (await tick.call("put", command="shell", args={"script": "true"}))["role"] == "admin"
