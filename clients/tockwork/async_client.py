@@ -23,7 +23,8 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
 
         import aiohttp
 
-        body = BytesIO(wire.encode(task, args))
+        data = wire.encode(task, args)
+        body = BytesIO(data) if len(data) > 2**20 else data  # aiohttp warns of more as plain bytes
         for seconds in self.location.pauses():
             await asyncio.sleep(seconds)
         url, token = self.location.find()

@@ -1,6 +1,7 @@
 """The Hub as `tockwork serve` runs it: its parts wired together, its log, and its signals."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -63,6 +64,9 @@ async def _until_stopped(hub: Hub, host: str, port: int) -> None:
 
 async def _run(hub: Hub, host: str, port: int) -> None:
     async with serving(hub, host, port, MOUNTS) as url:
+        # What was loaded stays for good, so no collection need walk it while callers wait.
+        gc.freeze()
+        gc.set_threshold(20_000)
         log.info("The node %s runs in the base folder %s.", hub.node.name, hub.home.root)
         tell(f"Listening on {url}")
         if sys.stdout.isatty():  # never in a log

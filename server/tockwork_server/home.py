@@ -7,6 +7,7 @@ import stat
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -37,11 +38,11 @@ class Home:
     def address(self) -> Path:
         return self.root / "hub.json"
 
-    @property
+    @cached_property
     def logs(self) -> Path:
         return self.root / "logs"
 
-    @property
+    @cached_property
     def attempts(self) -> Path:
         return self.root / "attempts"
 

@@ -48,6 +48,8 @@ S = TypeVar("S", bound=Service)
 T = TypeVar("T")
 Loop = Callable[[], Awaitable[None]]
 
+_NO_HOOKS = JobHooks()
+
 
 class Hub:
     """A `transient` Hub fires no stored schedule, and takes up only the work that it starts.
@@ -109,7 +111,7 @@ class Hub:
         return service
 
     def job_hooks(self, job: Job) -> JobHooks:
-        return self._hooks.get(job.origin or "", JobHooks())
+        return self._hooks.get(job.origin or "", _NO_HOOKS)
 
     def ask_to_stop(self, *, force: bool = False) -> None:
         if force:

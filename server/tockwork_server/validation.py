@@ -3,9 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
+import jsonschema_rs
 from jsonschema import Draft202012Validator, ValidationError, validators
 from jsonschema.exceptions import best_match
 from referencing import Registry
@@ -70,6 +73,11 @@ class Checker:
             raise fault
 
     def faults(self, value: Any, within: str = "") -> Iterator[Invalid]:
+        with suppress(
+            ValueError
+        ):  # which is how it refuses a schema or a value that it cannot read
+            if self._accepts(value):
+                return
         errors = []
         for error in self._validator.iter_errors(value):
             errors.append(error)
@@ -91,6 +99,11 @@ class Checker:
             elif isinstance(filled.get(key), float) and "integer" in _listed(rules.get("type")):
                 filled[key] = int(filled[key]) if filled[key].is_integer() else filled[key]
         return filled
+
+    @cached_property
+    def _accepts(self) -> Callable[[Any], bool]:
+        """A hundred times as fast as jsonschema, which still judges all that this turns down."""
+        return jsonschema_rs.Draft202012Validator(self.schema, offline=True).is_valid
 
     def _explain(self, error: Any, within: str) -> Invalid:
         where = path_text(error.absolute_path, within)

@@ -49,13 +49,10 @@ def _parse_with_files(request: web.Request, data: bytearray) -> Any:
 
 
 def _parse(data: bytearray) -> Any:
-    too_deep = TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
     try:
-        value = json.loads(
-            data.decode("utf-8-sig"), parse_constant=_refuse, object_pairs_hook=_object
-        )
+        value = _DECODER.decode(data.decode("utf-8-sig"))
     except RecursionError:
-        raise too_deep from None
+        raise _too_deep() from None
     except ValueError as error:
         cause = str(error).partition("; use sys.")[0]  # advice for Python programmers
         raise Unparsable(f"The body is not JSON: {cause}.") from error
@@ -69,7 +66,7 @@ def _parse(data: bytearray) -> Any:
             for item in containers
             for child in (item.values() if isinstance(item, dict) else item)
         ]
-    raise too_deep
+    raise _too_deep()
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -85,6 +82,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _refuse(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not a JSON value")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse, object_pairs_hook=_object)
+
+
+def _too_deep() -> TooLarge:
+    return TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
 
 
 def _too_large() -> TooLarge:

@@ -16,6 +16,7 @@ from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.jobs import lifecycle, logs, queries
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.choice import MOST_AT_ONCE, Chooser
+from tockwork_server.jobs.ends import End, Ends
 from tockwork_server.jobs.log_copier import LogCopier
 from tockwork_server.jobs.model import Job, Outcome, timed_out
 from tockwork_server.nodes import NodeRow
@@ -45,6 +46,7 @@ class Executor:
         self._accepting = True
         self._has_begun = False
         self._reminder: asyncio.TimerHandle | None = None
+        self._ends = Ends(hub)
         self.log_copier = LogCopier(hub)
 
     def leave_alone(self, floor: int) -> None:
@@ -103,6 +105,7 @@ class Executor:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await self._ends.close()
 
     def _awaited(self) -> list[asyncio.Task[None]]:
         types = {name for name, each in self._hub.job_types.items() if each.awaited_at_stop}
@@ -191,15 +194,11 @@ class Executor:
             self._attempts[key][0].end_early(lifecycle.cancelled(job.cancelled_by))
 
     async def _see_through(self, attempt: Attempt) -> None:
-        hub, job = self._hub, attempt.job
+        job = attempt.job
         key = job.id, job.attempt
         timer = self._time_limit(attempt)
 
-        def record(tx: Tx) -> None:
-            if outcome is None:
-                lifecycle.put_back(tx, job)
-            else:
-                lifecycle.finish(hub, tx, job, outcome)
+        def wind_up(tx: Tx) -> None:
             copy_log(tx)
             tx.after_commit(partial(self._attempts.pop, key, None))
 
@@ -210,7 +209,7 @@ class Executor:
                 outcome = await self._outcome(attempt)
                 await logs.seal(attempt.log_path)
                 copy_log = await self.log_copier.rest_of(attempt)
-            await hub.store.insist(record)
+            await self._ends.record(End(job, outcome, wind_up))
             attempt.status_path.unlink(missing_ok=True)
             if job.is_for_slurm:
                 slurm.tidy(attempt)

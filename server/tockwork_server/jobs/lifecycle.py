@@ -1,7 +1,7 @@
 """Every change of a job's state. Each is an UPDATE guarded by the old state and the attempt."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -31,6 +31,7 @@ _CHANGE = jobs.update().where(
     jobs.c.state == sa.bindparam("old_state"),
     jobs.c.attempt == sa.bindparam("old_attempt"),
 )
+_SUCCEED = _CHANGE.where(jobs.c.node == sa.bindparam("old_node")).values(state="succeeded")
 _START = (
     jobs.update()
     .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)), jobs.c.lane.is_not(None))
@@ -84,7 +85,7 @@ def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
         result=outcome.result,
         error=outcome.error and storable(outcome.error[:LONGEST_ERROR]),
         exit_code=outcome.exit_code,
-        ended=max(min(outcome.ended or tx.now, tx.now), job.started or 0),
+        ended=_time_of_end(tx, job, outcome),
     )
     may_retry = job.retried < job.retries and not (outcome.hopeless or job.cancelled_by)
     if outcome.state in ("failed", "lost") and may_retry:
@@ -97,6 +98,20 @@ def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
         tx.signal(TOPIC)
     else:
         _end(hub, tx, job, ended)
+
+
+def succeed_all(hub: "Hub", tx: Tx, ends: Sequence[tuple[Job, Outcome]]) -> None:
+    """running -> succeeded, for jobs of no origin. If any outcome is late, it refuses them all."""
+    rows = [
+        {"old_id": job.id, "old_state": "running", "old_attempt": job.attempt, "old_node": job.node}
+        | {"result": end.result, "exit_code": end.exit_code, "ended": _time_of_end(tx, job, end)}
+        for job, end in ends
+    ]
+    if tx.run(_SUCCEED, rows) < len(rows):
+        raise Conflict("A job changed in the meantime.")
+    hub.executor.look_for_work(tx)
+    for job, _ in ends:
+        _announce_end(hub, tx, job, "succeeded")
 
 
 def cancel(hub: "Hub", tx: Tx, job: Job, by: str) -> Job:
@@ -184,14 +199,22 @@ def _queue_again(tx: Tx, job: Job, ended: Job, **values: Any) -> Job:
 
 def _end(hub: "Hub", tx: Tx, job: Job, ended: Job) -> Job:
     _change(tx, job, ended)
-    events.emit(tx, "job.ended", id=job.id, state=ended.state)
-    tx.signal(job.topic)
-    tx.after_commit(lambda: hub.jobs_ended.update([ended.state]))
+    _announce_end(hub, tx, job, ended.state)
     _tell_origin(hub, tx, ended, "ended")
     if job.origin is None and job.notify and ended.state in ("failed", "lost"):
         message = f"Job {job.id} ({job.command}) ended as {ended.state}. {ended.error}"
         inbox.post(hub, tx, inbox.Notice("job.failed", job.command, message, job.id, job.notify))
     return ended
+
+
+def _announce_end(hub: "Hub", tx: Tx, job: Job, state: str) -> None:
+    events.emit(tx, "job.ended", id=job.id, state=state)
+    tx.signal(job.topic)
+    tx.after_commit(lambda: hub.jobs_ended.update([state]))
+
+
+def _time_of_end(tx: Tx, job: Job, outcome: Outcome) -> float:
+    return max(min(outcome.ended or tx.now, tx.now), job.started or 0)
 
 
 def _change(tx: Tx, old: Job, new: Job) -> Job:

@@ -12,6 +12,7 @@ import re
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,7 +35,12 @@ class Excerpt:
 
 
 def path_of(home: Home, job: int, attempt: int) -> Path:
-    return home.logs / str(job // PER_FOLDER) / f"{job}.{attempt}.log"
+    return _folder(home.logs, job // PER_FOLDER) / f"{job}.{attempt}.log"
+
+
+@lru_cache(maxsize=16)
+def _folder(logs: Path, number: int) -> Path:
+    return logs / str(number)
 
 
 def create(path: Path) -> BinaryIO:

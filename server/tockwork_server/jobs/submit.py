@@ -39,7 +39,8 @@ def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
 
 
 def vet_notifiers(hub: "Hub", spec: Spec) -> None:
-    hub.shared.require_notifiers(spec.get("notify") or (), "notify")
+    if names := spec.get("notify"):
+        hub.shared.require_notifiers(names, "notify")
 
 
 def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
@@ -84,7 +85,8 @@ def enqueue(
 ) -> Job:
     """Add a job. If there is room, it is claimed in the same transaction."""
     row = _kept(hub, new_row(tx, author, spec, origin=origin, owner=owner, env=env))
-    job = Job(**{**_UNSET, **row, "id": tx.scalar(_INSERT, row)})
+    given = {key: value for key, value in row.items() if value is not None}
+    job = Job._make({**_UNSET, **row, "id": tx.scalar(_INSERT, given)}.values())
     events.emit(tx, "job.queued", id=job.id)
     hub.executor.look_for_work(tx)
     return job
@@ -95,7 +97,7 @@ def enqueue_rows(hub: "Hub", tx: Tx, rows: Sequence[dict[str, Any]]) -> list[int
     if not rows:
         return []
     rows = [_kept(hub, row) for row in rows]
-    ids = sorted(tx.scalars(_INSERT, rows))  # no other writer runs, and ids only grow
+    ids = tx.insert(jobs, rows)
     events.emit(tx, "job.queued", id=ids[0], count=len(ids))
     hub.executor.look_for_work(tx)
     return ids

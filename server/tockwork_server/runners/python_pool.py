@@ -8,8 +8,8 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from tockwork_server.jobs.attempt import Attempt
@@ -28,14 +28,13 @@ _DIED = -1
 
 def runner(function: str, env: Mapping[str, str] | None = None, cwd: str | None = None) -> Runner:
     """Runs `module:function` in a worker, with the job's arguments as keywords."""
+    folder = working_folder(cwd)
 
     async def run(attempt: Attempt) -> Outcome:
         if outcome := status.reason_not_to_begin(attempt):
             return outcome
-        folder = working_folder(cwd)
         if not folder.is_dir():
             return no_folder(cwd)
-        attempt.log_path.parent.mkdir(parents=True, exist_ok=True)
         request = {
             "function": function,
             "args": attempt.args,
@@ -73,7 +72,7 @@ class PythonPool:
         except BaseException:
             worker.dismiss()
             raise
-        if worker.is_alive() and generation == self._generation:
+        if worker.is_listening and generation == self._generation:
             self._rest(worker)
         else:
             worker.dismiss()
@@ -90,13 +89,13 @@ class PythonPool:
     async def _ask(
         self, worker: "_Worker", attempt: Attempt, request: dict[str, Any]
     ) -> Outcome | None:
-        reply = asyncio.create_task(worker.ask(request))
-        try:
-            while not reply.done() and worker.is_alive() and not attempt.stop.done():
-                await status.pause(attempt, reply)
-        finally:
-            reply.cancel()
+        reply = worker.ask(request)
+        await status.pause(attempt, reply)
+        while not reply.done() and worker.is_alive() and not attempt.stop.done():
+            await status.pause(attempt, reply)
         code = reply.result() if reply.done() else _DIED
+        if isinstance(code, dict):
+            return Outcome(**code, ended=time.time())
         if code == _DIED:
             return await self._after_death(worker, attempt)
         outcome = await status.follow(attempt, reply)
@@ -106,6 +105,7 @@ class PythonPool:
         return outcome
 
     async def _after_death(self, worker: "_Worker", attempt: Attempt) -> Outcome | None:
+        worker.is_listening = False
         stopping = attempt.stop.done()
         before = status.read(attempt.status_path)
         await status.end_group(worker.pid, self._hub.node.settings["kill_grace"])
@@ -147,13 +147,51 @@ class _Worker:
                 self._channel.close()
                 raise
         self.pid = self._process.pid
+        self.is_listening = True
+        self._loop = asyncio.get_running_loop()
+        self._reply: asyncio.Future[Any] = self._loop.create_future()
+        self._heard = bytearray()
+        self._loop.add_reader(self._channel.fileno(), self._hear)
 
-    async def ask(self, request: dict[str, Any]) -> int:
-        loop = asyncio.get_running_loop()
-        with suppress(OSError, ValueError):
-            await loop.sock_sendall(self._channel, json.dumps(request).encode() + b"\n")
-            return int(await loop.sock_recv(self._channel, 64))
-        return _DIED
+    def ask(self, request: dict[str, Any]) -> asyncio.Future[Any]:
+        """Resolves to the outcome's fields, or else to the errno that kept the job from beginning."""
+        self._reply = self._loop.create_future()
+        self._say(json.dumps(request).encode() + b"\n")
+        return self._reply
+
+    def _say(self, data: bytes) -> None:
+        try:
+            data = data[self._channel.send(data) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._hang_up()
+            return
+        if data:
+            self._loop.add_writer(self._channel.fileno(), self._say_more, data)
+
+    def _say_more(self, data: bytes) -> None:
+        self._loop.remove_writer(self._channel.fileno())
+        self._say(data)
+
+    def _hear(self) -> None:
+        try:
+            data = self._channel.recv(2**16)
+        except OSError:
+            data = b""
+        self._heard += data
+        if not data:
+            self._hang_up()
+        elif data.endswith(b"\n"):
+            self._reply.set_result(json.loads(self._heard.decode()))
+            self._heard.clear()
+
+    def _hang_up(self) -> None:
+        self.is_listening = False
+        self._loop.remove_reader(self._channel.fileno())
+        self._loop.remove_writer(self._channel.fileno())
+        if not self._reply.done():
+            self._reply.set_result(_DIED)
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
@@ -166,7 +204,6 @@ class _Worker:
 
     def dismiss(self) -> None:
         """Close the channel. The worker ends its job, if it has one, and exits."""
-        asyncio.get_running_loop().remove_reader(self._channel)
-        asyncio.get_running_loop().remove_writer(self._channel)
+        self._hang_up()
         self._channel.close()
         reap(self._process)

@@ -8,6 +8,7 @@ import errno
 import importlib
 import json
 import os
+import posix
 import sys
 import time
 import traceback
@@ -21,6 +22,8 @@ from tockwork_server.runners import claim_file
 LARGEST_RESULT = 2**20
 DEEPEST_RESULT = 64
 
+_strict_json = json.JSONEncoder(allow_nan=False).encode
+
 
 def main() -> None:
     channel, hub = int(sys.argv[1]), int(sys.argv[2])
@@ -28,12 +31,14 @@ def main() -> None:
     del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     sources = _Sources()
+    replies = os.fdopen(channel, "w", closefd=False)
     with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
         for line in requests:
             request = json.loads(line)
             if sources.changed(request["function"]):
                 break  # the Hub asks a new worker
-            os.write(channel, b"%d\n" % _serve(request, hub))
+            replies.write(f"{_serve(request, hub)}\n")
+            replies.flush()
     os._exit(0)  # without waiting for threads that a job left behind
 
 
@@ -47,7 +52,7 @@ class _Sources:
 
     def changed(self, function: str) -> bool:
         package = function.partition(":")[0].partition(".")[0]
-        for name in set(sys.modules) - self._seen:
+        for name in sys.modules.keys() - self._seen:
             self._seen.add(name)
             # Asking a lazy module for an attribute would run its code.
             with suppress(AttributeError, KeyError):
@@ -61,8 +66,8 @@ class _Sources:
             return True
 
 
-def _serve(request: dict[str, Any], hub: int) -> int:
-    """Run one attempt. Returns 0, or the errno that kept it from beginning."""
+def _serve(request: dict[str, Any], hub: int) -> str | int:
+    """Run one attempt. Returns its outcome, the errno that kept it from beginning, or else 0."""
     try:
         status = claim_file.take(request["status"])
     except OSError as error:
@@ -72,12 +77,10 @@ def _serve(request: dict[str, Any], hub: int) -> int:
     try:
         # Once the Hub is gone, its successor may have begun this attempt and finished it.
         if os.getppid() == hub:
-            log = os.open(
-                request["log"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o666
-            )
-            _send_output_to(log)
+            _send_output_to(_create_log(request["log"]))
             os.write(status, b"pid %d\n" % os.getpid())
-            _record(status, _isolated(request))
+            _record(status, outcome := _isolated(request))
+            return outcome
     except OSError as error:
         return error.errno or -1
     finally:
@@ -87,10 +90,19 @@ def _serve(request: dict[str, Any], hub: int) -> int:
     return 0
 
 
+def _create_log(path: str) -> int:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+    try:
+        return os.open(path, flags, 0o666)
+    except FileNotFoundError:
+        os.makedirs(path.rpartition("/")[0], exist_ok=True)  # noqa: PTH103
+        return os.open(path, flags, 0o666)
+
+
 def _isolated(request: dict[str, Any]) -> str:
     """Call the function, then put back what the next one would trip over."""
     worker, streams, path = os.getpid(), (sys.stdout, sys.stderr), sys.path.copy()
-    environment = dict(os.environ)
+    environment = posix.environ.copy()  # the dict behind os.environ, which is slow to walk
     try:
         os.environ.update(request["env"])
         os.chdir(request["cwd"])
@@ -108,9 +120,11 @@ def _isolated(request: dict[str, Any]) -> str:
             os._exit(0)  # a fork of the job must not go on as a worker
         sys.stdout, sys.stderr = map(_usable, streams, (1, 2))
         sys.path[:] = path
-        for name in os.environ.keys() - environment:
-            del os.environ[name]
-        os.environ.update(environment.items() - os.environ.items())
+        for name in {name for name, _ in posix.environ.items() ^ environment.items()}:
+            if name in environment:
+                os.environb[name] = environment[name]
+            else:
+                del os.environb[name]
 
 
 def _call(target: str, args: dict[str, Any]) -> Any:
@@ -130,7 +144,7 @@ def _call(target: str, args: dict[str, Any]) -> Any:
 
 def _encode(result: Any) -> str:
     try:
-        text = json.dumps({"state": "succeeded", "result": result}, allow_nan=False)
+        text = _strict_json({"state": "succeeded", "result": result})
     except (TypeError, ValueError, RecursionError) as error:
         return _failure(f"The function ran, but its result is not JSON: {error}.", hopeless=True)
     if len(text) > LARGEST_RESULT:

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid, Unavailable
+from tockwork_server.store import driver
 
 READERS = 4
 WRITE_LOCK = int.from_bytes(b"tockwork")
@@ -81,6 +82,7 @@ class Database:
             max_overflow=0,
             pool_reset_on_return=None,
             hide_parameters=True,
+            connect_args={"cached_statements": 512} if self.is_sqlite else {},
             execution_options={"preserve_rowcount": True},  # else an INSERT counts -1 on PostgreSQL
         )
 
@@ -92,6 +94,9 @@ class Database:
             # In a large job table the look for work is overestimated, and compiled at each run.
             connection.execute("SET jit = off")
             if writes:
+                # A plan is kept while its table grows, and only a plain index scan marks the entries
+                # of jobs that have left the queue, so that the next look skips them.
+                connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off")
                 # A node that freezes in a transaction must not keep the others from writing.
                 connection.execute("SET idle_in_transaction_session_timeout = '5s'")
 
@@ -135,7 +140,8 @@ def explaining_outages() -> Iterator[None]:
 def _transaction(engine: sa.Engine, begin: str) -> Iterator[sa.Connection]:
     with engine.connect() as connection:
         try:
-            connection.exec_driver_sql(begin)
+            connection.begin()  # or SQLAlchemy would skip the rollback, and reconnect in mid-transaction
+            driver.run(connection, begin)
         except sa.exc.DBAPIError as error:
             connection.rollback()
             if not error.connection_invalidated:
@@ -145,7 +151,7 @@ def _transaction(engine: sa.Engine, begin: str) -> Iterator[sa.Connection]:
             yield connection
             # After an error that someone caught, PostgreSQL takes a bare COMMIT for a ROLLBACK.
             is_sqlite = engine.dialect.name == "sqlite"
-            connection.exec_driver_sql("COMMIT" if is_sqlite else "SELECT 1; COMMIT")
+            driver.run(connection, "COMMIT" if is_sqlite else "SELECT 1; COMMIT")
         except BaseException:
             with suppress(sa.exc.SQLAlchemyError):
                 connection.rollback()

@@ -6,8 +6,11 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from tockwork_server.store import bulk, driver
+from tockwork_server.store.driver import Answer
+from tockwork_server.store.statements import Params, execute
+
 T = TypeVar("T")
-Params = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 Row = sa.Row[*tuple[Any, ...]]
 
 
@@ -19,22 +22,26 @@ class Reader:
         self.now = now
 
     def all(self, statement: sa.Executable, params: Params = None) -> Sequence[Row]:
-        return self._execute(statement, params).all()
+        return self._execute(statement, params).rows
 
     def first(self, statement: sa.Executable, params: Params = None) -> Row | None:
-        return self._execute(statement, params).first()
+        """Every row is read, so a query that could give many needs a LIMIT."""
+        rows = self._execute(statement, params).rows
+        return rows[0] if rows else None
 
     def one(self, statement: sa.Executable, params: Params = None) -> Row:
-        return self._execute(statement, params).one()
+        [row] = self.all(statement, params)
+        return row
 
     def scalar(self, statement: sa.Executable, params: Params = None) -> Any:
-        return self._execute(statement, params).scalar()
+        rows = self._execute(statement, params).rows
+        return rows[0][0] if rows else None
 
     def scalars(self, statement: sa.Executable, params: Params = None) -> Sequence[Any]:
-        return self._execute(statement, params).scalars().all()
+        return [row[0] for row in self._execute(statement, params).rows]
 
-    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
-        return self.connection.execute(statement, params)
+    def _execute(self, statement: sa.Executable, params: Params) -> Answer:
+        return execute(self.connection, statement, params)
 
 
 class Tx(Reader):
@@ -56,7 +63,12 @@ class Tx(Reader):
         """Run a statement, once for each item if `params` is a list, and count the rows changed."""
         if isinstance(params, Sequence) and not params:
             return 0
-        return self._execute(statement, params).rowcount
+        return self._execute(statement, params).changed
+
+    def insert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> list[int]:
+        """Add many rows quickly, and return their ids if the table numbers its rows."""
+        self.writes += 1
+        return bulk.insert(self.connection, table, rows) if rows else []
 
     def append(self, table: sa.Table, row: dict[str, Any]) -> None:
         """Insert a row just before the commit, together with the others for its table."""
@@ -78,16 +90,16 @@ class Tx(Reader):
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """If the block raises, undo all that it did and keep the rest of the transaction."""
-        self.connection.exec_driver_sql("SAVEPOINT part")
+        driver.run(self.connection, "SAVEPOINT part")
         try:
             with self.effects_undone_on_error():
                 yield
-                self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
+                driver.run(self.connection, "RELEASE SAVEPOINT part")
         except Exception as error:
             # A full disk or a lost connection may have ended the whole transaction.
             try:
-                self.connection.exec_driver_sql("ROLLBACK TO SAVEPOINT part")
-                self.connection.exec_driver_sql("RELEASE SAVEPOINT part")
+                driver.run(self.connection, "ROLLBACK TO SAVEPOINT part")
+                driver.run(self.connection, "RELEASE SAVEPOINT part")
             except sa.exc.SQLAlchemyError:
                 raise error from None
             raise
@@ -112,9 +124,9 @@ class Tx(Reader):
                 del kind[mark:]
             raise
 
-    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
+    def _execute(self, statement: sa.Executable, params: Params) -> Answer:
         self.writes += not statement.is_select
-        return self.connection.execute(statement, params)
+        return execute(self.connection, statement, params)
 
 
 class _Rehearsed(Exception):

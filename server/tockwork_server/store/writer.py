@@ -127,4 +127,4 @@ def _insert_appended(tx: Tx) -> None:
         by_table[table].append(row)
     tx.appended.clear()
     for table, rows in by_table.items():
-        tx.run(table.insert(), rows)
+        tx.insert(table, rows)

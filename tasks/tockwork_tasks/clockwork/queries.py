@@ -66,7 +66,6 @@ _LOADS = (
     .where(runs.c.outcome.in_(("waiting", "running")))  # or SQLite reads the whole history
     .group_by(runs.c.schedule)
 )
-_ADD_RUN = runs.insert()
 _CHANGE_RUN = runs.update().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
 _CHANGE_RUN_OF_JOB = runs.update().where(runs.c.job == bindparam("which")).returning(runs)
 _RECORDS = sa.select(runs, jobs.c.started, jobs.c.error).outerjoin(jobs, jobs.c.id == runs.c.job)
@@ -182,8 +181,7 @@ def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[
 
 
 def add_runs(tx: Tx, new: Sequence[Run]) -> None:
-    used = [name for name in _RUN_COLUMNS if any(getattr(run, name) is not None for run in new)]
-    tx.run(_ADD_RUN, [{name: getattr(run, name) for name in used} for run in new])
+    tx.insert(runs, [{name: getattr(run, name) for name in _RUN_COLUMNS} for run in new])
     pushed_out = [
         {"of": run.schedule, "which": run.number - ALWAYS_KEPT, "spare": True}
         for run in new

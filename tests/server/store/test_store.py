@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import gc
 import threading
+import weakref
 
 import pytest
 import sqlalchemy as sa
@@ -217,3 +219,45 @@ async def test_postgresql_compiles_no_query(start_hub, postgres):
     store = (await start_hub(database=postgres.new_database())).hub.store
     for use in (store.read, store.write):
         assert await use(lambda db: db.scalar(sa.select(sa.func.current_setting("jit")))) == "off"
+
+
+ODD_NOTES = [None, {"a": [1.0, 10**30]}, "50% \0 \ud800", True, 0, []]
+
+
+async def test_a_statement_that_is_used_again_gives_what_it_gave_at_first(store):
+    insert = pets.insert().returning(pets)
+    among = pets.c.id.in_(sa.bindparam("ids", expanding=True))
+    select = sa.select(pets, pets.c.id > 2).where(among, pets.c.name.like("p%")).order_by(pets.c.id)
+
+    def use(tx):
+        for n, notes in enumerate(ODD_NOTES, 1):
+            assert tx.one(insert, {"name": f"p{n}", "notes": notes}) == (n, f"p{n}", notes)
+        for ids in ([1], [1, 2, 3], [4, 5, 6], [], list(range(50)), [2]):
+            rows = tx.all(select, {"ids": ids})
+            assert repr(rows) == repr(tx.connection.execute(select, {"ids": ids}).all())
+        assert (rows[0].name, rows[0]._mapping[pets.c.id]) == ("p2", 2)
+        with pytest.raises(sa.exc.IntegrityError), tx.savepoint():
+            tx.one(insert, {"name": "p1", "notes": None})
+
+    await store.write(use)
+
+
+async def test_statements_that_are_built_for_one_use_are_not_kept(store):
+    def use(db):
+        select = sa.select(pets).where(pets.c.id == 1)
+        db.all(sa.select(pets).where(pets.c.id == 2))  # this one stays in SQLAlchemy's cache
+        assert db.all(select) == db.all(select) == []
+        return weakref.ref(select)
+
+    statement = await store.read(use)
+    gc.collect()
+    assert statement() is None
+
+
+async def test_rows_inserted_in_bulk_keep_their_order_and_their_values(store):
+    rows = [{"name": f"'{n}%\"é\\", "notes": notes} for n, notes in enumerate(ODD_NOTES * 12)]
+    await store.write(add("first"))
+    ids = await store.write(lambda tx: tx.insert(pets, rows))
+    stored = await store.read(lambda db: db.all(sa.select(pets).order_by(pets.c.id)))
+    expected = [(id, *row.values()) for id, row in zip(ids, rows, strict=True)]
+    assert repr(stored[1:]) == repr(expected)
