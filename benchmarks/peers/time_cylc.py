@@ -6,7 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-SITE = """
+SITE = f"""
+[platforms]
+    [[localhost]]
+        cylc path = {Path(sys.executable).parent}
 [scheduler]
     [[host self-identification]]
         method = hardwired

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from benchmarks.queues.driver import Queue, Trial, main
 from tockwork import AsyncClient
@@ -11,29 +12,32 @@ from tockwork import AsyncClient
 @asynccontextmanager
 async def connect(trial: Trial) -> AsyncIterator[Queue]:
     async with AsyncClient(home=Path(trial.store)) as hub:
+        ids: list[int] = []
+
+        async def submit(args: dict[str, Any]) -> None:
+            ids.append((await hub.call("job.submit", command="job", args=args))["id"])
+
+        async def submit_many(count: int) -> None:
+            ids.extend(
+                (await hub.call("job.submit_many", jobs=[{"command": "job"}] * count))["ids"]
+            )
 
         async def is_busy() -> bool:
+            await hub.call("job.wait", id=max(ids))
             for state in ("queued", "running"):
                 if (await hub.call("job.list", state=state, limit=1))["items"]:
                     return True
             return False
 
         async def succeeded() -> int:
-            count = 0
+            count, first = 0, min(ids)
             async for job in hub.items("job.list", limit=1000):
-                if job["id"] <= before:
+                if job["id"] < first:
                     break
                 count += job["state"] == "succeeded"
             return count
 
-        newest = (await hub.call("job.list", limit=1))["items"]
-        before = newest[0]["id"] if newest else 0
-        yield Queue(
-            lambda args: hub.call("job.submit", command="job", args=args),
-            is_busy,
-            succeeded,
-            lambda count: hub.call("job.submit_many", jobs=[{"command": "job"}] * count),
-        )
+        yield Queue(submit, is_busy, succeeded, submit_many)
 
 
 if __name__ == "__main__":
