@@ -4,18 +4,23 @@ import itertools
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from random import Random
 from typing import Any
 
 from chaos import ledger, work
 from chaos.ledger import Entry
 from chaos.stages import Stage
-from tockwork import Client, ReadOnly, TockworkError, Unavailable
+from tockwork import Client, Conflict, ReadOnly, TockworkError, Unavailable
 from tockwork_server.home import Home
 
 PAUSE = 0.2
 MOST_BROADCASTS = 12  # to one workflow
+INTERRUPTIONS: list[tuple[str, dict[str, str]]] = [
+    ("workflow.pause", {}),
+    ("workflow.reload", {}),
+    ("workflow.stop", {"mode": "now"}),
+]
 
 
 class Caller:
@@ -57,6 +62,10 @@ class Caller:
         for place in range(4):
             label = f"{self._random.choice(['narrow', 'narrow', 'wide'])}/{number}/{place}"
             id = self._start("job.submit", label, **work.job(self._random, label))
+        if self._random.random() < 0.3:
+            time.sleep(self._random.random() / 2)
+            self.call("job.cancel", id=id)
+            self._note("job.cancel", label, id)
         self._wait("job.wait", id=id)
 
     def run_plan(self, number: int) -> None:
@@ -78,8 +87,15 @@ class Caller:
             if count < MOST_BROADCASTS:
                 self.call("broadcast.put", workflow=name, env={f"SENT_{count}": "yes"})
                 self._note("broadcast.put", name, details=(f"SENT_{count}",))
-            if self.call("workflow.wait", name=name, timeout=1)["state"] != "running":
+            state = self.call("workflow.wait", name=name, timeout=1)["state"]
+            if state not in ("running", "paused", "stopped"):
                 return
+            with suppress(Conflict):  # it has completed in the meantime
+                if state != "running":
+                    self.call("workflow.play", name=name, idempotency_key=f"{name}/{count}")
+                elif self._random.random() < 0.15:
+                    task, args = self._random.choice(INTERRUPTIONS)
+                    self.call(task, name=name, **args)
 
     def _start(self, task: str, label: str, /, **args: Any) -> int:
         id: int = self.call(task, idempotency_key=label, **args).get("id", 0)

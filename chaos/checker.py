@@ -29,6 +29,11 @@ class Evidence:
     def ending(self, entry: Entry) -> Ending:
         return self.store.attempts.get((entry.id, entry.attempt), Ending("unknown"))
 
+    def was_cancelled(self, entry: Entry) -> bool:
+        """A caller asked for that, and the job has ended so."""
+        is_cancelled = self.store.jobs.get(entry.id) == "cancelled"
+        return is_cancelled and any(each.id == entry.id for each in self.entries("job.cancel"))
+
     def was_given_up(self, entry: Entry) -> bool:
         """Its node was silent for too long. Such an attempt may run on, and beside its retry."""
         ending = self.ending(entry)
@@ -44,7 +49,7 @@ def nothing_lost(seen: Evidence) -> Breaches:
         if entry.label.startswith("plan/"):
             if state != "succeeded":
                 yield f"{entry.label}, job {entry.id}, is {state}"
-        elif entry.id not in started and state != "lost":
+        elif entry.id not in started and state != "lost" and not seen.was_cancelled(entry):
             yield f"{entry.label}, job {entry.id}, never ran, and is {state}"
     for entry in seen.entries("plan.run"):
         if (state := store.plans.get(entry.id, "not in the store")) != "succeeded":
@@ -64,7 +69,7 @@ def true_endings(seen: Evidence) -> Breaches:
     for entry in seen.entries("start"):
         state, status = seen.ending(entry).state, said.get((entry.id, entry.attempt))
         true = {None: ("lost", "failed"), "0": ("succeeded",)}.get(status, ("failed",))
-        if state not in true and not seen.was_given_up(entry):
+        if state not in true and not (seen.was_given_up(entry) or seen.was_cancelled(entry)):
             yield f"{_named(entry)} ended with {status}, but the store has {seen.ending(entry)}"
     plans = {entry.id for entry in seen.entries("job.submit") if entry.label.startswith("plan/")}
     for (id, attempt), ending in seen.store.attempts.items():

@@ -4,6 +4,7 @@ import signal
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -16,14 +17,11 @@ GAP = 0.7  # mean seconds from one fault to the next
 LONG = 0.05  # the share of faults that outlast a lease
 
 
-def _ended_by(number: signal.Signals) -> Callable[[Server, float], None]:
-    def end(server: Server, seconds: float) -> None:
-        server.wait_until_up()
-        server.end(number)
-        time.sleep(seconds)
-        server.wait_until_up()
-
-    return end
+def _end(server: Server, seconds: float, *, by: signal.Signals) -> None:
+    server.wait_until_up()
+    server.end(by)
+    time.sleep(seconds)
+    server.wait_until_up()
 
 
 def _freeze(server: Server, seconds: float) -> None:
@@ -33,13 +31,10 @@ def _freeze(server: Server, seconds: float) -> None:
     server.send(signal.SIGCONT)
 
 
-def _restarted(mode: str) -> Callable[[Database, float], None]:
-    def restart(database: Database, seconds: float) -> None:
-        database.stop(mode)
-        time.sleep(seconds / 2)
-        database.revive()
-
-    return restart
+def _restart(database: Database, seconds: float, *, mode: str) -> None:
+    database.stop(mode)
+    time.sleep(seconds / 2)
+    database.revive()
 
 
 def _silence(link: Link, seconds: float) -> None:
@@ -61,8 +56,8 @@ def _lose_answers(link: Link, seconds: float) -> None:
     link.relay.last_words = None
 
 
-def _fill(disk: Disk, seconds: float) -> None:
-    with disk.full():
+def _fill(disk: Disk, seconds: float, *, of_files: bool) -> None:
+    with disk.full(of_files=of_files):
         time.sleep(seconds)
 
 
@@ -84,15 +79,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "kill -9": Kind(Server, 10, _ended_by(signal.SIGKILL)),
-    "SIGTERM": Kind(Server, 2, _ended_by(signal.SIGTERM)),
+    "kill -9": Kind(Server, 10, partial(_end, by=signal.SIGKILL)),
+    "SIGTERM": Kind(Server, 2, partial(_end, by=signal.SIGTERM)),
     "SIGSTOP and SIGCONT": Kind(Server, 14, _freeze),
-    "database restart": Kind(Database, 2, _restarted("fast")),
-    "database crash": Kind(Database, 2, _restarted("immediate")),
+    "database restart": Kind(Database, 2, partial(_restart, mode="fast")),
+    "database crash": Kind(Database, 2, partial(_restart, mode="immediate")),
     "silent connection": Kind(Link, 6, _silence),
     "reset connection": Kind(Link, 6, _reset),
     "commit without an answer": Kind(Link, 8, _lose_answers),
-    "full disk": Kind(Disk, 12, _fill),
+    "full disk": Kind(Disk, 7, partial(_fill, of_files=False)),
+    "full disk with no inodes": Kind(Disk, 7, partial(_fill, of_files=True)),
     "clock step forward": Kind(Clock, 6, _step_forward),
     "clock step back": Kind(Clock, 6, _step_back),
 }

@@ -1,5 +1,6 @@
 """What faults happen to: disks, clocks, the Hub's processes and the database."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -32,7 +33,8 @@ class Part:
 class Disk(Part):
     """A tmpfs."""
 
-    ROOMY = 2048 * MIB
+    MANY_FILES = "nr_inodes=1m"
+    ROOMY = f"size=2g,{MANY_FILES}"
 
     def __init__(self, path: Path) -> None:
         super().__init__(f"the disk {path.name}")
@@ -40,23 +42,29 @@ class Disk(Part):
 
     @contextmanager
     def mounted(self) -> Iterator[None]:
-        self._mount(f"size={self.ROOMY},mode=755")
+        self._mount(f"{self.ROOMY},mode=755")
         try:
             yield
         finally:
             subprocess.run(["umount", "--lazy", self._path], check=True)
 
     @contextmanager
-    def full(self) -> Iterator[None]:
-        ballast = self._path / "ballast"
-        with ballast.open("wb", buffering=0) as file:
-            self._mount(f"remount,size={shutil.disk_usage(self._path).used + 20 * MIB}")
-            with suppress(OSError):
-                while True:
-                    file.write(bytes(MIB))
+    def full(self, *, of_files: bool) -> Iterator[None]:
+        """No file can grow. A tmpfs can still make empty files and folders, unless `of_files`."""
+        ballast, room = self._path / "ballast", os.statvfs(self._path)
+        ballast.mkdir()
+        size, files = (room.f_blocks - room.f_bfree) * room.f_frsize, room.f_files - room.f_ffree
+        self._mount(f"remount,size={size + 20 * MIB},nr_inodes={files + 300}")
+        with suppress(OSError):
+            (ballast / "bytes").write_bytes(bytes(40 * MIB))
+        with suppress(OSError):
+            for number in itertools.count() if of_files else ():
+                (ballast / str(number)).touch()
+        if not of_files:
+            self._mount(f"remount,{self.MANY_FILES}")
         yield
-        ballast.unlink()
-        self._mount(f"remount,size={self.ROOMY}")
+        self._mount(f"remount,{self.ROOMY}")
+        shutil.rmtree(ballast)
 
     def _mount(self, options: str) -> None:
         subprocess.run(

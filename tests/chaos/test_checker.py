@@ -57,6 +57,10 @@ class Story(checker.Evidence):
         place = self.place("start", label)
         self.ledger[place] = self.ledger[place]._replace(details=variables)
 
+    def cancel_unasked(self, id):
+        self.store.jobs[id] = "cancelled"
+        return id
+
     def erase(self, label):
         self.ledger = [entry for entry in self.ledger if entry.label != label]
 
@@ -64,6 +68,7 @@ class Story(checker.Evidence):
 VIOLATIONS = {
     checker.nothing_lost: [
         lambda s: s.ledger.append(Entry("job.submit", "wide/2/0", 99)),
+        lambda s: s.ledger.append(Entry("job.submit", "wide/2/0", s.cancel_unasked(99))),
         lambda s: s.store.plans.clear(),
         lambda s: s.store.workflows.update({"flow/1": "stalled"}),
         lambda s: s.erase("flow/1/3/merge"),
