@@ -1,17 +1,21 @@
 """The base folder, and the locks that say who is using it."""
 
+import errno
 import fcntl
 import json
 import os
 import stat
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from tockwork_server.errors import Invalid
+from tockwork_server.errors import Invalid, Unavailable
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,9 @@ class Home:
         return list(filter(None, map(_read_if_locked, self.root.glob("standbys/*.json"))))
 
     def has_standby(self) -> bool:
-        lock = _try_lock(self.root / "standby")
+        if not (path := self.root / "standby").exists():  # and a full disk could not make it
+            return False
+        lock = _try_lock(path)
         if lock:
             lock.close()
         return lock is None
@@ -106,6 +112,16 @@ class Home:
         takes its port next.
         """
         return publish(self.address, json.dumps(address))
+
+
+@contextmanager
+def explaining_a_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise Unavailable("The base folder's disk is full. Free some room on it.") from error
 
 
 def _read_if_locked(path: Path) -> dict[str, Any] | None:

@@ -20,7 +20,7 @@ from tockwork_server.cluster.node import Node
 from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Invalid, Unavailable
 from tockwork_server.handlers import Result
-from tockwork_server.home import Home
+from tockwork_server.home import Home, explaining_a_full_disk
 from tockwork_server.jobs import catalog, queries
 from tockwork_server.jobs.executor import Executor
 from tockwork_server.jobs.model import Job
@@ -130,7 +130,8 @@ class Hub:
             return
         reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         address = {"url": reachable, "node": self.node.name, "pid": os.getpid()}
-        self._folder.enter_context(self.home.advertise(address | {"transient": self.transient}))
+        with explaining_a_full_disk():
+            self._folder.enter_context(self.home.advertise(address | {"transient": self.transient}))
         self._folder.callback(self.home.address.unlink, missing_ok=True)
 
     def load_settings(self) -> None:
@@ -142,12 +143,10 @@ class Hub:
 
     async def start(self) -> None:
         try:
-            await self._open()
-            self._assemble()
-            if self.node.read_only:
-                await self._stand_by()
-            else:
-                await self._take_up_work()
+            with explaining_a_full_disk():
+                await self._open()
+                self._assemble()
+                await (self._stand_by() if self.node.read_only else self._take_up_work())
         except BaseException:
             await self._cleanup.aclose()
             raise
@@ -197,18 +196,27 @@ class Hub:
         self.job_environment = _without_secrets(token, self._database)
         self._make_services()
         self._keep_running(*self._loops_of_any_node())
-        self._takeover = self._in_background(self._take_over())
+        signs = self._cleanup.enter_context(ExitStack())
+        signs.enter_context(self.home.stand_by())
+        row = self.node.as_row(self.started, "standby")
+        signs.enter_context(self.home.introduce(row._asdict()))
+        self._takeover = self._in_background(self._take_over(signs))
         log.info("Another node has this base folder. This one stands by, read-only.")
 
-    async def _take_over(self) -> None:
+    async def _take_over(self, signs: ExitStack) -> None:
         try:
-            row = self.node.as_row(self.started, "standby")
-            with self.home.stand_by(), self.home.introduce(row._asdict()):
+            with signs:
                 if lock := await standby.wait_for_lock(self):
                     self._folder.enter_context(lock)
                     await _keep_trying(self._take_up_work, self.stop_asked)
+                    await _keep_trying(self._advertise_takeover, self.stop_asked)
         except Exception as error:
             self.fail(error)
+
+    async def _advertise_takeover(self) -> None:
+        if self._local_url:
+            self.advertise(self._local_url)
+            log.info("This node has taken over the base folder.")
 
     async def _take_up_work(self) -> None:
         store, was_standby = self.store, self.node.read_only
@@ -221,9 +229,6 @@ class Hub:
         if not store.database.is_sqlite:
             self._keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
         self._keep_running(*(service.run for service in self._services.values()))
-        if self._local_url:
-            self.advertise(self._local_url)
-            log.info("This node has taken over the base folder.")
 
     async def _join(self) -> None:
         store, database = self.store, self.store.database
@@ -300,7 +305,8 @@ class Hub:
 async def _keep_trying(step: Loop, stop_asked: asyncio.Event) -> None:
     while not stop_asked.is_set():
         try:
-            await step()
+            with explaining_a_full_disk():
+                await step()
             return
         except Unavailable as error:
             log.warning("%s", error)

@@ -13,6 +13,7 @@ from tockwork_server import nodes
 from tockwork_server.cluster import orphans
 from tockwork_server.cluster.lease import is_prompt
 from tockwork_server.errors import Refusal, Unavailable
+from tockwork_server.home import NO_ROOM
 from tockwork_server.jobs import lifecycle, logs, queries
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.choice import MOST_AT_ONCE, Chooser
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # The machine is short of something. The job has not begun, and can wait until there is room.
-_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
+_SHORTAGES = (*NO_ROOM, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 _TAKEN = Outcome("lost")  # never recorded, since the attempt is over already
 PEER_PATIENCE = 0.5  # seconds until another look at the jobs that were left to other nodes
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tockwork_server.home import NO_ROOM
+
 
 @contextmanager
 def usual_folders(run_folder: Path, job: str) -> Iterator[None]:
@@ -11,8 +13,11 @@ def usual_folders(run_folder: Path, job: str) -> Iterator[None]:
     point, task, _ = job.split("/")
     work = run_folder / "work" / point / task
     for folder in (work, run_folder / "share/cycle" / point):
-        with suppress(OSError):  # The job tries again, and says in its log why it cannot.
+        try:
             folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:  # The job tries again, and says in its log why it cannot.
+            if error.errno in NO_ROOM:
+                raise  # It has not begun, and so can wait for room.
     yield
     with suppress(OSError):
         work.rmdir()

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-import tempfile
+import uuid
 from pathlib import Path
 
 _MODULES = {"cylc": "tockwork_cli.shim.main", "isodatetime": "metomi.isodatetime.main"}
@@ -14,8 +14,10 @@ def install(folder: Path) -> None:
     for name, module in _MODULES.items():
         # -E and -P keep the job's PYTHONPATH, PYTHONHOME and working folder out of our imports.
         text = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -E -P -m {module} "$@"\n'
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, delete=False) as file:
-            file.write(text)
-        draft = Path(file.name)
-        draft.chmod(0o755)
-        draft.replace(folder / name)
+        draft = folder / f".{uuid.uuid4().hex}"
+        try:
+            draft.write_text(text, "utf-8")
+            draft.chmod(0o755)
+            draft.replace(folder / name)
+        finally:
+            draft.unlink(missing_ok=True)

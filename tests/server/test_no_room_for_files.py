@@ -1,0 +1,58 @@
+"""The database still has room in its files, but no new file can be made."""
+
+import errno
+from unittest.mock import Mock
+
+import pytest
+
+from tests.support.waiting import eventually
+from tockwork_server.errors import Unavailable
+from tockwork_tasks.workflow.job_file.folders import usual_folders
+from tockwork_tasks.workflow.shim.install import install
+
+
+@pytest.fixture
+def fill(monkeypatch):
+    def no_room_for(function):
+        monkeypatch.setattr(function, full := Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+        return full
+
+    return no_room_for
+
+
+async def test_a_hub_that_cannot_start_says_why(start_hub, live, fill):
+    fill("tockwork_server.home.publish")
+    with pytest.raises(Unavailable, match="disk is full"):
+        await start_hub()  # as a standby
+    await live.stop()
+    with pytest.raises(Unavailable, match="disk is full"):
+        await start_hub()
+
+
+async def test_a_standby_that_takes_over_waits_for_room(start_hub, live, fill, monkeypatch):
+    standby = await start_hub()
+    full = fill("tockwork_server.home.publish")
+    await live.stop()
+    await eventually(lambda: full.called)
+    monkeypatch.undo()
+    assert (await eventually(standby.hub.home.advertised))["url"] == standby.url
+    assert (await standby.run("noop"))["state"] == "succeeded"
+
+
+async def test_stopping_makes_no_file(live):
+    before = set(live.home.iterdir())
+    await live.stop()
+    assert set(live.home.iterdir()) <= before
+
+
+def test_a_task_without_its_work_folder_does_not_begin(tmp_path, fill):
+    fill("pathlib.Path.mkdir")
+    with pytest.raises(OSError, match="No space"), usual_folders(tmp_path, "1/a/01"):
+        pass
+
+
+def test_tries_to_write_the_shim_leave_no_drafts(tmp_path, fill):
+    fill("pathlib.Path.replace")
+    with pytest.raises(OSError, match="No space"):
+        install(tmp_path / "bin")
+    assert list((tmp_path / "bin").iterdir()) == []
