@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tockwork import wire
 from tockwork.base import BaseClient
+from tockwork.location import PAUSE
 from tockwork.stubs import AsyncNamespaces
 from tockwork.wire import Result
 
@@ -25,9 +26,10 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
 
         data = wire.encode(task, args)
         body = BytesIO(data) if len(data) > 2**20 else data  # aiohttp warns of more as plain bytes
-        for seconds in self.location.pauses():
-            await asyncio.sleep(seconds)
-        url, token = self.location.find()
+        search = self.location.seek()
+        while (address := next(search)) is None:
+            await asyncio.sleep(PAUSE)
+        url, token = address
         headers = wire.headers(token, self._role)
         try:
             async with self._http().post(

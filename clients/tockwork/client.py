@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tockwork import wire
 from tockwork.base import BaseClient
+from tockwork.location import PAUSE
 from tockwork.stubs import Namespaces
 from tockwork.wire import Result
 
@@ -19,9 +20,10 @@ class Client(BaseClient[Result], Namespaces):
 
     def call(self, task: str, /, **args: Any) -> Result:
         body = wire.encode(task, args)
-        for seconds in self.location.pauses():
-            time.sleep(seconds)
-        url, token = self.location.find()
+        search = self.location.seek()
+        while (address := next(search)) is None:
+            time.sleep(PAUSE)
+        url, token = address
         status, answer = self._connections.post(url, task, body, wire.headers(token, self._role))
         return wire.decode(url, status, answer)
 

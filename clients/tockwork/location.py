@@ -12,6 +12,8 @@ from tockwork.errors import Forbidden, Invalid, NoHub
 
 Folder = str | os.PathLike[str]
 
+PAUSE = 0.05  # seconds
+
 
 class Address(NamedTuple):
     url: str
@@ -36,7 +38,7 @@ def advertised(folder: Path) -> dict[str, Any] | None:
     The Hub keeps the file locked. Without the lock it is a dead Hub's, whose port may be anyone's now.
     """
     try:
-        with (folder / "hub.json").open("rb") as file:
+        with (folder / "hub.json").open("rb", buffering=0) as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -73,12 +75,16 @@ class Location:
         self.url = None if url is None else _checked_url(url)
         self.token = None if token is None else _checked_token(token)
 
-    def pauses(self) -> Iterator[float]:
-        """The seconds to sleep before `find`, for as long as a standby is taking over."""
+    def seek(self) -> Iterator[Address | None]:
+        """None, which asks for a `PAUSE`, for as long as a standby takes over. Then the address."""
         for _ in range(100):
-            if self.url or advertised(self.folder) or not _has_standby(self.folder):
-                return
-            yield 0.05
+            try:
+                yield self.find()
+            except NoHub:
+                if not _has_standby(self.folder):
+                    break
+                yield None
+        yield self.find()
 
     def find(self) -> Address:
         if self.url and self.token:

@@ -64,15 +64,19 @@ async def _until_stopped(hub: Hub, host: str, port: int) -> None:
 
 async def _run(hub: Hub, host: str, port: int) -> None:
     async with serving(hub, host, port, MOUNTS) as url:
-        # What was loaded stays for good, so no collection need walk it while callers wait.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        _tune_python()
         log.info("The node %s runs in the base folder %s.", hub.node.name, hub.home.root)
         tell(f"Listening on {url}")
         if sys.stdout.isatty():  # never in a log
             _offer_page(hub, url)
         await hub.stop_asked.wait()
         log.info("Stopping. Another Ctrl-C or SIGTERM skips the wait for Python jobs.")
+
+
+def _tune_python() -> None:
+    gc.freeze()  # what was loaded stays for good, so no collection need walk it while callers wait
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # a call waits this long for a busy writer after each system call
 
 
 def _offer_page(hub: Hub, url: str) -> None:
