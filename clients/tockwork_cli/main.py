@@ -1,5 +1,7 @@
 """The tockwork command. It loads a file of `commands/` only when that one is asked for."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -33,6 +35,9 @@ class Commands(click.Group):
         return self.commands[cmd_name]
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Collections find nothing in what is being imported, and nothing worth freeing at the exit.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
