@@ -26,12 +26,12 @@ SETTINGS = {
 def single(bench: Bench) -> Iterator[Figure]:
     """Jobs from 64 producers, one a call, from submit to recorded end"""
     targets = {"pgqueuer": 1, "procrastinate": 3, "dbos": 3, "huey": None}
-    yield from _rates(bench, targets, bench.size(3000), 1)
+    yield from _rates(bench, targets, bench.size(2000), 1)
 
 
 def batched(bench: Bench) -> Iterator[Figure]:
     """The same, 100 a call"""
-    yield from _rates(bench, {"pgqueuer": 0.7, "procrastinate": None}, bench.size(10_000), 100)
+    yield from _rates(bench, {"pgqueuer": 0.7, "procrastinate": None}, bench.size(7000), 100)
 
 
 def latency(bench: Bench) -> Iterator[Figure]:

@@ -1,7 +1,6 @@
 """Many schedules: all due at once, and none due."""
 
 import asyncio
-import statistics
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -25,15 +24,13 @@ class Burst(NamedTuple):
 def firing(bench: Bench) -> Iterator[Figure]:
     """10,000 schedules due in one second, until all are queued"""
     count = bench.size(MANY)
-    bursts = [burst(bench, count) for _ in range(bench.rounds)]
-    ours = statistics.median(each.seconds for each in bursts)
+    ours, slowest, missed = burst(bench, count)
     program = PEERS / "python", "-m", "benchmarks.peers.fire_apscheduler"
     theirs = answer_of(*program, bench.folder(), count)
     yield Figure("tockwork", ours, "s")
     yield Figure("APScheduler", theirs, "s")
     yield Figure("speed of tockwork to APScheduler's", theirs / ours, "x", at_least=10)
-    yield Figure("missed", sum(each.missed for each in bursts), "", at_most=0)
-    slowest = statistics.median(each.slowest_call for each in bursts)
+    yield Figure("missed", missed, "", at_most=0)
     yield Figure("slowest call meanwhile", slowest * 1000, "ms", at_most=100)
 
 
