@@ -64,17 +64,17 @@ def nothing_lost(seen: Evidence) -> Breaches:
 
 
 def true_endings(seen: Evidence) -> Breaches:
-    """A script that the ledger never heard of may still fail: a workflow's needs room on its disk."""
-    said = {(e.id, e.attempt): e.details[0] for e in seen.entries("end")}
-    for entry in seen.entries("start"):
-        state, status = seen.ending(entry).state, said.get((entry.id, entry.attempt))
-        true = {None: ("lost", "failed"), "0": ("succeeded",)}.get(status, ("failed",))
-        if state not in true and not (seen.was_given_up(entry) or seen.was_cancelled(entry)):
-            yield f"{_named(entry)} ended with {status}, but the store has {seen.ending(entry)}"
+    """Retries would hide an attempt that a fault made fail, so each is held to what it said."""
+    said = {(entry.id, entry.attempt): entry.details[0] for entry in seen.entries("end")}
     plans = {entry.id for entry in seen.entries("job.submit") if entry.label.startswith("plan/")}
-    for (id, attempt), ending in seen.store.attempts.items():
-        if ending.state == "succeeded" and (id, attempt) not in said and id not in plans:
-            yield f"attempt {attempt} of job {id} succeeded without running"
+    started = {(entry.id, entry.attempt) for entry in seen.entries("start")}
+    for id, attempt in sorted(started.union(seen.store.attempts)):
+        entry, true = Entry("end", "-", id, attempt), said.get((id, attempt), "nothing")
+        if true == "lost" and "worker was ended by signal 9" in (seen.ending(entry).error or ""):
+            true = "failed"  # the Hub saw what became of it
+        is_excused = not attempt or id in plans or seen.was_given_up(entry)
+        if seen.ending(entry).state != true and not (is_excused or seen.was_cancelled(entry)):
+            yield f"attempt {attempt} of job {id} said {true}, and the store {seen.ending(entry)}"
 
 
 def attempts_once(seen: Evidence) -> Breaches:

@@ -8,9 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-FAILS, VANISHES = "fail", "vanish"  # what a job may be told to do in its first attempt
-
-# The same as `work`, for bash. A script calls `begin`, and `finish` with its exit status.
+# The same as `work`, for bash. A script calls `begin`, and `finish` with the state that it is to end in.
 SHELL = """
 note() {
     echo "$EPOCHREALTIME $1 $LABEL $TOCKWORK_JOB_ID $TOCKWORK_ATTEMPT $CHAOS_NODE ${*:2}" \\
@@ -18,9 +16,9 @@ note() {
 }
 begin() { note start "$@"; sleep "${SPAN:-0.1}"; }
 finish() {
-    case "${FIRST:-}$TOCKWORK_ATTEMPT" in fail1) set -- 1 ;; vanish1) kill -9 0 ;; esac
+    [ "$TOCKWORK_ATTEMPT" != 1 ] || set -- "${FIRST:-$1}"
     note end "$1"
-    return "$1"
+    case $1 in succeeded) ;; lost) kill -9 0 ;; *) return 1 ;; esac
 }
 """
 
@@ -33,7 +31,7 @@ class Entry(NamedTuple):
     id: int = 0
     attempt: int = 0
     node: str = "-"
-    details: tuple[str, ...] = ()  # the broadcasts that a start saw, or an end's exit status
+    details: tuple[str, ...] = ()  # the broadcasts that a start saw, or the state of an end
 
 
 def write(path: Path, entry: Entry) -> None:
@@ -50,15 +48,15 @@ def read(path: Path) -> list[Entry]:
 
 
 def work(label: str, span: float, first: str) -> None:
-    """The Python job."""
+    """The Python job. Its first attempt ends in the state `first`."""
     env = os.environ
     path, attempt = Path(env["CHAOS_LEDGER"]), int(env["TOCKWORK_ATTEMPT"])
     start = Entry("start", label, int(env["TOCKWORK_JOB_ID"]), attempt, env["CHAOS_NODE"])
     write(path, start)
     time.sleep(span)
-    if (first, attempt) == (VANISHES, 1):
+    ending = first if attempt == 1 else "succeeded"
+    write(path, start._replace(kind="end", details=(ending,)))
+    if ending == "lost":
         os.killpg(0, 9)
-    fails = (first, attempt) == (FAILS, 1)
-    write(path, start._replace(kind="end", details=(str(int(fails)),)))
-    if fails:
+    if ending == "failed":
         raise RuntimeError("as it was told to")

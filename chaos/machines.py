@@ -136,7 +136,7 @@ class Server(Part):
 class Database(Part):
     def __init__(self, folder: Path) -> None:
         super().__init__("the database")
-        self.server = Postgres(fsync=True, parent=folder)
+        self.server = Postgres(fsync=True, parent=folder, quiet=True)
 
     def revive(self) -> None:
         """A full disk can end it, and keep it from starting."""

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from chaos.ledger import FAILS, SHELL, VANISHES
+from chaos.ledger import SHELL
 
 NARROW = 2  # the limit of the queue `narrow`, and of each workflow's queue
 CYCLES = 3
@@ -33,16 +33,17 @@ _FLOW = """
     [[root]]
         env-script = '''{shell}'''
         pre-script = begin ${{!SENT_*}} ${{TOLD:-}}
-        script = finish 0
+        script = finish succeeded
         execution retry delays = 50*PT1S
         [[[environment]]]
             LABEL = $CYLC_WORKFLOW_ID/$CYLC_TASK_ID
     [[lead]]
         script = '''
-            cylc broadcast "$CYLC_WORKFLOW_ID" -p "$CYLC_TASK_CYCLE_POINT" --env TOLD={told} || finish 1
+            cylc broadcast "$CYLC_WORKFLOW_ID" -p "$CYLC_TASK_CYCLE_POINT" --env TOLD={told} ||
+                finish failed
             note say
-            cylc message ready || finish 1
-            finish 0
+            cylc message ready || finish failed
+            finish succeeded
         '''
         [[[outputs]]]
             ready = ready
@@ -75,20 +76,22 @@ def needs(label: str) -> list[tuple[str, str]]:
 
 def job(random: Random, label: str) -> dict[str, Any]:
     """A script or a Python function. One in five fails or vanishes at first."""
-    first = random.choices(["", FAILS, VANISHES], [16, 3, 1])[0]
+    first = random.choices(["succeeded", "failed", "lost"], [16, 3, 1])[0]
     span = round(random.uniform(0.02, 0.6), 2)
     options = {"queue": label.partition("/")[0], "transfer": random.random() < 0.5}
     options |= RETRIES if label.startswith("plan/") or random.random() < 0.7 else {}
     if random.random() < 0.3:
         return {"command": "work", "args": {"label": label, "span": span, "first": first}} | options
     env = {"LABEL": label, "SPAN": str(span), "FIRST": first}
-    return {"command": "shell", "args": {"script": f"{SHELL}begin; finish 0", "env": env}} | options
+    return {
+        "command": "shell",
+        "args": {"script": f"{SHELL}begin; finish succeeded", "env": env},
+    } | options
 
 
 def schedule(policy: str) -> dict[str, Any]:
-    script = (
-        f"{SHELL}LABEL=tick/{policy}/${{TOCKWORK_NOMINAL_TIME// /T}}; SPAN=0.7; begin; finish 0"
-    )
+    label = f"tick/{policy}/${{TOCKWORK_NOMINAL_TIME// /T}}"
+    script = f"{SHELL}LABEL={label}; SPAN=0.7; begin; finish succeeded"
     return {
         "name": policy,
         "rule": f"every {SCHEDULES[policy]['seconds']} seconds",

@@ -44,7 +44,10 @@ class Story(checker.Evidence):
     def run(self, *labels):
         """Run them at the same time, and return the last one's job."""
         for start in [self.begin(label) for label in labels]:
-            self.ledger += [start._replace(kind="say"), start._replace(kind="end", details=("0",))]
+            self.ledger += [
+                start._replace(kind="say"),
+                start._replace(kind="end", details=("succeeded",)),
+            ]
         return start.id
 
     def place(self, kind, label):
@@ -78,6 +81,7 @@ VIOLATIONS = {
         lambda s: s.store.attempts.update({(1, 1): Ending("lost", "Its process vanished.")}),
         lambda s: s.store.attempts.update({(1, 1): Ending("failed")}),
         lambda s: s.store.attempts.update({(1, 2): Ending("succeeded")}),
+        lambda s: s.store.attempts.update({(1, 2): Ending("failed", "Its runner failed.")}),
         lambda s: s.store.attempts.pop((1, 1)),
     ],
     checker.attempts_once: [lambda s: s.ledger.append(s.ledger[0]._replace(node="beta"))],
@@ -153,7 +157,9 @@ def test_scripts_and_functions_write_the_same_ledger(tmp_path, monkeypatch):
     env = {"CHAOS_LEDGER": path, "CHAOS_NODE": "beta", "TOCKWORK_JOB_ID": 7, "TOCKWORK_ATTEMPT": 2}
     for name, value in env.items():
         monkeypatch.setenv(name, str(value))
-    subprocess.run(["bash", "-c", f"{ledger.SHELL}LABEL=a; SPAN=0; begin; finish 0"], check=True)
-    ledger.work("a", 0, ledger.FAILS)
-    both = [Entry("start", "a", 7, 2, "beta"), Entry("end", "a", 7, 2, "beta", ("0",))]
+    subprocess.run(
+        ["bash", "-c", f"{ledger.SHELL}LABEL=a; SPAN=0; begin; finish succeeded"], check=True
+    )
+    ledger.work("a", 0, "failed")
+    both = [Entry("start", "a", 7, 2, "beta"), Entry("end", "a", 7, 2, "beta", ("succeeded",))]
     assert ledger.read(path) == both * 2

@@ -19,7 +19,7 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, *, fsync=False, parent=None):
+    def __init__(self, *, fsync=False, parent=None, quiet=False):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         initdb = debian[-1] if debian else shutil.which("initdb")
         if initdb is None:
@@ -27,6 +27,7 @@ class Postgres:
         self._bin = Path(initdb).resolve().parent
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         self._fsync = "on" if fsync else "off"
+        self._errors = subprocess.DEVNULL if quiet else None
         self._names = itertools.count(1)
         self.folder = Path(tempfile.mkdtemp(prefix="tockwork-pg-", dir=parent))
         self.port = free_port()
@@ -63,5 +64,6 @@ class Postgres:
             cwd=self.folder,
             env={"LC_ALL": "C"},
             stdout=subprocess.DEVNULL,
+            stderr=self._errors,
             check=True,
         )
