@@ -77,7 +77,7 @@ class PythonPool:
         else:
             worker.dismiss()
         if outcome is None and warm:
-            return await self.run(attempt, request, env)  # it died while idle, or its code is stale
+            return await self.run(attempt, request, env)  # it died while idle, or is unfit for use
         return outcome or Outcome("failed", error="A Python worker could not be started.")
 
     def retire_all(self) -> None:

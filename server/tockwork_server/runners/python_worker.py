@@ -10,6 +10,7 @@ import json
 import os
 import posix
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Coroutine
@@ -30,12 +31,13 @@ def main() -> None:
     os.set_inheritable(channel, False)
     del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
-    sources = _Sources()
+    sources, threads = _Sources(), threading.active_count()
     replies = os.fdopen(channel, "w", closefd=False)
     with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
         for line in requests:
             request = json.loads(line)
-            if sources.changed(request["function"]):
+            # A thread that a job left behind would print into the next job's log.
+            if threading.active_count() > threads or sources.changed(request["function"]):
                 break  # the Hub asks a new worker
             replies.write(f"{_serve(request, hub)}\n")
             replies.flush()

@@ -126,11 +126,18 @@ async def test_a_large_argument_and_a_large_result_pass(live):
     assert (await run(live, f"result = '{'x' * 10**6}'"))["result"] == "x" * 10**6
 
 
-async def test_a_fork_or_a_thread_that_is_left_behind_does_not_answer_for_the_job(live):
-    thread = "threading.Thread(target=time.sleep, args=[300]).start()"
-    first = await run(live, f"child = os.fork()\nif child: os.waitpid(child, 0); {thread}\n{PID}")
+async def test_a_fork_that_is_left_behind_does_not_answer_for_the_job(live):
+    first = await run(live, f"child = os.fork()\nif child: os.waitpid(child, 0)\n{PID}")
     assert (await run(live, PID))["result"] == first["result"]
-    await live.stop()
+
+
+async def test_a_thread_that_is_left_behind_does_not_print_into_the_next_log(live):
+    chatter = "import time\nwhile True: print('stray'); time.sleep(0.001)"
+    first = await run(
+        live, f"threading.Thread(target=exec, args=[{chatter!r}, {{}}]).start()\n{PID}"
+    )
+    second = await run(live, f"time.sleep(0.05); print('own')\n{PID}")
+    assert await live.log_of(second["id"]) == "own\n"
     await eventually(lambda: is_gone(first["result"]))
 
 
