@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Result = dict[str, Any]
 
+BY_ITS_STARTER = "the end of the job that started it"  # who cancels a job, in `Work.cancel`
+
 
 @dataclass(slots=True)
 class Call:

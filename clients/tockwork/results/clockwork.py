@@ -24,6 +24,7 @@ class Run(TypedDict):
 class ClockworkBackfill(TypedDict):
     items: list[Run]
     next: str | None
+    name: str
     words: str
     zone: str
     now: str
@@ -65,6 +66,7 @@ class Schedule(TypedDict):
 
 
 class ClockworkFire(Run):
+    name: str
     words: str
     zone: str
     now: str

@@ -13,6 +13,7 @@ from tockwork_server.tables import attempts, jobs, queues
 
 _BY_ID = sa.select(jobs).where(jobs.c.id == sa.bindparam("id"))
 _LIMITS = sa.select(queues).where(queues.c.limit > 0)
+_QUEUE_NAMES = sa.select(queues.c.name)
 _NEXT_RETRY = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
 _RUNNING = (
     sa.select(jobs.c.id, jobs.c.attempt, jobs.c.queue, jobs.c.node)
@@ -94,6 +95,10 @@ def unfinished(db: Reader) -> Sequence[Row]:
 
 def queue_limits(db: Reader) -> dict[str, int]:
     return {queue.name: queue.limit for queue in db.all(_LIMITS)}
+
+
+def queue_names(db: Reader) -> set[str]:
+    return set(db.scalars(_QUEUE_NAMES))
 
 
 def next_retry(db: Reader) -> float | None:

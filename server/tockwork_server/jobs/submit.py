@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tockwork_schemas import load_type
 from tockwork_server import events, nodes
 from tockwork_server.errors import Forbidden, Invalid, did_you_mean
+from tockwork_server.jobs import queries
 from tockwork_server.jobs.model import Job, Lane
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
@@ -21,6 +22,8 @@ Spec = Mapping[str, Any]
 
 # The keys of a spec, with their defaults.
 DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}
+
+MOST_WARNED_OF = 20
 
 _INSERT = jobs.insert().returning(jobs.c.id)
 _UNSET = dict.fromkeys(Job._fields)
@@ -43,7 +46,28 @@ def vet_notifiers(hub: "Hub", spec: Spec) -> None:
         hub.shared.require_notifiers(names, "notify")
 
 
-def warnings(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
+def warnings(hub: "Hub", db: Reader, *specs: Spec) -> list[str]:
+    kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
+    found = [text for spec in kinds[:MOST_WARNED_OF] for text in _obstacles(hub, db, spec)]
+    return list(dict.fromkeys(found)) + _mistyped_queues(db, specs)
+
+
+def _mistyped_queues(db: Reader, specs: Sequence[Spec]) -> list[str]:
+    """Any name makes a queue, so a mistyped one would escape the limit of the one that was meant."""
+    names = dict.fromkeys(spec.get("queue", DEFAULTS["queue"]) for spec in specs)
+    names.pop(DEFAULTS["queue"], None)
+    if not (names and (limited := queries.queue_limits(db))):
+        return []
+    known = queries.queue_names(db)
+    return [
+        f"The queue {name!r} is not set up, so it has no limit.{hint} "
+        "If not, queue.put ends this warning."
+        for name in [name for name in names if name not in known][:MOST_WARNED_OF]
+        if (hint := did_you_mean(name, limited, cutoff=0.7))
+    ]
+
+
+def _obstacles(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
     """What would keep a job waiting. It is no error, since a node may yet join."""
     command, node = spec["command"], spec.get("node")
     if command in hub.job_types and node in (None, hub.node.name):

@@ -5,7 +5,7 @@ from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.jobs import submit
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
-from tockwork_tasks.clockwork import editing, queries, views
+from tockwork_tasks.clockwork import editing, following, queries, views
 from tockwork_tasks.clockwork.backfill import backfill
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import moment
@@ -66,20 +66,22 @@ def upcoming(db: Reader, call: Call) -> Result:
     return views.timeline(db, call.args["hours"], call.args["limit"])
 
 
-@writes("clockwork.fire")
+@writes("clockwork.fire", work=following.WORK)
 def fire(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
+    following.refuse_a_loop(tx, call, schedule)
     batch = Batch(call.hub, tx)
     run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
     batch.write()
-    warnings = {"warnings": submit.warnings(call.hub, tx, schedule.spec)}
-    return views.of_run(schedule, queries.Record(run)) | views.in_brief(tx, schedule) | warnings
+    about = {"name": schedule.name, "warnings": submit.warnings(call.hub, tx, schedule.spec)}
+    return views.of_run(schedule, queries.Record(run)) | views.in_brief(tx, schedule) | about
 
 
-@writes("clockwork.backfill")
+@writes("clockwork.backfill", work=following.WORK)
 def run_past_times(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
-    return backfill(tx, call, schedule) | views.in_brief(tx, schedule)
+    following.refuse_a_loop(tx, call, schedule)
+    return backfill(tx, call, schedule) | views.in_brief(tx, schedule) | {"name": schedule.name}
 
 
 @writes("clockwork.pause")

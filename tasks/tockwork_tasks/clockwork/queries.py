@@ -210,6 +210,22 @@ def last_record(db: Reader, schedule: Schedule) -> Record | None:
     return _record(row) if row else None
 
 
+def records(db: Reader, schedule: int, first: int, last: int) -> list[Record]:
+    query = _RECORDS.where(runs.c.schedule == schedule, runs.c.number.between(first, last))
+    return [_record(row) for row in db.all(query.order_by(runs.c.number))]
+
+
+def first_open(db: Reader, schedule: int, first: int, last: int) -> Run | None:
+    query = sa.select(runs).where(_OF_SCHEDULE, _OPEN, runs.c.number.between(first, last))
+    row = db.first(query.order_by(runs.c.number).limit(1), {"of": schedule})
+    return Run(*row) if row else None
+
+
+def skip(tx: Tx, run: Run, note: str) -> None:
+    skipped = {"outcome": "skipped", "ended": tx.now, "note": note}
+    tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, **skipped})
+
+
 def history(db: Reader, schedule: int, args: Mapping[str, Any]) -> dict[str, Any]:
     """A page whose items are records."""
     query = _RECORDS.where(runs.c.schedule == schedule)

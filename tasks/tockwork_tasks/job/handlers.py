@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tockwork_server.errors import NotFound, Refusal
-from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
+from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work, answers, reads, writes
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle, log_copies, submit
 from tockwork_server.jobs import queries as table
@@ -26,7 +26,7 @@ async def _follow(hub: Hub, started: Result) -> Outcome:
 
 
 def _end(hub: Hub, tx: Tx, started: Result) -> None:
-    lifecycle.cancel(hub, tx, table.get(tx, started["id"]), "the end of the job that started it")
+    lifecycle.cancel(hub, tx, table.get(tx, started["id"]), BY_ITS_STARTER)
 
 
 @writes("job.submit", vet=_vet, work=Work(_follow, _end))
@@ -43,15 +43,30 @@ def _vet_each(call: Call) -> None:
             raise refusal.within(f"jobs[{index}]") from None
 
 
-@writes("job.submit_many", vet=_vet_each)
+async def _follow_all(hub: Hub, started: Result) -> Outcome:
+    ids = started["ids"]
+    while left := await hub.store.read(lambda db: queries.among(db, ids, "queued", "running")):
+        for id in left[::-100]:  # a sample, or each job would cost a query
+            await _wait(hub, id, None)
+    bad = await hub.store.read(lambda db: queries.among(db, ids, "failed", "cancelled", "lost"))
+    if not bad:
+        return Outcome("succeeded", started)
+    error = f"{len(bad):,} of its {len(ids):,} jobs did not succeed. The first is job {bad[0]}."
+    return Outcome("failed", started, error)
+
+
+def _end_all(hub: Hub, tx: Tx, started: Result) -> None:
+    for id in queries.among(tx, started["ids"], "queued", "running"):
+        _end(hub, tx, {"id": id})
+
+
+@writes("job.submit_many", vet=_vet_each, work=Work(_follow_all, _end_all))
 def submit_many(tx: Tx, call: Call) -> Result:
     specs = call.args["jobs"]
     ids = submit.enqueue_rows(
         call.hub, tx, [submit.new_row(tx, call.caller, spec) for spec in specs]
     )
-    kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
-    warnings = [text for spec in kinds[:20] for text in submit.warnings(call.hub, tx, spec)]
-    return {"ids": ids, "warnings": list(dict.fromkeys(warnings))}
+    return {"ids": ids, "warnings": submit.warnings(call.hub, tx, *specs)}
 
 
 @reads("job.get")

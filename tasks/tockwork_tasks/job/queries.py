@@ -1,5 +1,6 @@
 """The queries behind job.*, beyond those that the server needs itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,6 +31,14 @@ def _newest_ids(db: Reader, state: str, args: dict[str, Any]) -> sa.Subquery:
     elif "node" in args:
         query = query.filter_by(node=args["node"])
     return one_page(query, jobs.c.id, args, descending=True).subquery()
+
+
+def among(db: Reader, ids: Sequence[int], *states: str) -> Sequence[int]:
+    """Those of one job.submit_many, whose ids no others come between, that are in some states."""
+    if not ids:
+        return []
+    query = sa.select(jobs.c.id).where(jobs.c.state.in_(states), jobs.c.id.between(ids[0], ids[-1]))
+    return db.scalars(query.order_by(jobs.c.id))
 
 
 def last_noticed(db: Reader, kind: str) -> dict[str, int]:
