@@ -121,6 +121,7 @@ tasks = Table(
     Column("outputs", Json),
     Column("progress", Json),
     Column("granted", Json),
+    Column("missed", Json),
     Column("triggers", Json),
     Column("submits", Integer, nullable=False),
     Column("tries", Integer, nullable=False),

@@ -128,13 +128,35 @@ async def test_removing_kills_a_task_and_unmakes_what_only_it_had_made(live):
     assert (await live.ended(job))["state"] == "cancelled"
 
 
-async def test_a_removed_task_is_not_brought_back_by_its_other_parent(live):
-    flow = await Workflow(live).start("a & b => c", play=PAUSED)
-    await flow.set("1/a")
+async def test_a_removed_task_that_one_parent_brings_back_needs_the_other_anew(live):
+    flow = await Workflow(live).start("a & b & i[^] => c; i", play=PAUSED)
+    assert (await flow.remove("1/c"))["ids"] == []
+    await flow.set("1/a", "1/i")
     await flow.remove("1/c")
     await flow.play()
+    assert await flow.outcome() == "stalled"
+    assert "1/c waits for 1/a:succeeded (" in (await flow.why())["reason"]
+    await flow.trigger("1/a")
     assert await flow.outcome() == "completed"
-    assert (await flow.states())["1/c"] == "removed"
+    assert (await submits(flow))["1/c"] == 1
+
+
+async def test_later_cycles_of_a_task_wait_for_its_first_if_only_that_has_a_parent(live):
+    flow = await Workflow(live).start({"R1": "install => a", "P1": "a"}, "", cycles(3), play=PAUSED)
+    assert await flow.states() == {"1/install": "waiting"}
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/install": 1, "1/a": 1, "2/a": 1, "3/a": 1}
+
+
+async def test_a_triggered_task_whose_parent_in_the_group_fails_stalls_the_run(live):
+    runtime = "[[a]]; [[[skip]]]; outputs = failed"
+    flow = await Workflow(live).start("a? & x => b; y => x", runtime, play=PAUSED)
+    await flow.remove("1/y")
+    await flow.trigger("1/a", "1/b")
+    await flow.play()
+    assert await flow.outcome() == "stalled"
+    assert "1/b waits for 1/a:succeeded" in (await flow.why())["reason"]
 
 
 @pytest.mark.parametrize(("mode", "at_once"), [("clean", "running"), ("now", "stopped")])
@@ -171,7 +193,11 @@ async def test_a_reload_brings_new_tasks_settings_and_files(live_on_each, gate):
     await flow.reaches("1/a", "succeeded")
     put = await flow.put(source=source("a & new => b", runtime), files=version("two"))
     assert put["reload_pending"]
-    assert not (await flow.reload())["reload_pending"]
+    reloaded = await flow.reload()
+    assert not reloaded["reload_pending"]
+    assert '"ids": ["1/new"], "prerequisites": ["all"]' in reloaded["warnings"][0]
+    assert "1/new" not in await flow.states()
+    await flow.set("1/new", prerequisites=["all"])
     await flow.reaches("1/b", "succeeded")
     gate.open()
     assert await flow.outcome() == "completed"

@@ -1,12 +1,10 @@
 """What a task is at one cycle point, and which instances an output concerns. All on demand."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
-from tockwork_tasks.workflow.cycling.axis import Step
 from tockwork_tasks.workflow.cycling.offset import Offset
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition.conditions import (
@@ -37,10 +35,14 @@ class Instance:
     suicide: Condition[Output] | None
     """It is removed once this is met."""
     xtriggers: tuple[str, ...]
-    parentless: bool
-    """No output can be relied on to make it. It may yet wait for absolute or sequential parents."""
+    parents: tuple[Output, ...]
+    """The outputs that can be relied on to make it: not absolute or sequential ones."""
     furthest: int
     """The latest point that it waits for, or its own: for the runahead limit and the stop point."""
+
+    @property
+    def parentless(self) -> bool:
+        return not self.parents
 
 
 class Child(NamedTuple):
@@ -75,8 +77,6 @@ class Instances:
             for task, output, offset in dict.fromkeys(dependency.triggers()):
                 self._watchers.setdefault((task, output), []).append((dependency, offset))
         self._resolved = lru_cache(maxsize=256)(_resolve)
-        self._parented = cache(_parented)
-        self._without = cache(_without)
 
     def exists(self, task: str, point: int) -> bool:
         found = self._tasks.get(task)
@@ -87,12 +87,18 @@ class Instances:
         return _earliest(self._tasks[task].sequences, after)
 
     def next_parentless(self, task: str, after: int | None = None) -> int | None:
-        """As next_point, among the points at which the task is parentless."""
+        """The earliest at which the task is parentless, of the next point of each recurrence.
+
+        As in Cylc, it looks no further: what lies past a point with parents waits for that one.
+        """
         found = self._tasks[task]
-        parts = (self._parented(each, self._initial) for each in found.dependencies)
-        parented = frozenset(part for part in parts if part)
-        free = (self._without(sequence, parented) for sequence in found.sequences)
-        return _earliest((sequence for sequence in free if sequence), after)
+        points = {_earliest([each], after) for each in found.sequences}
+        free = (point for point in points if point is not None and self._is_free(found, point))
+        return min(free, default=None)
+
+    def _is_free(self, task: Task, point: int) -> bool:
+        waits = (each for each in task.dependencies if not each.suicide and point in each.sequence)
+        return not any(self._resolved(each, point, self._initial).parents for each in waits)
 
     def at(self, task: str, point: int) -> Instance:
         found = self._tasks[task]
@@ -100,10 +106,10 @@ class Instances:
         waits = [self._resolved(each, point, self._initial) for each in active if not each.suicide]
         removals = [self._resolved(each, point, self._initial) for each in active if each.suicide]
         prerequisites = [each.condition for each in waits if each.condition is not None]
-        parentless = not any(each.parents for each in waits)
-        if not prerequisites and not parentless:
+        parents = tuple(parent for each in waits for parent in each.parents)
+        if not prerequisites and parents:
             # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
-            prerequisites = [any_of(parent for each in waits for parent in each.parents)]
+            prerequisites = [any_of(parents)]
         if found.sequential and (previous := _previous(found, point)) is not None:
             prerequisites.append(Output(previous, task, SUCCEEDED))
         suicide = tuple(each.condition for each in removals if each.condition is not None)
@@ -114,7 +120,7 @@ class Instances:
             prerequisites=tuple(prerequisites),
             suicide=AllOf(suicide) if suicide else None,
             xtriggers=tuple(dict.fromkeys(labels)),
-            parentless=parentless,
+            parents=parents,
             furthest=max([point, *(each.furthest for each in waits)]),
         )
 
@@ -171,33 +177,3 @@ def _resolve(dependency: Dependency, point: int, initial: int) -> _Resolved:
     if condition is not None and min(points) < initial:
         condition = unmet(condition, lambda output: output.point < initial)
     return _Resolved(condition, tuple(parents), max(points))
-
-
-def _parented(dependency: Dependency, initial: int) -> Sequence | None:
-    """The part of its sequence in which the arrow gives its targets a parent."""
-    if dependency.suicide:
-        return None
-    offsets = {trigger.offset for trigger in dependency.triggers()}
-    sequence = dependency.sequence
-    if None in offsets:
-        return sequence
-    lows = [_reaches(each, sequence, initial) for each in offsets if each and not each.absolute]
-    return replace(sequence, low=min(lows)) if lows else None
-
-
-def _reaches(offset: Offset, sequence: Sequence, initial: int) -> int:
-    """The least point from which the offset leads to the initial point or past it."""
-    span = 1
-    while sequence.low + span <= sequence.high and offset.apply(sequence.low + span) < initial:
-        span *= 2
-    candidates = range(sequence.low, min(sequence.low + span, sequence.high) + 1)
-    return sequence.low + bisect_left(candidates, initial, key=offset.apply)
-
-
-def _without(sequence: Sequence, others: frozenset[Sequence]) -> Sequence | None:
-    if sequence in others:
-        return None
-    # A sequence skips ahead over exclusions that have a step, which is wrong if they have gaps.
-    gaps = (replace(each, step=Step()) if each.exclusions else each for each in others)
-    rest = replace(sequence, exclusions=(*sequence.exclusions, *gaps))
-    return None if rest.first() is None else rest

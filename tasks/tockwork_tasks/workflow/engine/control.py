@@ -148,7 +148,8 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
     row.runahead, run.released_to, run.pool_changed = None, None, True
     timeouts.configure(run)
     _refit(run)
-    pool.seed(run, flow.cycling.initial if row.base is None else row.base)
+    if anew:
+        pool.seed(run)
     run.save()
     versions.drop_unused(run.tx, row.name)
 

@@ -7,16 +7,22 @@ from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
 from tockwork_tasks.workflow.engine import journal, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
-from tockwork_tasks.workflow.engine.run import Run, RunView
+from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
 
-def seed(run: Run, start: int) -> None:
-    """Make each task's first parentless instance from a point on, unless that is done."""
+def first_parentless(run: RunView, start: int) -> list[Key]:
+    """Of each task, from a point on."""
     instances = run.flow.instances
-    firsts = [(instances.next_parentless(name, start - 1), name) for name in run.flow.tasks]
-    run.read_ahead((point, name) for point, name in firsts if point is not None)
-    for point, name in firsts:
+    firsts = ((instances.next_parentless(name, start - 1), name) for name in run.flow.tasks)
+    keys = [(point, name) for point, name in firsts if point is not None]
+    run.read_ahead(keys)
+    return keys
+
+
+def seed(run: Run) -> None:
+    """Make the instances with which a run begins."""
+    for point, name in first_parentless(run, run.flow.cycling.initial):
         _spawn_parentless(run, point, name)
 
 
@@ -112,19 +118,20 @@ def withdraw(run: Run, task: TaskRow) -> None:
 
 
 def follow(run: Run, task: TaskRow) -> None:
-    """Nothing else makes a parentless task's next instance."""
+    """Make the task's next instance if that is parentless, since nothing else will."""
     if task.followed or task.name not in run.flow.tasks:
         return
     task.followed = True
-    if run.flow.instance(task.name, task.point).parentless:
-        point = run.flow.instances.next_parentless(task.name, task.point)
-        _spawn_parentless(run, point, task.name)
+    _spawn_parentless(run, run.flow.instances.next_parentless(task.name, task.point), task.name)
 
 
 def done_for(run: RunView, task: TaskRow) -> Callable[[Output], bool]:
     """Tells whether an output counts as done for this instance."""
     granted = {Output(*each) for each in task.granted or ()}
-    return (lambda output: output in granted or run.has(output)) if granted else run.has
+    missed = {Output(*each) for each in task.missed or ()}
+    if not (granted or missed):
+        return run.has
+    return lambda output: output in granted or (output not in missed and run.has(output))
 
 
 def prerequisites(run: RunView, task: TaskRow) -> Condition[Output]:
@@ -155,6 +162,8 @@ def _tell_every_cycle(run: Run, children: list[Child], news: Output) -> None:
 
 def _tell(run: Run, task: TaskRow, child: Child, news: Output) -> None:
     if not child.suicide:
+        if task.missed:
+            task.missed = [each for each in task.missed if Output(*each) != news] or None
         if task.gate == Gate.PREREQUISITES:
             run.agenda.append((task, news))
     elif task.gate and (condition := run.flow.instance(task.name, task.point).suicide):

@@ -115,7 +115,7 @@ class TaskRow:
     gate: str | None = None  # None outside the pool
     turn: float | None = None  # when it joined its queue
     spawned: bool = False  # the graph has made it, and will not again
-    followed: bool = False  # if it is parentless, the task's next instance has been made
+    followed: bool = False  # the task's next instance has been made, if that is parentless
     held: bool = False
     forced: bool = False  # triggered by hand, so only its queue can keep it waiting
     late: bool = False  # that event has been raised
@@ -123,6 +123,7 @@ class TaskRow:
     outputs: list[str] | None = None
     progress: dict[str, int] | None = None  # as readiness.py keeps it
     granted: list[list[Any]] | None = None  # outputs that count as done, for this instance alone
+    missed: list[list[Any]] | None = None  # those from before its removal, which do not count
     # The variables that each trigger gave, or None for one that was asked for and is not yet met.
     triggers: dict[str, dict[str, str] | None] | None = None
     submits: int = 0

@@ -1,6 +1,7 @@
 """Steering by hand: trigger, hold, release, kill, set and remove."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.definition import names
@@ -41,7 +42,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         triggered.append(task)
         if is_starter:
             starters.append(task)
-        elif run.flow.instance(task.name, task.point).parentless:
+        elif outside or task.triggers or run.flow.instance(task.name, task.point).parentless:
             pool.enter(run, task)
     for task in under_way:
         for output in task.outputs or ():
@@ -88,12 +89,12 @@ def kill(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
 
 
 def remove(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
-    """One that had finished may be made again by the graph. One that had not stays out."""
-    removed = [task for task in tasks if task.state != "removed"]
+    """A parent's output may make one again, which then needs its other parents' outputs anew."""
+    removed = [task for task in tasks if task.spawned]
     for task in removed:
-        had_finished = task.spawned and not task.gate
         _forget(run, task, by)
-        task.state, task.spawned, task.ended = "removed", not had_finished, run.tx.now
+    for task in removed:
+        task.state, task.ended, task.missed = "removed", run.tx.now, _heard_so_far(run, task)
         journal.record(run, "removed", f"Removed by {by}.", task)
     return removed
 
@@ -176,6 +177,15 @@ def _forget(run: Run, task: TaskRow, by: str) -> None:
     for child in children:
         if (waiting := run.task(child.point, child.task)) and waiting.is_waiting:
             _lose_parent(run, waiting)
+
+
+def _heard_so_far(run: Run, task: TaskRow) -> list[list[Any]] | None:
+    """But for absolute outputs, as of `install[^]`, which count for good."""
+    if not run.flow.instances.exists(task.name, task.point):
+        return None
+    parents = run.flow.instance(task.name, task.point).parents
+    run.read_ahead((each.point, each.task) for each in parents)
+    return [list(each) for each in parents if run.has(each)] or None
 
 
 def _lose_parent(run: Run, task: TaskRow) -> None:

@@ -86,6 +86,18 @@ def of_task(run: RunView, point: int, name: str) -> Why:
     return _too_far_ahead(run, task)
 
 
+def unstarted(run: RunView) -> list[str]:
+    """A warning about the parentless tasks that a new definition brought, if there are any."""
+    start = run.flow.cycling.initial if run.row.base is None else run.row.base
+    keys = pool.first_parentless(run, start)
+    new = [key for key in keys if not (task := run.task(*key)) or not (task.gate or task.followed)]
+    ids = [f"{run.flow.spell(point)}/{name}" for point, name in new[:MOST_NAMED]]
+    more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
+    call = _call(run, "set", ids=ids, prerequisites=["all"])
+    text = f"A new task without parents does not start by itself. Start it with {call}{more}."
+    return [text] if new else []
+
+
 def _stranded(run: RunView) -> Why:
     return Why(
         f"It waits to move. {run.row.stranded}",

@@ -8,7 +8,7 @@ from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
-from tockwork_tasks.workflow.engine import advance, control, journal, queries
+from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import topic
@@ -104,7 +104,7 @@ def play(tx: Tx, call: Call) -> Result:
         row = control.replace_run(hub, tx, row, flow)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
         raise Invalid(f'This run is in {row.mode} mode. Add "fresh": true.', field="mode")
-    was = row.state
+    was, version = row.state, row.version
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
         if not row.is_live:
@@ -118,7 +118,7 @@ def play(tx: Tx, call: Call) -> Result:
             timeouts.cancel(row, timeouts.RESTART)
         if hub.transient and was != "new" and hub.store.database.is_sqlite:
             control.adopt(run)
-    warnings = []
+    warnings = why.unstarted(run) if was != "new" and version != row.version else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         warnings.append('Nothing was left to run. To run it again, add "fresh": true.')
     return _after(tx, row, changed=run.changed, warnings=warnings)
@@ -160,7 +160,7 @@ def reload(tx: Tx, call: Call) -> Result:
     with advance.changing(call.hub, tx, row) as run:
         control.use(run, _latest(tx, call, row, call.prepared))
         journal.record(run, "reload", f"{call.caller.name} put the latest definition in force.")
-    return _after(tx, row, changed=True)
+    return _after(tx, row, changed=True, warnings=why.unstarted(run))
 
 
 @answers("workflow.wait")

@@ -79,7 +79,9 @@ def kill(tx: Tx, call: Call) -> Result:
 @writes("workflow.remove", prepare=load_definition)
 def remove(tx: Tx, call: Call) -> Result:
     _require_begun(tx, call, "remove")
-    return _steer(tx, call, partial(steering.remove, by=call.caller.name), "Already removed")
+    return _steer(
+        tx, call, partial(steering.remove, by=call.caller.name), "Not made yet, or already removed"
+    )
 
 
 def _vet_set(call: Call) -> None:

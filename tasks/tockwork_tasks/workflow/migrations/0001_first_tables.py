@@ -188,6 +188,7 @@ def upgrade() -> None:
         sa.Column("outputs", Json),
         sa.Column("progress", Json),
         sa.Column("granted", Json),
+        sa.Column("missed", Json),
         sa.Column("triggers", Json),
         sa.Column("submits", sa.Integer(), nullable=False),
         sa.Column("tries", sa.Integer(), nullable=False),

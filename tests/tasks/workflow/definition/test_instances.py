@@ -72,11 +72,12 @@ def test_suicide_triggers_must_all_be_met_and_make_no_instance():
     assert found.children(Output(2, "a", "succeeded")) == []
 
 
-def test_an_endless_task_whose_every_point_has_a_parent_is_never_parentless():
+def test_the_search_for_a_parentless_point_ends_at_the_next_one_with_parents():
     found = flow({"P2": "b", "P1": "a => b"}, scheduling=ENDLESS).instances
     assert found.next_parentless("b") is None
     found = flow({"P1": "b", "R1000000//P1": "a => b"}, scheduling=ENDLESS).instances
-    assert found.next_parentless("b") == 1_000_001
+    assert found.next_parentless("b") is None
+    assert found.next_parentless("b", 1_000_000) == 1_000_001
 
 
 def test_parents_children_and_parentless_points_agree_in_random_graphs():
@@ -94,8 +95,9 @@ def test_parents_children_and_parentless_points_agree_in_random_graphs():
         found = flow(graph, scheduling=f"{ENDLESS}; final cycle point = 12").instances
         made = {point: found.at("b", point) for point in points if found.exists("b", point)}
         for after in points:
-            later = (point for point in made if point > after and made[point].parentless)
-            assert found.next_parentless("b", after) == next(later, None), graph
+            following, free = found.next_point("b", after), found.next_parentless("b", after)
+            assert free is None or made[free].parentless, graph
+            assert following is None or (free == following) == made[following].parentless, graph
             output = Output(after, "a", "succeeded")
             assert {child.point for child in found.children(output)} == {
                 point
