@@ -103,7 +103,9 @@ class Task:
             found.get(key) for found in (call.args, result) for key in ("workflow", "name", "id")
         )
         subject = next((str(name) for name in names if name is not None), None)
-        args = json.dumps(call.given, ensure_ascii=False)[:AUDITED_CHARACTERS]
+        known = self.schema["args"].get("properties", {})
+        kept = {k: v for k, v in call.given.items() if not known.get(k, {}).get("writeOnly")}
+        args = json.dumps(kept, ensure_ascii=False)[:AUDITED_CHARACTERS]
         who = {"caller": call.caller.name, "role": call.caller.role}
         tx.append(
             audit, {"time": tx.now, "task": self.name, "subject": subject, "args": args, **who}

@@ -52,6 +52,8 @@ def _run(name: str, *args: str) -> None:
     elif name in COMMANDS:
         module, function = COMMANDS[name].split(".")
         getattr(import_module(f"tockwork_cli.shim.{module}"), function)(list(args))
+    elif name in ("workflow-state", "suite-state"):
+        raise Invalid("A job sees no other workflow. Wait for one with a workflow_state xtrigger.")
     else:
         raise Invalid(f"There is no {quoted(name)} here.{did_you_mean(name, COMMANDS)} {offer}")
 

@@ -69,14 +69,14 @@ def reload(argv: list[str]) -> None:
 
 
 def stop(argv: list[str]) -> None:
-    parser = Parser("stop", "WORKFLOW[//POINT]")
+    parser = Parser("stop", "WORKFLOW[//POINT[/TASK]]")
     parser.add_option("-k", "--kill", dest="mode", action="store_const", const="kill")
     parser.add_option("-n", "--now", dest="mode", action="store_const", const="now")
     parser.ignore("--max-polls", "--interval")
     options, args = parser.parse_args(argv)
     name, parts = read_ids(args)
-    if len(parts) > 1 or any("/" in part for part in parts):
-        raise Invalid("A workflow can stop now or after one cycle point, but not after a task.")
+    if len(parts) > 1:
+        raise Invalid("A workflow can stop after one cycle point or one task, and not several.")
     _call("stop", name, mode=options.mode, after=parts[0] if parts else None)
 
 

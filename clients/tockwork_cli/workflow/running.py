@@ -99,14 +99,19 @@ def _mark(hub: Client, workflow: Result) -> Path:
 
 
 def _make_way(hub: Client, name: str) -> None:
-    """Stops an earlier run that goes nowhere: it is stalled, or its command was killed."""
+    """Stops an earlier run that goes nowhere: it is stalled or done, or its command was killed."""
     try:
         workflow = hub.call("workflow.get", name=name)
     except NotFound:
         return
     if (state := workflow["state"]) not in UNDER_WAY:
         return
-    if state != "stalled" and not (is_transient(hub) and _mark(hub, workflow).exists()):
+    is_done = not hub.call("workflow.tasks", name=name, active=True, limit=1)["items"]
+    if (
+        state != "stalled"
+        and not is_done
+        and not (is_transient(hub) and _mark(hub, workflow).exists())
+    ):
         raise Conflict(
             f"A workflow named {name!r} is {state} on the Hub.",
             hint="Stop it with `tockwork workflow stop`, or give this one another --name.",

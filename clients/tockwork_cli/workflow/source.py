@@ -33,14 +33,23 @@ class Source:
         return offline.load(self.bundle, self.name, self.variables, home_folder())
 
     def put(self, hub: Client, name: str) -> Result:
+        args = {"vars": self.variables, "environ": self._environ(), **self.bundle.as_arguments()}
         try:
-            return hub.call(
-                "workflow.put", name=name, vars=self.variables, **self.bundle.as_arguments()
-            )
+            return hub.call("workflow.put", name=name, **args)
         except Invalid as error:
             if error.field != "name":
                 raise
             raise Invalid(error.message, field="name", hint="Give another with --name.") from None
+
+    def _environ(self) -> dict[str, str]:
+        """Only what its files mention goes to the Hub, since an environment holds secrets."""
+        texts = [file.data for file in self.bundle.files.values() if b"\0" not in file.data]
+        return {
+            name: os.fsencode(value).decode(errors="replace")
+            for name, value in os.environ.items()
+            if name == "CYLC_PYTHONPATH"
+            or (name.isidentifier() and any(name.encode() in text for text in texts))
+        }
 
 
 def takes_source(verb: Callable[..., None]) -> Callable[..., None]:

@@ -69,7 +69,7 @@ stop = _verb(
         type=click.Choice(["clean", "now", "kill"]),
         help="Wait for running jobs (the default), leave them running, or kill them.",
     ),
-    click.Option(["--after"], metavar="POINT", help="Stop once this cycle is done."),
+    click.Option(["--after"], metavar="POINT[/TASK]", help="Stop once this cycle or task is done."),
 )
 reload = _verb("reload", "Make the run use what `put` stored last.")
 delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")

@@ -82,6 +82,7 @@ runs = Table(
     Column("root", Text),
     Column("stranded", Text),
     Column("stop_after", BigInteger),
+    Column("stop_task", Text),
     Column("hold_after", BigInteger),
     Column("base", BigInteger),
     Column("runahead", BigInteger),

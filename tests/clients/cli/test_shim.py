@@ -59,7 +59,8 @@ def test_a_warning_is_printed_on_standard_error(sent, capsys):
         ("trigger w", "Name the tasks"),
         ("trigger w//1/a other//1/a", "another workflow"),
         ("pause w//1/a", "alone"),
-        ("stop w//1/a", "not after a task"),
+        ("stop w//1/a //2/a", "not several"),
+        ("workflow-state up//1/a", "workflow_state xtrigger"),
         ("cycle-point tomorrow", "not an ISO 8601"),
     ],
 )

@@ -83,3 +83,20 @@ def test_a_run_that_stalled_goes_on_once_a_hub_serves(cli, serve, tmp_path):
     hub.workflow.play(name="flow")
     hub.workflow.trigger(name="flow", ids=["1/a"])
     assert hub.workflow.wait(name="flow")["state"] == "completed"
+
+
+def test_a_run_makes_way_that_only_waits_out_its_restart_timeout(served, tmp_path):
+    folder = write_flow(tmp_path / "flow", "a")
+    served.cli("workflow", "run", folder)
+    assert served.client.workflow.play(name="flow")["state"] == "running"
+    assert served.cli.json("workflow", "run", folder)["run"] == 2
+
+
+def test_a_template_sees_the_callers_environment_and_the_audit_does_not(served, tmp_path):
+    flow = write_flow(tmp_path / "flow", "{{ environ['DISH'] }}") / "flow.cylc"
+    flow.write_text(f"#!jinja2\n{flow.read_text()}")
+    ran = served.cli.json("workflow", "run", flow.parent, env={"DISH": "soup"})
+    assert states(ran["tasks"]) == {"1/soup": "succeeded"}
+    audited = served.client.call("audit.list")["items"]
+    assert "DISH" in str(audited)  # in the template
+    assert "soup" not in str(audited)

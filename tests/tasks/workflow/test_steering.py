@@ -174,6 +174,29 @@ async def test_a_stopped_run_lets_its_job_end_and_goes_on_later(live, gate, mode
     assert await submits(flow) == {"1/a": 1, "1/b": 1}
 
 
+async def test_a_run_stops_once_after_the_task_that_was_named(live):
+    flow = await Workflow(live).start({"P1": "b[-P1] => a => b"}, "", cycles(3), play=PAUSED)
+    await flow.stop(after="2/a")
+    await flow.play()
+    assert await flow.outcome() == "stopped"
+    assert await submits(flow) == {"1/a": 1, "1/b": 1, "2/a": 1, "2/b": 0}
+    await flow.play()
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_syntax_error_fails_the_submission_and_exit_2_fails_the_task(live):
+    runtime = (
+        "[[a]]; script = if true; execution retry delays = PT1H; submission retry delays = PT0S; "
+        "[[b]]; script = exit 2"
+    )
+    flow = await Workflow(live).start("a:submit-fail? => mend; a? => never; b?", runtime)
+    assert await flow.outcome() == "completed"
+    assert await flow.states() == {"1/a": "submit-failed", "1/b": "failed", "1/mend": "succeeded"}
+    broken = (await flow.instances())["1/a"]
+    assert (broken["submits"], broken["outputs"]) == (2, ["submit-failed"])
+    assert "syntax error" in broken["error"]
+
+
 async def test_a_stop_kills_the_jobs_that_an_earlier_one_left(live):
     flow = await Workflow(live).start("a", SLEEPER)
     await flow.reaches("1/a", "running")
@@ -208,6 +231,18 @@ async def test_a_reload_brings_new_tasks_settings_and_files(live_on_each, gate):
     )
     with pytest.raises(Conflict, match="fresh"):
         await flow.reload()
+
+
+async def test_a_failure_that_a_reload_allows_stays_stalled_until_its_branch_is_taken(live):
+    runtime = "[[a]]; script = false"
+    flow = await Workflow(live).start("a => b", runtime)
+    assert await flow.outcome() == "stalled"
+    await flow.put(source=source("a? => b; a:fail? => mend", runtime))
+    assert (await flow.reload())["state"] == "stalled"
+    assert '"outputs": ["failed"]' in (await flow.why())["advice"]
+    await flow.set("1/a", outputs=["failed"])
+    assert await flow.outcome() == "completed"
+    assert await flow.states() == {"1/a": "failed", "1/mend": "succeeded"}
 
 
 async def test_the_clock_lets_one_cycle_go_at_a_time_and_expires_a_late_task(live):

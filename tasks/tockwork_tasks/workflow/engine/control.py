@@ -121,6 +121,11 @@ def stop_after(run: Run, point: int, by: str) -> None:
     run.agenda.extend((task, None) for task in run.pool())
 
 
+def stop_after_task(run: Run, point: int, name: str, by: str) -> None:
+    run.row.stop_task = f"{run.flow.spell(point)}/{name}"
+    journal.record(run, "stop point", f"{by} wants it to stop after {run.row.stop_task}.")
+
+
 def abort(hub: Hub, tx: Tx, row: RunRow, reason: str) -> None:
     """End a run after a fatal error. This needs no definition, which may be what is broken."""
     run = Run(hub, tx, row)
@@ -161,6 +166,5 @@ def _refit(run: Run) -> None:
             task.reach = run.flow.instance(task.name, task.point).furthest - task.point
             triggers.cancel(run, task)
             pool.look_again(run, task)
-            pool.leave_if_complete(run, task)
         elif task.gate != Gate.JOB:
             pool.leave(run, task, "It is no longer in the graph.")

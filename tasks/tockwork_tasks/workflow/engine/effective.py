@@ -17,6 +17,7 @@ SCRIPT, PRETENCE = "workflow.script", "workflow.pretence"  # the job types of ta
 HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
+SYNTAX_ERROR = "Its job file is not valid bash:"  # how the error of such a script begins
 
 _UTC_MODE = ("scheduler", "UTC mode")
 

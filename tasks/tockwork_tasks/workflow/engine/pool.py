@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
 from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
+from tockwork_tasks.workflow.definition.names import SUCCEEDED
 from tockwork_tasks.workflow.engine import journal, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
@@ -91,6 +92,11 @@ def finish(run: Run, task: TaskRow, state: str) -> None:
     task.state, task.gate, task.ended, task.spawned = state, Gate.INCOMPLETE, run.tx.now, True
     complete(run, task, state)
     leave_if_complete(run, task)
+    if (row := run.row).stop_task == task.id and state == SUCCEEDED:
+        row.stop_task = None
+        if row.is_live:
+            row.state, row.stopping = "running", True
+            row.reason = f"It stops after {task.id}, and waits for its jobs to end."
 
 
 def leave_if_complete(run: Run, task: TaskRow) -> None:

@@ -31,10 +31,10 @@ def select(run: RunView, ids: Sequence[str]) -> list[Key]:
     return sorted(found)
 
 
-def one(run: RunView, id: str) -> Key:
-    found = _Matcher(run, "id").match(id)
+def one(run: RunView, id: str, field: str = "id") -> Key:
+    found = _Matcher(run, field).match(id)
     if len(found) > 1:
-        raise Invalid(f"{quoted(id)} stands for {len(found)} instances. Name one.", field="id")
+        raise Invalid(f"{quoted(id)} stands for {len(found)} instances. Name one.", field=field)
     return found[0]
 
 

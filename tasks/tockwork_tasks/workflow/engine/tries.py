@@ -86,7 +86,7 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
     if (job.slurm_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
         take_submission(run, task, job)  # the run was behind when that happened
     if job.has_begun and task.state == "submitted":
-        task.state, task.started, task.resubmitted = "running", job.started, 0
+        task.state, task.started = "running", job.started
         journal.record(run, STARTED, f"Started on {job.node}.", task)
         timeouts.time_job(run, task)
         pool.complete(run, task, STARTED)
@@ -128,11 +128,14 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
         return
     error = job.error or f"Its job ended as {job.state}."
     task.held |= job.state == "cancelled"  # so that no retry undoes a kill
-    if not job.has_begun:
-        is_script = job.command in effective.SCRIPTS
+    is_script = job.command in effective.SCRIPTS
+    is_unreadable = is_script and error.startswith(effective.SYNTAX_ERROR)
+    if is_unreadable and not task.retried:
+        task.outputs = [each for each in task.outputs or () if each not in (SUBMITTED, STARTED)]
+    if is_unreadable or not job.has_begun:
         _submission_failed(run, task, error, job.args["platform"] if is_script else None)
         return
-    task.error = error
+    task.error, task.resubmitted = error, 0
     if job.timeout and error.startswith("Timed out"):
         journal.record(run, "execution time limit", error, task)
     delays = effective.settings_of(run, task.point, task.name).value("execution retry delays")

@@ -142,10 +142,16 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
 
 def _incomplete(run: RunView, task: TaskRow) -> Why:
     missing = run.flow.tasks[task.name].outputs.missing(task.outputs or ())
-    lacks = in_words(missing) if missing else "nothing"
+    if not missing:
+        go_on = _call(run, "set", task, outputs=[task.state])
+        return Why(
+            f"{task.id} {task.state}, which only a later definition allows.",
+            f"To go on from there, call {go_on}. To run it again, {_call(run, 'trigger', task)}.",
+        )
+    lacks = f"{in_words(missing)}. {task.error or ''}"
     log = f'See job.log {{"id": {task.job}}}, mend' if task.job else "Mend"
     return Why(
-        f"{task.id} {task.state}, and lacks the required output: {lacks}. {task.error or ''}".strip(),
+        f"{task.id} {task.state}, and lacks the required output: {lacks}".strip(),
         f"{log} the cause, and run it again with {_call(run, 'trigger', task)}. "
         f"To go on as if it had worked, call {_call(run, 'set', task)}.",
     )

@@ -12,7 +12,7 @@ from tockwork_tasks.workflow.engine import advance, control, journal, queries, w
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import topic
-from tockwork_tasks.workflow.engine.selection import read_point
+from tockwork_tasks.workflow.engine.selection import one, read_point
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running.site import SiteFile
@@ -140,7 +140,9 @@ def stop(tx: Tx, call: Call) -> Result:
     if "after" in args:
         require_live(row, "stop")
     with advance.changing(call.hub, tx, row) as run:
-        if "after" in args:
+        if "/" in args.get("after", ""):
+            control.stop_after_task(run, *one(run, args["after"], "after"), by)
+        elif "after" in args:
             control.stop_after(run, read_point(run.flow, args["after"], "after"), by)
         elif row.is_live:
             control.stop(run, args["mode"], by)

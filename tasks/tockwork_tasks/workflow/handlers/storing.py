@@ -69,7 +69,8 @@ def _build(call: Call, its_site: Checked) -> _Draft:
     bundle = Bundle.from_arguments(args.get("source"), args.get("files", ()))
     rendered = None
     if "source" in args:
-        rendered = render_flow(bundle, name, variables, hub.job_environment, its_site).as_json()
+        environ = {**hub.job_environment, **args.get("environ", {})}
+        rendered = render_flow(bundle, name, variables, environ, its_site).as_json()
     author = Caller(call.caller.name, call.caller.role)
     flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
     check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)

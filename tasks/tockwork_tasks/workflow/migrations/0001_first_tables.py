@@ -134,6 +134,7 @@ def upgrade() -> None:
         sa.Column("root", sa.Text()),
         sa.Column("stranded", sa.Text()),
         sa.Column("stop_after", sa.BigInteger()),
+        sa.Column("stop_task", sa.Text()),
         sa.Column("hold_after", sa.BigInteger()),
         sa.Column("base", sa.BigInteger()),
         sa.Column("runahead", sa.BigInteger()),

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
 from tockwork_server.runners import process
 from tockwork_tasks.workflow.engine import messages
-from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT
+from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT, SYNTAX_ERROR
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.running import folders
+
+_BAD_SYNTAX = 2  # as the exit status of bash
 
 
 class Script(NamedTuple):
@@ -24,9 +27,22 @@ class Script(NamedTuple):
     exit_copy: Path | None
 
 
-async def _run_script(attempt: Attempt) -> Outcome:
+async def _run_here(attempt: Attempt) -> Outcome:
     async with prepared_script(attempt) as script:
-        return await process.run(attempt, *script)
+        return await run_script(attempt, script)
+
+
+async def run_script(attempt: Attempt, script: Script) -> Outcome:
+    """Bash reads all of a job's functions before it runs one, so a syntax error has run nothing."""
+    outcome = await process.run(attempt, *script)
+    if outcome.exit_code != _BAD_SYNTAX:
+        return outcome
+    bash, path = script.argv
+    status, _, errors = await attempt.hub.commands.execute([bash, "-n", path], {}, script.cwd)
+    if status != _BAD_SYNTAX:
+        return outcome
+    cause = " ".join(errors.replace(f"{path}: ", "").split())[:500]
+    return replace(outcome, error=f"{SYNTAX_ERROR} {cause}")
 
 
 @asynccontextmanager
@@ -66,7 +82,7 @@ JOB_TYPES = (
     JobType(
         SCRIPT,
         "One try of a workflow's task.",
-        _run_script,
+        _run_here,
         internal=True,
         last_word=lookout.last_word,
     ),

@@ -9,12 +9,11 @@ from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
-from tockwork_server.runners import process
 from tockwork_server.runners.slurm import runner as slurm
 from tockwork_tasks.workflow.engine.effective import ASK_PLATFORM, HOSTED_SCRIPT, SLURM_SCRIPT
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.running import folders
-from tockwork_tasks.workflow.running.job_types import prepared_script
+from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
 
 
 async def _run_on_host(attempt: Attempt) -> Outcome:
@@ -22,7 +21,7 @@ async def _run_on_host(attempt: Attempt) -> Outcome:
     _require_run_folder(attempt)
     async with prepared_script(attempt) as script:
         await hub.store.insist(lambda tx: lifecycle.begin(hub, tx, job, job.started or 0))
-        return await process.run(attempt, *script)
+        return await run_script(attempt, script)
 
 
 async def _run_in_slurm(attempt: Attempt) -> Outcome:
