@@ -109,6 +109,7 @@ class Tasks:
         definition: Mapping[str, Any] = ...,
         files: Sequence[Mapping[str, Any]] = ...,
         vars: Mapping[str, Any] = ...,
+        environ: Mapping[str, str] = ...,
     ) -> Workflow:
         """Store a workflow: tasks with dependencies, perhaps repeated over cycles. It does not
         start: call workflow.play. A run that is under way keeps its definition until

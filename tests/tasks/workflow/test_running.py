@@ -29,7 +29,9 @@ async def test_a_workflow_runs_in_order_with_its_files_and_variables(live_on_eac
     args = {"source": "#!jinja2\n" + source("a => b", runtime), "vars": {"WHO": "you"}}
     first = await flow.put(**args, files=[tool, rose])
     assert (first["state"], first["created"], first["changed"]) == ("new", True, True)
-    assert not (await live_on_each.call("workflow.put", **await flow.source()))["changed"]
+    stored = await flow.source()
+    assert stored.pop("role") == "admin"
+    assert not (await live_on_each.call("workflow.put", **stored))["changed"]
     await flow.play()
     assert (await flow.wait())["counts"] == {"succeeded": 2}
     assert await flow.printed("1/b") == "hello you\nsite/my flow warm"
@@ -255,7 +257,7 @@ async def test_an_operator_cannot_choose_code(live):
     with pytest.raises(Forbidden):
         await flow.source(by=OPERATOR)
     await flow.put(definition=NOOPS, by=OPERATOR)
-    assert await flow.source(by=READER) == {"name": "flow", "definition": NOOPS}
+    assert await flow.source(by=READER) == {"name": "flow", "definition": NOOPS, "role": "operate"}
 
 
 async def test_bad_calls_are_refused_with_the_cause(live):
