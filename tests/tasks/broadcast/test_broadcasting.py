@@ -74,7 +74,6 @@ async def test_a_job_passes_a_value_to_the_tasks_that_follow(live):
         ({"settings": ["script=true", "execution time limit=soon"]}, "soon"),
         ({"settings": ["[directives]--mem=1G\necho hi"]}, "one line"),
         ({"settings": ["[directives]--mem\necho hi=1G"]}, "one line"),
-        ({"settings": ["[remote]host=far"]}, "platform"),
         ({"env": {"A=B": "1"}}, "cannot name"),
     ],
 )

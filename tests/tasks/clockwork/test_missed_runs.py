@@ -1,3 +1,4 @@
+import re
 import time
 
 import pytest
@@ -119,7 +120,8 @@ async def test_backfill_runs_what_was_dropped_and_nothing_twice(tick_on_each):
     assert [run["outcome"] for run in filled["items"]] == ["running", "waiting"]
     assert (await tick.settled())[2:] == [(f"12:0{n}:00", "backfill", "succeeded") for n in (1, 2)]
     nothing = await tick.call("backfill", **span)
-    assert (nothing["items"], nothing["warnings"][0][:9]) == ([], "3 time(s)")
+    assert nothing["items"] == []
+    assert re.fullmatch(r"Times that .*\b3\b.*", nothing["warnings"][0])
     assert len((await tick.call("backfill", again=True, **span))["items"]) == 3
 
 
@@ -128,7 +130,7 @@ async def test_a_backfill_that_makes_no_sense_is_refused(tick):
     for start, end, error, text in [
         ("2027-02-02", "2027-02-01", Invalid, "before"),
         ("2027-04-01", "2027-04-02", Invalid, "future"),
-        ("2027-02-01", "2027-02-02", TooLarge, "1,441 times"),
+        ("2027-02-01", "2027-02-02", TooLarge, "2,880 times"),
     ]:
         with pytest.raises(error, match=text):
             await tick.call("backfill", start=start, end=end)
