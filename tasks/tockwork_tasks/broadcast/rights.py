@@ -77,8 +77,8 @@ def _against_variable(flow: Flow, name: str) -> str | None:
 
 def _against_value(flow: Flow, path: Path, text: str) -> str | None:
     if path[0] == ENVIRONMENT:
-        if path[1] in _variables_of(flow).evaluated.in_sums and not _WHOLE.fullmatch(text):
-            return f"The workflow does sums with {path[1]}, and the value is not a whole number."
+        if path[1] in _variables_of(flow).evaluated.as_numbers and not _WHOLE.fullmatch(text):
+            return f"The workflow needs a number in {path[1]}, and the value is not a whole number."
         # A called file's $((N + 1)) runs the command in N='a[$(command)]', however N was quoted.
         after = text.partition("[")[2]
         if "$" in after or "`" in after or text.count("[") > text.count("]"):

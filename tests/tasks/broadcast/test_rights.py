@@ -121,6 +121,15 @@ async def test_a_plan_passes_a_value_as_text_and_never_as_code(live, flow):
         "echo ${!X}",
         "case $A in a) $X;; esac",
         'cylc broadcast "$W" -s "[environment]Y=$X"',
+        "timeout -s KILL $T $X",
+        "nice -n 5 mpirun -n 4 $X",
+        "/usr/bin/env A=1 $X",
+        'sudo -E bash -c "$X"',
+        'apptainer exec image bash -o pipefail -c "$X"',
+        'echo "$X" | tr a b | sh',
+        'bash <<< "$X"',
+        "find . -exec $X {} +",
+        "for step in $X; do $step; done",
     ],
 )
 def test_a_variable_that_a_script_runs_is_code(script):
@@ -132,7 +141,9 @@ def test_a_variable_that_a_script_runs_is_code(script):
     [
         'echo "$A|$X;$X ($X)" ${X} > "$X" 2>&1',
         "[[ $A == 1 && $X == 2 ]] || [ $X -gt 1 ] || echo ${X:-1} ${A:-$X}",
-        "python model.py --size $X",
+        "python model.py --size $X -c $X",
+        "timeout 5 mpirun -n 4 python -u model.py $X",
+        'echo "$X" | python model.py; echo $X || bash',
         "cat <<END\n$X\nEND\ntrue",
         "# eval $X\nitems=($X)",
         'n=$(wc -l "$X") && echo $(date) $X',
@@ -145,7 +156,11 @@ def test_a_variable_that_a_script_only_reads_is_not(script):
 
 @pytest.mark.parametrize(
     "script",
-    ["((X > 1))", "[[ 1 -lt $X ]]", "let n=X+1", "echo ${a[X]}", "echo ${s:0:$X}", "local -i n=$X"],
+    [
+        *("((X > 1))", "[[ 1 -lt $X ]]", "let n=X+1", "echo ${a[X]}", "echo ${s:0:$X}"),
+        *("local -i n=$X", "mpirun -n $X model", "srun --ntasks=$X model", "timeout $X model"),
+    ],
 )
-def test_a_variable_in_a_sum_is_found(script):
-    assert "X" in evaluated([script], []).in_sums
+def test_a_variable_in_a_sum_or_among_a_launchers_options_must_be_a_number(script):
+    found = evaluated([script], [])
+    assert "X" in found.as_numbers - found.as_code
