@@ -75,6 +75,15 @@ def take_over(run: Run, node: Node | NodeRow) -> None:
     run.tx.signal(TIMERS)
 
 
+def restart(run: Run) -> None:
+    """For a live run that an earlier Hub left. To the run, this Hub is its scheduler, restarted."""
+    take_over(run, run.hub.node)
+    journal.record(run, "startup", "The Hub has restarted, and the run goes on.")
+    timeouts.reset(run)
+    run.row.behind = True
+    run.wake_at(run.tx.now)
+
+
 def adopt(run: Run) -> None:
     """A transient Hub takes up a run that it plays, with the jobs that an earlier Hub left."""
     take_over(run, run.hub.node)

@@ -29,6 +29,11 @@ def start(run: Run, event: str) -> None:
     _set(run.row, event, run.tx.now, settings.of_workflow(run, "events", event))
 
 
+def reset(run: Run) -> None:
+    for event in run.row.timers or ():
+        start(run, event)
+
+
 def cancel(row: RunRow, event: str) -> None:
     _set(row, event, None, None)
 

@@ -107,6 +107,9 @@ def play(tx: Tx, call: Call) -> Result:
     was, version = row.state, row.version
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
+        takes_up = hub.transient and hub.store.database.is_sqlite
+        if takes_up and row.is_live and row.node_id != hub.node.id:
+            control.restart(run)
         if not row.is_live:
             placing.settle(run, place)
             control.play(run, _latest(tx, call, row, now), paused=args["paused"])
@@ -116,7 +119,7 @@ def play(tx: Tx, call: Call) -> Result:
             control.resume(run)
         if call.job:  # nobody is at hand to trigger anything
             timeouts.cancel(row, timeouts.RESTART)
-        if hub.transient and was != "new" and hub.store.database.is_sqlite:
+        if takes_up and was != "new":
             control.adopt(run)
     warnings = why.unstarted(run) if was != "new" and version != row.version else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):

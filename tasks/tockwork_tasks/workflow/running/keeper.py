@@ -82,9 +82,6 @@ class Keeper:
     def _catch_up(self, tx: Tx) -> None:
         for row in filter(self._is_mine, queries.live_runs(tx)):
             if row.node_id != self._hub.node.id or row.count(Gate.JOB):
-                run = Run(self._hub, tx, row)
-                control.take_over(run, self._hub.node)
-                run.save()
                 hooks.fall_behind(self._hub, tx, row)
 
     async def _tick(self, id: int) -> None:
@@ -94,7 +91,9 @@ class Keeper:
             return
         try:
             await hub.service(Library).load(key_of(seen))
-            calls = await self._as_owner(seen, partial(hooks.tick, hub))
+            is_inherited = seen.is_live and seen.node_id != hub.node.id
+            step = self._restart if is_inherited else partial(hooks.tick, hub)
+            calls = await self._as_owner(seen, step)
         except (Unavailable, Conflict):
             raise
         except Exception as error:
@@ -105,6 +104,11 @@ class Keeper:
             return
         for signature, call in (calls or {}).items():
             self._begin((id, signature), partial(self._call, seen, signature, call))
+
+    def _restart(self, tx: Tx, row: RunRow) -> None:
+        if row.is_live:
+            with advance.changing(self._hub, tx, row) as run:
+                control.restart(run)
 
     async def _call(self, seen: RunRow, signature: str, call: dict[str, Any]) -> None:
         def record(change: Callable[[Run], None], tx: Tx, row: RunRow) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.events import Eventful
 from tests.support.sites import write_site
+from tests.support.waiting import eventually
 from tests.support.workflows import one_line
 from tockwork_tasks.workflow.engine import hooks
 
@@ -51,17 +52,25 @@ async def test_a_stall_timeout_that_does_not_abort_rings_once_for_each_stall(liv
     assert await flow.told() == ["stall", "stall timeout"] * 2
 
 
-async def test_the_workflow_timeout_lasts_through_a_restart_and_begins_anew_at_play(live):
-    events = f"{ALL}; workflow timeout = PT1H; abort on workflow timeout = True"
-    flow = await Eventful(live).begin(events, play=PAUSED)
-    flow.step_clock(2000)
-    await live.restart()
-    flow.step_clock(2000)
-    await flow.hears("shutdown")
-    assert (await flow.outcome(), await flow.told()) == (
-        "aborted",
-        ["workflow timeout", "shutdown"],
+@pytest.mark.parametrize("timeout", ["workflow timeout", "inactivity timeout"])
+async def test_a_restart_of_the_hub_is_a_startup_and_resets_a_timeout(live, timeout):
+    events = (
+        f"{ALL}; {timeout} = PT1H; abort on {timeout} = True; startup handlers = tell %(event)s"
     )
+    flow = await Eventful(live).begin(events, play=PAUSED)
+    assert await flow.told() == ["startup"]
+    await live.stop()
+    live.clock.step(7200)
+    await live.start()
+
+    async def has_started_twice():
+        return await flow.happened(tasks=False) == ["startup", "startup"]
+
+    await eventually(has_started_twice)
+    flow.step_clock(3600)
+    await flow.hears("shutdown")
+    assert await flow.outcome() == "aborted"
+    assert await flow.told() == ["startup", "startup", timeout, "shutdown"]
     await flow.play()
     assert await flow.outcome() == "completed"
 
