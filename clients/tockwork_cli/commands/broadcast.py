@@ -37,7 +37,12 @@ def _many(*names: str, **more: Any) -> Callable[[Any], Any]:
 @click.option("-d", "--display", is_flag=True, help="Show those in force.")
 @click.option("-k", "--display-task", metavar="POINT/TASK", help="Show those that reach a task.")
 @click.option("--history", is_flag=True, help="Show who set, cancelled or expired what.")
-@click.option("--format", type=click.Choice(["tree", "json"]), help="json nests as Cylc does.")
+@click.option(
+    "--format",
+    type=click.Choice(["tree", "json", "raw"]),
+    help="json is laid out as in Cylc, and raw is the same in Python.",
+)
+@click.option("-r", "--raw", is_flag=True, hidden=True)
 @click.option(  # Cylc's, which change only how it talks
     *(
         "-q",
@@ -90,7 +95,9 @@ def command(workflow: str, points: Sequence[str], namespaces: Sequence[str], **a
         case ["expire"]:
             raise Invalid("--expire takes no -p or -n. For those, use --clear.")
         case [verb]:
-            _show(verb, asked["format"], id=asked["display_task"], **args)
+            _show(
+                verb, "raw" if asked["raw"] else asked["format"], id=asked["display_task"], **args
+            )
         case _:
             raise Invalid(
                 "Give one of --set, --cancel, --clear, --expire, --display and --history."
@@ -140,18 +147,23 @@ def _change(verb: str, **args: Any) -> None:
 
 def _show(verb: str, format: str | None, **args: Any) -> None:
     page = fetch(connect(), f"broadcast.{verb}", **args)
-    if format == "json":
-        print_json(_nested(page) if verb == "list" else page)
+    if format in ("json", "raw"):
+        shown = _nested(page) if verb == "list" else page
+        show = print_json if format == "json" else click.echo
+        show(shown)
     else:
         print_page(page, _COLUMNS if verb == "list" else _HISTORY, empty="No broadcasts.")
 
 
 def _nested(page: Result) -> Result:
+    from tockwork_tasks.workflow.reader.overrides import override_path, typed
+
     tree: Result = {}
     for item in page["items"]:
-        branch = tree.setdefault(item["point"], {}).setdefault(item["namespace"], {})
-        if (name := item["setting"]).startswith("["):
-            section, _, name = name[1:].partition("]")
-            branch = branch.setdefault(section, {})
-        branch[name] = item["value"]
+        path = override_path(item["setting"])
+        branch = tree
+        for key in (item["point"], item["namespace"], *path[:-1]):
+            branch = branch.setdefault(key, {})
+        value = typed(path, item["value"])
+        branch[path[-1]] = list(value) if isinstance(value, tuple) else value
     return tree

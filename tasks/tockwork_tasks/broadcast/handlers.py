@@ -8,7 +8,7 @@ from tockwork_server.errors import Invalid, NotFound, TooLarge, quoted
 from tockwork_server.handlers import Call, Result, answers, writes
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.broadcast import records, rights
+from tockwork_tasks.broadcast import completions, records, rights
 from tockwork_tasks.broadcast.targets import Targets, reached_by, read_targets, spell
 from tockwork_tasks.broadcast.values import Values, read_paths, read_values
 from tockwork_tasks.workflow.engine import advance, broadcasts, queries
@@ -53,6 +53,8 @@ def put(tx: Tx, call: Call) -> Result:
         broadcasts.put(run, fresh, present)
         if fresh and records.count(tx, run.row.id) > MOST_IN_FORCE:
             raise TooLarge(f"A run holds at most {MOST_IN_FORCE:,} broadcasts. Cancel some first.")
+        completions.check(run, wanted)
+        completions.judge_again(run, fresh)
         warnings = [*values.warnings, *_in_vain(run, targets)]
     return _result(wanted, warnings) | {"changed": bool(fresh)}
 
@@ -120,6 +122,7 @@ def _each_broadcast(run: Run, targets: Targets, values: Values, by: Caller) -> I
 def _remove(run: Run, call: Call, found: Sequence[Broadcast], change: str) -> None:
     rights.require_to_remove(call.caller, run.flow, found)
     broadcasts.remove(run, found, change, call.caller.name)
+    completions.judge_again(run, found)
 
 
 def _result(items: Sequence[Broadcast], warnings: list[str]) -> Result:

@@ -68,10 +68,6 @@ def _add(found: Values, assignment: str, *, literal: bool) -> None:
     found.warnings.extend(checked.warnings)
     for path, setting in checked.tree.walk():
         found.by_path[path] = Value(setting.text, literal and path[0] == ENVIRONMENT)
-        if path[0] in ("completion", "outputs"):
-            found.warnings.append(
-                f"{spelled(path)} belongs to the graph, so only a reload puts it into effect."
-            )
 
 
 def _check_size(texts: list[str], copies: int) -> None:

@@ -40,6 +40,16 @@ def test_settings_are_set_shown_and_taken_back(served, tockwork):
     assert "Give one of" in tockwork("broadcast", "myworkflow", "-C", "-d", status=2).stderr
 
 
+def test_raw_and_json_give_seconds_and_lists_as_cylc_does(served, tockwork):
+    put(served, "typed")
+    settings = ["execution retry delays=PT1M, 2*PT5M", "[events]handler events=failed, retry"]
+    served.client.broadcast.put(workflow="typed", settings=settings)
+    assert tockwork("broadcast", "typed", "-d", "--format=raw").stdout == (
+        "{'*': {'root': {'execution retry delays': [60.0, 300.0, 300.0], "
+        "'events': {'handler events': ['failed', 'retry']}}}}\n"
+    )
+
+
 def test_a_file_as_windows_saves_it_sets_and_cancels(served, tockwork, tmp_path):
     put(served, "filed")
     text = 'script = """\n  echo one # kept\n  echo two\n"""\n[environment]\n  A = 1 # a remark\n'

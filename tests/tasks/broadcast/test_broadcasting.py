@@ -148,3 +148,27 @@ def test_broadcasts_outlast_a_kill(serve):
     hub.start()
     hub.client.workflow.play(name="flow")
     assert hub.client.workflow.wait(name="flow", timeout=PATIENCE)["counts"] == {"succeeded": 1}
+
+
+async def test_a_broadcast_changes_an_outputs_message_and_adds_an_output(live):
+    runtime = "[[a]]; script = cylc message new extra; [[[outputs]]]; x = old; [[b]]"
+    flow, cast = await paused(live, "a:x => b", runtime, "")
+    await cast.put("[outputs]x=new", "[outputs]y=extra", "completion=x and y", namespaces=["a"])
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    found = await flow.instances()
+    assert ({"x", "y"} <= set(found["1/a"]["outputs"]), found["1/b"]["state"]) == (
+        True,
+        "succeeded",
+    )
+
+
+async def test_a_completion_frees_a_stalled_run_unless_it_names_an_unknown_output(live):
+    flow = await Workflow(live).start("a", "[[a]]; script = false")
+    assert await flow.outcome() == "stalled"
+    cast = Broadcasts(flow)
+    with pytest.raises(Invalid, match="Did you mean 'failed'"):
+        await cast.put("completion=succeeded or faild")
+    assert await cast.in_force() == []
+    await cast.put("completion=succeeded or failed")
+    assert await flow.outcome() == "completed"

@@ -1,7 +1,8 @@
 """Which outputs of a task are required or optional, and what completes it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
@@ -53,8 +54,19 @@ def task_outputs(task: str, marks: Mapping[Mark, Place], settings: Settings) -> 
             return _PLAIN
         return Outputs(messages, _default_completion(optional))
     with at(written.place):
-        completion = _read_completion(task, written.value, messages)
+        completion = read_completion(task, written.value, messages)
         _check_agreement(task, completion, optional)
+    return Outputs(messages, completion)
+
+
+def overridden_outputs(task: str, defined: Outputs, settings: Settings) -> Outputs:
+    """An override need not agree with the graph. A completion lapses with an output that it names."""
+    if not settings.overrides:
+        return defined
+    messages, completion = settings.section("outputs"), defined.completion
+    if written := settings.value("completion"):
+        with suppress(Invalid):
+            completion = read_completion(task, written, messages)
     return Outputs(messages, completion)
 
 
@@ -113,7 +125,7 @@ def _default_completion(optional: Mapping[str, bool]) -> Condition[str]:
     return any_of(ways)
 
 
-def _read_completion(task: str, text: str, custom: Mapping[str, str]) -> Condition[str]:
+def read_completion(task: str, text: str, custom: Collection[str]) -> Condition[str]:
     known = {output.replace("-", "_"): output for output in (*STANDARD_OUTPUTS, *custom)}
 
     def output(word: str) -> str:

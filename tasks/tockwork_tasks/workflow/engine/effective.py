@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 from tockwork_server.jobs.model import Job
 from tockwork_server.runners.slurm.directives import has_time_limit
+from tockwork_tasks.workflow.definition.model import Outputs
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
+from tockwork_tasks.workflow.definition.outputs import overridden_outputs
 from tockwork_tasks.workflow.definition.platforms import SLURM
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
@@ -33,6 +35,14 @@ def settings_of(run: RunView, point: int, name: str) -> Settings:
     if run.row.oldest_broadcast is None:
         return settings
     return settings.overridden(broadcasts.layers(run, point, name))
+
+
+def outputs_of(run: RunView, task: TaskRow) -> Outputs:
+    """For an instance whose task is in the graph."""
+    defined = run.flow.tasks[task.name].outputs
+    if run.row.oldest_broadcast is None:
+        return defined
+    return overridden_outputs(task.name, defined, settings_of(run, task.point, task.name))
 
 
 def job_of(run: RunView, task: TaskRow, settings: Settings, answer: str | None = None) -> Try:
@@ -112,7 +122,7 @@ def _simulated(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any
         fails = False
     return {
         "seconds": limit / speedup if limit and speedup else usual,
-        "outputs": list(run.flow.tasks[task.name].outputs.messages),
+        "outputs": list(settings.section("outputs")),
         "fails": fails,
     }
 
@@ -121,5 +131,5 @@ def _skipped(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any]:
     chosen = settings.value("skip", "outputs") or ()
     ending = FAILED if FAILED in chosen else SUCCEEDED
     custom = [output for output in chosen if output not in STANDARD_OUTPUTS]
-    required = [] if chosen else run.flow.tasks[task.name].outputs.required(ending)
+    required = [] if chosen else outputs_of(run, task).required(ending)
     return {"seconds": 0, "outputs": custom + required, "fails": ending == FAILED}

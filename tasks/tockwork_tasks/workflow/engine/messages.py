@@ -26,8 +26,7 @@ def path_of(home: Home, job: Job) -> Path:
 
 
 def take_in(run: Run, task: TaskRow, job: Job) -> None:
-    defined = run.flow.tasks.get(task.name)
-    custom = defined.outputs.messages if defined else {}
+    custom = effective.outputs_of(run, task).messages if task.name in run.flow.tasks else {}
     if job.command == effective.PRETENCE and job.result:
         for output in filter(custom.__contains__, job.result["outputs"]):
             _complete(run, task, output, custom[output])

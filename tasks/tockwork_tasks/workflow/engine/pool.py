@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
 from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
 from tockwork_tasks.workflow.definition.names import SUCCEEDED
-from tockwork_tasks.workflow.engine import journal, triggers
+from tockwork_tasks.workflow.engine import effective, journal, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
@@ -100,9 +100,10 @@ def finish(run: Run, task: TaskRow, state: str) -> None:
 
 
 def leave_if_complete(run: Run, task: TaskRow) -> None:
-    defined = run.flow.tasks.get(task.name)
-    is_complete = defined is None or defined.outputs.complete(task.outputs or ())
-    if task.gate == Gate.INCOMPLETE and is_complete:
+    if task.gate != Gate.INCOMPLETE:
+        return
+    done = task.outputs or ()
+    if task.name not in run.flow.tasks or effective.outputs_of(run, task).complete(done):
         task.gate, task.held = None, False
 
 

@@ -7,7 +7,15 @@ from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.definition import names
 from tockwork_tasks.workflow.definition.conditions import leaves
 from tockwork_tasks.workflow.definition.instances import Output
-from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
+from tockwork_tasks.workflow.engine import (
+    advance,
+    effective,
+    journal,
+    pool,
+    queries,
+    tries,
+    triggers,
+)
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.engine.selection import read_point
@@ -211,7 +219,7 @@ def _labels(run: Run, task: TaskRow) -> tuple[str, ...]:
 
 def _outputs(run: Run, task: TaskRow, given: Sequence[str]) -> list[str]:
     """By their long names, with an ending last."""
-    defined = run.flow.tasks[task.name].outputs
+    defined = effective.outputs_of(run, task)
     known = {message: name for name, message in defined.messages.items()}
     known |= {name: name for name in (*names.STANDARD_OUTPUTS, *defined.messages)}
     known |= {short: long for short, long in names.SHORT_QUALIFIERS.items() if long in known}

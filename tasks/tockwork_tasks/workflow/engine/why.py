@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
-from tockwork_tasks.workflow.engine import pool, triggers
+from tockwork_tasks.workflow.engine import effective, pool, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import timeouts
@@ -141,7 +141,7 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
 
 
 def _incomplete(run: RunView, task: TaskRow) -> Why:
-    missing = run.flow.tasks[task.name].outputs.missing(task.outputs or ())
+    missing = effective.outputs_of(run, task).missing(task.outputs or ())
     if not missing:
         go_on = _call(run, "set", task, outputs=[task.state])
         return Why(

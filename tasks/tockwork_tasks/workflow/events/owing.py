@@ -27,10 +27,11 @@ def write_down(run: Run) -> None:
 
 def is_task_event(run: Run, what: Happening) -> bool:
     """The journal also has notes of its own, such as `held`."""
-    defined = run.flow.tasks.get(what.task.name) if what.task else None
-    return what.event in TASK_EVENT_NAMES or bool(
-        defined and what.event in defined.outputs.messages
-    )
+    if what.event in TASK_EVENT_NAMES:
+        return True
+    if what.task is None or what.task.name not in run.flow.tasks:
+        return False
+    return what.event in effective.outputs_of(run, what.task).messages
 
 
 def _of_workflow(run: Run, what: Happening) -> None:

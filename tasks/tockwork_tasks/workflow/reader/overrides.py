@@ -1,6 +1,7 @@
 """The `[runtime]` settings of a broadcast, each spelled as `[environment]ANSWER=42`."""
 
 import re
+from typing import Any
 
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.reader import values
@@ -46,10 +47,14 @@ def override_path(assignment: str) -> Path:
 
 def tree_of(path: Path, text: str, *, literal: bool) -> Section:
     """A setting again, from the path and `text` that read_override gave it."""
-    kind, place = rule_at(RUNTIME, *path).kind, Place("A broadcast", 0)
-    value = text if kind is values.text else kind(text)
+    place, value = Place("A broadcast", 0), typed(path, text)
     tree = Section(place, {path[-1]: Setting(place, text=text, value=value, literal=literal)})
     return Section(place, sections={path[0]: tree}) if path[1:] else tree
+
+
+def typed(path: Path, text: str) -> Any:
+    kind = rule_at(RUNTIME, *path).kind
+    return text if kind is values.text else kind(text)
 
 
 def assignments_in(text: str, file: str) -> list[str]:
