@@ -92,6 +92,7 @@ runs = Table(
     Column("timers", Json),
     Column("task_events", Json),
     Column("mailed", Json),
+    Column("untold", Json),
     Column("due", Time),
     Column("behind", Boolean, nullable=False),
     Column("started", Time),

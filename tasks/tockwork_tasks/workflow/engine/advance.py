@@ -20,12 +20,20 @@ _HOPEFUL = (Gate.JOB, Gate.QUEUE, Gate.RELEASE, Gate.RETRY, Gate.CLOCK, Gate.TRI
 
 
 @contextmanager
-def changing(hub: Hub, tx: Tx, row: RunRow) -> Iterator[Run]:
-    """Every change to a run is made inside this."""
+def changing(hub: Hub, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iterator[Run]:
+    """Every change to a run is made inside this. Unless `in_steps`, it meets no untold children."""
     run = Run(hub, tx, row)
+    run.in_steps = in_steps
+    if row.untold and not in_steps:
+        while row.untold:
+            pool.tell_more(run)
+            pool.settle(run)
+        run.flush()
     yield run
     advance(run)
     _time_out(run)
+    if row.untold and row.is_live:
+        run.wake_at(tx.now)
     close(run)
 
 
@@ -73,7 +81,8 @@ def _release(run: Run) -> bool:
         return False
     run.pool_changed = False
     base = queries.oldest_active_point(run.tx, row.id)
-    if base is not None and (base != row.base or row.runahead is None):
+    # An untold child may belong to an older point than any in the pool.
+    if base is not None and not row.untold and (base != row.base or row.runahead is None):
         _move_base(run, base)
     was, limit = run.released_to, run.limit
     run.released_to = limit
@@ -124,7 +133,7 @@ def _judge(run: Run) -> None:
             end(run, "stopped", "It was stopped, and its jobs have ended.")
     elif row.state not in ("running", "stalled"):
         return
-    elif row.count(*_HOPEFUL):
+    elif row.count(*_HOPEFUL) or row.untold:
         row.state, row.reason = "running", None
     elif stall := why.stall(run):
         was, row.state, row.reason = row.state, "stalled", stall.reason

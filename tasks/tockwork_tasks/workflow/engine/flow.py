@@ -44,6 +44,9 @@ class Flow:
         self.spell = lru_cache(maxsize=32)(cycling.format)
         self._small = lru_cache(maxsize=32)(self.instances.at)
         self._large = lru_cache(maxsize=1024)(self.instances.at)
+        self.children_in_order = lru_cache(maxsize=1)(
+            lambda output: sorted(self.instances.children(output))
+        )
 
     def instance(self, name: str, point: int) -> Instance:
         """Those with many parents are dear and often asked for, so they have their own cache."""

@@ -24,7 +24,7 @@ def job_has_news(hub: Hub, tx: Tx, job: Job, *, is_submission: bool = False) -> 
         # Building it here would hold up every writer. The job's own row keeps the news.
         fall_behind(hub, tx, row)
         return
-    with advance.changing(hub, tx, row) as run:
+    with advance.changing(hub, tx, row, in_steps=True) as run:
         take = tries.take_submission if is_submission else tries.take_news
         take(run, run.adopt([task])[0], job)
 
@@ -65,7 +65,7 @@ def fall_behind(hub: Hub, tx: Tx, row: RunRow) -> None:
 def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
     """Do all that is due, and give the xtrigger calls to make."""
     calls = {}
-    with advance.changing(hub, tx, row) as run:
+    with advance.changing(hub, tx, row, in_steps=True) as run:
         if row.behind:
             row.behind = False
             for task in run.at_gate(Gate.JOB):
@@ -74,6 +74,7 @@ def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
         row.due = None
         if row.is_live:
             _ring_clocks(run)
+            pool.tell_more(run)
             calls = triggers.take_due_calls(run)
             pool.settle(run)
             run.flush()

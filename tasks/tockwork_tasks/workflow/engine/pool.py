@@ -11,6 +11,8 @@ from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
+MOST_TOLD = 1000  # children of one output, in one step
+
 
 def first_parentless(run: RunView, start: int) -> list[Key]:
     """Of each task, from a point on."""
@@ -77,6 +79,28 @@ def complete(run: Run, task: TaskRow, output: str) -> None:
         return
     news = Output(task.point, task.name, output)
     children = run.flow.instances.children(news)
+    if run.in_steps and len(children) > MOST_TOLD:
+        run.row.untold = [*(run.row.untold or ()), [*news, 0]]
+        children = [child for child in children if not _can_wait(child)]
+    _tell_all(run, children, news)
+
+
+def tell_more(run: Run) -> None:
+    """One step through the children that `complete` has left, so that other writers get a turn."""
+    if not run.row.untold:
+        return
+    (*output, told), *others = run.row.untold
+    news, end = Output(*output), told + MOST_TOLD
+    children = run.flow.children_in_order(news)
+    run.row.untold = [[*news, end], *others] if end < len(children) else others or None
+    _tell_all(run, list(filter(_can_wait, children[told:end])), news)
+
+
+def _can_wait(child: Child) -> bool:
+    return not (child.absolute or child.suicide)
+
+
+def _tell_all(run: Run, children: list[Child], news: Output) -> None:
     run.read_ahead((child.point, child.task) for child in children)
     for child in children:
         found = None if child.absolute and child.suicide else spawn(run, child.point, child.task)

@@ -144,6 +144,7 @@ def upgrade() -> None:
         sa.Column("timers", Json),
         sa.Column("task_events", Json),
         sa.Column("mailed", Json),
+        sa.Column("untold", Json),
         sa.Column("due", Time),
         sa.Column("behind", sa.Boolean(), nullable=False),
         sa.Column("started", Time),

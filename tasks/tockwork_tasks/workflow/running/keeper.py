@@ -112,7 +112,7 @@ class Keeper:
 
     async def _call(self, seen: RunRow, signature: str, call: dict[str, Any]) -> None:
         def record(change: Callable[[Run], None], tx: Tx, row: RunRow) -> None:
-            with advance.changing(self._hub, tx, row) as run:
+            with advance.changing(self._hub, tx, row, in_steps=True) as run:
                 change(run)
 
         try:

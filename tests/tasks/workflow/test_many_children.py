@@ -1,0 +1,61 @@
+"""An output with very many children tells them in steps, and means the same."""
+
+import pytest
+
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, cycles
+from tockwork_tasks.workflow.engine import pool, queries
+
+SKIP = {"mode": "skip"}
+SEVEN = "n = 1..7"
+
+
+@pytest.fixture(autouse=True)
+def _small_steps(monkeypatch):
+    monkeypatch.setattr(pool, "MOST_TOLD", 2)
+
+
+async def submits(flow):
+    return {id: task["submits"] for id, task in (await flow.instances()).items()}
+
+
+async def test_each_child_runs_once_and_no_step_makes_more_than_its_share(
+    live_on_each, monkeypatch
+):
+    added, add = [], queries.add_tasks
+    monkeypatch.setattr(queries, "add_tasks", lambda tx, rows: (added.append(rows), add(tx, rows)))
+    flow = await Workflow(live_on_each).start("a => b<n>", "", "", SEVEN, play=SKIP)
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 1} | {f"1/b_n{n}": 1 for n in range(1, 8)}
+    assert max(map(len, added)) == 2
+
+
+async def test_the_next_cycle_does_not_overtake_untold_children(live):
+    limit = cycles(3, "runahead limit = P0")
+    flow = await Workflow(live).start({"P1": "a => b<n>"}, "", limit, SEVEN, play=SKIP)
+    assert await flow.outcome() == "completed"
+    in_order = sorted((await flow.instances()).values(), key=lambda task: task["job"])
+    assert [task["point"] for task in in_order] == ["1"] * 8 + ["2"] * 8 + ["3"] * 8
+
+
+async def test_a_suicide_trigger_comes_before_any_step(live):
+    flow = await Workflow(live).start(
+        "a => b<n> & !c; b<n=1>:submit => c", "", "", SEVEN, play=SKIP
+    )
+    assert await flow.outcome() == "completed"
+    assert [id for id, count in (await submits(flow)).items() if not count] == ["1/c"]
+
+
+async def test_a_command_finds_every_child(live, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "tell_more", lambda run: setattr(run, "wake_at", lambda moment: None))
+        flow = await Workflow(live).start("a => b<n>", "", "", SEVEN, play=SKIP)
+        await flow.reaches("1/a", "succeeded")
+
+        async def timer_has_rung():
+            return not await live.hub.store.read(queries.timed_runs)
+
+        await eventually(timer_has_rung)
+        assert (await flow.get())["state"] == "running"
+    await flow.pause()
+    assert list((await flow.states()).values()).count("waiting") == 7
