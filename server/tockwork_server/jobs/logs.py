@@ -44,6 +44,8 @@ def _folder(logs: Path, number: int) -> Path:
 
 
 def create(path: Path) -> BinaryIO:
+    with suppress(FileNotFoundError):
+        return path.open("wb", 0)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.open("wb", 0)
 

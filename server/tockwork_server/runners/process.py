@@ -26,13 +26,15 @@ LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
 # given the file itself, `echo > /dev/stderr` would empty it. On a full disk cat drops what it holds
 # and starts again, so the job lives and its log goes on when there is room. The wrapper sits out a
 # TERM to the group, to record what the job makes of it. $1, unless empty, is a file for a copy of that.
+# LC_ALL spares cat from loading a locale.
 _WRAPPER = """
 exec 9>&0 </dev/null
 trap : TERM HUP INT
 echo "pid $$" >&9 || exit
 { trap : TERM HUP INT; tockwork_copy=$1; shift; "$@"; set -- "exit $?"
 [ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9; } 2>&1 |
-{ trap '' TERM HUP INT; until command -p cat; do command -p sleep 0.1 || exit; done; } 2>/dev/null
+{ trap '' TERM HUP INT; export LC_ALL=C
+until command -p cat; do command -p sleep 0.1 || exit; done; } 2>/dev/null
 """
 
 
@@ -74,6 +76,8 @@ async def run(
 
 
 def working_folder(cwd: str | Path | None) -> Path:
+    if isinstance(cwd, Path) and cwd.is_absolute():
+        return cwd
     return Path.home() / os.path.expanduser(cwd or "")  # noqa: PTH111  (Path raises on ~nobody)
 
 
@@ -98,6 +102,7 @@ def _spawn(
         with logs.create(attempt.log_path) as log:
             child = subprocess.Popen(
                 ["/bin/sh", "-c", _WRAPPER, "tockwork-job", *argv],
+                bufsize=0,
                 stdin=held,
                 stdout=log,
                 stderr=subprocess.PIPE,  # only the wrapper keeps this, so it closes at its exit

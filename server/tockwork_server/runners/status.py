@@ -35,7 +35,7 @@ class Status:
 
 def read(path: Path) -> Status:
     try:
-        file = path.open("rb")
+        file = path.open("rb", 0)
     except FileNotFoundError:
         return Status()
     with file:
@@ -61,6 +61,8 @@ async def follow(attempt: Attempt, exited: asyncio.Future[Any] | None = None) ->
     `exited` saves the wait for the next look, where the process is the Hub's own child.
     """
     drained_by = None
+    if exited and not exited.done():
+        await pause(attempt, exited)  # a look before any news would seldom find an end
     while True:
         status = read(attempt.status_path)
         if status.outcome:

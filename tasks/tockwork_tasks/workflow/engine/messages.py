@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from tockwork_server.home import Home
@@ -17,7 +18,12 @@ _EVENTS = {"WARNING": "warning", "CRITICAL": "critical", "CUSTOM": "custom"}
 
 
 def log_folder(home: Home, job: Job) -> Path:
-    return Path(home.root, job.args["folder"], "log/job", job.args["job"])
+    return _log_folder(home.root, job.args["folder"], job.args["job"])
+
+
+@lru_cache(maxsize=64)
+def _log_folder(root: Path, run_folder: str, job: str) -> Path:
+    return Path(root, run_folder, "log/job", job)
 
 
 def path_of(home: Home, job: Job) -> Path:

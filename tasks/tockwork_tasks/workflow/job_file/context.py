@@ -35,5 +35,5 @@ class JobContext:
         return f"{self.point}/{self.task}/{self.submit_number:02}"
 
     @property
-    def log_folder(self) -> Path:
-        return self.run_folder / "log/job" / self.job
+    def log_folder(self) -> str:
+        return f"{self.run_folder}/log/job/{self.job}"

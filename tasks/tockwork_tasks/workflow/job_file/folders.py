@@ -11,8 +11,8 @@ from tockwork_server.home import NO_ROOM
 def usual_folders(run_folder: Path, job: str) -> Iterator[None]:
     """Around the job POINT/TASK/NN. Its work folder is removed afterwards if it is empty."""
     point, task, _ = job.split("/")
-    work = run_folder / "work" / point / task
-    for folder in (work, run_folder / "share/cycle" / point):
+    work = run_folder / f"work/{point}/{task}"
+    for folder in (work, run_folder / f"share/cycle/{point}"):
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:  # The job tries again, and says in its log why it cannot.

@@ -70,7 +70,7 @@ def task_variables(context: JobContext, settings: Settings) -> str:
         "CYLC_TASK_TRY_NUMBER": str(context.try_number),
         "CYLC_TASK_FLOW_NUMBERS": "1",
         "CYLC_TASK_COMMS_METHOD": "http",
-        "CYLC_TASK_LOG_DIR": str(log),
+        "CYLC_TASK_LOG_DIR": log,
         "CYLC_TASK_LOG_ROOT": f"{log}/job",
         "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run_folder}/share/cycle/{context.point}",
         **{f"CYLC_TASK_PARAM_{name}": str(value) for name, value in settings.parameters.items()},
