@@ -41,6 +41,7 @@ class Handler:
     read: Callable[[Reader, Call], Result] | None = None
     write: Callable[[Tx, Call], Result] | None = None
     vet: Callable[[Call], object] | None = None
+    look: Callable[[Reader, Call], Result | None] | None = None
     prepare: Callable[[Call], Awaitable[object]] | None = None
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None
     work: Work | None = None
@@ -60,6 +61,7 @@ def writes(
     task: str,
     *,
     vet: Callable[[Call], object] | None = None,
+    look: Callable[[Reader, Call], Result | None] | None = None,
     prepare: Callable[[Call], Awaitable[object]] | None = None,
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None,
     work: Work | None = None,
@@ -69,7 +71,8 @@ def writes(
     `vet` refuses, quickly and without I/O, what the schema cannot; it also runs when the call is
     only stored for later, as a job or a plan's step. `prepare` does slow work before the
     transaction. `finish` runs after the commit, to wait for something, and gives the final result.
+    `look` answers a call that asks for no change, also on a standby, and else gives None.
     """
     return lambda write: Handler(
-        task, write=write, vet=vet, prepare=prepare, finish=finish, work=work
+        task, write=write, vet=vet, look=look, prepare=prepare, finish=finish, work=work
     )

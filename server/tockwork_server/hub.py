@@ -233,6 +233,8 @@ class Hub:
     async def _join(self) -> None:
         store, database = self.store, self.store.database
         with explaining_outages():
+            if not database.is_sqlite:
+                await asyncio.to_thread(whereabouts.require_own, self.home, database)
             await asyncio.to_thread(migrate, database, tables_of(self.namespaces))
         if not database.is_sqlite:
             whereabouts.note(self.home, database.url)

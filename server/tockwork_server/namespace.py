@@ -1,6 +1,6 @@
 """All that a namespace gives the Hub."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -12,7 +12,7 @@ import tockwork_schemas
 from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.types import JobType
 from tockwork_server.store.migrate import Tables
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import TABLES
 
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class Namespace:
     job_types: Sequence[JobType] = ()
     job_hooks: JobHooks = JobHooks()
     retention: Retention = Retention()
+    # The nodes that its own settings condemn, each as graceful or forced.
+    condemned: Callable[[Reader], Mapping[str, str]] | None = None
 
 
 def tables_of(namespaces: Sequence[Namespace]) -> list[Tables]:

@@ -78,6 +78,11 @@ def holder(known: Sequence[NodeRow], setting: str) -> NodeRow | None:
     return min(willing, key=lambda node: (node.up_since, node.name), default=None)
 
 
+def harshest(*condemned: str | None) -> str | None:
+    """What holds for a node that is condemned in several ways."""
+    return next((how for how in ("forced", "graceful") if how in condemned), None)
+
+
 def firing_node(db: Reader) -> str | None:
     node = holder(read_all(db), "run_schedules")
     return node.name if node else None

@@ -73,6 +73,9 @@ class Task:
             return await self.handler.answer(call)
         if read := self.handler.read:
             return await call.hub.store.read(lambda db: read(db, call))
+        look = self.handler.look
+        if look and (found := await call.hub.store.read(lambda db: look(db, call))):
+            return found
         return await self.finish(call, await call.hub.store.write(await self.stage(call)))
 
     async def stage(self, call: Call) -> Callable[[Tx], Result]:

@@ -117,7 +117,7 @@ def outage(error: BaseException) -> Unavailable | None:
         cause = "its disk is full"
     elif error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
         past_a_limit = (getattr(error.orig, "sqlstate", None) or "").startswith("54")
-        cause = None if past_a_limit else "its server does not answer"
+        cause = None if past_a_limit else "there is no connection to it"
     else:
         cause = None
     if cause is None:

@@ -26,9 +26,17 @@ def _vet_settings(call: Call) -> None:
     _SETTINGS.check(values, within="settings")
 
 
-@writes("node.settings", vet=_vet_settings)
+def _show_settings(db: Reader, call: Call) -> Result | None:
+    if call.args.get("settings"):
+        return None
+    name = call.args.get("name", call.hub.node.name)
+    known = {node.name: node for node in [*_standbys(db, call), *nodes.read_all(db)]}
+    return (known.get(name) or nodes.get(db, name)).settings
+
+
+@writes("node.settings", vet=_vet_settings, look=_show_settings)
 def settings(tx: Tx, call: Call) -> Result:
-    node = nodes.get(tx, call.args.get("name", call.hub.node.name))
+    node = _named(tx, call)
     merged = node.overrides | call.args.get("settings", {})
     overrides = {key: value for key, value in merged.items() if value is not None}
     if overrides != node.overrides:
@@ -38,7 +46,7 @@ def settings(tx: Tx, call: Call) -> Result:
 
 @writes("node.stop")
 def stop(tx: Tx, call: Call) -> Result:
-    node = nodes.get(tx, call.args["name"])
+    node = _named(tx, call)
     if node.state == "down":
         raise Conflict(f"The node {node.name!r} is down already.", field="name")
     how = "forced" if call.args["force"] or node.stop == "forced" else "graceful"
@@ -53,12 +61,18 @@ def condemn(tx: Tx, call: Call) -> Result:
 
 @writes("node.restore")
 def restore(tx: Tx, call: Call) -> Result:
+    node = _named(tx, call)
+    if not node.condemned and node.name in _condemned_by_settings(tx, call):
+        raise Conflict(
+            f"The node {node.name!r} is condemned in global.cylc. Take it out of `condemned` there.",
+            field="name",
+        )
     return _set_condemned(tx, call, None)
 
 
 @writes("node.forget")
 def forget(tx: Tx, call: Call) -> Result:
-    node = nodes.get(tx, call.args["name"])
+    node = _named(tx, call)
     if node.state != "down":
         raise Conflict(
             f"The node {node.name!r} is {node.state}. Only one that is down can be given up.",
@@ -70,17 +84,38 @@ def forget(tx: Tx, call: Call) -> Result:
 
 
 def _set_condemned(tx: Tx, call: Call, how: str | None) -> Result:
-    node = nodes.get(tx, call.args["name"])
+    node = _named(tx, call)
     if node.condemned != how:
         nodes.change(tx, node.name, condemned=how)
     return _shown(tx, call)[node.name]
 
 
-def _shown(db: Reader, call: Call) -> dict[str, Result]:
-    known, used = nodes.read_all(db), queries.slots_used(db)
-    running = {node.name for node in known if node.state != "down"}
+def _named(db: Reader, call: Call) -> nodes.NodeRow:
+    name = call.args.get("name", call.hub.node.name)
+    if any(node.name == name for node in _standbys(db, call)):
+        raise Conflict(
+            f"The node {name!r} stands by, and cannot be steered until it takes over. "
+            "To stop it, send it SIGTERM or press Ctrl-C.",
+            field="name",
+        )
+    return nodes.get(db, name)
+
+
+def _standbys(db: Reader, call: Call) -> list[nodes.NodeRow]:
+    """One that has the name of a running node counts as that node."""
+    running = {node.name for node in nodes.read_all(db) if node.state != "down"}
     standbys = (nodes.NodeRow(**each) for each in call.hub.home.standbys())
-    known += [node for node in standbys if node.name not in running]
+    return [node for node in standbys if node.name not in running]
+
+
+def _condemned_by_settings(db: Reader, call: Call) -> dict[str, str]:
+    found = (each.condemned(db) for each in call.hub.namespaces if each.condemned)
+    return {name: how for each in found for name, how in each.items()}
+
+
+def _shown(db: Reader, call: Call) -> dict[str, Result]:
+    known, used = [*nodes.read_all(db), *_standbys(db, call)], queries.slots_used(db)
+    condemned = _condemned_by_settings(db, call)
     firing, master = nodes.holder(known, "run_schedules"), nodes.holder(known, "master")
     return {
         node.name: {
@@ -96,7 +131,7 @@ def _shown(db: Reader, call: Call) -> dict[str, Result]:
             "overloaded": node.strain,
             "fires": node is firing,
             "master": node is master,
-            "condemned": node.condemned,
+            "condemned": nodes.harshest(node.condemned, condemned.get(node.name)),
             "settings": node.settings,
             "readings": call.hub.node.readings_of(node),
         }

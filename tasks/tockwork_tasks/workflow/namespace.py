@@ -7,6 +7,7 @@ from tockwork_tasks.workflow.events.courier import Courier
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
 from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
+from tockwork_tasks.workflow.hosts.pool import condemned_by_site
 from tockwork_tasks.workflow.hosts.survey import Respondent
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
 from tockwork_tasks.workflow.running.keeper import Keeper
@@ -29,4 +30,5 @@ namespace = Namespace(
         submitted=partial(hooks.job_has_news, is_submission=True),
     ),
     retention=Retention(history.prune, [tables.tasks.c.job]),
+    condemned=condemned_by_site,
 )

@@ -76,3 +76,16 @@ async def test_a_move_that_cannot_be_whole_changes_nothing(start_hub, postgres, 
             move(empty)
         connection.execute("DROP TABLE of_a_plugin")
     assert move(empty)["nodes"] == 1
+
+
+async def test_a_folder_keeps_to_its_store_at_any_address(start_hub, postgres):
+    own, other = postgres.new_database(), postgres.new_database()
+    old = await start_hub()
+    await old.stop()
+    with pytest.raises(Conflict, match="has a SQLite store"):
+        await start_hub(database=own)
+    await asyncio.to_thread(move_store, old.home, own, old.hub.namespaces)  # it is still empty
+    with pytest.raises(Conflict, match="does not know the folder"):
+        await start_hub(database=other)
+    moved = await start_hub(database=own.replace("127.0.0.1", "localhost"))
+    assert (await moved.run("noop"))["state"] == "succeeded"

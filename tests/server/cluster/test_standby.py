@@ -71,6 +71,18 @@ async def test_a_standby_is_listed_for_as_long_as_it_stands_by(start_hub):
     assert await states(beta) == {"alpha": "down", "beta": "up"}
 
 
+async def test_a_standby_shows_settings_and_says_why_it_cannot_be_steered(start_hub):
+    alpha = await start_hub(node="alpha", settings="[node]\nslots = 5")
+    beta = await start_hub(node="beta")
+    await alpha.call("node.settings", settings={"slots": 3})
+    assert (await beta.call("node.settings", name="alpha"))["slots"] == 3
+    assert (await beta.call("node.settings"))["slots"] == 5
+    with pytest.raises(ReadOnly):
+        await beta.call("node.settings", settings={"slots": 1})
+    with pytest.raises(Conflict, match="'beta' stands by"):
+        await alpha.call("node.stop", name="beta")
+
+
 async def test_a_standby_that_stops_leaves_the_other_node_as_it_was(start_hub):
     first, standby = await start_hub(), await start_hub()
     await standby.stop()

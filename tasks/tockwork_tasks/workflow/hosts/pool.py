@@ -17,6 +17,15 @@ from tockwork_tasks.workflow.running import site
 TOPIC = "workflow.hosts"  # a run has been given to a node
 
 
+def condemned_by_site(db: Reader) -> dict[str, str]:
+    """The nodes that global.cylc condemns, each as graceful or forced."""
+    names = site.value(site.in_force(db), "scheduler", "run hosts", "condemned") or ()
+    return {
+        name.removesuffix("!"): "forced" if name.endswith("!") else "graceful"
+        for name in sorted(names)
+    }
+
+
 class Pool:
     """The nodes and the settings at one moment. A transient Hub is a pool of itself alone."""
 
@@ -26,13 +35,13 @@ class Pool:
         self.runs = queries.live_runs(db)
         self._load = Counter(row.node for row in self.runs)
         settings = site.in_force(db)
-        available, condemned, ranking = (
+        available, ranking = (
             None if hub.transient else site.value(settings, "scheduler", "run hosts", key)
-            for key in ("available", "condemned", "ranking")
+            for key in ("available", "ranking")
         )
         named = (hub.node.name if name == "localhost" else name for name in available or ())
         self.available = list(dict.fromkeys(named))
-        self._condemned: Sequence[str] = condemned or ()
+        self._condemned = {} if hub.transient else condemned_by_site(db)
         self._ranking: str = ranking or ""
 
     @property
@@ -45,9 +54,7 @@ class Pool:
     def condemned(self, name: str) -> str | None:
         """Graceful, forced, or None."""
         by_call = self.nodes[name].condemned if name in self.nodes else None
-        if f"{name}!" in self._condemned:
-            return "forced"
-        return by_call or ("graceful" if name in self._condemned else None)
+        return nodes.harshest(by_call, self._condemned.get(name))
 
     def bar(self, name: str) -> str | None:
         """What keeps a node from taking any run."""

@@ -208,3 +208,21 @@ async def test_a_simulated_task_goes_on_when_its_node_stops(pair):
     await alpha.stop()
     await beta.restart()
     await comes_to(Workflow(beta), state="completed", node="beta")
+
+
+async def test_the_list_of_nodes_shows_what_the_file_condemns_and_restore_says_so(pair):
+    alpha, beta = pair
+
+    async def condemned():
+        return [node["condemned"] for node in (await beta.call("node.list"))["items"]]
+
+    async def is_taken():
+        return await condemned() == ["graceful", "forced"]
+
+    run_hosts(alpha, "condemned = alpha, beta!")
+    await eventually(is_taken)
+    with pytest.raises(Conflict, match=r"condemned in global\.cylc"):
+        await beta.call("node.restore", name="alpha")
+    await beta.call("node.condemn", name="alpha", force=True)
+    assert await condemned() == ["forced", "forced"]
+    assert (await beta.call("node.restore", name="alpha"))["condemned"] == "graceful"
