@@ -19,6 +19,7 @@ class Job(TypedDict):
     created: str
     started: str | None
     ended: str | None
+    pending: str | None
     retry_at: str | None
     queue: str
     priority: int

@@ -35,7 +35,7 @@ def _source(job: Item) -> str:
 
 LISTED: Columns = {
     "id": "id",
-    "state": "state",
+    "state": lambda job: "running, pending" if job["pending"] else job["state"],
     "command": "command",
     "queue": "queue",
     "from": _source,
@@ -45,6 +45,7 @@ LISTED: Columns = {
 SHOWN: Columns = {
     "Job": "id",
     "State": "state",
+    "Pending": "pending",
     "Command": "command",
     "Arguments": "args",
     "From": _source,

@@ -106,6 +106,7 @@ class Job(NamedTuple):
             "command": self.command,
             "args": self.args,
             "state": self.state,
+            "pending": self.pending if self.state == "running" else None,
             "attempt": self.attempt,
             "node": self.present_lane.only_on if self.state == "queued" else self.node,
             "result": self.result,

@@ -96,6 +96,19 @@ async def test_a_platforms_host_runs_the_job_only_if_it_sees_the_run_folder(
     assert "The node 'b', a host of the platform 'there', does not see" in y["error"]
 
 
+async def test_a_host_that_does_not_see_the_run_folder_is_passed_over(site, start_hub, postgres):
+    database = postgres.new_database()
+    text = "[platforms]; [[there]]; hosts = b, a, localhost; [[[selection]]]; "
+    live = await site(f"{text}method = definition order", database=database, node="a")
+    await start_hub("other", database=database, node="b")
+    runtime = "[[x]]; script = rm ../../../.tockwork/marker; [[y]]; platform = $(echo there)"
+    flow = await Workflow(live).start("x => y", runtime)
+    assert await flow.outcome() == "completed"
+    assert await flow.happened(id="1/y") == ["submitted", "started", "succeeded"]
+    failed = (await live.call("job.list", state="failed"))["items"]
+    assert [job["node"] for job in failed] == ["a", "b"]
+
+
 @in_slurm
 async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hidden(
     slurm, site, gate, tmp_path
@@ -113,6 +126,8 @@ async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hid
     await flow.reaches("1/early", "succeeded")
     assert await flow.states() == {"1/a": "submitted", "1/early": "succeeded"}
     (id,) = slurm.jobs(live.home)
+    (job,) = (await live.call("job.list", state="running"))["items"]
+    assert f"waits in Slurm's queue, as job {id}" in job["pending"]
     assert slurm("squeue", "-h", "-j", id, "-o%j %k %l %y") == "a.1.flow mine 3:00 5"
     await eventually(lambda: heard.exists() and heard.read_text() == f"hpc slurm {id}\n")
     slurm("scontrol", "release", id)
@@ -149,13 +164,13 @@ async def test_a_submission_that_overruns_is_submit_failed_though_it_got_through
     slurm.instead("sbatch", '"$@" >/dev/null; sleep 100')
     flow = await Workflow(live).start(
         "a & b",
-        "[[root]]; platform = hpc; [[[directives]]]; --hold =; [[b]]; [[[directives]]]; -o = x",
+        "[[root]]; platform = hpc; [[[directives]]]; --hold =; [[b]]; [[[directives]]]; -D = x",
     )
     assert await flow.outcome() == "stalled"
     assert set((await flow.states()).values()) == {"submit-failed"}
     said = await errors(flow)
     assert "sbatch was killed" in said["a"]
-    assert "The directive '-o' cannot be set" in said["b"]
+    assert "The directive '-D' cannot be set" in said["b"]
     await eventually(lambda: set(slurm.jobs(live.home).values()) <= {"CANCELLED"})
 
 
@@ -175,3 +190,28 @@ async def test_another_node_posts_the_end_of_a_task_whose_submitter_is_down(
     assert await flow.printed("1/x") == "done"
     await submitter.start()
     await eventually(lambda: not list((submitter.home / "slurm").iterdir()))
+
+
+@in_slurm
+async def test_the_files_that_directives_name_get_what_the_log_gets(slurm, site, tmp_path):
+    live = await site(HPC)
+    (tmp_path / "kept").write_text("before\n")
+    wanted = {
+        "a": f"--output = {tmp_path}/%x $(b) 100%%",
+        "b": f"-o {tmp_path}/%j.out =; --err = b.err",
+        "c": f"--output = {tmp_path}/kept; --error = {tmp_path}/kept; --open-mode = append",
+        "d": "--output = /no/such/folder",
+    }
+    tasks = "".join(f"[[{name}]]; [[[directives]]]; {text}; " for name, text in wanted.items())
+    script = one_line("echo $SLURM_JOB_ID; echo oh >&2")
+    flow = await Workflow(live).start(
+        "a & b & c & d", f"[[root]]; platform = hpc; script = {script}; {tasks}"
+    )
+    assert await flow.outcome() == "completed"
+    a, b, c, d = [sorted((await flow.printed(f"1/{name}")).splitlines()) for name in wanted]
+    assert a[1:] == b[1:] == c[1:] == ["oh"]
+    assert (tmp_path / "a.1.flow $(b) 100%").read_text() == f"{a[0]}\noh\n"
+    assert (tmp_path / f"{b[0]}.out").read_text() == f"{b[0]}\n"
+    assert next(live.home.glob("workflows/flow/*/b.err")).read_text() == "oh\n"
+    assert (tmp_path / "kept").read_text() == f"before\n{c[0]}\noh\n"
+    assert "/no/such/folder" in d[2]

@@ -10,7 +10,6 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _FLAGS = ("-H", "-O", "-s", "-v")  # sbatch would read what follows one as more options
 
 _REFUSED = {
-    "The Hub keeps the job's log, which job.log shows.": "--output --error --open-mode -o -e",
     "The job's working folder and input are not Slurm's to set.": "--chdir --input -D -i",
     "A job runs once, and its retries are the Hub's.": "--array --requeue --wrap -a",
     "The Hub follows its own user's jobs, on one cluster.": "--clusters --uid --gid -M",
@@ -27,6 +26,17 @@ def as_words(directives: Mapping[str, str | None]) -> list[str]:
 
 def has_time_limit(words: list[str]) -> bool:
     return any(word.startswith(("--time=", "-t")) for word in words)
+
+
+def value_of(words: list[str], long: str, short: str | None = None) -> str | None:
+    """What the last word that sets an option gives it."""
+    for word in reversed(words):
+        if short and word.startswith(short):
+            return word.removeprefix(short)
+        option, _, value = word.partition("=")
+        if long.startswith(option):
+            return value
+    return None
 
 
 def _word(name: str, value: str | None) -> str:

@@ -20,7 +20,7 @@ _SCRIPT = """\
 cd {folder} && (set -C; echo "$SLURM_JOB_ID" >begun) || exit
 exec 3> >(trap '' TERM HUP INT USR1 USR2; exec cat)
 copier=$!
-(source ./variables && cd {cwd} && exec -- {argv}) >&3 2>&3 3>&- &
+(source ./variables && cd {cwd} && exec -- {argv} {copies} 3>&-) >&3 2>&3 &
 work=$!
 exec 3>&-
 ended_early=
@@ -54,7 +54,12 @@ class Folder:
         return cls(home.slurm / f"{job.id}.{job.attempt}.{job.created}")
 
     def fill(
-        self, argv: Sequence[str], variables: Mapping[str, str], cwd: Path, exit_copy: Path | None
+        self,
+        argv: Sequence[str],
+        variables: Mapping[str, str],
+        cwd: Path,
+        exit_copy: Path | None,
+        copies: str,
     ) -> None:
         """The variables may hold a token, so Slurm is never given them."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -62,7 +67,8 @@ class Folder:
         (self.path / "variables").write_text(f"export {' '.join(words)}\n", "utf-8")
         paths = {"folder": self.path, "cwd": cwd, "copy": exit_copy or os.devnull}
         quoted = {name: shlex.quote(str(path)) for name, path in paths.items()}
-        self.script.write_text(_SCRIPT.format(argv=shlex.join(argv), **quoted), "utf-8")
+        script = _SCRIPT.format(argv=shlex.join(argv), copies=copies, **quoted)
+        self.script.write_text(script, "utf-8")
 
     def start(self) -> tuple[str, float] | None:
         """The id under which the work began, and when."""

@@ -14,7 +14,7 @@ from tockwork_server.jobs import lifecycle, logs
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome, timed_out
 from tockwork_server.runners import status
-from tockwork_server.runners.slurm import directives, ending, submission
+from tockwork_server.runners.slurm import copies, directives, ending, submission
 from tockwork_server.runners.slurm.folder import Folder
 from tockwork_server.runners.slurm.queue import Entry
 
@@ -42,7 +42,8 @@ async def run(
         if not submission.has_begun(folder):
             if outcome := status.reason_not_to_begin(attempt):
                 return outcome
-            folder.fill(argv, {**env, **attempt.variables()}, cwd, exit_copy)
+            variables = {**env, **attempt.variables()}
+            folder.fill(argv, variables, cwd, exit_copy, copies.redirections(options))
             logs.create(attempt.log_path).close()
             submission.begin(attempt, folder, [*usual, *options])
         await submission.wait(attempt, folder, timeout)

@@ -1,5 +1,6 @@
 """Where a try goes: its platform, and the node that runs or submits it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tockwork_server import nodes
@@ -22,7 +23,9 @@ def command_to_ask(settings: Settings) -> str | None:
     return written if "$" in written or "`" in written else None
 
 
-def of(run: RunView, settings: Settings, answer: str | None) -> Destination:
+def of(
+    run: RunView, settings: Settings, answer: str | None, passed_over: Sequence[str]
+) -> Destination:
     """The first host that is up, or else the first that is a node. `answer` is the shell's."""
     choices = [
         (platform, host) for platform, hosts in _candidates(run, settings, answer) for host in hosts
@@ -30,6 +33,7 @@ def of(run: RunView, settings: Settings, answer: str | None) -> Destination:
     is_local = choices[0][1] == LOCALHOST
     states = {} if is_local else {node.name: node.state for node in nodes.read_all(run.db)}
     found = [each for choice in choices if (each := _at(*choice, states))]
+    found = [each for each in found if each.node not in passed_over]
     if not found:
         platform = choices[0][0]
         raise Invalid(

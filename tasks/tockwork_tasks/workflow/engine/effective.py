@@ -1,5 +1,6 @@
 """The settings with which an instance runs, and the job that they make of one try."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tockwork_server.jobs.model import Job
@@ -20,6 +21,7 @@ HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
 SYNTAX_ERROR = "Its job file is not valid bash:"  # how the error of such a script begins
+PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that lack the run folder
 
 _UTC_MODE = ("scheduler", "UTC mode")
 
@@ -45,7 +47,13 @@ def outputs_of(run: RunView, task: TaskRow) -> Outputs:
     return overridden_outputs(task.name, defined, settings_of(run, task.point, task.name))
 
 
-def job_of(run: RunView, task: TaskRow, settings: Settings, answer: str | None = None) -> Try:
+def job_of(
+    run: RunView,
+    task: TaskRow,
+    settings: Settings,
+    answer: str | None = None,
+    passed_over: Sequence[str] = (),
+) -> Try:
     """The one place that turns a try into a job. It raises Invalid if it cannot be submitted."""
     about = {"workflow": run.row.name, "id": task.id}
     if run.row.mode == "simulation":
@@ -67,9 +75,11 @@ def job_of(run: RunView, task: TaskRow, settings: Settings, answer: str | None =
                 "transfer": False,
             }
         )
-    platform, host = destination.of(run, settings, answer)
+    platform, host = destination.of(run, settings, answer, passed_over)
     context = context_of(run, task, platform.section.value("global init-script") or "")
-    args |= {"job": context.job, "platform": platform.name} | ({"host": host} if host else {})
+    args |= {"job": context.job, "platform": platform.name}
+    choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
+    args |= {key: value for key, value in choice.items() if value}
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
     handle: dict[str, Any] = {"job_file": job_file(context, settings)}
     if platform.runner == SLURM:

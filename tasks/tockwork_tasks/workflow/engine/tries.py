@@ -1,6 +1,7 @@
 """An instance's tries: each is one job, from its submission to its end."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tockwork_server.errors import Invalid
@@ -110,9 +111,11 @@ def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
         _submission_failed(run, task, job.error or f"Cancelled by {job.cancelled_by}.")
 
 
-def _job_row(run: Run, task: TaskRow, answer: str | None = None) -> dict[str, Any]:
+def _job_row(
+    run: Run, task: TaskRow, answer: str | None = None, passed_over: Sequence[str] = ()
+) -> dict[str, Any]:
     settings = effective.settings_of(run, task.point, task.name)
-    spec, handle = effective.job_of(run, task, settings, answer)
+    spec, handle = effective.job_of(run, task, settings, answer, passed_over)
     author, env = run.flow.author, None
     if handle:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
@@ -133,7 +136,8 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
     if is_unreadable and not task.retried:
         task.outputs = [each for each in task.outputs or () if each not in (SUBMITTED, STARTED)]
     if is_unreadable or not job.has_begun:
-        _submission_failed(run, task, error, job.args["platform"] if is_script else None)
+        if not (is_script and _try_next_host(run, task, job)):
+            _submission_failed(run, task, error, job.args["platform"] if is_script else None)
         return
     task.error, task.resubmitted = error, 0
     if job.timeout and error.startswith("Timed out"):
@@ -145,6 +149,15 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
         task.held = False
         journal.record(run, FAILED, error, task)
         pool.finish(run, task, FAILED)
+
+
+def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
+    """After a host that does not see the run folder. False if none is left."""
+    if not job.cancelled_by and (passed_over := (job.result or {}).get(effective.PASSED_OVER)):
+        with suppress(Invalid):
+            _enqueue(run, [(task, _job_row(run, task, job.args.get("answer"), passed_over))])
+            return True
+    return False
 
 
 def _submission_failed(run: Run, task: TaskRow, error: str, platform: str | None = None) -> None:

@@ -4,13 +4,18 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from tockwork_server.errors import Invalid, quoted
+from tockwork_server.errors import quoted
 from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
 from tockwork_server.runners.slurm import runner as slurm
-from tockwork_tasks.workflow.engine.effective import ASK_PLATFORM, HOSTED_SCRIPT, SLURM_SCRIPT
+from tockwork_tasks.workflow.engine.effective import (
+    ASK_PLATFORM,
+    HOSTED_SCRIPT,
+    PASSED_OVER,
+    SLURM_SCRIPT,
+)
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
@@ -18,14 +23,16 @@ from tockwork_tasks.workflow.running.job_types import prepared_script, run_scrip
 
 async def _run_on_host(attempt: Attempt) -> Outcome:
     hub, job = attempt.hub, attempt.job
-    _require_run_folder(attempt)
+    if refusal := _without_run_folder(attempt):
+        return refusal
     async with prepared_script(attempt) as script:
         await hub.store.insist(lambda tx: lifecycle.begin(hub, tx, job, job.started or 0))
         return await run_script(attempt, script)
 
 
 async def _run_in_slurm(attempt: Attempt) -> Outcome:
-    _require_run_folder(attempt)
+    if refusal := _without_run_folder(attempt):
+        return refusal
     async with prepared_script(attempt) as script:
         return await slurm.run(attempt, attempt.job.handle["sbatch"], *script)
 
@@ -40,14 +47,16 @@ async def _listen(attempt: Attempt) -> None:
             heard = size
 
 
-def _require_run_folder(attempt: Attempt) -> None:
+def _without_run_folder(attempt: Attempt) -> Outcome | None:
     hub, args = attempt.hub, attempt.job.args
-    if "host" in args and not Path(hub.home.root, folders.marker_of(Path(args["folder"]))).exists():
-        raise Invalid(
-            f"The node {hub.node.name!r}, a host of the platform {quoted(args['platform'])}, does "
-            "not see the workflow's run folder. Mount that there at the same path, or take the node "
-            "out of the platform's `hosts`."
-        )
+    if "host" not in args or Path(hub.home.root, folders.marker_of(Path(args["folder"]))).exists():
+        return None
+    error = (
+        f"The node {hub.node.name!r}, a host of the platform {quoted(args['platform'])}, does "
+        "not see the workflow's run folder. Mount that there at the same path, or take the node "
+        "out of the platform's `hosts`."
+    )
+    return Outcome("failed", {PASSED_OVER: [*args.get(PASSED_OVER, ()), args["host"]]}, error=error)
 
 
 async def _ask_platform(attempt: Attempt) -> Outcome:
