@@ -16,6 +16,7 @@ class Workflow(TypedDict):
     state: Literal["new", "running", "paused", "stalled", "stopped", "completed", "aborted"]
     reason: str | None
     node: str | None
+    stranded: NotRequired[str]
     run: int
     uuid: str
     mode: Literal["live", "simulation", "skip"]

@@ -7,8 +7,17 @@ import { counted } from "./core/words.js";
 import { ago, card, empty, jobLink, pageHead, pending } from "./parts/blocks.js";
 import { button, tabs } from "./parts/controls.js";
 import { act } from "./parts/overlays.js";
+import { prose } from "./parts/prose.js";
 import { badge } from "./parts/states.js";
 import { paged } from "./parts/tables.js";
+
+/** By the noun of a notice's kind, where its subject is shown. @type {Record<string, (subject: string) => string>} */
+const PLACES = {
+  schedule: (name) => href("schedules", "show", name),
+  workflow: (name) => href("workflows", name),
+  plan: () => href("batch", "plans"),
+  node: () => href("nodes"),
+};
 
 /** @param {string[]} path */
 export function inboxPage([view]) {
@@ -42,6 +51,8 @@ export function inboxPage([view]) {
 
 /** @param {Item<"inbox.list">} notice */
 function notice({ id, kind, subject, message, job, count, last, acknowledged, deliveries }) {
+  const [noun] = kind.split(".");
+  const place = PLACES[noun]?.(subject);
   const sent = deliveries.map(({ notifier, state, error }) =>
     h("p.hint", badge(state, `${notifier}: ${state}`), " ", error),
   );
@@ -50,8 +61,8 @@ function notice({ id, kind, subject, message, job, count, last, acknowledged, de
     { key: id, class: !acknowledged && "unread" },
     h(
       "div",
-      h("p.name", subject),
-      h("p.text", message),
+      h("p.name", place ? h("a", { href: place }, subject) : subject),
+      h("p.text", kind === "reminder" ? message : prose(message, { [noun]: subject, job })),
       h(
         "p.hint.actions",
         h("code", kind),

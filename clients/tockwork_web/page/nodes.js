@@ -44,32 +44,39 @@ function nodeCard(node) {
     [node.condemned && badge("condemned"), badge(node.state)],
     padded(
       node.overloaded && banner("warn", "It starts no job", node.overloaded),
-      meter("Slots", node.running, node.slots, `${node.running} of ${node.slots} in use`),
-      node.state !== "down" && load(/** @type {Readings} */ (node.readings)),
+      node.condemned && h("p", "It takes no workflow until it is restored."),
+      node.state === "standby"
+        ? h("p", "It answers reads, and takes over when the node that has its base folder ends.")
+        : node.state !== "down" && load(node),
       facts({
         Host: node.host,
         Address: node.url,
         Started: ago(node.started),
         Duties: duties.join(", "),
         "Last heard": node.state === "down" && ago(node.heard),
-        "Its jobs are lost at": moment(node.lost_at),
+        "Running jobs": node.state === "down" && node.running,
+        "They are lost at": node.running > 0 && moment(node.lost_at),
       }),
       may("admin") && node.state !== "standby" && controls(node),
     ),
   );
 }
 
-/** @param {Readings} readings */
-function load({ cpu_percent, virtual_memory, disk_usage }) {
+/** @param {HubNode} node */
+function load({ running, slots, readings }) {
+  const { cpu_percent, virtual_memory, disk_usage } = /** @type {Readings} */ (readings);
   const used = {
     Processors: cpu_percent,
     Memory: virtual_memory?.percent,
     Disk: disk_usage?.["/"].percent,
   };
-  return Object.entries(used).map(
-    ([label, percent]) =>
-      percent !== undefined && meter(label, percent, 100, `${Math.round(percent)}%`),
-  );
+  return [
+    meter("Slots", running, slots, `${running} of ${slots} in use`),
+    Object.entries(used).map(
+      ([label, percent]) =>
+        percent !== undefined && meter(label, percent, 100, `${Math.round(percent)}%`),
+    ),
+  ];
 }
 
 /** @param {HubNode} node */
@@ -85,9 +92,17 @@ function controls({ name, state, condemned }) {
   return actions(
     condemned
       ? button("Restore", null, () => act("node.restore", { name }))
-      : careful("Condemn", "node.condemn", "Its workflows move to other nodes."),
+      : careful(
+          "Condemn",
+          "node.condemn",
+          "It takes no new workflow. Those it has move to another node, if one can take them. Its running jobs go on.",
+        ),
     state === "up" &&
-      careful("Stop", "node.stop", "It ends gracefully. Only its own machine can start it again."),
+      careful(
+        "Stop",
+        "node.stop",
+        "Its running jobs go on. Only its own machine can start it again.",
+      ),
     state === "down" &&
       careful("Forget", "node.forget", "The jobs that it was running become lost."),
   );

@@ -16,12 +16,26 @@ def test_a_job_that_waits_says_why_and_is_cancelled_and_retried(page, hub):
     field(page, "State").select_option("queued")
     expect(rows(page, "Jobs")).to_have_text([re.compile("nobody.takes.this")])
     page.get_by_role("link", name="Why it waits").click()
-    expect(region(page, "Why a job is not running")).to_contain_text(hub.job.why(id=id)["advice"])
+    expect(region(page, "Why a job is not running")).to_contain_text(hub.job.why(id=id)["reason"])
     button(page, "Cancel").click()
     expect(region(page, f"Job {id}")).to_contain_text("cancelled")
     expect(page.get_by_text("No job matches")).to_be_visible()
     button(page, "Retry").click()
     expect(region(page, "Why a job is not running")).to_be_visible()
+
+
+@pytest.mark.xdist_group("slurm")
+def test_a_job_that_is_pending_in_slurm_says_so(slurm, serve, visitor, tmp_path):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/tockwork.toml").write_text(
+        '[job_types.later]\nargv = ["true"]\nrunner = "slurm"\ndirectives = {"--hold" = ""}'
+    )
+    served = serve()
+    id = served.client.job.submit(command="later")["id"]
+    until(lambda: served.client.job.why(id=id)["cause"] == "pending")
+    page = visitor.sign_in(served)
+    go(page, f"batch/jobs/{id}")
+    expect(region(page, "Why a job is not running")).to_contain_text("Slurm's queue")
 
 
 def test_a_log_is_live_and_is_text_and_each_attempt_has_its_own(page, hub, tmp_path):
@@ -74,16 +88,21 @@ def test_a_failed_plan_shows_its_steps_and_is_resumed(page, hub):
 def test_a_notice_arrives_and_is_acknowledged(page, hub):
     hub.inbox.ack(all=True)
     go(page, "inbox")
-    hub.job.submit(command="notify", args={"message": MARKUP})
-    notice = page.get_by_role("listitem").filter(has_text=MARKUP)
+    message = f"{MARKUP} call job.retry at 2030-01-01T00:00:00+00:00"
+    hub.job.submit(command="notify", args={"message": message})
+    notice = page.get_by_role("listitem").filter(has_text=message)
     button(notice, "Acknowledge").click()
     expect(notice).to_have_count(0)
     page.get_by_role("link", name="All", exact=True).click()
     expect(notice).to_be_visible()
 
 
-def test_a_node_is_set_up_and_condemned_and_restored(serve, visitor):
-    served = serve(node="north")
+def test_a_node_on_postgresql_is_set_up_and_condemned_and_restored(serve, visitor, postgres):
+    served = serve(node="north", database=postgres.new_database())
+    served.client.workflow.put(
+        name="flow", definition={"graph": "a", "tasks": {"a": {"script": "true"}}}
+    )
+    served.client.workflow.play(name="flow", paused=True)
     page = visitor.sign_in(served)
     go(page, "settings")
     field(page, "Slots").fill("99999")
@@ -96,6 +115,9 @@ def test_a_node_is_set_up_and_condemned_and_restored(serve, visitor):
     expect(region(page, "north")).to_contain_text("0 of 3 in use")
     button(page, "Condemn").click()
     button(page.get_by_role("dialog"), "Condemn").click()
+    go(page, "workflows/flow")
+    expect(region(page, "It waits to move")).to_contain_text("'north', is condemned")
+    page.go_back()
     button(page, "Restore").click()
     until(lambda: served.client.node.list()["items"][0]["condemned"] is None)
 

@@ -136,6 +136,27 @@ def test_a_run_in_the_history_opens_its_job(page, hub):
     expect(region(page, f"Job {oldest}")).to_be_visible()
 
 
+def test_advice_has_times_for_people_and_buttons_for_its_calls(page, hub, tmp_path):
+    select(page, hub, command="shell", args={"script": f"cat {tmp_path}/flour"})
+    job = hub.clockwork.fire(name="Audit")["job"]
+    standing = region(page, "How it stands")
+    expect(standing).to_contain_text(f"Read the log of job {job}, mend the cause, then use Retry.")
+    expect(standing).to_contain_text(re.compile(r"manual run of \w{3} \d+ \w{3,4} [\d:]+ \(job"))
+    (tmp_path / "flour").touch()
+    button(standing, "Retry").click()
+    button(page.get_by_role("dialog"), "Retry").click()
+    expect(rows(page, "Runs")).to_contain_text("succeeded")
+
+
+def test_run_now_says_when_the_run_is_skipped(page, hub):
+    select(page, hub, command="nobody.takes.this", while_busy="skip")
+    hub.clockwork.fire(name="Audit")
+    button(page, "Run now").click()
+    expect(page.get_by_role("status")).to_contain_text("Skipped")
+    go(page, "nodes")
+    expect(page.get_by_role("status")).to_be_empty()
+
+
 def test_a_schedule_is_paused_resumed_and_deleted(page, hub):
     select(page, hub, name=f"a/b #1 100% {MARKUP}")
     on = field(page, "On")
@@ -218,6 +239,9 @@ def test_a_standby_says_that_it_is_read_only_until_it_takes_over(serve, visitor)
     expect(region(page, "This page is read-only")).to_contain_text("The node first")
     expect(rows(page, "Schedules")).to_contain_text("Audit")
     expect(button(page, "New")).to_have_count(0)
+    go(page, "nodes")
+    expect(region(page, "second")).to_contain_text("takes over when")
+    page.go_back()
     first.stop()
     expect(button(page, "New")).to_be_visible()
     expect(region(page, "This page is read-only")).to_have_count(0)

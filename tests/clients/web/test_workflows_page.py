@@ -103,11 +103,26 @@ def test_a_stall_shows_its_cause_and_a_trigger_mends_it(page, show, tmp_path):
     expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
 
 
+def test_a_stalls_notice_has_buttons_that_ask_first(page, hub, show):
+    name = show(one_task("false"), paused=False)
+    go(page, "inbox")
+    notice = page.get_by_role("listitem").filter(has_text=name)
+    button(notice, "Set succeeded").click()
+    expect(notice).not_to_contain_text("{")
+    expect(page.get_by_role("dialog")).to_contain_text(f"1/a of {name}")
+    button(page.get_by_role("dialog"), "Set succeeded").click()
+    notice.get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
+
+
 def test_a_workflow_is_paused_its_task_killed_and_set_and_it_is_stopped(page, hub, show):
     name = show(one_task("sleep 100"), paused=False)
     expect(box(page, "1/a, running")).to_be_visible()
     button(page, "Pause").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("paused")
+    hub.workflow.put(name=name, source=one_task("sleep 99"))
+    button(region(page, "A newer definition is stored"), "Reload").click()
+    expect(region(page, "A newer definition is stored")).to_have_count(0)
     choose(page, "1/a", "Kill")
     expect(box(page, "1/a, failed")).to_be_visible()
     choose(page, "1/a", "Set succeeded")

@@ -17,6 +17,7 @@ import {
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, askFirst } from "../parts/overlays.js";
+import { prose } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { selectable, table } from "../parts/tables.js";
 import { jobLog } from "./log.js";
@@ -28,14 +29,17 @@ let chosen = { job: 0, attempt: 0 };
 export function jobDetail(id) {
   const { data: job, error } = look("job.get", { id });
   if (!job) return detail(`Job ${id}`, null, href("batch"), pending(error));
+  const isOpen = job.state === "queued" || job.state === "running";
   const attempt = (chosen.job === id && chosen.attempt) || job.attempt;
   return [
     detail(
       `Job ${id}`,
       badge(job.state),
       href("batch"),
-      job.state === "queued" && whyItWaits(id),
-      job.error && banner(job.state === "cancelled" ? "calm" : "bad", "How it ended", job.error),
+      isOpen && whyItWaits(id),
+      !isOpen &&
+        job.error &&
+        banner(job.state === "cancelled" ? "calm" : "bad", "How it ended", job.error),
       may("operate") && controls(job),
       facts({
         Command: h("code", job.command),
@@ -54,10 +58,12 @@ export function jobDetail(id) {
   ];
 }
 
-/** @param {number} id */
+/** A job that counts as running may wait too: in Slurm, or on a node that is down. @param {number} id */
 function whyItWaits(id) {
   const why = look("job.why", { id }, { every: 5000 }).data;
-  return why && banner("warn", "Why a job is not running", why.reason, why.advice);
+  if (!why || why.cause === "running" || why.cause === "succeeded") return null;
+  const sentences = [why.reason, why.advice].map((text) => prose(text, { job: id }));
+  return banner("warn", "Why a job is not running", ...sentences);
 }
 
 /** @param {Job} job */

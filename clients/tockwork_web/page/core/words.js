@@ -58,9 +58,3 @@ export const took = (span) => (span.started ? duration(secondsOf(span)) : "");
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-/** The Hub's sentences, with their times as people write them. @param {string} text */
-export const prose = (text) =>
-  text.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d\d:\d\d/g, (time) =>
-    Date.parse(time) ? wallTime(time) : time,
-  );

@@ -26,7 +26,7 @@ export function closeDialog() {
 }
 
 /** @param {string} question @param {string} text @param {string} verb @param {() => Promise<unknown>} proceed */
-export function askFirst(question, text, verb, proceed) {
+export function askFirst(question, text, verb, proceed, style = "primary danger") {
   const agree = () => {
     closeDialog();
     return proceed();
@@ -35,12 +35,14 @@ export function askFirst(question, text, verb, proceed) {
     h("p", text),
     actions(
       button("Cancel", null, closeDialog, { autofocus: true }),
-      button(verb, null, agree, { class: "primary danger" }),
+      button(verb, null, agree, { class: style }),
     ),
   ]);
 }
 
-/** Bad news stays until it is dismissed, or the next call. @param {"good" | "warn" | "bad"} tone @param {string} text */
+export const clearMessages = () => messages.clear();
+
+/** Bad news stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text */
 export function tell(tone, text) {
   messages.set(text, tone);
   if (tone === "good") setTimeout(() => messages.delete(text) && redraw(), GOOD_NEWS_LASTS);

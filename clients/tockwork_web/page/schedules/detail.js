@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { go, href } from "../core/route.js";
-import { counted, prose, secondsOf, took, wallTime } from "../core/words.js";
+import { counted, secondsOf, took, wallTime } from "../core/words.js";
 import {
   banner,
   card,
@@ -18,7 +18,8 @@ import {
   twoLines,
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
-import { act, askFirst } from "../parts/overlays.js";
+import { act, askFirst, tell } from "../parts/overlays.js";
+import { prose } from "../parts/prose.js";
 import { badge, shapeOf, toneOf } from "../parts/states.js";
 import { paged, table } from "../parts/tables.js";
 import { MISSED, WHILE_BUSY } from "./draft.js";
@@ -40,17 +41,27 @@ export function scheduleDetail(name) {
       href("schedules"),
       h("p", `${schedule.words} (${schedule.zone}), runs `, h("code", schedule.command)),
       may("operate") && controls(schedule),
-      why &&
-        banner(
-          TROUBLES.includes(why.cause) ? "warn" : "calm",
-          "How it stands",
-          prose(why.reason),
-          why.advice,
-        ),
+      why && standing(name, why),
     ),
     runs,
     may("operate") ? editor(schedule, schedule.zone) : definition(schedule),
   ];
+}
+
+/** @param {string} schedule @param {Result<"clockwork.why">} why */
+function standing(schedule, { cause, reason, advice }) {
+  const job = advice.match(/of job (\d+)/) ?? reason.match(/\(job (\d+)\)/);
+  const about = { schedule, job: job && Number(job[1]) };
+  const tone = TROUBLES.includes(cause) ? "warn" : "calm";
+  return banner(tone, "How it stands", prose(reason, about), prose(advice, about));
+}
+
+/** While busy may hold a firing back, or skip it. @param {string} name */
+async function fire(name) {
+  const run = await act("clockwork.fire", { name });
+  if (run?.outcome === "skipped") tell("warn", `Skipped: the last run of ${name} is still busy.`);
+  else if (run?.outcome === "waiting") tell("good", `${name} starts when its last run ends.`);
+  else if (run) tell("good", `Fired ${name}.`);
 }
 
 /** @param {Schedule} schedule */
@@ -66,7 +77,7 @@ function controls({ name, paused }) {
       remove,
     );
   return actions(
-    button("Run now", "bolt", () => act("clockwork.fire", { name }, `Fired ${name}.`)),
+    button("Run now", "bolt", () => fire(name)),
     paused
       ? button("Resume", "play", () => act("clockwork.resume", { name }), { key: "pause" })
       : button("Pause", "pause", () => act("clockwork.pause", { name }), { key: "pause" }),

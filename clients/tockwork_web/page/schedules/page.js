@@ -75,7 +75,7 @@ const scheduleTable = (schedules, selected, usualZone) =>
         each.next && h("div.hint.instead", `Next: ${wallTime(each.next)}`),
       ],
       "Next time": nextTime,
-      "Last run": ({ last }) => (last ? badge(last.outcome) : h("span.hint", "None yet")),
+      "Last run": ({ last }) => (last ? badge(last.outcome) : h("span.hint", "None\u00a0yet")),
     },
   );
 

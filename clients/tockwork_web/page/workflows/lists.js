@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { took } from "../core/words.js";
 import { card, empty, jobLink, moment, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, select } from "../parts/controls.js";
+import { prose, withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { openTaskMenu } from "./task-menu.js";
@@ -61,7 +62,7 @@ const taskTable = (workflow, tasks) =>
       State: ({ state, held, error, waits_for }) =>
         twoLines(
           actions(badge(state), held && badge("held")),
-          error ?? (waits_for && `for ${waits_for}`),
+          error ?? (waits_for && `for ${withTimes(waits_for)}`),
         ),
       Try: (task) => task.try,
       Started: (task) => twoLines(moment(task.started), took(task)),
@@ -70,16 +71,30 @@ const taskTable = (workflow, tasks) =>
   );
 
 /** @param {Workflow} workflow */
-export function eventsCard({ name }) {
+export function eventsCard({ name, owed }) {
   const { data, error, pager } = paged("workflow.events", { name, newest_first: true, limit: 50 });
   const rows = data?.items.length
-    ? eventTable(data.items)
+    ? eventTable(name, data.items)
     : empty("lines", "Nothing has happened yet", "Once it plays, each step is recorded here.");
-  return card("Events", h("span.hint", "Newest first"), data ? rows : pending(error), pager);
+  const left = owed?.count && badge("waiting", `Handlers and mails to do: ${owed.count}`);
+  return card(
+    "Events",
+    [left || null, h("span.hint", "Newest first")],
+    data ? rows : pending(error),
+    pager,
+  );
 }
 
-/** @param {Array<Item<"workflow.events">>} events */
-const eventTable = (events) =>
+/** What went wrong stands out from the steps that went well. @param {string} event */
+function eventName(event) {
+  if (/(^| )failed$|^abort$/.test(event)) return badge("failed", event);
+  return /(^| )(stall|stranded|timeout|late|retry|warning|critical)$/.test(event)
+    ? badge("stalled", event)
+    : h("span.name", event);
+}
+
+/** @param {string} workflow @param {Array<Item<"workflow.events">>} events */
+const eventTable = (workflow, events) =>
   table(
     "Events",
     events,
@@ -87,7 +102,10 @@ const eventTable = (events) =>
     {
       Time: ({ time }) => moment(time),
       Event: ({ time, event, id, message }) => [
-        twoLines([id, " ", h("span.name", event)], message),
+        twoLines(
+          [id, " ", eventName(event)],
+          message && (id ? withTimes(message) : prose(message, { workflow })),
+        ),
         h("div.hint.instead", moment(time)),
       ],
       Job: ({ job }) => jobLink(job),

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { go, href } from "../core/route.js";
-import { ago, banner, card, empty, pageHead, pending, twoLines } from "../parts/blocks.js";
+import { ago, card, empty, pageHead, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, select, tabs } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
@@ -12,7 +12,7 @@ import { paged, selectable, table } from "../parts/tables.js";
 import { broadcastsCard } from "./broadcasts.js";
 import { graphCard } from "./graph.js";
 import { eventsCard, tasksCard } from "./lists.js";
-import { openTaskMenu } from "./task-menu.js";
+import { standing } from "./standing.js";
 
 /** @type {Record<string, (workflow: Workflow) => View>} */
 const VIEWS = {
@@ -21,7 +21,6 @@ const VIEWS = {
   Broadcasts: broadcastsCard,
   Events: eventsCard,
 };
-const MOST_CULPRITS = 8;
 const STOPS = [
   ["clean", "Let its running jobs end first"],
   ["now", "Stop now, and leave its jobs running"],
@@ -86,7 +85,7 @@ function workflowPage(name, view) {
       [h("a", { href: href("workflows") }, "Workflows"), ` · run ${run}`, node && ` · on ${node}`],
       may("operate") && controls(workflow),
     ),
-    trouble(workflow),
+    standing(workflow),
     h(
       "div.spread",
       tabs(
@@ -97,26 +96,6 @@ function workflowPage(name, view) {
     ),
     h("div", { key: `${name} ${here}` }, VIEWS[here](workflow)),
   ];
-}
-
-/** @param {Workflow} workflow */
-function trouble({ name, state }) {
-  if (state !== "stalled" && state !== "aborted") return null;
-  const why = look("workflow.why", { name }).data;
-  const active = look("workflow.tasks", { name, active: true }).data?.items ?? [];
-  const culprits = active
-    .filter(({ incomplete }) => incomplete)
-    .slice(0, MOST_CULPRITS)
-    .map(({ id }) => [
-      " ",
-      button(id, null, () => openTaskMenu(name, id), { class: "plain" }),
-      " ",
-    ]);
-  const advice = culprits.length
-    ? ["Read the log, mend the cause, and trigger it again:", culprits]
-    : why?.advice;
-  const title = state === "stalled" ? "Why it has stalled" : "Why it was aborted";
-  return why && banner(state === "stalled" ? "warn" : "bad", title, why.reason, advice);
 }
 
 /** @param {Workflow} workflow */

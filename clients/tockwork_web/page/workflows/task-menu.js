@@ -7,6 +7,7 @@ import { look } from "../core/live.js";
 import { jobLink } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { openBroadcast } from "./broadcasts.js";
 import { partsOf } from "./layout.js";
@@ -26,7 +27,7 @@ export function openTaskMenu(name, id) {
         task?.held && badge("held"),
         jobLink(job),
       ),
-      h("p.text", why.data?.reason ?? why.error?.message),
+      h("p.text", why.data ? withTimes(why.data.reason) : why.error?.message),
       h(
         "div.menu",
         may("operate") && steering(name, id, task),

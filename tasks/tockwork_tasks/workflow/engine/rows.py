@@ -96,6 +96,7 @@ class RunRow:
             "state": self.state,
             "reason": self.reason,
             "node": self.node,
+            **({"stranded": self.stranded} if self.is_live and self.stranded else {}),
             "run": self.number,
             "uuid": self.uuid,
             "mode": self.mode,
