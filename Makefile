@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench test lint lock
+.PHONY: run test lint check-install bench chaos chaos-short chaos-planted lock
+
+# Ctrl-C stops it. The base folder is .home, which git ignores.
+PORT ?= 8750
+run: .venv/run.installed
+	@$(BIN)/python scripts/demo.py .home $(PORT)
 
 test: .venv/dev.installed
 	$(BIN)/pytest -q -n 4
@@ -14,19 +19,16 @@ lint: .venv/dev.installed node_modules/.installed
 	$(BIN)/python scripts/page_types.py > node_modules/.tasks.d.ts
 	npm run --silent lint
 
+check-install: .venv/dev.installed
+	scripts/check-install
+
 # ROWS="single firing --quick" chooses; see docs/performance.md.
 bench: .venv/dev.installed .peers/installed
 	$(BIN)/python -m benchmarks $(ROWS)
 
-.peers/installed: requirements/peers.txt
-	$(PYTHON) -m venv .peers
-	.peers/bin/pip install -q --require-hashes -r $<
-	touch $@
-
 # docs/chaos.md has the method. Needs PostgreSQL's server.
 SEED ?= 1
 FAULTS ?= 1000
-.PHONY: chaos chaos-short chaos-planted
 chaos: .venv/dev.installed
 	$(BIN)/python -m chaos --seed $(SEED) --faults $(FAULTS)
 
@@ -51,11 +53,10 @@ lock:
 	$(BIN)/pip install -q --no-deps -e .
 	touch $@
 
-# Ctrl-C stops it. The base folder is .home, which git ignores.
-PORT ?= 8750
-.PHONY: run
-run: .venv/run.installed
-	@$(BIN)/python scripts/demo.py .home $(PORT)
+.peers/installed: requirements/peers.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install -q --require-hashes -r $<
+	touch $@
 
 # Needs Node.js 20. Only `lint` does.
 node_modules/.installed: package-lock.json
