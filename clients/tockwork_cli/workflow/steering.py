@@ -21,10 +21,7 @@ mode_option = click.option(
 @json_option
 def put(source: Source, name: str | None, as_json: bool) -> None:
     """Store a workflow on the Hub. `play` starts it."""
-    workflow = source.put(connect(), name or source.name)
-    print_workflow(workflow)
-    if workflow["reload_pending"] and not as_json:
-        tell("Its run keeps the old definition until `tockwork workflow reload`.")
+    print_workflow(source.put(connect(), name or source.name))
 
 
 def _flag(name: str, words: str) -> click.Option:

@@ -149,6 +149,13 @@ async def test_later_cycles_of_a_task_wait_for_its_first_if_only_that_has_a_pare
     assert await submits(flow) == {"1/install": 1, "1/a": 1, "2/a": 1, "3/a": 1}
 
 
+async def test_a_suicide_trigger_from_before_the_initial_point_counts_as_met(live):
+    graph = {"P1": "a? => b; a[-P1]:fail? => !b"}
+    flow = await Workflow(live).start(graph, "", cycles(2), play=SKIP)
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 1, "1/b": 0, "2/a": 1, "2/b": 1}
+
+
 async def test_a_triggered_task_whose_parent_in_the_group_fails_stalls_the_run(live):
     runtime = "[[a]]; [[[skip]]]; outputs = failed"
     flow = await Workflow(live).start("a? & x => b; y => x", runtime, play=PAUSED)
@@ -174,8 +181,13 @@ async def test_a_stopped_run_lets_its_job_end_and_goes_on_later(live, gate, mode
     assert await submits(flow) == {"1/a": 1, "1/b": 1}
 
 
-async def test_a_run_stops_once_after_the_task_that_was_named(live):
-    flow = await Workflow(live).start({"P1": "b[-P1] => a => b"}, "", cycles(3), play=PAUSED)
+@pytest.mark.parametrize("ending", ["succeeded", "failed"])
+async def test_a_run_stops_once_after_the_task_that_was_named(live, ending):
+    graph, runtime = (
+        {"P1": f"b[-P1] => a?; a:{ending}? => b"},
+        f"[[a]]; [[[skip]]]; outputs = {ending}",
+    )
+    flow = await Workflow(live).start(graph, runtime, cycles(3), play=PAUSED)
     await flow.stop(after="2/a")
     await flow.play()
     assert await flow.outcome() == "stopped"

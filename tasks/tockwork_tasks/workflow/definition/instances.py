@@ -33,7 +33,7 @@ class Instance:
     prerequisites: tuple[Condition[Output], ...]
     """It may run once all are met. Siblings in a family share the same objects."""
     suicide: Condition[Output] | None
-    """It is removed once this is met."""
+    """It is removed once this is met, which it is from the start if it lies before the run."""
     xtriggers: tuple[str, ...]
     parents: tuple[Output, ...]
     """The outputs that can be relied on to make it: not absolute or sequential ones."""
@@ -118,7 +118,7 @@ class Instances:
             labels.append(found.clock_trigger)
         return Instance(
             prerequisites=tuple(prerequisites),
-            suicide=AllOf(suicide) if suicide else None,
+            suicide=AllOf(suicide) if removals else None,
             xtriggers=tuple(dict.fromkeys(labels)),
             parents=parents,
             furthest=max([point, *(each.furthest for each in waits)]),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
 from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
-from tockwork_tasks.workflow.definition.names import SUCCEEDED
 from tockwork_tasks.workflow.engine import effective, journal, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
@@ -116,7 +115,7 @@ def finish(run: Run, task: TaskRow, state: str) -> None:
     task.state, task.gate, task.ended, task.spawned = state, Gate.INCOMPLETE, run.tx.now, True
     complete(run, task, state)
     leave_if_complete(run, task)
-    if (row := run.row).stop_task == task.id and state == SUCCEEDED:
+    if (row := run.row).stop_task == task.id:
         row.stop_task = None
         if row.is_live:
             row.state, row.stopping = "running", True
@@ -192,12 +191,13 @@ def _tell_every_cycle(run: Run, children: list[Child], news: Output) -> None:
 
 
 def _tell(run: Run, task: TaskRow, child: Child, news: Output) -> None:
-    if not child.suicide:
+    condition = run.flow.instance(task.name, task.point).suicide if task.gate else None
+    if not child.suicide and condition != AllOf(()):
         if task.missed:
             task.missed = [each for each in task.missed if Output(*each) != news] or None
         if task.gate == Gate.PREREQUISITES:
             run.agenda.append((task, news))
-    elif task.gate and (condition := run.flow.instance(task.name, task.point).suicide):
+    elif condition:
         run.read_ahead((each.point, each.task) for each in leaves(condition))
         if is_met(condition, set(filter(run.has, leaves(condition)))):
             leave(run, task, f"A suicide trigger removed it, after {news.task}:{news.output}.")

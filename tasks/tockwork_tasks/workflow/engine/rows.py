@@ -50,7 +50,7 @@ class RunRow:
     root: str | None = None  # where its folder is, if not in whichever base folder serves it
     stranded: str | None = None  # why it cannot leave a node that it should
     stop_after: int | None = None
-    stop_task: str | None = None  # the instance whose success stops it
+    stop_task: str | None = None  # the instance whose end stops it
     hold_after: int | None = None
     base: int | None = None  # the oldest active point, or the last one that was
     runahead: int | None = None  # the last point that may run, before future offsets

@@ -94,7 +94,7 @@ def unstarted(run: RunView) -> list[str]:
     ids = [f"{run.flow.spell(point)}/{name}" for point, name in new[:MOST_NAMED]]
     more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
     call = _call(run, "set", ids=ids, prerequisites=["all"])
-    text = f"A new task without parents does not start by itself. Start it with {call}{more}."
+    text = f"A new definition starts no parentless task by itself. To do so, call {call}{more}."
     return [text] if new else []
 
 
