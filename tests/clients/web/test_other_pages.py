@@ -165,6 +165,7 @@ def places(served):
         f"batch/jobs/{waiting}": "Why a job is not running",
         "workflows": "paused",
         "workflows/flow": "Cycle 1",
+        "workflows/gone": "WorkflowsThis cannot be shown",
         "inbox": "Look.",
         "nodes": "Slots",
         "settings": "Kill grace",

@@ -75,14 +75,15 @@ const counts = ({ counts = {} }) =>
 /** @param {string} name @param {string} view */
 function workflowPage(name, view) {
   const { data: workflow, error } = look("workflow.get", { name });
-  if (!workflow) return pending(error);
+  const back = h("a", { href: href("workflows") }, "Workflows");
+  if (!workflow) return [error && pageHead(name, back), pending(error)];
   const names = Object.keys(VIEWS);
   const here = names.find((each) => each.toLowerCase() === view) ?? "Graph";
   const { run, node, state } = workflow;
   return [
     pageHead(
       [name, badge(state)],
-      [h("a", { href: href("workflows") }, "Workflows"), ` · run ${run}`, node && ` · on ${node}`],
+      [back, ` · run ${run}`, node && ` · on ${node}`],
       may("operate") && controls(workflow),
     ),
     standing(workflow),
