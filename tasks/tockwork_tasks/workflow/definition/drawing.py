@@ -1,11 +1,13 @@
 """The graph over a range of cycle points, as nodes and edges, DOT or Mermaid."""
 
+from collections import Counter
 from functools import cache
 from heapq import merge
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, TooLarge
+from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.model import Dependency
 
@@ -25,23 +27,15 @@ class Drawing(NamedTuple):
 def draw(definition: Definition, start: str | None = None, stop: str | None = None) -> Drawing:
     """As in Cylc, it shows the later instances that tasks wait for, and no suicide triggers."""
     first, last = _range(definition, start, stop)
-    names: dict[object, list[str]] = {sequence: [] for sequence in definition.sequences}
+    names: dict[Sequence, list[str]] = {sequence: [] for sequence in definition.sequences}
     for task in definition.tasks.values():
         for sequence in task.sequences:
             names[sequence].append(task.name)
-    points = {
-        sequence: list(islice(sequence.points(first, last), MAX_DRAWN + 1))
-        for sequence in definition.sequences
-        if names[sequence]
-    }
     arrows = [each for each in definition.dependencies if not each.suicide]
-    size = sum(len(points[sequence]) * len(names[sequence]) for sequence in points)
-    size += sum(len(points.get(each.sequence, ())) * _edge_count(each) for each in arrows)
-    if size > MAX_DRAWN:
-        raise TooLarge(
-            f"The graph has more than {MAX_DRAWN:,} nodes and edges. "
-            "Ask for fewer cycles with start and stop."
-        )
+    sizes = Counter({sequence: len(tasks) for sequence, tasks in names.items()})
+    for arrow in arrows:
+        sizes[arrow.sequence] += _edge_count(arrow)
+    points = _points(+sizes, first, last)
     nodes = {(point, name) for each in points for point in points[each] for name in names[each]}
     edges = {
         (parent, (point, target))
@@ -55,6 +49,20 @@ def draw(definition: Definition, start: str | None = None, stop: str | None = No
     spell = cache(definition.cycling.format)
     ids = {node: f"{spell(node[0])}/{node[1]}" for node in sorted(nodes)}
     return Drawing(list(ids.values()), [(ids[one], ids[other]) for one, other in sorted(edges)])
+
+
+def _points(sizes: Counter[Sequence], first: int, last: int) -> dict[Sequence, list[int]]:
+    """The points of each sequence, given how many nodes and edges it draws at one."""
+    points, room = {}, MAX_DRAWN
+    for sequence, size in sizes.items():
+        points[sequence] = list(islice(sequence.points(first, last), room // size + 1))
+        room -= len(points[sequence]) * size
+        if room < 0:
+            raise TooLarge(
+                f"The graph has more than {MAX_DRAWN:,} nodes and edges. "
+                "Ask for fewer cycles with start and stop."
+            )
+    return points
 
 
 def _range(definition: Definition, start: str | None, stop: str | None) -> tuple[int, int]:

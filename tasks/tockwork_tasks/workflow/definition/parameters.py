@@ -16,7 +16,7 @@ Values = Mapping[str, int | str]
 
 _GROUP = re.compile(r"<([^<>]*)>")
 _USE = re.compile(r"(\w+)(?:=([\w\-+%@]+)|([+-][0-9]{1,9}))?")
-_TOO_WIDE = re.compile(r"%\(\w*\)[-+#0 ]*(?:\d*\.)?\d{4}")
+_TOO_WIDE = re.compile(r"%(?:\(\w*\))?[-+#0 ]*(?:\d*\.)?\d{4}")
 
 
 class _Use(NamedTuple):
@@ -29,7 +29,7 @@ class _Use(NamedTuple):
 
 def interpolated(template: str, values: Values) -> str | None:
     """The template with each `%(name)s` filled in; None if it is no such template."""
-    if "%(" not in template or _TOO_WIDE.search(template):
+    if "%(" not in template or _TOO_WIDE.search(template.replace("%%", "")):
         return None
     try:
         return template % values

@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.reader.tree import Place, Section, Setting
 
 DEFAULT_QUEUE = "default"
 
-_SPECIAL = re.compile(r"([^()]+?)\s*(?:\((.*)\))?", re.DOTALL)
+_SPECIAL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 
 
 def workflow_cycling(tree: Section, now: float) -> Cycling:
@@ -130,7 +130,7 @@ class Rosters:
             with at(setting.place):
                 if not (match := _SPECIAL.fullmatch(item)):
                     raise Invalid(f"{quoted(item)} is neither a name nor name(value).")
-                names = [name for name, _ in self._parameters.expand(match[1])]
+                names = [name for name, _ in self._parameters.expand(match[1].rstrip())]
             for name in names:
                 if name not in self._runtime and name not in self._graph_tasks:
                     unknown.append(name)

@@ -9,6 +9,7 @@ from tockwork_server.errors import Invalid, quoted
 
 Path = tuple[str, ...]
 
+_LONG_WORD = re.compile(r"(?<!\S)(\S{1000})\S+")
 _NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|\{[^{}]*\}|[^,])++")
 
 
@@ -23,7 +24,8 @@ class Place(NamedTuple):
         return f"{self.file}, line {self.line}" if self.line else self.file
 
     def say(self, cause: str) -> str:
-        """A message about this place."""
+        """A message about this place. What it quotes of the file may be of any length."""
+        cause = _LONG_WORD.sub(r"\1...", cause)
         if self.rendered is None:
             return f"{self}: {cause}"
         return f"{self}: {cause} The line renders as {quoted(self.rendered.strip(), 200)}."

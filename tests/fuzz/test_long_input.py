@@ -1,0 +1,44 @@
+"""Input within the limits that would take minutes, or gigabytes, if it were read carelessly."""
+
+import pytest
+
+from tests.fuzz.campaign import watchdog
+from tests.support.definitions import flow, refusal
+from tockwork_server.errors import TooLarge
+from tockwork_tasks.broadcast.evaluated import evaluated
+from tockwork_tasks.workflow.definition.drawing import draw
+
+LONG = 300_000
+
+
+def test_a_special_task_with_a_long_gap_is_read():
+    special = f"[[special tasks]]; sequential = a{' ' * LONG}b"
+    with watchdog():
+        [warning] = flow("a", "[[a]]", special).warnings
+    assert "No task or family is called a " in warning
+
+
+@pytest.mark.parametrize("line", ["<<" + "a" * LONG, "<<a " * LONG], ids=["word", "many"])
+def test_a_script_that_ends_in_a_long_here_document_line_is_read(line):
+    with watchdog():
+        assert evaluated([f"eval $X\ncat {line}"], []) == ({"X"}, set())
+
+
+def test_a_template_cannot_pad_a_name_to_a_gigabyte():
+    message = refusal("a<m>", parameters="m = 1; [[templates]]; m = %999999999s%(m)s")
+    assert "does not fit the parameter m" in message
+
+
+def test_a_graph_of_many_long_recurrences_is_refused_before_all_are_listed():
+    scheduling = "cycling mode = integer; initial cycle point = 1; final cycle point = 100000000"
+    definition = flow(
+        {f"{n}/P1": "a => b => c => d => e => f" for n in range(1, 200)}, "", scheduling
+    )
+    with watchdog(), pytest.raises(TooLarge, match="more than 500,000 nodes and edges"):
+        draw(definition)
+
+
+def test_a_message_does_not_repeat_the_whole_of_a_long_name():
+    message = refusal(f"{'a' * LONG}:finish? => b")
+    assert message.endswith("Remove the ?.")
+    assert len(message) < 2000
