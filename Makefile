@@ -39,6 +39,12 @@ PLANT ?= forget-status
 chaos-planted: .venv/dev.installed
 	$(BIN)/python -m chaos --seed $(SEED) --faults 6 --only sqlite --plant $(PLANT)
 
+# The tests of tests/fuzz, with other inputs for each SEED, and TIMES as many.
+TIMES ?= 30
+.PHONY: fuzz
+fuzz: .venv/dev.installed
+	FUZZ_SEED=$(SEED) FUZZ_TIMES=$(TIMES) $(BIN)/pytest -q -s --timeout=0 tests/fuzz
+
 # Needs uv. Pins every dependency, with its hashes, for all platforms.
 LOCK := uv pip compile -q pyproject.toml --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate
