@@ -27,7 +27,7 @@ _TIMES = {
 }
 _WORKFLOWS = {
     "task": "a ¦ b ¦ c ¦ d ¦ e ¦ g ¦ h ¦ p<m> ¦ q<m,k>",
-    "left": "«task» ¦ «task» ¦ «task»[«offset»] ¦ «task»[«offset»] ¦ «left» & «left» ¦ «odd left» ¦ "
+    "left": "«task» ¦ @clock ¦ «task»[«offset»] ¦ «task»[«offset»] ¦ «left» & «left» ¦ «odd left» ¦ "
     "(«left» | «left»)",
     "odd left": "F:succeed-all ¦ F[«offset»]:finish-any ¦ o? ¦ o:fail? ¦ a:x ¦ a:start ¦ p<m-1> ¦ "
     "p<m=«n»> ¦ @clock ¦ @wall_clock ¦ o:expired? ¦ o:submit-fail? ¦ r<m+«n»>",
@@ -41,20 +41,27 @@ _WORKFLOWS = {
     "anchor": "^ ¦ $ ¦ «point» ¦ +«step» ¦ ^+«step» ¦ $-«step» ¦ «short» ¦ «point»-«step»+«step»",
     "offset": "-«step» ¦ -«step» ¦ +«step» ¦ ^ ¦ ^+«step» ¦ «point» ¦ -«step»-«step»",
     "duration": "PT«n»H ¦ P«n»D ¦ PT«n»M ¦ P«n»M ¦ P«n»Y ¦ P«n»W ¦ P«n»M«n»DT«n»H ¦ PT«n»S ¦ PT0.5H",
+    "delay": "PT0S ¦ «duration» ¦ «duration» ¦ P9999Y ¦ P«n»99999999D",
     "parameter": "1..2 ¦ 1..3 ¦ «n»..9 ¦ -1..5..«n» ¦ 1, 2, «n» ¦ 1, two",
     "extra": " ¦  ¦ runahead limit = P«n» ¦ runahead limit = «step» ¦ stop after cycle point = «anchor» "
     "¦ hold after cycle point = «point» ¦ [[special tasks]]\nsequential = a, F ¦ "
-    "[[special tasks]]\nclock-expire = a(«duration»)\nclock-trigger = b(-«duration») ¦ "
+    "[[special tasks]]\nclock-expire = a(-«delay»)\nclock-trigger = b(«delay») ¦ "
     "[[queues]]\n[[[one]]]\nlimit = «n»\nmembers = F, p<m>",
     "template": " ¦  ¦  ¦  ¦  ¦ m = _m%(m)0«n»d ¦ k = _%(k)s ¦ m = _%(m)«conversion»",
     "conversion": "s ¦ +«n».«n»f ¦ c ¦ «n»x ¦ .«n»r ¦ *d",
     "completion": "succeeded ¦ x ¦ succeeded and «completion» ¦ («completion» or failed) ¦ expired",
     "own": " ¦  ¦ completion = «completion» ¦ inherit = None, F ¦ inherit = F, root ¦ "
-    "execution retry delays = «n»*«duration», PT1S",
-    "flow": "[scheduler]\nallow implicit tasks = True\n«scheduler»\n[task parameters]\n"
+    "execution time limit = «delay» ¦ run mode = skip",
+    "simulated": "default run length = «delay» ¦ speedup factor = «n» ¦ speedup factor = 1e-300 ¦ "
+    "default run length = PT0S\nfail cycle points = all\nfail try 1 only = False",
+    "timeout": "stall ¦ workflow ¦ inactivity ¦ restart",
+    "flow": "[scheduler]\nallow implicit tasks = True\n«scheduler»\n"
+    "[[events]]\n«timeout» timeout = «delay»\n[task parameters]\n"
     "m = «parameter»\nk = u, v\n[[templates]]\n«template»\n[scheduling]\n«cycling»\n«extra»\n"
-    "[[xtriggers]]\nclock = wall_clock(offset=«duration»):«duration»\n[[graph]]\n«graph»\n«more»\n"
-    "[runtime]\n[[F]]\n[[f1, f2<m>]]\ninherit = F\n[[[environment]]]\nM = one\n[[a]]\n«own»\n"
+    "[[xtriggers]]\nclock = wall_clock(offset=«delay»):«duration»\n[[graph]]\n«graph»\n«more»\n"
+    "[runtime]\n[[root]]\nexecution retry delays = 2*«delay»\n[[[simulation]]]\n«simulated»\n"
+    "[[[events]]]\nexecution timeout = «delay»\n[[F]]\n"
+    "[[f1, f2<m>]]\ninherit = F\n[[[environment]]]\nM = one\n[[a]]\n«own»\n"
     "[[[outputs]]]\nx = made it\n",
     "more": " ¦ «graph»",
 }

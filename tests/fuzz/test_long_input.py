@@ -1,9 +1,10 @@
-"""Input within the limits that would take minutes, or gigabytes, if it were read carelessly."""
+"""Input within the limits that is far longer, or reaches far further, than is usual."""
 
 import pytest
 
 from tests.fuzz.campaign import watchdog
 from tests.support.definitions import flow, refusal
+from tests.support.workflows import Workflow
 from tockwork_server.errors import TooLarge
 from tockwork_tasks.broadcast.evaluated import evaluated
 from tockwork_tasks.workflow.definition.drawing import draw
@@ -42,3 +43,11 @@ def test_a_message_does_not_repeat_the_whole_of_a_long_name():
     message = refusal(f"{'a' * LONG}:finish? => b")
     assert message.endswith("Remove the ?.")
     assert len(message) < 2000
+
+
+@pytest.mark.parametrize(("offset", "year"), [("P0Y", "9999"), ("P9999Y", "+19998")])
+async def test_why_names_a_time_however_far_off(live, offset, year):
+    scheduling = f"initial cycle point = 9999; [[xtriggers]]; x = wall_clock({offset})"
+    far = await Workflow(live).start("@x => a", "", scheduling, play={"mode": "simulation"})
+    why = await far.why(id="9999/a")
+    assert why["reason"].endswith(f"waits for the clock to reach {year}-01-01T00:00:00+00:00.")

@@ -99,6 +99,7 @@ async def steer(live, campaign, flow, name, args, text):
         ids = [each["id"] for each in (await flow.tasks(limit=20))["items"]]
         if ids and campaign.dice.chance(0.7):
             id = campaign.dice.choice(ids)
+            await flow.why(id=id)
             point = id.partition("/")[0]
             real = {"id": id, "ids": [id], "points": [point], "after": point, "before": point}
             args |= {key: real[key] for key in args if key in real}

@@ -25,7 +25,9 @@ _LAUNCHER = re.compile(
     r"|numactl|srun|aprun|mpirun|mpiexec)"
 )
 _CODE_FOLLOWS = re.compile(r"-[a-z]*c|-e")
-_HERE_DOCUMENT = re.compile(r"<<-? ?(['\"]?)(\w+)\1([^\n]*)\n(.*?)(?:^[ \t]*+\2$|\Z)", re.S | re.M)
+_HERE_DOCUMENT = re.compile(
+    r"<<-? ?(['\"]?)(\w++)\1([^\n]*+)\n?(.*?)(?:^[ \t]*+\2$|\Z)", re.S | re.M
+)
 _TEST_OR_SUM = re.compile(r"\[\[ [^\n]{0,500}? \]\]|\(\([^\n]{0,500}?\)\)")
 _SUBSTITUTION = re.compile(r"[$<]\((?!\()(?=([^()]*+))|`([^`]*+)`")
 _TOKEN = re.compile(
