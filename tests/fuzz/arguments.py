@@ -123,6 +123,8 @@ class Arguments:
         dice = self._dice
         if key == "settings":
             return dice.damage(assignment(dice, FLOW["runtime"][ANY]), 0.2)
+        if dice.chance(0.03):
+            return dice.wide_name(dice.choice([100, 200]))
         choices = _TEXTS.get(f"{space}.{key}") or _TEXTS.get(key, "a ¦ b ¦ narrow ¦ «text»")
         text = dice.expand(dice.choice([GRAMMAR, DATED]), dice.choice(choices.split(" ¦ ")))
         return dice.damage(text, 0.1)

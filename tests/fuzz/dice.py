@@ -38,6 +38,10 @@ class Dice(Random):
     def some(self, make, most):
         return [make() for _ in range(self.randint(1, most))]
 
+    def wide_name(self, length):
+        """Letters of four bytes each, which do not compress."""
+        return "".join(chr(self.randint(0x20000, 0x2A000)) for _ in range(length))
+
     def expand(self, grammar, text, depth=0):
         """Replace each «symbol» with one of its choices: most often the first, the plainest."""
 

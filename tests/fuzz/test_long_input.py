@@ -3,9 +3,10 @@
 import pytest
 
 from tests.fuzz.campaign import watchdog
+from tests.fuzz.dice import Dice
 from tests.support.definitions import flow, refusal
 from tests.support.workflows import Workflow
-from tockwork_server.errors import TooLarge
+from tockwork_server.errors import Invalid, TooLarge
 from tockwork_tasks.broadcast.evaluated import evaluated
 from tockwork_tasks.workflow.definition.drawing import draw
 
@@ -51,3 +52,25 @@ async def test_why_names_a_time_however_far_off(live, offset, year):
     far = await Workflow(live).start("@x => a", "", scheduling, play={"mode": "simulation"})
     why = await far.why(id="9999/a")
     assert why["reason"].endswith(f"waits for the clock to reach {year}-01-01T00:00:00+00:00.")
+
+
+async def test_the_longest_names_of_a_job_fit_in_the_databases_indexes(start_hub, database):
+    dice = Dice(1)
+    job = {key: dice.wide_name(100) for key in ("command", "queue", "node")}
+    live = await start_hub(database=database)
+    schedule = {"name": dice.wide_name(200), "rule": "@yearly", **job}
+    await live.call("clockwork.put", **schedule)
+    assert (await live.call("clockwork.fire", name=schedule["name"]))["job"] == 1
+    for key in job:
+        for task, args in ("clockwork.put", {"name": schedule["name"]}), ("job.submit", job):
+            with pytest.raises(Invalid, match=f"'{key}' is longer than 400 bytes"):
+                await live.call(task, **args | {key: job[key] + "x"})
+
+
+def test_the_name_of_a_queue_or_an_xtrigger_is_no_longer_than_a_tasks():
+    name = "x" * 256
+    for graph, scheduling in (
+        ("a", f"[[queues]]; [[[{name}]]]; members = a"),
+        (f"@{name} => a", f"[[xtriggers]]; {name} = echo()"),
+    ):
+        assert "is longer than 255 characters" in refusal(graph, "", scheduling)

@@ -24,6 +24,7 @@ Spec = Mapping[str, Any]
 DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}
 
 MOST_WARNED_OF = 20
+LONGEST_NAME = 400  # bytes, since five names share an index entry, for which PostgreSQL has 2,704
 
 _INSERT = jobs.insert().returning(jobs.c.id)
 _UNSET = dict.fromkeys(Job._fields)
@@ -38,10 +39,13 @@ def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
         job_type.admit(hub, author, spec.get("args", {}))
     elif command in hub.registry:
         raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
-    vet_notifiers(hub, spec)
+    vet_names(hub, spec)
 
 
-def vet_notifiers(hub: "Hub", spec: Spec) -> None:
+def vet_names(hub: "Hub", spec: Spec) -> None:
+    for key in ("command", "queue", "node"):
+        if len((spec.get(key) or "").encode()) > LONGEST_NAME:
+            raise Invalid(f"{key!r} is longer than {LONGEST_NAME} bytes. Shorten it.", field=key)
     if names := spec.get("notify"):
         hub.shared.require_notifiers(names, "notify")
 

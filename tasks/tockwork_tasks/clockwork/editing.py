@@ -41,7 +41,7 @@ def vet(call: Call) -> None:
         submit.vet(call.hub, call.caller, given)
     elif job_type := call.hub.job_types.get(given.get("command", "")):
         call.caller.require(job_type.role, f"The job type {job_type.name!r}", field="command")
-    submit.vet_notifiers(call.hub, given)
+    submit.vet_names(call.hub, given)
     for name in set(given.get("clear", ())).intersection(given):
         raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")
 

@@ -42,10 +42,14 @@ def check_namespace(name: str) -> None:
             f"{quoted(name)} cannot name a task or family. Begin with a letter, a digit or _, "
             "and go on with those or - + % @."
         )
-    if len(name) > MAX_NAME_LENGTH:
-        raise Invalid(f"The name {quoted(name)} is longer than {MAX_NAME_LENGTH} characters.")
+    check_length(name)
     if name.startswith("_cylc"):
         raise Invalid(f"{quoted(name)} begins with _cylc, which is reserved.")
+
+
+def check_length(name: str) -> None:
+    if len(name) > MAX_NAME_LENGTH:
+        raise Invalid(f"The name {quoted(name)} is longer than {MAX_NAME_LENGTH} characters.")
 
 
 def check_output(name: str, message: str) -> None:

@@ -7,6 +7,7 @@ from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.cycling.cycling import Cycling, read_cycling
 from tockwork_tasks.workflow.cycling.runahead import Runahead
 from tockwork_tasks.workflow.definition.faults import Remarks, at, listed
+from tockwork_tasks.workflow.definition.names import check_length
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
@@ -81,6 +82,9 @@ def optional_point(
 
 def queue_limits(scheduling: Section) -> dict[str, int]:
     queues = scheduling.section("queues")
+    for name, queue in queues.sections.items():
+        with at(queue.place):
+            check_length(name)
     limits = {}
     for name in (DEFAULT_QUEUE, *queues.sections):
         default = rule_at(FLOW, "scheduling", "queues", name, "limit").default

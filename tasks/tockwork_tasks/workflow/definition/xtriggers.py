@@ -8,6 +8,7 @@ from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.definition.faults import at
 from tockwork_tasks.workflow.definition.model import Dependency, Xtrigger
+from tockwork_tasks.workflow.definition.names import check_length
 from tockwork_tasks.workflow.definition.parameters import interpolated
 from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.tree import Place, Section
@@ -46,6 +47,7 @@ def used_xtriggers(
                 + did_you_mean(label, (*declared, WALL_CLOCK))
             )
         with at(place):
+            check_length(label)
             if not re.fullmatch(r"\w+", label, re.ASCII) or label.startswith("_cylc"):
                 raise Invalid(
                     "An xtrigger's label holds letters, digits and _, and no _cylc first."
