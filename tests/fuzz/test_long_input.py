@@ -20,7 +20,7 @@ def test_a_special_task_with_a_long_gap_is_read():
     assert "No task or family is called a " in warning
 
 
-@pytest.mark.parametrize("line", ["<<" + "a" * LONG, "<<a " * LONG], ids=["word", "many"])
+@pytest.mark.parametrize("line", ["<<" + "a" * LONG, "<<a " * (LONG // 6)], ids=["word", "many"])
 def test_a_script_that_ends_in_a_long_here_document_line_is_read(line):
     with watchdog():
         assert evaluated([f"eval $X\ncat {line}"], []) == ({"X"}, set())

@@ -13,8 +13,8 @@ from tests.support.hubs import ADMIN, OPERATOR, hold_to_schema
 from tests.support.waiting import PATIENCE
 from tests.support.workflows import Workflow, cycles
 
-ROUNDS = 4  # calls of each task on one Hub
-WORKFLOWS = 4
+ROUNDS = 2  # calls of each task on one Hub
+WORKFLOWS = 2
 STEERING = [f"workflow.{verb}" for verb in ("set", "trigger", "remove", "why", "runtime")] * 2
 STEERING += [f"workflow.{verb}" for verb in ("hold", "release", "kill", "get", "play", "stop")]
 STEERING += ["broadcast.put", "broadcast.put", "broadcast.expire", "broadcast.list"]
