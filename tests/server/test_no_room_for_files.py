@@ -45,6 +45,19 @@ async def test_stopping_makes_no_file(live):
     assert set(live.home.iterdir()) <= before
 
 
+async def test_a_play_without_room_for_its_run_folder_can_be_repeated(live, fill, monkeypatch):
+    monkeypatch.setattr("tockwork_tasks.workflow.hosts.placing._root", lambda *_: str(live.home))
+    definition = {"graph": "a", "tasks": {"a": {"command": "noop"}}}
+    await live.call("workflow.put", name="w", definition=definition)
+    full = fill("tempfile.NamedTemporaryFile")
+    with pytest.raises(Unavailable, match="disk is full"):
+        await live.call("workflow.play", name="w")
+    assert full.called
+    monkeypatch.undo()
+    await live.call("workflow.play", name="w")
+    assert (await live.call("workflow.wait", name="w"))["state"] == "completed"
+
+
 def test_a_task_without_its_work_folder_does_not_begin(tmp_path, fill):
     fill("pathlib.Path.mkdir")
     with pytest.raises(OSError, match="No space"), usual_folders(tmp_path, "1/a/01"):

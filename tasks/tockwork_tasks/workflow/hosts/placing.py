@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tockwork_server.errors import Conflict
+from tockwork_server.errors import Conflict, Unavailable
+from tockwork_server.home import NO_ROOM
 from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
 from tockwork_tasks.workflow.engine import control, queries
@@ -89,6 +90,8 @@ def _passing_marker(root: str | None) -> Iterator[str]:
         Path(root).mkdir(mode=0o700, parents=True, exist_ok=True)
         marker = tempfile.NamedTemporaryFile(prefix=".marker-", dir=root)  # noqa: SIM115
     except OSError as error:
+        if error.errno in NO_ROOM:
+            raise Unavailable("The run folder's disk is full. Free some room on it.") from error
         raise Conflict(f"Its run folder cannot be made: {error.strerror}.") from error
     with marker:
         yield marker.name
