@@ -1,6 +1,7 @@
 """A call as POST /task carries it, for both clients."""
 
 import json
+import ssl
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,10 +43,10 @@ def decode(url: str, status: int, body: bytes) -> Result:
 
 
 def unreachable(url: str, cause: BaseException) -> NoHub:
-    return NoHub(
-        f"Cannot reach the Hub at {url}: {_words(cause)}.",
-        hint="Check the address, or start one with `tockwork serve`.",
-    )
+    hint = "Check the address, or start one with `tockwork serve`."
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        hint = "Use the name in its certificate, and set SSL_CERT_FILE if your own authority made that."
+    return NoHub(f"Cannot reach the Hub at {url}: {_words(cause)}.", hint=hint)
 
 
 def answer_lost(url: str, task: str, cause: BaseException) -> AnswerLost:
