@@ -45,7 +45,7 @@ class Executor:
         self._chooser = Chooser(hub.node.name, 0)
         self._attempts: dict[tuple[int, int], tuple[Attempt, asyncio.Task[None]]] = {}
         self._accepting = True
-        self._has_begun = False
+        self._has_begun = self._has_let_go = False
         self._reminder: asyncio.TimerHandle | None = None
         self._ends = Ends(hub)
         self.log_copier = LogCopier(hub)
@@ -101,7 +101,7 @@ class Executor:
 
     async def let_go(self) -> None:
         """Stop following the attempts. Their processes go on, for the next start to pick up."""
-        self._accepting = False
+        self._accepting, self._has_let_go = False, True
         tasks = [task for _, task in self._attempts.values()]
         for task in tasks:
             task.cancel()
@@ -185,6 +185,8 @@ class Executor:
         )
 
     def _begin(self, job: Job, *, resumed: bool) -> None:
+        if self._has_let_go:
+            return  # a write that was under way; the next start picks the job up
         key = job.id, job.attempt
         if key not in self._attempts:
             task = asyncio.create_task(

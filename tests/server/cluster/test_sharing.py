@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from tests.support.waiting import eventually
 from tockwork_server import nodes
 from tockwork_server.errors import Conflict
-from tockwork_server.jobs import log_copies
+from tockwork_server.jobs import lifecycle, log_copies
 from tockwork_server.tables import jobs, log_blocks
 
 
@@ -206,6 +206,17 @@ async def test_a_folder_that_uses_postgresql_gets_no_sqlite_store(start_hub, dat
         await start_hub(transient=transient)
     assert "hush" not in str(refused.value)
     assert not (first.home / "tockwork.db").exists()
+
+
+async def test_a_node_that_has_let_go_of_its_jobs_takes_up_no_more(start):
+    alpha = await start("alpha", "slots = 0")
+    hub, id = alpha.hub, await alpha.shell("true")
+    await hub.executor.let_go()
+    await hub.store.write(
+        lambda tx: lifecycle.start(hub, tx, [id], holds_slot=True, begins_later=False)
+    )
+    await hub.store.write(hub.executor._tend)
+    assert not hub.executor._attempts
 
 
 async def test_a_transient_hub_and_a_node_that_joins_keep_to_their_own_jobs(start):
