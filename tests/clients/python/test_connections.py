@@ -140,7 +140,7 @@ async def test_https_needs_a_certificate_that_is_trusted(caller, tmp_path, monke
         server.socket = context.wrap_socket(server.socket, server_side=True)
         server.start()
         url = server.url.replace("http:", "https:")
-        with pytest.raises(NoHub, match="certificate.*SSL_CERT_FILE"):
+        with pytest.raises(NoHub, match=r"certificate.*SSL_CERT_FILE"):
             await caller(url)("untrusted")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
         await caller(url)("answer")
