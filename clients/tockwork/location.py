@@ -38,11 +38,11 @@ def advertised(folder: Path) -> dict[str, Any] | None:
     The Hub keeps the file locked. Without the lock it is a dead Hub's, whose port may be anyone's now.
     """
     try:
-        with (folder / "hub.json").open("rb", buffering=0) as file:
+        with open(f"{folder}/hub.json", "rb", buffering=0) as file:  # noqa: PTH123 - at every call
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
-                address: dict[str, Any] = json.load(file)
+                address: dict[str, Any] = json.loads(file.read().decode())
                 return address
     except (FileNotFoundError, NotADirectoryError):
         pass
@@ -72,6 +72,7 @@ class Location:
             if token is None and named in (None, (url or "").rstrip("/")):
                 token = os.environ.get("TOCKWORK_TOKEN") or None
         self.folder = base_folder(home)
+        self._token_file = self.folder / "token"
         self.url = None if url is None else _checked_url(url)
         self.token = None if token is None else _checked_token(token)
 
@@ -104,7 +105,8 @@ class Location:
 
     def _own_token(self) -> str:
         try:
-            return _checked_token((self.folder / "token").read_text("utf-8-sig", "replace"))
+            with self._token_file.open("rb", buffering=0) as file:
+                return _checked_token(file.read().decode("utf-8-sig", "replace"))
         except OSError as error:
             raise _unreadable(error) from error
 
@@ -136,7 +138,7 @@ def _checked_token(token: str) -> str:
 
 
 def _is_one_word(text: str) -> bool:
-    return bool(text) and all("!" <= character <= "~" for character in text)
+    return bool(text) and text.isascii() and text.isprintable() and " " not in text
 
 
 def _unreadable(error: OSError) -> Forbidden:

@@ -34,13 +34,18 @@ class Home:
     def token(self) -> Path:
         return self.root / "token"
 
-    @property
+    @cached_property
     def settings(self) -> Path:
         return self.root / "tockwork.toml"
 
     @property
     def address(self) -> Path:
         return self.root / "hub.json"
+
+    @cached_property
+    def standby(self) -> Path:
+        """There since the first standby, and locked while there is one."""
+        return self.root / "standby"
 
     @cached_property
     def logs(self) -> Path:
@@ -71,7 +76,7 @@ class Home:
 
     def stand_by(self) -> IO[bytes]:
         """Show that a node waits to take over, until the file is closed."""
-        file = (self.root / "standby").open("ab")
+        file = self.standby.open("ab")
         fcntl.flock(file, fcntl.LOCK_SH)
         return file
 
@@ -87,9 +92,9 @@ class Home:
         return list(filter(None, map(_read_if_locked, self.root.glob("standbys/*.json"))))
 
     def has_standby(self) -> bool:
-        if not (path := self.root / "standby").exists():  # and a full disk could not make it
+        if not self.standby.exists():  # and a full disk could not make it
             return False
-        lock = _try_lock(path)
+        lock = _try_lock(self.standby)
         if lock:
             lock.close()
         return lock is None

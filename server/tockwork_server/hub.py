@@ -184,7 +184,7 @@ class Hub:
         self.executor = Executor(self)
         self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self.children.let_go)
-        self._cleanup.callback(self.python_pool.retire_all)
+        self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._end_loops)
 

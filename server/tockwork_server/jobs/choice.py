@@ -7,12 +7,11 @@ A job that any node may run is left to the one whose slots are least full.
 
 import heapq
 import itertools
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.model import Lane
-from tockwork_server.jobs.queries import Head
+from tockwork_server.jobs.queries import Head, Survey
 from tockwork_server.jobs.types import JobType
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader
@@ -31,6 +30,7 @@ class Chooser:
     def choose(
         self,
         db: Reader,
+        survey: Survey,
         types: Mapping[str, JobType],
         slots: int,
         peers: Sequence[NodeRow] = (),
@@ -41,12 +41,12 @@ class Chooser:
         takes = (self._node,) if own_only else (None, self._node)
         heads = [
             head
-            for head in queries.heads(db, self._floor)
+            for head in survey.heads
             if head.lane.command in types and head.lane.only_on in takes
         ]
         if not heads:
             return {}
-        room = _Room(db, self._node, slots, self._floor, peers)
+        room = _Room(survey, self._node, slots, peers)
         self._turns = {_group(head.lane): self._turn(head.lane) for head in heads}
         lanes = [self._jobs_of(db, head, room, types[head.lane.command]) for head in heads]
         waiting = [
@@ -86,17 +86,10 @@ class Chooser:
 class _Room:
     """How many more jobs fit, on this node, on its peers and in each queue."""
 
-    def __init__(
-        self, db: Reader, node: str, slots: int, floor: int, peers: Sequence[NodeRow]
-    ) -> None:
-        running = queries.running(db)
+    def __init__(self, survey: Survey, node: str, slots: int, peers: Sequence[NodeRow]) -> None:
         self._node, self._slots, self._peers = node, slots, peers
-        self._used = Counter(job.node for job in running if job.holds_slot and job.id > floor)
+        self._used, self._queues = survey.slots_used.copy(), dict(survey.room)
         self.elsewhere = sum(peer.free_slots(self._used[peer.name]) for peer in peers)
-        used = Counter(job.queue for job in running)
-        self._queues = {
-            name: limit - used[name] for name, limit in queries.queue_limits(db).items()
-        }
 
     def left(self, lane: Lane, job_type: JobType) -> int:
         slots = self._slots - self._used[self._node] if job_type.holds_slot else MOST_AT_ONCE

@@ -12,6 +12,8 @@ from tockwork_server.store.transaction import Tx
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
 
+GATHER = 0.002  # seconds in which the short jobs that a commit has claimed can join the next one
+
 
 class End(NamedTuple):
     job: Job
@@ -50,6 +52,8 @@ class Ends:
             for _, written in taken:
                 if not written.cancelled():
                     written.set_result(is_written)
+            if self._waiting:
+                await asyncio.sleep(GATHER)
         self._writing = None
 
     def _write_all(self, ends: list[End], tx: Tx) -> None:

@@ -147,11 +147,14 @@ class Executor:
 
     def _claim(self, tx: Tx) -> None:
         hub = self._hub
-        if not (self._accepting and self._has_begun) or (peers := self._peers(tx)) is None:
+        if not (self._accepting and self._has_begun):
+            return
+        survey = queries.survey(tx, self._floor)
+        if (peers := self._peers(tx, survey)) is None:
             return
         slots = 0 if hub.node.strain else hub.node.settings["slots"]
         own_only = hub.transient and bool(peers)
-        chosen = self._chooser.choose(tx, hub.job_types, slots, peers, own_only=own_only)
+        chosen = self._chooser.choose(tx, survey, hub.job_types, slots, peers, own_only=own_only)
         if self._chooser.left_some:
             tx.after_commit(self._look_again_soon)
         if chosen and peers:
@@ -165,10 +168,13 @@ class Executor:
         if len(chosen) == MOST_AT_ONCE:
             tx.signal(lifecycle.TOPIC)
 
-    def _peers(self, tx: Tx) -> list[NodeRow] | None:
+    def _peers(self, tx: Tx, survey: queries.Survey) -> list[NodeRow] | None:
         """The other nodes that jobs can be left to; or None if this one may claim none."""
         hub = self._hub
         if hub.store.database.is_sqlite:
+            return []
+        if survey.nodes == {hub.node.id: True}:
+            tx.may_be_heard = hub.home.standby.exists()
             return []
         known, now = nodes.read_all(tx), hub.clock.of_database()
         own = hub.node.own_row(known)

@@ -31,7 +31,6 @@ _CHANGE = jobs.update().where(
     jobs.c.state == sa.bindparam("old_state"),
     jobs.c.attempt == sa.bindparam("old_attempt"),
 )
-_SUCCEED = _CHANGE.where(jobs.c.node == sa.bindparam("old_node")).values(state="succeeded")
 _START = (
     jobs.update()
     .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)), jobs.c.lane.is_not(None))
@@ -104,10 +103,11 @@ def succeed_all(hub: "Hub", tx: Tx, ends: Sequence[tuple[Job, Outcome]]) -> None
     """running -> succeeded, for jobs of no origin. If any outcome is late, it refuses them all."""
     rows = [
         {"old_id": job.id, "old_state": "running", "old_attempt": job.attempt, "old_node": job.node}
-        | {"result": end.result, "exit_code": end.exit_code, "ended": _time_of_end(tx, job, end)}
+        | {"state": "succeeded", "result": end.result, "exit_code": end.exit_code}
+        | {"ended": _time_of_end(tx, job, end)}
         for job, end in ends
     ]
-    if tx.run(_SUCCEED, rows) < len(rows):
+    if tx.update(jobs, rows) < len(rows):
         raise Conflict("A job changed in the meantime.")
     hub.executor.look_for_work(tx)
     for job, _ in ends:

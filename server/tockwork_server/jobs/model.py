@@ -22,14 +22,19 @@ class Lane(NamedTuple):
     def encode(self) -> str:
         return _encoded(self)
 
-    @classmethod
-    def decode(cls, text: str) -> "Lane":
-        return cls(*json.loads(text))
+    @staticmethod
+    def decode(text: str) -> "Lane":
+        return _decoded(text)
 
 
 @lru_cache(maxsize=1024)
 def _encoded(lane: Lane) -> str:
     return json.dumps(lane, ensure_ascii=False)
+
+
+@lru_cache(maxsize=1024)
+def _decoded(text: str) -> Lane:
+    return Lane(*json.loads(text))
 
 
 class Job(NamedTuple):

@@ -33,17 +33,29 @@ _FRONT = sa.text(
 ).columns()
 # Hops through the index from one lane to the next, so a long lane costs no more than a short one.
 # `id + 0` keeps the planner from preferring the primary key.
-_HEADS = sa.text(
-    """WITH RECURSIVE lanes (lane) AS (
+_HEADS = """WITH RECURSIVE lanes (lane) AS (
         SELECT min(lane) FROM jobs WHERE lane IS NOT NULL AND not_before IS NULL
         UNION ALL
         SELECT (SELECT min(lane) FROM jobs WHERE lane > lanes.lane AND not_before IS NULL)
         FROM lanes WHERE lanes.lane IS NOT NULL
     )
-    SELECT head.lane, head.id, head.priority, head.created FROM lanes JOIN jobs head ON head.id = (
+    SELECT 'head' AS kind, head.lane, head.id, head.priority, head.created
+    FROM lanes JOIN jobs head ON head.id = (
         SELECT id FROM jobs WHERE lane = lanes.lane AND not_before IS NULL AND id + 0 > :floor
         ORDER BY priority DESC, id LIMIT 1
     )"""
+_ONLY_HEADS = sa.text(_HEADS).columns()
+# One query, since on PostgreSQL a round trip costs more than any of its parts.
+_SURVEY = sa.text(
+    f"""{_HEADS}
+    UNION ALL SELECT 'slots', node, count(*), NULL, NULL FROM jobs
+        WHERE state = 'running' AND holds_slot AND id + 0 > :floor GROUP BY node
+    UNION ALL SELECT 'room', name, "limit", NULL, NULL FROM queues WHERE "limit" > 0
+    UNION ALL SELECT 'room', queue, -count(*), NULL, NULL FROM jobs
+        WHERE state = 'running' AND queue IN (SELECT name FROM queues WHERE "limit" > 0)
+        GROUP BY queue
+    UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, NULL, NULL FROM nodes
+        WHERE state != 'down'"""
 ).columns()
 
 
@@ -54,6 +66,15 @@ class Head(NamedTuple):
     id: int
     priority: int
     created: float
+
+
+class Survey(NamedTuple):
+    """What a claim must know."""
+
+    heads: list[Head]
+    slots_used: Counter[str]  # by node
+    room: Counter[str]  # in each queue that has a limit
+    nodes: dict[str, bool]  # whether each that is not down is up, by id
 
 
 def find(db: Reader, id: int) -> Job | None:
@@ -69,9 +90,25 @@ def get(db: Reader, id: int) -> Job:
     )
 
 
-def heads(db: Reader, floor: int = 0) -> list[Head]:
-    """The front of each lane that has a job ready to start, among the jobs after `floor`."""
-    return [Head(Lane.decode(lane), *rest) for lane, *rest in db.all(_HEADS, {"floor": floor})]
+def heads(db: Reader) -> list[Head]:
+    """The front of each lane that has a job ready to start."""
+    rows = db.all(_ONLY_HEADS, {"floor": 0})
+    return [Head(Lane.decode(lane), *rest) for _, lane, *rest in rows]
+
+
+def survey(db: Reader, floor: int) -> Survey:
+    """The jobs up to `floor` count only against their queues."""
+    found = Survey([], Counter(), Counter(), {})
+    for kind, name, number, priority, created in db.all(_SURVEY, {"floor": floor}):
+        if kind == "head":
+            found.heads.append(Head(Lane.decode(name), number, priority, created))
+        elif kind == "slots":
+            found.slots_used[name] = number
+        elif kind == "room":
+            found.room[name] += number
+        else:
+            found.nodes[name] = bool(number)
+    return found
 
 
 def front(db: Reader, lane: Lane, count: int, floor: int) -> list[tuple[int, int]]:

@@ -26,7 +26,6 @@ DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["p
 MOST_WARNED_OF = 20
 LONGEST_NAME = 400  # bytes, since five names share an index entry, for which PostgreSQL has 2,704
 
-_INSERT = jobs.insert().returning(jobs.c.id)
 _UNSET = dict.fromkeys(Job._fields)
 
 
@@ -113,8 +112,7 @@ def enqueue(
 ) -> Job:
     """Add a job. If there is room, it is claimed in the same transaction."""
     row = _kept(hub, new_row(tx, author, spec, origin=origin, owner=owner, env=env))
-    given = {key: value for key, value in row.items() if value is not None}
-    job = Job._make({**_UNSET, **row, "id": tx.scalar(_INSERT, given)}.values())
+    job = Job._make({**_UNSET, **row, "id": tx.insert_one(jobs, row)}.values())
     events.emit(tx, "job.queued", id=job.id)
     hub.executor.look_for_work(tx)
     return job

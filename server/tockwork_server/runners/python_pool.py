@@ -2,12 +2,7 @@
 
 import asyncio
 import errno
-import json
 import os
-import signal
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -16,19 +11,19 @@ from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import Runner
 from tockwork_server.runners import status
-from tockwork_server.runners.children import reap
 from tockwork_server.runners.process import no_folder, working_folder
+from tockwork_server.runners.python_link import Kind, Link, Silence
 
 if TYPE_CHECKING:
     from tockwork_server.hub import Hub
 
 IDLE_SECONDS = 300
-_DIED = -1
+BETWEEN_STARTS = 0.02  # seconds
 
 
 def runner(function: str, env: Mapping[str, str] | None = None, cwd: str | None = None) -> Runner:
     """Runs `module:function` in a worker, with the job's arguments as keywords."""
-    folder = working_folder(cwd)
+    folder, kind = working_folder(cwd), Kind(env or {})
 
     async def run(attempt: Attempt) -> Outcome:
         if outcome := status.reason_not_to_begin(attempt):
@@ -38,13 +33,13 @@ def runner(function: str, env: Mapping[str, str] | None = None, cwd: str | None 
         request = {
             "function": function,
             "args": attempt.args,
-            "env": {**(env or {}), **attempt.variables()},
+            "env": {**kind.env, **attempt.variables()},
             "cwd": str(folder),
             "path": [str(folder if cwd else attempt.hub.home.root)],
             "status": str(attempt.status_path),
             "log": str(attempt.log_path),
         }
-        return await attempt.hub.python_pool.run(attempt, request, env or {})
+        return await attempt.hub.python_pool.run(attempt, request, kind)
 
     return run
 
@@ -54,58 +49,80 @@ class PythonPool:
 
     def __init__(self, hub: "Hub") -> None:
         self._hub = hub
-        self._idle: dict[_Worker, asyncio.TimerHandle] = {}
-        self._generation = 0
+        self._workers: set[Link] = set()
+        self._idle: dict[Link, asyncio.TimerHandle] = {}
+        self._last_asked: dict[Kind, Link] = {}
+        # Many that start at once would starve the Hub, and short jobs need only the first.
+        self._starts = asyncio.Semaphore(max(1, (os.cpu_count() or 1) // 2))
 
-    async def run(
-        self, attempt: Attempt, request: dict[str, Any], env: Mapping[str, str]
-    ) -> Outcome:
-        """`env` is the job type's. A worker starts with it, since Python reads PYTHONPATH then."""
-        command = attempt.job.command
-        warm = next((each for each in reversed(self._idle) if each.command == command), None)
-        if warm:
-            self._idle.pop(warm).cancel()
-        worker = warm or _Worker(command, {**self._hub.job_environment, **env})
-        generation = self._generation
-        try:
-            outcome = await self._ask(worker, attempt, request)
-        except BaseException:
-            worker.dismiss()
-            raise
-        if worker.is_listening and generation == self._generation:
-            self._rest(worker)
-        else:
-            worker.dismiss()
-        if outcome is None and warm:
-            return await self.run(attempt, request, env)  # it died while idle, or is unfit for use
-        return outcome or Outcome("failed", error="A Python worker could not be started.")
+    async def run(self, attempt: Attempt, request: dict[str, Any], kind: Kind) -> Outcome:
+        worker = self._last_asked.get(kind)
+        if not (worker and worker.takes_more):
+            worker = self._last_asked[kind] = await self._hire(kind)
+        while not attempt.stop.done():
+            is_new = not worker.has_answered
+            if outcome := await self._ask(worker, attempt, request):
+                return outcome
+            if is_new:
+                return Outcome("failed", error="A Python worker could not be started.")
+            worker = await self._hire(kind)  # the last was slow, dead or unfit for use
+        self._rest(worker)
+        return attempt.stop.result()
 
     def retire_all(self) -> None:
         """Let every worker go once it is idle, so that later jobs import their code anew."""
-        self._generation += 1
+        self._last_asked.clear()
+        for worker in self._workers:
+            worker.is_fit = False
         for worker in list(self._idle):
-            self._retire(worker)
+            self._dismiss(worker)
 
-    async def _ask(
-        self, worker: "_Worker", attempt: Attempt, request: dict[str, Any]
-    ) -> Outcome | None:
-        reply = worker.ask(request)
-        await status.pause(attempt, reply)
-        while not reply.done() and worker.is_alive() and not attempt.stop.done():
-            await status.pause(attempt, reply)
-        code = reply.result() if reply.done() else _DIED
-        if isinstance(code, dict):
-            return Outcome(**code, ended=time.time())
-        if code == _DIED:
-            return await self._after_death(worker, attempt)
-        outcome = await status.follow(attempt, reply)
+    def close(self) -> None:
+        for worker in list(self._workers):
+            self._dismiss(worker)
+
+    async def _hire(self, kind: Kind) -> Link:
+        if worker := self._wake(kind):
+            return worker
+        await self._starts.acquire()
+        if worker := self._wake(kind):
+            self._starts.release()
+            return worker
+        asyncio.get_running_loop().call_later(BETWEEN_STARTS, self._starts.release)
+        self._workers.add(worker := Link(kind, self._hub.job_environment, self._rest))
+        return worker
+
+    def _wake(self, kind: Kind) -> Link | None:
+        worker = next((each for each in reversed(self._idle) if each.kind is kind), None)
+        if worker:
+            self._idle.pop(worker).cancel()
+        return worker
+
+    async def _ask(self, worker: Link, attempt: Attempt, request: dict[str, Any]) -> Outcome | None:
+        """None if the job has not begun."""
+        answer = await worker.ask(request)
+        if isinstance(answer, asyncio.Future):
+            reply = answer
+            while not reply.done() and worker.is_alive() and not attempt.stop.done():
+                await status.pause(attempt, reply)
+            answer = reply.result() if reply.done() else Silence.DIED
+        if isinstance(answer, dict):
+            return Outcome(**answer, ended=time.time())
+        if answer is Silence.TAKEN_BACK:
+            return None
+        if answer is Silence.DIED:
+            try:
+                return await self._after_death(worker, attempt)
+            finally:
+                self._dismiss(worker)
+        outcome = await status.follow(attempt)
         if outcome is None:
-            code = code or errno.EAGAIN  # an earlier Hub's worker held the status file for a moment
+            code = answer or errno.EAGAIN  # an earlier Hub's worker held the file for a moment
             raise OSError(code, os.strerror(code))
         return outcome
 
-    async def _after_death(self, worker: "_Worker", attempt: Attempt) -> Outcome | None:
-        worker.is_listening = False
+    async def _after_death(self, worker: Link, attempt: Attempt) -> Outcome | None:
+        worker.is_fit = False
         stopping = attempt.stop.done()
         before = status.read(attempt.status_path)
         await status.end_group(worker.pid, self._hub.node.settings["kill_grace"])
@@ -116,94 +133,17 @@ class PythonPool:
             return attempt.stop.result()
         return Outcome("failed", error=f"Its Python worker {cause}.") if before.pid else None
 
-    def _rest(self, worker: "_Worker") -> None:
+    def _rest(self, worker: Link) -> None:
         loop = asyncio.get_running_loop()
-        self._idle[worker] = loop.call_later(IDLE_SECONDS, self._retire, worker)
-        if len(self._idle) > self._hub.node.settings["slots"]:
-            self._retire(next(iter(self._idle)))
+        self._idle[worker] = loop.call_later(IDLE_SECONDS, self._dismiss, worker)
+        if not worker.is_fit:
+            self._dismiss(worker)
+        elif len(self._idle) > self._hub.node.settings["slots"]:
+            self._dismiss(next(iter(self._idle)))
 
-    def _retire(self, worker: "_Worker") -> None:
-        self._idle.pop(worker).cancel()
-        worker.dismiss()
-
-
-class _Worker:
-    def __init__(self, command: str, environment: Mapping[str, str]) -> None:
-        self.command = command
-        self._channel, theirs = socket.socketpair()
-        self._channel.setblocking(False)
-        program = [sys.executable, "-P", "-m", "tockwork_server.runners.python_worker"]
-        with theirs:
-            try:
-                self._process = subprocess.Popen(
-                    [*program, str(theirs.fileno()), str(os.getpid())],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    env=environment,
-                    start_new_session=True,
-                )
-            except OSError:
-                self._channel.close()
-                raise
-        self.pid = self._process.pid
-        self.is_listening = True
-        self._loop = asyncio.get_running_loop()
-        self._reply: asyncio.Future[Any] = self._loop.create_future()
-        self._heard = bytearray()
-        self._loop.add_reader(self._channel.fileno(), self._hear)
-
-    def ask(self, request: dict[str, Any]) -> asyncio.Future[Any]:
-        """Resolves to the outcome's fields, or else to the errno that kept the job from beginning."""
-        self._reply = self._loop.create_future()
-        self._say(json.dumps(request).encode() + b"\n")
-        return self._reply
-
-    def _say(self, data: bytes) -> None:
-        try:
-            data = data[self._channel.send(data) :]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._hang_up()
-            return
-        if data:
-            self._loop.add_writer(self._channel.fileno(), self._say_more, data)
-
-    def _say_more(self, data: bytes) -> None:
-        self._loop.remove_writer(self._channel.fileno())
-        self._say(data)
-
-    def _hear(self) -> None:
-        try:
-            data = self._channel.recv(2**16)
-        except OSError:
-            data = b""
-        self._heard += data
-        if not data:
-            self._hang_up()
-        elif data.endswith(b"\n"):
-            self._reply.set_result(json.loads(self._heard.decode()))
-            self._heard.clear()
-
-    def _hang_up(self) -> None:
-        self.is_listening = False
-        self._loop.remove_reader(self._channel.fileno())
-        self._loop.remove_writer(self._channel.fileno())
-        if not self._reply.done():
-            self._reply.set_result(_DIED)
-
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
-
-    async def cause_of_death(self) -> str:
-        code = await asyncio.to_thread(self._process.wait)
-        if code >= 0:
-            return f"exited with status {code}"
-        return f"was ended by signal {-code} ({signal.strsignal(-code)})"
-
-    def dismiss(self) -> None:
-        """Close the channel. The worker ends its job, if it has one, and exits."""
-        self._hang_up()
-        self._channel.close()
-        reap(self._process)
+    def _dismiss(self, worker: Link) -> None:
+        if timer := self._idle.pop(worker, None):
+            timer.cancel()
+        if worker in self._workers:
+            self._workers.remove(worker)
+            worker.close()

@@ -1,7 +1,7 @@
 """The program of a warm Python worker. It runs one function at a time, as the Hub asks.
 
-Requests and replies are lines of JSON on a socket. The outcome also goes to the attempt's status
-file, so it is kept if the Hub is gone by then.
+Requests and replies are lines of JSON on a socket, whose other end is `python_link.py`. An outcome
+also goes to the attempt's status file, so it is kept if the Hub is gone by then.
 """
 
 import errno
@@ -27,21 +27,34 @@ _strict_json = json.JSONEncoder(allow_nan=False).encode
 
 
 def main() -> None:
-    channel, hub = int(sys.argv[1]), int(sys.argv[2])
+    channel, tickets, hub = map(int, sys.argv[1:])
     os.set_inheritable(channel, False)
+    os.set_inheritable(tickets, False)
     del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     sources, threads = _Sources(), threading.active_count()
     replies = os.fdopen(channel, "w", closefd=False)
     with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
         for line in requests:
-            request = json.loads(line)
+            first, *others = json.loads(line)
             # A thread that a job left behind would print into the next job's log.
-            if threading.active_count() > threads or sources.changed(request["function"]):
+            if threading.active_count() > threads or sources.changed(first["function"]):
                 break  # the Hub asks a new worker
-            replies.write(f"{_serve(request, hub)}\n")
+            began, answers = time.monotonic(), [_serve(first, hub)]
+            for request in others:
+                if threading.active_count() > threads or not _draw(tickets):
+                    break
+                answers.append(_serve(request, hub))
+            replies.write(f"[{time.monotonic() - began},{','.join(map(str, answers))}]\n")
             replies.flush()
     os._exit(0)  # without waiting for threads that a job left behind
+
+
+def _draw(tickets: int) -> bool:
+    try:
+        return bool(os.read(tickets, 1))
+    except BlockingIOError:
+        return False
 
 
 class _Sources:

@@ -66,7 +66,7 @@ class Signals:
         self.wake(self._watches)
 
     def tell_other_nodes(self, tx: Tx) -> None:
-        if self._database.is_sqlite or not tx.topics:
+        if self._database.is_sqlite or not (tx.topics and tx.may_be_heard):
             return
         payloads = [self._sender]
         for topic in {topic for topic, _ in tx.topics}:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -12,6 +12,12 @@ from tockwork_server.store.statements import Params, execute
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
+
+
+class _Series(NamedTuple):
+    table: sa.Table
+    first_id: int
+    unsent: list[Mapping[str, Any]]  # the rows after the first
 
 
 class Reader:
@@ -58,6 +64,8 @@ class Tx(Reader):
         self.callbacks: list[Callable[[], object]] = []
         self.deferred: list[Callable[[Tx], object]] = []
         self.topics: list[tuple[str, bool]] = []
+        self.may_be_heard = True  # False spares the NOTIFY, once it is known that no node listens
+        self._series: _Series | None = None
 
     def run(self, statement: sa.Executable, params: Params = None) -> int:
         """Run a statement, once for each item if `params` is a list, and count the rows changed."""
@@ -67,8 +75,38 @@ class Tx(Reader):
 
     def insert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> list[int]:
         """Add many rows quickly, and return their ids if the table numbers its rows."""
+        self.flush()
         self.writes += 1
         return bulk.insert(self.connection, table, rows) if rows else []
+
+    def insert_one(self, table: sa.Table, row: Mapping[str, Any]) -> int:
+        """Add a row and return its id. Rows that follow one another are sent together.
+
+        No other writer can take an id meanwhile, so the first row's tells those of the rest.
+        """
+        series = self._series
+        if series is None or series.table is not table:
+            [id] = self.insert(table, [row])
+            self._series = _Series(table, id, [])
+            return id
+        self.writes += 1
+        series.unsent.append(row)
+        return series.first_id + len(series.unsent)
+
+    def update(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> int:
+        """Change many rows quickly, and count them. Each is found by `old_id` and other `old_` keys."""
+        self.flush()
+        self.writes += 1
+        return bulk.update(self.connection, table, rows)
+
+    def flush(self) -> None:
+        """Send what `insert_one` has held back, as must be done before any other statement."""
+        if (series := self._series) and series.unsent:
+            self.writes += 1
+            last_id = bulk.insert(self.connection, series.table, series.unsent)[-1]
+            if last_id != series.first_id + len(series.unsent):
+                raise RuntimeError(f"Another program has taken an id of {series.table.name}.")
+        self._series = None  # not after an error, which must stop the commit even if it is caught
 
     def append(self, table: sa.Table, row: dict[str, Any]) -> None:
         """Insert a row just before the commit, together with the others for its table."""
@@ -90,12 +128,15 @@ class Tx(Reader):
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """If the block raises, undo all that it did and keep the rest of the transaction."""
+        self.flush()
         driver.run(self.connection, "SAVEPOINT part")
         try:
             with self.effects_undone_on_error():
                 yield
+                self.flush()
                 driver.run(self.connection, "RELEASE SAVEPOINT part")
         except Exception as error:
+            self._series = None
             # A full disk or a lost connection may have ended the whole transaction.
             try:
                 driver.run(self.connection, "ROLLBACK TO SAVEPOINT part")
@@ -125,6 +166,7 @@ class Tx(Reader):
             raise
 
     def _execute(self, statement: sa.Executable, params: Params) -> Answer:
+        self.flush()
         self.writes += not statement.is_select
         return execute(self.connection, statement, params)
 

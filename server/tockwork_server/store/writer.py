@@ -122,6 +122,7 @@ class Writer:
 
 
 def _insert_appended(tx: Tx) -> None:
+    tx.flush()
     by_table = defaultdict(list)
     for table, row in tx.appended:
         by_table[table].append(row)

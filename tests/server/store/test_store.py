@@ -261,3 +261,44 @@ async def test_rows_inserted_in_bulk_keep_their_order_and_their_values(store):
     stored = await store.read(lambda db: db.all(sa.select(pets).order_by(pets.c.id)))
     expected = [(id, *row.values()) for id, row in zip(ids, rows, strict=True)]
     assert repr(stored[1:]) == repr(expected)
+
+
+def add_one(name):
+    return lambda tx: tx.insert_one(pets, {"name": name})
+
+
+async def ids_by_name(store):
+    return dict(await store.read(lambda db: db.all(sa.select(pets.c.name, pets.c.id))))
+
+
+async def test_rows_that_are_held_back_get_their_ids_and_are_seen_by_the_next_read(store):
+    def count(tx):
+        return len(tx.all(sa.select(pets)))
+
+    a, b, c, seen, d, e = await as_one_group(
+        store, *map(add_one, "abc"), count, *map(add_one, "de")
+    )
+    assert (seen, await ids_by_name(store)) == (3, {"a": a, "b": b, "c": c, "d": d, "e": e})
+
+
+async def test_a_held_back_row_that_is_refused_fails_its_own_operation_alone(store):
+    def swallow(tx):
+        with contextlib.suppress(Exception), tx.savepoint():
+            pass
+
+    a, b, again, _, c = await as_one_group(store, *map(add_one, "aba"), swallow, add_one("c"))
+    assert isinstance(again, sa.exc.IntegrityError)
+    assert await ids_by_name(store) == {"a": a, "b": b, "c": c}
+
+
+async def test_rows_changed_in_bulk_are_those_that_still_match(store):
+    rows = [{"name": str(n), "notes": "old"} for n in range(len(ODD_NOTES) + 1)]
+    ids = await store.write(lambda tx: tx.insert(pets, rows))
+    changes = [
+        {"old_id": id, "notes": notes, "old_name": row["name"]}
+        for id, row, notes in zip(ids, rows, [*ODD_NOTES, "new"], strict=True)
+    ]
+    changes[-1]["old_name"] = "another"
+    assert await store.write(lambda tx: tx.update(pets, changes)) == len(ODD_NOTES)
+    stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
+    assert repr(stored) == repr([*ODD_NOTES, "old"])

@@ -1,0 +1,86 @@
+"""Jobs that are handed to one worker together: each runs once, and none suffers from another."""
+
+import pytest
+
+from tests.support.waiting import PATIENCE
+from tockwork_server.runners import python_link
+
+MODULE = """
+import os, subprocess, threading, time
+
+def run(ledger, code=""):
+    id = os.environ["TOCKWORK_JOB_ID"]
+    with open(ledger, "a") as file:
+        print(id, file=file)
+    print(id)
+    exec(code)
+    return os.getpid()
+"""
+SETTINGS = """
+node = { kill_grace = 0.3, stop_grace = 0 }
+job_types.py.python = "chores:run"
+"""
+
+
+@pytest.fixture
+async def live(start_hub, monkeypatch):
+    """A Hub with one warm worker, which is never found slow."""
+    monkeypatch.setattr(python_link, "SHORT", PATIENCE)
+    monkeypatch.setattr(python_link, "PATIENCE", PATIENCE)
+    live = await start_hub(settings=SETTINGS)
+    (live.home / "chores.py").write_text(MODULE)
+    await live.run("py", {"ledger": "/dev/null"})
+    return live
+
+
+async def submit_around(live, code):
+    """Five jobs, of which the third runs the code."""
+    args = {"ledger": str(live.home / "ledger")}
+    jobs = [{"command": "py", "args": args | {"code": each}} for each in ("", "", code, "", "")]
+    return (await live.call("job.submit_many", jobs=jobs))["ids"]
+
+
+async def ends_of(live, ids):
+    jobs = [await live.ended(id) for id in ids]
+    assert sorted(map(int, (live.home / "ledger").read_text().split())) == ids
+    assert [await live.log_of(id) for id in ids] == [f"{id}\n" for id in ids]
+    assert {job["attempt"] for job in jobs} == {1}
+    return jobs
+
+
+async def test_short_jobs_share_a_worker(live):
+    jobs = await ends_of(live, await submit_around(live, ""))
+    assert [job["result"] for job in jobs] == [jobs[0]["result"]] * 5
+    assert jobs[0]["state"] == "succeeded"
+
+
+async def test_a_crash_fails_only_its_own_job(live):
+    jobs = await ends_of(live, await submit_around(live, "os._exit(4)"))
+    errors = [None, None, "Its Python worker exited with status 4.", None, None]
+    assert [job["error"] for job in jobs] == errors
+
+
+async def test_the_jobs_behind_one_that_leaves_a_thread_go_elsewhere(live):
+    code = "threading.Thread(target=time.sleep, args=[300]).start()"
+    workers = [job["result"] for job in await ends_of(live, await submit_around(live, code))]
+    assert [pid == workers[0] for pid in workers] == [True, True, True, False, False]
+
+
+async def test_a_job_that_hangs_holds_up_no_other_and_is_cancelled_alone(live, monkeypatch):
+    monkeypatch.setattr(python_link, "PATIENCE", 0.3)
+    ids = await submit_around(live, "time.sleep(300)")
+    for id in ids[:2] + ids[3:]:
+        await live.ended(id)
+    await live.printed(ids[2], str(ids[2]))
+    await live.call("job.cancel", id=ids[2])
+    states = [job["state"] for job in await ends_of(live, ids)]
+    assert states == ["succeeded", "succeeded", "cancelled", "succeeded", "succeeded"]
+
+
+async def test_a_restart_in_the_middle_runs_each_once(live, gate):
+    ids = await submit_around(live, f"subprocess.run(['bash', '-c', {gate.wait!r}])")
+    await live.printed(ids[2], str(ids[2]))
+    await live.restart()
+    await live.ended(ids[4])
+    gate.open()
+    assert {job["state"] for job in await ends_of(live, ids)} == {"succeeded"}
