@@ -74,9 +74,14 @@ class Timer:
         """Fire batch after batch, and say when the next schedule is due. Idle, it only reads."""
         store = self._hub.store
         due = await store.read(self._look)
-        while due is not None and due <= self._hub.clock():
-            due = await store.write(self._fire)
+        while self._has_come(due):
+            if self._has_come(due := await store.write(self._fire)):
+                # The calls that waited for that batch commit with this, and not with the next one.
+                due = await store.write(self._look)
         return due
+
+    def _has_come(self, due: float | None) -> bool:
+        return due is not None and due <= self._hub.clock()
 
     def _look(self, db: Reader) -> float | None:
         return None if self._firing_since(db) is None else queries.earliest(db)
