@@ -207,5 +207,5 @@ def manual_rows():
 
 
 def test_the_manual_lists_exactly_the_settings_that_are_not_acted_on():
-    page = (Path(__file__).parents[4] / "docs" / "flow-cylc.md").read_text()
+    page = (Path(__file__).parents[4] / "docs" / "cylc.md").read_text()
     assert re.findall(r"^\| (?:flow|global)\.cylc .*", page, re.MULTILINE) == manual_rows()
