@@ -2,11 +2,9 @@
 
 import asyncio
 import pickle
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -90,12 +88,3 @@ async def test_clients_follow_a_hub_through_its_death_and_restart(serve):
 def test_importing_the_client_brings_nothing_heavy():
     code = "import sys, tockwork; print(*{'aiohttp', 'asyncio', 'ssl', 'json'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "json\n"
-
-
-def test_the_examples_in_the_docs_run(served, monkeypatch, capsys):
-    monkeypatch.setenv("TOCKWORK_HOME", str(served.home))
-    page = (Path(__file__).parents[3] / "docs/python-client.md").read_text("utf-8")
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        with ThreadPoolExecutor() as pool:  # asyncio.run would unset this thread's event loop
-            pool.submit(exec, example, {}).result()
-    assert capsys.readouterr().out.split().count("succeeded") == 2

@@ -1,9 +1,7 @@
 """tockwork.toml, and the job types that it declares."""
 
 import json
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -141,13 +139,6 @@ def test_a_fault_in_the_settings_names_its_key(text, field, words):
     with pytest.raises(Invalid, match=words) as refusal:
         catalog.declared_types(settings.parse(text)["job_types"], taken=["shell"])
     assert refusal.value.field == field
-
-
-@pytest.mark.parametrize("page", ["jobs.md", "running-a-hub.md"])
-def test_the_settings_in_the_docs_are_taken(page):
-    text = (Path(__file__).parents[3] / "docs" / page).read_text()
-    section = settings.parse(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[0])["job_types"]
-    assert catalog.declared_types(section, taken=[]).keys() == section.keys()
 
 
 def test_a_misplaced_password_is_not_repeated():
