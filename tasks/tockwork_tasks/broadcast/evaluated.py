@@ -13,7 +13,7 @@ _EVALUATORS = {
     *("eval", "trap", "ssh", "alias", "xargs", "parallel", "watch"),
     *("cylc broadcast", "tockwork broadcast"),
 }
-_INTERPRETER = re.compile(r"(.*/)?((ba|da|k|z)?sh|python[\d.]*|perl|ruby|node|Rscript)")
+_INTERPRETER = re.compile(r"(.*/)?((ba|da|a|k|z|fi|t?c)?sh|python[\d.]*|perl|ruby|node|Rscript)")
 # The next word that is none of these is a program, or a program's text.
 _LEADS_IN = re.compile(
     r"if|then|elif|else|while|until|do|command|builtin|source|<<<|[.!{(]|-.*"

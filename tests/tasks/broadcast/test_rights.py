@@ -128,6 +128,7 @@ async def test_a_plan_passes_a_value_as_text_and_never_as_code(live, flow):
         'apptainer exec image bash -o pipefail -c "$X"',
         'echo "$X" | tr a b | sh',
         'bash <<< "$X"',
+        *(f'{shell} -c "$X"' for shell in ("csh", "/bin/tcsh", "ash", "fish")),
         "find . -exec $X {} +",
         "for step in $X; do $step; done",
     ],
