@@ -60,11 +60,6 @@ def read_all(db: Reader) -> list[NodeRow]:
     return [NodeRow._make(row) for row in db.all(_ALL)]
 
 
-def alive(db: Reader) -> list[NodeRow]:
-    """The nodes that are up. `TOPIC` is signalled when that changes."""
-    return [node for node in read_all(db) if node.state == "up"]
-
-
 def get(db: Reader, name: str) -> NodeRow:
     known = {node.name: node for node in read_all(db)}
     if name not in known:

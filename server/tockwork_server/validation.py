@@ -73,9 +73,7 @@ class Checker:
             raise fault
 
     def faults(self, value: Any, within: str = "") -> Iterator[Invalid]:
-        with suppress(
-            ValueError
-        ):  # which is how it refuses a schema or a value that it cannot read
+        with suppress(ValueError):  # which is how it refuses what it cannot read
             if self._accepts(value):
                 return
         errors = []

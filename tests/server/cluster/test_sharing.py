@@ -177,7 +177,7 @@ async def test_a_condemned_node_stays_so_through_a_restart_until_it_is_restored(
     assert (await alpha.call("node.condemn", name="beta"))["condemned"] == "graceful"
     await alpha.call("node.condemn", name="beta", force=True)
     await beta.restart()
-    [_, row] = await alpha.hub.store.read(nodes.alive)
+    [_, row] = await alpha.hub.store.read(nodes.read_all)
     assert row.condemned == "forced"
     assert alpha.hub.node.readings_of(row)["virtual_memory"]["available"] > 0
     assert (await alpha.call("node.restore", name="beta"))["condemned"] is None

@@ -38,10 +38,6 @@ class Cycling(Span):
     def format(self, point: int) -> str:
         return self.axis.format(point)
 
-    def normalise(self, text: str) -> str:
-        """A typed point as the workflow spells it: `2005` gives `20050101T0000Z`."""
-        return self.format(self.parse(text))
-
     def resolve(self, text: str) -> int:
         """A point that may count from the initial one, as a final or stop point may: `+P1D`."""
         return _checked(self.axis, self.expression(compact(text)).at(self.initial), text)
@@ -49,9 +45,6 @@ class Cycling(Span):
     def sequences(self, heading: str) -> tuple[Sequence, ...]:
         """A sequence for each recurrence in a graph heading, such as `T00, T12`."""
         return tuple(read_recurrence(item, self) for item in split_list(compact(heading)))
-
-    def sequence(self, recurrence: str) -> Sequence:
-        return read_recurrence(compact(recurrence), self)
 
     def offset(self, text: str) -> Offset:
         """What stands between the brackets of `task[...]`."""

@@ -23,10 +23,6 @@ class Offset:
         return isinstance(self.expression.base, int)
 
     @property
-    def from_initial(self) -> bool:
-        return self.text.startswith("^")
-
-    @property
     def future(self) -> bool:
         """Whether a relative offset can lead forward. Of an absolute one, compare `apply`."""
         return not self.absolute and self.reach > 0

@@ -54,9 +54,8 @@ class RunRow:
     hold_after: int | None = None
     base: int | None = None  # the oldest active point, or the last one that was
     runahead: int | None = None  # the last point that may run, before future offsets
-    horizon: int | None = (
-        None  # the record of earlier points is gone, so the graph makes none there
-    )
+    # The record of earlier points is gone, so the graph makes none there.
+    horizon: int | None = None
     oldest_broadcast: int | None = None  # its point; None if the run has no broadcast
     # How many in the pool are at each gate, in each queue; and how far ahead they look.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)

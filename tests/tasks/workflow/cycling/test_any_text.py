@@ -32,7 +32,7 @@ def check_sequences(cycling, text):
 
 USES = [
     check_sequences,
-    lambda cycling, text: cycling.normalise(text),
+    lambda cycling, text: cycling.format(cycling.parse(text)),
     lambda cycling, text: cycling.format(cycling.offset(text).apply(cycling.initial)),
     lambda cycling, text: cycling.runahead(text),
     lambda cycling, text: read_cycling(now=1e9, mode=cycling.mode, initial=text),

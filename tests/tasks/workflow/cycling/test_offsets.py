@@ -33,7 +33,7 @@ def test_an_offset_leads_to_its_point(text, target, absolute, future):
     "text", ["-P1D", "-P1M", "+P1M", "-P2M15D", "-P1M-P1M", "T00", "W-1T00-P1M", "31T00", "^"]
 )
 def test_the_sources_of_a_point_are_all_that_lead_to_it(text):
-    offset, sequence = DATES.offset(text), DATES.sequence("P1D")
+    offset, sequence = DATES.offset(text), DATES.sequences("P1D")[0]
     expected = {point: [] for point in sequence.points()}
     for point in sequence.points():
         expected.setdefault(offset.apply(point), []).append(point)
@@ -43,5 +43,5 @@ def test_the_sources_of_a_point_are_all_that_lead_to_it(text):
 def test_integer_offsets_may_lead_before_the_initial_point():
     cycling = read_cycling(now=0, mode="integer")
     assert cycling.offset("-P2").apply(1) == -1
-    assert list(cycling.offset("+P1").sources(3, cycling.sequence("P1"))) == [2]
-    assert list(cycling.offset("+P1").sources(3, cycling.sequence("P2"))) == []
+    assert list(cycling.offset("+P1").sources(3, cycling.sequences("P1")[0])) == [2]
+    assert list(cycling.offset("+P1").sources(3, cycling.sequences("P2")[0])) == []

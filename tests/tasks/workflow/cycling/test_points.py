@@ -72,7 +72,8 @@ def test_a_point_is_spelled_by_the_format_and_read_back(point_format, point):
     ],
 )
 def test_any_spelling_of_a_point_is_normalised(text):
-    assert read_cycling(now=0, initial="2000").normalise(text) == "20050101T0000Z"
+    cycling = read_cycling(now=0, initial="2000")
+    assert cycling.format(cycling.parse(text)) == "20050101T0000Z"
 
 
 @pytest.mark.parametrize(

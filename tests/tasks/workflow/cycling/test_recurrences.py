@@ -63,19 +63,19 @@ def test_an_integer_recurrence_that_overhangs_the_workflow_steps_as_in_cylc(head
 
 def test_an_endless_sequence_answers_far_from_its_start():
     far = DATES.parse("9000-06-15")
-    assert DATES.format(DATES.sequence("PT1M").next_after(far)) == "90000615T0001Z"
-    assert DATES.format(DATES.sequence("P1M").next_after(far)) == "90000628T0000Z"
-    assert not DATES.sequence("P1M").bounded
-    assert DATES.sequence("P1M").last() is None
-    assert DATES.sequence("R3/^/P1M").bounded
-    assert INTEGERS.sequence("P7").previous_before(7 * 10**15) == 7 * 10**15 - 6
+    assert DATES.format(DATES.sequences("PT1M")[0].next_after(far)) == "90000615T0001Z"
+    assert DATES.format(DATES.sequences("P1M")[0].next_after(far)) == "90000628T0000Z"
+    assert not DATES.sequences("P1M")[0].bounded
+    assert DATES.sequences("P1M")[0].last() is None
+    assert DATES.sequences("R3/^/P1M")[0].bounded
+    assert INTEGERS.sequences("P7")[0].previous_before(7 * 10**15) == 7 * 10**15 - 6
 
 
 @pytest.mark.parametrize("step", ["P1M", "P5M", "P1Y", "P4Y", "P1Y1M", "P1M1D"])
 @pytest.mark.parametrize("start", ["20240131", "20240229", "20240315"])
 def test_each_step_of_months_counts_from_the_point_before(start, step):
     cycling = read_cycling(now=0, initial=start)
-    sequence = cycling.sequence(step)
+    sequence = cycling.sequences(step)[0]
     for earlier, later in pairwise(islice(sequence.points(), 40)):
         assert cycling.add(earlier, sequence.step) == later
 
@@ -85,11 +85,11 @@ def test_each_step_of_months_counts_from_the_point_before(start, step):
     [(INTEGERS, "P1!P1"), (INTEGERS, "P1!(P2,+P1/P2)"), (DATES, "T00!PT6H"), (DATES, "P1Y!P1D")],
 )
 def test_excluding_everything_leaves_nothing(cycling, heading):
-    assert cycling.sequence(heading).first() is None
+    assert cycling.sequences(heading)[0].first() is None
 
 
 def test_a_sequence_resumes_after_a_very_long_exclusion():
-    sequence = INTEGERS.sequence("P1 ! (+P1/P1000003, R500000/2/P2, R500000/3/P2)")
+    sequence = INTEGERS.sequences("P1 ! (+P1/P1000003, R500000/2/P2, R500000/3/P2)")[0]
     assert sequence.next_after(1) == 1_000_002
     assert sequence.previous_before(1_000_002) == 1
 
