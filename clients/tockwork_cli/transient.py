@@ -46,7 +46,8 @@ def _can_be_joined(folder: Path) -> bool:
 
 def _start(folder: Path, stack: ExitStack) -> bool:
     from tockwork_cli.hub_thread import in_thread
-    from tockwork_server.hub import FolderInUse, Hub
+    from tockwork_server.cluster.standby import FolderInUse
+    from tockwork_server.hub import Hub
     from tockwork_tasks.installed import namespaces
 
     home = Home(folder)

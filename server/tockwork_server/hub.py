@@ -5,13 +5,14 @@ import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tockwork_server import backup, nodes
+from tockwork_server.background import Background, keep_trying
 from tockwork_server.cluster import standby, whereabouts
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.lease import Lease
@@ -41,12 +42,8 @@ from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tokens import Tokens
 
-__all__ = ["FolderInUse", "Hub"]
-
 log = logging.getLogger(__name__)
 S = TypeVar("S", bound=Service)
-T = TypeVar("T")
-Loop = Callable[[], Awaitable[None]]
 
 _NO_HOOKS = JobHooks()
 
@@ -94,7 +91,7 @@ class Hub:
         self._hooks = {namespace.name: namespace.job_hooks for namespace in namespaces}
         self._settings_file = SettingsFile(self.home.settings)
         self._services: dict[type[Service], Any] = {}
-        self._loops: set[asyncio.Task[Any]] = set()
+        self._background = Background()
         self._forced = asyncio.Event()
         self._failure: Exception | None = None
         self._takeover: asyncio.Future[None] | None = None
@@ -186,7 +183,7 @@ class Hub:
         self._cleanup.callback(self.children.let_go)
         self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.executor.let_go)
-        self._cleanup.push_async_callback(self._end_loops)
+        self._cleanup.push_async_callback(self._background.end)
 
     async def _stand_by(self) -> None:
         store, parts = self.store, tables_of(self.namespaces)
@@ -194,13 +191,12 @@ class Hub:
         await store.read(lambda db: outdated(db.connection, parts))  # refuses a newer release's
         token = self.home.token.read_text("utf-8-sig", "replace").strip()
         self.job_environment = _without_secrets(token, self._database)
-        self._make_services()
-        self._keep_running(*self._loops_of_any_node())
+        self._begin_to_serve()
         signs = self._cleanup.enter_context(ExitStack())
         signs.enter_context(self.home.stand_by())
         row = self.node.as_row(self.started, "standby")
         signs.enter_context(self.home.introduce(row._asdict()))
-        self._takeover = self._in_background(self._take_over(signs))
+        self._takeover = self._background.start(self._take_over(signs))
         log.info("Another node has this base folder. This one stands by, read-only.")
 
     async def _take_over(self, signs: ExitStack) -> None:
@@ -208,8 +204,8 @@ class Hub:
             with signs:
                 if lock := await standby.wait_for_lock(self):
                     self._folder.enter_context(lock)
-                    await _keep_trying(self._take_up_work, self.stop_asked)
-                    await _keep_trying(self._advertise_takeover, self.stop_asked)
+                    await keep_trying(self._take_up_work, self.stop_asked)
+                    await keep_trying(self._advertise_takeover, self.stop_asked)
         except Exception as error:
             self.fail(error)
 
@@ -219,16 +215,15 @@ class Hub:
             log.info("This node has taken over the base folder.")
 
     async def _take_up_work(self) -> None:
-        store, was_standby = self.store, self.node.read_only
         await self._join()
-        if not was_standby:
-            self._make_services()
-            self._keep_running(*self._loops_of_any_node())
+        if not self.node.read_only:  # a standby has done so already
+            self._begin_to_serve()
         self.node.read_only = False
-        self._keep_running(self.node.run, self.executor.run, Master(self).run, self.slurm.run)
-        if not store.database.is_sqlite:
-            self._keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
-        self._keep_running(*(service.run for service in self._services.values()))
+        keep_running = self._background.keep_running
+        keep_running(self.node.run, self.executor.run, Master(self).run, self.slurm.run)
+        if not self.store.database.is_sqlite:
+            keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
+        keep_running(*(service.run for service in self._services.values()))
 
     async def _join(self) -> None:
         store, database = self.store, self.store.database
@@ -250,28 +245,12 @@ class Hub:
         token = await self.tokens.install_owner(self.home, self.node.name)
         self.job_environment = _without_secrets(token, self._database)
 
-    def _make_services(self) -> None:
+    def _begin_to_serve(self) -> None:
+        """What a standby needs too."""
         self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}
-
-    def _loops_of_any_node(self) -> list[Loop]:
-        if self.store.database.is_sqlite:
-            return [self._watch_settings]
-        return [self._watch_settings, self.store.signals.hear_other_nodes]
-
-    def _keep_running(self, *loops: Loop) -> None:
-        for loop in loops:
-            self._in_background(_again_on_failure(loop))
-
-    def _in_background(self, work: Awaitable[T]) -> asyncio.Future[T]:
-        task = asyncio.ensure_future(work)
-        self._loops.add(task)
-        task.add_done_callback(self._loops.discard)
-        return task
-
-    async def _end_loops(self) -> None:
-        for loop in self._loops:
-            loop.cancel()
-        await asyncio.gather(*self._loops, return_exceptions=True)
+        self._background.keep_running(self._watch_settings)
+        if not self.store.database.is_sqlite:
+            self._background.keep_running(self.store.signals.hear_other_nodes)
 
     async def _announce(self, change: Callable[[Tx], None]) -> None:
         if self.node.has_joined:
@@ -293,7 +272,7 @@ class Hub:
             log.error("%s", message)
             notice = inbox.Notice("settings.refused", self.node.name, message)
             if not self.node.read_only:
-                self._in_background(self.store.insist(lambda tx: inbox.post(self, tx, notice)))
+                self._background.start(self.store.insist(lambda tx: inbox.post(self, tx, notice)))
 
     def _read_settings(self) -> bool:
         settings = self._settings_file.read_if_changed()
@@ -302,28 +281,6 @@ class Hub:
         declared = catalog.declared_types(settings["job_types"], taken=self._fixed_types)
         self.settings, self.job_types = settings, self._fixed_types | declared
         return True
-
-
-async def _keep_trying(step: Loop, stop_asked: asyncio.Event) -> None:
-    while not stop_asked.is_set():
-        try:
-            with explaining_a_full_disk():
-                await step()
-            return
-        except Unavailable as error:
-            log.warning("%s", error)
-        await asyncio.sleep(1)
-
-
-async def _again_on_failure(loop: Loop) -> None:
-    while True:
-        try:
-            return await loop()
-        except Unavailable as error:
-            log.warning("%s", error)
-        except Exception:
-            log.exception("%s failed, and starts again", loop.__qualname__)
-        await asyncio.sleep(1)
 
 
 def _without_secrets(token: str, database: str | None) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from tockwork_server import nodes
+from tockwork_server.background import cancel_all
 from tockwork_server.errors import Internal, Unavailable
 from tockwork_server.hub import Hub
 from tockwork_server.store.store import LOOK_AGAIN
@@ -32,9 +33,8 @@ class Drivers:
                         await store.insist(self._tend)
                     await watch.wait(LOOK_AGAIN)
         finally:
-            stopped = [task for task in self._driving.values() if task.cancel()]
-            self._driving.clear()
-            await asyncio.gather(*stopped, return_exceptions=True)
+            driving, self._driving = self._driving, {}
+            await cancel_all(driving.values())
 
     def _look(self, db: Reader) -> tuple[list[Row], bool]:
         running = queries.running(db)

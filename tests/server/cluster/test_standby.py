@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.clusters import assert_it_ticks_on, begun, ended, tick
 from tests.support.waiting import eventually, until
+from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, ReadOnly
-from tockwork_server.hub import FolderInUse
 
 
 def test_a_standby_takes_over_from_a_killed_node_with_its_jobs_schedules_and_clients(serve, gate):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from tockwork_server import nodes
+from tockwork_server.background import cancel_all
 from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.columns import storable
@@ -46,9 +47,7 @@ class Courier:
                         self._errands[errand] = rows[0]
                     await watch.wait(pause)
         finally:
-            for errand in self._errands:
-                errand.cancel()
-            await asyncio.gather(*self._errands, return_exceptions=True)
+            await cancel_all(self._errands)
 
     def _look(self, busy: list[Row], db: Reader) -> tuple[list[Errand], float]:
         """What can begin, and the seconds until the next look. With nothing owed there is none."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine, Hashable, Sequence
 from functools import partial
 from typing import Any
 
+from tockwork_server.background import cancel_all
 from tockwork_server.errors import Conflict, Invalid, Refusal, Unavailable
 from tockwork_server.hub import Hub
 from tockwork_server.store.store import LOOK_AGAIN
@@ -39,9 +40,7 @@ class Keeper:
                 while True:
                     await watch.wait(self._begin_what_is_due(await store.read(queries.timed_runs)))
         finally:
-            for chore in (chores := list(self._chores.values())):
-                chore.cancel()
-            await asyncio.gather(*chores, return_exceptions=True)
+            await cancel_all(self._chores.values())
 
     def _begin_what_is_due(self, timed: Sequence[Row]) -> float:
         """Gives the seconds until the next look."""
