@@ -79,7 +79,7 @@ def _tune_python() -> None:
 
 
 def _offer_page(hub: Hub, url: str) -> None:
-    token = hub.home.token.read_text("utf-8-sig", "replace").strip()
+    token = hub.home.read_token()
     with suppress(Unavailable):  # a full disk must not stop the Hub
         link = f"{url}/#code={sessions.new_code(hub, token, 'admin')}"
         tell(f"The web page: {link}")

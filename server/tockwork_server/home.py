@@ -70,6 +70,9 @@ class Home:
         except OSError as error:
             raise Invalid(f"{self.root} cannot be the base folder: {error.strerror}.") from error
 
+    def read_token(self) -> str:
+        return self.token.read_text("utf-8-sig", "replace").strip()
+
     def try_lock(self) -> IO[bytes] | None:
         """The right to write here, which lasts until the file is closed; or None if it is taken."""
         return _try_lock(self.root / "lock")

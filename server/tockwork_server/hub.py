@@ -189,8 +189,7 @@ class Hub:
         store, parts = self.store, tables_of(self.namespaces)
         store.refusal = partial(standby.refusal, self.home)
         await store.read(lambda db: outdated(db.connection, parts))  # refuses a newer release's
-        token = self.home.token.read_text("utf-8-sig", "replace").strip()
-        self.job_environment = _without_secrets(token, self._database)
+        self.job_environment = _without_secrets(self.home.read_token(), self._database)
         self._begin_to_serve()
         signs = self._cleanup.enter_context(ExitStack())
         signs.enter_context(self.home.stand_by())

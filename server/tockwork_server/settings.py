@@ -21,11 +21,7 @@ class SettingsFile:
         self._seen: object = "nothing yet"
 
     def read_if_changed(self) -> Settings | None:
-        try:
-            status = self._path.stat()
-            stamp: object = (status.st_ino, status.st_size, status.st_ctime_ns)
-        except OSError:
-            stamp = None
+        stamp = stamp_of(self._path)
         if stamp == self._seen:
             return None
         self._seen = stamp
@@ -35,6 +31,15 @@ class SettingsFile:
             raise Invalid(f"It cannot be read: {error.strerror}.") from error
         except UnicodeDecodeError as error:
             raise Invalid("It is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def stamp_of(path: Path) -> object:
+    """What differs once a file has changed. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def parse(text: str) -> Settings:

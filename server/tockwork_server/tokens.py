@@ -52,14 +52,12 @@ class Tokens:
     def add(self, tx: Tx, holder: Caller, secret: str) -> None:
         """Store a token in place of any other of that name."""
         self.revoke(tx, holder.name)
-        row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
-        tx.run(tokens.insert(), {"digest": digest_of(secret), **row})
+        _add(tx, holder, secret)
 
     def lend(self, tx: Tx, holder: Caller) -> str:
         """A new token for the length of one job. It leaves no trace once it is taken back."""
         secret = new_secret()
-        row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
-        tx.run(_ADD, {"digest": digest_of(secret), **row})
+        _add(tx, holder, secret)
         return secret
 
     def take_back(self, tx: Tx, secret: str) -> None:
@@ -80,7 +78,7 @@ class Tokens:
     async def install_owner(self, home: Home, node: str) -> str:
         """See that the base folder holds a working admin token, and return it."""
         name = self.owner_of(node)
-        secret = home.token.read_text("utf-8-sig", "replace").strip() if home.token.exists() else ""
+        secret = home.read_token() if home.token.exists() else ""
         if 0 < len(secret) < SHORTEST:
             raise Invalid(f"The token in {home.token} is too short. Delete the file for a new one.")
         row = await self._store.read(lambda db: _find(db, digest_of(secret)))
@@ -107,3 +105,8 @@ def digest_of(secret: str) -> str:
 
 def _find(db: Reader, digest: str) -> Row | None:
     return db.first(_BY_DIGEST, {"digest": digest})
+
+
+def _add(tx: Tx, holder: Caller, secret: str) -> None:
+    row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
+    tx.run(_ADD, {"digest": digest_of(secret), **row})

@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from tockwork_server.errors import Invalid
 from tockwork_server.hub import Hub
 from tockwork_server.notices import inbox
+from tockwork_server.settings import stamp_of
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
@@ -72,7 +73,7 @@ class SiteFile:
 
     async def look(self) -> None:
         async with self._looking:
-            if self._hub.node.read_only or self._stamp() == self._seen:
+            if self._hub.node.read_only or stamp_of(self._path) == self._seen:
                 return
             stamp = await self._settled()
             found = await asyncio.to_thread(self._read) if stamp else None
@@ -82,20 +83,13 @@ class SiteFile:
                 self.known = await store.read(in_force)
             self._seen = stamp
 
-    def _stamp(self) -> object:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_ctime_ns
-
     async def _settled(self) -> object:
         """An editor may remove or empty the file for a moment while it saves."""
-        stamp = self._stamp()
+        stamp = stamp_of(self._path)
         if stamp is None and self._seen == "nothing yet":
             return None
         await asyncio.sleep(0.05)
-        return stamp if stamp == self._stamp() else await self._settled()
+        return stamp if stamp == stamp_of(self._path) else await self._settled()
 
     def _read(self) -> dict[str, Any]:
         hub, digest = self._hub, ""
