@@ -1,7 +1,9 @@
 """The errors that a caller may see. Any other exception is logged and reported as internal."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any, ClassVar
 
 
@@ -76,6 +78,15 @@ class Internal(Refusal):
         super().__init__("The Hub hit an internal error. Its log has the details.")
 
 
+@contextmanager
+def in_field(field: str) -> Iterator[None]:
+    """Name the argument or setting that an `Invalid` from the block is about."""
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(error.message, field=field) from None
+
+
 def quoted(text: object, limit: int = 80) -> str:
     """A caller's text, cut short enough to stand in a message."""
     shown = str(text)
@@ -87,3 +98,9 @@ def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name[:200].casefold(), by_folded, n=1, cutoff=cutoff)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def first_few(names: Collection[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(islice(names, most)) + more

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tockwork_server.errors import Invalid
+from tockwork_server.errors import in_field
 from tockwork_tasks.workflow.definition.outputs import read_completion
 from tockwork_tasks.workflow.engine import broadcasts, pool
 from tockwork_tasks.workflow.engine.broadcasts import Broadcast
@@ -26,10 +26,8 @@ def check(run: Run, stored: Sequence[Broadcast]) -> None:
         lineage = run.flow.definition.runtime.lineage(name)
         if not namespaces.isdisjoint(lineage):
             custom = {*task.outputs.messages, *(o for each in lineage for o in added.get(each, ()))}
-            try:
+            with in_field("settings"):
                 read_completion(name, given[0].value, custom)  # a call has one value a setting
-            except Invalid as error:
-                raise Invalid(error.message, field="settings") from None
 
 
 def judge_again(run: Run, changed: Sequence[Broadcast]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import product
 
-from tockwork_server.errors import Invalid, NotFound, TooLarge, quoted
+from tockwork_server.errors import Invalid, NotFound, TooLarge, first_few, quoted
 from tockwork_server.handlers import Call, Result, answers, writes
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
@@ -150,11 +150,10 @@ def _in_vain(run: Run, targets: Targets) -> Iterator[str]:
 
 
 def _some(run: Run, points: Sequence[int]) -> str:
-    named = ", ".join(spell(run, point) for point in points[:MOST_NAMED])
-    return named + (", ..." if points[MOST_NAMED:] else "")
+    return first_few([spell(run, point) for point in points], MOST_NAMED)
 
 
 def _not_there(path: Path, others: Sequence[Broadcast]) -> str:
     places = [f"{each.cycle}/{each.namespace}" for each in others if each.path == path]
-    hint = f" It is broadcast to {', '.join(places[:MOST_NAMED])}." if places else ""
+    hint = f" It is broadcast to {first_few(places, MOST_NAMED)}." if places else ""
     return f"No broadcast of {quoted(spelled(path))} has those points and namespaces.{hint}"

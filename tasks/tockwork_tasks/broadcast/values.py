@@ -1,11 +1,9 @@
 """The settings that a call of broadcast.put carries, read and checked."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from tockwork_server.errors import Invalid, TooLarge, quoted
+from tockwork_server.errors import Invalid, TooLarge, in_field, quoted
 from tockwork_server.handlers import Call
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT
 from tockwork_tasks.workflow.reader.overrides import override_path, read_override
@@ -36,12 +34,12 @@ def read_values(call: Call) -> Values:
     if not (settings or env):
         raise Invalid('Give `settings`, such as ["[environment]ANSWER=42"].', field="settings")
     _check_size([*settings, *env.values()], len(args["points"]) * len(args["namespaces"]))
-    with _about("settings"):
+    with in_field("settings"):
         for assignment in settings:
             _add(found, assignment, literal=not call.caller.may("admin"))
         for path, value in found.by_path.items():
             _check_lines(path, value.text)
-    with _about("env"):
+    with in_field("env"):
         for name, text in env.items():
             if (path := override_path(f"[{ENVIRONMENT}]{name}")) != (ENVIRONMENT, name):
                 raise Invalid(f"{quoted(name)} cannot name an environment variable.")
@@ -50,7 +48,7 @@ def read_values(call: Call) -> Values:
 
 
 def read_paths(call: Call) -> list[Path]:
-    with _about("settings"):
+    with in_field("settings"):
         return list(dict.fromkeys(map(override_path, call.args["settings"])))
 
 
@@ -86,11 +84,3 @@ def _check_lines(path: Path, text: str) -> None:
         )
     if path[0] == "directives" and _CONTROL.search(text):
         raise Invalid(f"The value of {quoted(spelled(path))} must be one line of plain text.")
-
-
-@contextmanager
-def _about(field: str) -> Iterator[None]:
-    try:
-        yield
-    except Invalid as error:
-        raise Invalid(error.message, field=field) from None

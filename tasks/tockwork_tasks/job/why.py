@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tockwork_server import nodes
-from tockwork_server.errors import Forbidden, Refusal, did_you_mean
+from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
 from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.model import Job, Lane
@@ -180,5 +180,4 @@ def _no_slot(hub: Hub, job: Job, known: Sequence[NodeRow], running: Sequence[Row
 def _listed(jobs: Sequence[Row]) -> str:
     if not jobs:
         return "no job"
-    more = f" and {len(jobs) - 20} more" if len(jobs) > 20 else ""
-    return f"job{'s' * (len(jobs) > 1)} {', '.join(str(job.id) for job in jobs[:20])}{more}"
+    return f"job{'s' * (len(jobs) > 1)} {first_few([str(job.id) for job in jobs], 20)}"

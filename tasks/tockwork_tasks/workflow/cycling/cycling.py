@@ -1,11 +1,10 @@
 """One workflow's cycling. A point is an int: the integer itself, or seconds on its calendar."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tockwork_server.errors import Invalid, quoted
+from tockwork_server.errors import Invalid, in_field, quoted
 from tockwork_tasks.workflow.cycling.axis import Axis, Step
 from tockwork_tasks.workflow.cycling.calendars import DAY, GREGORIAN, calendar_named, same_date
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
@@ -95,11 +94,11 @@ def read_cycling(
     of `now` over a restart, pass the same `now` again, or the formatted initial point.
     """
     if mode == "integer":
-        with _setting("initial cycle point"):
+        with in_field("initial cycle point"):
             endless = Cycling(Integers(), Integers().read(compact(initial or "1")), None, mode)
     else:
         dates = _date_times(mode, time_zone or "Z", point_format, expanded_year_digits)
-        with _setting("initial cycle point"):
+        with in_field("initial cycle point"):
             if not (initial := compact(initial or "")):
                 raise Invalid("Date-time cycling needs [scheduling]initial cycle point.")
             first = _checked(dates, initial_point(initial, dates, now), initial)
@@ -107,7 +106,7 @@ def read_cycling(
     axis = endless.axis
     if not final:
         return endless
-    with _setting("final cycle point"):
+    with in_field("final cycle point"):
         last = endless.resolve(final)
         if last < endless.initial:
             raise Invalid(
@@ -118,14 +117,14 @@ def read_cycling(
 
 
 def _date_times(mode: str, zone: str, point_format: str | None, year_digits: int) -> DateTimes:
-    with _setting("cycling mode"):
+    with in_field("cycling mode"):
         calendar = calendar_named(mode)
-    with _setting("cycle point time zone"):
+    with in_field("cycle point time zone"):
         east = read_zone(zone)
-    with _setting("cycle point num expanded year digits"):
+    with in_field("cycle point num expanded year digits"):
         if not 0 <= year_digits <= MAX_YEAR_DIGITS:
             raise Invalid(f"A year can have from 0 to {MAX_YEAR_DIGITS} expanded digits.")
-    with _setting("cycle point format"):
+    with in_field("cycle point format"):
         default = f"{'+X' if year_digits else ''}CCYYMMDDThhmm{zone.replace(':', '')}"
         axis = DateTimes(calendar, east, Layout(point_format or default, year_digits))
         _check_format(axis)
@@ -150,11 +149,3 @@ def _check_format(axis: DateTimes) -> None:
 
 def _checked(axis: Axis, point: int, text: str) -> int:
     return axis.floor(check_range(axis, point, quoted(text)))
-
-
-@contextmanager
-def _setting(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Invalid as error:
-        raise Invalid(error.message, field=name) from None

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from tockwork_server.errors import first_few
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.definition.conditions import conjuncts, leaves
-from tockwork_tasks.workflow.definition.faults import Remarks, at, listed
+from tockwork_tasks.workflow.definition.faults import Remarks, at
 from tockwork_tasks.workflow.definition.model import Dependency, Task
 from tockwork_tasks.workflow.definition.names import EXPIRED, FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.runtime import Runtime
@@ -55,11 +56,11 @@ def check_settings(
                 known = {*STANDARD_OUTPUTS, *task.outputs.messages}
                 if unknown := [each for each in outputs.value if each not in known]:
                     remarks.warn(
-                        outputs.place, f"Skip mode has no output {listed(unknown)} to set."
+                        outputs.place, f"Skip mode has no output {first_few(unknown)} to set."
                     )
     if skipped:
         place = tree.section("runtime").place
-        remarks.warn(place, f"These tasks are in skip mode, and run no job: {listed(skipped)}.")
+        remarks.warn(place, f"These tasks are in skip mode, and run no job: {first_few(skipped)}.")
 
 
 def _check_namespace(section: Section, cycling: Cycling) -> None:
@@ -85,6 +86,6 @@ def _warn_of_expiry(tree: Section, tasks: Iterable[Task], remarks: Remarks) -> N
     if setting and unhandled:
         remarks.warn(
             setting.place,
-            f"If {listed(unhandled)} expires, the workflow will stall. To allow it, put "
+            f"If {first_few(unhandled)} expires, the workflow will stall. To allow it, put "
             f"{unhandled[0]}:expired? in the graph.",
         )

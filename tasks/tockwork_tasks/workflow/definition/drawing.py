@@ -6,7 +6,7 @@ from heapq import merge
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from tockwork_server.errors import Invalid, TooLarge
+from tockwork_server.errors import Invalid, TooLarge, in_field
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.model import Dependency
@@ -80,10 +80,8 @@ def _range(definition: Definition, start: str | None, stop: str | None) -> tuple
 
 
 def _point(definition: Definition, text: str, field: str) -> int:
-    try:
+    with in_field(field):
         return definition.cycling.resolve(text)
-    except Invalid as error:
-        raise Invalid(error.message, field=field) from None
 
 
 def _edge_count(arrow: Dependency) -> int:

@@ -1,9 +1,8 @@
 """Errors and warnings, each with its place in the workflow's files."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
@@ -31,9 +30,3 @@ class Remarks:
     def block(self, place: Place, text: str) -> None:
         self.warn(place, text)
         self.blockers[f"{place}: {text}"] = None
-
-
-def listed(names: Collection[str], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(islice(names, most)) + more

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
-from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_server.errors import Invalid, did_you_mean, first_few, quoted
 from tockwork_tasks.workflow.cycling.cycling import Cycling, read_cycling
 from tockwork_tasks.workflow.cycling.runahead import Runahead
-from tockwork_tasks.workflow.definition.faults import Remarks, at, listed
+from tockwork_tasks.workflow.definition.faults import Remarks, at
 from tockwork_tasks.workflow.definition.names import check_length
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.definition.runtime import Runtime
@@ -53,7 +53,7 @@ def _check_constraints(scheduling: Section, name: str, point: int | None, cyclin
         if not any(cycling.offset(each).apply(point) == point for each in setting.value):
             raise Invalid(
                 f"The {name} {cycling.format(point)} meets none of its constraints: "
-                f"{listed(setting.value)}."
+                f"{first_few(setting.value)}."
             )
 
 
@@ -143,6 +143,6 @@ class Rosters:
         if unknown:
             self._remarks.warn(
                 setting.place,
-                f"No task or family is called {listed(unknown)}."
+                f"No task or family is called {first_few(unknown)}."
                 + did_you_mean(unknown[0], [*self._runtime.names(), *self._graph_tasks]),
             )

@@ -5,7 +5,14 @@ from fnmatch import filter as matching
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, quoted
+from tockwork_server.errors import (
+    Invalid,
+    NotFound,
+    TooLarge,
+    did_you_mean,
+    in_field,
+    quoted,
+)
 from tockwork_tasks.workflow.definition.names import MAX_TASKS
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
@@ -39,10 +46,8 @@ def one(run: RunView, id: str, field: str = "id") -> Key:
 
 
 def read_point(flow: Flow, text: str, field: str) -> int:
-    try:
+    with in_field(field):
         return flow.cycling.resolve(text)
-    except Invalid as error:
-        raise Invalid(error.message, field=field) from None
 
 
 class _Matcher:

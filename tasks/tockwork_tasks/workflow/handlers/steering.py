@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from tockwork_server.errors import Conflict, Invalid, NotFound
+from tockwork_server.errors import Conflict, Invalid, NotFound, first_few
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.transaction import Tx
@@ -24,8 +24,10 @@ def _steer(tx: Tx, call: Call, action: Action, passed_over: str) -> Result:
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()))]
         ids = [task.id for task in action(run, tasks)]
     left = sorted({task.id for task in tasks}.difference(ids))
-    named = ", ".join(left[:MOST_NAMED]) + (", ..." if left[MOST_NAMED:] else "")
-    return {"ids": ids, "warnings": [f"{passed_over}: {named}."] if left else []}
+    return {
+        "ids": ids,
+        "warnings": [f"{passed_over}: {first_few(left, MOST_NAMED)}."] if left else [],
+    }
 
 
 def _require_one_of(first: str, second: str) -> Callable[[Call], None]:
