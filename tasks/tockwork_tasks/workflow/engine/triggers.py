@@ -1,11 +1,9 @@
 """What instances wait for besides outputs: clocks, xtriggers and external triggers."""
 
-import getpass
 import hashlib
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -18,6 +16,7 @@ from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK
 from tockwork_tasks.workflow.engine import journal
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
+from tockwork_tasks.workflow.environment import user_name
 from tockwork_tasks.workflow.tables import outside_events, waits
 
 EXTERNAL = "_cylc_external"  # the label of an external trigger; no xtrigger may have it
@@ -191,16 +190,8 @@ def _template_values(run: Run, task: TaskRow) -> dict[str, str]:
     name, folder = run.row.name, run.folder
     return {
         **{"point": task.cycle, "name": task.name, "id": task.id},
-        **{"user_name": _user(), "debug": "False", "workflow_work_dir": f"{folder}/work"},
+        **{"user_name": user_name(), "debug": "False", "workflow_work_dir": f"{folder}/work"},
         **dict.fromkeys(("workflow", "workflow_name", "suite_name"), name),
         **dict.fromkeys(("workflow_run_dir", "suite_run_dir"), str(folder)),
         **dict.fromkeys(("workflow_share_dir", "suite_share_dir"), f"{folder}/share"),
     }
-
-
-@cache
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # as in a container whose user has no name
-        return "unknown"

@@ -8,6 +8,7 @@ from typing import Any
 from tockwork_server.errors import Invalid, quoted
 from tockwork_server.hub import Hub
 from tockwork_tasks.workflow.engine.rows import RunRow
+from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.events import shell, templates, values
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 from tockwork_tasks.workflow.running import folders
@@ -46,14 +47,9 @@ def _environment(hub: Hub, row: RunRow, folder: Path) -> dict[str, str]:
         "PYTHONPATH": path(folder / "lib/python", own("CYLC_PYTHONPATH"), own("PYTHONPATH")),
         "TOCKWORK_HOME": str(hub.home.root),
         "CYLC_VERSION": CYLC_VERSION,
-        "CYLC_WORKFLOW_ID": row.name,
-        "CYLC_WORKFLOW_NAME": row.name,
-        "CYLC_WORKFLOW_NAME_BASE": row.name.rpartition("/")[2],
+        **name_variables(row.name),
         "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": row.initial,
-        "CYLC_WORKFLOW_RUN_DIR": str(folder),
-        "CYLC_WORKFLOW_LOG_DIR": str(folder / "log/scheduler"),
-        "CYLC_WORKFLOW_SHARE_DIR": str(folder / "share"),
-        "CYLC_WORKFLOW_WORK_DIR": str(folder / "work"),
+        **folder_variables(folder),
     }
 
 

@@ -1,7 +1,5 @@
 """The values of an event's template variables."""
 
-import getpass
-import os
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +11,7 @@ from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine.effective import SCRIPTS
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.environment import user_name
 from tockwork_tasks.workflow.events import settings, templates
 
 
@@ -45,12 +44,8 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
 
 def of_node(hub: Hub) -> dict[str, str]:
     """Those that depend on where the handler runs, so they are filled in last."""
-    try:
-        owner = getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        owner = str(os.getuid())
     port = urlsplit(hub.node.url or "").port
-    return {"host": hub.node.name, "port": str(port or ""), "owner": owner}
+    return {"host": hub.node.name, "port": str(port or ""), "owner": user_name()}
 
 
 def _common(run: RunView, what: Happening) -> dict[str, str]:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
+from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
@@ -31,7 +32,6 @@ _CYLC_7_EXPORTS = "export " + " ".join(f'{old}="${new}"' for old, new in _CYLC_7
 
 def workflow_variables(context: JobContext) -> str:
     """Those that even the init-scripts see."""
-    run = context.run_folder
     values = {
         **context.rose_environment,
         "CYLC_VERSION": CYLC_VERSION,
@@ -39,17 +39,12 @@ def workflow_variables(context: JobContext) -> str:
         "CYLC_VERBOSE": "false",
         "CYLC_UTC": str(context.utc_mode),
         "CYLC_CYCLING_MODE": context.cycling_mode,
-        "CYLC_WORKFLOW_ID": context.workflow,
-        "CYLC_WORKFLOW_NAME": context.workflow,
-        "CYLC_WORKFLOW_NAME_BASE": context.workflow.rpartition("/")[2],
+        **name_variables(context.workflow),
         "CYLC_WORKFLOW_UUID": context.uuid,
         "CYLC_WORKFLOW_HOST": "localhost",
         "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": context.initial_point,
         "CYLC_WORKFLOW_FINAL_CYCLE_POINT": str(context.final_point),
-        "CYLC_WORKFLOW_RUN_DIR": str(run),
-        "CYLC_WORKFLOW_LOG_DIR": f"{run}/log/scheduler",
-        "CYLC_WORKFLOW_SHARE_DIR": f"{run}/share",
-        "CYLC_WORKFLOW_WORK_DIR": f"{run}/work",
+        **folder_variables(context.run_folder),
     }
     if context.utc_mode:
         values["TZ"] = "UTC"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tockwork_server.errors import Invalid
+from tockwork_tasks.workflow.environment import name_variables
 from tockwork_tasks.workflow.reader.bundle import Bundle, File
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
@@ -42,9 +43,7 @@ def render_flow(
     environ: Mapping[str, str],
     site: Checked,
 ) -> Rendered:
-    own = {each: f"${{{each}}}" for each in _FOLDERS}
-    own |= {"CYLC_WORKFLOW_ID": name, "CYLC_WORKFLOW_NAME": name}
-    own["CYLC_WORKFLOW_NAME_BASE"] = name.rpartition("/")[2]
+    own = {each: f"${{{each}}}" for each in _FOLDERS} | name_variables(name)
     given = site.tree.section("template variables").settings
     of_site = {key: setting.value for key, setting in given.items()}
     return render(bundle, variables, {**environ, **own}, site_variables=of_site)

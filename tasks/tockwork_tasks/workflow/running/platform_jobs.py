@@ -16,6 +16,7 @@ from tockwork_tasks.workflow.engine.effective import (
     PASSED_OVER,
     SLURM_SCRIPT,
 )
+from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
@@ -64,7 +65,7 @@ async def _ask_platform(attempt: Attempt) -> Outcome:
     folder, written = hub.home.root / args["folder"], args["platform"]
     await folders.prepare(hub, args["run"], folder, args["version"])
     script = f'PATH="$PWD/bin:$PATH"; name="{written}" && echo "$name"'
-    env = {"CYLC_WORKFLOW_ID": args["workflow"], "CYLC_WORKFLOW_RUN_DIR": str(folder)}
+    env = name_variables(args["workflow"]) | folder_variables(folder)
     status, output, errors = await hub.commands.execute(["bash", "-c", script], env, folder)
     if attempt.stop.done():
         return attempt.stop.result()

@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.running import folders, xtrigger_child
 from tockwork_tasks.workflow.versions import Library, key_of
 
@@ -28,8 +29,7 @@ async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results |
     more = hub.job_environment.get("CYLC_PYTHONPATH", "").split(os.pathsep)
     paths = [str(folder / "lib/python"), *filter(None, more)]
     argv = [sys.executable, "-P", xtrigger_child.__file__, json.dumps(call), *paths]
-    env = {"CYLC_WORKFLOW_ID": row.name, "CYLC_WORKFLOW_RUN_DIR": str(folder)}
-    env["CYLC_WORKFLOW_SHARE_DIR"] = str(folder / "share")
+    env = name_variables(row.name) | folder_variables(folder)
     status, output, errors = await hub.commands.execute(argv, env, folder)
     if status is None:
         raise Invalid("It ran past the process pool timeout, and was killed.")
