@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.settings import ARGS, COMMAND
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
+from tockwork_tasks.workflow.reader.flow_settings import TIMEOUTS
 from tockwork_tasks.workflow.reader.tree import Path, Setting
 
-_TIMEOUTS = ("workflow timeout", "stall timeout", "inactivity timeout")
 # A path stands for everything below it. A setting that is not listed here needs admin.
 _WORKFLOW: set[Path] = {
     ("meta",),
@@ -20,8 +20,8 @@ _WORKFLOW: set[Path] = {
     ("scheduler", "cycle point time zone"),
     ("scheduler", "events", "mail events"),
     ("scheduler", "events", "restart timeout"),
-    *(("scheduler", "events", timeout) for timeout in _TIMEOUTS),
-    *(("scheduler", "events", f"abort on {timeout}") for timeout in _TIMEOUTS),
+    *(("scheduler", "events", timeout) for timeout in TIMEOUTS),
+    *(("scheduler", "events", f"abort on {timeout}") for timeout in TIMEOUTS),
 }
 RETRIES_AND_LIMITS: set[Path] = {
     ("execution retry delays",),

@@ -17,12 +17,12 @@ from tockwork_tasks.workflow.engine import journal
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.environment import user_name
+from tockwork_tasks.workflow.reader.flow_settings import VARIABLE_NAME
 from tockwork_tasks.workflow.tables import outside_events, waits
 
 EXTERNAL = "_cylc_external"  # the label of an external trigger; no xtrigger may have it
 MOST_CALLS = 1000
 
-_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _OF_TASK = (waits.c.run == param("run"), waits.c.point == param("point"))
 _CANCEL = waits.delete().where(*_OF_TASK, waits.c.name == param("name"))
 _SIGNED = (waits.c.run == param("_run"), waits.c.signature == param("_signature"))
@@ -96,7 +96,7 @@ def satisfy(run: Run, signature: str, results: Mapping[str, Any]) -> None:
     for row in rows:
         if task := run.task(row.point, row.name):
             named = {f"{row.label}_{key}": storable(str(value)) for key, value in results.items()}
-            given = {name: value for name, value in named.items() if _VARIABLE.fullmatch(name)}
+            given = {name: value for name, value in named.items() if VARIABLE_NAME.fullmatch(name)}
             task.triggers = {**(task.triggers or {}), row.label: given}
             run.agenda.append((task, None))
     if rows:

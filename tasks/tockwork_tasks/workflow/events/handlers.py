@@ -32,7 +32,7 @@ async def run_handler(hub: Hub, row: RunRow, what: dict[str, Any]) -> str | None
         return f"It could not be started: {error.strerror}."
     if status is None:
         return "It ran past the process pool timeout, and was killed."
-    last_words = errors.strip().rpartition("\n")[2].replace(str(folder), ".")[:500]
+    last_words = folders.last_words(errors, folder)
     return f"It exited with status {status}. {last_words}".strip() if status else None
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.reader.flow_settings import VARIABLE_NAME
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _HOME_FOLDER = re.compile(r"~[^/\s]*(/|\Z)")
 
 _CYLC_7_NAMES = {
@@ -97,7 +97,6 @@ def _evaluated(value: str) -> str:
 
 def _literal_exports(values: Mapping[str, str]) -> str:
     """A name that bash cannot take is quoted: the job fails on it, and runs none of it."""
-    return "\n".join(
-        f"export {name if _NAME.fullmatch(name) else shlex.quote(name + '?')}={shlex.quote(value)}"
-        for name, value in values.items()
-    )
+    names = (name if VARIABLE_NAME.fullmatch(name) else shlex.quote(f"{name}?") for name in values)
+    words = map(shlex.quote, values.values())
+    return "\n".join(f"export {name}={word}" for name, word in zip(names, words, strict=True))

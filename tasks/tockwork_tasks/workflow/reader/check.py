@@ -1,6 +1,5 @@
 """Checks a parsed tree against a table of settings, and gives each setting its typed value."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -13,14 +12,13 @@ from tockwork_tasks.workflow.reader.flow_settings import (
     GRAPH,
     OLD_EVENT_NAMES,
     VARIABLE,
+    VARIABLE_NAME,
 )
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
 from tockwork_tasks.workflow.reader.rules import ANY, Rule, Status, Table
 from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
 
 MAX_ITEMS_IN_ALL = 2_000_000
-
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 @dataclass
@@ -69,7 +67,7 @@ def _with_rules(section: Section, table: Table, path: Path) -> Iterator[tuple[Pa
 def known_rule(table: Table, path: Path, place: Place) -> Rule:
     """The rule for the last name of the path, in the table of the section that holds it."""
     entry = table.get(path[-1], table.get(ANY))
-    if entry is VARIABLE and not _VARIABLE_NAME.fullmatch(path[-1]):
+    if entry is VARIABLE and not VARIABLE_NAME.fullmatch(path[-1]):
         raise place.invalid(
             f"{quoted(path[-1])} cannot name an environment variable. Use letters, digits and _, "
             "with no digit first."

@@ -1,5 +1,7 @@
 """Every setting of Cylc 8.7's flow.cylc. One with no default here may have one in global.cylc."""
 
+import re
+
 from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
 
@@ -15,6 +17,7 @@ OFF = Rule(values.boolean, False)
 
 # Its name must be one that a shell can export.
 VARIABLE = Rule(values.text)
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Its value is a tuple of Line: every line of every string that was given for the recurrence.
 GRAPH = Rule(values.text)
 
@@ -25,8 +28,8 @@ _USE_PLATFORM = "Name a `platform` of global.cylc."
 _USE_XTRIGGER = "Use a `workflow_state` xtrigger."
 _SUICIDE = "A suicide trigger removes its task, and does not expire it."
 
-_TIMEOUTS = ("workflow timeout", "stall timeout", "inactivity timeout")
-_HANDLED = ("startup", "shutdown", "abort", "stall", *_TIMEOUTS)
+TIMEOUTS = ("workflow timeout", "stall timeout", "inactivity timeout")
+_HANDLED = ("startup", "shutdown", "abort", "stall", *TIMEOUTS)
 WORKFLOW_EVENTS = (*_HANDLED, "restart timeout")
 OLD_EVENT_NAMES = {
     "timeout": "stall timeout",
@@ -41,8 +44,8 @@ EVENTS: Table = {
     "handler events": EVENT_NAMES,
     "mail events": EVENT_NAMES,
     **{f"{event} handlers": TEXTS for event in _HANDLED},
-    **dict.fromkeys((*_TIMEOUTS, "restart timeout"), DURATION),
-    **{f"abort on {timeout}": BOOLEAN for timeout in _TIMEOUTS},
+    **dict.fromkeys((*TIMEOUTS, "restart timeout"), DURATION),
+    **{f"abort on {timeout}": BOOLEAN for timeout in TIMEOUTS},
 }
 
 TASK_EVENT_NAMES = (

@@ -1,7 +1,10 @@
 """The Cylc 7 spellings that Cylc 8.7 still reads: each is moved to today's name, or dropped."""
 
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.flow_settings import OLD_EVENT_NAMES
+from tockwork_tasks.workflow.reader.flow_settings import (
+    OLD_EVENT_NAMES,
+    TASK_EVENT_NAMES,
+)
 from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
 
 # Old paths, in the order of their moves. One that moves to None is obsolete in Cylc too.
@@ -12,14 +15,12 @@ _JOB_SETTINGS = (
     *("execution polling intervals", "execution retry delays", "execution time limit"),
     *("submission polling intervals", "submission retry delays"),
 )
-_TASK_EVENTS = (
-    *("expired", "late", "submitted", "started", "succeeded", "failed", "submission failed"),
-    *("warning", "critical", "retry", "submission retry", "custom"),
-    *("execution timeout", "submission timeout"),
-)
 _RUNTIME_MOVES: Moves = {
     **{("job", name): (name,) for name in _JOB_SETTINGS},
-    **{("events", f"{event} handler"): ("events", f"{event} handlers") for event in _TASK_EVENTS},
+    **{
+        ("events", f"{event} handler"): ("events", f"{event} handlers")
+        for event in TASK_EVENT_NAMES
+    },
     ("events", "mail to"): ("mail", "to"),
     ("events", "mail from"): ("mail", "from"),
     ("suite state polling", "template"): None,

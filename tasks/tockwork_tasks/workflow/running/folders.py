@@ -47,6 +47,11 @@ def mark(folder: Path) -> None:
         Path(marker_of(folder)).touch()
 
 
+def last_words(errors: str, folder: Path) -> str:
+    """The last line that a command printed, for callers, who must not see where the folder is."""
+    return errors.strip().rpartition("\n")[2].replace(str(folder), ".")[:500]
+
+
 def remove(folders: list[Path]) -> None:
     """Each goes, and so does the folder above it if that is left empty."""
     for folder in folders:

@@ -36,7 +36,7 @@ async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results |
     try:
         met, results = json.loads(output)
     except ValueError:
-        last_words = errors.strip().rpartition("\n")[2][:500].replace(str(folder), ".")
+        last_words = folders.last_words(errors, folder)
         raise Invalid(last_words or f"It exited with status {status}.") from None
     return dict(results) if met else None
 
