@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import sqlalchemy as sa
-
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.engine import selection
-from tockwork_tasks.workflow.engine.broadcasts import ALL_CYCLES
+from tockwork_tasks.workflow.engine.broadcasts import ALL_CYCLES, was_named
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.tables import broadcast_history, broadcasts
 
 _EVERY_CYCLE = ("*", "all-cycles", "all-cycle-points")
 
@@ -32,7 +29,7 @@ def read_targets(run: RunView, args: Mapping[str, Any], *, former: bool = True) 
     names = list(dict.fromkeys(args.get("namespaces", ())))
     runtime, tasks = run.flow.definition.runtime, run.flow.tasks
     for name in names:
-        if not (name in runtime or name in tasks or (former and _was_named(run, name))):
+        if not (name in runtime or name in tasks or (former and was_named(run, name))):
             hint = did_you_mean(name, {*runtime.names(), *tasks})
             raise Invalid(f"No task or family is named {quoted(name)}.{hint}", field="namespaces")
     return Targets(list(dict.fromkeys(points)), names)
@@ -46,10 +43,3 @@ def reached_by(run: RunView, id: str) -> Targets:
 
 def spell(run: RunView, point: int) -> str:
     return "*" if point == ALL_CYCLES else run.flow.spell(point)
-
-
-def _was_named(run: RunView, name: str) -> bool:
-    return any(
-        run.db.first(sa.select(table.c.id).filter_by(run=run.row.id, namespace=name).limit(1))
-        for table in (broadcasts, broadcast_history)
-    )

@@ -7,9 +7,8 @@ from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Outcome
-from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_tasks.plan import queries, runs, tables, views
+from tockwork_tasks.plan import queries, runs, views
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import full_form, refuse
 from tockwork_tasks.plan.rehearsal import Forecast, foresee
@@ -109,8 +108,7 @@ async def wait(call: Call) -> Result:
 
 @reads("plan.history")
 def history(db: Reader, call: Call) -> Result:
-    query = queries.history(call.args)
-    return page(db, query, tables.runs.c.id, call.args, views.summary, descending=True)
+    return queries.history(db, call.args, views.summary)
 
 
 @writes("plan.put", vet=_vet_plan)
@@ -133,7 +131,7 @@ def _canonical(document: object) -> str:
 
 @reads("plan.list")
 def list_plans(db: Reader, call: Call) -> Result:
-    return page(db, queries.STORED, tables.plans.c.name, call.args, views.stored_plan)
+    return queries.listing(db, call.args, views.stored_plan)
 
 
 @reads("plan.source")

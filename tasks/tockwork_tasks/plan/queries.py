@@ -1,17 +1,20 @@
 """The queries behind plan.*."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
 from tockwork_tasks.plan.model import Ending, Step
 from tockwork_tasks.plan.tables import documents, items, plans, runs, steps
 
-STORED = sa.select(*(column for column in plans.c if column.name != "document"))
+Show = Callable[[Row], dict[str, Any]]
+
+_STORED = sa.select(*(column for column in plans.c if column.name != "document"))
 
 _RUN = sa.select(runs).where(runs.c.id == sa.bindparam("id"))
 _CHANGE_RUN = runs.update().where(runs.c.id == sa.bindparam("of_run"))
@@ -40,6 +43,10 @@ def stored(db: Reader, name: str) -> Row:
     raise NotFound(f"No plan is named {quoted(name)}.{advice}", field="name")
 
 
+def listing(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
+    return page(db, _STORED, plans.c.name, args, show)
+
+
 def store(tx: Tx, row: Mapping[str, Any]) -> None:
     unstore(tx, row["name"])
     tx.run(plans.insert(), row)
@@ -63,8 +70,9 @@ def running(db: Reader) -> Sequence[Row]:
     return db.all(_RUNNING)
 
 
-def history(args: Mapping[str, Any]) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(runs).filter_by(**{key: args[key] for key in ("name", "state") if key in args})
+def history(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
+    filters = {key: args[key] for key in ("name", "state") if key in args}
+    return page(db, sa.select(runs).filter_by(**filters), runs.c.id, args, show, descending=True)
 
 
 def add_run(tx: Tx, row: Mapping[str, Any], document: Any, listed: Sequence[Step]) -> int:

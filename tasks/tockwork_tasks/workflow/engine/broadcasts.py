@@ -92,6 +92,13 @@ def find(
     return [Broadcast(*row) for row in run.db.all(query, {"run": run.row.id})]
 
 
+def was_named(run: RunView, name: str) -> bool:
+    return any(
+        run.db.first(sa.select(table.c.id).filter_by(run=run.row.id, namespace=name).limit(1))
+        for table in (broadcasts, broadcast_history)
+    )
+
+
 def put(run: Run, wanted: Sequence[Broadcast], present: Sequence[Broadcast]) -> None:
     """One that replaces another keeps its place, since later variables may refer to it."""
     keys = {each[:4] for each in present}
