@@ -6,19 +6,28 @@ from functools import partial
 import click
 
 from tockwork.client import Client
-from tockwork_cli.options import given
-from tockwork_cli.output import plain, say
+from tockwork_cli.options import given, wants_json
+from tockwork_cli.output import plain, print_json, say
 from tockwork_cli.waiting import patiently
 
 
-def print_log(hub: Client, id: int, attempt: int | None, tail: int | None) -> None:
+def show_log(hub: Client, id: int, attempt: int | None, tail: int | None, follow: bool) -> None:
+    if not wants_json():
+        (_follow_log if follow else _print_log)(hub, id, attempt, tail)
+    elif follow:
+        raise click.UsageError("Give --follow or --json, not both.")
+    else:
+        print_json(hub.job.log(id=id, **given(attempt=attempt, tail=tail)))
+
+
+def _print_log(hub: Client, id: int, attempt: int | None, tail: int | None) -> None:
     first = hub.job.log(id=id, **given(attempt=attempt, tail=tail))
     _write(first["text"])
     if first["end"] < first["size"]:
         _print_from(hub, id, first["attempt"], first["end"])
 
 
-def follow_log(hub: Client, id: int, only: int | None, tail: int | None) -> None:
+def _follow_log(hub: Client, id: int, only: int | None, tail: int | None) -> None:
     """Until the job ends, or the attempt `only` does."""
     first = hub.job.log(id=id, **given(attempt=only, tail=tail))
     _write(first["text"])

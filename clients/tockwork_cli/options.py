@@ -21,9 +21,8 @@ def _remember_home(ctx: click.Context, option: click.Parameter, value: str | Non
         ctx.meta[_HOME] = value
 
 
-def _remember_json(ctx: click.Context, option: click.Parameter, value: bool) -> bool:
+def _remember_json(ctx: click.Context, option: click.Parameter, value: bool) -> None:
     ctx.meta[_JSON] = value
-    return value
 
 
 home_option = click.option(  # main.py gives it to every command
@@ -35,7 +34,12 @@ home_option = click.option(  # main.py gives it to every command
     help="The base folder. By default TOCKWORK_HOME, else your data folder.",
 )
 json_option = click.option(
-    "--json", "as_json", is_flag=True, is_eager=True, callback=_remember_json, help="Print JSON."
+    "--json",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_remember_json,
+    help="Print JSON.",
 )
 port_option = partial(
     click.option,

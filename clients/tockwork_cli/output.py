@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from tockwork_cli.options import wants_json
+
 Item = Mapping[str, Any]
 # By heading: the key of a column's value, or a function that makes it from the item.
 Columns = Mapping[str, str | Callable[[Any], object]]
@@ -42,6 +44,18 @@ def print_warnings(result: Item) -> None:
 def print_json(value: object) -> None:
     text = json.dumps(value, indent=2, ensure_ascii=False)
     click.echo(_UNSAFE_IN_JSON.sub(lambda match: json.dumps(match[0])[1:-1], text))
+
+
+def print_result(result: Item, for_people: str) -> None:
+    """As JSON if the command was given --json."""
+    if wants_json():
+        print_json(result)
+    else:
+        tell(for_people)
+
+
+def print_why(why: Item) -> None:
+    print_result(why, "\n".join(filter(None, (why["reason"], why["advice"]))))
 
 
 def local_time(time: str | None) -> str | None:

@@ -13,7 +13,7 @@ from tockwork_cli.output import Columns, time_at
 @click.option("--subject", metavar="NAME", help="Only the calls about this name or id.")
 @limit_option
 @json_option
-def command(limit: int, as_json: bool, **filters: str | None) -> None:
+def command(limit: int, **filters: str | None) -> None:
     """List who changed what, newest first."""
     columns: Columns = {"time": time_at("time")} | {
         key: key for key in ("caller", "task", "subject", "args")

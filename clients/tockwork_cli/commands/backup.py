@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from tockwork_cli.options import home_folder, json_option
-from tockwork_cli.output import print_json, tell
+from tockwork_cli.output import print_result
 
 
 @click.command("backup")
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
-def command(file: Path, as_json: bool) -> None:
+def command(file: Path) -> None:
     """Copy the SQLite store to FILE, whether or not the Hub is running.
 
     An earlier backup at FILE is replaced. Logs, tockwork.toml and the owner's token are not copied.
@@ -28,7 +28,6 @@ def command(file: Path, as_json: bool) -> None:
 
     backup.write(Home(home_folder()), file, os.environ.get("TOCKWORK_DATABASE"))
     size = file.stat().st_size
-    if as_json:
-        print_json({"file": str(file.resolve()), "bytes": size})
-    else:
-        tell(f"Backed up to {file} ({size:,} bytes).")
+    print_result(
+        {"file": str(file.resolve()), "bytes": size}, f"Backed up to {file} ({size:,} bytes)."
+    )

@@ -11,7 +11,7 @@ from tockwork_cli.output import print_json
 @click.argument("task")
 @click.argument("args_json", default="{}")
 @json_option
-def command(task: str, args_json: str, as_json: bool) -> None:
+def command(task: str, args_json: str) -> None:
     """Call any task, and print its result as JSON.
 
     ARGS_JSON is an object, or - to read one from standard input. With --json, a refusal is printed

@@ -4,7 +4,13 @@ import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import json_option, limit_option
-from tockwork_cli.output import Columns, Item, local_time, print_json, tell, time_at
+from tockwork_cli.output import (
+    Columns,
+    Item,
+    local_time,
+    print_result,
+    time_at,
+)
 
 
 def _deliveries(notice: Item) -> str | None:
@@ -39,7 +45,7 @@ def command() -> None:
 @click.option("--all", "read_too", is_flag=True, help="Also those that were acknowledged.")
 @limit_option
 @json_option
-def list_notices(read_too: bool, limit: int, as_json: bool) -> None:
+def list_notices(read_too: bool, limit: int) -> None:
     """List the unread notices, newest first."""
     page = fetch(connect(), "inbox.list", limit, all=read_too)
     columns = {**_COLUMNS, "acknowledged": time_at("acknowledged")} if read_too else _COLUMNS
@@ -50,22 +56,19 @@ def list_notices(read_too: bool, limit: int, as_json: bool) -> None:
 @click.argument("ids", nargs=-1, type=int)
 @click.option("--all", "every", is_flag=True, help="Every unread notice.")
 @json_option
-def ack(ids: tuple[int, ...], every: bool, as_json: bool) -> None:
+def ack(ids: tuple[int, ...], every: bool) -> None:
     """Mark notices as read."""
     if bool(ids) == every:
         raise click.UsageError("Give either the notices' ids or --all.")
     hub = connect()
     result = hub.call("inbox.ack", all=True) if every else hub.call("inbox.ack", ids=list(ids))
-    if as_json:
-        print_json(result)
-    else:
-        tell(f"Acknowledged {result['acknowledged']}; {result['unread']} unread.")
+    print_result(result, f"Acknowledged {result['acknowledged']}; {result['unread']} unread.")
 
 
 @command.command()
 @limit_option
 @json_option
-def notifiers(limit: int, as_json: bool) -> None:
+def notifiers(limit: int) -> None:
     """List the notifiers that notices are sent to."""
     page = fetch(connect(), "notifier.list", limit)
     print_page(page, {"name": "name"}, empty="No notifiers. Declare them in tockwork.toml.")

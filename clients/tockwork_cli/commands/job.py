@@ -10,7 +10,7 @@ from tockwork.errors import Unavailable
 from tockwork_cli import waiting
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.job_arguments import job_arguments, job_options
-from tockwork_cli.job_logs import follow_log, print_log
+from tockwork_cli.job_logs import show_log
 from tockwork_cli.options import given, json_option, limit_option, wants_json
 from tockwork_cli.output import (
     Columns,
@@ -19,6 +19,7 @@ from tockwork_cli.output import (
     print_json,
     print_table,
     print_warnings,
+    print_why,
     say,
     tell,
     time_at,
@@ -100,7 +101,6 @@ def submit(
     pairs: tuple[str, ...],
     args_json: str | None,
     wait: bool,
-    as_json: bool,
     **options: Any,
 ) -> None:
     """Run a job once. COMMAND is a job type.
@@ -131,7 +131,7 @@ def submit(
 @click.option("--node", metavar="NAME", help="Only those that ran on this node, or wait for it.")
 @limit_option
 @json_option
-def list_jobs(limit: int, as_json: bool, **filters: str | None) -> None:
+def list_jobs(limit: int, **filters: str | None) -> None:
     """List jobs, newest first."""
     print_page(fetch(connect(), "job.list", limit, **filters), LISTED, empty="No jobs.")
 
@@ -139,10 +139,10 @@ def list_jobs(limit: int, as_json: bool, **filters: str | None) -> None:
 @command.command()
 @id_argument
 @json_option
-def get(id: int, as_json: bool) -> None:
+def get(id: int) -> None:
     """Show a job, with its attempts."""
     job = connect().job.get(id=id)
-    if as_json:
+    if wants_json():
         print_json(job)
         return
     print_fields(job, SHOWN)
@@ -160,7 +160,7 @@ command.add_command(get, "show")
     "--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="The longest wait."
 )
 @json_option
-def wait_for(id: int, timeout: float | None, as_json: bool) -> None:
+def wait_for(id: int, timeout: float | None) -> None:
     """Wait for a job's end. Exit 1 unless it has succeeded."""
     _wait_for(connect(), id, timeout)
 
@@ -171,26 +171,18 @@ def wait_for(id: int, timeout: float | None, as_json: bool) -> None:
 @click.option("--tail", type=int, metavar="N", help="Only the last N lines, of the last MiB.")
 @click.option("--attempt", type=int, metavar="N", help="The attempt. By default the latest.")
 @json_option
-def log(id: int, follow: bool, tail: int | None, attempt: int | None, as_json: bool) -> None:
+def log(id: int, follow: bool, tail: int | None, attempt: int | None) -> None:
     """Print what a job has printed."""
-    if as_json and follow:
-        raise click.UsageError("Give --follow or --json, not both.")
-    hub = connect()
-    if as_json:
-        print_json(hub.job.log(id=id, **given(attempt=attempt, tail=tail)))
-    elif follow:
-        follow_log(hub, id, attempt, tail)
-    else:
-        print_log(hub, id, attempt, tail)
+    show_log(connect(), id, attempt, tail, follow)
 
 
 @command.command()
 @id_argument
 @json_option
-def cancel(id: int, as_json: bool) -> None:
+def cancel(id: int) -> None:
     """Cancel a job, and end its processes."""
     job = connect().job.cancel(id=id)
-    if as_json or job["state"] in ("cancelled", "running"):
+    if wants_json() or job["state"] in ("cancelled", "running"):
         _print_state(job)
     else:
         tell(f"Job {id} had already ended ({job['state']}), so nothing was cancelled.")
@@ -201,7 +193,7 @@ def cancel(id: int, as_json: bool) -> None:
 @key_option
 @wait_option
 @json_option
-def retry(id: int, idempotency_key: str | None, wait: bool, as_json: bool) -> None:
+def retry(id: int, idempotency_key: str | None, wait: bool) -> None:
     """Queue a failed, cancelled or lost job again."""
     hub = connect()
     job = hub.job.retry(id=id, **given(idempotency_key=idempotency_key))
@@ -214,18 +206,14 @@ def retry(id: int, idempotency_key: str | None, wait: bool, as_json: bool) -> No
 @command.command()
 @id_argument
 @json_option
-def why(id: int, as_json: bool) -> None:
+def why(id: int) -> None:
     """Say why a job is not running, and what to do."""
-    answer = connect().job.why(id=id)
-    if as_json:
-        print_json(answer)
-    else:
-        tell(f"{answer['reason']}\n{answer['advice']}".strip())
+    print_why(connect().job.why(id=id))
 
 
 @command.command()
 @json_option
-def types(as_json: bool) -> None:
+def types() -> None:
     """List the job types. --json adds their arguments."""
     print_page(fetch(connect(), "job.types"), TYPES, empty="No job types.")
 

@@ -2,7 +2,7 @@
 
 import click
 
-from tockwork_cli.options import home_folder, json_option
+from tockwork_cli.options import home_folder, json_option, wants_json
 from tockwork_cli.output import print_json, tell
 
 
@@ -12,7 +12,7 @@ from tockwork_cli.output import print_json, tell
     "--database", metavar="URL", envvar="TOCKWORK_DATABASE", help="The URL, as `serve` takes it."
 )
 @json_option
-def command(url: str | None, database: str | None, as_json: bool) -> None:
+def command(url: str | None, database: str | None) -> None:
     """Copy the base folder's SQLite store to an empty PostgreSQL database.
 
     Stop the Hub first. The SQLite file is left as it is.
@@ -25,7 +25,7 @@ def command(url: str | None, database: str | None, as_json: bool) -> None:
     from tockwork_tasks.installed import namespaces
 
     rows = move_store(home_folder(), target, namespaces())
-    if as_json:
+    if wants_json():
         print_json({"rows": rows})
     else:
         tell(f"Copied {sum(rows.values()):,} rows of {len(rows)} tables.")

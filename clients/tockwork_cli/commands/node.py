@@ -8,8 +8,14 @@ import click
 
 from tockwork.wire import Result
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.options import given, json_option
-from tockwork_cli.output import Columns, print_fields, print_json, print_table, time_at
+from tockwork_cli.options import given, json_option, wants_json
+from tockwork_cli.output import (
+    Columns,
+    print_fields,
+    print_json,
+    print_table,
+    time_at,
+)
 
 
 def _state(node: Result) -> str:
@@ -35,7 +41,7 @@ def command() -> None:
 
 @command.command("list")
 @json_option
-def list_nodes(as_json: bool) -> None:
+def list_nodes() -> None:
     """List the nodes."""
     print_page(fetch(connect(), "node.list"), COLUMNS, empty="No nodes.")
 
@@ -44,34 +50,34 @@ def list_nodes(as_json: bool) -> None:
 @click.argument("name")
 @click.option("--force", is_flag=True, help="Kill its running jobs, and record them as failed.")
 @json_option
-def stop(name: str, force: bool, as_json: bool) -> None:
+def stop(name: str, force: bool) -> None:
     """Stop a node. Its running jobs go on."""
-    _show(connect().call("node.stop", name=name, force=force), as_json)
+    _show(connect().call("node.stop", name=name, force=force))
 
 
 @command.command()
 @click.argument("name")
 @click.option("--force", is_flag=True, help="Stop its workflows, and start them nowhere else.")
 @json_option
-def condemn(name: str, force: bool, as_json: bool) -> None:
+def condemn(name: str, force: bool) -> None:
     """Bar a node from running workflows."""
-    _show(connect().call("node.condemn", name=name, force=force), as_json)
+    _show(connect().call("node.condemn", name=name, force=force))
 
 
 @command.command()
 @click.argument("name")
 @json_option
-def restore(name: str, as_json: bool) -> None:
+def restore(name: str) -> None:
     """Let a condemned node run workflows again."""
-    _show(connect().call("node.restore", name=name), as_json)
+    _show(connect().call("node.restore", name=name))
 
 
 @command.command()
 @click.argument("name")
 @json_option
-def forget(name: str, as_json: bool) -> None:
+def forget(name: str) -> None:
     """Give up a node that will never return. Its running jobs become lost."""
-    _show(connect().call("node.forget", name=name), as_json)
+    _show(connect().call("node.forget", name=name))
 
 
 @command.command()
@@ -85,10 +91,10 @@ def forget(name: str, as_json: bool) -> None:
     help="Change a setting, such as slots=8. KEY= gives it back to tockwork.toml.",
 )
 @json_option
-def settings(name: str | None, changes: tuple[str, ...], as_json: bool) -> None:
+def settings(name: str | None, changes: tuple[str, ...]) -> None:
     """Show or change a node's settings. By default the node is the one that is called."""
     found = connect().call("node.settings", **given(name=name), settings=dict(map(_pair, changes)))
-    if as_json:
+    if wants_json():
         print_json(found)
     else:
         print_fields(found, {key: key for key in sorted(found)})
@@ -103,8 +109,8 @@ def _pair(text: str) -> tuple[str, Any]:
     return key, value
 
 
-def _show(node: Result, as_json: bool) -> None:
-    if as_json:
+def _show(node: Result) -> None:
+    if wants_json():
         print_json(node)
     else:
         print_table([node], COLUMNS)

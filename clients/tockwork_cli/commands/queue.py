@@ -3,7 +3,7 @@
 import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.options import json_option
+from tockwork_cli.options import json_option, wants_json
 from tockwork_cli.output import Columns, print_json, print_table
 
 COLUMNS: Columns = {
@@ -21,7 +21,7 @@ def command() -> None:
 
 @command.command("list")
 @json_option
-def list_queues(as_json: bool) -> None:
+def list_queues() -> None:
     """List the queues that have a limit or unfinished jobs."""
     page = fetch(connect(), "queue.list")
     print_page(page, COLUMNS, empty="No queue has a limit or unfinished jobs.")
@@ -31,10 +31,10 @@ def list_queues(as_json: bool) -> None:
 @click.argument("name")
 @click.argument("limit", type=int)
 @json_option
-def put(name: str, limit: int, as_json: bool) -> None:
+def put(name: str, limit: int) -> None:
     """Let at most LIMIT of a queue's jobs run at once; 0 is no limit."""
     queue = connect().queue.put(name=name, limit=limit)
-    if as_json:
+    if wants_json():
         print_json(queue)
     else:
         print_table([queue], COLUMNS)

@@ -18,7 +18,7 @@ from tockwork_cli.transient import some_hub
 @click.option("--check", is_flag=True, help="List the faults and the effects. Change nothing.")
 @click.option("--stored", is_flag=True, help="PLAN is the name of a stored plan.")
 @json_option
-def command(plan: str, settings: tuple[str, ...], check: bool, stored: bool, as_json: bool) -> None:
+def command(plan: str, settings: tuple[str, ...], check: bool, stored: bool) -> None:
     """Run a plan: a file of JSON, JSON Lines or YAML, or - for standard input.
 
     Where no Hub runs, one is started for the length of the plan. Ctrl-C cancels the run.

@@ -8,7 +8,15 @@ import click
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.job_arguments import job_arguments, job_options
 from tockwork_cli.options import given, json_option, limit_option, wants_json
-from tockwork_cli.output import Columns, Item, print_fields, print_json, print_warnings, tell
+from tockwork_cli.output import (
+    Columns,
+    Item,
+    print_fields,
+    print_json,
+    print_result,
+    print_warnings,
+    print_why,
+)
 
 
 def _wall(time: str | None) -> str | None:
@@ -79,10 +87,7 @@ anchor_option = click.option(
 
 def _print(result: Item, for_people: Callable[[Item], str]) -> None:
     print_warnings(result)
-    if wants_json():
-        print_json(result)
-    else:
-        tell(for_people(result))
+    print_result(result, for_people(result))
 
 
 def _print_fields(result: Item, fields: Columns) -> None:
@@ -108,7 +113,7 @@ def command() -> None:
 @click.option("--search", metavar="TEXT", help="Only those with this in name, command or rule.")
 @limit_option
 @json_option
-def list_schedules(search: str | None, limit: int, as_json: bool) -> None:
+def list_schedules(search: str | None, limit: int) -> None:
     """List the schedules."""
     empty = "None match." if search else "No schedules yet. `tockwork schedule put` stores one."
     print_page(fetch(connect(), "clockwork.list", limit, search=search), LISTED, empty=empty)
@@ -134,7 +139,6 @@ def put(
     pairs: tuple[str, ...],
     job_type: str | None,
     args_json: str | None,
-    as_json: bool,
     **options: Any,
 ) -> None:
     """Store a schedule, or change the fields given.
@@ -165,7 +169,7 @@ def put(
 @anchor_option
 @click.option("--count", type=int, help="How many times to give; by default 5.")
 @json_option
-def preview(as_json: bool, **args: Any) -> None:
+def preview(**args: Any) -> None:
     """Show a rule in words, with its next times."""
     _print(
         connect().call("clockwork.preview", **given(**args)),
@@ -176,7 +180,7 @@ def preview(as_json: bool, **args: Any) -> None:
 @command.command()
 @name_argument
 @json_option
-def get(name: str, as_json: bool) -> None:
+def get(name: str) -> None:
     """Show a schedule."""
     _print_fields(connect().call("clockwork.get", name=name), SHOWN)
 
@@ -188,7 +192,7 @@ command.add_command(get, "show")
 @name_argument
 @limit_option
 @json_option
-def history(name: str, limit: int, as_json: bool) -> None:
+def history(name: str, limit: int) -> None:
     """List a schedule's runs, newest first."""
     print_page(fetch(connect(), "clockwork.history", limit, name=name), RUNS, empty="No runs yet.")
 
@@ -196,15 +200,15 @@ def history(name: str, limit: int, as_json: bool) -> None:
 @command.command()
 @name_argument
 @json_option
-def why(name: str, as_json: bool) -> None:
+def why(name: str) -> None:
     """Say why a schedule did not run."""
-    _print(connect().call("clockwork.why", name=name), "{0[reason]}\n{0[advice]}".format)
+    print_why(connect().call("clockwork.why", name=name))
 
 
 @command.command()
 @name_argument
 @json_option
-def fire(name: str, as_json: bool) -> None:
+def fire(name: str) -> None:
     """Run a schedule once, now. It follows While busy."""
     run = connect().call("clockwork.fire", name=name)
     sentences = {
@@ -221,7 +225,7 @@ def fire(name: str, as_json: bool) -> None:
 @click.argument("end")
 @click.option("--again", is_flag=True, help="Also run the times that succeeded.")
 @json_option
-def backfill(as_json: bool, **args: Any) -> None:
+def backfill(**args: Any) -> None:
     """Run a schedule for its past times from START to END, both included."""
     runs = connect().call("clockwork.backfill", **args)
     print_warnings(runs)
@@ -232,7 +236,7 @@ def backfill(as_json: bool, **args: Any) -> None:
 @name_argument
 @click.option("--until", metavar="TIME", help="When it resumes by itself.")
 @json_option
-def pause(as_json: bool, **args: Any) -> None:
+def pause(**args: Any) -> None:
     """Stop a schedule from firing."""
     _print(
         connect().call("clockwork.pause", **given(**args)), lambda each: _summary("Paused", each)
@@ -242,7 +246,7 @@ def pause(as_json: bool, **args: Any) -> None:
 @command.command()
 @name_argument
 @json_option
-def resume(name: str, as_json: bool) -> None:
+def resume(name: str) -> None:
     """Let a schedule fire again, from its next time."""
     _print(connect().call("clockwork.resume", name=name), lambda each: _summary("Resumed", each))
 
@@ -250,13 +254,13 @@ def resume(name: str, as_json: bool) -> None:
 @command.command()
 @name_argument
 @json_option
-def delete(name: str, as_json: bool) -> None:
+def delete(name: str) -> None:
     """Delete a schedule. A job of it that has started goes on."""
     _print(connect().call("clockwork.delete", name=name), "Deleted {0[name]!r}.".format)
 
 
 @command.command()
 @json_option
-def status(as_json: bool) -> None:
+def status() -> None:
     """Say which node fires the schedules."""
     _print_fields(connect().call("clockwork.status"), STATUS)

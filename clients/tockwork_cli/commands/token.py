@@ -3,7 +3,7 @@
 import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.options import json_option, limit_option
+from tockwork_cli.options import json_option, limit_option, wants_json
 from tockwork_cli.output import Columns, print_json, say, tell, time_at
 from tockwork_server.roles import ROLES
 
@@ -17,10 +17,10 @@ def command() -> None:
 @click.argument("name")
 @click.option("--role", type=click.Choice(ROLES, case_sensitive=False), required=True)
 @json_option
-def create(name: str, role: str, as_json: bool) -> None:
+def create(name: str, role: str) -> None:
     """Make a token, and print it alone on standard output."""
     result = connect().call("token.create", name=name, role=role)
-    if as_json:
+    if wants_json():
         print_json(result)
     else:
         tell(result["token"])
@@ -30,7 +30,7 @@ def create(name: str, role: str, as_json: bool) -> None:
 @command.command("list")
 @limit_option
 @json_option
-def list_tokens(limit: int, as_json: bool) -> None:
+def list_tokens(limit: int) -> None:
     """List the live tokens."""
     columns: Columns = {
         "name": "name",
@@ -44,10 +44,10 @@ def list_tokens(limit: int, as_json: bool) -> None:
 @command.command()
 @click.argument("name")
 @json_option
-def revoke(name: str, as_json: bool) -> None:
+def revoke(name: str) -> None:
     """End a token. The schedules and jobs that it stored go on."""
     result = connect().call("token.revoke", name=name)
-    if as_json:
+    if wants_json():
         print_json(result)
     elif result["changed"]:
         tell(f"Revoked {name!r}. What it stored goes on; `tockwork audit --caller` finds that.")

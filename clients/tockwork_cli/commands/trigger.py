@@ -14,7 +14,7 @@ from tockwork_cli.workflow import steering
 @click.argument("ids", nargs=-1)
 @json_option
 @click.pass_context
-def command(ctx: click.Context, workflow: str, ids: tuple[str, ...], as_json: bool) -> None:
+def command(ctx: click.Context, workflow: str, ids: tuple[str, ...]) -> None:
     """Run a workflow's tasks now, given as WORKFLOW//POINT/TASK or WORKFLOW POINT/TASK.
 
     With no task, it runs those of the broadcasts to single cycles that were made since the
@@ -27,7 +27,7 @@ def command(ctx: click.Context, workflow: str, ids: tuple[str, ...], as_json: bo
             "Name the tasks, as in WORKFLOW//POINT/TASK. Or pause the workflow, and broadcast to "
             "their cycle with -p."
         )
-    ctx.invoke(steering.trigger, name=target.workflow, ids=chosen, as_json=as_json)
+    ctx.invoke(steering.trigger, name=target.workflow, ids=chosen)
 
 
 def _broadcast_to_since_pause(name: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 import click
 
-from tockwork_cli.options import json_option
-from tockwork_cli.output import print_json, print_warnings, say, tell
+from tockwork_cli.options import json_option, wants_json
+from tockwork_cli.output import print_json, print_result, print_warnings, say, tell
 from tockwork_cli.workflow.source import Source, takes_source
 from tockwork_tasks.workflow.definition.drawing import Drawing, as_dot, as_mermaid, draw
 
@@ -11,11 +11,11 @@ from tockwork_tasks.workflow.definition.drawing import Drawing, as_dot, as_merma
 @click.command()
 @takes_source
 @json_option
-def validate(source: Source, as_json: bool) -> None:
+def validate(source: Source) -> None:
     """Check a workflow. It needs no Hub."""
     definition = source.load()
     result = {"warnings": list(definition.warnings)}
-    if as_json:
+    if wants_json():
         print_json(result)
         return
     print_warnings(result)
@@ -39,7 +39,7 @@ _FORMATS = {"text": _as_text, "dot": as_dot, "mermaid": as_mermaid}
 @click.option("--stop", metavar="POINT", help="The last. By default the final one, or the third.")
 @click.option("--format", "form", type=click.Choice(list(_FORMATS), False), default="text")
 @json_option
-def graph(source: Source, start: str | None, stop: str | None, form: str, as_json: bool) -> None:
+def graph(source: Source, start: str | None, stop: str | None, form: str) -> None:
     """Print a workflow's dependencies as text, DOT or Mermaid. It needs no Hub.
 
     \b
@@ -48,7 +48,4 @@ def graph(source: Source, start: str | None, stop: str | None, form: str, as_jso
     definition = source.load()
     drawing = draw(definition, start, stop)
     print_warnings({"warnings": definition.warnings})
-    if as_json:
-        print_json(drawing._asdict())
-    else:
-        tell(_FORMATS[form](drawing).removesuffix("\n"))
+    print_result(drawing._asdict(), _FORMATS[form](drawing).removesuffix("\n"))

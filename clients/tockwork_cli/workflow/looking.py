@@ -7,10 +7,16 @@ import click
 from tockwork.client import Client
 from tockwork.errors import NotFound
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.job_logs import follow_log, print_log
-from tockwork_cli.options import given, json_option, limit_option
-from tockwork_cli.output import Columns, print_fields, print_json, tell, time_at
-from tockwork_cli.workflow.words import counts, explanation, task_note
+from tockwork_cli.job_logs import show_log
+from tockwork_cli.options import given, json_option, limit_option, wants_json
+from tockwork_cli.output import (
+    Columns,
+    print_fields,
+    print_json,
+    print_why,
+    time_at,
+)
+from tockwork_cli.workflow.words import counts, task_note
 from tockwork_server.errors import did_you_mean, quoted
 
 _RUN: Columns = {"state": "state", "run": "run", "started": time_at("started"), "tasks": counts}
@@ -23,7 +29,7 @@ _run_option = click.option("--run", type=int, metavar="N", help="An earlier run,
 @click.option("--state", help="Only those in this state.")
 @limit_option
 @json_option
-def list_workflows(state: str | None, limit: int, as_json: bool) -> None:
+def list_workflows(state: str | None, limit: int) -> None:
     """List the workflows on the Hub."""
     page = fetch(connect(), "workflow.list", limit, state=state)
     print_page(page, {"name": "name", **_RUN}, empty="There are no workflows.")
@@ -33,10 +39,10 @@ def list_workflows(state: str | None, limit: int, as_json: bool) -> None:
 @click.argument("name")
 @_run_option
 @json_option
-def get(name: str, run: int | None, as_json: bool) -> None:
+def get(name: str, run: int | None) -> None:
     """Show how a workflow stands."""
     workflow = connect().call("workflow.get", **given(name=name, run=run))
-    if as_json:
+    if wants_json():
         print_json(workflow)
         return
     more = {key: key for key in ("reason", "mode", "node", "folder")}
@@ -51,7 +57,7 @@ def get(name: str, run: int | None, as_json: bool) -> None:
 @_run_option
 @limit_option
 @json_option
-def tasks(limit: int, as_json: bool, **args: Any) -> None:
+def tasks(limit: int, **args: Any) -> None:
     """List a workflow's task instances."""
     print_page(fetch(connect(), "workflow.tasks", limit, **args), _TASK, empty="There are none.")
 
@@ -60,13 +66,9 @@ def tasks(limit: int, as_json: bool, **args: Any) -> None:
 @click.argument("name")
 @click.argument("id", required=False)
 @json_option
-def why(as_json: bool, **args: Any) -> None:
+def why(**args: Any) -> None:
     """Say why a workflow, or a task of it, is not running."""
-    answer = connect().call("workflow.why", **given(**args))
-    if as_json:
-        print_json(answer)
-    else:
-        tell(explanation(answer))
+    print_why(connect().call("workflow.why", **given(**args)))
 
 
 @click.command()
@@ -77,7 +79,7 @@ def why(as_json: bool, **args: Any) -> None:
 @_run_option
 @limit_option
 @json_option
-def events(limit: int, as_json: bool, **args: Any) -> None:
+def events(limit: int, **args: Any) -> None:
     """List what happened to a workflow, or to a task of it."""
     columns: Columns = {"time": time_at("time"), "event": "event", "id": "id", "message": "message"}
     page = fetch(connect(), "workflow.events", limit, **args)
@@ -91,16 +93,10 @@ def events(limit: int, as_json: bool, **args: Any) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on until the job ends.")
 @_run_option
 @json_option
-def log(name: str, id: str, tail: int | None, follow: bool, run: int | None, as_json: bool) -> None:
+def log(name: str, id: str, tail: int | None, follow: bool, run: int | None) -> None:
     """Print what the latest job of a task has printed."""
-    if as_json and follow:
-        raise click.UsageError("Give --follow or --json, not both.")
     hub = connect()
-    job = _latest_job(hub, name, id, run)
-    if as_json:
-        print_json(hub.call("job.log", **given(id=job, tail=tail)))
-    else:
-        (follow_log if follow else print_log)(hub, job, None, tail)
+    show_log(hub, _latest_job(hub, name, id, run), None, tail, follow)
 
 
 def _latest_job(hub: Client, name: str, id: str, run: int | None) -> int:

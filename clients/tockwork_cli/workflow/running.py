@@ -15,13 +15,13 @@ from tockwork.wire import Result
 from tockwork_cli import waiting
 from tockwork_cli.connecting import connect, fetch, is_transient
 from tockwork_cli.options import given, json_option, wants_json
-from tockwork_cli.output import print_json, print_warnings, say, tell
+from tockwork_cli.output import print_json, print_warnings, print_why, say, tell
 from tockwork_cli.status import FAILED
 from tockwork_cli.transient import some_hub
 from tockwork_cli.workflow.source import Source, name_option, takes_source
 from tockwork_cli.workflow.steering import mode_option
 from tockwork_cli.workflow.view import live_view
-from tockwork_cli.workflow.words import UNDER_WAY, explanation, print_workflow, summary
+from tockwork_cli.workflow.words import UNDER_WAY, print_workflow, summary
 
 _LOOK_SECONDS = 0.5
 _KILL_SECONDS = 30
@@ -41,7 +41,7 @@ _HOW_TO_GO_ON = (
 @name_option
 @mode_option
 @json_option
-def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> None:
+def run(source: Source, name: str | None, mode: str | None) -> None:
     """Store a workflow, run it from the start, and show its progress.
 
     Where no Hub runs, it starts one for its own length. The exit status is 1 if the run stalls or
@@ -74,7 +74,7 @@ def run(source: Source, name: str | None, mode: str | None, as_json: bool) -> No
 @click.command()
 @click.argument("name")
 @json_option
-def watch(name: str, as_json: bool) -> None:
+def watch(name: str) -> None:
     """Show a workflow live, until it ends. Ctrl-C leaves it running."""
     hub = connect()
     with suppress(KeyboardInterrupt):
@@ -85,7 +85,7 @@ def watch(name: str, as_json: bool) -> None:
 @click.argument("name")
 @click.option("--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after.")
 @json_option
-def wait(name: str, timeout: float | None, as_json: bool) -> None:
+def wait(name: str, timeout: float | None) -> None:
     """Wait until a workflow no longer runs. The exit status is 0 only if it has completed."""
     workflow = _wait(connect(), name, timeout)
     print_workflow(workflow)
@@ -176,7 +176,7 @@ def _report(hub: Client, workflow: Result) -> None:
         return
     tell(summary(workflow))
     if why:
-        tell(explanation(why))
+        print_why(why)
         _print_logs_of_failures(hub, name)
     elif workflow["reason"]:
         tell(workflow["reason"])

@@ -19,7 +19,7 @@ mode_option = click.option(
 @takes_source
 @name_option
 @json_option
-def put(source: Source, name: str | None, as_json: bool) -> None:
+def put(source: Source, name: str | None) -> None:
     """Store a workflow on the Hub. `play` starts it."""
     print_workflow(source.put(connect(), name or source.name))
 
@@ -29,7 +29,7 @@ def _flag(name: str, words: str) -> click.Option:
 
 
 def _verb(verb: str, words: str, *parameters: click.Parameter) -> click.Command:
-    def call(as_json: bool, **args: Any) -> None:
+    def call(**args: Any) -> None:
         result = connect().call(f"workflow.{verb}", **given(**args))
         if wants_json():
             print_json(result)

@@ -25,10 +25,6 @@ def task_note(task: Item) -> str:
     return ", ".join(filter(None, notes))
 
 
-def explanation(why: Item) -> str:
-    return "\n".join(filter(None, (why["reason"], why["advice"])))
-
-
 def print_workflow(workflow: Result) -> None:
     """What a verb that changes or awaits a workflow prints."""
     if wants_json():
