@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
@@ -12,8 +12,7 @@ from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import Columns, print_json, print_warnings, tell, time_at
 from tockwork_cli.shim.ids import read_ids
-
-LARGEST_FILE = 2**20
+from tockwork_cli.text_files import label_of, read_text
 
 _COLUMNS: Columns = {key: key for key in ("point", "namespace", "setting", "value", "by")}
 _HISTORY: Columns = {"time": time_at("time"), "change": "change", **_COLUMNS}
@@ -28,10 +27,10 @@ def _many(*names: str, **more: Any) -> Callable[[Any], Any]:
 @_many("-p", "--point", "points", metavar="POINT", help="A cycle point, or '*' for all cycles.")
 @_many("-n", "--namespace", "namespaces", metavar="NAME", help="A task, a family, or root.")
 @_many("-s", "--set", "settings", metavar="SETTING=VALUE", help="A setting of [runtime].")
-@_many("-F", "--set-file", "--file", type=click.File("rb"), help="Settings in a file, or in -.")
+@_many("-F", "--set-file", "--file", metavar="FILE", help="Settings in a file, or in -.")
 @_many("--env", metavar="NAME=TEXT", help="A variable whose value is never evaluated.")
 @_many("-c", "--cancel", metavar="SETTING", help="Take one setting back.")
-@_many("-G", "--cancel-file", type=click.File("rb"), help="Take a file's settings back.")
+@_many("-G", "--cancel-file", metavar="FILE", help="Take a file's settings back.")
 @click.option("-C", "--clear", is_flag=True, help="Take all back, or all of -p and -n.")
 @click.option("-e", "--expire", metavar="POINT", help="Remove those of earlier cycles.")
 @click.option("-d", "--display", is_flag=True, help="Show those in force.")
@@ -110,21 +109,14 @@ def _variables(assignments: Sequence[str]) -> dict[str, str]:
     return dict(each.split("=", 1) for each in assignments)
 
 
-def _read(files: Sequence[BinaryIO]) -> list[str]:
+def _read(files: Sequence[str]) -> list[str]:
     if not files:
         return []
     from tockwork_tasks.workflow.reader.overrides import assignments_in
 
-    found = []
-    for file in files:
-        if len(data := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
-            raise Invalid(f"{file.name} is larger than {LARGEST_FILE >> 20} MiB.")
-        try:
-            found += assignments_in(data.decode("utf-8-sig"), file.name)
-        except UnicodeDecodeError:
-            raise Invalid(f"{file.name} is not UTF-8 text. Save it as UTF-8.") from None
+    found = [each for file in files for each in assignments_in(read_text(file), label_of(file))]
     if not found:
-        raise Invalid(f"{files[0].name} holds no setting.")
+        raise Invalid(f"{label_of(files[0])} holds no setting.")
     return found
 
 

@@ -2,41 +2,22 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tockwork.errors import TockworkError
 from tockwork_cli.plans.json_reader import read_json
 from tockwork_cli.plans.parsed import Parsed, Unreadable
-from tockwork_server.errors import Invalid, Refusal, TooLarge
+from tockwork_cli.text_files import label_of, read_text
+from tockwork_server.errors import Invalid, Refusal
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import full_form
 
 LARGEST = 96 * 2**20
 
 _JSON = (".json", ".jsonl", ".ndjson")
-
-
-def read_text(name: str, largest: int) -> str:
-    """The text of a file, or of standard input if the name is `-`, with plain line ends."""
-    try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream:
-            data = stream.read(largest + 1)
-        if len(data) > largest:
-            raise TooLarge(f"{label_of(name)} is larger than {largest // 2**20} MiB. Split it.")
-        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
-    except OSError as error:
-        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise Invalid(f"{label_of(name)}:{line}: This is not UTF-8. Save it as UTF-8.") from None
-
-
-def label_of(name: str) -> str:
-    return "<stdin>" if name == "-" else name
 
 
 class PlanFile:

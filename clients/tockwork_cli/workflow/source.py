@@ -13,11 +13,11 @@ from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork.wire import Result
 from tockwork_cli.options import home_folder
+from tockwork_cli.text_files import read_text
 from tockwork_tasks.workflow import offline
 from tockwork_tasks.workflow.definition.definition import Definition
-from tockwork_tasks.workflow.reader.bundle import Bundle
+from tockwork_tasks.workflow.reader.bundle import MAX_BYTES, Bundle
 from tockwork_tasks.workflow.reader.folder import read_folder, stands_alone
-from tockwork_tasks.workflow.reader.rendered import split_lines
 from tockwork_tasks.workflow.reader.variables import variables_from
 
 name_option = click.option("--name", help="Its name on the Hub. By default the folder's.")
@@ -68,25 +68,16 @@ def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
         "--set-file",
         "files",
         multiple=True,
-        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE",
         help="A file of NAME=VALUE lines. --set wins over it.",
     )
     @wraps(verb)
-    def read(path: Path, assignments: list[str], files: list[Path], **options: Any) -> None:
-        lines = [line for file in files for line in _lines(file)]
+    def read(path: Path, assignments: list[str], files: list[str], **options: Any) -> None:
+        lines = [line for file in files for line in read_text(file, MAX_BYTES).split("\n")]
         variables = variables_from([*lines, *assignments])
         verb(Source(_name_of(path), read_folder(path), variables), **options)
 
     return read
-
-
-def _lines(file: Path) -> list[str]:
-    try:
-        return split_lines(file.read_text("utf-8-sig"))
-    except OSError as error:
-        raise Invalid(f"Cannot read {file}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise Invalid(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _name_of(path: Path) -> str:

@@ -65,6 +65,7 @@ TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("p.json", '[{"task": "a"},\n]', r"\d: .* comma"),
         ("p.json", " \n", "1: There is no plan here"),
         ("p.json", b'{\n"task": "\xe9"}', "2: This is not UTF-8"),
+        ("p.json", b'\xef\xbb\xbf{\n"\xe9": 1}', "2: This is not UTF-8"),
         ("p.yaml", "steps:\n- task: a\n  args: {}\n  args: {}", "4: Step 1: The key 'args' is repeated"),
         ("p.yaml", "- task: a\n  args:\n    rule: */5 * * * *", "3: Step 1: .* Put quotes"),
         ("p.yaml", "- task: a\n  args: {id: ${steps.a.id}}", "2: Step 1: .* Put quotes"),
