@@ -11,6 +11,7 @@ from tockwork.wire import Result
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import Columns, print_json, print_warnings, tell, time_at
+from tockwork_cli.shim import no_effect
 from tockwork_cli.shim.ids import read_ids
 from tockwork_cli.text_files import label_of, read_text
 
@@ -42,22 +43,8 @@ def _many(*names: str, **more: Any) -> Callable[[Any], Any]:
     help="json is laid out as in Cylc, and raw is the same in Python.",
 )
 @click.option("-r", "--raw", is_flag=True, hidden=True)
-@click.option(  # Cylc's, which change only how it talks
-    *(
-        "-q",
-        "--quiet",
-        "-v",
-        "--verbose",
-        "--debug",
-        "-b",
-        "--box",
-        "--timestamp",
-        "--no-timestamp",
-    ),
-    is_flag=True,
-    hidden=True,
-)
-@click.option("--color", "--colour", "--comms-timeout", hidden=True)
+@click.option(*no_effect.FLAGS, "-b", "--box", is_flag=True, hidden=True)
+@click.option(*no_effect.WITH_A_VALUE, hidden=True)
 @json_option
 def command(workflow: str, points: Sequence[str], namespaces: Sequence[str], **asked: Any) -> None:
     """Override the settings of a workflow's tasks while it runs.

@@ -1,14 +1,13 @@
 """Tells what a Hub that ran for one command leaves for `tockwork serve` to do."""
 
 from tockwork.client import Client
-from tockwork.location import advertised
 from tockwork.wire import Result
+from tockwork_cli.connecting import is_transient
 from tockwork_cli.output import say
 
 
 def tell_what_is_left(hub: Client, run: Result) -> None:
-    address = None if hub.location.url else advertised(hub.location.folder)
-    if not (address and address["transient"]):
+    if not is_transient(hub):
         return
     tasks = {step["task"] for step in run["steps"] if step["state"] == "succeeded"}
     if tasks & {"clockwork.put", "clockwork.resume"}:

@@ -2,24 +2,14 @@
 
 from optparse import SUPPRESS_HELP, OptionParser
 
-_FLAGS_OF_NO_EFFECT = (
-    "-q",
-    "--quiet",
-    "-v",
-    "--verbose",
-    "--debug",
-    "--timestamp",
-    "--no-timestamp",
-)
+from tockwork_cli.shim import no_effect
 
 
 class Parser(OptionParser):
-    """Takes the options that every Cylc command has, which change only how it talks."""
-
     def __init__(self, command: str, arguments: str = "") -> None:
         super().__init__(prog=f"cylc {command}", usage=f"%prog [OPTIONS] {arguments}")
-        self.add_option(*_FLAGS_OF_NO_EFFECT, action="store_true", help=SUPPRESS_HELP)
-        self.ignore("--color", "--colour", "--comms-timeout")
+        self.add_option(*no_effect.FLAGS, action="store_true", help=SUPPRESS_HELP)
+        self.ignore(*no_effect.WITH_A_VALUE)
 
     def ignore(self, *names: str) -> None:
         """Options that take a value."""
