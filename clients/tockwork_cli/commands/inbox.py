@@ -4,13 +4,7 @@ import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import json_option, limit_option
-from tockwork_cli.output import (
-    Columns,
-    Item,
-    local_time,
-    print_result,
-    time_at,
-)
+from tockwork_cli.output import Columns, Item, local_time, print_result, time_at
 
 
 def _deliveries(notice: Item) -> str | None:

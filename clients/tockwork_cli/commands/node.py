@@ -9,13 +9,7 @@ import click
 from tockwork.wire import Result
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.options import given, json_option, wants_json
-from tockwork_cli.output import (
-    Columns,
-    print_fields,
-    print_json,
-    print_table,
-    time_at,
-)
+from tockwork_cli.output import Columns, print_fields, print_json, print_table, time_at
 
 
 def _state(node: Result) -> str:

@@ -9,13 +9,7 @@ from tockwork.errors import NotFound
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.job_logs import show_log
 from tockwork_cli.options import given, json_option, limit_option, wants_json
-from tockwork_cli.output import (
-    Columns,
-    print_fields,
-    print_json,
-    print_why,
-    time_at,
-)
+from tockwork_cli.output import Columns, print_fields, print_json, print_why, time_at
 from tockwork_cli.workflow.words import counts, task_note
 from tockwork_server.errors import did_you_mean, quoted
 

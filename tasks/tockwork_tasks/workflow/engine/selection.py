@@ -5,14 +5,7 @@ from fnmatch import filter as matching
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from tockwork_server.errors import (
-    Invalid,
-    NotFound,
-    TooLarge,
-    did_you_mean,
-    in_field,
-    quoted,
-)
+from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, in_field, quoted
 from tockwork_tasks.workflow.definition.names import MAX_TASKS
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow

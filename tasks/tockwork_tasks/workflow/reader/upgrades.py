@@ -1,10 +1,7 @@
 """The Cylc 7 spellings that Cylc 8.7 still reads: each is moved to today's name, or dropped."""
 
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.flow_settings import (
-    OLD_EVENT_NAMES,
-    TASK_EVENT_NAMES,
-)
+from tockwork_tasks.workflow.reader.flow_settings import OLD_EVENT_NAMES, TASK_EVENT_NAMES
 from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
 
 # Old paths, in the order of their moves. One that moves to None is obsolete in Cylc too.
