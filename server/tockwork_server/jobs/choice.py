@@ -68,7 +68,7 @@ class Chooser:
             else:
                 self.left_some = True
             self._turns[_group(lane)] = next(self._counter)
-            if following := next(lanes[n], None):
+            if survey.has_several and (following := next(lanes[n], None)):
                 heapq.heappush(waiting, (-following[1], self._turn(lane), following[0], n))
         return chosen
 

@@ -48,6 +48,9 @@ _ONLY_HEADS = sa.text(_HEADS).columns()
 # One query, since on PostgreSQL a round trip costs more than any of its parts.
 _SURVEY = sa.text(
     f"""{_HEADS}
+    UNION ALL SELECT 'ready', NULL, count(*), NULL, NULL FROM (
+        SELECT 1 FROM jobs WHERE lane IS NOT NULL AND not_before IS NULL ORDER BY lane LIMIT 2
+    ) AS few
     UNION ALL SELECT 'slots', node, count(*), NULL, NULL FROM jobs
         WHERE state = 'running' AND holds_slot AND id + 0 > :floor GROUP BY node
     UNION ALL SELECT 'room', name, "limit", NULL, NULL FROM queues WHERE "limit" > 0
@@ -75,6 +78,7 @@ class Survey(NamedTuple):
     slots_used: Counter[str]  # by node
     room: Counter[str]  # in each queue that has a limit
     nodes: dict[str, bool]  # whether each that is not down is up, by id
+    has_several: bool = True  # jobs that are ready
 
 
 def find(db: Reader, id: int) -> Job | None:
@@ -102,6 +106,8 @@ def survey(db: Reader, floor: int) -> Survey:
     for kind, name, number, priority, created in db.all(_SURVEY, {"floor": floor}):
         if kind == "head":
             found.heads.append(Head(Lane.decode(name), number, priority, created))
+        elif kind == "ready":
+            found = found._replace(has_several=number > 1)
         elif kind == "slots":
             found.slots_used[name] = number
         elif kind == "room":

@@ -23,7 +23,7 @@ _GIVEN = "jsonb_array_elements(%s::jsonb) AS given"
 def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
     """The new ids in the rows' order, if the table numbers its rows. It may hold no bytes."""
     dialect = connection.dialect
-    names = tuple(name for name in rows[0] if any(row[name] is not None for row in rows))
+    names = _given(rows)
     head, tail = _insertion(table, names, dialect)
     values = _values(table, names, dialect, rows)
     if dialect.name != "sqlite":
@@ -38,6 +38,21 @@ def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
     return list(range(cursor.lastrowid - len(rows) + 1, cursor.lastrowid + 1))  # one writer
 
 
+def insert_into_each(connection: sa.Connection, tables: Mapping[sa.Table, Rows]) -> None:
+    """On PostgreSQL, in one round trip."""
+    dialect = connection.dialect
+    if dialect.name == "sqlite" or len(tables) < 2:
+        for table, rows in tables.items():
+            insert(connection, table, rows)
+        return
+    parts, values = [], []
+    for n, (table, rows) in enumerate(tables.items()):
+        names = _given(rows)
+        parts.append(f"part{n} AS ({''.join(_insertion(table, names, dialect))})")
+        values.append(json.dumps(_values(table, names, dialect, rows)))
+    driver.run(connection, f"WITH {', '.join(parts)} SELECT 1", values)
+
+
 def update(connection: sa.Connection, table: sa.Table, rows: Rows) -> int:
     dialect = connection.dialect
     names = tuple(sorted(rows[0], key=lambda name: name.startswith(OLD)))  # as the SQL has them
@@ -48,6 +63,10 @@ def update(connection: sa.Connection, table: sa.Table, rows: Rows) -> int:
         ids = ",".join(str(row[f"{OLD}id"]) for row in rows)
         cursor, _ = driver.run(connection, sql, [json.dumps(values), f"{{{ids}}}"])
     return int(cursor.rowcount)
+
+
+def _given(rows: Rows) -> Names:
+    return tuple(name for name in rows[0] if any(row[name] is not None for row in rows))
 
 
 def _values(table: sa.Table, names: Names, dialect: sa.Dialect, rows: Rows) -> list[list[Any]]:

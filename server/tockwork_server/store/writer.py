@@ -11,6 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.store import bulk
 from tockwork_server.store.database import Database, outage
 from tockwork_server.store.signals import Signals
 from tockwork_server.store.transaction import Tx
@@ -127,5 +128,4 @@ def _insert_appended(tx: Tx) -> None:
     for table, row in tx.appended:
         by_table[table].append(row)
     tx.appended.clear()
-    for table, rows in by_table.items():
-        tx.insert(table, rows)
+    bulk.insert_into_each(tx.connection, by_table)
