@@ -12,10 +12,12 @@ import pytest
 from tests.support.hubs import ADMIN
 from tests.support.processes import Command
 from tockwork_server import backup
+from tockwork_server.cluster.move import move_store
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.home import Home
 from tockwork_server.jobs import submit
 from tockwork_server.namespace import JobHooks, Namespace
+from tockwork_tasks.installed import namespaces
 
 
 def count(path, rows):
@@ -132,7 +134,9 @@ async def test_nothing_but_an_earlier_backup_is_overwritten(start_hub, tmp_path)
 
 
 async def test_a_hub_that_moved_to_postgresql_is_sent_to_pg_dump(live, postgres, tmp_path):
-    live.options["database"] = postgres.new_database()
+    live.options["database"] = url = postgres.new_database()
+    await live.stop()
+    move_store(live.hub.home.root, url, namespaces())
     await live.restart()
     with pytest.raises(Conflict, match="pg_dump"):
         backup.write(live.hub.home, tmp_path / "copy.db")
