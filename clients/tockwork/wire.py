@@ -1,7 +1,6 @@
 """A call as POST /task carries it, for both clients."""
 
 import json
-import ssl
 from collections.abc import Mapping
 from typing import Any
 
@@ -43,6 +42,8 @@ def decode(url: str, status: int, body: bytes) -> Result:
 
 
 def unreachable(url: str, cause: BaseException) -> NoHub:
+    import ssl  # slow, so not with the package
+
     hint = "Check the address, or start one with `tockwork serve`."
     if isinstance(cause, ssl.SSLCertVerificationError):
         hint = "Use the name in its certificate, and set SSL_CERT_FILE if your own authority made that."
