@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable
 from functools import partial
-from itertools import dropwhile, takewhile
 from typing import Any
 
 import referencing
@@ -16,6 +15,7 @@ from referencing.jsonschema import DRAFT202012
 from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Invalid, did_you_mean
 from tockwork_server.jobs.attempt import Attempt
+from tockwork_server.jobs.code_words import code_in
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
 from tockwork_server.namespace import Namespace
@@ -27,7 +27,6 @@ from tockwork_server.validation import Checker, path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
 _PLACEHOLDER = re.compile(r"\{(\{[A-Za-z_][\w-]*\})\}|(?<!\$)\{([A-Za-z_][\w-]*)\}")
-_INTERPRETER = re.compile(r"(?:.*/)?(?:(?:ba|da|a|k|z|fi|t?c)?sh|python[\d.]*|perl|ruby|node)")
 _KEYWORDS = {
     *Draft202012Validator.VALIDATORS,
     *("then", "else", "definitions", "title", "description", "default", "examples", "deprecated"),
@@ -129,11 +128,7 @@ def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
 
 def _run_as_code(argv: list[str], schema: Schema) -> bool:
     """Whether an argument of free text lands in the script of such as `sh -c SCRIPT`."""
-    after = list(dropwhile(lambda word: not _INTERPRETER.fullmatch(word), argv))[1:]
-    flags = list(takewhile(lambda word: re.fullmatch(r"-[\w-]*|pipefail", word), after))
-    if not any(re.fullmatch(r"-\w*(?:c\w*|e)", flag) for flag in flags):
-        return False
-    script = "".join(after[len(flags) :][:1])
+    script = " ".join(code_in(argv))
     names = (match[2] for match in _PLACEHOLDER.finditer(script) if match[2])
     return any(_is_free_text(schema.get("properties", {}).get(name)) for name in names)
 

@@ -177,6 +177,31 @@ def test_free_text_in_a_script_needs_an_admin_by_default(entry, role):
     assert catalog.declared_types({"a": entry}, [])["a"].role == role
 
 
+@pytest.mark.parametrize(
+    ("code", "data"),
+    [
+        ("Rscript --vanilla -e 1 -e f({x})", "Rscript fit.R -e {x}"),
+        ("php -d a=b -r {x}", "php run.php {x}"),
+        ("lua5.4 -e{x}", "lua run.lua {x}"),
+        ("julia -t 4 --eval={x}", "julia -e f(ARGS) {x}"),
+        ("perl -ne {x}", "perl -ne print {x}"),
+        ("python -W ignore -c {x}", "python -m tool -c {x}"),
+        ("awk -F , /{x}/ log", "awk -v a={x} $1==a {x}"),
+        ("sed -i s/a/{x}/ log", "sed -n -e 1p {x}"),
+        ("ssh -p 22 far ls {x}", "ssh -- {x} uptime"),
+        ("psql db -Atc {x}", "psql -v a={x} -f q.sql"),
+        ("sqlite3 -csv db {x}", "sqlite3 {x} vacuum"),
+        ("mysql db --execute={x}", "mysql -e commit {x}"),
+        ("sudo -u me env A=1 timeout 5 bash -O extglob -c {x}", "sudo -u me env A={x} ls {x}"),
+        ("timeout -k 1 5m {x}", "timeout 5m ls {x}"),
+        ("nice -n 5 {x}", "nice -n {x} ls"),
+    ],
+)
+def test_code_is_told_from_data_for_each_known_program(code, data):
+    types = catalog.declared_types({"a": {"argv": code.split()}, "b": {"argv": data.split()}}, [])
+    assert (types["a"].role, types["b"].role) == ("admin", "operate")
+
+
 def test_a_default_that_its_schema_refuses_is_named():
     args = {"properties": {"depth": {"type": "integer", "default": "1"}}}
     with pytest.raises(Invalid, match="'depth' must be a whole number"):
