@@ -88,7 +88,7 @@ RUNTIME: Table = {
     "simulation": {
         "default run length": Rule(values.duration, 10.0),
         "speedup factor": Rule(values.number),
-        "time limit buffer": Rule(values.duration, 30.0),
+        "time limit buffer": DURATION.warns("A simulated task has no time limit."),
         "fail cycle points": TEXTS,
         "fail try 1 only": ON,
         "disable task event handlers": ON,
