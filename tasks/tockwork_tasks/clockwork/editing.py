@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -75,13 +76,28 @@ def pause(hub: Hub, tx: Tx, old: Schedule, until: str | None) -> Schedule:
 
 
 def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
-    if not text.strip().lower().startswith("in "):
-        return parse_time(with_date(text, now.astimezone(zone).date(), step=1), zone, field="until")
+    """A time, a day, or any rule that fires once."""
+    day = re.sub(r"(?i)^\s*next (?=[a-z]+day\b)", "", text)
+    dated = with_date(day, now.astimezone(zone).date(), step=1)
     try:
-        return parse_rule(text, zone, now).next_after(now) or now
+        return parse_time(dated, zone, field="until")
+    except Invalid:
+        if re.match(r"\s*\d+[-/.]\d+[-/.]", text):
+            raise
+    # Here a bare weekday can only mean once.
+    is_weekday = dated != day and not day.strip().lower().startswith(("to", "yes"))
+    try:
+        rule = parse_rule(f"next {day}" if is_weekday else text, zone, now)
+        if rule.once:
+            return rule.next_after(now) or now
+        cause = " It repeats."
     except Invalid as error:
-        message = f"{quoted(text)} cannot be read as a time. Write such as 'in 2 hours'."
-        raise Invalid(message, field="until") from error
+        cause = f" {error.message}" if error.field in ("hour", "minute") else ""
+    raise Invalid(
+        f"{quoted(text)} cannot be read as a time.{cause} Write such as 'in 2 hours', '5pm', "
+        "'tomorrow at 9am', 'monday' or '2027-06-15 09:00'.",
+        field="until",
+    )
 
 
 def resume(hub: Hub, tx: Tx, old: Schedule) -> Schedule:

@@ -133,6 +133,12 @@ async def test_pause_it_until_monday(live):
         await chat.clockwork_put(**BACKUP)
         for until, resumes in {
             "tomorrow 9am": "2027-03-02T09:00",
+            "5pm": "2027-03-01T17:00",
+            "at 9am": "2027-03-02T09:00",
+            "tonight at 11": "2027-03-01T23:00",
+            "next monday": "2027-03-08T00:00",
+            "next monday at 9am": "2027-03-08T09:00",
+            "friday evening at 6": "2027-03-05T18:00",
             "friday at 18:00": "2027-03-05T18:00",
             "Monday": "2027-03-08T00:00",
         }.items():

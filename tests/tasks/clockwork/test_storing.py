@@ -162,8 +162,7 @@ async def test_a_pause_ends_later_today(tick):
         ({"zone": "Europe/Berlni"}, "Did you mean 'Europe/Berlin'"),
         ({"rule": "0 2 * * * /usr/bin/backup"}, "a command goes in `command`"),
         ({"rule": "CRON_TZ=UTC 0 2 * * *"}, "a zone in `zone`"),
-        ({"rule": "at 5pm"}, "Add 'today'"),
-        ({"rule": "next monday at 9"}, "give the date"),
+        ({"rule": "monday at 9"}, "once or every week"),
         ({"rule": "every second tuesday"}, "'every other"),
         ({"name": "Disk "}, "Remove the blanks"),
     ],
@@ -189,3 +188,17 @@ async def test_an_operators_args_do_not_slip_under_an_admins_command(tick):
         await tick.call("put", command="shell")
     assert (await tick.call("put", rule="0 3 * * *", command="noop"))["role"] == "operate"
     assert (await tick.call("put", command="shell", args={"script": "true"}))["role"] == "admin"
+
+
+async def test_a_time_alone_is_the_next_one_and_a_repeated_put_keeps_it(tick):
+    assert (await tick.put("at 9am"))["next"] == "2027-03-02T09:00:00+00:00"
+    assert not (await tick.put("at 9am"))["changed"]
+    for rule, cause in {
+        "monday 9am": "once or every week",
+        "at 5": "am or pm",
+        "tonight at 9am": "not in the night",
+        "tonight": "one time of day",
+        "next monday": "one time of day",
+    }.items():
+        with pytest.raises(Invalid, match=cause):
+            await tick.put(rule)

@@ -2,7 +2,7 @@
 
 import re
 
-from tockwork_server.errors import Invalid, quoted
+from tockwork_server.errors import Invalid
 from tockwork_tasks.clockwork.rules.every import Elapsed, Periodic, Unit
 from tockwork_tasks.clockwork.rules.every_days import (
     read_day_of_year,
@@ -11,7 +11,7 @@ from tockwork_tasks.clockwork.rules.every_days import (
     weekdays_in,
 )
 from tockwork_tasks.clockwork.rules.phrases import LENGTH, Length, read_length, unreadable
-from tockwork_tasks.clockwork.rules.times import read_time_of_day
+from tockwork_tasks.clockwork.rules.times import read_time_of_day, refuse_open_halves
 from tockwork_tasks.clockwork.rules.units import HOUR, MINUTE
 
 _TIME = r"(?:[\d:.]+(?: [ap]m)?|noon|midday|midnight)(?![^ ])"
@@ -36,6 +36,8 @@ def read_every(words: str, text: str) -> Elapsed | Periodic:
         raise unreadable(text, hint)
     if re.search(r"\b(?:utc|gmt|[ecmp][sd]?t|ces?t|[bi]st|time)\b|[a-z] / [a-z]", rest):
         raise unreadable(text, " A zone belongs in `zone`, not in the rule.")
+    if re.match(r"(?:today|tonight|tomorrow|this|next)\b", rest) and len(times) != 1:
+        raise unreadable(text, " Give it one time of day, as in 'tomorrow at 9am'.")
     if part := re.search(r"\b(morning|afternoon|evening|night)s?\b", rest):
         _check_part_of_day(part[1], times, text)
         rest = re.sub(rf"(?<=day) {part[0]}", "", rest).replace(part[0], "day")
@@ -71,7 +73,8 @@ def _read_period(words: str, text: str) -> tuple[Length, str]:
         days = match["days"].replace(" every ", " and ")
         return read_length(f"{match['number'] or ''}weeks"), days
     if match and weekdays_in(match["days"].removeprefix("next ")) and not match["number"]:
-        raise unreadable(text, " Begin with 'every' to repeat it, or give the date for one time.")
+        hint = " It could mean once or every week. Begin with 'every' to repeat it"
+        raise unreadable(text, f"{hint}, or write such as 'next monday at 9am' for one time.")
     raise unreadable(text, "" if words or not text else " Add 'today', 'tomorrow' or 'every day'.")
 
 
@@ -113,7 +116,7 @@ def _elapsed(seconds: int, marks: list[str]) -> Elapsed:
 def _read_times(times: list[str]) -> tuple[int, ...]:
     seconds = tuple(sorted(set(map(read_time_of_day, times))))
     if any(time.endswith(("am", "pm")) for time in times):
-        _refuse_open_halves(times)
+        refuse_open_halves(times)
     return seconds
 
 
@@ -121,11 +124,4 @@ def _check_part_of_day(part: str, times: list[str], text: str) -> None:
     if not times:
         raise unreadable(text, f" Say at what time of the {part}.")
     if part != "morning":
-        _refuse_open_halves(times)
-
-
-def _refuse_open_halves(times: list[str]) -> None:
-    """Beside "4pm" or "evening", a bare "2" is no longer plainly on the 24-hour clock."""
-    for time in times:
-        if re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.]\d\d)*", time):
-            raise Invalid(f"{quoted(time)} is ambiguous here. Add am or pm.", field="hour")
+        refuse_open_halves(times)

@@ -1,4 +1,4 @@
-"""Rules that fire once: `at(2027-06-15 09:00)`, `in 20 minutes`, `tomorrow at 9am`."""
+"""Rules that fire once: `at(2027-06-15 09:00)`, `in 20 minutes`, `at 5pm`, `tomorrow at 9am`."""
 
 import re
 from calendar import monthrange
@@ -7,21 +7,28 @@ from datetime import date, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from tockwork_server.errors import Invalid
-from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, clock
+from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, clock, index_of_name
 from tockwork_tasks.clockwork.rules.phrases import LENGTH, Length, read_length
 from tockwork_tasks.clockwork.rules.rule import Clock, Rule
 from tockwork_tasks.clockwork.rules.series import Steps
-from tockwork_tasks.clockwork.rules.times import parse_time, read_time_of_day
+from tockwork_tasks.clockwork.rules.times import (
+    has_open_half,
+    parse_time,
+    read_time_of_day,
+    refuse_open_halves,
+)
 from tockwork_tasks.clockwork.rules.units import (
     DAY,
     END,
     FIRST_YEAR,
+    HOUR,
     LAST_YEAR,
     date_of,
     day_of,
     month_of,
     seconds_of,
+    weekday_of,
 )
 from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at
 
@@ -32,10 +39,17 @@ _DATED = re.compile(
     r"[^*()\"']*?)[\"']? ?\)?"
 )
 _IN = re.compile(rf"(?:once )?in (?P<length>{LENGTH})(?: at (?P<time>.+))?", re.ASCII)
+_TIME = r"(?P<time>\d[\d:.]*(?: [ap]m)?|noon|midday|midnight)"
+_DAY = (
+    r"(?:on )?(?P<day>today|tonight|tomorrow|this|(?:this|next) [a-z]+)"
+    r"(?: (?P<part>morning|afternoon|evening|night))?"
+)
 _NEAR_DAYS = [
-    re.compile(r"(?:once )?(?P<day>today|tomorrow) (?:at )?(?P<time>.+)"),
-    re.compile(r"(?:once )?(?:at )?(?P<time>.+) (?P<day>today|tomorrow)"),
+    re.compile(rf"(?:once )?{_DAY} (?:at )?{_TIME}", re.ASCII),
+    re.compile(rf"(?:once )?(?:at )?{_TIME} {_DAY}", re.ASCII),
 ]
+_TIME_ALONE = re.compile(rf"(?:once )?(?:at |(?!.*\d$)|(?=.*:)){_TIME}", re.ASCII)
+_HOURS = {"morning": (0, 12), "afternoon": (12, 19), "evening": (16, 24), "night": (16, 30)}
 
 
 @dataclass(frozen=True)
@@ -62,7 +76,33 @@ class In:
         return _once(zone, instant + self.length.seconds)
 
 
-def read_once(words: str, text: str) -> At | In | None:
+@dataclass(frozen=True)
+class Coming:
+    """The first such time of day after the anchor."""
+
+    time: int
+
+    def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
+        today = (anchor + offset_at(zone, anchor)) // DAY
+        instants = (instant_of(zone, (today + days) * DAY + self.time) for days in range(3))
+        return _once(zone, next(instant for instant in instants if instant > anchor))
+
+
+@dataclass(frozen=True)
+class OnWeekday:
+    """On the first such weekday that is at least `least` days after the anchor's day."""
+
+    weekday: int
+    least: int
+    time: int
+
+    def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
+        first = (anchor + offset_at(zone, anchor)) // DAY + self.least
+        day = first + (self.weekday - weekday_of(first)) % 7
+        return _once(zone, instant_of(zone, day * DAY + self.time))
+
+
+def read_once(words: str, text: str) -> At | In | Coming | OnWeekday | None:
     """The rule of `text`, whose `plain` form is `words`; None if it is of another kind."""
     if match := _DATED.fullmatch(text):
         return At(match["time"])
@@ -73,8 +113,33 @@ def read_once(words: str, text: str) -> At | In | None:
         return In(length, read_time_of_day(match["time"]) if match["time"] else None)
     for pattern in _NEAR_DAYS:
         if match := pattern.fullmatch(words):
-            return In(Length(days=int(match["day"] == "tomorrow")), read_time_of_day(match["time"]))
+            return _on_near_day(match["day"], match["part"], match["time"])
+    if match := _TIME_ALONE.fullmatch(words):
+        refuse_open_halves([match["time"]])
+        return Coming(read_time_of_day(match["time"]))
     return None
+
+
+def _on_near_day(day: str, part: str | None, text: str) -> In | Coming | OnWeekday | None:
+    part = "night" if day == "tonight" else part
+    time = _time_in(part, text) if part else read_time_of_day(text)
+    which, _, name = day.partition(" ")
+    if name:
+        weekday = index_of_name(name, WEEKDAYS)
+        return None if weekday is None else OnWeekday(weekday, int(which == "next"), time)
+    if day == "tomorrow":
+        return In(Length(days=1), time)
+    return Coming(time - DAY) if time >= DAY else In(Length(), time)
+
+
+def _time_in(part: str, text: str) -> int:
+    """The seconds since the day began. A night goes on into the next day."""
+    time, (first, last) = read_time_of_day(text), _HOURS[part]
+    step = DAY // 2 if has_open_half(text) else DAY
+    for each in range(time % step, 2 * DAY, step):
+        if first * HOUR <= each < last * HOUR:
+            return each
+    raise Invalid(f"{quoted(text)} is not in the {part}. Give only the day and time.", field="rule")
 
 
 def _months_later(day: int, months: int) -> int:

@@ -50,6 +50,17 @@ def read_time_of_day(text: str) -> int:
     return hour * HOUR + minute * MINUTE + second
 
 
+def has_open_half(time: str) -> bool:
+    """Whether it could be on the 12-hour clock, and lacks am or pm."""
+    return bool(re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.]\d\d)*", time))
+
+
+def refuse_open_halves(times: list[str]) -> None:
+    """Alone, or beside "4pm" or "evening", a bare "2" is not plainly on the 24-hour clock."""
+    for time in filter(has_open_half, times):
+        raise Invalid(f"{quoted(time)} is ambiguous here. Add am or pm.", field="hour")
+
+
 def parse_time(text: str, zone: ZoneInfo, *, field: str) -> datetime:
     """A date with or without a time; in the zone, unless it has an offset.
 
