@@ -5,6 +5,7 @@ import shlex
 
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.home_link import home_link
 from tockwork_tasks.workflow.job_file.variables import (
     own_variables,
     task_variables,
@@ -83,6 +84,7 @@ def job_file(context: JobContext, settings: Settings) -> str:
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
         _HELPERS,
         workflow_variables(context),
+        home_link(bodies.values()),
         f"tockwork_shim={shlex.quote(str(context.shim_folder))}",
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",
