@@ -1,4 +1,4 @@
-"""Calls one xtrigger function, as a script in a process of its own. It imports nothing of ours."""
+"""Calls one xtrigger function, as a script in a process of its own."""
 
 import json
 import os
@@ -8,6 +8,9 @@ import time
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
+
+from tockwork_tasks.workflow.cylc_modules import provide_cylc_modules
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
 Answer = tuple[bool, dict[str, Any]]
 
@@ -31,6 +34,7 @@ BUILT_IN = {"echo": echo, "xrandom": xrandom}
 
 def main() -> None:
     call = json.loads(sys.argv[1])
+    provide_cylc_modules(CYLC_VERSION)
     sys.path[:0] = sys.argv[2:]
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)  # what the function prints is no part of the answer

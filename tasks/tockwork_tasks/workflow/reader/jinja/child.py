@@ -18,8 +18,8 @@ from typing import Any
 import jinja2
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_tasks.workflow.cylc_modules import LOG
 from tockwork_tasks.workflow.reader.jinja.environment import (
-    LOG,
     MAIN,
     Raised,
     add_own_functions,

@@ -1,7 +1,6 @@
 """The Jinja2 environment that Cylc documents: its filters, functions, and imports of Python."""
 
 import importlib
-import logging
 import os
 import runpy
 import sys
@@ -13,9 +12,9 @@ from typing import Any, NoReturn
 import jinja2
 
 from tockwork_tasks.workflow.cycling.arithmetic import duration_as, strftime
+from tockwork_tasks.workflow.cylc_modules import provide_cylc_modules
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
-LOG = logging.getLogger("template")
 MAIN = "<main>"
 
 
@@ -24,6 +23,7 @@ class Raised(Exception):
 
 
 def make_environment(folder: Path, main_source: str) -> jinja2.Environment:
+    provide_cylc_modules(CYLC_VERSION)
     extra_path = os.environ.get("CYLC_PYTHONPATH", "").split(os.pathsep)
     sys.path[:0] = filter(None, extra_path)
     sys.path.append(str(folder / "lib" / "python"))
@@ -85,8 +85,6 @@ class _PythonLoader(jinja2.BaseLoader):
 
 def _python_module(name: str) -> object:
     dotted = name.removeprefix("__python__.")
-    if dotted == "cylc.flow":
-        return SimpleNamespace(LOG=LOG, __version__=CYLC_VERSION)
     if not all(part.isidentifier() for part in dotted.split(".")):
         raise jinja2.TemplateNotFound(name)
     try:
