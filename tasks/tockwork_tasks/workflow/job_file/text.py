@@ -5,7 +5,7 @@ import shlex
 
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.job_file.context import JobContext
-from tockwork_tasks.workflow.job_file.home_link import home_link
+from tockwork_tasks.workflow.job_file.links import links
 from tockwork_tasks.workflow.job_file.variables import (
     own_variables,
     task_variables,
@@ -15,7 +15,9 @@ from tockwork_tasks.workflow.job_file.variables import (
 _SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
 
 # A login costs many times what a small job does. These commands exist only after one.
-_NEEDS_LOGIN = re.compile(r"\b(module +[a-z]+|ml +\S+|(conda|mamba|micromamba) +activate)\b")
+_NEEDS_LOGIN = re.compile(
+    r"\b(module +[a-z]+|ml +\S+|spack +(load|env)|(conda|mamba|micromamba) +activate)\b"
+)
 _LOGIN = """\
 [[ -r /etc/profile ]] && source /etc/profile
 for tockwork_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
@@ -84,7 +86,7 @@ def job_file(context: JobContext, settings: Settings) -> str:
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
         _HELPERS,
         workflow_variables(context),
-        home_link(bodies.values()),
+        links(bodies.values()),
         f"tockwork_shim={shlex.quote(str(context.shim_folder))}",
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",

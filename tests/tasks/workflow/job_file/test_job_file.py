@@ -232,3 +232,16 @@ def test_rose_is_kept_out_of_a_run_of_cylc(run, tmp_path):
     (said,), status = run("[[a]]; script = echo rose task-run")
     assert "~/cylc-run/site/daily, which is taken" in said
     assert (status, list(theirs.iterdir())) == (1, [])
+
+
+def test_a_job_finds_the_workflows_files_through_the_link_to_its_source(run, folder):
+    folder.mkdir()
+    (folder / "menu").write_text("soup")
+    script = 'cat "$CYLC_RUN_DIR/$CYLC_WORKFLOW_NAME/_cylc-install/source/menu"'
+    assert [run(f"[[a]]; script = {script}") for _ in range(2)] == [(["soup"], 0)] * 2
+
+
+def test_a_job_that_loads_with_spack_gets_it_from_the_profile(run, tmp_path):
+    (tmp_path / ".bash_profile").write_text('spack() { echo "spack did $1"; }')
+    lines, status = run("[[a]]; pre-script = spack load mpi")
+    assert (lines[-1], status) == ("spack did load", 0)

@@ -1,7 +1,7 @@
-"""Links ~/cylc-run/NAME to the run folder, for the jobs that look for it there."""
+"""The links that `cylc install` would leave, made by the jobs that look for them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 # Rose takes no notice of CYLC_WORKFLOW_RUN_DIR.
 _LOOKS_IN_HOME = re.compile(
@@ -9,7 +9,7 @@ _LOOKS_IN_HOME = re.compile(
 )
 
 # A link gives way only if it leads to another run of this workflow, or to a run that is deleted.
-_LINK = """\
+_HOME_LINK = """\
 export CYLC_RUN_DIR="$HOME/cylc-run"
 tockwork_link="$CYLC_RUN_DIR/$CYLC_WORKFLOW_ID"
 if [[ ! $tockwork_link -ef $CYLC_WORKFLOW_RUN_DIR ]]; then
@@ -27,7 +27,14 @@ if [[ ! $tockwork_link -ef $CYLC_WORKFLOW_RUN_DIR ]]; then
     fi
 fi"""
 
+# The run folder has all the files of the source.
+_SOURCE_LINK = """\
+command -p mkdir -p "$CYLC_WORKFLOW_RUN_DIR/_cylc-install"
+command -p ln -sfn .. "$CYLC_WORKFLOW_RUN_DIR/_cylc-install/source\""""
 
-def home_link(scripts: Iterable[str]) -> str:
-    """The bash that makes the link, or nothing if no script needs it."""
-    return _LINK if any(map(_LOOKS_IN_HOME.search, scripts)) else ""
+
+def links(scripts: Collection[str]) -> str:
+    """The bash that makes those which the scripts need."""
+    home = [_HOME_LINK] if any(map(_LOOKS_IN_HOME.search, scripts)) else []
+    source = [_SOURCE_LINK] if any("_cylc-install/source" in each for each in scripts) else []
+    return "\n".join(home + source)
