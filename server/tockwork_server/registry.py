@@ -14,6 +14,7 @@ import tockwork_schemas
 from tockwork_schemas import Schema
 from tockwork_server.errors import Forbidden, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
+from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
@@ -49,11 +50,16 @@ class Task:
     def checker(self) -> Checker:
         return Checker(self.schema["args"])
 
+    @cached_property
+    def _speller(self) -> Speller | None:
+        return speller(self.schema["args"])
+
     def admit(self, hub: "Hub", caller: Caller, args: Any) -> Call:
         """Check the role and the arguments, without I/O."""
         caller.require(self.role, self.name)
         check_plain(args)
         self.checker.check(args)
+        args = self._speller(args) if self._speller else args
         if caller.scope is not None and args.get(self.schema.get("scope")) != caller.scope:
             raise Forbidden(f"A job's token is good only for its own workflow, {caller.scope!r}.")
         call = Call(hub, caller, self.checker.with_defaults(args), args)

@@ -1,5 +1,6 @@
 """This node, and its row in the table of nodes."""
 
+import re
 import socket
 import uuid
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tockwork_server import nodes
 from tockwork_server.cluster import orphans, readings
-from tockwork_server.errors import Conflict
+from tockwork_server.errors import Conflict, Invalid, quoted
 from tockwork_server.jobs import lifecycle
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.store import LOOK_AGAIN
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
 
 class Node:
     def __init__(self, hub: "Hub", name: str | None) -> None:
+        if name and not re.fullmatch(r"\w[\w.-]{0,199}", name, re.ASCII):
+            raise Invalid(
+                f"{quoted(name)} cannot name a node. As in a computer's name, use up to 200 of "
+                "A to Z, a to z, digits and _ . -, and do not begin with . or -.",
+                field="node",
+            )
         self._hub = hub
         self.name = name or socket.gethostname()
         self.id = uuid.uuid4().hex
