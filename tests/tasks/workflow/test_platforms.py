@@ -109,6 +109,29 @@ async def test_a_host_that_does_not_see_the_run_folder_is_passed_over(site, star
     assert [job["node"] for job in failed] == ["a", "b"]
 
 
+async def test_a_task_that_waits_for_a_host_goes_to_another_when_that_stops(
+    site, start_hub, postgres, gate
+):
+    database = postgres.new_database()
+    text = "[platforms]; [[there]]; hosts = b, a; [[[selection]]]; method = definition order"
+    live = await site(text, database=database, node="a")
+    other = await start_hub("other", database=database, node="b")
+    await other.call("node.settings", name="b", settings={"slots": 1})
+    busy = await live.call("job.submit", command="shell", args={"script": gate.wait}, node="b")
+
+    async def is_running():
+        return (await live.call("job.get", id=busy["id"]))["state"] == "running"
+
+    await eventually(is_running)
+    flow = await Workflow(live).start("x", "[[x]]; platform = there")
+    await flow.reaches("1/x", "submitted")
+    await other.stop()
+    assert await flow.outcome() == "completed"
+    assert await flow.happened(id="1/x") == ["submitted", "started", "succeeded"]
+    [x] = (await flow.instances()).values()
+    assert (x["submits"], (await live.ended(x["job"]))["node"]) == (1, "a")
+
+
 @in_slurm
 async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hidden(
     slurm, site, gate, tmp_path

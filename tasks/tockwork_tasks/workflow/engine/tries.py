@@ -1,10 +1,11 @@
 """An instance's tries: each is one job, from its submission to its end."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from tockwork_server.errors import Invalid
+from tockwork_server.jobs import queries as job_queries
 from tockwork_server.jobs import submit as job_table
 from tockwork_server.jobs.model import Job
 from tockwork_server.roles import Caller
@@ -75,6 +76,22 @@ def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
             journal.record(run, "taken back", "Its job had not started, so it waits again.", task)
             task.job, task.submits, task.tries = None, task.submits - 1, task.tries - 1
             _wait_again(run, task, run.tx.now)
+
+
+def leave_absent_hosts(run: Run, up: Collection[str]) -> None:
+    """Send each job that waits for a host which is not up to another of its platform that is."""
+    for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
+        job = job_queries.get(run.tx, task.job or 0)
+        host = job.args.get("host") if job.command in effective.SCRIPTS else None
+        if host is None or host in up or task.name not in run.flow.tasks:
+            continue
+        choice = job.args.get("answer"), job.args.get(effective.PASSED_OVER, ())
+        with suppress(Invalid):
+            settings = effective.settings_of(run, task.point, task.name)
+            if (destination.of(run, settings, *choice).node or run.row.node) in up:
+                row = _job_row(run, task, *choice)
+                run.cancels.append((job.id, f"the workflow, since {host!r} is not up"))
+                _enqueue(run, [(task, row)])
 
 
 def take_news(run: Run, task: TaskRow, job: Job) -> None:

@@ -1,4 +1,7 @@
-"""Moves the runs of a node that is condemned or down. The node that is up longest does it."""
+"""Moves the runs of a node that is condemned or down, and the tasks that wait for it as a host.
+
+The node that is up longest does it.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -11,13 +14,17 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.notices import inbox
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.workflow.engine import advance, control, hooks, journal, queries
+from tockwork_tasks.workflow.engine import advance, control, hooks, journal, queries, tries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.hosts import pool
 from tockwork_tasks.workflow.hosts.pool import Pool
 from tockwork_tasks.workflow.running import folders, site
 from tockwork_tasks.workflow.versions import Library, key_of
+
+
+def _up(hosts: Pool) -> set[str]:
+    return {name for name, node in hosts.nodes.items() if node.state == "up"}
 
 
 class Mover:
@@ -62,7 +69,21 @@ class Mover:
                 except Conflict as error:
                     to = error.message
                 await hub.store.write(partial(self._act, row, to))
+        if not hub.store.database.is_sqlite and _up(hosts) != set(hosts.nodes):
+            for row in hosts.runs:
+                if not await hub.store.read(partial(queries.not_yet_started, run=row.id)):
+                    continue
+                with suppress(Invalid):
+                    await hub.service(Library).load(key_of(row))
+                    await hub.store.write(partial(self._resend, row))
         return bool(due)
+
+    def _resend(self, seen: RunRow, tx: Tx) -> None:
+        hosts = Pool(self._hub, tx)
+        row = next((row for row in hosts.runs if row.id == seen.id), None)
+        if row and key_of(row) == key_of(seen):
+            with advance.changing(self._hub, tx, row, in_steps=True) as run:
+                tries.leave_absent_hosts(run, _up(hosts))
 
     def _is_in_charge(self, hosts: Pool) -> bool:
         up = [node for node in hosts.nodes.values() if node.state == "up" and not node.transient]
