@@ -59,3 +59,17 @@ async def test_a_command_finds_every_child(live, monkeypatch):
         assert (await flow.get())["state"] == "running"
     await flow.pause()
     assert list((await flow.states()).values()).count("waiting") == 7
+
+
+@pytest.mark.parametrize(("graph", "count", "made"), [("b<n>", 2, 14), ("a", 12, 12)])
+async def test_parentless_tasks_and_a_far_runahead_limit_come_in_steps(
+    live_on_each, monkeypatch, graph, count, made
+):
+    added, add = [], queries.add_tasks
+    monkeypatch.setattr(queries, "add_tasks", lambda tx, rows: (added.append(rows), add(tx, rows)))
+    limit = cycles(count, "runahead limit = P100")
+    flow = await Workflow(live_on_each).start({"P1": graph}, "", limit, SEVEN, play=SKIP)
+    assert await flow.outcome() == "completed"
+    assert list((await submits(flow)).values()) == [1] * made
+    assert max(map(len, added)) <= 3
+    assert "stall" not in await flow.happened()

@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from tockwork_tasks.workflow.cycling.axis import Axis, Step
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 
-MAX_CYCLES = 100_000
+MAX_CYCLES = 10_000
 
 
 @dataclass(frozen=True)

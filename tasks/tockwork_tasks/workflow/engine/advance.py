@@ -9,7 +9,7 @@ from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import broadcasts, journal, pool, queries, tries, why
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
 from tockwork_tasks.workflow.events import owing, timeouts
 
@@ -86,12 +86,19 @@ def _release(run: Run) -> bool:
         _move_base(run, base)
     was, limit = run.released_to, run.limit
     run.released_to = limit
-    if limit is None or limit == was or not row.count(Gate.RUNAHEAD):
+    if limit == was or run.passed > pool.MOST_TOLD:
         return False
-    limit = limit if row.stop_after is None else min(limit, row.stop_after)
-    released = run.adopt(queries.releasable(run.tx, row.id, limit))
+    released = _releasable(run, pool.MOST_TOLD + 1)  # one too many calls for the next step
     run.agenda.extend((task, None) for task in released)
     return bool(released)
+
+
+def _releasable(run: Run, most: int) -> list[TaskRow]:
+    row, limit = run.row, run.limit
+    if limit is None or not row.count(Gate.RUNAHEAD):
+        return []
+    limit = limit if row.stop_after is None else min(limit, row.stop_after)
+    return run.adopt(queries.releasable(run.tx, row.id, limit, most))
 
 
 def _move_base(run: Run, base: int) -> None:
@@ -135,6 +142,9 @@ def _judge(run: Run) -> None:
         return
     elif row.count(*_HOPEFUL) or row.untold:
         row.state, row.reason = "running", None
+    elif _releasable(run, 1):
+        row.state, row.reason = "running", None
+        run.wake_at(run.tx.now)
     elif stall := why.stall(run):
         was, row.state, row.reason = row.state, "stalled", stall.reason
         if was != "stalled":

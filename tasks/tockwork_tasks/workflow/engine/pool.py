@@ -1,6 +1,7 @@
 """How instances join the pool, move from gate to gate, complete outputs and leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import islice
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
 from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
@@ -10,21 +11,29 @@ from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
-MOST_TOLD = 1000  # children of one output, in one step
+MOST_TOLD = (
+    1000  # in one step: children of an output, first instances, or those past the runahead gate
+)
 
 
-def first_parentless(run: RunView, start: int) -> list[Key]:
-    """Of each task, from a point on."""
+def first_parentless(run: RunView, start: int, names: Iterable[str] | None = None) -> list[Key]:
+    """Of each task, or each named one, from a point on."""
     instances = run.flow.instances
-    firsts = ((instances.next_parentless(name, start - 1), name) for name in run.flow.tasks)
+    firsts = (
+        (instances.next_parentless(name, start - 1), name) for name in names or run.flow.tasks
+    )
     keys = [(point, name) for point, name in firsts if point is not None]
     run.read_ahead(keys)
     return keys
 
 
-def seed(run: Run) -> None:
-    """Make the instances with which a run begins."""
-    for point, name in first_parentless(run, run.flow.cycling.initial):
+def seed(run: Run, done: int = 0) -> None:
+    """Make the instances with which a run begins. `tell_more` does any beyond one step."""
+    end = done + MOST_TOLD
+    if end < len(run.flow.tasks):
+        run.row.untold = [[end], *(run.row.untold or ())]
+    names = islice(run.flow.tasks, done, end)
+    for point, name in first_parentless(run, run.flow.cycling.initial, names):
         _spawn_parentless(run, point, name)
 
 
@@ -85,10 +94,14 @@ def complete(run: Run, task: TaskRow, output: str) -> None:
 
 
 def tell_more(run: Run) -> None:
-    """One step through the children that `complete` has left, so that other writers get a turn."""
+    """One step through what `seed` or `complete` has left, so that other writers get a turn."""
     if not run.row.untold:
         return
     (*output, told), *others = run.row.untold
+    if not output:
+        run.row.untold = others or None
+        seed(run, told)
+        return
     news, end = Output(*output), told + MOST_TOLD
     children = run.flow.children_in_order(news)
     run.row.untold = [[*news, end], *others] if end < len(children) else others or None
@@ -207,7 +220,7 @@ def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | N
     """Where a waiting instance must stand, and when a clock will change that."""
     if task.forced:
         return Gate.QUEUE, None
-    if _is_too_far_ahead(run, task):
+    if _is_too_far_ahead(run, task) or _must_wait_a_step(run, task):
         task.progress = None
         return Gate.RUNAHEAD, None
     expires = expiry(run, task)
@@ -233,6 +246,16 @@ def _is_too_far_ahead(run: Run, task: TaskRow) -> bool:
     if run.row.stop_after is not None and task.point > run.row.stop_after:
         return True
     return task.gate == Gate.RUNAHEAD and ((limit := run.limit) is None or task.point > limit)
+
+
+def _must_wait_a_step(run: Run, task: TaskRow) -> bool:
+    """Each that passes the runahead gate may make the next, so only so many pass at once."""
+    if task.gate != Gate.RUNAHEAD:
+        return False
+    run.passed += 1
+    if run.passed > MOST_TOLD:
+        run.wake_at(run.tx.now)
+    return run.passed > MOST_TOLD
 
 
 def _is_ready(run: Run, task: TaskRow, instance: Instance, news: Output | None) -> bool:

@@ -32,7 +32,11 @@ _SOME = _AT_POINT.where(tasks.c.name.in_(param("names", expanding=True)))
 _POOL = _OF_RUN.where(tasks.c.gate.is_not(None))
 _AT_GATE = _OF_RUN.where(tasks.c.gate == param("gate"))
 # `point + 0` keeps the planner off the primary key, which holds the finished ones too.
-_RELEASABLE = _AT_GATE.where(tasks.c.point + 0 <= param("limit"))
+_RELEASABLE = (
+    _AT_GATE.where(tasks.c.point + 0 <= param("limit"))
+    .order_by(tasks.c.point + 0, tasks.c.name)
+    .limit(param("count"))
+)
 _FRONT = (
     _AT_GATE.where(tasks.c.queue == param("queue"))
     .order_by(tasks.c.turn, tasks.c.point, tasks.c.name)
@@ -120,8 +124,8 @@ def at_gate(db: Reader, run: int, gate: Gate) -> Sequence[Row]:
     return db.all(_AT_GATE, {"run": run, "gate": gate})
 
 
-def releasable(db: Reader, run: int, limit: int) -> Sequence[Row]:
-    return db.all(_RELEASABLE, {"run": run, "gate": Gate.RUNAHEAD, "limit": limit})
+def releasable(db: Reader, run: int, limit: int, count: int) -> Sequence[Row]:
+    return db.all(_RELEASABLE, {"run": run, "gate": Gate.RUNAHEAD, "limit": limit, "count": count})
 
 
 def front(db: Reader, run: int, queue: str, count: int) -> Sequence[Row]:

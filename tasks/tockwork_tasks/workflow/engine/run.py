@@ -109,6 +109,7 @@ class Run(RunView):
         self.happened: list[Happening] = []
         self.pool_changed = False  # an instance joined or left since the base point was found
         self.released_to = self.limit  # no instance up to here waits at the runahead gate
+        self.passed = 0  # instances that have come to pass the runahead gate
         self.changed = False
         self.in_steps = False  # it may leave an output's children for the run's timer to tell
         self._stored_row = _run_values(row)
