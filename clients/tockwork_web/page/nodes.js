@@ -44,7 +44,13 @@ function nodeCard(node) {
     [node.condemned && badge("condemned"), badge(node.state)],
     padded(
       node.overloaded && banner("warn", "It starts no job", node.overloaded),
-      node.condemned && h("p", "It takes no workflow until it is restored."),
+      node.condemned &&
+        h(
+          "p",
+          node.condemned_in_file
+            ? "It takes no workflow while global.cylc lists it as condemned."
+            : "It takes no workflow until it is restored.",
+        ),
       node.state === "standby"
         ? h("p", "It answers reads, and takes over when the node that has its base folder ends.")
         : node.state !== "down" && load(node),
@@ -80,7 +86,7 @@ function load({ running, slots, readings }) {
 }
 
 /** @param {HubNode} node */
-function controls({ name, state, condemned }) {
+function controls({ name, state, condemned, condemned_in_file }) {
   /** @param {string} verb @param {"node.stop" | "node.condemn" | "node.forget"} task @param {string} effect */
   const careful = (verb, task, effect) =>
     button(
@@ -91,7 +97,7 @@ function controls({ name, state, condemned }) {
     );
   return actions(
     condemned
-      ? button("Restore", null, () => act("node.restore", { name }))
+      ? !condemned_in_file && button("Restore", null, () => act("node.restore", { name }))
       : careful(
           "Condemn",
           "node.condemn",

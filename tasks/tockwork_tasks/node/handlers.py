@@ -132,6 +132,7 @@ def _shown(db: Reader, call: Call) -> dict[str, Result]:
             "fires": node is firing,
             "master": node is master,
             "condemned": nodes.harshest(node.condemned, condemned.get(node.name)),
+            "condemned_in_file": node.name in condemned,
             "settings": node.settings,
             "readings": call.hub.node.readings_of(node),
         }

@@ -34,7 +34,7 @@ export function jobDetail(id) {
   return [
     detail(
       `Job ${id}`,
-      badge(job.state),
+      badge(job.pending ? "pending" : job.state),
       href("batch"),
       isOpen && whyItWaits(id),
       !isOpen &&

@@ -83,10 +83,10 @@ const jobTable = (items, selected) =>
     {
       Job: ({ id }) => h("a", { href: href("batch", "jobs", id) }, `#${id}`),
       Command: (job) => twoLines(h("span.name", job.command), sourceOf(job)),
-      State: ({ id, state }) =>
+      State: ({ id, state, pending }) =>
         twoLines(
-          badge(state),
-          state === "queued" && h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
+          badge(pending ? "pending" : state),
+          (state === "queued" || !!pending) && h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
         ),
       Created: (job) => ago(job.created),
       Took: (job) => h("time", took(job)),

@@ -23,6 +23,7 @@ const LOOKS = {
   stopping: ["warn", "stop"],
   condemned: ["warn", "barred"],
   queued: ["calm", "clock"],
+  pending: ["calm", "clock"],
   waiting: ["calm", "clock"],
   stopped: ["calm", "stop"],
   cancelled: ["calm", "barred"],

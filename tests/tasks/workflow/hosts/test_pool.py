@@ -225,4 +225,5 @@ async def test_the_list_of_nodes_shows_what_the_file_condemns_and_restore_says_s
         await beta.call("node.restore", name="alpha")
     await beta.call("node.condemn", name="alpha", force=True)
     assert await condemned() == ["forced", "forced"]
+    assert all(node["condemned_in_file"] for node in (await beta.call("node.list"))["items"])
     assert (await beta.call("node.restore", name="alpha"))["condemned"] == "graceful"
