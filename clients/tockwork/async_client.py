@@ -18,6 +18,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
     """Calls a Hub's tasks, many at once if need be. It never sends a call twice."""
 
     _session: "aiohttp.ClientSession | None" = None
+    _more_headers: tuple[tuple[str, str], ...] = ()
 
     async def call(self, task: str, /, **args: Any) -> Result:
         import asyncio
@@ -30,7 +31,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
         while (address := next(search)) is None:
             await asyncio.sleep(PAUSE)
         url, token = address
-        headers = wire.headers(token, self._role)
+        headers = wire.headers(token, self._role) | dict(self._more_headers)
         try:
             async with self._http().post(
                 f"{url}/task", data=body, headers=headers, allow_redirects=False
@@ -39,7 +40,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
             raise wire.unreachable(url, error) from error
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise wire.answer_lost(url, task, error) from error
+            raise await asyncio.to_thread(wire.broken_off, url, task, error) from error
         return wire.decode(url, response.status, answer)
 
     async def items(self, task: str, /, **args: Any) -> AsyncIterator[Any]:

@@ -42,7 +42,7 @@ class Connections:
         except BaseException as error:
             connection.close()
             if isinstance(error, OSError | HTTPException):
-                raise wire.answer_lost(url, task, error) from error
+                raise wire.broken_off(url, task, error) from error
             raise
         if connection.sock is not None:
             self._idle.append(_Idle(connection, url, os.getpid(), time.monotonic()))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 from tockwork.errors import AnswerLost, Invalid, NoHub, Unavailable, from_json
 
@@ -50,11 +51,27 @@ def unreachable(url: str, cause: BaseException) -> NoHub:
     return NoHub(f"Cannot reach the Hub at {url}: {_words(cause)}.", hint=hint)
 
 
-def answer_lost(url: str, task: str, cause: BaseException) -> AnswerLost:
+def broken_off(url: str, task: str, cause: BaseException) -> AnswerLost | NoHub:
+    """A TLS port hangs up on plain HTTP just as a Hub that dies does, so this asks it which."""
+    if url.startswith("http:") and not isinstance(cause, TimeoutError) and _speaks_tls(url):
+        return NoHub(
+            f"The server at {url} speaks only HTTPS, so it has not read the call.",
+            hint=f"Use https{url.removeprefix('http')}.",
+        )
     return AnswerLost(
         f"The Hub at {url} did not answer {task}: {_words(cause)}. It may have taken effect.",
         hint="Look before you repeat it, or give it an idempotency_key.",
     )
+
+
+def _speaks_tls(url: str) -> bool:
+    parts, context = urlsplit(url), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        with socket.create_connection((parts.hostname, parts.port or 80), timeout=2) as plain:
+            context.wrap_socket(plain, server_hostname=parts.hostname).close()
+    except OSError as error:
+        return isinstance(error, ssl.SSLCertVerificationError)  # the context trusts nobody
+    return True
 
 
 def _words(cause: BaseException) -> str:

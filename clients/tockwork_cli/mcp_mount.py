@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -22,7 +23,7 @@ def mount(app: web.Application) -> None:
 
 
 async def _route(request: web.Request) -> web.Response:
-    caller = request[CALLER]
+    caller = replace(request[CALLER], in_chat=True)
     caller.require_unscoped("/mcp")
     if "Tockwork-Role" not in request.headers:
         caller = caller.at_most(USUAL_ROLE)

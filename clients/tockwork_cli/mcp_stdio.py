@@ -13,8 +13,12 @@ from tockwork_mcp.door import Door
 _ALLOW = "change the assistant's settings to start `tockwork mcp --role {role}`."
 
 
+class _ChatClient(AsyncClient):
+    _more_headers = (("Tockwork-Via", "chat"),)
+
+
 def serve(role: str, port: int) -> None:
-    asyncio.run(_serve(AsyncClient(home=given_home(), role=role), port))
+    asyncio.run(_serve(_ChatClient(home=given_home(), role=role), port))
 
 
 async def _serve(hub: AsyncClient, port: int) -> None:

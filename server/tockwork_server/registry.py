@@ -16,7 +16,7 @@ from tockwork_server.errors import Forbidden, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
 from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
-from tockwork_server.roles import Caller
+from tockwork_server.roles import CHAT_MARK, Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import audit, first_results
 from tockwork_server.validation import Checker, check_plain
@@ -115,7 +115,8 @@ class Task:
         known = self.schema["args"].get("properties", {})
         kept = {k: v for k, v in call.given.items() if not known.get(k, {}).get("writeOnly")}
         args = json.dumps(kept, ensure_ascii=False)[:AUDITED_CHARACTERS]
-        who = {"caller": call.caller.name, "role": call.caller.role}
+        mark = CHAT_MARK if call.caller.in_chat else ""
+        who = {"caller": call.caller.name + mark, "role": call.caller.role}
         tx.append(
             audit, {"time": tx.now, "task": self.name, "subject": subject, "args": args, **who}
         )

@@ -7,11 +7,15 @@ from tockwork_server.errors import Forbidden
 ROLES = ("read", "operate", "admin")
 
 
+CHAT_MARK = " (chat)"
+
+
 @dataclass(frozen=True, slots=True)
 class Caller:
     name: str
     role: str
     scope: str | None = None  # the one workflow that a job's own token may touch
+    in_chat: bool = False  # as the caller says; it serves only the audit list
 
     def may(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)

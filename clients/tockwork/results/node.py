@@ -33,6 +33,7 @@ class Node(TypedDict):
     overloaded: str | None
     master: bool
     condemned: Literal["graceful", "forced", None]
+    condemned_in_file: bool
     readings: dict[str, Any]
     settings: NodeSettings
 

@@ -28,10 +28,10 @@ def command(plan: str, settings: tuple[str, ...], check: bool, stored: bool) -> 
         document = file.plan if file else hub.call("plan.source", name=plan)["plan"]
         args: dict[str, Any] = {"plan": document} if file else {"name": plan}
         args["vars"] = variables(settings, document.get("vars"))
-        if check:
-            show_check(hub.call("plan.check", **args), file)
-            return
         try:
+            if check:
+                show_check(hub.call("plan.check", **args), file)
+                return
             started = hub.call("plan.run", **args)
         except TockworkError as error:
             raise file.with_lines(error) if file else error from None

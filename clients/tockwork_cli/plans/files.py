@@ -60,7 +60,13 @@ class PlanFile:
     def with_lines(self, error: TockworkError) -> TockworkError:
         """The Hub's refusal of this plan, with the file and line of each fault."""
         if "faults" not in error.data:
-            return error
+            # Text that no call may hold, such as a NUL, is refused before the steps are read.
+            field = str(error.data.get("field"))
+            at = re.fullmatch(r"plan\.(?:steps\[(\d+)\]\.?)?(.*)", field, re.DOTALL)
+            if not at:
+                return error
+            place = self.place(int(at[1]) + 1 if at[1] else None, at[2])
+            return type(error)(f"{place}: {error.message}", **error.data)
         return type(error)("\n".join(map(self.describe, error.data["faults"])), **error.data)
 
     def _path_of(self, step: int) -> references.Path:

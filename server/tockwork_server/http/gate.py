@@ -6,6 +6,7 @@ import logging
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -137,4 +138,6 @@ async def authenticate(hub: Hub, request: web.Request) -> Caller:
     role = request.headers.get("Tockwork-Role", caller.role)
     if role not in ROLES:
         raise Invalid(f"The header Tockwork-Role must be one of {', '.join(ROLES)}.")
+    if request.headers.get("Tockwork-Via") == "chat":
+        caller = replace(caller, in_chat=True)
     return caller.at_most(role)

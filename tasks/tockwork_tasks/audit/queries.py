@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.roles import CHAT_MARK
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.tables import audit
@@ -11,8 +12,10 @@ from tockwork_server.times import iso
 
 
 def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
-    filters = {key: args[key] for key in ("caller", "task", "subject") if key in args}
+    filters = {key: args[key] for key in ("task", "subject") if key in args}
     query = sa.select(audit).filter_by(**filters)
+    if "caller" in args:
+        query = query.where(audit.c.caller.in_([args["caller"], args["caller"] + CHAT_MARK]))
     return page(db, query, audit.c.id, args, _as_json, descending=True)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.chats import REVISIONS, over_stdio
 from tests.support.waiting import PATIENCE, eventually
+from tockwork.async_client import AsyncClient
 from tockwork.location import advertised
 from tockwork_cli.background import Starter
 
@@ -62,6 +63,9 @@ async def test_a_hub_that_cannot_start_says_why_and_one_that_died_starts_again(h
         assert "Did you mean 'slots'" in await chat.refused("task_describe")
         (home / "tockwork.toml").unlink()
         id = (await chat.job_submit(**SCRIPT))["result"]["id"]
+        async with AsyncClient(home=home) as owner:
+            [change] = (await owner.call("audit.list", caller="admin", task="job.submit"))["items"]
+        assert change["caller"] == "admin (chat)"
         psutil.Process(advertised(home)["pid"]).kill()
         await eventually(lambda: not advertised(home))
         answer = await chat.job_wait(id=id)

@@ -142,6 +142,8 @@ async def test_https_needs_a_certificate_that_is_trusted(caller, tmp_path, monke
         url = server.url.replace("http:", "https:")
         with pytest.raises(NoHub, match=r"certificate.*SSL_CERT_FILE"):
             await caller(url)("untrusted")
+        with pytest.raises(NoHub, match="speaks only HTTPS"):
+            await caller(url.replace("https", "http"))("plain")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate"))
         await caller(url)("answer")
         server.shutdown()
