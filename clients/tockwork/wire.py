@@ -65,6 +65,9 @@ def broken_off(url: str, task: str, cause: BaseException) -> AnswerLost | NoHub:
 
 
 def _speaks_tls(url: str) -> bool:
+    import socket
+    import ssl
+
     parts, context = urlsplit(url), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
         with socket.create_connection((parts.hostname, parts.port or 80), timeout=2) as plain:

@@ -19,6 +19,7 @@ from tockwork_server.errors import Invalid, TooLarge, did_you_mean, quoted
 MAX_NESTING = 64
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_UNSEEN = "\u200b\u2060\ufeff"  # blanks without width, which str.strip leaves
 _TYPES = {
     "string": "text",
     "integer": "a whole number",
@@ -163,7 +164,8 @@ def _complaint(error: Any, discreet: bool) -> str:
         return _BOUNDS[rule].format(bound) + "."
     about = _description(error.schema)
     if rule == "pattern":
-        if value != value.strip() and _fits(bound, value.strip()):
+        bare = value.strip().strip(_UNSEEN).strip()
+        if value != bare and _fits(bound, bare):
             return f"cannot be {_shown(value)}. Remove the blanks at its ends."
         return f"cannot be {_shown(value)}. {about or f'It must match {bound}'}"
     if rule in ("oneOf", "anyOf", "not") and about:

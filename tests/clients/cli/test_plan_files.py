@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from tockwork.errors import from_json
 from tockwork_cli.plans.files import PlanFile, variables
 from tockwork_server.errors import Invalid
+from tockwork_server.validation import check_plain
 
 STEPS = [{"task": "queue.put", "args": {"name": "é", "limit": 1}}, {"task": "job.list"}]
 YAML = "- task: queue.put\n  args: {name: é, limit: 1}\n\n# then\n- task: job.list\n"
@@ -105,3 +107,13 @@ def test_a_variable_takes_the_kind_of_its_default():
         **{"text": "3", "number": 1.5, "n": 3, "version": "1.10"},
         **{"list": ["a"], "url": "a=b", "nan": "NaN"},
     }
+
+
+def test_a_nul_is_reported_with_its_file_and_line(read):
+    file = read("p.yaml", YAML.replace("job.list", '"job\\0"'))
+    with pytest.raises(Invalid) as refusal:
+        check_plain({"plan": file.plan})
+    assert file.with_lines(from_json(refusal.value.as_json())).message.startswith("p.yaml:5: ")
+    for name, text in {"p.yaml": YAML + "\0", "p.json": '\n\n\n\n\n["\0"]'}.items():
+        with pytest.raises(Invalid, match=f"{name}:6: "):
+            read(name, text)

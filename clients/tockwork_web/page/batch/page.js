@@ -86,7 +86,8 @@ const jobTable = (items, selected) =>
       State: ({ id, state, pending }) =>
         twoLines(
           badge(pending ? "pending" : state),
-          (state === "queued" || !!pending) && h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
+          (state === "queued" || !!pending) &&
+            h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
         ),
       Created: (job) => ago(job.created),
       Took: (job) => h("time", took(job)),

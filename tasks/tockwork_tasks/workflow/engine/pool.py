@@ -1,6 +1,6 @@
 """How instances join the pool, move from gate to gate, complete outputs and leave."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
@@ -16,24 +16,28 @@ MOST_TOLD = (
 )
 
 
-def first_parentless(run: RunView, start: int, names: Iterable[str] | None = None) -> list[Key]:
-    """Of each task, or each named one, from a point on."""
-    instances = run.flow.instances
-    firsts = (
-        (instances.next_parentless(name, start - 1), name) for name in names or run.flow.tasks
-    )
-    keys = [(point, name) for point, name in firsts if point is not None]
+def first_parentless(run: RunView, start: int) -> list[Key]:
+    """Of each task, from a point on."""
+    keys = [key for _, key in _firsts(run, start, 0)]
     run.read_ahead(keys)
     return keys
 
 
+def _firsts(run: RunView, start: int, skipped: int) -> Iterator[tuple[int, Key]]:
+    """Each with its task's place in the definition."""
+    for place, name in islice(enumerate(run.flow.tasks), skipped, None):
+        if (point := run.flow.instances.next_parentless(name, start - 1)) is not None:
+            yield place, (point, name)
+
+
 def seed(run: Run, done: int = 0) -> None:
     """Make the instances with which a run begins. `tell_more` does any beyond one step."""
-    end = done + MOST_TOLD
-    if end < len(run.flow.tasks):
-        run.row.untold = [[end], *(run.row.untold or ())]
-    names = islice(run.flow.tasks, done, end)
-    for point, name in first_parentless(run, run.flow.cycling.initial, names):
+    firsts = _firsts(run, run.flow.cycling.initial, done)
+    keys = [key for _, key in islice(firsts, MOST_TOLD)]
+    if more := next(firsts, None):
+        run.row.untold = [[more[0]], *(run.row.untold or ())]
+    run.read_ahead(keys)
+    for point, name in keys:
         _spawn_parentless(run, point, name)
 
 

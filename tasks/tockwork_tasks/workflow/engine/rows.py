@@ -64,6 +64,7 @@ class RunRow:
     task_events: dict[str, Any] | None = None  # the site's defaults, as of the last play or reload
     mailed: list[Any] | None = None  # when the interval for task mail ends, and its count so far
     # Outputs with very many children, each with the count of those that have been told of it.
+    # A count alone is of the tasks that a new run has looked through for its first instances.
     untold: list[list[Any]] | None = None
     due: float | None = None  # when its node must look at it next
     behind: bool = False  # its jobs may have news that its tasks lack
