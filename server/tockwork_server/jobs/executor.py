@@ -44,6 +44,7 @@ class Executor:
         self._adopted: set[int] = set()
         self._chooser = Chooser(hub.node.name, 0)
         self._attempts: dict[tuple[int, int], tuple[Attempt, asyncio.Task[None]]] = {}
+        self._held_back: set[str] = set()  # origins
         self._accepting = True
         self._has_begun = self._has_let_go = False
         self._reminder: asyncio.TimerHandle | None = None
@@ -64,6 +65,15 @@ class Executor:
         """Claim what fits at the end of this transaction, and have the other nodes look too."""
         tx.defer(self._claim)
         tx.signal(lifecycle.TOPIC, here=False)
+
+    def hold_back(self, origin: str) -> None:
+        """Claim no job of this origin until it is released."""
+        self._held_back.add(origin)
+
+    def release(self, origin: str) -> None:
+        if origin in self._held_back:
+            self._held_back.remove(origin)
+            self._hub.store.signals.wake([lifecycle.TOPIC])
 
     async def run(self) -> None:
         store = self._hub.store
@@ -152,6 +162,7 @@ class Executor:
         survey = queries.survey(tx, self._floor)
         if (peers := self._peers(tx, survey)) is None:
             return
+        survey.heads[:] = [each for each in survey.heads if each.lane.origin not in self._held_back]
         slots = 0 if hub.node.strain else hub.node.settings["slots"]
         own_only = hub.transient and bool(peers)
         chosen = self._chooser.choose(tx, survey, hub.job_types, slots, peers, own_only=own_only)

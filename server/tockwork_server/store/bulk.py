@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
+from operator import countOf, itemgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -66,16 +67,23 @@ def update(connection: sa.Connection, table: sa.Table, rows: Rows) -> int:
 
 
 def _given(rows: Rows) -> Names:
-    return tuple(name for name in rows[0] if any(row[name] is not None for row in rows))
+    return tuple(
+        name
+        for name, first in rows[0].items()
+        if first is not None or countOf(map(itemgetter(name), rows), None) < len(rows)
+    )
 
 
 def _values(table: sa.Table, names: Names, dialect: sa.Dialect, rows: Rows) -> list[list[Any]]:
     """The rows as lists of what the driver takes."""
-    values = [[row[name] for name in names] for row in rows]
+    pick = itemgetter(*names)
+    values = [list(pick(row)) if len(names) > 1 else [pick(row)] for row in rows]
     for index, convert in _converters(table, names, dialect):
+        last = converted = None  # neighbours often hold the very same object
         for row in values:
-            if row[index] is not None:
-                row[index] = convert(row[index])
+            if (value := row[index]) is not last:
+                last, converted = value, None if value is None else convert(value)
+            row[index] = converted
     return values
 
 

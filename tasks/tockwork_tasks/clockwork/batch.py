@@ -24,6 +24,7 @@ class Batch:
         self.runs: list[Run] = []
         self._starting: list[Run] = []
         self._jobs: list[dict[str, Any]] = []
+        self._model: tuple[object, dict[str, Any]] = None, {}  # the last job, and what made it
         self._schedules: dict[int, Schedule] = {}
 
     def fire(self, schedule: Schedule, load: Load | None, nominal: float, reason: str) -> Run:
@@ -85,7 +86,11 @@ class Batch:
     def _start(self, schedule: Schedule, run: Run) -> None:
         run.outcome, schedule.last = "running", run.number
         self._starting.append(run)
-        self._jobs.append(_job_row(self._tx, schedule, run))
+        what = schedule.command, id(schedule.options)  # == would take 1 for true
+        kind = what, schedule.author, schedule.role, schedule.zone, run.nominal
+        if self._model[0] != kind:
+            self._model = kind, _job_row(self._tx, schedule, run)
+        self._jobs.append(self._model[1] | {"owner": schedule.name})
 
     def _close(self, run: Run, outcome: str, note: str) -> None:
         run.outcome, run.note, run.ended = outcome, note, self._tx.now

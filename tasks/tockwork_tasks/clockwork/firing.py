@@ -10,14 +10,30 @@ from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.queries import Load
-from tockwork_tasks.clockwork.rules import Rule
 
 log = logging.getLogger(__name__)
 
-BATCH = 300  # runs in one transaction, which every other write waits for
-NOTICE_COST = 10  # a notice takes as long as this many runs
+BATCH = 600  # runs in one transaction, which every other write waits for
+NOTICE_COST = 20  # a notice takes as long as this many runs
 ONE_BY_ONE = 50  # schedules in one transaction, while a bad one is looked for
 TRY_AGAIN = 60  # seconds, for a bad one
+
+
+class _Aims:
+    """Sets next times. It works one out once for all the schedules that must share it."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str, float], float | None] = {}
+
+    def advance(self, schedule: Schedule) -> None:
+        key = schedule.rule, schedule.zone, schedule.reached
+        if key in self._found:
+            schedule.next = self._found[key]
+            schedule.draw_jitter()
+            return
+        schedule.aim(rule := schedule.read_rule(), schedule.reached)
+        if not (rule.start or rule.once):  # a rule that counts from its anchor starts there
+            self._found[key] = schedule.next
 
 
 def fire_due(hub: Hub, tx: Tx, since: float) -> None:
@@ -35,17 +51,17 @@ def fire_due(hub: Hub, tx: Tx, since: float) -> None:
 def _fire(hub: Hub, tx: Tx, due: list[Schedule], since: float) -> None:
     # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
     asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
-    loads, batch = queries.loads(tx, asking), Batch(hub, tx)
+    loads, batch, aims = queries.loads(tx, asking), Batch(hub, tx), _Aims()
     notices: list[inbox.Notice] = []
     for schedule in due:
         assert schedule.next is not None
-        rule, load = schedule.read_rule(), loads.get(schedule.id)
+        load = loads.get(schedule.id)
         if _missed(schedule, since):
-            notices += _catch_up(batch, schedule, load, rule, tx.now if schedule.fault else since)
+            notices += _catch_up(batch, schedule, load, tx.now if schedule.fault else since)
         else:
             batch.fire(schedule, load, schedule.next, "scheduled")
         schedule.fault = None
-        schedule.aim(rule, schedule.reached)
+        aims.advance(schedule)
         if len(batch.runs) + NOTICE_COST * len(notices) >= BATCH:
             break
     batch.write()
@@ -58,9 +74,10 @@ def _missed(schedule: Schedule, since: float) -> bool:
 
 
 def _catch_up(
-    batch: Batch, schedule: Schedule, load: Load | None, rule: Rule, until: float
+    batch: Batch, schedule: Schedule, load: Load | None, until: float
 ) -> list[inbox.Notice]:
     assert schedule.next is not None
+    rule = schedule.read_rule()
     wanted = {"all": schedule.at_most, "once": 1, "none": 0}[schedule.missed]
     later = rule.latest(moment(schedule.next), moment(until), wanted)
     times = [each.timestamp() for each in later]

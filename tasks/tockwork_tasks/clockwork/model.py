@@ -90,7 +90,7 @@ class Schedule:
         return _local(seconds, self.zone)
 
 
-@dataclass(slots=True)
+@dataclass
 class Run:
     schedule: int
     number: int  # counts a schedule's runs from 1

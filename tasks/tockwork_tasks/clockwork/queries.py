@@ -1,7 +1,8 @@
 """Every query of schedules and runs."""
 
-from collections.abc import Mapping, Sequence
-from operator import attrgetter
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -32,13 +33,12 @@ class Load(NamedTuple):
 
 
 _SCHEDULE_COLUMNS = schedules.c.keys()[1:]
-_RUN_COLUMNS = runs.c.keys()
-_PROGRESS = ("next", "due", "reached", "runs", "last", "fault")
+_OPTIONS_AS_TEXT = sa.cast(schedules.c.options, sa.Text)
 
 _BY_NAME = sa.select(schedules).where(schedules.c.name == bindparam("name"))
 _BY_ID = sa.select(schedules).where(schedules.c.id == bindparam("id"))
 _DUE = (
-    sa.select(schedules)
+    sa.select(*(_OPTIONS_AS_TEXT if each.name == "options" else each for each in schedules.c))
     .where(schedules.c.due <= bindparam("by"))
     .order_by(schedules.c.due)
     .limit(bindparam("most"))
@@ -95,7 +95,12 @@ def by_id(db: Reader, id: int) -> Schedule | None:
 
 
 def due_by(db: Reader, by: float, most: int) -> list[Schedule]:
-    return [Schedule(*row) for row in db.all(_DUE, {"by": by, "most": most})]
+    """Those whose options are alike share them, so these must not be changed."""
+    due = [Schedule(*row) for row in db.all(_DUE, {"by": by, "most": most})]
+    decode: Callable[[Any], Any] = cache(json.loads)
+    for schedule in due:
+        schedule.options = decode(schedule.options)
+    return due
 
 
 def due_names(db: Reader, most: int) -> Sequence[Row]:
@@ -140,8 +145,13 @@ def change(tx: Tx, id: int, **values: Any) -> None:
 
 
 def save_progress(tx: Tx, changed: Sequence[Schedule]) -> None:
-    keys, values = ("which", *_PROGRESS), attrgetter("id", *_PROGRESS)
-    tx.run(_CHANGE, [dict(zip(keys, values(each), strict=True)) for each in changed])
+    rows = [
+        {"old_id": each.id, "next": each.next, "due": each.due, "reached": each.reached}
+        | {"runs": each.runs, "last": each.last, "fault": each.fault}
+        for each in changed
+    ]
+    if rows:
+        tx.update(schedules, rows)
 
 
 def remove(tx: Tx, schedule: Schedule) -> None:
@@ -181,7 +191,7 @@ def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[
 
 
 def add_runs(tx: Tx, new: Sequence[Run]) -> None:
-    tx.insert(runs, [{name: getattr(run, name) for name in _RUN_COLUMNS} for run in new])
+    tx.insert(runs, [vars(run) for run in new])
     pushed_out = [
         {"of": run.schedule, "which": run.number - ALWAYS_KEPT, "spare": True}
         for run in new

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.hub import Hub
@@ -11,7 +12,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries
 from tockwork_tasks.clockwork.alarm import ringing
 from tockwork_tasks.clockwork.firing import fire_due
-from tockwork_tasks.clockwork.model import TOPIC
+from tockwork_tasks.clockwork.model import ORIGIN, TOPIC
 
 JUMP = 1.0  # seconds by which the wall clock outruns the monotonic one when the machine sleeps
 FROZEN = 5.0  # seconds without a tick, and with next to no CPU used
@@ -72,26 +73,35 @@ class Timer:
 
     async def fire_all_due(self) -> float | None:
         """Fire batch after batch, and say when the next schedule is due. Idle, it only reads."""
-        store = self._hub.store
-        due = await store.read(self._look)
-        while self._has_come(due):
-            if self._has_come(due := await store.write(self._fire)):
-                # The calls that waited for that batch commit with this, and not with the next one.
-                due = await store.write(self._look)
+        store, executor = self._hub.store, self._hub.executor
+        due, began = await store.read(self._look), self._hub.clock()
+        try:
+            while self._has_come(due):
+                due = await store.write(partial(self._fire, began))
+                if not _is_by(due, began):
+                    executor.release(ORIGIN)
+                if self._has_come(due):
+                    # The calls that waited for that batch commit with this, not with the next one.
+                    due = await store.write(self._look)
+        finally:
+            executor.release(ORIGIN)
         return due
 
     def _has_come(self, due: float | None) -> bool:
-        return due is not None and due <= self._hub.clock()
+        return _is_by(due, self._hub.clock())
 
     def _look(self, db: Reader) -> float | None:
         return None if self._firing_since(db) is None else queries.earliest(db)
 
-    def _fire(self, tx: Tx) -> float | None:
+    def _fire(self, began: float, tx: Tx) -> float | None:
+        """What was due when the firing `began` is all queued before any of it starts."""
         since = self._firing_since(tx)
         if since is None:
             return None
         fire_due(self._hub, tx, since)
-        return queries.earliest(tx)
+        if _is_by(due := queries.earliest(tx), began):
+            self._hub.executor.hold_back(ORIGIN)
+        return due
 
     def _firing_since(self, db: Reader) -> float | None:
         node = self._hub.node
@@ -100,3 +110,7 @@ class Timer:
             if before not in (None, self._up_since):  # its lease lapsed between two looks
                 self.presence.since(firing=False)
         return self.presence.since(firing=firing)
+
+
+def _is_by(due: float | None, moment: float) -> bool:
+    return due is not None and due <= moment

@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import partial
 
 import pytest
 import sqlalchemy as sa
@@ -6,9 +7,12 @@ import sqlalchemy as sa
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
 from tockwork_server.errors import Conflict
+from tockwork_server.jobs import queries as job_table
 from tockwork_tasks.clockwork import firing, queries
 from tockwork_tasks.clockwork.model import Run
 from tockwork_tasks.clockwork.tables import schedules
+
+FOREVER = {"script": "sleep 600"}
 
 
 async def stored(tick):
@@ -165,6 +169,48 @@ async def test_more_schedules_than_a_batch_each_fire_once(tick_on_each, monkeypa
     listed = (await tick_on_each.live.call("clockwork.list"))["items"]
     assert len(jobs) == len(listed) == 30
     assert all(jobs[each["last"]["job"]]["args"] == each["args"] for each in listed)
+
+
+async def test_a_burst_is_queued_whole_and_then_starts_by_priority(tick, monkeypatch):
+    monkeypatch.setattr(firing, "BATCH", 2)
+    await tick.live.call("queue.put", name="default", limit=1)
+    for number in range(5):
+        await tick.put(name=f"s{number}", command="shell", args=FOREVER, priority=number)
+    await tick.live_until(60)
+
+    async def running():
+        return (await tick.live.call("job.list", state="running"))["items"]
+
+    assert [job["owner"] for job in await eventually(running)] == ["s4"]
+    for job in (await tick.live.call("job.list"))["items"][::-1]:
+        await tick.live.call("job.cancel", id=job["id"])
+    await tick.live.ended(5)
+
+
+async def test_schedules_that_fire_together_keep_their_own_arguments_and_zones(tick_on_each):
+    tick = tick_on_each
+    given = [(1, "UTC"), (True, "UTC"), (1.0, "UTC"), (1.0, "Asia/Tokyo")]
+    for number, (value, zone) in enumerate(given):
+        await tick.put("1 3,12,21 * * *", "stuck", name=f"s{number}", args={"n": value}, zone=zone)
+    await tick.live_until(60)
+    for number, (value, zone) in enumerate(given):
+        schedule = await stored(Scheduled(tick.live, f"s{number}"))
+        [run] = await Scheduled(tick.live, schedule.name).runs()
+        job = await tick.live.hub.store.read(partial(job_table.get, id=run["job"]))
+        assert (job.owner, repr(job.args["n"])) == (schedule.name, repr(value))
+        assert job.env == {"TOCKWORK_NOMINAL_TIME": run["nominal"]}
+        assert schedule.next == NOON + 60 + 3600 * (9 if zone == "UTC" else 6)
+
+
+async def test_schedules_of_one_rule_that_fire_together_keep_their_own_anchors(tick):
+    days = {"2027-01-30": "2027-03-30", "2027-01-31": "2027-03-31"}
+    await tick.jump_to(-2 * 86400)
+    for anchor in days:
+        await tick.put("every(1).months", name=anchor, anchor=f"{anchor}T12:00:00Z")
+    await tick.jump_to(0)
+    for anchor, following in days.items():
+        assert (await tick.call("get", name=anchor))["next"].startswith(following)
+        assert (await Scheduled(tick.live, anchor).runs())[0]["nominal"].startswith("2027-02-28")
 
 
 async def test_the_database_refuses_a_second_run_for_a_time(tick_on_each):
