@@ -23,6 +23,12 @@ class Lane(NamedTuple):
         return _encoded(self)
 
     @staticmethod
+    def bounds(queue: str) -> tuple[str, str]:
+        """The texts between which the encoded lanes of a queue lie, and no others."""
+        start = json.dumps([queue], ensure_ascii=False).removesuffix("]")
+        return f"{start},", f"{start}-"
+
+    @staticmethod
     def decode(text: str) -> "Lane":
         return _decoded(text)
 

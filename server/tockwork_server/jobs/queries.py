@@ -26,6 +26,11 @@ _UNFINISHED = (
     .where(jobs.c.state.in_(["queued", "running"]))
     .group_by(jobs.c.state, jobs.c.queue)
 )
+_IN_QUEUE = sa.text(
+    """SELECT (SELECT count(*) FROM jobs WHERE state = 'running' AND queue = :queue),
+    (SELECT count(*) FROM jobs WHERE lane > :low AND lane < :high AND not_before IS NULL)
+    + (SELECT count(*) FROM jobs WHERE not_before IS NOT NULL AND queue = :queue)"""
+).columns()
 _FRONT = sa.text(
     """SELECT id, priority FROM jobs
     WHERE lane = :lane AND not_before IS NULL AND id + 0 > :floor
@@ -134,6 +139,13 @@ def slots_used(db: Reader) -> Counter[str]:
 def unfinished(db: Reader) -> Sequence[Row]:
     """Each queue, state and count."""
     return db.all(_UNFINISHED)
+
+
+def in_queue(db: Reader, queue: str) -> dict[str, int]:
+    """How many of its jobs are running and queued, whatever the backlog of other queues."""
+    low, high = Lane.bounds(queue)
+    running, queued = db.one(_IN_QUEUE, {"queue": queue, "low": low, "high": high})
+    return {"running": running, "queued": queued}
 
 
 def queue_limits(db: Reader) -> dict[str, int]:

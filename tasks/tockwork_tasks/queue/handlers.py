@@ -2,6 +2,7 @@
 
 from tockwork_server import events
 from tockwork_server.handlers import Call, Result, reads, writes
+from tockwork_server.jobs.queries import in_queue
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.queue import queries
@@ -15,7 +16,8 @@ def put(tx: Tx, call: Call) -> Result:
         queries.set_limit(tx, name, limit)
         events.emit(tx, "queue.changed", name=name)
         call.hub.executor.look_for_work(tx)
-    return queries.usage(tx)[name] | {"changed": before != limit, "created": before is None}
+    news = {"changed": before != limit, "created": before is None}
+    return {"name": name, "limit": limit, **in_queue(tx, name), **news}
 
 
 @reads("queue.list")

@@ -93,3 +93,20 @@ async def test_an_idempotency_key_holds_under_a_race_and_belongs_to_its_caller(l
     jobs = await asyncio.gather(*map(submit_as, [ADMIN, OPERATOR] * 10))
     assert len({job["id"] for job in jobs}) == 2
     assert [job["author"] for job in jobs] == ["admin", "olga"] * 10
+
+
+async def test_put_counts_the_jobs_of_its_own_queue_as_the_list_does(live_on_each):
+    live, names = live_on_each, ["a", "a b", "a-", "é"]
+    for count, name in enumerate(names, 1):
+        await live.call("job.submit_many", jobs=[{"command": "stuck", "queue": name}] * count)
+    again = {"args": {"script": "exit 1"}, "retries": 1, "retry_delay": 600}
+    job = await live.call("job.submit", command="shell", queue="a", **again)
+
+    async def waits_for_its_retry():
+        found = await live.call("job.get", id=job["id"])
+        return found["state"] == "queued" and found["attempt"] == 1
+
+    await eventually(waits_for_its_retry)
+    put = [(await live.call("queue.put", name=name, limit=1))["queued"] for name in names]
+    listed = {each["name"]: each["queued"] for each in (await live.call("queue.list"))["items"]}
+    assert put == [listed[name] for name in names] == [2, 2, 3, 4]
