@@ -77,7 +77,8 @@ def play(hub: Any, name: str, **options: Any) -> None:
 def _beside_make(bench: Bench, hub: Any, name: str, graph: Graph) -> Iterator[Figure]:
     hub.client.workflow.put(name=name, source=flows.source(graph))
     make = ["make", "-s", "-j2", "-C", flows.write_makefile(bench.folder(), graph)]
-    alone = {"PATH": os.environ["PATH"]}  # without the flags of the make that runs this
+    # What the Hub's jobs get too, but for the flags of the make that runs this.
+    alone = {name: it for name, it in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
     ours = bench.median(lambda: timed(play, hub, name))
     theirs = bench.median(lambda: timed(subprocess.run, make, env=alone, check=True))
     yield Figure(f"{name}: tockwork", ours, "s")
