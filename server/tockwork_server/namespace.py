@@ -38,6 +38,8 @@ class JobHooks:
     reopened: JobHook | None = None  # by job.retry, which it may refuse by raising
     recover: JobHook | None = None  # after `started` or `ended` raised, and was undone
     submitted: JobHook | None = None  # before `started`, if the job's type `begins_later`
+    # Optional, for speed: what `started` or `ended` does, for many. If it raises, each goes alone.
+    together: Callable[["Hub", Tx, Sequence[Job]], None] | None = None
 
 
 @dataclass(frozen=True)

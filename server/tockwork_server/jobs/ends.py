@@ -1,4 +1,4 @@
-"""Recording the ends of attempts. Successes that no namespace hears of are written together."""
+"""Recording the ends of attempts. Successes are written together, if their namespace allows."""
 
 import asyncio
 from collections.abc import Callable
@@ -29,7 +29,8 @@ class Ends:
 
     async def record(self, end: End) -> None:
         """Return once it is durable."""
-        if end.outcome and end.outcome.state == "succeeded" and end.job.origin is None:
+        may_join = end.job.origin is None or self._hub.job_hooks(end.job).together
+        if may_join and end.outcome and end.outcome.state == "succeeded":
             written = asyncio.get_running_loop().create_future()
             self._waiting.append((end, written))
             self._writing = self._writing or asyncio.create_task(self._write_waiting())

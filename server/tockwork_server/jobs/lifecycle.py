@@ -1,7 +1,7 @@
 """Every change of a job's state. Each is an UPDATE guarded by the old state and the attempt."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -50,8 +50,8 @@ def start(
     values = {"ids": list(ids), "node": hub.node.name, "started": tx.now, "holds_slot": holds_slot}
     values["pending"] = "It is being submitted." if begins_later else None
     started = sorted(Job._make(row) for row in tx.all(_START, values)) if ids else []
-    for job in () if begins_later else started:
-        _announce_start(hub, tx, job)
+    if not begins_later:
+        _announce_starts(hub, tx, started)
     return started
 
 
@@ -70,7 +70,7 @@ def begin(hub: "Hub", tx: Tx, claimed: Job, when: float, slurm_id: str | None = 
         _change(tx, job, begun)
         if job.slurm_id is None:
             _tell_origin(hub, tx, begun, "submitted")
-        _announce_start(hub, tx, begun)
+        _announce_starts(hub, tx, [begun])
 
 
 def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
@@ -100,7 +100,7 @@ def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
 
 
 def succeed_all(hub: "Hub", tx: Tx, ends: Sequence[tuple[Job, Outcome]]) -> None:
-    """running -> succeeded, for jobs of no origin. If any outcome is late, it refuses them all."""
+    """running -> succeeded. If any outcome is late, or a hook fails, it refuses them all."""
     rows = [
         {"old_id": job.id, "old_state": "running", "old_attempt": job.attempt, "old_node": job.node}
         | {"state": "succeeded", "result": end.result, "exit_code": end.exit_code}
@@ -112,6 +112,10 @@ def succeed_all(hub: "Hub", tx: Tx, ends: Sequence[tuple[Job, Outcome]]) -> None
     hub.executor.look_for_work(tx)
     for job, _ in ends:
         _announce_end(hub, tx, job, "succeeded")
+    for alike in _by_origin(job for job, _ in ends):
+        hook = hub.job_hooks(alike[0]).together
+        assert hook
+        hook(hub, tx, [queries.get(tx, job.id) for job in alike])
 
 
 def cancel(hub: "Hub", tx: Tx, job: Job, by: str) -> Job:
@@ -180,9 +184,34 @@ def current(tx: Tx, claimed: Job) -> Job | None:
     return job if (job.attempt, job.node) == (claimed.attempt, claimed.node) else None
 
 
-def _announce_start(hub: "Hub", tx: Tx, job: Job) -> None:
-    events.emit(tx, "job.started", id=job.id)
-    _tell_origin(hub, tx, job, "started")
+def _announce_starts(hub: "Hub", tx: Tx, started: Sequence[Job]) -> None:
+    for job in started:
+        events.emit(tx, "job.started", id=job.id)
+    for alike in _by_origin(started):
+        if len(alike) == 1 or not _told_together(hub, tx, alike):
+            for job in alike:
+                _tell_origin(hub, tx, job, "started")
+
+
+def _by_origin(some: Iterable[Job]) -> Iterable[list[Job]]:
+    groups: dict[str, list[Job]] = {}
+    for job in some:
+        if job.origin:
+            groups.setdefault(job.origin, []).append(job)
+    return groups.values()
+
+
+def _told_together(hub: "Hub", tx: Tx, alike: Sequence[Job]) -> bool:
+    if (hook := hub.job_hooks(alike[0]).together) is None:
+        return False
+    try:
+        with tx.savepoint():
+            hook(hub, tx, alike)
+    except Exception as error:
+        if outage(error):
+            raise
+        return False
+    return True
 
 
 def _queue_again(tx: Tx, job: Job, ended: Job, **values: Any) -> Job:

@@ -28,6 +28,7 @@ namespace = Namespace(
         recover=hooks.recover,
         reopened=hooks.job_reopened,
         submitted=partial(hooks.job_has_news, is_submission=True),
+        together=hooks.jobs_moved_on,
     ),
     retention=Retention(history.prune, [tables.tasks.c.job]),
     condemned=condemned_by_site,

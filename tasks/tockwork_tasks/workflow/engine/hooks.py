@@ -1,5 +1,6 @@
 """What a job's start and end, and the passing of time, do to a run."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tockwork_server.errors import Conflict
@@ -10,28 +11,43 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.definition.names import EXPIRED
 from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
 def job_has_news(hub: Hub, tx: Tx, job: Job, *, is_submission: bool = False) -> None:
-    if not (found := queries.of_job(tx, job.id)):
-        return
-    row, task = found
-    if hub.service(Library).peek(key_of(row)) is None:
-        # Building it here would hold up every writer. The job's own row keeps the news.
-        fall_behind(hub, tx, row)
-        return
-    with advance.changing(hub, tx, row, in_steps=True) as run:
-        take = tries.take_submission if is_submission else tries.take_news
-        take(run, run.adopt([task])[0], job)
+    _take(hub, tx, [job], tries.take_submission if is_submission else tries.take_news)
 
 
 def job_ended(hub: Hub, tx: Tx, job: Job) -> None:
-    _close(hub, tx, job)
-    job_has_news(hub, tx, job)
+    jobs_moved_on(hub, tx, [job])
+
+
+def jobs_moved_on(hub: Hub, tx: Tx, jobs: Sequence[Job]) -> None:
+    for job in jobs:
+        _close(hub, tx, job)
+    _take(hub, tx, jobs, tries.take_news)
+
+
+def _take(hub: Hub, tx: Tx, jobs: Sequence[Job], take: Callable[[Run, TaskRow, Job], None]) -> None:
+    """Each run is opened once, for all of its jobs."""
+    runs: dict[int, tuple[RunRow, list[tuple[Sequence[Any], Job]]]] = {}
+    for job in jobs:
+        if found := queries.of_job(tx, job.id):
+            row, task = found
+            runs.setdefault(row.id, (row, []))[1].append((task, job))
+    for row, news in runs.values():
+        if hub.service(Library).peek(key_of(row)) is None:
+            # Building it here would hold up every writer. The job's own row keeps the news.
+            fall_behind(hub, tx, row)
+            continue
+        with advance.changing(hub, tx, row, in_steps=True) as run:
+            for task, job in news:
+                pool.settle(run)
+                if (instance := run.adopt([task])[0]).job == job.id:
+                    take(run, instance, job)
 
 
 def job_reopened(hub: Hub, tx: Tx, job: Job) -> None:
