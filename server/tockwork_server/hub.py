@@ -34,6 +34,7 @@ from tockwork_server.runners.children import Children
 from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.slurm.queue import Queue as SlurmQueue
+from tockwork_server.runners.wrapper import Spare
 from tockwork_server.settings import Settings, SettingsFile
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.database import explaining_outages, sqlite_url
@@ -82,6 +83,7 @@ class Hub:
         self.shared = SharedSettings(self)
         self.jobs_ended: Counter[str] = Counter()  # by state, since the start
         self.children = Children()
+        self.spare_wrapper = Spare()
         self.commands = CommandPool(self)
         self.slurm = SlurmQueue(self)
         self.python_pool = PythonPool(self)
@@ -181,6 +183,7 @@ class Hub:
         self.executor = Executor(self)
         self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self.children.let_go)
+        self._cleanup.callback(self.spare_wrapper.dismiss)
         self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._background.end)

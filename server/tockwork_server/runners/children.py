@@ -13,15 +13,20 @@ class Children:
     def __init__(self) -> None:
         self._watched: set[subprocess.Popen[bytes]] = set()
 
+    @property
+    def are_none(self) -> bool:
+        return not self._watched
+
     def watch(self, child: subprocess.Popen[bytes]) -> asyncio.Future[None]:
-        """Resolves when the child's standard error, a pipe that it alone holds, is closed."""
+        """Resolves when the child's standard error, a pipe of its own, gives a NUL or is closed."""
         assert child.stderr
         exited: asyncio.Future[None] = asyncio.Future()
         pipe = child.stderr.fileno()
 
         def drain() -> None:
-            if not os.read(pipe, 4096):
+            if not (said := os.read(pipe, 4096)):
                 self._forget(child)
+            if (not said or b"\0" in said) and not exited.done():
                 exited.set_result(None)
 
         self._watched.add(child)
