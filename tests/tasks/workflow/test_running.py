@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from tockwork_tasks.workflow import history
-from tockwork_tasks.workflow.engine import pool
+from tockwork_tasks.workflow.engine import pool, tries
 
 SKIP = {"mode": "skip"}
 MENU = "open => main<n> => sweet<n>"
@@ -329,6 +329,23 @@ async def test_a_fatal_error_aborts_the_run_which_can_then_go_on(live, monkeypat
     await flow.play()
     assert await flow.outcome() == "completed"
     assert (await flow.instances())["1/a"]["submits"] == 1
+
+
+async def test_an_error_in_one_of_the_jobs_that_start_together_loses_no_news(live, monkeypatch):
+    take_news, seen = tries.take_news, []
+
+    def fail_at_the_second(run, task, job):
+        seen.append(task.name)
+        if len(seen) == 2:
+            raise RuntimeError("planted")
+        take_news(run, task, job)
+
+    monkeypatch.setattr(tries, "take_news", fail_at_the_second)
+    flow = await Workflow(live).start("a & b & c => d")
+    assert await flow.outcome() == "completed"
+    assert seen[:5] == ["a", "b", "a", "b", "c"]
+    for name in "abcd":
+        assert await flow.happened(id=f"1/{name}") == ["submitted", "started", "succeeded"]
 
 
 async def test_a_plan_puts_holds_and_plays_in_one_transaction(live):

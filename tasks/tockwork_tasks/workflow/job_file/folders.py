@@ -1,6 +1,7 @@
 """The folders that most jobs need. In bash, making and removing them would triple a job's cost."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from tockwork_server.home import NO_ROOM
 
 
 @contextmanager
-def usual_folders(run_folder: Path, job: str) -> Iterator[None]:
+def usual_folders(
+    run_folder: Path, job: str, schedule: Callable[[Callable[[], None]], object] = operator.call
+) -> Iterator[None]:
     """Around the job POINT/TASK/NN. Its work folder is removed afterwards if it is empty."""
     point, task, _ = job.split("/")
     work = run_folder / f"work/{point}/{task}"
@@ -18,6 +21,10 @@ def usual_folders(run_folder: Path, job: str) -> Iterator[None]:
         except OSError as error:  # The job tries again, and says in its log why it cannot.
             if error.errno in NO_ROOM:
                 raise  # It has not begun, and so can wait for room.
+
+    def remove() -> None:
+        with suppress(OSError):
+            work.rmdir()
+
     yield
-    with suppress(OSError):
-        work.rmdir()
+    schedule(remove)

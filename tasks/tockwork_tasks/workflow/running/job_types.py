@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +62,9 @@ async def prepared_script(attempt: Attempt) -> AsyncIterator[Script]:
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
     copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
-    with usual_folders(folder, job.args["job"]):
+    # On the loop's next turn: while the job's end is being written, and before another can begin.
+    soon = partial(asyncio.get_running_loop().call_later, 0)
+    with usual_folders(folder, job.args["job"], soon):
         yield Script(["bash", str(logs / "job")], env, folder, copy)
 
 
