@@ -73,7 +73,7 @@ def no_folder(cwd: str | Path | None) -> Outcome:
 def _find(name: str, folder: Path, search_path: str) -> str | None:
     """The program's full path, so that the wrapper cannot take it for a word of the shell's."""
     if "/" in name:
-        return shutil.which(folder / os.path.expanduser(name))  # noqa: PTH111
+        return shutil.which(str(folder / os.path.expanduser(name)))  # noqa: PTH111
     return shutil.which(name, path=search_path)
 
 
