@@ -25,8 +25,10 @@ def main(folder: str, count: int) -> None:
     scheduler.start(paused=True)
     due = datetime.now(UTC).replace(microsecond=0)
     daily = {"hour": due.hour, "minute": due.minute, "second": due.second}
-    for _ in range(count):
-        scheduler.add_job(job, "cron", next_run_time=due, misfire_grace_time=None, **daily)
+    for n in range(count):
+        scheduler.add_job(
+            job, "cron", kwargs={"sent": n}, next_run_time=due, misfire_grace_time=None, **daily
+        )
     submitted, done = itertools.count(1), threading.Event()
 
     def note(event: object) -> None:

@@ -72,13 +72,14 @@ def burst(bench: Bench, count: int) -> Burst:
 
 
 def put(hub: Any, count: int, due: float) -> None:
-    """Store daily schedules."""
+    """Store daily schedules, each with arguments of its own."""
     rule = f"every(1).days.at({datetime.fromtimestamp(due, UTC):%H:%M:%S})"
-    names = (f"schedule {n}" for n in range(count))
+    numbers = iter(range(count))
 
     async def some(client: AsyncClient) -> None:
-        for name in names:
-            await client.call("clockwork.put", name=name, rule=rule, zone="UTC", command="job")
+        for n in numbers:
+            job = {"command": "job", "args": {"sent": n}}
+            await client.call("clockwork.put", name=f"schedule {n}", rule=rule, zone="UTC", **job)
 
     async def every() -> None:
         async with AsyncClient(home=hub.home) as client:
