@@ -1,6 +1,5 @@
 """tockwork import"""
 
-import getpass
 import pwd
 import shutil
 from pathlib import Path
@@ -11,6 +10,7 @@ from tockwork_cli.output import print_json, say
 from tockwork_cli.plans.crontab import Crontab, first_words
 from tockwork_cli.text_files import label_of, read_text
 from tockwork_tasks.plan.places import literal_step
+from tockwork_tasks.workflow.environment import user_name
 
 
 @click.group("import")
@@ -30,7 +30,7 @@ def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str,
     crontab -l | tockwork import crontab - > cron.json
     tockwork run cron.json --check
     """
-    text, user = read_text(path), user or getpass.getuser()
+    text, user = read_text(path), user or user_name()
     if system is None and (system := _looks_like_system_form(path, text, user)):
         say("Read in the system form, with a user on each line. If that is wrong: --no-system")
     table = Crontab(label_of(path), user, bool(system), list(notify))

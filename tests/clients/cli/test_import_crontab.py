@@ -1,10 +1,14 @@
+import getpass
+import importlib
 import json
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 
 from tockwork_cli.plans.crontab import Crontab
 from tockwork_server.errors import Invalid
+from tockwork_tasks.workflow.environment import user_name
 
 
 def read(text, *, system=False, notify=()):
@@ -83,3 +87,17 @@ def test_an_imported_crontab_runs(served, tmp_path):
     job = served.client.call("clockwork.fire", name=put["result"]["name"])["job"]
     served.client.call("job.wait", id=job)
     assert served.client.call("job.log", id=job)["text"] == f"{tmp_path}\n${{a.b}} 5%\n"
+
+
+def test_a_user_with_no_name_can_import(monkeypatch):
+    def nameless():
+        raise KeyError("getpwuid(): uid not found")
+
+    monkeypatch.setattr(getpass, "getuser", nameless)
+    user_name.cache_clear()
+    command = importlib.import_module("tockwork_cli.commands.import").command
+    try:
+        done = CliRunner().invoke(command, ["crontab", "-"], input="0 2 * * * true\n")
+    finally:
+        user_name.cache_clear()
+    assert [step["args"]["rule"] for step in json.loads(done.stdout)["steps"]] == ["0 2 * * *"]
