@@ -22,7 +22,7 @@ from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Invalid, Unavailable
 from tockwork_server.handlers import Result
 from tockwork_server.home import Home, explaining_a_full_disk
-from tockwork_server.jobs import catalog, queries
+from tockwork_server.jobs import catalog, lifecycle, queries
 from tockwork_server.jobs.executor import Executor
 from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.types import JobType
@@ -81,6 +81,8 @@ class Hub:
         self.node = Node(self, node)
         self.lease = Lease(self)
         self.shared = SharedSettings(self)
+        self.inbox = inbox.Inbox(self)
+        self.jobs = lifecycle.Jobs(self)
         self.jobs_ended: Counter[str] = Counter()  # by state, since the start
         self.children = Children()
         self.spare_wrapper = Spare()

@@ -2,9 +2,9 @@
 
 from tockwork_disk.tables import readings
 from tockwork_server.handlers import Call, Result, reads, writes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import submit
 from tockwork_server.jobs.model import Job
+from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.times import iso
@@ -16,7 +16,7 @@ def check(tx: Tx, call: Call) -> Result:
     return {"job": submit.enqueue(call.hub, tx, call.caller, spec, origin="disk").id}
 
 
-def job_ended(hub: Hub, tx: Tx, job: Job) -> None:
+def job_ended(hub: Parts, tx: Tx, job: Job) -> None:
     """This shares the transaction that ends the job, so no crash loses or doubles a reading."""
     if job.state == "succeeded":
         reading = {"path": job.args["path"], "free": job.result["free"], "time": tx.now}

@@ -43,6 +43,14 @@ _RELEASE_RETRIES = (
 )
 
 
+class Jobs:
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+
+    def cancel(self, tx: Tx, job: Job, by: str) -> Job:
+        return cancel(self._hub, tx, job, by)
+
+
 def start(
     hub: "Hub", tx: Tx, ids: Collection[int], *, holds_slot: bool, begins_later: bool = False
 ) -> list[Job]:

@@ -3,16 +3,14 @@
 A spec is a job as `job.submit` takes it: `command`, and perhaps `args` and the options.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tockwork_schemas import load_type
-from tockwork_server import events, nodes
-from tockwork_server.errors import Forbidden, Invalid, did_you_mean
-from tockwork_server.jobs import queries
+from tockwork_server import events
 from tockwork_server.jobs.model import Job, Lane
 from tockwork_server.roles import Caller
-from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import jobs
 
 if TYPE_CHECKING:
@@ -23,81 +21,7 @@ Spec = Mapping[str, Any]
 # The keys of a spec, with their defaults.
 DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}
 
-MOST_WARNED_OF = 20
-LONGEST_NAME = 400  # bytes, since five names share an index entry, for which PostgreSQL has 2,704
-
 _UNSET = dict.fromkeys(Job._fields)
-
-
-def vet(hub: "Hub", author: Caller, spec: Spec) -> None:
-    """Refuse a job that its author may not run, or whose arguments are wrong."""
-    command = spec["command"]
-    if job_type := hub.job_types.get(command):
-        if job_type.internal:
-            raise Forbidden(f"Only the Hub itself submits {command!r} jobs.", field="command")
-        job_type.admit(hub, author, spec.get("args", {}))
-    elif command in hub.registry:
-        raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
-    vet_names(hub, spec)
-
-
-def vet_names(hub: "Hub", spec: Spec) -> None:
-    for key in ("command", "queue", "node"):
-        if len((spec.get(key) or "").encode()) > LONGEST_NAME:
-            raise Invalid(f"{key!r} is longer than {LONGEST_NAME} bytes. Shorten it.", field=key)
-    if names := spec.get("notify"):
-        hub.shared.require_notifiers(names, "notify")
-
-
-def warnings(hub: "Hub", db: Reader, *specs: Spec) -> list[str]:
-    kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
-    found = [text for spec in kinds[:MOST_WARNED_OF] for text in _obstacles(hub, db, spec)]
-    return list(dict.fromkeys(found)) + _mistyped_queues(db, specs)
-
-
-def _mistyped_queues(db: Reader, specs: Sequence[Spec]) -> list[str]:
-    """Any name makes a queue, so a mistyped one would escape the limit of the one that was meant."""
-    names = dict.fromkeys(spec.get("queue", DEFAULTS["queue"]) for spec in specs)
-    names.pop(DEFAULTS["queue"], None)
-    if not (names and (limited := queries.queue_limits(db))):
-        return []
-    known = queries.queue_names(db)
-    return [
-        f"The queue {name!r} is not set up, so it has no limit.{hint} "
-        "If not, queue.put ends this warning."
-        for name in [name for name in names if name not in known][:MOST_WARNED_OF]
-        if (hint := did_you_mean(name, limited, cutoff=0.7))
-    ]
-
-
-def _obstacles(hub: "Hub", db: Reader, spec: Spec) -> list[str]:
-    """What would keep a job waiting. It is no error, since a node may yet join."""
-    command, node = spec["command"], spec.get("node")
-    if command in hub.job_types and node in (None, hub.node.name):
-        return []
-    known = nodes.read_all(db)
-    offered = {*hub.job_types, *(name for each in known for name in each.job_types)}
-    names = [each.name for each in known]
-    found = []
-    if command not in offered:
-        found.append(
-            f"No node offers the job type {command!r} yet, so its jobs will wait."
-            f"{type_hint(command, offered)} "
-            "The owner declares job types in tockwork.toml."
-        )
-    if node is not None and node not in names:
-        found.append(
-            f"No node is named {node!r} yet, so its jobs will wait.{did_you_mean(node, names)}"
-        )
-    return found
-
-
-def type_hint(command: str, offered: Collection[str]) -> str:
-    """A sentence, with a leading space, on what an unknown command may have meant; or nothing."""
-    hint = did_you_mean(command, offered, cutoff=0.7)
-    if not hint and {" ", "/"} & set(command):
-        return " To run a command line, use the job type 'shell' with the argument `script`."
-    return hint
 
 
 def enqueue(

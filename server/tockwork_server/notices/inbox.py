@@ -41,6 +41,14 @@ class Notice:
     outdates: Sequence[str] = ()  # the kinds that are no longer true of this subject
 
 
+class Inbox:
+    def __init__(self, hub: "Hub") -> None:
+        self._hub = hub
+
+    def post(self, tx: Tx, notice: Notice) -> int:
+        return post(self._hub, tx, notice)
+
+
 def post(hub: "Hub", tx: Tx, notice: Notice) -> int:
     """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
     row = _store(tx, notice, _FOLD)

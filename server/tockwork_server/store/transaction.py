@@ -145,13 +145,13 @@ class Tx(Reader):
                 raise error from None
             raise
 
-    def rehearse(self, operation: Callable[["Tx"], T]) -> T:
+    def dry_run(self, operation: Callable[["Tx"], T]) -> T:
         """What an operation would return. Nothing of it remains."""
         try:
             with self.savepoint():
                 result = operation(self)
-                raise _Rehearsed
-        except _Rehearsed:
+                raise _Undo
+        except _Undo:
             return result
 
     @contextmanager
@@ -171,5 +171,5 @@ class Tx(Reader):
         return execute(self.connection, statement, params)
 
 
-class _Rehearsed(Exception):
+class _Undo(Exception):
     pass

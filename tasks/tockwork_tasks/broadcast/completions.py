@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tockwork_server.errors import in_field
 from tockwork_tasks.workflow.definition.outputs import read_completion
-from tockwork_tasks.workflow.engine import broadcasts, pool
+from tockwork_tasks.workflow.engine import broadcasts, task_pool
 from tockwork_tasks.workflow.engine.broadcasts import Broadcast
 from tockwork_tasks.workflow.engine.rows import Gate
 from tockwork_tasks.workflow.engine.run import Run
@@ -33,4 +33,4 @@ def check(run: Run, stored: Sequence[Broadcast]) -> None:
 def judge_again(run: Run, changed: Sequence[Broadcast]) -> None:
     if any(each.path == _COMPLETION for each in changed):
         for task in run.at_gate(Gate.INCOMPLETE):
-            pool.leave_if_complete(run, task)
+            task_pool.leave_if_complete(run, task)

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.times import iso
@@ -37,7 +37,7 @@ def count(db: Reader, run: int) -> int:
     return int(db.scalar(sa.select(sa.func.count()).where(broadcasts.c.run == run)))
 
 
-def prune(hub: Hub, tx: Tx, before: float) -> bool:
+def prune(hub: Parts, tx: Tx, before: float) -> bool:
     table = broadcast_history
     oldest = sa.select(table.c.id).order_by(table.c.id).limit(BATCH)
     return tx.run(table.delete().where(table.c.id.in_(oldest), table.c.time < before)) == BATCH

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from tockwork_server import events
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import submit
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import queries
 from tockwork_tasks.clockwork.model import ORIGIN, Run, Schedule, moment
@@ -18,7 +18,7 @@ NAMED_IN_EVENTS = 20
 class Batch:
     """Each schedule gets one firing, or one line of runs, for the `load` that it had before."""
 
-    def __init__(self, hub: Hub, tx: Tx) -> None:
+    def __init__(self, hub: Parts, tx: Tx) -> None:
         self._hub = hub
         self._tx = tx
         self.runs: list[Run] = []
@@ -96,7 +96,7 @@ class Batch:
         run.outcome, run.note, run.ended = outcome, note, self._tx.now
 
 
-def start_waiting(hub: Hub, tx: Tx, schedule: Schedule) -> None:
+def start_waiting(hub: Parts, tx: Tx, schedule: Schedule) -> None:
     """Give the oldest run that waits its job, if nothing is in its way any more."""
     run = queries.first_waiting(tx, schedule.id)
     parallel = schedule.while_busy == "parallel"

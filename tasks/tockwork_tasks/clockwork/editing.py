@@ -11,15 +11,16 @@ from zoneinfo import ZoneInfo
 from tockwork_server import events
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_server.handlers import Call
-from tockwork_server.hub import Hub
-from tockwork_server.jobs import lifecycle, submit
 from tockwork_server.jobs import queries as job_table
+from tockwork_server.jobs import submit
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import queries, views
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
 from tockwork_tasks.clockwork.rules.times import with_date
+from tockwork_tasks.job import specs as job_specs
 
 POLICIES = ("while_busy", "missed", "at_most", "jitter")
 OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
@@ -39,10 +40,10 @@ def vet(call: Call) -> None:
     if "rule" in given:
         parse_rule(given["rule"], zone, moment(anchor))
     if "command" in given and "args" in given:
-        submit.vet(call.hub, call.caller, given)
+        job_specs.vet(call.hub, call.caller, given)
     elif job_type := call.hub.job_types.get(given.get("command", "")):
         call.caller.require(job_type.role, f"The job type {job_type.name!r}", field="command")
-    submit.vet_names(call.hub, given)
+    job_specs.vet_names(call.hub, given)
     for name in set(given.get("clear", ())).intersection(given):
         raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")
 
@@ -66,7 +67,7 @@ def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
     return new
 
 
-def pause(hub: Hub, tx: Tx, old: Schedule, until: str | None) -> Schedule:
+def pause(hub: Parts, tx: Tx, old: Schedule, until: str | None) -> Schedule:
     new = replace(old, paused=until is None, paused_until=None)
     if until is not None:
         new.paused_until = _read_until(until, ZoneInfo(old.zone), moment(tx.now)).timestamp()
@@ -100,7 +101,7 @@ def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
     )
 
 
-def resume(hub: Hub, tx: Tx, old: Schedule) -> Schedule:
+def resume(hub: Parts, tx: Tx, old: Schedule) -> Schedule:
     new = replace(old, paused=False, paused_until=None)
     return _store(hub, tx, old, new) if old.is_paused(tx.now) else old
 
@@ -110,7 +111,7 @@ def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
     queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
     queries.remove(tx, schedule)
     for id in queries.unstarted_jobs(tx, schedule.id):
-        lifecycle.cancel(call.hub, tx, job_table.get(tx, id), call.caller.name)
+        call.hub.jobs.cancel(tx, job_table.get(tx, id), call.caller.name)
     schedule.next = None
     events.emit(tx, "schedule.changed", name=schedule.name, deleted=True)
 
@@ -133,7 +134,7 @@ def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
     """Whoever sets what it runs gives it their rights, as does one who mends too low a role."""
     job_type = call.hub.job_types.get(call.given.get("command", ""))
     if not _same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
-        submit.vet(call.hub, call.caller, new.spec | {"notify": None})
+        job_specs.vet(call.hub, call.caller, new.spec | {"notify": None})
         _refuse_lesser_args(call, old, new)
         new.author, new.role = call.caller.name, call.caller.role
 
@@ -174,7 +175,7 @@ def _require_a_future(new: Schedule, given: dict[str, Any], now: float) -> None:
     raise views.in_the_past(new.read_rule(), now)
 
 
-def _store(hub: Hub, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
+def _store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
     pausing = (old.paused, old.paused_until) != (new.paused, new.paused_until)
     if pausing or old.fault or _timing(old) != _timing(new):
         _drop_overdue(hub, tx, old, new)
@@ -192,7 +193,7 @@ def _store(hub: Hub, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
     return new
 
 
-def _drop_overdue(hub: Hub, tx: Tx, old: Schedule, new: Schedule) -> None:
+def _drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
     """Leave a trace of the times that had come, and not yet fired, when the change came."""
     if old.next is not None and old.next <= tx.now and (rule := old.readable_rule()):
         batch = Batch(hub, tx)

@@ -2,8 +2,8 @@
 
 import logging
 
-from tockwork_server.hub import Hub
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.clockwork import queries, words
@@ -36,7 +36,7 @@ class _Aims:
             self._found[key] = schedule.next
 
 
-def fire_due(hub: Hub, tx: Tx, since: float) -> None:
+def fire_due(hub: Parts, tx: Tx, since: float) -> None:
     """Fire one batch. This node has fired without a break `since`; what was due before is missed."""
     try:
         with tx.savepoint():
@@ -48,11 +48,11 @@ def fire_due(hub: Hub, tx: Tx, since: float) -> None:
             _fire_alone(hub, tx, row, since)
 
 
-def _fire(hub: Hub, tx: Tx, due: list[Schedule], since: float) -> None:
+def _fire(hub: Parts, tx: Tx, due: list[Schedule], since: float) -> None:
     # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
     asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
     loads, batch, aims = queries.loads(tx, asking), Batch(hub, tx), _Aims()
-    notices: list[inbox.Notice] = []
+    notices: list[Notice] = []
     for schedule in due:
         assert schedule.next is not None
         load = loads.get(schedule.id)
@@ -66,16 +66,14 @@ def _fire(hub: Hub, tx: Tx, due: list[Schedule], since: float) -> None:
             break
     batch.write()
     for notice in notices:
-        inbox.post(hub, tx, notice)
+        hub.inbox.post(tx, notice)
 
 
 def _missed(schedule: Schedule, since: float) -> bool:
     return schedule.fault is not None or (schedule.due or 0) < since
 
 
-def _catch_up(
-    batch: Batch, schedule: Schedule, load: Load | None, until: float
-) -> list[inbox.Notice]:
+def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float) -> list[Notice]:
     assert schedule.next is not None
     rule = schedule.read_rule()
     wanted = {"all": schedule.at_most, "once": 1, "none": 0}[schedule.missed]
@@ -94,7 +92,7 @@ def _catch_up(
     return notices
 
 
-def _fire_alone(hub: Hub, tx: Tx, row: Row, since: float) -> None:
+def _fire_alone(hub: Parts, tx: Tx, row: Row, since: float) -> None:
     try:
         with tx.savepoint():
             _fire(hub, tx, [queries.get(tx, row.name)], since)
@@ -106,4 +104,4 @@ def _fire_alone(hub: Hub, tx: Tx, row: Row, since: float) -> None:
         if row.fault is None:
             log.exception("The schedule %r cannot fire", row.name)
             message = f"{row.name!r} cannot fire. {fault} {words.HOW_TO_MEND}"
-            inbox.post(hub, tx, inbox.Notice("schedule.broken", row.name, message))
+            hub.inbox.post(tx, Notice("schedule.broken", row.name, message))

@@ -6,11 +6,10 @@ from functools import partial
 from tockwork_server import events
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work
-from tockwork_server.hub import Hub
-from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Outcome, job_topic
 from tockwork_server.jobs.submit import Spec
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.model import Schedule
@@ -73,20 +72,20 @@ def _outcome(started: Result, db: Reader) -> Outcome:
     return Outcome("succeeded", started)
 
 
-async def _follow(hub: Hub, started: Result) -> Outcome:
+async def _follow(hub: Parts, started: Result) -> Outcome:
     look = partial(_next_to_end, started)
     while job := await hub.store.read(look):
         await hub.store.wait(job_topic(job), look, lambda now: now != job)
     return await hub.store.read(partial(_outcome, started))
 
 
-def _cancel(hub: Hub, tx: Tx, started: Result) -> None:
+def _cancel(hub: Parts, tx: Tx, started: Result) -> None:
     if (schedule := queries.find(tx, started["name"])) is None:
         return
     # Newest first, since the end of a job would start the run that waits behind it.
     for run in [each.run for each in queries.records(tx, schedule.id, *_span(started))][::-1]:
         if run.job:
-            lifecycle.cancel(hub, tx, job_table.get(tx, run.job), BY_ITS_STARTER)
+            hub.jobs.cancel(tx, job_table.get(tx, run.job), BY_ITS_STARTER)
         elif run.outcome == "waiting":
             queries.skip(tx, run, "The job that asked for this run was ended.")
     events.emit(tx, "run.changed", name=schedule.name)

@@ -2,7 +2,6 @@
 
 from tockwork_server import nodes
 from tockwork_server.handlers import Call, Result, answers, reads, writes
-from tockwork_server.jobs import submit
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import editing, following, queries, views
@@ -12,6 +11,7 @@ from tockwork_tasks.clockwork.model import moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
 from tockwork_tasks.clockwork.why import explain
+from tockwork_tasks.job import specs as job_specs
 
 
 @writes("clockwork.put", vet=editing.vet)
@@ -19,7 +19,7 @@ def put(tx: Tx, call: Call) -> Result:
     old = queries.find(tx, call.args["name"])
     new = editing.put(tx, call, old)
     shown = views.in_full(tx, new)
-    warnings = submit.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
+    warnings = job_specs.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
     warnings += caution(new.zone)
     if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
         warnings.append(
@@ -73,7 +73,7 @@ def fire(tx: Tx, call: Call) -> Result:
     batch = Batch(call.hub, tx)
     run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
     batch.write()
-    about = {"name": schedule.name, "warnings": submit.warnings(call.hub, tx, schedule.spec)}
+    about = {"name": schedule.name, "warnings": job_specs.warnings(call.hub, tx, schedule.spec)}
     return views.of_run(schedule, queries.Record(run)) | views.in_brief(tx, schedule) | about
 
 

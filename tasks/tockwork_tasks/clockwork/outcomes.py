@@ -2,9 +2,8 @@
 
 from tockwork_server import events
 from tockwork_server.errors import Conflict
-from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Job
-from tockwork_server.notices import inbox
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.batch import start_waiting
@@ -13,7 +12,7 @@ from tockwork_tasks.clockwork.model import Run, Schedule
 PRUNED_AT_ONCE = 1000
 
 
-def ended(hub: Hub, tx: Tx, job: Job) -> None:
+def ended(hub: Parts, tx: Tx, job: Job) -> None:
     run = queries.set_outcome(tx, job.id, job.state, job.ended)
     if run and (schedule := queries.by_id(tx, run.schedule)):
         events.emit(tx, "run.changed", name=schedule.name)
@@ -21,7 +20,7 @@ def ended(hub: Hub, tx: Tx, job: Job) -> None:
         start_waiting(hub, tx, schedule)
 
 
-def reopened(hub: Hub, tx: Tx, job: Job) -> None:
+def reopened(hub: Parts, tx: Tx, job: Job) -> None:
     schedule = queries.find(tx, job.owner or "")
     other = schedule and queries.first_running(tx, schedule.id)
     if schedule and other and schedule.while_busy != "parallel":
@@ -33,16 +32,16 @@ def reopened(hub: Hub, tx: Tx, job: Job) -> None:
     events.emit(tx, "run.changed", name=job.owner)
 
 
-def prune(hub: Hub, tx: Tx, before: float) -> bool:
+def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """A schedule's own row says how far it has fired, so no time fires again once its run is gone."""
     return queries.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE
 
 
-def _tell_people(hub: Hub, tx: Tx, schedule: Schedule, run: Run, job: Job) -> None:
+def _tell_people(hub: Parts, tx: Tx, schedule: Schedule, run: Run, job: Job) -> None:
     failed = job.state in ("failed", "lost")
     if failed or (schedule.failing and job.state == "succeeded"):
         what = words.of_run(schedule, queries.Record(run, error=job.error))
         message = f"{schedule.name!r}{'' if failed else ' works again'}: {what}"
         kind = job.state if failed else "recovered"
-        inbox.post(hub, tx, words.notice(schedule, kind, message, job.id))
+        hub.inbox.post(tx, words.notice(schedule, kind, message, job.id))
         queries.change(tx, schedule.id, failing=failed)

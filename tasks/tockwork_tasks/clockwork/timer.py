@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tockwork_server import nodes
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries
@@ -48,7 +48,7 @@ class Presence:
 
 
 class Timer:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self.presence = Presence(hub.clock)
         self._up_since: float | None = None

@@ -7,7 +7,7 @@ from itertools import islice
 from tockwork_server import nodes
 from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Result
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import queries, words
@@ -85,7 +85,7 @@ def timeline(db: Reader, hours: float, most: int) -> Result:
     return {"now": iso(db.now), "until": iso(until), "items": items, "more": len(due) > most}
 
 
-def cautions(hub: Hub, db: Reader, shown: Result) -> list[str]:
+def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
     """Why a schedule that was just stored or resumed will not fire."""
     if shown["finished"]:
         return [

@@ -1,8 +1,8 @@
 """Why a schedule did not run: what holds it back now, or else what became of its recent runs."""
 
 from tockwork_server import nodes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as job_table
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
@@ -13,7 +13,7 @@ from tockwork_tasks.job.why import Why
 RECENT = 24 * 3600
 
 
-def explain(hub: Hub, db: Reader, schedule: Schedule) -> Why:
+def explain(hub: Parts, db: Reader, schedule: Schedule) -> Why:
     records: list[Record] = queries.history(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
     past = _busy(hub, db, schedule, records) or _ended(schedule, records, db.now)
     if held := _held(hub, db, schedule):
@@ -34,7 +34,7 @@ def _outlook(schedule: Schedule) -> str:
     return f"Its next time is {schedule.local(schedule.next)}{jitter}."
 
 
-def _held(hub: Hub, db: Reader, schedule: Schedule) -> Why | None:
+def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
     if schedule.fault:
         return Why("broken", f"It cannot fire. {schedule.fault}", words.HOW_TO_MEND)
     if schedule.is_paused(db.now):
@@ -49,7 +49,7 @@ def _held(hub: Hub, db: Reader, schedule: Schedule) -> Why | None:
     return None
 
 
-def _busy(hub: Hub, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
+def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
     run = queries.first_running(db, schedule.id)
     if run is None or run.job is None:
         return None

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any
 
 from tockwork_schemas import load_type
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
 from tockwork_server.notices import deliveries, inbox
+from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 
@@ -24,7 +24,7 @@ def _chosen(args: dict[str, Any]) -> list[str] | None:
     return [to] if isinstance(to, str) else to
 
 
-def _vet(hub: Hub, author: Caller, args: dict[str, Any]) -> None:
+def _vet(hub: Parts, author: Caller, args: dict[str, Any]) -> None:
     hub.shared.require_notifiers(_chosen(args) or (), "to")
 
 

@@ -5,45 +5,46 @@ from typing import Any
 
 from tockwork_server.errors import NotFound, Refusal
 from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work, answers, reads, writes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle, log_copies, submit
 from tockwork_server.jobs import queries as table
 from tockwork_server.jobs.model import Outcome, job_topic
+from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.job import queries
+from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.job.why import explain
 
 
 def _vet(call: Call) -> None:
-    submit.vet(call.hub, call.caller, call.args)
+    job_specs.vet(call.hub, call.caller, call.args)
 
 
-async def _follow(hub: Hub, started: Result) -> Outcome:
+async def _follow(hub: Parts, started: Result) -> Outcome:
     job = await _wait(hub, started["id"], None)
     return Outcome(job["state"], job, job["error"] and f"Job {job['id']}: {job['error']}")
 
 
-def _end(hub: Hub, tx: Tx, started: Result) -> None:
-    lifecycle.cancel(hub, tx, table.get(tx, started["id"]), BY_ITS_STARTER)
+def _end(hub: Parts, tx: Tx, started: Result) -> None:
+    hub.jobs.cancel(tx, table.get(tx, started["id"]), BY_ITS_STARTER)
 
 
 @writes("job.submit", vet=_vet, work=Work(_follow, _end))
 def submit_one(tx: Tx, call: Call) -> Result:
     job = submit.enqueue(call.hub, tx, call.caller, call.args)
-    return job.as_json() | {"warnings": submit.warnings(call.hub, tx, call.args)}
+    return job.as_json() | {"warnings": job_specs.warnings(call.hub, tx, call.args)}
 
 
 def _vet_each(call: Call) -> None:
     for index, spec in enumerate(call.args["jobs"]):
         try:
-            submit.vet(call.hub, call.caller, spec)
+            job_specs.vet(call.hub, call.caller, spec)
         except Refusal as refusal:
             raise refusal.within(f"jobs[{index}]") from None
 
 
-async def _follow_all(hub: Hub, started: Result) -> Outcome:
+async def _follow_all(hub: Parts, started: Result) -> Outcome:
     ids = started["ids"]
     while left := await hub.store.read(lambda db: queries.among(db, ids, "queued", "running")):
         for id in left[::-100]:  # a sample, or each job would cost a query
@@ -55,7 +56,7 @@ async def _follow_all(hub: Hub, started: Result) -> Outcome:
     return Outcome("failed", started, error)
 
 
-def _end_all(hub: Hub, tx: Tx, started: Result) -> None:
+def _end_all(hub: Parts, tx: Tx, started: Result) -> None:
     for id in queries.among(tx, started["ids"], "queued", "running"):
         _end(hub, tx, {"id": id})
 
@@ -66,7 +67,7 @@ def submit_many(tx: Tx, call: Call) -> Result:
     ids = submit.enqueue_rows(
         call.hub, tx, [submit.new_row(tx, call.caller, spec) for spec in specs]
     )
-    return {"ids": ids, "warnings": submit.warnings(call.hub, tx, *specs)}
+    return {"ids": ids, "warnings": job_specs.warnings(call.hub, tx, *specs)}
 
 
 @reads("job.get")
@@ -88,7 +89,7 @@ async def wait(call: Call) -> Result:
     return await _wait(call.hub, call.args["id"], call.args.get("timeout"))
 
 
-async def _wait(hub: Hub, id: int, timeout: float | None) -> Result:
+async def _wait(hub: Parts, id: int, timeout: float | None) -> Result:
     job = await hub.store.wait(
         job_topic(id), lambda db: table.get(db, id), lambda job: job.is_final, timeout
     )
@@ -109,7 +110,7 @@ async def _see_it_end(call: Call, job: Result) -> Result:
 @writes("job.cancel", finish=_see_it_end)
 def cancel(tx: Tx, call: Call) -> Result:
     job = table.get(tx, call.args["id"])
-    return lifecycle.cancel(call.hub, tx, job, call.caller.name).as_json()
+    return call.hub.jobs.cancel(tx, job, call.caller.name).as_json()
 
 
 @writes("job.retry", work=Work(_follow, _end))

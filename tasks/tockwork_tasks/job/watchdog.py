@@ -3,10 +3,10 @@
 import asyncio
 
 from tockwork_server import nodes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as table
 from tockwork_server.jobs.model import Lane
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.job import queries
 from tockwork_tasks.job.why import without_worker
@@ -16,7 +16,7 @@ KIND = "job.no_worker"
 
 
 class Watchdog:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._served: dict[Lane, float] = {}  # when a waiting lane was last seen to have a worker
 
@@ -42,9 +42,9 @@ class Watchdog:
 
     def _post(self, tx: Tx) -> None:
         for notice in self._owed(tx):
-            inbox.post(self._hub, tx, notice)
+            self._hub.inbox.post(tx, notice)
 
-    def _owed(self, db: Reader) -> list[inbox.Notice]:
+    def _owed(self, db: Reader) -> list[Notice]:
         """One notice for the job at the front of each stuck lane, unless it has had one."""
         old = [
             head
@@ -63,5 +63,5 @@ class Watchdog:
                 message = (
                     f"Job {id}{whose} has had no worker for a minute. {why.reason} {why.advice}"
                 )
-                owed.append(inbox.Notice(KIND, subject, message, id, job.notify))
+                owed.append(Notice(KIND, subject, message, id, job.notify))
         return owed

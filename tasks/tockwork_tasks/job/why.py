@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from tockwork_server import nodes
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.model import Job, Lane
-from tockwork_server.jobs.submit import type_hint
 from tockwork_server.nodes import NodeRow
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
+from tockwork_tasks.job.specs import type_hint
 
 
 class Why(NamedTuple):
@@ -20,7 +20,7 @@ class Why(NamedTuple):
     advice: str
 
 
-def explain(hub: Hub, db: Reader, job: Job) -> Why:
+def explain(hub: Parts, db: Reader, job: Job) -> Why:
     known = nodes.read_all(db)
     if job.state == "running":
         return _running(job, known)
@@ -117,7 +117,7 @@ def _ended(job: Job) -> Why:
     return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice)
 
 
-def _refused(hub: Hub, job: Job) -> Why | None:
+def _refused(hub: Parts, job: Job) -> Why | None:
     if job_type := hub.job_types.get(job.command):
         try:
             job_type.admit(hub, job.caller, job.args)
@@ -152,7 +152,7 @@ def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | No
     )
 
 
-def _no_slot(hub: Hub, job: Job, known: Sequence[NodeRow], running: Sequence[Row]) -> Why | None:
+def _no_slot(hub: Parts, job: Job, known: Sequence[NodeRow], running: Sequence[Row]) -> Why | None:
     if (job_type := hub.job_types.get(job.command)) and not job_type.holds_slot:
         return None
     able = [

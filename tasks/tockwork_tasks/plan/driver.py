@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from tockwork_server import events
 from tockwork_server.errors import Conflict, Internal, Refusal, Unavailable
 from tockwork_server.handlers import Call, Result
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as job_table
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 from tockwork_server.store.columns import storable
@@ -35,7 +35,7 @@ class Driver:
     _run: Row
     _program: Program
 
-    def __init__(self, hub: Hub, id: int, epoch: int) -> None:
+    def __init__(self, hub: Parts, id: int, epoch: int) -> None:
         self._hub = hub
         self._id = id
         self._epoch = epoch

@@ -5,13 +5,13 @@ import json
 from tockwork_server import events
 from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan import queries, runs, views
+from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import full_form, refuse
-from tockwork_tasks.plan.rehearsal import Forecast, foresee
 
 
 def _require_one_plan(call: Call) -> None:
@@ -54,7 +54,7 @@ async def _prepare_run(call: Call) -> runs.Launch:
     return launch
 
 
-async def _ended(hub: Hub, id: int, timeout: float | None) -> Row:
+async def _ended(hub: Parts, id: int, timeout: float | None) -> Row:
     return await hub.store.wait(
         runs.topic_of(id), lambda db: queries.run(db, id), lambda run: bool(run.ended), timeout
     )
@@ -70,7 +70,7 @@ async def _show(call: Call, run: Result) -> Result:
     return await _show_after(call, run["id"], call.args.get("wait", 0))
 
 
-async def _follow(hub: Hub, started: Result) -> Outcome:
+async def _follow(hub: Parts, started: Result) -> Outcome:
     run = await _ended(hub, started["id"], None)
     return Outcome(run.state, views.summary(run), run.error)
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Forbidden, Invalid, Refusal, did_you_mean, quoted
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker, path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Plan, Step
-from tockwork_tasks.plan.places import Place, commands_in, place_of
+from tockwork_tasks.plan.places import ValueKind, commands_in, place_of
 from tockwork_tasks.plan.program import UNKNOWN, Exhausted, Program, Unknown, require_data
 from tockwork_tasks.plan.references import Path
 
@@ -22,7 +22,7 @@ class Inspection:
     """`vars` are those of one run. With None, all that depends on a variable or an item is left."""
 
     def __init__(
-        self, hub: Hub, caller: Caller, document: dict[str, Any], vars: dict[str, Any] | None
+        self, hub: Parts, caller: Caller, document: dict[str, Any], vars: dict[str, Any] | None
     ) -> None:
         self._hub = hub
         self._earlier: dict[str, Step] = {}
@@ -114,8 +114,8 @@ class Inspection:
         for path, text in references.texts_in({"for_each": step.for_each, "args": step.args}):
             in_args = path[0] == "args"
             types = self._hub.job_types
-            place = place_of(types, step.task, step.args, path[1:]) if in_args else Place.DATA
-            if place is Place.PLAN:
+            place = place_of(types, step.task, step.args, path[1:]) if in_args else ValueKind.DATA
+            if place is ValueKind.PLAN:
                 continue
             has_item = in_args and step.for_each is not None
             try:

@@ -8,7 +8,7 @@ from tockwork_tasks.loaders import is_loader
 from tockwork_tasks.plan.references import Path, escape, rewritten
 
 
-class Place(Enum):
+class ValueKind(Enum):
     DATA = "data"
     VARIABLE = "variable"  # of the environment, where a value becomes text
     PLAN = "plan"  # another plan, whose references are its own
@@ -38,7 +38,7 @@ class Place(Enum):
 
     @property
     def is_code(self) -> bool:
-        return self not in (Place.DATA, Place.VARIABLE, Place.PLAN)
+        return self not in (ValueKind.DATA, ValueKind.VARIABLE, ValueKind.PLAN)
 
 
 class HasCode(Protocol):
@@ -52,18 +52,18 @@ _WORKFLOW_DATA = ("title", "description", "cycling", "queues")
 _WORKFLOW_TASK_DATA = ("title", "description", "retry_delays", "time_limit")
 
 
-def place_of(types: JobTypes, name: str, args: Any, path: Path) -> Place:
+def place_of(types: JobTypes, name: str, args: Any, path: Path) -> ValueKind:
     """`name` is a task or a job type, and `path` leads to a text in its arguments."""
     code = types[name].code if name in types else ()
     if not path:
-        return Place.HOLDS_CODE if code or name in _TASKS else Place.DATA
+        return ValueKind.HOLDS_CODE if code or name in _TASKS else ValueKind.DATA
     if name in _TASKS:
         return _TASKS[name](types, args, path)
     if path[0] in code:
-        return Place.SCRIPT
+        return ValueKind.SCRIPT
     if code and path[0] == "env":
         return _in_env(path)
-    return Place.DATA
+    return ValueKind.DATA
 
 
 def commands_in(task: str, args: dict[str, Any]) -> set[str]:
@@ -78,62 +78,62 @@ def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
     """The step that calls a task with exactly these arguments, whatever text they hold."""
 
     def protect(path: Path, text: str) -> str:
-        return text if place_of({}, task, args, path) is Place.PLAN else escape(text)
+        return text if place_of({}, task, args, path) is ValueKind.PLAN else escape(text)
 
     return {"task": task, "args": rewritten(args, protect)}
 
 
-def _in_env(path: Path) -> Place:
+def _in_env(path: Path) -> ValueKind:
     if len(path) == 1:
-        return Place.HOLDS_CODE
-    return Place.LOADER if is_loader(str(path[1])) else Place.VARIABLE
+        return ValueKind.HOLDS_CODE
+    return ValueKind.LOADER if is_loader(str(path[1])) else ValueKind.VARIABLE
 
 
-def _in_job(types: JobTypes, spec: Any, path: Path) -> Place:
+def _in_job(types: JobTypes, spec: Any, path: Path) -> ValueKind:
     if not path:
-        return Place.HOLDS_CODE
+        return ValueKind.HOLDS_CODE
     if path[0] == "command":
-        return Place.COMMAND
+        return ValueKind.COMMAND
     if path[0] != "args":
-        return Place.DATA
+        return ValueKind.DATA
     if not isinstance(spec.get("command"), str):
-        return Place.UNKNOWN_COMMAND
+        return ValueKind.UNKNOWN_COMMAND
     return place_of(types, spec["command"], spec["args"], path[1:])
 
 
-def _in_jobs(types: JobTypes, args: Any, path: Path) -> Place:
+def _in_jobs(types: JobTypes, args: Any, path: Path) -> ValueKind:
     if path[0] != "jobs":
-        return Place.DATA
-    return _in_job(types, args["jobs"][path[1]], path[2:]) if path[1:] else Place.HOLDS_CODE
+        return ValueKind.DATA
+    return _in_job(types, args["jobs"][path[1]], path[2:]) if path[1:] else ValueKind.HOLDS_CODE
 
 
-def _in_plan(types: JobTypes, args: Any, path: Path) -> Place:
+def _in_plan(types: JobTypes, args: Any, path: Path) -> ValueKind:
     if path[0] != "plan":
-        return Place.DATA
-    return Place.PLAN if path[1:] else Place.HOLDS_CODE
+        return ValueKind.DATA
+    return ValueKind.PLAN if path[1:] else ValueKind.HOLDS_CODE
 
 
-def _in_workflow(types: JobTypes, args: Any, path: Path) -> Place:
+def _in_workflow(types: JobTypes, args: Any, path: Path) -> ValueKind:
     match path:
         case ("name",):
-            return Place.DATA
+            return ValueKind.DATA
         case ("definition", "cycling") | ("definition", "cycling", "point_format"):
-            return Place.WORKFLOW  # a cycle point, so formatted, is written into args
+            return ValueKind.WORKFLOW  # a cycle point, so formatted, is written into args
         case ("definition", key, *_) if key in _WORKFLOW_DATA:
-            return Place.DATA
+            return ValueKind.DATA
         case ("definition", "tasks", _, key, *_) if key in _WORKFLOW_TASK_DATA:
-            return Place.DATA
+            return ValueKind.DATA
         case ("definition", "tasks", task, "args", *_):
             spec = args["definition"]["tasks"][task]
             inherited = place_of(types, "shell", spec["args"], path[4:])  # by a task that runs it
             return inherited if inherited.is_code else _in_job(types, spec, path[3:])
-    return Place.WORKFLOW
+    return ValueKind.WORKFLOW
 
 
-def _in_broadcast(types: JobTypes, args: Any, path: Path) -> Place:
+def _in_broadcast(types: JobTypes, args: Any, path: Path) -> ValueKind:
     if path[0] == "env":
         return _in_env(path)
-    return Place.SETTING if path[0] == "settings" else Place.DATA
+    return ValueKind.SETTING if path[0] == "settings" else ValueKind.DATA
 
 
 _TASKS = {

@@ -7,13 +7,13 @@ from typing import Any
 
 from tockwork_server.errors import Invalid, Refusal, TooLarge, quoted
 from tockwork_server.handlers import Call
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 from tockwork_server.validation import path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
-from tockwork_tasks.plan.places import Place, place_of
+from tockwork_tasks.plan.places import ValueKind, place_of
 from tockwork_tasks.plan.references import Path
 
 MOST_CALLS = 50_000
@@ -54,7 +54,7 @@ class Budget:
 class Program:
     """`results` holds those of the steps that have an id: None if a step failed without one."""
 
-    def __init__(self, hub: Hub, caller: Caller, plan: Plan) -> None:
+    def __init__(self, hub: Parts, caller: Caller, plan: Plan) -> None:
         self.hub = hub
         self._caller = caller
         self.plan = plan
@@ -96,7 +96,7 @@ class Program:
 
         def fill(path: Path, text: str) -> Any:
             place = place_of(self.hub.job_types, step.task, step.args, path)
-            if place is Place.PLAN:
+            if place is ValueKind.PLAN:
                 return text
             try:
                 require_data(place, path, text)
@@ -109,7 +109,7 @@ class Program:
             except Refusal as refusal:
                 refusal.field = path_text(path)
                 raise
-            return references.as_text(value) if place is Place.VARIABLE else value
+            return references.as_text(value) if place is ValueKind.VARIABLE else value
 
         args: dict[str, Any] = references.rewritten(step.args, fill)
         return args
@@ -150,7 +150,7 @@ class _Filler:
         return value
 
 
-def require_data(place: Place, path: Path, text: str) -> None:
+def require_data(place: ValueKind, path: Path, text: str) -> None:
     if place.is_code and (names := references.names_in(text)):
         raise Invalid(
             f"{quoted(path_text(path))} holds ${{{names[0]}}}, but it {place.value} "

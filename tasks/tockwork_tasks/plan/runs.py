@@ -5,9 +5,9 @@ from typing import Any
 
 from tockwork_server import events
 from tockwork_server.errors import Conflict, TooLarge
-from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Job
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.plan import queries
@@ -41,7 +41,7 @@ def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
     return caller if vars and not caller.may(author.role) else author
 
 
-def start(hub: Hub, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
+def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
     parent = launch.parent or (job and queries.run_that_submitted(tx, job.origin, job.owner))
     ancestors = [*parent.ancestors, parent.name] if parent else []
     if launch.name is not None and launch.name in ancestors:
@@ -69,17 +69,17 @@ def start(hub: Hub, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
     return id
 
 
-def end(hub: Hub, tx: Tx, run: Row, state: str, error: str | None = None) -> None:
+def end(hub: Parts, tx: Tx, run: Row, state: str, error: str | None = None) -> None:
     queries.change_run(tx, run.id, state=state, error=error, ended=tx.now)
     _announce(tx, run.id, state)
     if state == "failed" and not run.quiet:
         which = f"the plan {run.name!r}" if run.name else "a plan"
         message = f"Run {run.id} of {which} failed. {error} plan.resume goes on from that step."
         subject = run.name or f"run {run.id}"
-        inbox.post(hub, tx, inbox.Notice("plan.failed", subject, message, run.job))
+        hub.inbox.post(tx, Notice("plan.failed", subject, message, run.job))
 
 
-def cancel(hub: Hub, tx: Tx, id: int, by: str) -> None:
+def cancel(hub: Parts, tx: Tx, id: int, by: str) -> None:
     """End a run, and the plan that it waits for. The jobs that it submitted go on."""
     run = queries.run(tx, id)
     if run.state == "running":
@@ -89,7 +89,7 @@ def cancel(hub: Hub, tx: Tx, id: int, by: str) -> None:
             cancel(hub, tx, child.id, by)
 
 
-def resume(hub: Hub, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> None:
+def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> None:
     """Go on from the step that stopped a run, with no more rights than the caller has."""
     if run.state not in ("failed", "cancelled"):
         advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
@@ -108,7 +108,7 @@ def resume(hub: Hub, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> 
         resume(hub, tx, child, by, awaited=True)
 
 
-def take_over(hub: Hub, tx: Tx, run: Row) -> None:
+def take_over(hub: Parts, tx: Tx, run: Row) -> None:
     """From here on, the commits of the run's earlier driver are refused."""
     queries.change_run(tx, run.id, epoch=run.epoch + 1, **_driven_here(hub, tx))
     _announce(tx, run.id, "running")
@@ -126,7 +126,7 @@ def _tells_or_retries(job: Job) -> bool:
     return told or job.retried < job.retries
 
 
-def _driven_here(hub: Hub, tx: Tx) -> dict[str, Any]:
+def _driven_here(hub: Parts, tx: Tx) -> dict[str, Any]:
     return {"driver": hub.node.id, "lease": tx.now + LEASE}
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from tockwork_server import nodes
 from tockwork_server.background import cancel_all
 from tockwork_server.errors import Internal, Unavailable
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan import queries, runs
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class Drivers:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._driving: dict[tuple[int, int], asyncio.Task[None]] = {}  # by id and epoch
 

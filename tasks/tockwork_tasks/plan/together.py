@@ -1,4 +1,4 @@
-"""Many steps in one transaction, for an atomic plan and for a rehearsal."""
+"""Many steps in one transaction, for an atomic plan and for a dry run."""
 
 import asyncio
 from collections.abc import Callable

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tockwork_server.errors import Unavailable
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.queries import running
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.retention import files, queries
 from tockwork_tasks.retention.queries import Place
@@ -25,7 +25,7 @@ START: Place = (0.0, 0)
 class Pruner:
     """Old jobs that are kept cost a pass one batch: each pass looks again at the next few."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._keepers = [column for each in hub.namespaces for column in each.retention.job_columns]
         self._frontier = START  # the jobs up to here have been looked at once

@@ -3,7 +3,7 @@
 from tockwork_server import nodes, tokens
 from tockwork_server.errors import Conflict, NotFound, did_you_mean, quoted
 from tockwork_server.handlers import Call, Result, reads, writes
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.token import queries
@@ -47,7 +47,7 @@ def revoke(tx: Tx, call: Call) -> Result:
     return queries.as_json(found) | {"changed": call.hub.tokens.revoke(tx, name)}
 
 
-def _owners_at_work(hub: Hub, db: Reader) -> set[str]:
+def _owners_at_work(hub: Parts, db: Reader) -> set[str]:
     """A node that is down makes itself a new token when it starts, so its old one may go."""
     running = [node.name for node in nodes.read_all(db) if node.state != "down"]
     return {hub.tokens.owner_of(name) for name in [hub.node.name, *running]}

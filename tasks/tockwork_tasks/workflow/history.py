@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.times import iso
@@ -16,7 +16,7 @@ from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
-from tockwork_tasks.workflow.events import debts
+from tockwork_tasks.workflow.events import outbox
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
 
@@ -31,7 +31,7 @@ _SHOWN = sa.or_(tasks.c.spawned, tasks.c.held, tasks.c.state != "waiting")
 def described(db: Reader, row: RunRow) -> dict[str, Any]:
     query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, _SHOWN)
     counts = {state: count for state, count in db.all(query.group_by(tasks.c.state))}  # noqa: C416
-    return row.as_json() | {"counts": counts} | debts.summary(db, row.id)
+    return row.as_json() | {"counts": counts} | outbox.summary(db, row.id)
 
 
 def list_workflows(db: Reader, args: Args) -> dict[str, Any]:
@@ -77,7 +77,7 @@ def list_events(db: Reader, run: int, args: Args) -> dict[str, Any]:
     return page(db, query, events.c.id, args, show, descending=args["newest_first"])
 
 
-def delete_run(hub: Hub, tx: Tx, row: RunRow) -> None:
+def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     for table in OF_A_RUN:
         tx.run(table.delete().where(table.c.run == row.id))
     tx.run(runs.delete().where(runs.c.id == row.id))
@@ -85,7 +85,7 @@ def delete_run(hub: Hub, tx: Tx, row: RunRow) -> None:
     _remove_later(hub, tx, [row.folder])
 
 
-def prune(hub: Hub, tx: Tx, before: float) -> bool:
+def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """Old runs go whole. A live one loses its old events, and the cycles that it has left behind."""
     old = tx.first(sa.select(runs).where(~runs.c.current, runs.c.ended < before).limit(1))
     if old and not RunRow(*old).count(Gate.JOB):
@@ -98,7 +98,7 @@ def prune(hub: Hub, tx: Tx, before: float) -> bool:
     return False
 
 
-def _remove_later(hub: Hub, tx: Tx, inside_home: list[PurePath]) -> None:
+def _remove_later(hub: Parts, tx: Tx, inside_home: list[PurePath]) -> None:
     paths = [hub.home.root / path for path in inside_home]
     tx.after_commit(lambda: asyncio.get_running_loop().run_in_executor(None, folders.remove, paths))
 
@@ -108,7 +108,7 @@ def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
     return tx.run(events.delete().where(events.c.id.in_(oldest), events.c.time < before)) == BATCH
 
 
-def _prune_tasks(hub: Hub, tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
+def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
     if row.base is None or row.base == flow.cycling.initial:
         return False
     horizon, fixed = _still_needed(flow, row.base)

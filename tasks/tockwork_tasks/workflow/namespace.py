@@ -3,24 +3,24 @@ from functools import partial
 from tockwork_server.namespace import JobHooks, Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
-from tockwork_tasks.workflow.events.courier import Courier
+from tockwork_tasks.workflow.events.dispatcher import Dispatcher
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
 from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
-from tockwork_tasks.workflow.hosts.pool import condemned_by_site
-from tockwork_tasks.workflow.hosts.survey import Respondent
+from tockwork_tasks.workflow.hosts.probes import Respondent
+from tockwork_tasks.workflow.hosts.run_hosts import condemned_by_site
 from tockwork_tasks.workflow.running.job_types import JOB_TYPES
-from tockwork_tasks.workflow.running.keeper import Keeper
 from tockwork_tasks.workflow.running.platform_jobs import PLATFORM_JOB_TYPES
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.running.site import SiteFile
+from tockwork_tasks.workflow.running.timers import RunTimers
 from tockwork_tasks.workflow.versions import Library
 
 namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking],
     tables=tables.TABLES,
-    services=[SiteFile, Library, PoolLimits, Keeper, Courier, Respondent, Mover, Lookout],
+    services=[SiteFile, Library, PoolLimits, RunTimers, Dispatcher, Respondent, Mover, Lookout],
     job_types=[*JOB_TYPES, *PLATFORM_JOB_TYPES],
     job_hooks=JobHooks(
         hooks.job_has_news,

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tockwork_server.errors import Conflict
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.engine import queries
@@ -25,7 +25,7 @@ Key = tuple[str, float | None]  # a version, and its anchor
 class Library:
     """Holds the built definitions of live runs, and for a little while any other."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._flows: dict[Key, tuple[Flow, float]] = {}
         self._building: dict[Key, asyncio.Future[Flow]] = {}

@@ -135,7 +135,7 @@ async def test_a_rehearsal_gives_the_result_and_leaves_nothing(store):
         tx.defer(add("deferred"))
         return tx.scalar(sa.select(pets.c.name))
 
-    assert await store.write(lambda tx: tx.rehearse(operation)) == "ghost"
+    assert await store.write(lambda tx: tx.dry_run(operation)) == "ghost"
     assert await names(store) == []
 
 

@@ -179,7 +179,7 @@ async def test_the_result_of_a_task_for_admins_is_shown_only_to_admins(live):
 
 
 async def test_a_long_plan_is_rehearsed_in_parts_that_do_not_build_on_each_other(live, monkeypatch):
-    monkeypatch.setattr("tockwork_tasks.plan.rehearsal.CALLS_AT_ONCE", 3)
+    monkeypatch.setattr("tockwork_tasks.plan.dry_run.CALLS_AT_ONCE", 3)
     await live.call("queue.put", name="e", limit=1)
     plan = [
         step("clockwork.put", name="s", rule="@daily", command="noop"),

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles
-from tockwork_tasks.workflow.engine import pool, queries
+from tockwork_tasks.workflow.engine import queries, task_pool
 
 SKIP = {"mode": "skip"}
 SEVEN = "n = 1..7"
@@ -12,7 +12,7 @@ SEVEN = "n = 1..7"
 
 @pytest.fixture(autouse=True)
 def _small_steps(monkeypatch):
-    monkeypatch.setattr(pool, "MOST_TOLD", 2)
+    monkeypatch.setattr(task_pool, "FANOUT_STEP", 2)
 
 
 async def submits(flow):
@@ -48,7 +48,9 @@ async def test_a_suicide_trigger_comes_before_any_step(live):
 
 async def test_a_command_finds_every_child(live, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "tell_more", lambda run: setattr(run, "wake_at", lambda moment: None))
+        patch.setattr(
+            task_pool, "continue_fanout", lambda run: setattr(run, "wake_at", lambda moment: None)
+        )
         flow = await Workflow(live).start("a => b<n>", "", "", SEVEN, play=SKIP)
         await flow.reaches("1/a", "succeeded")
 

@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from tockwork_tasks.workflow import history
-from tockwork_tasks.workflow.engine import pool, tries
+from tockwork_tasks.workflow.engine import task_pool, tries
 
 SKIP = {"mode": "skip"}
 MENU = "open => main<n> => sweet<n>"
@@ -321,7 +321,7 @@ async def test_a_transient_hub_follows_the_jobs_of_a_run_that_it_plays(start_hub
 @pytest.mark.logs_errors
 async def test_a_fatal_error_aborts_the_run_which_can_then_go_on(live, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pool, "finish", None)
+        patch.setattr(task_pool, "finish", None)
         flow = await Workflow(live).start("a => b")
         assert await flow.outcome() == "aborted"
     assert await flow.happened(tasks=False) == ["startup", "abort"]

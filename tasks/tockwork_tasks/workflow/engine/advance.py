@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tockwork_server import events
-from tockwork_server.hub import Hub
-from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.workflow.engine import broadcasts, journal, pool, queries, tries, why
+from tockwork_tasks.workflow.engine import broadcasts, journal, queries, task_pool, tries, why
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
-from tockwork_tasks.workflow.events import owing, timeouts
+from tockwork_tasks.workflow.events import enqueue, timeouts
 
 MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
@@ -20,14 +19,14 @@ _HOPEFUL = (Gate.JOB, Gate.QUEUE, Gate.RELEASE, Gate.RETRY, Gate.CLOCK, Gate.TRI
 
 
 @contextmanager
-def changing(hub: Hub, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iterator[Run]:
+def changing(hub: Parts, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iterator[Run]:
     """Every change to a run is made inside this. Unless `in_steps`, it meets no untold children."""
     run = Run(hub, tx, row)
     run.in_steps = in_steps
     if row.untold and not in_steps:
         while row.untold:
-            pool.tell_more(run)
-            pool.settle(run)
+            task_pool.continue_fanout(run)
+            task_pool.settle(run)
         run.flush()
     yield run
     advance(run)
@@ -41,25 +40,25 @@ def advance(run: Run) -> None:
     if REACH in run.row.tally:
         run.flush()  # an instance that has just left no longer stretches the runahead limit
     for _ in range(MOST_ROUNDS):
-        pool.settle(run)
+        task_pool.settle(run)
         run.flush()
         if not (_release(run) or _submit(run)):
             broadcasts.expire(run)
             _judge(run)
             return
-    pool.settle(run)
+    task_pool.settle(run)
     run.wake_at(run.tx.now)
 
 
 def close(run: Run) -> None:
-    owing.write_down(run)
+    enqueue.for_events(run)
     run.save()
     if run.changed:
         events.emit(run.tx, "workflow.changed", name=run.row.name, state=run.row.state)
     # Last, since the end of a queued job comes straight back to the engine, which reads the rows.
     for id, by in run.cancels:
         if job := job_table.find(run.tx, id):
-            lifecycle.cancel(run.hub, run.tx, job, by)
+            run.hub.jobs.cancel(run.tx, job, by)
 
 
 def end(run: Run, state: str, reason: str | None, event: str = "shutdown") -> None:
@@ -86,9 +85,9 @@ def _release(run: Run) -> bool:
         _move_base(run, base)
     was, limit = run.released_to, run.limit
     run.released_to = limit
-    if limit == was or run.passed > pool.MOST_TOLD:
+    if limit == was or run.passed > task_pool.FANOUT_STEP:
         return False
-    released = _releasable(run, pool.MOST_TOLD + 1)  # one too many calls for the next step
+    released = _releasable(run, task_pool.FANOUT_STEP + 1)  # one too many calls for the next step
     run.agenda.extend((task, None) for task in released)
     return bool(released)
 
@@ -127,7 +126,7 @@ def _time_out(run: Run) -> None:
         if run.row.is_live and timeouts.aborts(run, what.event):
             cause = run.row.reason if run.row.state == "stalled" else ""
             tries.take_back(run, f"the {what.event}")
-            pool.settle(run)
+            task_pool.settle(run)
             end(run, "aborted", f"{what.message} {cause}".strip())
         elif what.event == timeouts.RESTART:
             _judge(run)

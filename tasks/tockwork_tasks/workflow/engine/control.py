@@ -4,18 +4,18 @@ import uuid
 
 from tockwork_server.cluster.node import Node
 from tockwork_server.errors import Conflict
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs import transfer
 from tockwork_server.nodes import NodeRow
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import (
     advance,
     effective,
     journal,
-    pool,
     queries,
+    task_pool,
     tries,
     triggers,
 )
@@ -31,7 +31,7 @@ def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
     return queries.add_run(tx, row)
 
 
-def replace_run(hub: Hub, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
+def replace_run(hub: Parts, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
     """Close a run's record, and give the new run that follows it."""
     if (old.state == "running" and not old.is_in_grace) or (old.is_live and old.count(Gate.JOB)):
         raise Conflict(
@@ -108,7 +108,7 @@ def pause(run: Run, by: str) -> None:
 
 def stop(run: Run, mode: str, by: str) -> None:
     tries.take_back(run, by)
-    pool.settle(run)
+    task_pool.settle(run)
     run.flush()
     if mode == "now" or not run.row.count(Gate.JOB):
         advance.end(run, "stopped", f"Stopped by {by}.")
@@ -135,7 +135,7 @@ def stop_after_task(run: Run, point: int, name: str, by: str) -> None:
     journal.record(run, "stop point", f"{by} wants it to stop after {run.row.stop_task}.")
 
 
-def abort(hub: Hub, tx: Tx, row: RunRow, reason: str) -> None:
+def abort(hub: Parts, tx: Tx, row: RunRow, reason: str) -> None:
     """End a run after a fatal error. This needs no definition, which may be what is broken."""
     run = Run(hub, tx, row)
     run.is_broken = hub.service(versions.Library).peek(versions.key_of(row)) is None
@@ -163,7 +163,7 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
     timeouts.configure(run)
     _refit(run)
     if anew:
-        pool.seed(run)
+        task_pool.seed(run)
     run.save()
     versions.drop_unused(run.tx, row.name)
 
@@ -174,6 +174,6 @@ def _refit(run: Run) -> None:
             task.queue = run.flow.tasks[task.name].queue
             task.reach = run.flow.instance(task.name, task.point).furthest - task.point
             triggers.cancel(run, task)
-            pool.look_again(run, task)
+            task_pool.look_again(run, task)
         elif task.gate != Gate.JOB:
-            pool.leave(run, task, "It is no longer in the graph.")
+            task_pool.leave(run, task, "It is no longer in the graph.")

@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.text import job_file
 
-SCRIPT, PRETENCE = "workflow.script", "workflow.pretence"  # the job types of tasks
+SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
 HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
@@ -57,9 +57,9 @@ def job_of(
     """The one place that turns a try into a job. It raises Invalid if it cannot be submitted."""
     about = {"workflow": run.row.name, "id": task.id}
     if run.row.mode == "simulation":
-        return Try({"command": PRETENCE, "args": about | _simulated(run, task, settings)})
+        return Try({"command": SIMULATED, "args": about | _simulated(run, task, settings)})
     if "skip" in (run.row.mode, settings.value("run mode")):
-        return Try({"command": PRETENCE, "args": about | _skipped(run, task, settings)})
+        return Try({"command": SIMULATED, "args": about | _skipped(run, task, settings)})
     options = {"timeout": settings.value("execution time limit") or None}
     if job_type := settings.job_type(task.cycle):
         return Try({**job_type._asdict(), **options})

@@ -4,34 +4,36 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tockwork_server.errors import Conflict
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.definition.names import EXPIRED
-from tockwork_tasks.workflow.engine import advance, journal, pool, queries, tries, triggers
+from tockwork_tasks.workflow.engine import advance, journal, queries, task_pool, tries, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
-def job_has_news(hub: Hub, tx: Tx, job: Job, *, is_submission: bool = False) -> None:
+def job_has_news(hub: Parts, tx: Tx, job: Job, *, is_submission: bool = False) -> None:
     _take(hub, tx, [job], tries.take_submission if is_submission else tries.take_news)
 
 
-def job_ended(hub: Hub, tx: Tx, job: Job) -> None:
+def job_ended(hub: Parts, tx: Tx, job: Job) -> None:
     jobs_moved_on(hub, tx, [job])
 
 
-def jobs_moved_on(hub: Hub, tx: Tx, jobs: Sequence[Job]) -> None:
+def jobs_moved_on(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
     for job in jobs:
         _close(hub, tx, job)
     _take(hub, tx, jobs, tries.take_news)
 
 
-def _take(hub: Hub, tx: Tx, jobs: Sequence[Job], take: Callable[[Run, TaskRow, Job], None]) -> None:
+def _take(
+    hub: Parts, tx: Tx, jobs: Sequence[Job], take: Callable[[Run, TaskRow, Job], None]
+) -> None:
     """Each run is opened once, for all of its jobs."""
     runs: dict[int, tuple[RunRow, list[tuple[Sequence[Any], Job]]]] = {}
     for job in jobs:
@@ -45,32 +47,32 @@ def _take(hub: Hub, tx: Tx, jobs: Sequence[Job], take: Callable[[Run, TaskRow, J
             continue
         with advance.changing(hub, tx, row, in_steps=True) as run:
             for task, job in news:
-                pool.settle(run)
+                task_pool.settle(run)
                 if (instance := run.adopt([task])[0]).job == job.id:
                     take(run, instance, job)
 
 
-def job_reopened(hub: Hub, tx: Tx, job: Job) -> None:
+def job_reopened(hub: Parts, tx: Tx, job: Job) -> None:
     raise Conflict(
         f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
         "Run that task again with workflow.trigger."
     )
 
 
-def recover(hub: Hub, tx: Tx, job: Job) -> None:
+def recover(hub: Parts, tx: Tx, job: Job) -> None:
     """The run's timer tries again, and aborts the run if that fails too."""
     if found := queries.of_job(tx, job.id):
         fall_behind(hub, tx, found[0])
     _close(hub, tx, job)
 
 
-def _close(hub: Hub, tx: Tx, job: Job) -> None:
+def _close(hub: Parts, tx: Tx, job: Job) -> None:
     if job.is_final and (token := (job.env or {}).get(tries.TOKEN)):
         hub.tokens.take_back(tx, token)
         lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
 
 
-def fall_behind(hub: Hub, tx: Tx, row: RunRow) -> None:
+def fall_behind(hub: Parts, tx: Tx, row: RunRow) -> None:
     """Have the run's node hold its instances against their jobs."""
     run = Run(hub, tx, row)
     row.behind = True
@@ -78,7 +80,7 @@ def fall_behind(hub: Hub, tx: Tx, row: RunRow) -> None:
     run.save()
 
 
-def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
+def tick(hub: Parts, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
     """Do all that is due, and give the xtrigger calls to make."""
     calls = {}
     with advance.changing(hub, tx, row, in_steps=True) as run:
@@ -90,9 +92,9 @@ def tick(hub: Hub, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
         row.due = None
         if row.is_live:
             _ring_clocks(run)
-            pool.tell_more(run)
+            task_pool.continue_fanout(run)
             calls = triggers.take_due_calls(run)
-            pool.settle(run)
+            task_pool.settle(run)
             run.flush()
             run.wake_at(queries.next_due(tx, row.id))
             # An operation that ran out of rounds may have left a release undone.
@@ -107,8 +109,8 @@ def _ring_clocks(run: Run) -> None:
             timeouts.ring_for_job(run, task)
         if not task.is_waiting:
             continue
-        if (expiry := pool.expiry(run, task)) is not None and expiry <= run.tx.now:
+        if (expiry := task_pool.expiry(run, task)) is not None and expiry <= run.tx.now:
             journal.record(run, EXPIRED, "Its time had passed before it could run.", task)
-            pool.finish(run, task, EXPIRED)
+            task_pool.finish(run, task, EXPIRED)
         else:
             run.agenda.append((task, None))

@@ -1,6 +1,6 @@
 """The one way in which an event of a workflow or of a task is recorded."""
 
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
@@ -23,7 +23,7 @@ def record(run: Run, event: str, message: str, task: TaskRow | None = None) -> N
     run.happened.append(Happening(event, message))
     if (event, row.state) in _NOTICES:
         words = f"The workflow {row.name!r} has {row.state}. {message}"
-        inbox.post(run.hub, run.tx, inbox.Notice(f"workflow.{row.state}", row.name, words))
+        run.hub.inbox.post(run.tx, Notice(f"workflow.{row.state}", row.name, words))
 
 
 def note(tx: Tx, run: int, event: str, message: str, task: str | None, job: int | None) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tockwork_server.home import Home
 from tockwork_server.jobs.model import Job
-from tockwork_tasks.workflow.engine import effective, journal, pool
+from tockwork_tasks.workflow.engine import effective, journal, task_pool
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 
@@ -33,7 +33,7 @@ def path_of(home: Home, job: Job) -> Path:
 
 def take_in(run: Run, task: TaskRow, job: Job) -> None:
     custom = effective.outputs_of(run, task).messages if task.name in run.flow.tasks else {}
-    if job.command == effective.PRETENCE and job.result:
+    if job.command == effective.SIMULATED and job.result:
         for output in filter(custom.__contains__, job.result["outputs"]):
             _complete(run, task, output, custom[output])
     if job.command not in effective.SCRIPTS:
@@ -49,7 +49,7 @@ def take_in(run: Run, task: TaskRow, job: Job) -> None:
 def _complete(run: Run, task: TaskRow, output: str, message: str) -> None:
     if output not in (task.outputs or ()):
         journal.record(run, output, message, task)
-        pool.complete(run, task, output)
+        task_pool.complete(run, task, output)
 
 
 def _new_messages(task: TaskRow, path: Path) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine import queries
@@ -36,7 +36,7 @@ def topic(name: str) -> str:
 class RunView:
     """Reads each instance at most once."""
 
-    def __init__(self, hub: Hub, db: Reader, row: RunRow) -> None:
+    def __init__(self, hub: Parts, db: Reader, row: RunRow) -> None:
         self.hub, self.db, self.row = hub, db, row
         self.is_broken = False  # its definition cannot be built
         self._tasks: dict[Key, TaskRow | None] = {}
@@ -100,7 +100,7 @@ class RunView:
 class Run(RunView):
     """Changes are made to `row` and to the instances, and `save` writes what differs."""
 
-    def __init__(self, hub: Hub, tx: Tx, row: RunRow) -> None:
+    def __init__(self, hub: Parts, tx: Tx, row: RunRow) -> None:
         super().__init__(hub, tx, row)
         self.tx = tx
         # Instances to look at again, each with the output that it may have waited for.

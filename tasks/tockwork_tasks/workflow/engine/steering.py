@@ -11,8 +11,8 @@ from tockwork_tasks.workflow.engine import (
     advance,
     effective,
     journal,
-    pool,
     queries,
+    task_pool,
     tries,
     triggers,
 )
@@ -36,7 +36,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
     for task in tasks:
         if task.name not in run.flow.tasks:
             continue
-        parents = list(leaves(pool.prerequisites(run, task)))
+        parents = list(leaves(task_pool.prerequisites(run, task)))
         outside = [each for each in parents if (each.point, each.task) not in group]
         is_starter = len(outside) == len(parents)
         if is_starter and task.gate == Gate.JOB:
@@ -51,10 +51,10 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         if is_starter:
             starters.append(task)
         elif outside or task.triggers or run.flow.instance(task.name, task.point).parentless:
-            pool.enter(run, task)
+            task_pool.enter(run, task)
     for task in under_way:
         for output in task.outputs or ():
-            pool.complete(run, task, output)
+            task_pool.complete(run, task, output)
     _start(run, starters, queued)
     return triggered
 
@@ -116,13 +116,13 @@ def set_outputs(run: Run, tasks: Sequence[TaskRow], given: Sequence[str], by: st
         journal.record(run, "set", f"{by} set {', '.join(outputs)}.", task)
         for output in outputs:
             for implied in _IMPLIED.get(output, ()):
-                pool.complete(run, task, implied)
+                task_pool.complete(run, task, implied)
             if output in _ENDINGS:
                 task.error = task.error if output != names.SUCCEEDED else None
-                pool.finish(run, task, output)
+                task_pool.finish(run, task, output)
             else:
-                pool.complete(run, task, output)
-        pool.leave_if_complete(run, task)
+                task_pool.complete(run, task, output)
+        task_pool.leave_if_complete(run, task)
     return defined
 
 
@@ -140,13 +140,13 @@ def set_prerequisites(
     }
     unused = {*outputs.values(), *(f"xtrigger/{label}" for label in labels - {"all"})}
     for task in waiting:
-        parents = leaves(pool.prerequisites(run, task))
+        parents = leaves(task_pool.prerequisites(run, task))
         granted = [each for each in parents if "all" in given or each in outputs]
         met = [each for each in _labels(run, task) if labels & {each, "all"}]
         unused -= {*map(outputs.get, granted), *(f"xtrigger/{label}" for label in met)}
         _grant(run, task, granted, met)
         journal.record(run, "set", f"{by} satisfied {', '.join(given)}.", task)
-        pool.look_again(run, task if task.gate else pool.enter(run, task))
+        task_pool.look_again(run, task if task.gate else task_pool.enter(run, task))
     if waiting and unused:
         raise Invalid(f"None of them waits for {quoted(min(unused))}.", field="prerequisites")
     return waiting
@@ -158,8 +158,8 @@ def _start(run: Run, tasks: Sequence[TaskRow], queued: set[str]) -> None:
     rooms = {task.queue: advance.room_in(run, task.queue) for task in tasks}
     now = []
     for task in tasks:
-        pool.withdraw(run, task)
-        pool.enter(run, task)
+        task_pool.withdraw(run, task)
+        task_pool.enter(run, task)
         task.held, task.forced = False, True
         room = rooms.setdefault(task.queue, advance.room_in(run, task.queue))
         if room is None or room > 0 or task.id in queued:
@@ -177,7 +177,7 @@ def _forget(run: Run, task: TaskRow, by: str) -> None:
         children = [child for each in outputs for child in run.flow.instances.children(each)]
     else:
         children = []
-    pool.withdraw(run, task)
+    task_pool.withdraw(run, task)
     task.state, task.gate, task.spawned, task.held = "waiting", None, False, False
     task.outputs = task.granted = task.triggers = task.error = task.started = task.ended = None
     task.retried = task.resubmitted = 0
@@ -199,11 +199,11 @@ def _heard_so_far(run: Run, task: TaskRow) -> list[list[Any]] | None:
 def _lose_parent(run: Run, task: TaskRow) -> None:
     """An instance that only a forgotten output had made is unmade."""
     instance = run.flow.instance(task.name, task.point)
-    parents = leaves(pool.prerequisites(run, task))
-    if instance.parentless or task.submits or any(map(pool.done_for(run, task), parents)):
-        pool.look_again(run, task)
+    parents = leaves(task_pool.prerequisites(run, task))
+    if instance.parentless or task.submits or any(map(task_pool.done_for(run, task), parents)):
+        task_pool.look_again(run, task)
     else:
-        pool.withdraw(run, task)
+        task_pool.withdraw(run, task)
         task.gate, task.spawned = None, False
 
 

@@ -16,7 +16,14 @@ from tockwork_tasks.workflow.definition.names import (
     SUBMITTED,
     SUCCEEDED,
 )
-from tockwork_tasks.workflow.engine import destination, effective, journal, messages, pool, queries
+from tockwork_tasks.workflow.engine import (
+    destination,
+    effective,
+    journal,
+    messages,
+    queries,
+    task_pool,
+)
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
@@ -29,7 +36,7 @@ def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
     """Give each instance a job, whatever it waits for."""
     rows: list[tuple[TaskRow, dict[str, Any]]] = []
     for task in tasks:
-        pool.withdraw(run, task)
+        task_pool.withdraw(run, task)
         task.state, task.gate = "submitted", Gate.JOB
         task.submits, task.tries, task.heard = task.submits + 1, task.retried + 1, 0
         task.job = task.error = task.started = task.ended = None
@@ -63,7 +70,7 @@ def _may_be_refused(run: Run, command: str) -> bool:
 def _submitted(run: Run, task: TaskRow, more: str = "") -> None:
     journal.record(run, SUBMITTED, f"Submitted as job {task.job}.{more}", task)
     timeouts.time_job(run, task)
-    pool.complete(run, task, SUBMITTED)
+    task_pool.complete(run, task, SUBMITTED)
 
 
 def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
@@ -107,7 +114,7 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
         task.state, task.started = "running", job.started
         journal.record(run, STARTED, f"Started on {job.node}.", task)
         timeouts.time_job(run, task)
-        pool.complete(run, task, STARTED)
+        task_pool.complete(run, task, STARTED)
         if job.started == run.tx.now and not job.is_final:
             return  # it is only being claimed, so it has said nothing
     messages.take_in(run, task, job)
@@ -144,7 +151,7 @@ def _job_row(
 def _ended(run: Run, task: TaskRow, job: Job) -> None:
     if job.state == "succeeded":
         journal.record(run, SUCCEEDED, "It succeeded.", task)
-        pool.finish(run, task, SUCCEEDED)
+        task_pool.finish(run, task, SUCCEEDED)
         return
     error = job.error or f"Its job ended as {job.state}."
     task.held |= job.state == "cancelled"  # so that no retry undoes a kill
@@ -165,7 +172,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
     else:
         task.held = False
         journal.record(run, FAILED, error, task)
-        pool.finish(run, task, FAILED)
+        task_pool.finish(run, task, FAILED)
 
 
 def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
@@ -186,7 +193,7 @@ def _submission_failed(run: Run, task: TaskRow, error: str, platform: str | None
     else:
         task.held = False
         journal.record(run, "submission failed", error, task)
-        pool.finish(run, task, SUBMIT_FAILED)
+        task_pool.finish(run, task, SUBMIT_FAILED)
 
 
 def _retry(run: Run, task: TaskRow, delays: Sequence[float], spent: int, event: str) -> bool:
@@ -203,4 +210,4 @@ def _wait_again(run: Run, task: TaskRow, until: float) -> None:
     if task.name in run.flow.tasks:
         run.agenda.append((task, None))
     else:
-        pool.leave(run, task, "It is no longer in the graph.")
+        task_pool.leave(run, task, "It is no longer in the graph.")

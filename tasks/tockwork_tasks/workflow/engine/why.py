@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
-from tockwork_tasks.workflow.engine import effective, pool, triggers
+from tockwork_tasks.workflow.engine import effective, task_pool, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import timeouts
@@ -89,7 +89,7 @@ def of_task(run: RunView, point: int, name: str) -> Why:
 def unstarted(run: RunView) -> list[str]:
     """A warning about the parentless tasks that a new definition brought, if there are any."""
     start = run.flow.cycling.initial if run.row.base is None else run.row.base
-    keys = pool.first_parentless(run, start)
+    keys = task_pool.first_parentless(run, start)
     new = [key for key in keys if not (task := run.task(*key)) or not (task.gate or task.followed)]
     ids = [f"{run.flow.spell(point)}/{name}" for point, name in new[:MOST_NAMED]]
     more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
@@ -158,9 +158,9 @@ def _incomplete(run: RunView, task: TaskRow) -> Why:
 
 
 def _prerequisites(run: RunView, task: TaskRow) -> Why | None:
-    condition = pool.prerequisites(run, task)
+    condition = task_pool.prerequisites(run, task)
     run.read_ahead((each.point, each.task) for each in leaves(condition))
-    left = unmet(condition, pool.done_for(run, task))
+    left = unmet(condition, task_pool.done_for(run, task))
     if left is None:
         return None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.events import shell, templates, values
@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 from tockwork_tasks.workflow.running import folders
 
 
-async def run_handler(hub: Hub, row: RunRow, what: dict[str, Any]) -> str | None:
+async def run_handler(hub: Parts, row: RunRow, what: dict[str, Any]) -> str | None:
     """Gives what went wrong, if anything did."""
     found, folder = what["values"] | values.of_node(hub), hub.home.root / row.folder
     if unknown := [name for name in templates.names_in(what["command"]) if name not in found]:
@@ -36,7 +36,7 @@ async def run_handler(hub: Hub, row: RunRow, what: dict[str, Any]) -> str | None
     return f"It exited with status {status}. {last_words}".strip() if status else None
 
 
-def _environment(hub: Hub, row: RunRow, folder: Path) -> dict[str, str]:
+def _environment(hub: Parts, row: RunRow, folder: Path) -> dict[str, str]:
     def path(*parts: object) -> str:
         return os.pathsep.join(str(part) for part in parts if part)
 

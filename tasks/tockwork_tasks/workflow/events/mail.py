@@ -9,7 +9,7 @@ from email.message import EmailMessage
 from email.utils import formatdate
 from typing import Any, NamedTuple
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Row
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.engine.rows import RunRow
@@ -24,7 +24,7 @@ class Failure(NamedTuple):
     may_pass: bool
 
 
-async def send(hub: Hub, run: RunRow, owed: Sequence[Row]) -> Failure | None:
+async def send(hub: Parts, run: RunRow, owed: Sequence[Row]) -> Failure | None:
     server = site.value(await site.read(hub), "scheduler", "mail", "smtp") or "localhost"
     try:
         refused = await asyncio.to_thread(_send, server, _message(hub, run, owed))
@@ -53,7 +53,7 @@ def _send(server: str, message: EmailMessage) -> dict[str, Any]:
         smtp.close()  # a QUIT that fails must not have the mail sent again
 
 
-def _message(hub: Hub, run: RunRow, owed: Sequence[Row]) -> EmailMessage:
+def _message(hub: Parts, run: RunRow, owed: Sequence[Row]) -> EmailMessage:
     first, node = owed[0].what, values.of_node(hub)
     headers = {
         "Subject": f"[{_topic([row.what for row in owed])}] {run.name}",

@@ -3,7 +3,7 @@
 from tockwork_tasks.workflow.engine import journal
 from tockwork_tasks.workflow.engine.rows import Gate, Happening, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
-from tockwork_tasks.workflow.events import owing, settings
+from tockwork_tasks.workflow.events import enqueue, settings
 
 WORKFLOW, STALL = "workflow timeout", "stall timeout"
 INACTIVITY, RESTART = "inactivity timeout", "restart timeout"
@@ -104,7 +104,7 @@ def _follow(run: Run) -> None:
 def _is_activity(run: Run, what: Happening) -> bool:
     if what.event in (SUBMISSION, EXECUTION, LATE, "expired"):
         return False
-    return what.event == "message" or owing.is_task_event(run, what)
+    return what.event == "message" or enqueue.is_task_event(run, what)
 
 
 def _set(row: RunRow, event: str, since: float | None, seconds: float | None) -> None:

@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import queries as job_table
+from tockwork_server.parts import Parts
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM
 from tockwork_tasks.workflow.definition.settings import Settings
@@ -42,7 +42,7 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
     return _with_old_names(meta | of_workflow | _common(run, what) | texts)
 
 
-def of_node(hub: Hub) -> dict[str, str]:
+def of_node(hub: Parts) -> dict[str, str]:
     """Those that depend on where the handler runs, so they are filled in last."""
     port = urlsplit(hub.node.url or "").port
     return {"host": hub.node.name, "port": str(port or ""), "owner": user_name()}

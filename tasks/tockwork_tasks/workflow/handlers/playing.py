@@ -4,8 +4,8 @@ from typing import Any
 
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, writes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs.model import Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
@@ -64,7 +64,7 @@ async def _load_both(call: Call) -> float:
     return now
 
 
-async def _prepare_play(call: Call) -> tuple[float, placing.Place]:
+async def _prepare_play(call: Call) -> tuple[float, placing.Placement]:
     now = await _load_both(call)
     return now, await placing.find(call.hub, call.args["name"], fresh=call.args["fresh"])
 
@@ -78,7 +78,7 @@ def _played(db: Reader, played: Result) -> RunRow | None:
     return next((row for row in rows if row.uuid == played["uuid"]), None)
 
 
-async def _follow(hub: Hub, played: Result) -> Outcome:
+async def _follow(hub: Parts, played: Result) -> Outcome:
     row = await hub.store.wait(
         topic(played["name"]), lambda db: _played(db, played), lambda row: not (row and row.is_live)
     )
@@ -89,7 +89,7 @@ async def _follow(hub: Hub, played: Result) -> Outcome:
     return Outcome("failed", row.as_json(), error=f"The workflow has {row.state}. {row.reason}")
 
 
-def _cancel(hub: Hub, tx: Tx, played: Result) -> None:
+def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
     if (row := _played(tx, played)) and row.is_live:
         with advance.changing(hub, tx, row) as run:
             control.stop(run, "kill", "the end of the job that played it")

@@ -11,9 +11,9 @@ from typing import Any
 from tockwork_server import events
 from tockwork_server.errors import Conflict, Invalid, Refusal, quoted
 from tockwork_server.handlers import Call, Result, answers, reads, writes
-from tockwork_server.jobs import submit
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
@@ -101,7 +101,7 @@ def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
         if job_type:
             specs[job_type.command] = spec = job_type._asdict()
             try:
-                submit.vet(call.hub, call.caller, spec)
+                job_specs.vet(call.hub, call.caller, spec)
             except Refusal as refusal:
                 raise refusal.within(f"definition.tasks.{name}") from None
     return list(specs.values())
@@ -117,7 +117,7 @@ def _missing_functions(flow: Flow, bundle: Bundle) -> list[str]:
 
 
 def _warnings(db: Reader, call: Call, draft: _Draft) -> list[str]:
-    about_jobs = (submit.warnings(call.hub, db, spec) for spec in draft.specs[:20])
+    about_jobs = (job_specs.warnings(call.hub, db, spec) for spec in draft.specs[:20])
     return [*draft.warnings, *(text for found in about_jobs for text in found)]
 
 

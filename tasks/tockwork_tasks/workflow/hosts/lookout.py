@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from tockwork_server import nodes
-from tockwork_server.hub import Hub
 from tockwork_server.jobs import lifecycle, log_copies
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.log_copies import Update
 from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.runners import status
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.engine import effective, hooks, messages
@@ -18,11 +18,11 @@ from tockwork_tasks.workflow.engine import effective, hooks, messages
 EVERY = 1.0  # seconds, and only while there are such jobs
 
 
-def exit_file(hub: Hub, job: Job) -> Path:
+def exit_file(hub: Parts, job: Job) -> Path:
     return messages.log_folder(hub.home, job) / f"job.{job.id}.exit"
 
 
-def last_word(hub: Hub, job: Job) -> Outcome | None:
+def last_word(hub: Parts, job: Job) -> Outcome | None:
     with suppress(OSError, ValueError):
         return status.read(exit_file(hub, job)).outcome
     return None
@@ -31,7 +31,7 @@ def last_word(hub: Hub, job: Job) -> Outcome | None:
 class Lookout:
     """Every node looks, since it is not known which of them see the folder."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._heard: dict[int, int] = {}  # the size of each job's file of messages
 
@@ -47,8 +47,8 @@ class Lookout:
 
     async def _look(self, job: Job) -> None:
         hub = self._hub
-        if job.command == effective.PRETENCE:
-            await hub.store.write(partial(_pretend_here, hub, job))
+        if job.command == effective.SIMULATED:
+            await hub.store.write(partial(_simulate_here, hub, job))
         elif outcome := await asyncio.to_thread(last_word, hub, job):
             rest = await asyncio.to_thread(_log_of, hub, job)
             await hub.store.write(partial(_finish, hub, job, outcome, rest))
@@ -60,16 +60,16 @@ class Lookout:
 def _unwatched(db: Reader) -> list[Job]:
     down = {node.name for node in nodes.read_all(db) if node.state == "down"}
     jobs = (job_table.get(db, row.id) for row in job_table.running(db) if row.node in down)
-    return [job for job in jobs if job.command in (*effective.SCRIPTS, effective.PRETENCE)]
+    return [job for job in jobs if job.command in (*effective.SCRIPTS, effective.SIMULATED)]
 
 
-def said(hub: Hub, job: Job) -> int:
+def said(hub: Parts, job: Job) -> int:
     with suppress(OSError):
         return messages.path_of(hub.home, job).stat().st_size
     return 0
 
 
-def _log_of(hub: Hub, job: Job) -> Update | None:
+def _log_of(hub: Parts, job: Job) -> Update | None:
     """It is in the base folder of the job's node, which this one may not see."""
     path = messages.log_folder(hub.home, job) / "job.out"
     with suppress(OSError):
@@ -78,19 +78,19 @@ def _log_of(hub: Hub, job: Job) -> Update | None:
     return None
 
 
-def _finish(hub: Hub, job: Job, outcome: Outcome, log: Update | None, tx: Tx) -> None:
+def _finish(hub: Parts, job: Job, outcome: Outcome, log: Update | None, tx: Tx) -> None:
     if log and lifecycle.current(tx, job):
         log.store(tx, job.id, job.attempt)
     lifecycle.begin(hub, tx, job, outcome.ended or tx.now, job.slurm_id)  # if that went unseen
     lifecycle.finish(hub, tx, job, outcome)
 
 
-def hear(hub: Hub, job: Job, tx: Tx) -> None:
+def hear(hub: Parts, job: Job, tx: Tx) -> None:
     if current := lifecycle.current(tx, job):
         hooks.job_has_news(hub, tx, current)
 
 
-def _pretend_here(hub: Hub, job: Job, tx: Tx) -> None:
+def _simulate_here(hub: Parts, job: Job, tx: Tx) -> None:
     if current := lifecycle.current(tx, job):
         lifecycle.hand_over(tx, current, hub.node.name)
         tx.signal(lifecycle.TOPIC)

@@ -9,26 +9,26 @@ from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.errors import Conflict, Invalid
-from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import advance, control, hooks, journal, queries, tries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import Run
-from tockwork_tasks.workflow.hosts import pool
-from tockwork_tasks.workflow.hosts.pool import Pool
+from tockwork_tasks.workflow.hosts import run_hosts
+from tockwork_tasks.workflow.hosts.run_hosts import RunHosts
 from tockwork_tasks.workflow.running import folders, site
 from tockwork_tasks.workflow.versions import Library, key_of
 
 
-def _up(hosts: Pool) -> set[str]:
+def _up(hosts: RunHosts) -> set[str]:
     return {name for name, node in hosts.nodes.items() if node.state == "up"}
 
 
 class Mover:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
 
     async def run(self) -> None:
@@ -38,7 +38,7 @@ class Mover:
         await hub.service(site.SiteFile).look()
         if not hub.store.database.is_sqlite:
             await self._root_carried_runs()
-        with hub.store.signals.watch(nodes.TOPIC, site.TOPIC, pool.TOPIC) as watch:
+        with hub.store.signals.watch(nodes.TOPIC, site.TOPIC, run_hosts.TOPIC) as watch:
             while True:
                 await watch.wait(LOOK_AGAIN if await self._look() else 3600)
 
@@ -55,7 +55,7 @@ class Mover:
     async def _look(self) -> bool:
         """Says whether any run had to leave its node."""
         hub = self._hub
-        hosts = await hub.store.read(partial(Pool, hub))
+        hosts = await hub.store.read(partial(RunHosts, hub))
         if not self._is_in_charge(hosts):
             return False
         due = [row for row in hosts.runs if row.stranded or self._cause(hosts, row)]
@@ -79,13 +79,13 @@ class Mover:
         return bool(due)
 
     def _resend(self, seen: RunRow, tx: Tx) -> None:
-        hosts = Pool(self._hub, tx)
+        hosts = RunHosts(self._hub, tx)
         row = next((row for row in hosts.runs if row.id == seen.id), None)
         if row and key_of(row) == key_of(seen):
             with advance.changing(self._hub, tx, row, in_steps=True) as run:
                 tries.leave_absent_hosts(run, _up(hosts))
 
-    def _is_in_charge(self, hosts: Pool) -> bool:
+    def _is_in_charge(self, hosts: RunHosts) -> bool:
         up = [node for node in hosts.nodes.values() if node.state == "up" and not node.transient]
         first = min(up, key=lambda node: (node.up_since, node.name), default=None)
         return first is not None and first.id == self._hub.node.id
@@ -93,7 +93,7 @@ class Mover:
     def _host_of(self, row: RunRow) -> str:
         return self._hub.node.name if self._hub.store.database.is_sqlite else str(row.node)
 
-    def _cause(self, hosts: Pool, row: RunRow) -> str | None:
+    def _cause(self, hosts: RunHosts, row: RunRow) -> str | None:
         """Why the run must leave its node."""
         name = self._host_of(row)
         if name not in hosts.nodes:
@@ -104,7 +104,7 @@ class Mover:
 
     def _act(self, seen: RunRow, to: NodeRow | str, tx: Tx) -> None:
         """`to` is a node, or why there is none. All that was seen before is checked again."""
-        hub, hosts = self._hub, Pool(self._hub, tx)
+        hub, hosts = self._hub, RunHosts(self._hub, tx)
         row = next((row for row in hosts.runs if row.id == seen.id), None)
         if row is None or row.epoch != seen.epoch or not self._is_in_charge(hosts):
             return
@@ -135,5 +135,5 @@ class Mover:
 
     def _tell(self, run: Run, kind: str, words: str) -> None:
         name = run.row.name
-        notice = inbox.Notice(f"workflow.{kind}", name, f"The workflow {name!r} {words}")
-        inbox.post(self._hub, run.tx, notice)
+        notice = Notice(f"workflow.{kind}", name, f"The workflow {name!r} {words}")
+        self._hub.inbox.post(run.tx, notice)

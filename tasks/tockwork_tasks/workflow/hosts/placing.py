@@ -10,41 +10,41 @@ from typing import NamedTuple
 
 from tockwork_server.errors import Conflict, Unavailable
 from tockwork_server.home import NO_ROOM
-from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
+from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.engine import control, queries
 from tockwork_tasks.workflow.engine.run import Run
-from tockwork_tasks.workflow.hosts import pool
-from tockwork_tasks.workflow.hosts.pool import Pool
+from tockwork_tasks.workflow.hosts import run_hosts
+from tockwork_tasks.workflow.hosts.run_hosts import RunHosts
 from tockwork_tasks.workflow.running import folders, site
 
 _ROOT = ("install", "symlink dirs", "localhost", "run")
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     node: NodeRow | None = None
     root: str | None = None
     refusal: str | None = None  # raised in the transaction, which may find that no node is needed
 
 
-async def find(hub: Hub, name: str, *, fresh: bool) -> Place:
+async def find(hub: Parts, name: str, *, fresh: bool) -> Placement:
     row, hosts, settings = await hub.store.read(
-        lambda db: (queries.find(db, name), Pool(hub, db), site.in_force(db))
+        lambda db: (queries.find(db, name), RunHosts(hub, db), site.in_force(db))
     )
     try:
         if row is None or row.state == "new" or fresh:
             root = _root(hub, site.value(settings, *_ROOT))
             with _passing_marker(root) as marker:
-                return Place(await _choose(hub, hosts, marker, hub.node.name), root)
+                return Placement(await _choose(hub, hosts, marker, hub.node.name), root)
         if row.is_live:
-            return Place()
+            return Placement()
         home = hub.node.name if hub.store.database.is_sqlite else row.node
-        return Place(await _choose(hub, hosts, str(folders.marker_of(row.folder)), home))
+        return Placement(await _choose(hub, hosts, str(folders.marker_of(row.folder)), home))
     except Conflict as error:
-        return Place(refusal=f"No node can run {name!r}. {error.message}")
+        return Placement(refusal=f"No node can run {name!r}. {error.message}")
 
 
-def settle(run: Run, place: Place) -> None:
+def settle(run: Run, place: Placement) -> None:
     """Give a run that is about to be played its node, and a new one its folder."""
     if place.refusal:
         raise Conflict(place.refusal)
@@ -55,10 +55,10 @@ def settle(run: Run, place: Place) -> None:
     if not run.hub.store.database.is_sqlite:
         if run.row.state == "new":
             run.tx.after_commit(partial(folders.mark, run.folder))
-        run.tx.signal(pool.TOPIC)
+        run.tx.signal(run_hosts.TOPIC)
 
 
-async def _choose(hub: Hub, hosts: Pool, marker: str, home: str | None) -> NodeRow:
+async def _choose(hub: Parts, hosts: RunHosts, marker: str, home: str | None) -> NodeRow:
     """With no hosts named, the node that took the call, unless it cannot."""
     everyone, caller = hosts.everyone, [hub.node.name]
     if not hosts.available and everyone != caller:
@@ -67,7 +67,7 @@ async def _choose(hub: Hub, hosts: Pool, marker: str, home: str | None) -> NodeR
     return hosts.choose(everyone, await hosts.ask(everyone, [marker]), marker, home)
 
 
-def _root(hub: Hub, setting: str | None) -> str | None:
+def _root(hub: Parts, setting: str | None) -> str | None:
     """A lone base folder may be moved, so its runs do not record where it is."""
     if not setting:
         return None if hub.store.database.is_sqlite else str(hub.home.root)

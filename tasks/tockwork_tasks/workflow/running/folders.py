@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from weakref import WeakValueDictionary
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
@@ -20,7 +20,7 @@ _OWN = ".tockwork"
 _filling: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
 
-async def prepare(hub: Hub, run: int, folder: Path, version: str) -> None:
+async def prepare(hub: Parts, run: int, folder: Path, version: str) -> None:
     """See that the folder has this version's files, or a later one's, and this node's shim."""
     filled = folder / _OWN / f"filled.{version}.{hub.node.id}"
     if filled.exists():

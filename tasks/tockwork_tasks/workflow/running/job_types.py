@@ -13,7 +13,7 @@ from tockwork_server.jobs.model import Outcome
 from tockwork_server.jobs.types import JobType
 from tockwork_server.runners import process
 from tockwork_tasks.workflow.engine import messages
-from tockwork_tasks.workflow.engine.effective import PRETENCE, SCRIPT, SYNTAX_ERROR
+from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED, SYNTAX_ERROR
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.running import folders
@@ -68,7 +68,7 @@ async def prepared_script(attempt: Attempt) -> AsyncIterator[Script]:
         yield Script(["bash", str(logs / "job")], env, folder, copy)
 
 
-async def _pretend(attempt: Attempt) -> Outcome:
+async def _simulate(attempt: Attempt) -> Outcome:
     args, clock = attempt.args, attempt.hub.clock
     end = (attempt.job.started or 0) + args["seconds"]
     while not attempt.stop.done() and (left := end - clock()) > 0:
@@ -89,5 +89,5 @@ JOB_TYPES = (
         internal=True,
         last_word=lookout.last_word,
     ),
-    JobType(PRETENCE, "A simulated or skipped task.", _pretend, holds_slot=False, internal=True),
+    JobType(SIMULATED, "A simulated or skipped task.", _simulate, holds_slot=False, internal=True),
 )

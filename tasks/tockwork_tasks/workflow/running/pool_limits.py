@@ -1,12 +1,12 @@
 """Gives the Hub's command pool the limits that global.cylc sets."""
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.runners.command_pool import Limits
 from tockwork_tasks.workflow.running import site
 
 
 class PoolLimits:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         hub.commands.read_limits = self._read
 

@@ -12,8 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid
-from tockwork_server.hub import Hub
-from tockwork_server.notices import inbox
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
 from tockwork_server.settings import stamp_of
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.reader.check import Checked
@@ -39,7 +39,7 @@ def in_force(db: Reader) -> Checked:
     return _checked(db.scalar(_IN_FORCE))
 
 
-async def read(hub: Hub) -> Checked:
+async def read(hub: Parts) -> Checked:
     """The settings, after a look at this node's file. The warnings name any file not taken."""
     await hub.service(SiteFile).look()
     site, rows = await hub.store.read(lambda db: (in_force(db), db.all(_ALL)))
@@ -59,7 +59,7 @@ def _checked(rendered: str | None) -> Checked:
 class SiteFile:
     """Keeps the database's copy of this base folder's file true."""
 
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._path = hub.home.root / SITE_FILE
         self._seen: object = "nothing yet"
@@ -138,7 +138,7 @@ class SiteFile:
         if words:
             message = "\n".join(words)
             tx.after_commit(partial(log.warning, "%s", message))
-            inbox.post(self._hub, tx, inbox.Notice(kind, f"{SITE_FILE} of {name}", message))
+            self._hub.inbox.post(tx, Notice(kind, f"{SITE_FILE} of {name}", message))
 
 
 def _is_same(row: Row | None, found: dict[str, Any] | None) -> bool:

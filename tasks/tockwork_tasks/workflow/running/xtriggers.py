@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tockwork_server.errors import Invalid
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.definition.names import SHORT_QUALIFIERS
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import queries
@@ -20,7 +20,7 @@ from tockwork_tasks.workflow.versions import Library, key_of
 Results = dict[str, Any]
 
 
-async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results | None:
+async def make_call(hub: Parts, row: RunRow, call: Mapping[str, Any]) -> Results | None:
     """Its results, or None if it is not yet met. Raises Invalid if it broke."""
     if call["function"] == WORKFLOW_STATE:
         return await _workflow_state(hub, call["kwargs"])
@@ -41,7 +41,7 @@ async def make_call(hub: Hub, row: RunRow, call: Mapping[str, Any]) -> Results |
     return dict(results) if met else None
 
 
-async def _workflow_state(hub: Hub, args: Mapping[str, Any]) -> Results | None:
+async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None:
     workflow, _, id = args["workflow_task_id"].partition("//")
     cycle, _, rest = id.partition("/")
     name, _, wanted = rest.partition(":")

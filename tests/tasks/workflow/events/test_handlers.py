@@ -113,7 +113,7 @@ async def test_a_handler_imports_from_cylc_pythonpath(start_hub, tmp_path, monke
     assert str(tmp_path) in (await flow.told())[0].split(":")
 
 
-async def test_pretended_tasks_run_no_handlers(live):
+async def test_simulateed_tasks_run_no_handlers(live):
     runtime = "[[a]]; [[[events]]]; succeeded handlers = tell"
     flow = await Eventful(live).begin(ALL, "a", runtime, play={"mode": "skip"})
     await flow.outcome()

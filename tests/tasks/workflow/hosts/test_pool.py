@@ -9,7 +9,7 @@ from tests.support.sites import run_hosts, write_site
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
 from tockwork_server.errors import Conflict
-from tockwork_tasks.workflow.hosts import survey
+from tockwork_tasks.workflow.hosts import probes
 from tockwork_tasks.workflow.running import folders
 
 PAUSED = {"paused": True}
@@ -192,8 +192,8 @@ async def test_it_waits_while_no_other_node_sees_its_folder(pair):
 
 async def test_a_node_that_does_not_answer_is_passed_over(pair, monkeypatch):
     alpha, beta = pair
-    monkeypatch.setattr(survey, "PATIENCE", 0.3)
-    monkeypatch.setattr(beta.hub.service(survey.Respondent), "_reply", lambda *_: None)
+    monkeypatch.setattr(probes, "PATIENCE", 0.3)
+    monkeypatch.setattr(beta.hub.service(probes.Respondent), "_reply", lambda *_: None)
     run_hosts(alpha, "available = beta")
     with pytest.raises(Conflict, match="'beta' did not answer"):
         await Workflow(alpha).start("a")

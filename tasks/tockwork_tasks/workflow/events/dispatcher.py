@@ -8,17 +8,17 @@ from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.background import cancel_all
-from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
+from tockwork_server.parts import Parts
 from tockwork_server.store.columns import storable
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.engine import journal, queries
 from tockwork_tasks.workflow.engine.rows import RunRow
-from tockwork_tasks.workflow.events import debts, mail
+from tockwork_tasks.workflow.events import mail, outbox
 from tockwork_tasks.workflow.events.handlers import run_handler
 from tockwork_tasks.workflow.running import site
-from tockwork_tasks.workflow.running.keeper import is_mine
+from tockwork_tasks.workflow.running.timers import is_mine
 
 log = logging.getLogger(__name__)
 
@@ -28,22 +28,22 @@ LONGEST_MAIL_PAUSE = 300
 Errand = tuple[RunRow, Sequence[Row]]  # one handler, or the events of one mail
 
 
-class Courier:
-    def __init__(self, hub: Hub) -> None:
+class Dispatcher:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._errands: dict[asyncio.Task[None], Row] = {}
 
     async def run(self) -> None:
         store = self._hub.store
         try:
-            with store.signals.watch(debts.TOPIC) as watch:
+            with store.signals.watch(outbox.TOPIC) as watch:
                 while True:
                     # Before the read, which would else still see the row of one that just ended.
                     self._errands = {k: row for k, row in self._errands.items() if not k.done()}
                     ready, pause = await store.read(partial(self._look, [*self._errands.values()]))
                     for run, rows in ready:
                         errand = asyncio.create_task(self._see_through(run, rows))
-                        errand.add_done_callback(lambda _: store.signals.wake([debts.TOPIC]))
+                        errand.add_done_callback(lambda _: store.signals.wake([outbox.TOPIC]))
                         self._errands[errand] = rows[0]
                     await watch.wait(pause)
         finally:
@@ -51,20 +51,20 @@ class Courier:
 
     def _look(self, busy: list[Row], db: Reader) -> tuple[list[Errand], float]:
         """What can begin, and the seconds until the next look. With nothing owed there is none."""
-        if not (debtors := debts.debtors(db)):
+        if not (waiting_runs := outbox.waiting_runs(db)):
             return [], math.inf
         size = max(site.value(site.in_force(db), "scheduler", "process pool size"), 1)
         is_own = partial(self._is_own, nodes.read_all(db))
         ready: list[Errand] = []
-        for run in debtors:
-            running = {row.id for row in busy if (row.run, row.kind) == (run.id, debts.HANDLER)}
-            free = _free_to_run(debts.due(db, run.id, debts.HANDLER))
+        for run in waiting_runs:
+            running = {row.id for row in busy if (row.run, row.kind) == (run.id, outbox.HANDLER)}
+            free = _free_to_run(outbox.due(db, run.id, outbox.HANDLER))
             waiting = [row for row in free if row.id not in running and is_own(run, row)]
             ready += [(run, [row]) for row in waiting[: max(size - len(running), 0)]]
-            is_mailing = any(row.run == run.id and row.kind != debts.HANDLER for row in busy)
+            is_mailing = any(row.run == run.id and row.kind != outbox.HANDLER for row in busy)
             if not is_mailing and (rows := _next_mail(db, run)) and is_own(run, rows[0]):
                 ready.append((run, rows))
-        return ready, min((debts.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
+        return ready, min((outbox.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
 
     def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Row) -> bool:
         """A node that is up finishes what it owes, so that a run's move repeats nothing."""
@@ -76,7 +76,7 @@ class Courier:
         return not hub.transient and hub.node.holds(known, "master")
 
     async def _see_through(self, run: RunRow, rows: Sequence[Row]) -> None:
-        attempt = self._handle if rows[0].kind == debts.HANDLER else self._mail
+        attempt = self._handle if rows[0].kind == outbox.HANDLER else self._mail
         try:
             fault, delay = await attempt(run, rows)
         except Exception:
@@ -118,7 +118,7 @@ def _free_to_run(rows: Sequence[Row]) -> Iterator[Row]:
 
 
 def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
-    first, digest = debts.first_mail(db, run.id), debts.due(db, run.id, debts.DIGEST)
+    first, digest = outbox.first_mail(db, run.id), outbox.due(db, run.id, outbox.DIGEST)
     if first and not (digest and digest[0].id < first.id):
         return [first] if first.due <= db.now else []
     return [
@@ -128,11 +128,11 @@ def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
 
 def _settle(rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx) -> None:
     first = rows[0]
-    tx.signal(debts.TOPIC, here=False)  # the next in order may be another node's
+    tx.signal(outbox.TOPIC, here=False)  # the next in order may be another node's
     if delay is None:
-        debts.clear(tx, rows)
+        outbox.clear(tx, rows)
     else:
-        debts.put_off(tx, rows, tx.now + delay)
+        outbox.put_off(tx, rows, tx.now + delay)
     if fault and queries.find_run(tx, first.run):
-        event = "handler failed" if first.kind == debts.HANDLER else "mail failed"
+        event = "handler failed" if first.kind == outbox.HANDLER else "mail failed"
         journal.note(tx, first.run, event, storable(fault), first.what["id"], first.what.get("job"))

@@ -8,7 +8,7 @@ from typing import Any
 
 from tockwork_server.background import cancel_all
 from tockwork_server.errors import Conflict, Invalid, Refusal, Unavailable
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.workflow.engine import advance, control, hooks, queries, triggers
@@ -20,14 +20,14 @@ from tockwork_tasks.workflow.versions import Library, key_of
 log = logging.getLogger(__name__)
 
 
-def is_mine(hub: Hub, row: Row | RunRow) -> bool:
+def is_mine(hub: Parts, row: Row | RunRow) -> bool:
     if hub.transient:
         return row.node_id == hub.node.id
     return row.node == hub.node.name or hub.store.database.is_sqlite
 
 
-class Keeper:
-    def __init__(self, hub: Hub) -> None:
+class RunTimers:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._is_mine = partial(is_mine, hub)
         self._chores: dict[Hashable, asyncio.Task[None]] = {}

@@ -8,7 +8,7 @@ from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine import effective
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
-from tockwork_tasks.workflow.events import debts, settings, templates, values
+from tockwork_tasks.workflow.events import outbox, settings, templates, values
 from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
 
 MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
@@ -16,7 +16,7 @@ MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interv
 _INTERVAL = ("scheduler", "mail", "task event batch interval")
 
 
-def write_down(run: Run) -> None:
+def for_events(run: Run) -> None:
     happened, run.happened = run.happened, []
     for what in happened:
         if what.task:
@@ -39,14 +39,14 @@ def _of_workflow(run: Run, what: Happening) -> None:
         return settings.of_workflow(run, "events", key) if key in EVENTS else None
 
     if run.row.mailed and what.event != "startup":
-        debts.hasten_digest(run.tx, run.row.id)
+        outbox.hasten_digest(run.tx, run.row.id)
     handlers, mails = _wanted(what.event, setting)
     if not (handlers or mails):
         return
     found = values.of_workflow_event(run, what)
     _owe_handlers(run, handlers, "%(event)s %(workflow)s %(message)s", found, {"id": None})
     if mails:
-        debts.add(run.tx, run.row, debts.MAIL, run.tx.now, _mail(run, what, {}))
+        outbox.add(run.tx, run.row, outbox.MAIL, run.tx.now, _mail(run, what, {}))
 
 
 def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
@@ -63,8 +63,8 @@ def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
         _owe_handlers(run, handlers, "%(event)s %(workflow)s %(id)s %(message)s", found, more)
     if mails:
         due = _turn_to_mail(run)
-        kind = debts.DIGEST if due > run.tx.now else debts.MAIL
-        debts.add(run.tx, run.row, kind, due, _mail(run, what, its.section("mail")) | about)
+        kind = outbox.DIGEST if due > run.tx.now else outbox.MAIL
+        outbox.add(run.tx, run.row, kind, due, _mail(run, what, its.section("mail")) | about)
 
 
 def _wanted(event: str, setting: Callable[[str], Any]) -> tuple[Sequence[str], bool]:
@@ -86,7 +86,7 @@ def _owe_handlers(
     for handler in handlers:
         command = handler if templates.names_in(handler) else f"{handler} {usual}"
         what = {"command": command, "values": _used(command, found), "env": _environment(run)}
-        debts.add(run.tx, run.row, debts.HANDLER, run.tx.now, what | more)
+        outbox.add(run.tx, run.row, outbox.HANDLER, run.tx.now, what | more)
 
 
 def _environment(run: Run) -> dict[str, str]:

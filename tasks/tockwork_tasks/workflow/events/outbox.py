@@ -15,7 +15,7 @@ HANDLER, MAIL, DIGEST = "handler", "mail", "digest"  # the last is mail that wai
 MOST_AT_A_TIME = 100
 
 _ADD = owed.insert()
-_DEBTORS = sa.select(runs).where(runs.c.id.in_(sa.select(owed.c.run)))
+_WAITING_RUNS = sa.select(runs).where(runs.c.id.in_(sa.select(owed.c.run)))
 _SUMMARY = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(
     owed.c.run == sa.bindparam("run")
 )
@@ -27,8 +27,8 @@ def add(tx: Tx, run: RunRow, kind: str, due: float, what: dict[str, Any]) -> Non
     tx.signal(TOPIC)
 
 
-def debtors(db: Reader) -> list[RunRow]:
-    return [RunRow(*row) for row in db.all(_DEBTORS)]
+def waiting_runs(db: Reader) -> list[RunRow]:
+    return [RunRow(*row) for row in db.all(_WAITING_RUNS)]
 
 
 def due(db: Reader, run: int, kind: str) -> Sequence[Row]:

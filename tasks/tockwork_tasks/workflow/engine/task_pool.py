@@ -11,7 +11,7 @@ from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
-MOST_TOLD = (
+FANOUT_STEP = (
     1000  # in one step: children of an output, first instances, or those past the runahead gate
 )
 
@@ -31,9 +31,9 @@ def _firsts(run: RunView, start: int, skipped: int) -> Iterator[tuple[int, Key]]
 
 
 def seed(run: Run, done: int = 0) -> None:
-    """Make the instances with which a run begins. `tell_more` does any beyond one step."""
+    """Make the instances with which a run begins. `continue_fanout` does any beyond one step."""
     firsts = _firsts(run, run.flow.cycling.initial, done)
-    keys = [key for _, key in islice(firsts, MOST_TOLD)]
+    keys = [key for _, key in islice(firsts, FANOUT_STEP)]
     if more := next(firsts, None):
         run.row.untold = [[more[0]], *(run.row.untold or ())]
     run.read_ahead(keys)
@@ -91,13 +91,13 @@ def complete(run: Run, task: TaskRow, output: str) -> None:
         return
     news = Output(task.point, task.name, output)
     children = run.flow.instances.children(news)
-    if run.in_steps and len(children) > MOST_TOLD:
+    if run.in_steps and len(children) > FANOUT_STEP:
         run.row.untold = [*(run.row.untold or ()), [*news, 0]]
         children = [child for child in children if not _can_wait(child)]
     _tell_all(run, children, news)
 
 
-def tell_more(run: Run) -> None:
+def continue_fanout(run: Run) -> None:
     """One step through what `seed` or `complete` has left, so that other writers get a turn."""
     if not run.row.untold:
         return
@@ -106,7 +106,7 @@ def tell_more(run: Run) -> None:
         run.row.untold = others or None
         seed(run, told)
         return
-    news, end = Output(*output), told + MOST_TOLD
+    news, end = Output(*output), told + FANOUT_STEP
     children = run.flow.children_in_order(news)
     run.row.untold = [[*news, end], *others] if end < len(children) else others or None
     _tell_all(run, list(filter(_can_wait, children[told:end])), news)
@@ -257,9 +257,9 @@ def _must_wait_a_step(run: Run, task: TaskRow) -> bool:
     if task.gate != Gate.RUNAHEAD:
         return False
     run.passed += 1
-    if run.passed > MOST_TOLD:
+    if run.passed > FANOUT_STEP:
         run.wake_at(run.tx.now)
-    return run.passed > MOST_TOLD
+    return run.passed > FANOUT_STEP
 
 
 def _is_ready(run: Run, task: TaskRow, instance: Instance, news: Output | None) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.hosts.ranking import Readings, ranking_of
 from tockwork_tasks.workflow.tables import questions
@@ -25,7 +25,7 @@ class Answer(NamedTuple):
 
 
 async def ask(
-    hub: Hub, names: Sequence[str], markers: list[str], ranking: str
+    hub: Parts, names: Sequence[str], markers: list[str], ranking: str
 ) -> dict[str, Answer]:
     """The answers that came in time, by node."""
     question = {"markers": markers, "ranking": ranking}
@@ -37,7 +37,7 @@ async def ask(
     return {name: Answer(*answer) for name, answer in answers.items() if answer}
 
 
-async def _ask_others(hub: Hub, names: list[str], question: dict[str, Any]) -> dict[str, Any]:
+async def _ask_others(hub: Parts, names: list[str], question: dict[str, Any]) -> dict[str, Any]:
     id = uuid.uuid4().hex
     own = questions.c.id == id
 
@@ -56,7 +56,7 @@ async def _ask_others(hub: Hub, names: list[str], question: dict[str, Any]) -> d
     return answers
 
 
-async def _answer(hub: Hub, question: dict[str, Any]) -> list[Any]:
+async def _answer(hub: Parts, question: dict[str, Any]) -> list[Any]:
     """Empty if a file system hangs."""
 
     def look() -> list[Any]:
@@ -70,7 +70,7 @@ async def _answer(hub: Hub, question: dict[str, Any]) -> list[Any]:
 
 
 class Respondent:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
 
     async def run(self) -> None:

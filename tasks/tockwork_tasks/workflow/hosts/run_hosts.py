@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from tockwork_server import nodes
 from tockwork_server.errors import Conflict
-from tockwork_server.hub import Hub
 from tockwork_server.nodes import NodeRow
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow.engine import queries
-from tockwork_tasks.workflow.hosts import survey
+from tockwork_tasks.workflow.hosts import probes
+from tockwork_tasks.workflow.hosts.probes import Answer
 from tockwork_tasks.workflow.hosts.ranking import ranking_of
-from tockwork_tasks.workflow.hosts.survey import Answer
 from tockwork_tasks.workflow.running import site
 
 TOPIC = "workflow.hosts"  # a run has been given to a node
@@ -26,10 +26,10 @@ def condemned_by_site(db: Reader) -> dict[str, str]:
     }
 
 
-class Pool:
+class RunHosts:
     """The nodes and the settings at one moment. A transient Hub is a pool of itself alone."""
 
-    def __init__(self, hub: Hub, db: Reader) -> None:
+    def __init__(self, hub: Parts, db: Reader) -> None:
         self._hub = hub
         self.nodes = {node.name: node for node in nodes.read_all(db)}
         self.runs = queries.live_runs(db)
@@ -68,7 +68,7 @@ class Pool:
 
     async def ask(self, names: Sequence[str], markers: list[str]) -> dict[str, Answer]:
         able = [name for name in names if not self.bar(name)]
-        return await survey.ask(self._hub, able, markers, self._ranking)
+        return await probes.ask(self._hub, able, markers, self._ranking)
 
     def choose(
         self, names: Sequence[str], answers: Mapping[str, Answer], marker: str, home: str | None
@@ -92,7 +92,7 @@ class Pool:
         if bar := self.bar(name):
             return bar
         if answer is None:
-            return f"did not answer within {survey.PATIENCE:g} s"
+            return f"did not answer within {probes.PATIENCE:g} s"
         faults = []
         if marker is not None and marker not in answer.sees:
             faults.append("does not see the run folder")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge, Unavailable
-from tockwork_server.hub import Hub
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
@@ -69,7 +69,7 @@ class Forecast:
 
 
 async def foresee(
-    hub: Hub, caller: Caller, document: dict[str, Any], vars: dict[str, Any]
+    hub: Parts, caller: Caller, document: dict[str, Any], vars: dict[str, Any]
 ) -> Forecast:
     inspection = await asyncio.to_thread(Inspection, hub, caller, document, vars)
     plan, faults = inspection.plan, inspection.faults
@@ -79,17 +79,17 @@ async def foresee(
     ahead = Ahead()
     sound = [step for step in plan.steps if step.number not in faulty]
     await ahead.prepare(Program(hub, caller, plan), sound)
-    rehearsal = _Rehearsal(Program(hub, caller, plan), ahead, Forecast(plan, faults), faulty)
-    while rehearsal.steps_left:
-        await hub.store.write(lambda tx: tx.rehearse(rehearsal.go_on))
-    return rehearsal.forecast
+    dry_run = _DryRun(Program(hub, caller, plan), ahead, Forecast(plan, faults), faulty)
+    while dry_run.steps_left:
+        await hub.store.write(lambda tx: tx.dry_run(dry_run.go_on))
+    return dry_run.forecast
 
 
 class _Full(Exception):
     """The transaction has made its share of the calls."""
 
 
-class _Rehearsal:
+class _DryRun:
     def __init__(
         self, program: Program, ahead: Ahead, forecast: Forecast, faulty: set[int]
     ) -> None:
@@ -189,7 +189,7 @@ class _Rehearsal:
 
     @staticmethod
     def _needs_a_run(step: Step) -> bool:
-        """Whether it uses results, which in a rehearsal are those of work that never began."""
+        """Whether it uses results, which in a dry run are those of work that never began."""
         return "${steps." in repr((step.args, step.for_each))
 
     def _note(self, step: Step, task: Task, results: list[dict[str, Any]]) -> str:
