@@ -4,7 +4,10 @@ from typing import Any, ClassVar
 
 
 class TockworkError(Exception):
-    """`field` names the argument at fault, and `hint` is the message's advice, where known."""
+    """`field` names the argument at fault, and `hint` is the message's advice, where known.
+
+    `data["code"]` says what is the case, and `actions` are calls that mend it.
+    """
 
     kind: ClassVar[str] = "internal"
     code: int = -32603
@@ -13,7 +16,8 @@ class TockworkError(Exception):
         self.field: str | None = data.get("field")
         self.hint: str | None = data.get("hint")
         self.message = message if (self.hint or "") in message else f"{message} {self.hint}"
-        self.data: dict[str, Any] = {"kind": self.kind, **data}
+        self.data: dict[str, Any] = {"kind": self.kind, "code": self.kind, "actions": [], **data}
+        self.actions: list[dict[str, Any]] = self.data["actions"]
         super().__init__(self.message)
 
     def as_json(self) -> dict[str, Any]:

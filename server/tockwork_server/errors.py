@@ -1,33 +1,49 @@
 """The errors that a caller may see. Any other exception is logged and reported as internal."""
 
 import difflib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, ClassVar
 
+from tockwork_server import advice
+from tockwork_server.advice import Action
+
 
 class Refusal(Exception):
-    """A call that changed nothing. The message says what is wrong and how to mend it."""
+    """A call that changed nothing. The message says what is wrong and how to mend it.
+
+    The `details` go in the error's `data`. Among them, `code` is a finer word than the kind.
+    """
 
     kind: ClassVar[str]
-    code: ClassVar[int]
+    code: ClassVar[int]  # JSON-RPC's
     status: ClassVar[int]
 
-    def __init__(self, message: str, *, field: str | None = None, **details: Any) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        field: str | None = None,
+        actions: Sequence[Action] = (),
+        **details: Any,
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.field = field
+        self.actions = actions
         self.details = details
 
     def within(self, place: str) -> "Refusal":
         """The same refusal, for a part of a larger input."""
         field = f"{place}.{self.field}" if self.field else place
-        return type(self)(f"{place}: {self.message}", field=field, **self.details)
+        message = f"{place}: {self.message}"
+        return type(self)(message, field=field, actions=self.actions, **self.details)
 
     def as_json(self) -> dict[str, Any]:
         """The JSON-RPC error object."""
-        data = {"kind": self.kind, **self.details}
+        actions = advice.as_json(self.actions)
+        data = {"kind": self.kind, "code": self.kind, "actions": actions, **self.details}
         if self.field is not None:
             data["field"] = self.field
         return {"code": self.code, "message": self.message, "data": data}
@@ -84,7 +100,7 @@ def in_field(field: str) -> Iterator[None]:
     try:
         yield
     except Invalid as error:
-        raise Invalid(error.message, field=field) from None
+        raise Invalid(error.message, field=field, actions=error.actions, **error.details) from None
 
 
 def quoted(text: object, limit: int = 80) -> str:

@@ -3,7 +3,7 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Broadcast(TypedDict):
@@ -17,22 +17,37 @@ class Broadcast(TypedDict):
     change: NotRequired[Literal["set", "cancelled", "expired"]]
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
 class BroadcastCancel(TypedDict):
     items: list[Broadcast]
     changed: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class BroadcastClear(TypedDict):
     items: list[Broadcast]
     changed: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class BroadcastExpire(TypedDict):
     items: list[Broadcast]
     changed: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class BroadcastHistory(TypedDict):
@@ -49,3 +64,4 @@ class BroadcastPut(TypedDict):
     items: list[Broadcast]
     changed: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]

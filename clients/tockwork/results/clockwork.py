@@ -3,7 +3,7 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Run(TypedDict):
@@ -21,6 +21,18 @@ class Run(TypedDict):
     note: str | None
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
 class ClockworkBackfill(TypedDict):
     items: list[Run]
     next: str | None
@@ -30,6 +42,7 @@ class ClockworkBackfill(TypedDict):
     now: str
     times: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class Schedule(TypedDict):
@@ -72,6 +85,7 @@ class ClockworkFire(Run):
     now: str
     times: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class ClockworkHistory(TypedDict):
@@ -105,11 +119,13 @@ class ClockworkPut(Schedule):
     changed: bool
     created: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class ClockworkResume(Schedule):
     changed: bool
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class ClockworkStatus(TypedDict):

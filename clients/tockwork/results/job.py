@@ -3,7 +3,7 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Job(TypedDict):
@@ -58,13 +58,27 @@ class JobLog(TypedDict):
     state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
 class JobSubmit(Job):
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class JobSubmitMany(TypedDict):
     ids: list[int]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class JobTypesItem(TypedDict):

@@ -3,7 +3,7 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class PlanRunStep(TypedDict):
@@ -55,12 +55,25 @@ class PlanCheckFault(TypedDict):
     message: str
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
 class PlanCheck(TypedDict):
     id: None
     state: Literal["succeeded", "failed"]
     steps: list[PlanCheckStep]
     faults: list[PlanCheckFault]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class StoredPlan(TypedDict):

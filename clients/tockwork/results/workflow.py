@@ -11,6 +11,18 @@ class WorkflowOwed(TypedDict):
     due: str
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
 class Workflow(TypedDict):
     name: str
     state: Literal["new", "running", "paused", "stalled", "stopped", "completed", "aborted"]
@@ -30,6 +42,7 @@ class Workflow(TypedDict):
     changed: NotRequired[bool]
     created: NotRequired[bool]
     warnings: NotRequired[list[str]]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowEventsItem(TypedDict):
@@ -64,11 +77,13 @@ class WorkflowHistory(TypedDict):
 class WorkflowHold(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowKill(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowList(TypedDict):
@@ -83,11 +98,13 @@ class WorkflowMessage(TypedDict):
 class WorkflowRelease(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowRemove(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowRuntimeSettings(TypedDict):
@@ -103,6 +120,7 @@ class WorkflowRuntime(TypedDict):
 class WorkflowSet(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowSourceFile(TypedDict):
@@ -162,10 +180,12 @@ class WorkflowTasks(TypedDict):
 class WorkflowTrigger(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowValidate(TypedDict):
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowWhy(TypedDict):

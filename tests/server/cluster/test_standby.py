@@ -42,7 +42,8 @@ async def test_a_standby_answers_reads_and_waits_and_refuses_writes(start_hub, d
     assert not await standby.hub.store.read(standby.hub.node.fires)
 
     code, body = await standby.post("/task", {"task": "job.submit", "args": {"command": "noop"}})
-    assert (code, body["error"]["data"]) == (503, {"kind": "read_only", "firing_node": name})
+    data = body["error"]["data"]
+    assert (code, data["kind"], data["firing_node"]) == (503, "read_only", name)
     assert first.url in body["error"]["message"]
 
     id = await first.shell(f"echo hello; {gate.wait}")

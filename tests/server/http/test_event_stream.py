@@ -138,4 +138,5 @@ async def test_a_bad_parameter_is_named(live):
         ("?kind=a", "kind"),
     ]:
         async with listen(live, query) as response:
-            assert (await response.json())["error"]["data"] == {"kind": "invalid", "field": field}
+            data = (await response.json())["error"]["data"]
+            assert data == {"kind": "invalid", "code": "invalid", "actions": [], "field": field}
