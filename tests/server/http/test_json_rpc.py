@@ -135,7 +135,7 @@ async def test_an_exceptions_text_goes_to_the_log_and_not_to_the_caller(live, ca
     assert failed["error"] == {
         "code": -32603,
         "message": "The Hub hit an internal error. Its log has the details.",
-        "data": {"kind": "internal"},
+        "data": {"kind": "internal", "code": "internal", "actions": []},
     }
     assert "secret in" in caplog.text
 
@@ -147,7 +147,7 @@ async def test_errors_name_their_kind_their_field_and_the_nearest_name(live):
     assert await error("job.submit", {"comand": "noop"}) == {
         "code": -32602,
         "message": "Unknown argument 'comand'. Did you mean 'command'?",
-        "data": {"kind": "invalid", "field": "comand"},
+        "data": {"kind": "invalid", "code": "invalid", "actions": [], "field": "comand"},
     }
     assert (await error("job.lst"))["message"] == "Method not found. Did you mean 'job.list'?"
     assert "at most 1 arguments" in (await error("job.get", [1, 2]))["message"]
