@@ -160,7 +160,16 @@ WorkflowTasksItem = TypedDict(
         "submits": int,
         "job": int | None,
         "waits_for": Literal[
-            "runahead", "prerequisites", "clock", "triggers", "retry", "release", "queue", None
+            "runahead",
+            "prerequisites",
+            "clock",
+            "triggers",
+            "retry",
+            "release",
+            "last_job",
+            "handlers",
+            "queue",
+            None,
         ],
         "incomplete": bool,
         "queue": str,

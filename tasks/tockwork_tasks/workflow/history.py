@@ -15,7 +15,7 @@ from tockwork_server.times import iso
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.events import outbox
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
@@ -88,7 +88,7 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """Old runs go whole. A live one loses its old events, and the cycles that it has left behind."""
     old = tx.first(sa.select(runs).where(~runs.c.current, runs.c.ended < before).limit(1))
-    if old and not RunRow(*old).count(Gate.JOB):
+    if old and not queries.has_jobs(tx, RunRow(*old)):
         delete_run(hub, tx, RunRow(*old))
         return True
     for row in queries.live_runs(tx):
@@ -115,6 +115,7 @@ def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> 
     key = (tasks.c.point, tasks.c.name)
     old = sa.select(*key).where(tasks.c.run == row.id, tasks.c.point < horizon)
     old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
+    old = old.where(sa.func.coalesce(tasks.c.job, 0).not_in(queries.unfinished_jobs(tx, row.id)))
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
     delete = tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))

@@ -30,7 +30,7 @@ async def test_each_child_runs_once_and_no_step_makes_more_than_its_share(
     assert max(map(len, added)) == 2
 
 
-async def test_the_next_cycle_does_not_overtake_untold_children(live):
+async def test_the_next_cycle_does_not_overtake_a_pending_fanout(live):
     limit = cycles(3, "runahead limit = P0")
     flow = await Workflow(live).start({"P1": "a => b<n>"}, "", limit, SEVEN, play=SKIP)
     assert await flow.outcome() == "completed"

@@ -10,28 +10,33 @@ from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import broadcasts, journal, queries, task_pool, tries, why
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
-from tockwork_tasks.workflow.events import enqueue, timeouts
+from tockwork_tasks.workflow.events import enqueue, handler_wait, timeouts
 
 MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
 
-_HOPEFUL = (Gate.JOB, Gate.QUEUE, Gate.RELEASE, Gate.RETRY, Gate.CLOCK, Gate.TRIGGERS)
+# A run with an instance at one of these gates has not stalled.
+_HOPEFUL = set(Gate) - {Gate.RUNAHEAD, Gate.PREREQUISITES, Gate.INCOMPLETE}
 
 
 @contextmanager
 def changing(hub: Parts, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iterator[Run]:
-    """Every change to a run is made inside this. Unless `in_steps`, it meets no untold children."""
+    """Every change to a run is made inside this.
+
+    It first finishes any pending fan-out, so that a command sees every child. With `in_steps` it
+    leaves that to the run's timer, and may add to it.
+    """
     run = Run(hub, tx, row)
     run.in_steps = in_steps
-    if row.untold and not in_steps:
-        while row.untold:
+    if row.pending_fanout and not in_steps:
+        while row.pending_fanout:
             task_pool.continue_fanout(run)
             task_pool.settle(run)
         run.flush()
     yield run
     advance(run)
     _time_out(run)
-    if row.untold and row.is_live:
+    if row.pending_fanout and row.is_live:
         run.wake_at(tx.now)
     close(run)
 
@@ -39,6 +44,8 @@ def changing(hub: Parts, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iter
 def advance(run: Run) -> None:
     if REACH in run.row.tally:
         run.flush()  # an instance that has just left no longer stretches the runahead limit
+    if run.row.count(Gate.LAST_JOB):
+        _follow_last_jobs(run)
     for _ in range(MOST_ROUNDS):
         task_pool.settle(run)
         run.flush()
@@ -73,6 +80,20 @@ def room_in(run: Run, queue: str) -> int | None:
     return limit - run.row.tally.get(Gate.JOB, {}).get(queue, 0) if limit else None
 
 
+def _follow_last_jobs(run: Run) -> None:
+    """Move on the instances whose previous job has ended. A triggered one starts even if paused."""
+    row = run.row
+    for task in run.at_gate(Gate.LAST_JOB):
+        if task.gate != Gate.LAST_JOB or task_pool.has_job(run, task):
+            continue
+        room = room_in(run, task.queue)
+        if task.forced and row.is_live and not row.stopping and (room is None or room > 0):
+            tries.submit(run, [task])
+            run.flush()
+        else:
+            run.agenda.append((task, None))
+
+
 def _release(run: Run) -> bool:
     """Move the runahead limit with the oldest active point, and let through what it now allows."""
     row = run.row
@@ -80,14 +101,14 @@ def _release(run: Run) -> bool:
         return False
     run.pool_changed = False
     base = queries.oldest_active_point(run.tx, row.id)
-    # An untold child may belong to an older point than any in the pool.
-    if base is not None and not row.untold and (base != row.base or row.runahead is None):
+    # A pending fan-out may yet make an instance at an older point than any in the pool.
+    if base is not None and not row.pending_fanout and (base != row.base or row.runahead is None):
         _move_base(run, base)
     was, limit = run.released_to, run.limit
     run.released_to = limit
     if limit == was or run.passed > task_pool.FANOUT_STEP:
         return False
-    released = _releasable(run, task_pool.FANOUT_STEP + 1)  # one too many calls for the next step
+    released = _releasable(run, task_pool.FANOUT_STEP + 1)  # the extra one causes another step
     run.agenda.extend((task, None) for task in released)
     return bool(released)
 
@@ -117,7 +138,8 @@ def _submit(run: Run) -> bool:
         if (count := min(waiting, MOST_SUBMITTED, waiting if room is None else room)) > 0:
             ready += run.adopt(queries.front(run.tx, row.id, queue, count))
     if ready:
-        tries.submit(run, ready)
+        enqueue.for_events(run)
+        tries.submit(run, handler_wait.hold_back(run, ready))
     return bool(ready)
 
 
@@ -133,13 +155,14 @@ def _time_out(run: Run) -> None:
 
 
 def _judge(run: Run) -> None:
+    """Set the run's state, once nothing more can be released or submitted."""
     row = run.row
     if row.stopping:
-        if not row.count(Gate.JOB):
+        if not queries.has_jobs(run.tx, row):
             end(run, "stopped", "It was stopped, and its jobs have ended.")
     elif row.state not in ("running", "stalled"):
         return
-    elif row.count(*_HOPEFUL) or row.untold:
+    elif row.count(*_HOPEFUL) or row.pending_fanout:
         row.state, row.reason = "running", None
     elif _releasable(run, 1):
         row.state, row.reason = "running", None

@@ -33,7 +33,9 @@ def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
 
 def replace_run(hub: Parts, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
     """Close a run's record, and give the new run that follows it."""
-    if (old.state == "running" and not old.is_in_grace) or (old.is_live and old.count(Gate.JOB)):
+    if (old.state == "running" and not old.is_in_grace) or (
+        old.is_live and queries.has_jobs(tx, old)
+    ):
         raise Conflict(
             f"Run {old.number} of {old.name!r} is under way. Stop it with workflow.stop first."
         )
@@ -88,7 +90,7 @@ def adopt(run: Run) -> None:
     """A transient Hub takes up a run that it plays, with the jobs that an earlier Hub left."""
     take_over(run, run.hub.node)
     tries.take_back(run, "a restart")
-    run.hub.executor.adopt(run.tx, [task.job for task in run.at_gate(Gate.JOB) if task.job])
+    run.hub.executor.adopt(run.tx, run.unfinished_jobs())
     run.row.behind = True
     run.wake_at(run.tx.now)
 
@@ -110,7 +112,7 @@ def stop(run: Run, mode: str, by: str) -> None:
     tries.take_back(run, by)
     task_pool.settle(run)
     run.flush()
-    if mode == "now" or not run.row.count(Gate.JOB):
+    if mode == "now" or not queries.has_jobs(run.tx, run.row):
         advance.end(run, "stopped", f"Stopped by {by}.")
         return
     if mode == "kill":
@@ -120,7 +122,7 @@ def stop(run: Run, mode: str, by: str) -> None:
 
 
 def kill_jobs(run: Run, by: str) -> None:
-    run.cancels += [(task.job, by) for task in run.at_gate(Gate.JOB) if task.job]
+    run.cancels += [(job, by) for job in run.unfinished_jobs()]
 
 
 def stop_after(run: Run, point: int, by: str) -> None:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam as param
 
 from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.jobs.model import FINAL_STATES
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
 from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow, TaskRow
@@ -44,6 +45,8 @@ _FRONT = (
 )
 _DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
 _OF_JOB = sa.select(runs, tasks).where(tasks.c.job == param("job"), runs.c.id == tasks.c.run)
+_IS_UNFINISHED = jobs.c.state.not_in([sa.literal(state) for state in FINAL_STATES])
+_UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFINISHED)
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
     tasks.c.run == param("run"), tasks.c.gate.is_not(None)
 )
@@ -142,6 +145,20 @@ def not_yet_started(db: Reader, run: int) -> Sequence[Row]:
     return db.all(query, {"run": run, "gate": Gate.JOB})
 
 
+def is_unfinished(db: Reader, job: int) -> bool:
+    return db.first(_UNFINISHED_JOB, {"job": job}) is not None
+
+
+def unfinished_jobs(db: Reader, run: int) -> list[int]:
+    """Also those of instances that were set or removed while their jobs ran."""
+    query = sa.select(jobs.c.id).where(tasks.c.run == run, jobs.c.id == tasks.c.job, _IS_UNFINISHED)
+    return list(db.scalars(query))
+
+
+def has_jobs(db: Reader, row: RunRow) -> bool:
+    return bool(row.count(Gate.JOB) or unfinished_jobs(db, row.id))
+
+
 def of_job(db: Reader, job: int) -> tuple[RunRow, Sequence[Any]] | None:
     row = db.first(_OF_JOB, {"job": job})
     split = len(runs.c)
@@ -151,6 +168,12 @@ def of_job(db: Reader, job: int) -> tuple[RunRow, Sequence[Any]] | None:
 def oldest_active_point(db: Reader, run: int) -> int | None:
     point: int | None = db.scalar(_OLDEST, {"run": run})
     return point
+
+
+def make_due(tx: Tx, run: int, gate: Gate, due_by: float) -> bool:
+    """Bring forward to now the instances at a gate that are due by a time. False if none is."""
+    chosen = (tasks.c.run == run, tasks.c.gate == gate, tasks.c.due <= due_by)
+    return bool(tx.run(tasks.update().where(*chosen).values(due=tx.now)))
 
 
 def next_due(db: Reader, run: int) -> float | None:

@@ -16,7 +16,7 @@ ENDED = ("stopped", "completed", "aborted")
 
 
 class Gate(StrEnum):
-    """Where an instance stands while it is in the pool. It passes the first seven in this order."""
+    """Where an instance stands while it is in the pool. It passes them in this order, up to JOB."""
 
     RUNAHEAD = "runahead"
     PREREQUISITES = "prerequisites"
@@ -24,9 +24,26 @@ class Gate(StrEnum):
     CLOCK = "clock"
     RETRY = "retry"
     RELEASE = "release"
+    LAST_JOB = "last_job"  # the job of its previous submission has not ended
+    HANDLERS = "handlers"  # those of the events that it follows
     QUEUE = "queue"
     JOB = "job"
-    INCOMPLETE = "incomplete"
+    INCOMPLETE = "incomplete"  # it has ended without a required output
+
+
+class SeedStep(NamedTuple):
+    """A new run has yet to make the first instances of some of its tasks."""
+
+    tasks_done: int
+
+
+class OutputStep(NamedTuple):
+    """An output has yet to reach some of the instances that wait for it."""
+
+    point: int
+    task: str
+    output: str
+    children_done: int
 
 
 @dataclass(slots=True)
@@ -53,23 +70,30 @@ class RunRow:
     stop_task: str | None = None  # the instance whose end stops it
     hold_after: int | None = None
     base: int | None = None  # the oldest active point, or the last one that was
-    runahead: int | None = None  # the last point that may run, before future offsets
+    runahead: int | None = None  # the last point that may run, not counting future triggers
     # The record of earlier points is gone, so the graph makes none there.
     horizon: int | None = None
     oldest_broadcast: int | None = None  # its point; None if the run has no broadcast
-    # How many in the pool are at each gate, in each queue; and how far ahead they look.
+    # Counts of the pool's instances by gate and then queue, and under REACH by their `reach`.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)
     # Each timeout's start and length. One that has run out has no start.
     timers: dict[str, list[Any]] | None = None
     task_events: dict[str, Any] | None = None  # the site's defaults, as of the last play or reload
     mailed: list[Any] | None = None  # when the interval for task mail ends, and its count so far
-    # Outputs with very many children, each with the count of those that have been told of it.
-    # A count alone is of the tasks that a new run has looked through for its first instances.
-    untold: list[list[Any]] | None = None
+    # Work on too many instances for one transaction, which goes on in the next.
+    pending_fanout: list[SeedStep | OutputStep] | None = None
     due: float | None = None  # when its node must look at it next
-    behind: bool = False  # its jobs may have news that its tasks lack
+    behind: bool = False  # its jobs may have started or ended without its instances showing it
     started: float | None = None
     ended: float | None = None
+    handlers_until: float | None = None  # after this, no instance waits for an event's handlers
+
+    def __post_init__(self) -> None:
+        if self.pending_fanout:  # the store gives each step as a plain list
+            self.pending_fanout = [
+                SeedStep._make(step) if len(step) == 1 else OutputStep._make(step)
+                for step in self.pending_fanout
+            ]
 
     @property
     def is_live(self) -> bool:
@@ -119,15 +143,15 @@ class TaskRow:
     gate: str | None = None  # None outside the pool
     turn: float | None = None  # when it joined its queue
     spawned: bool = False  # the graph has made it, and will not again
-    followed: bool = False  # the task's next instance has been made, if that is parentless
+    followed: bool = False  # its task's next instance, if that has no parents, has been made
     held: bool = False
     forced: bool = False  # triggered by hand, so only its queue can keep it waiting
-    late: bool = False  # that event has been raised
+    late: bool = False  # its `late` event has been raised
     reach: int = 0  # how far beyond its own point its prerequisites lie
     outputs: list[str] | None = None
-    progress: dict[str, int] | None = None  # as readiness.py keeps it
+    progress: dict[str, int] | None = None  # how far its prerequisites are met: see readiness.py
     granted: list[list[Any]] | None = None  # outputs that count as done, for this instance alone
-    missed: list[list[Any]] | None = None  # those from before its removal, which do not count
+    missed: list[list[Any]] | None = None  # outputs from before its removal, which do not count
     # The variables that each trigger gave, or None for one that was asked for and is not yet met.
     triggers: dict[str, dict[str, str] | None] | None = None
     submits: int = 0
@@ -136,8 +160,8 @@ class TaskRow:
     resubmitted: int = 0  # and how many submission retry delays
     retry_at: float | None = None
     due: float | None = None  # when a clock next matters to it
-    job: int | None = None
-    heard: int = 0  # how many bytes of its job's messages were taken in
+    job: int | None = None  # of its latest submission, which may outlast its time at Gate.JOB
+    heard: int = 0  # how many bytes of its job's message file have been read
     error: str | None = None
     started: float | None = None
     ended: float | None = None

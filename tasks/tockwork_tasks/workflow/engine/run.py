@@ -107,11 +107,12 @@ class Run(RunView):
         self.agenda: deque[tuple[TaskRow, Output | None]] = deque()
         self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
         self.happened: list[Happening] = []
+        self.enqueued = 0  # how many of those events have had their handlers and mail written down
         self.pool_changed = False  # an instance joined or left since the base point was found
         self.released_to = self.limit  # no instance up to here waits at the runahead gate
-        self.passed = 0  # instances that have come to pass the runahead gate
+        self.passed = 0  # how many instances have tried to pass the runahead gate
         self.changed = False
-        self.in_steps = False  # it may leave an output's children for the run's timer to tell
+        self.in_steps = False  # a large fan-out may be left for the run's timer to finish
         self._stored_row = _run_values(row)
 
     def ensure(self, point: int, name: str) -> TaskRow:
@@ -129,13 +130,17 @@ class Run(RunView):
         self.flush()
         return super().at_gate(gate)
 
+    def unfinished_jobs(self) -> list[int]:
+        self.flush()
+        return queries.unfinished_jobs(self.tx, self.row.id)
+
     def wake_at(self, moment: float | None) -> None:
         if moment is not None and (self.row.due is None or moment < self.row.due):
             self.row.due = moment
             self.tx.signal(TIMERS)
 
     def flush(self) -> None:
-        """Write the instances, and keep the tally true."""
+        """Write the changed instances, and update the run's counts of them."""
         added, changed = [], []
         moves: Counter[tuple[str, str]] = Counter()
         for key, task in self._tasks.items():

@@ -29,7 +29,7 @@ _IMPLIED = {
 
 
 def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
-    """Those that wait for others among them keep their order, and wait for nothing else."""
+    """Run instances now. One whose parent is among them waits for it, and for nothing else."""
     group = {(task.point, task.name) for task in tasks}
     queued = {task.id for task in tasks if task.gate == Gate.QUEUE}
     starters, triggered, under_way = [], [], []
@@ -42,7 +42,9 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         if is_starter and task.gate == Gate.JOB:
             under_way.append(task)
             continue
-        if not (is_starter and task.gate):
+        if is_starter and task.gate:
+            kill(run, [task], by)
+        else:
             _forget(run, task, by)
         _grant(run, task, outside, _labels(run, task))
         task.held = False
@@ -91,13 +93,13 @@ def release_all(run: Run, by: str) -> list[TaskRow]:
 
 
 def kill(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
-    busy = [task for task in tasks if task.gate == Gate.JOB]
+    busy = [task for task in tasks if task_pool.has_job(run, task)]
     run.cancels += [(task.job, by) for task in busy if task.job]
     return busy
 
 
 def remove(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
-    """A parent's output may make one again, which then needs its other parents' outputs anew."""
+    """A parent's next output makes a removed instance again. It then needs all parents anew."""
     removed = [task for task in tasks if task.spawned]
     for task in removed:
         _forget(run, task, by)
@@ -162,7 +164,8 @@ def _start(run: Run, tasks: Sequence[TaskRow], queued: set[str]) -> None:
         task_pool.enter(run, task)
         task.held, task.forced = False, True
         room = rooms.setdefault(task.queue, advance.room_in(run, task.queue))
-        if room is None or room > 0 or task.id in queued:
+        fits = room is None or room > 0 or task.id in queued
+        if fits and not task_pool.has_job(run, task):
             rooms[task.queue] = room and room - 1
             now.append(task)
     tries.submit(run, now)
@@ -170,8 +173,7 @@ def _start(run: Run, tasks: Sequence[TaskRow], queued: set[str]) -> None:
 
 def _forget(run: Run, task: TaskRow, by: str) -> None:
     """Make it as if the instance had never been made, but for its count of submissions."""
-    if task.gate == Gate.JOB and task.job:
-        run.cancels.append((task.job, by))
+    kill(run, [task], by)
     if task.name in run.flow.tasks:
         outputs = [Output(task.point, task.name, output) for output in task.outputs or ()]
         children = [child for each in outputs for child in run.flow.instances.children(each)]
@@ -188,7 +190,7 @@ def _forget(run: Run, task: TaskRow, by: str) -> None:
 
 
 def _heard_so_far(run: Run, task: TaskRow) -> list[list[Any]] | None:
-    """But for absolute outputs, as of `install[^]`, which count for good."""
+    """Its parents' completed outputs, less absolute ones like `install[^]`, which always count."""
     if not run.flow.instances.exists(task.name, task.point):
         return None
     parents = run.flow.instance(task.name, task.point).parents
@@ -197,7 +199,7 @@ def _heard_so_far(run: Run, task: TaskRow) -> list[list[Any]] | None:
 
 
 def _lose_parent(run: Run, task: TaskRow) -> None:
-    """An instance that only a forgotten output had made is unmade."""
+    """Take an instance out of the pool if only the forgotten output had put it there."""
     instance = run.flow.instance(task.name, task.point)
     parents = leaves(task_pool.prerequisites(run, task))
     if instance.parentless or task.submits or any(map(task_pool.done_for(run, task), parents)):
@@ -218,7 +220,7 @@ def _labels(run: Run, task: TaskRow) -> tuple[str, ...]:
 
 
 def _outputs(run: Run, task: TaskRow, given: Sequence[str]) -> list[str]:
-    """By their long names, with an ending last."""
+    """The outputs to set, by their long names. One that ends the instance comes last."""
     defined = effective.outputs_of(run, task)
     known = {message: name for name, message in defined.messages.items()}
     known |= {name: name for name in (*names.STANDARD_OUTPUTS, *defined.messages)}
@@ -231,6 +233,8 @@ def _outputs(run: Run, task: TaskRow, given: Sequence[str]) -> list[str]:
             )
             ending = names.FAILED if must_fail else names.SUCCEEDED
             found += [*defined.required(ending), ending]
+        elif text == "skip":
+            found += effective.skipped_outputs(run, task)
         elif text in known:
             found.append(known[text])
         else:

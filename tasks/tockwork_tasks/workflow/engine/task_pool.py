@@ -5,19 +5,19 @@ from itertools import islice
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
 from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
-from tockwork_tasks.workflow.engine import effective, journal, triggers
+from tockwork_tasks.workflow.engine import effective, journal, queries, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
-from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
+from tockwork_tasks.workflow.engine.rows import Gate, OutputStep, SeedStep, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
-FANOUT_STEP = (
-    1000  # in one step: children of an output, first instances, or those past the runahead gate
-)
+# The most that one transaction takes on: of an output's children, of a new run's first instances,
+# or of the instances that a new runahead limit lets through.
+FANOUT_STEP = 1000
 
 
 def first_parentless(run: RunView, start: int) -> list[Key]:
-    """Of each task, from a point on."""
+    """Each task's first instance without parents, from a point on."""
     keys = [key for _, key in _firsts(run, start, 0)]
     run.read_ahead(keys)
     return keys
@@ -35,7 +35,7 @@ def seed(run: Run, done: int = 0) -> None:
     firsts = _firsts(run, run.flow.cycling.initial, done)
     keys = [key for _, key in islice(firsts, FANOUT_STEP)]
     if more := next(firsts, None):
-        run.row.untold = [[more[0]], *(run.row.untold or ())]
+        run.row.pending_fanout = [SeedStep(more[0]), *(run.row.pending_fanout or ())]
     run.read_ahead(keys)
     for point, name in keys:
         _spawn_parentless(run, point, name)
@@ -92,24 +92,25 @@ def complete(run: Run, task: TaskRow, output: str) -> None:
     news = Output(task.point, task.name, output)
     children = run.flow.instances.children(news)
     if run.in_steps and len(children) > FANOUT_STEP:
-        run.row.untold = [*(run.row.untold or ()), [*news, 0]]
+        run.row.pending_fanout = [*(run.row.pending_fanout or ()), OutputStep(*news, 0)]
         children = [child for child in children if not _can_wait(child)]
     _tell_all(run, children, news)
 
 
 def continue_fanout(run: Run) -> None:
     """One step through what `seed` or `complete` has left, so that other writers get a turn."""
-    if not run.row.untold:
+    if not run.row.pending_fanout:
         return
-    (*output, told), *others = run.row.untold
-    if not output:
-        run.row.untold = others or None
-        seed(run, told)
+    step, *others = run.row.pending_fanout
+    run.row.pending_fanout = others or None
+    if isinstance(step, SeedStep):
+        seed(run, step.tasks_done)
         return
-    news, end = Output(*output), told + FANOUT_STEP
+    news, end = Output(step.point, step.task, step.output), step.children_done + FANOUT_STEP
     children = run.flow.children_in_order(news)
-    run.row.untold = [[*news, end], *others] if end < len(children) else others or None
-    _tell_all(run, list(filter(_can_wait, children[told:end])), news)
+    if end < len(children):
+        run.row.pending_fanout = [step._replace(children_done=end), *others]
+    _tell_all(run, list(filter(_can_wait, children[step.children_done : end])), news)
 
 
 def _can_wait(child: Child) -> bool:
@@ -148,8 +149,10 @@ def leave_if_complete(run: Run, task: TaskRow) -> None:
 
 
 def leave(run: Run, task: TaskRow, why: str) -> None:
-    """Take an instance out of the pool before its time."""
+    """Take an instance out of the pool before its time. As in Cylc, a running job goes on."""
     withdraw(run, task)
+    if task.state == "submitted" and task.job:
+        run.cancels.append((task.job, f"the removal of {task.id}"))
     if task.gate != Gate.INCOMPLETE:
         task.state, task.ended = "removed", run.tx.now
     task.gate, task.held = None, False
@@ -157,7 +160,7 @@ def leave(run: Run, task: TaskRow, why: str) -> None:
 
 
 def withdraw(run: Run, task: TaskRow) -> None:
-    """End all of an instance's waiting."""
+    """Cancel the triggers and timers that an instance waits for, and make its successor."""
     triggers.cancel(run, task)
     task.due = task.retry_at = task.progress = None
     task.forced = False
@@ -179,6 +182,13 @@ def done_for(run: RunView, task: TaskRow) -> Callable[[Output], bool]:
     if not (granted or missed):
         return run.has
     return lambda output: output in granted or (output not in missed and run.has(output))
+
+
+def has_job(run: RunView, task: TaskRow) -> bool:
+    """Whether its latest job has yet to end, also if the instance was ended or removed first."""
+    if task.gate == Gate.JOB:
+        return True
+    return task.job is not None and queries.is_unfinished(run.db, task.job)
 
 
 def prerequisites(run: RunView, task: TaskRow) -> Condition[Output]:
@@ -222,8 +232,9 @@ def _tell(run: Run, task: TaskRow, child: Child, news: Output) -> None:
 
 def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | None]:
     """Where a waiting instance must stand, and when a clock will change that."""
+    last_gate = Gate.LAST_JOB if has_job(run, task) else Gate.QUEUE
     if task.forced:
-        return Gate.QUEUE, None
+        return last_gate, None
     if _is_too_far_ahead(run, task) or _must_wait_a_step(run, task):
         task.progress = None
         return Gate.RUNAHEAD, None
@@ -243,7 +254,7 @@ def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | N
         (Gate.RETRY, retry_at),
         (Gate.RELEASE, task.held),
     )
-    return next((gate for gate, stops in barriers if stops), Gate.QUEUE), due
+    return next((gate for gate, stops in barriers if stops), last_gate), due
 
 
 def _is_too_far_ahead(run: Run, task: TaskRow) -> bool:

@@ -77,6 +77,9 @@ def of_task(run: RunView, point: int, name: str) -> Why:
     if task and task.state != "waiting":
         how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
         again = f"To run it, call {_call(run, 'trigger', task)}."
+        if task_pool.has_job(run, task):
+            how += f", but its job {task.job} still runs"
+            again = f"To end that, call {_call(run, 'kill', task)}. {again}"
         return Why(f"{task.id} {how}. {task.error or ''}".strip(), again)
     if run.row.state == "new":
         return of_workflow(run)
@@ -108,7 +111,8 @@ def _stranded(run: RunView) -> Why:
 def _of_running(run: RunView) -> Why:
     if jobs := run.row.count(Gate.JOB):
         return Why(f"It is running, with {jobs} task(s) submitted or running.", NOTHING)
-    gates = (Gate.RELEASE, Gate.RETRY, Gate.TRIGGERS, Gate.CLOCK, Gate.QUEUE)
+    gates: tuple[Gate, ...] = (Gate.RELEASE, Gate.RETRY, Gate.TRIGGERS, Gate.CLOCK, Gate.LAST_JOB)
+    gates += (Gate.HANDLERS, Gate.QUEUE)
     waiting = (task for gate in gates for task in sorted(run.at_gate(gate), key=_order))
     whys = [_in_pool(run, task) for task in islice(waiting, MOST_NAMED)]
     reasons = " ".join(each.reason for each in whys)
@@ -134,6 +138,10 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
             return Why(f"{task.id} is held.", f"Release it with {_call(run, 'release', task)}.")
         case Gate.RETRY:
             return Why(f"{task.id} is tried again at {iso(task.retry_at)}. {task.error}", now)
+        case Gate.LAST_JOB:
+            return Why(f"{task.id} waits for its previous job, {task.job}, to end.", NOTHING)
+        case Gate.HANDLERS:
+            return Why(f"{task.id} waits for event handlers, until {iso(task.due)} at most.", now)
         case Gate.CLOCK:
             return Why(f"{task.id} waits for the clock to reach {iso(task.due)}.", now)
     limit = run.flow.definition.queues.get(task.queue)

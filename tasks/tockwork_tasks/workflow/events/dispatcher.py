@@ -15,7 +15,8 @@ from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.engine import journal, queries
 from tockwork_tasks.workflow.engine.rows import RunRow
-from tockwork_tasks.workflow.events import mail, outbox
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.events import handler_wait, mail, outbox
 from tockwork_tasks.workflow.events.handlers import run_handler
 from tockwork_tasks.workflow.running import site
 from tockwork_tasks.workflow.running.timers import is_mine
@@ -84,7 +85,7 @@ class Dispatcher:
             fault, delay = None, LONGEST_MAIL_PAUSE
         if fault:
             log.warning("Workflow %r: %s", run.name, fault)
-        await self._hub.store.insist(partial(_settle, rows, fault, delay))
+        await self._hub.store.insist(partial(_settle, self._hub, rows, fault, delay))
 
     async def _handle(self, run: RunRow, rows: Sequence[Row]) -> tuple[str | None, float | None]:
         """Gives what to record, and the seconds until the next try."""
@@ -126,13 +127,19 @@ def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
     ]
 
 
-def _settle(rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx) -> None:
+def _settle(
+    hub: Parts, rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx
+) -> None:
     first = rows[0]
     tx.signal(outbox.TOPIC, here=False)  # the next in order may be another node's
     if delay is None:
         outbox.clear(tx, rows)
     else:
         outbox.put_off(tx, rows, tx.now + delay)
-    if fault and queries.find_run(tx, first.run):
+    if (run := queries.find_run(tx, first.run)) is None:
+        return
+    if first.kind == outbox.HANDLER:
+        handler_wait.let_go(Run(hub, tx, run), first.time)
+    if fault:
         event = "handler failed" if first.kind == outbox.HANDLER else "mail failed"
         journal.note(tx, first.run, event, storable(fault), first.what["id"], first.what.get("job"))

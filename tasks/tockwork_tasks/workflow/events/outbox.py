@@ -35,6 +35,11 @@ def due(db: Reader, run: int, kind: str) -> Sequence[Row]:
     return db.all(_in_order(run, kind).where(owed.c.due <= db.now).limit(MOST_AT_A_TIME))
 
 
+def first_tries(db: Reader, run: int, since: float) -> Sequence[Row]:
+    """The handlers of events since a time that have not yet run to an end."""
+    return db.all(_in_order(run, HANDLER).where(owed.c.time > since, owed.c.tries == 0))
+
+
 def first_mail(db: Reader, run: int) -> Row | None:
     return db.first(_in_order(run, MAIL).limit(1))
 

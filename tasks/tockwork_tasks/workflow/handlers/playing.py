@@ -10,7 +10,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
 from tockwork_tasks.workflow.events import timeouts
@@ -151,7 +151,7 @@ def stop(tx: Tx, call: Call) -> Result:
             control.stop(run, args["mode"], by)
     if args["mode"] == "kill":
         for each in queries.runs_of(tx, row.name):
-            if not each.is_live and each.count(Gate.JOB):  # those that `now` left running
+            if not each.is_live and queries.has_jobs(tx, each):  # such as those that `now` left
                 with advance.changing(call.hub, tx, each) as ended:
                     control.kill_jobs(ended, by)
     return _after(tx, row, changed=run.changed or args["mode"] == "kill")

@@ -19,7 +19,6 @@ from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import control, queries
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import Gate
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
@@ -167,7 +166,7 @@ def source(db: Reader, call: Call) -> Result:
 def delete(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     every_run = queries.runs_of(tx, row.name)
-    if row.state == "running" or any(each.count(Gate.JOB) for each in every_run):
+    if row.state == "running" or any(queries.has_jobs(tx, each) for each in every_run):
         raise Conflict(
             f'{row.name!r} is running, or has jobs. Call workflow.stop with "mode": "kill" first.'
         )

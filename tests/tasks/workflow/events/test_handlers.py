@@ -102,6 +102,7 @@ async def test_no_more_handlers_run_at_once_than_the_pool_takes(live, gate):
     flow = await Eventful(live).begin("startup handlers = slow, slow, slow", files=[slow])
     told = flow.folder / "told"
     await eventually(lambda: told.exists() and len(told.read_text().split()) >= 2)
+    flow.step_clock(60)
     await flow.outcome()
     gate.open()
     assert (await flow.told())[:3] == ["in", "in", "out"]

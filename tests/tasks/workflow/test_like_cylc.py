@@ -1,0 +1,24 @@
+"""Small workflows print what they printed in Cylc 8.7.0."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.workflows import Workflow
+
+CASES = Path(__file__).parents[2] / "cases/like-cylc"
+RESULTS = {
+    "expire-handler-race": [],
+    "set-out-skip": ["after ran"],
+}
+
+
+@pytest.mark.parametrize("case", RESULTS)
+async def test_a_workflow_prints_what_it_did_in_cylc(live, case):
+    flow = Workflow(live)
+    await flow.put(source=(CASES / f"{case}.cylc").read_text())
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    ran = [id for id, task in (await flow.instances()).items() if task["job"]]
+    lines = [line for id in ran for line in (await flow.printed(id)).splitlines()]
+    assert [line[7:] for line in lines if line.startswith("RESULT ")] == RESULTS[case]
