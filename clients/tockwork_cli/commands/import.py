@@ -9,6 +9,7 @@ import click
 from tockwork_cli.output import print_json, say
 from tockwork_cli.plans.crontab import Crontab, first_words
 from tockwork_cli.text_files import label_of, read_text
+from tockwork_server.errors import quoted
 from tockwork_tasks.plan.places import literal_step
 from tockwork_tasks.workflow.environment import user_name
 
@@ -22,7 +23,7 @@ def command() -> None:
 @click.argument("path", metavar="FILE")
 @click.option("--system/--no-system", default=None, help="Whether each line names a user.")
 @click.option("--user", metavar="NAME", help="The user that the Hub runs as. By default you.")
-@click.option("--notify", metavar="NAME", multiple=True, help="A notifier to tell of failures.")
+@click.option("--notify", metavar="NAME", multiple=True, help="Tell only this notifier of failures.")
 def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str, ...]) -> None:
     """Print a plan with a schedule for each job of a crontab. It needs no Hub.
 
@@ -35,10 +36,13 @@ def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str,
         say("Read in the system form, with a user on each line. If that is wrong: --no-system")
     table = Crontab(label_of(path), user, bool(system), list(notify))
     table.read(text)
-    for line in [*table.remarks, *table.left_out]:
-        say(line)
+    for remark in table.remarks:
+        say(remark)
+    for place, line, reason in table.left_out:
+        say(f"{place}: {quoted(line)} is left out. {reason}")
     say(f"{len(table.schedules)} schedule(s) written, {len(table.left_out)} line(s) left out.")
-    description = " ".join([f"From the crontab {table.label}.", *table.left_out])
+    left_out = (f"{each.place} is left out. {each.reason}" for each in table.left_out)
+    description = " ".join([f"From the crontab {table.label}.", *left_out])
     steps = [literal_step("clockwork.put", args) for args in table.schedules]
     print_json({"description": description[:2000], "steps": steps})
 

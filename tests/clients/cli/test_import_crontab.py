@@ -1,6 +1,7 @@
 import getpass
 import importlib
 import json
+import re
 import subprocess
 
 import pytest
@@ -48,22 +49,80 @@ def test_a_setting_holds_for_the_lines_below_it():
     text += "  # note\n5  4 * * SUN a\nMAILTO=x\n@daily b"
     table = read(text, notify=["ops"])
     first, second, third = table.schedules
-    assert (first["name"], second["name"]) == ("cron: a", "cron: a #2")
     assert ("zone" in first, second["zone"], second["rule"]) == (False, "Asia/Tokyo", "5 4 * * SUN")
     assert ("cwd" in first["args"], second["args"]["cwd"]) == (False, "/srv")
-    assert [each.get("notify") for each in table.schedules] == [["ops"], None, ["ops"]]
+    assert [each.get("notify") for each in table.schedules] == [["ops"], [], ["ops"]]
     assert (third["while_busy"], third["missed"]) == ("parallel", "none")
-    assert table.remarks[0].startswith("tab:8: MAILTO")
+    zone, mail = table.remarks
+    assert (zone[:15], "Debian" in zone, mail[:13]) == ("tab:2: CRON_TZ:", True, "tab:8: MAILTO")
+
+
+def test_an_empty_mailto_tells_nobody():
+    before, after = read('@daily a\nMAILTO=""\n@daily b').schedules
+    assert ("notify" in before, after["notify"]) == (False, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [
+        ("mysqldump -pSECRET db", "mysqldump"),
+        ("/usr/bin/curl https://ann:SECRET@host/", "curl"),
+        ("A=SECRET B='x SECRET' C=\"x SECRET\" $HOME/bin/backup.sh>log", "backup.sh"),
+        ("cd /srv/SECRET && ./run", "run"),
+        ("A=$(echo SECRET) run", "job"),
+        (r"A=x\ SECRET run", "job"),
+        ("A=x/SECRET", "job"),
+        ("cat%SECRET", "cat"),
+    ],
+)
+def test_a_name_holds_the_program_and_no_argument(command, program):
+    [schedule] = read(f"@daily {command}").schedules
+    assert re.fullmatch(rf"cron: {program} [0-9a-f]{{10}}", schedule["name"])
+
+
+def test_each_line_has_a_name_of_its_own_wherever_it_stands():
+    def names(*lines):
+        return [each["name"] for each in read("\n".join(lines)).schedules]
+
+    long = "backup " + "x" * 300
+    lines = [f"0 1 * * * {long} a", f"0 1 * * * {long} b", f"0 2 * * * {long} a", "@daily cat%a"]
+    alone = [name for line in [*lines, "@daily cat%b"] for name in names(line)]
+    assert len(set(alone)) == 5
+    assert names("A=1", *reversed(lines)) == alone[3::-1]
+    assert names(lines[0], lines[0].replace("0 1", "0\t1")) == [alone[0], f"{alone[0]} #2"]
+
+
+@pytest.mark.parametrize("line", ["-0 5 * * * {}echo hi", "0 5 * * * {}-n\techo hi"])
+def test_cronies_marks_are_no_part_of_the_command(line):
+    plain = read("0 5 * * * echo hi").schedules
+    assert read(line.format("")).schedules == plain
+    assert read(line.format("ann "), system=True).schedules == plain
+
+
+def test_a_random_range_becomes_one_of_its_values_and_stays_so():
+    text = "\n".join(f"~ 2~4,20 ~3 nov~ mon~tue job {number}" for number in range(200))
+    table = read(text)
+    fields = list(map(set, zip(*(each["rule"].split() for each in table.schedules), strict=True)))
+    assert 50 < len(fields[0]) <= 60
+    assert fields[1:] == [{"2,20", "3,20", "4,20"}, {"1", "2", "3"}, {"11", "12"}, {"1", "2"}]
+    assert read(text).schedules == table.schedules
+    assert repr(table.schedules[0]["rule"]) in table.remarks[0]
+
+
+def test_random_delay_becomes_jitter():
+    table = read("@daily a\nRANDOM_DELAY=10\n@daily b\nRANDOM_DELAY=0\n@daily c")
+    assert [each.get("jitter") for each in table.schedules] == [None, 600, None]
 
 
 def test_a_line_that_cannot_carry_over_is_named():
-    text = "@reboot ann a\n@daily bob b\n0 0 31 2 * ann c\n@daily ann\n@daily ann e"
+    text = "@reboot ann a\n@daily bob b\n0 0 31 2 * ann c\n@daily ann\n"
+    text += "9~3 * * * * ann d\nRANDOM_DELAY=soon\n@daily ann -x d\n@daily ann e"
     table = read(text, system=True)
-    assert [each["name"] for each in table.schedules] == ["cron: e"]
-    reasons = ["boot", "runs as 'bob'", "never", "no command"]
+    assert [each["name"][:8] for each in table.schedules] == ["cron: e "]
+    reasons = ["boot", "runs as 'bob'", "never", "no command", "backwards", "minutes", "option"]
     for number, (line, reason) in enumerate(zip(table.left_out, reasons, strict=True), 1):
-        assert line.startswith(f"tab:{number}: ")
-        assert reason in line
+        assert line.place == f"tab:{number}"
+        assert reason in line.reason
 
 
 def test_a_file_that_is_no_crontab_is_refused():
@@ -82,7 +141,7 @@ def test_an_imported_crontab_runs(served, tmp_path):
     done = served.cli("import", "crontab", "-", "--user", "ann", input=text)
     assert "system form" in done.stderr
     assert "<stdin>:2: '@reboot ann a' is left out" in done.stderr
-    assert "@reboot" in json.loads(done.stdout)["description"]
+    assert "<stdin>:2 is left out. No rule" in json.loads(done.stdout)["description"]
     [put] = served.cli.json("run", "-", input=done.stdout)["steps"]
     job = served.client.call("clockwork.fire", name=put["result"]["name"])["job"]
     served.client.call("job.wait", id=job)
