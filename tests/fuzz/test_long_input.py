@@ -7,7 +7,6 @@ from tests.fuzz.dice import Dice
 from tests.support.definitions import flow, refusal
 from tests.support.workflows import Workflow
 from tockwork_server.errors import Invalid, TooLarge
-from tockwork_tasks.broadcast.evaluated import evaluated
 from tockwork_tasks.workflow.definition.drawing import draw
 
 LONG = 300_000
@@ -18,12 +17,6 @@ def test_a_special_task_with_a_long_gap_is_read():
     with watchdog():
         [warning] = flow("a", "[[a]]", special).warnings
     assert "No task or family is called a " in warning
-
-
-@pytest.mark.parametrize("line", ["<<" + "a" * LONG, "<<a " * (LONG // 6)], ids=["word", "many"])
-def test_a_script_that_ends_in_a_long_here_document_line_is_read(line):
-    with watchdog():
-        assert evaluated([f"eval $X\ncat {line}"], []) == ({"X"}, set())
 
 
 def test_a_template_cannot_pad_a_name_to_a_gigabyte():

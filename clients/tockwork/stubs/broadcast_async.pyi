@@ -76,5 +76,5 @@ class Tasks:
     ) -> BroadcastPut:
         """Override runtime settings of a workflow's tasks, for jobs submitted from now on; a
         running or failed task needs workflow.trigger to get them. All or nothing. The operate
-        role may set retry delays, time limits, platform, resource directives and variables
-        that the workflow declares (see workflow.runtime)."""
+        role may set retry delays, time limits, platform, resource directives and the
+        variables that the workflow's [meta]operator variables lists."""

@@ -23,7 +23,9 @@ def command() -> None:
 @click.argument("path", metavar="FILE")
 @click.option("--system/--no-system", default=None, help="Whether each line names a user.")
 @click.option("--user", metavar="NAME", help="The user that the Hub runs as. By default you.")
-@click.option("--notify", metavar="NAME", multiple=True, help="Tell only this notifier of failures.")
+@click.option(
+    "--notify", metavar="NAME", multiple=True, help="Tell only this notifier of failures."
+)
 def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str, ...]) -> None:
     """Print a plan with a schedule for each job of a crontab. It needs no Hub.
 

@@ -45,9 +45,12 @@ def put(tx: Tx, call: Call) -> Result:
     values, caller = read_values(call), call.caller
     with _changing(tx, call) as run:
         targets = read_targets(run, call.args, former=False)
-        rights.require_to_set(caller, run.flow, values.by_path)
+        for path, value in values.by_path.items():
+            rights.require_to_set(caller, run.flow.definition, path, value.text)
         wanted = list(_each_broadcast(run, targets, values, caller))
         present = broadcasts.find(run, *targets)
+        replaced = (each for each in present if each.path in values.by_path)
+        rights.require_to_remove(caller, run.flow.definition, replaced)
         same = set(present)
         fresh = [each for each in wanted if each not in same]
         broadcasts.put(run, fresh, present)
@@ -120,7 +123,7 @@ def _each_broadcast(run: Run, targets: Targets, values: Values, by: Caller) -> I
 
 
 def _remove(run: Run, call: Call, found: Sequence[Broadcast], change: str) -> None:
-    rights.require_to_remove(call.caller, run.flow, found)
+    rights.require_to_remove(call.caller, run.flow.definition, found)
     broadcasts.remove(run, found, change, call.caller.name)
     completions.judge_again(run, found)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Protocol
 
-from tockwork_tasks.loaders import is_loader
 from tockwork_tasks.plan.references import Path, escape, rewritten
 
 
@@ -21,10 +20,6 @@ class ValueKind(Enum):
     HOLDS_CODE = (
         "could bring code with it, so it cannot be a reference as a whole. Write it out, "
         "and use references for the values inside it, such as those of env."
-    )
-    LOADER = (
-        "makes programs load or run code, so it cannot hold a reference. "
-        "Pass the value in env under another name."
     )
     UNKNOWN_COMMAND = "may be code, since no command stands beside it. Name the command too."
     WORKFLOW = (
@@ -84,9 +79,7 @@ def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_env(path: Path) -> ValueKind:
-    if len(path) == 1:
-        return ValueKind.HOLDS_CODE
-    return ValueKind.LOADER if is_loader(str(path[1])) else ValueKind.VARIABLE
+    return ValueKind.VARIABLE if path[1:] else ValueKind.HOLDS_CODE
 
 
 def _in_job(types: JobTypes, spec: Any, path: Path) -> ValueKind:

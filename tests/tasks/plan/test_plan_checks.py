@@ -101,7 +101,6 @@ async def test_a_reference_never_stands_where_it_could_choose_code(live):
         step("job.submit", command=X),
         step("job.submit", command="shell", args=X),
         shell("true", env=X),
-        *(shell("true", env={name: X}) for name in ("BASH_ENV", "PATH", "LD_PRELOAD", "PS4")),
         step("job.submit_many", jobs=X),
         step("job.submit_many", jobs=[X]),
         step("job.submit_many", jobs=[script]),

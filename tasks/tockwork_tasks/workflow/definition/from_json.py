@@ -101,6 +101,8 @@ def _tree(data: dict[str, Any]) -> Section:
         elif key == "cycling":
             for name, each in value.items():
                 _put(tree, _CYCLING[name], str(each), f"{where}.{name}")
+        elif key == "operator_variables":
+            _put(tree, ("meta", "operator variables"), ", ".join(value), where)
         elif key == "parameters":
             _put_parameters(tree, value, where)
         elif key == "queues":

@@ -12,7 +12,8 @@ from tockwork_tasks.workflow.reader.tree import Path, Setting
 
 # A path stands for everything below it. A setting that is not listed here needs admin.
 _WORKFLOW: set[Path] = {
-    ("meta",),
+    ("meta", "title"),
+    ("meta", "description"),
     ("task parameters",),
     ("scheduling",),
     ("scheduler", "allow implicit tasks"),
@@ -40,7 +41,8 @@ _TASK: set[Path] = {
     *RETRIES_AND_LIMITS,
     ("events", "mail events"),
 }
-PLATFORM_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+OPERATOR_VARIABLES = ("meta", "operator variables")
+PLAIN_WORD = re.compile(r"\w[\w.-]*", re.ASCII)
 
 
 class Need(NamedTuple):
@@ -69,5 +71,5 @@ def _is_open(path: Path, setting: Setting, job_role: Callable[[str], str]) -> bo
         if path == (COMMAND,):
             return job_role(setting.value) != "admin"
         if path == ("platform",):
-            return bool(PLATFORM_NAME.fullmatch(setting.value))
+            return bool(PLAIN_WORD.fullmatch(setting.value))
     return any(path[:depth] in listed for depth in (1, 2, 3))

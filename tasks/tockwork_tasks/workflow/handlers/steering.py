@@ -7,6 +7,7 @@ from tockwork_server.errors import Conflict, Invalid, NotFound, first_few
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.definition.role import PLAIN_WORD
 from tockwork_tasks.workflow.engine import advance, hooks, queries, steering, tries, triggers
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run
@@ -111,7 +112,17 @@ def message(tx: Tx, call: Call) -> Result:
     return {"changed": False}
 
 
-@writes("workflow.ext_trigger", prepare=load_definition)
+def _vet_trigger_id(call: Call) -> None:
+    if not PLAIN_WORD.fullmatch(call.args["id"]):
+        call.caller.require(
+            "admin",
+            "Scripts get the id, so make it one word of letters, digits and _ . - that begins "
+            "with a letter or digit, such as batch-17. Any other id",
+            field="id",
+        )
+
+
+@writes("workflow.ext_trigger", vet=_vet_trigger_id, prepare=load_definition)
 def ext_trigger(tx: Tx, call: Call) -> Result:
     args = call.args
     with advance.changing(call.hub, tx, queries.get(tx, args["name"])) as run:
