@@ -29,7 +29,7 @@ async def faults_of(live, plan, **args):
     return (await live.call("plan.check", plan=plan, **args))["faults"]
 
 
-async def listed(live, task, **args):
+async def listed(live, task, /, **args):
     return (await live.call(task, limit=1000, **args))["items"]
 
 

@@ -6,6 +6,20 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class Proposal(TypedDict):
+    id: int
+    state: Literal["pending", "approved", "rejected", "expired"]
+    proposer: str
+    reason: str
+    created: str
+    expires: str
+    decided: str | None
+    decided_by: str | None
+    run: int | None
+    run_state: str | None
+    run_error: str | None
+
+
 class PlanRunStep(TypedDict):
     step: int
     id: str | None
@@ -111,9 +125,30 @@ class PlanList(TypedDict):
     next: str | None
 
 
+class PlanProposals(TypedDict):
+    items: list[Proposal]
+    next: str | None
+
+
+class PlanPropose(Proposal):
+    changed: bool
+
+
 class PlanPut(StoredPlan):
     changed: bool
     created: bool
+
+
+class ReviewSection(TypedDict):
+    title: str
+    text: str
+
+
+class PlanReview(Proposal):
+    atomic: bool
+    runs: list[ReviewSection]
+    replaces: list[ReviewSection]
+    digest: str
 
 
 class PlanSource(TypedDict):

@@ -10,13 +10,21 @@ from tockwork.results.plan import (
     PlanCheck,
     PlanHistory,
     PlanList,
+    PlanProposals,
+    PlanPropose,
     PlanPut,
+    PlanReview,
     PlanRun,
     PlanSource,
+    Proposal,
     StoredPlan,
 )
 
 class Tasks:
+    def approve(self, *, id: int, digest: str = ...) -> Proposal:
+        """Run a proposal once, with an admin's rights. Only a person can: never a chat, a job or
+        a plan."""
+
     def cancel(self, *, id: int) -> PlanRun:
         """Stop a run before its next step. What its steps have done stays, and the jobs that it
         submitted go on."""
@@ -51,13 +59,36 @@ class Tasks:
     def list(self, *, limit: int = ..., cursor: str = ...) -> PlanList:
         """List the stored plans."""
 
+    def proposals(
+        self,
+        *,
+        id: int = ...,
+        state: Literal["pending", "approved", "rejected", "expired"] = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> PlanProposals:
+        """Say how proposals stand, newest first: whether each was approved, and how its run
+        went."""
+
+    def propose(self, *, plan: Mapping[str, Any] | Sequence[Any], reason: str) -> PlanPropose:
+        """Ask the owner to approve calls that your role forbids, such as scheduling a shell
+        script or an http check. Nothing runs until the user has typed `tockwork approve ID`
+        in a terminal: tell them so. plan.proposals says how it stands."""
+
     def put(self, *, name: str, plan: Mapping[str, Any] | Sequence[Any]) -> PlanPut:
         """Store a plan under a name, or replace the one that has it. A schedule runs it with the
         command plan.run and the args {'name': NAME}."""
 
+    def reject(self, *, id: int) -> Proposal:
+        """Turn a proposal down. Only a person can: never a chat, a job or a plan."""
+
     def resume(self, *, id: int, wait: float = ..., idempotency_key: str = ...) -> PlanRun:
         """Go on with a failed or cancelled run, from the step that stopped it. The steps before
         it are not run again."""
+
+    def review(self, *, id: int) -> PlanReview:
+        """Show a proposal to whoever decides on it: exactly what would run, and what that would
+        replace."""
 
     def run(
         self,

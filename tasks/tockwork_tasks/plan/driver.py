@@ -66,6 +66,8 @@ class Driver:
         self._program = Program(self._hub, Caller(run.author, run.role), plan)
         self._program.results = queries.named_results(db, run.id, run.done)
         self._program.budget = Budget(run.calls, run.characters)
+        if queries.expected(db, run.id) is not None:
+            self._program.approved_run = run.id
         self._endings = queries.item_endings(db, run.id)
         if step := queries.step(db, run.id, run.done + 1):
             self._begun = step.begun
@@ -140,7 +142,7 @@ class Driver:
                 begun = begun or await self._begin(step, task, call)
                 ending = _judged(task, call, await task.finish(call, begun))
             else:
-                write = await task.stage(call)
+                write = self._program.guarded(task, call, await task.stage(call))
                 ending = await self._commit(
                     lambda tx: close(self._mark_jobs(tx, step, Ending(write(tx))), tx)
                 )
@@ -169,7 +171,7 @@ class Driver:
 
     async def _begin(self, step: Step, task: Task, call: Call) -> Result:
         """The write of a task that then waits. After a restart only the wait is done again."""
-        write = await task.stage(call)
+        write = self._program.guarded(task, call, await task.stage(call))
         if isinstance(call.prepared, runs.Launch):
             call.prepared.parent = self._run
             call.prepared.awaited = call.args["wait"] is None

@@ -7,7 +7,7 @@ from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, runs, views
 from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
@@ -54,15 +54,9 @@ async def _prepare_run(call: Call) -> runs.Launch:
     return launch
 
 
-async def _ended(hub: Parts, id: int, timeout: float | None) -> Row:
-    return await hub.store.wait(
-        runs.topic_of(id), lambda db: queries.run(db, id), lambda run: bool(run.ended), timeout
-    )
-
-
 async def _show_after(call: Call, id: int, timeout: float | None) -> Result:
     if timeout != 0:
-        await _ended(call.hub, id, timeout)
+        await runs.ended(call.hub, id, timeout)
     return await call.hub.store.read(lambda db: views.with_steps(db, call, id))
 
 
@@ -71,7 +65,7 @@ async def _show(call: Call, run: Result) -> Result:
 
 
 async def _follow(hub: Parts, started: Result) -> Outcome:
-    run = await _ended(hub, started["id"], None)
+    run = await runs.ended(hub, started["id"], None)
     return Outcome(run.state, views.summary(run), run.error)
 
 

@@ -93,6 +93,8 @@ class Inspection:
                 f"{task.name} gives a secret, which a run would store. Call it directly.",
                 field="task",
             )
+        if task.schema.get("in_person"):
+            yield Invalid(f"Only a person calls {task.name}, and never a plan.", field="task")
         if self.plan.atomic and task.schema.get("waits"):
             yield Invalid(
                 f"An atomic plan is one transaction, so it cannot wait, as {task.name} does. "
@@ -111,7 +113,7 @@ class Inspection:
             )
 
     def _bad_references(self, step: Step) -> Iterator[Refusal]:
-        for path, text in references.texts_in({"for_each": step.for_each, "args": step.args}):
+        for path, text in step.texts():
             in_args = path[0] == "args"
             types = self._hub.job_types
             place = place_of(types, step.task, step.args, path[1:]) if in_args else ValueKind.DATA

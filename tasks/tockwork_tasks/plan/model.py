@@ -1,11 +1,12 @@
 """A plan, its steps, and what can be wrong with them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge
+from tockwork_tasks.plan.references import Path, texts_in
 
 MOST_STEPS = 10_000
 MOST_FAULTS = 1000
@@ -21,6 +22,7 @@ class Step:
     for_each: list[Any] | str | None = None
     continue_on_error: bool = False
     role: str = "admin"  # at most
+    literal: bool = False  # its arguments hold no references
 
     @property
     def label(self) -> str:
@@ -29,6 +31,10 @@ class Step:
     @property
     def subject(self) -> str | None:
         return subject_of(self.args)
+
+    def texts(self) -> Iterator[tuple[Path, str]]:
+        """Those that may hold a reference, each with its path in the step."""
+        return texts_in({"for_each": self.for_each, "args": {} if self.literal else self.args})
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,11 @@ def full_form(plan: Any) -> dict[str, Any]:
             field="plan",
         )
     return dict(plan)
+
+
+def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
+    """The step that calls a task with exactly these arguments, whatever text they hold."""
+    return {"task": task, "args": args} | ({"literal": True} if any(texts_in(args)) else {})
 
 
 def refuse(faults: Sequence[Fault]) -> None:

@@ -1,12 +1,21 @@
 from tockwork_server.namespace import Namespace, Retention
+from tockwork_server.parts import Parts
+from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import handlers, queries
+from tockwork_tasks.plan.proposals import handlers as proposal_handlers
+from tockwork_tasks.plan.proposals import queries as proposals
 from tockwork_tasks.plan.service import Drivers
 from tockwork_tasks.plan.tables import TABLES
 
+
+def _prune(hub: Parts, tx: Tx, before: float) -> bool:
+    return queries.delete_ended_before(tx, before) or proposals.delete_ended_before(tx, before)
+
+
 namespace = Namespace(
     "plan",
-    [handlers],
+    [handlers, proposal_handlers],
     tables=TABLES,
     services=[Drivers],
-    retention=Retention(lambda hub, tx, before: queries.delete_ended_before(tx, before)),
+    retention=Retention(_prune),
 )

@@ -1,20 +1,25 @@
 """A plan under way: it turns each step into calls, with the references filled in."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tockwork_server.errors import Invalid, Refusal, TooLarge, quoted
-from tockwork_server.handlers import Call
+from tockwork_server.handlers import Call, Result
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
+from tockwork_server.store.transaction import Tx
 from tockwork_server.validation import path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
 from tockwork_tasks.plan.places import ValueKind, place_of
 from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.targets import if_as_approved
+
+Operation = Callable[[Tx], Result]
 
 MOST_CALLS = 50_000
 MOST_GROWTH = 4 * 2**20  # what references add to one call
@@ -61,6 +66,12 @@ class Program:
         self.vars: Any = plan.vars
         self.results: dict[str, Any] = {}
         self.budget = Budget()
+        self.approved_run: int | None = None
+
+    def guarded(self, task: Task, call: Call, operation: Operation) -> Operation:
+        if self.approved_run is None:
+            return operation
+        return partial(if_as_approved, self.approved_run, task.name, call, operation)
 
     def caller_of(self, step: Step) -> Caller:
         return self._caller.at_most(step.role)
@@ -92,6 +103,8 @@ class Program:
         """Given a list for them, the places of unknown values are noted and left as they are."""
         self.budget.begin_call()
         self.budget.spend(step.args)
+        if step.literal:
+            return step.args
         filler = _Filler(self, {"index": index, "item": item})
 
         def fill(path: Path, text: str) -> Any:

@@ -105,6 +105,14 @@ def document(db: Reader, id: int) -> dict[str, Any]:
     return dict(db.scalar(sa.select(documents.c.document).where(documents.c.run == id)))
 
 
+def expected(db: Reader, id: int) -> Any:
+    return db.scalar(sa.select(documents.c.expected).where(documents.c.run == id))
+
+
+def expect(tx: Tx, id: int, digests: Mapping[str, str | None]) -> None:
+    tx.run(documents.update().where(documents.c.run == id).values(expected=digests))
+
+
 def step(db: Reader, id: int, number: int) -> Row | None:
     return db.first(sa.select(steps).filter_by(run=id, number=number))
 

@@ -13,6 +13,7 @@ from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.plan import queries
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Plan, refuse
+from tockwork_tasks.plan.targets import Digests
 
 TOPIC = "plans"  # there may be a run to drive, or to let go of
 LEASE = 20.0  # seconds
@@ -28,11 +29,19 @@ class Launch:
     rights: Caller
     parent: Row | None = None  # the run that it is a step of
     awaited: bool = False  # by that step
+    expected: Digests | None = None  # what an approval was given for
 
 
 def topic_of(id: int) -> str:
     """Signalled when the run ends."""
     return f"plan:{id}"
+
+
+async def ended(hub: Parts, id: int, timeout: float | None) -> Row:
+    """The run once it has ended, or as it stands when the time is up."""
+    return await hub.store.wait(
+        topic_of(id), lambda db: queries.run(db, id), lambda run: bool(run.ended), timeout
+    )
 
 
 def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
@@ -65,6 +74,8 @@ def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> in
         **_driven_here(hub, tx),
     }
     id = queries.add_run(tx, row, launch.document, plan.steps)
+    if launch.expected is not None:
+        queries.expect(tx, id, launch.expected)
     _announce(tx, id, "running")
     return id
 

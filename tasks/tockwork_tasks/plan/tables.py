@@ -1,4 +1,4 @@
-"""Stored plans, and runs."""
+"""Stored plans, runs, proposals, and what applied files own."""
 
 from pathlib import Path
 
@@ -58,6 +58,7 @@ documents = Table(
     metadata,
     Column("run", Id, primary_key=True),
     Column("document", Json, nullable=False),
+    Column("expected", Json),  # if the run was approved: the digests of what it may replace
 )
 
 steps = Table(
@@ -85,4 +86,37 @@ items = Table(
     Column("position", Integer, primary_key=True),
     Column("result", Json),
     Column("error", Text),
+)
+
+proposals = Table(
+    "plan_proposals",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("proposer", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("request", Text, nullable=False),  # a digest, by which a repeat is known
+    Column("digest", Text, nullable=False),  # of what it would replace, when it was made
+    Column("notice", Id),
+    Column("created", Time, nullable=False),
+    Column("expires", Time, nullable=False),
+    Column("decision", Text),
+    Column("decided", Time),
+    Column("decided_by", Text),
+    Column("run", Id),
+    Column("document", Json, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# owners.py says what the columns mean.
+owned = Table(
+    "plan_owned",
+    metadata,
+    Column("kind", Name, primary_key=True),
+    Column("name", Name, primary_key=True),
+    Column("owner", Name, nullable=False, index=True),
+    Column("role", Text, nullable=False),
+    Column("schedule", Id, nullable=False),
+    Column("pauses", Boolean, nullable=False),
+    Column("seal", Text, nullable=False),
+    Column("applied", Time, nullable=False),
 )

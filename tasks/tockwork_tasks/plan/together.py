@@ -6,13 +6,11 @@ from contextlib import suppress
 from functools import partial
 
 from tockwork_server.errors import Refusal, TooLarge, Unavailable
-from tockwork_server.handlers import Call, Result
+from tockwork_server.handlers import Call
 from tockwork_server.registry import Task
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan.model import MOST_STEPS, Ending, Step, gathered
-from tockwork_tasks.plan.program import Budget, Program, Unknown
-
-Operation = Callable[[Tx], Result]
+from tockwork_tasks.plan.program import Budget, Operation, Program, Unknown
 
 _LONGEST_LATE_WORK = 60  # seconds
 
@@ -70,7 +68,7 @@ async def atomically(program: Program) -> Callable[[Tx], list[Ending]]:
         if operation is None:  # it uses an earlier result, so the transaction has to wait for it
             late = asyncio.run_coroutine_threadsafe(_slow_part(task, call), loop)
             operation = late.result(_LONGEST_LATE_WORK)
-        result = operation(tx)
+        result = program.guarded(task, call, operation)(tx)
         program.budget.spend(result)
         return Ending(result)
 

@@ -1,0 +1,61 @@
+"""The queries on proposals."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.errors import NotFound
+from tockwork_server.store.paging import page
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.plan.tables import proposals, runs
+
+
+def _state(now: float) -> sa.ColumnElement[str]:
+    undecided = sa.case((proposals.c.expires > now, "pending"), else_="expired")
+    return sa.func.coalesce(proposals.c.decision, undecided)
+
+
+def _summaries(now: float) -> sa.Select[*tuple[Any, ...]]:
+    own = (column for column in proposals.c if column.name != "document")
+    of_run = runs.c.state.label("run_state"), runs.c.error.label("run_error")
+    query = sa.select(*own, _state(now).label("state"), *of_run)
+    return query.outerjoin_from(proposals, runs, runs.c.id == proposals.c.run)
+
+
+def get(db: Reader, id: int) -> Row:
+    if row := db.first(_summaries(db.now).where(proposals.c.id == id)):
+        return row
+    raise NotFound(f"No proposal has the id {id}.", field="id")
+
+
+def document(db: Reader, id: int) -> dict[str, Any]:
+    return dict(db.scalar(sa.select(proposals.c.document).where(proposals.c.id == id)))
+
+
+def pending(db: Reader) -> Sequence[Row]:
+    return db.all(_summaries(db.now).where(_state(db.now) == "pending"))
+
+
+def listing(db: Reader, args: Mapping[str, Any], show: Callable[[Row], Any]) -> dict[str, Any]:
+    query = _summaries(db.now)
+    if "id" in args:
+        query = query.where(proposals.c.id == get(db, args["id"]).id)
+    if "state" in args:
+        query = query.where(_state(db.now) == args["state"])
+    return page(db, query, proposals.c.id, args, show, descending=True)
+
+
+def add(tx: Tx, row: Mapping[str, Any]) -> int:
+    return int(tx.scalar(proposals.insert().returning(proposals.c.id), row))
+
+
+def change(tx: Tx, id: int, **values: Any) -> None:
+    tx.run(proposals.update().where(proposals.c.id == id).values(values))
+
+
+def delete_ended_before(tx: Tx, moment: float) -> bool:
+    """Delete a batch of old proposals, and say whether there were any."""
+    ended = sa.func.coalesce(proposals.c.decided, proposals.c.expires)
+    old = sa.select(proposals.c.id).where(ended < moment).limit(100)
+    return bool(tx.run(proposals.delete().where(proposals.c.id.in_(old))))

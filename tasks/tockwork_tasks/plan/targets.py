@@ -1,0 +1,43 @@
+"""What a call would replace or act on, and the guard that this is still as it was approved."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tockwork_server.errors import Conflict
+from tockwork_server.handlers import Call, Result
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.plan import queries, stored
+from tockwork_tasks.plan.model import subject_of
+from tockwork_tasks.plan.stored import Key
+
+Digests = dict[str, str | None]  # by a key's text; None for what does not exist
+
+_KINDS = stored.KINDS | {"broadcast": "workflow"}
+
+
+def targets_of(db: Reader, task: str, args: dict[str, Any]) -> list[Key]:
+    kind, name = _KINDS.get(task.partition(".")[0]), subject_of(args)
+    return [Key(kind, unicodedata.normalize("NFC", name))] if kind and name else []
+
+
+def digests(db: Reader, keys: Iterable[Key]) -> Digests:
+    keys = list(keys)
+    found = stored.load(db, keys)
+    return {str(key): found[key].digest if key in found else None for key in keys}
+
+
+def if_as_approved(
+    run: int, task: str, call: Call, write: Callable[[Tx], Result], tx: Tx
+) -> Result:
+    """Make a call of an approved run, unless anything but that run has changed its targets."""
+    expected, keys = queries.expected(tx, run), targets_of(tx, task, call.args)
+    for key, digest in digests(tx, keys).items():
+        if digest != expected.get(key):
+            raise Conflict(
+                f"The {key} has changed since this was approved. Propose it again.",
+                code="changed_since_review",
+            )
+    result = write(tx)
+    queries.expect(tx, run, expected | digests(tx, keys))
+    return result
