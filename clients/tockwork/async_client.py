@@ -1,7 +1,7 @@
 """The client for asyncio."""
 
 from collections.abc import AsyncIterator, Coroutine
-from io import BytesIO
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from tockwork import wire
@@ -11,37 +11,25 @@ from tockwork.stubs import AsyncNamespaces
 from tockwork.wire import Result
 
 if TYPE_CHECKING:
-    import aiohttp
+    from tockwork.async_connections import AsyncConnections
 
 
 class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
     """Calls a Hub's tasks, many at once if need be. It never sends a call twice."""
 
-    _session: "aiohttp.ClientSession | None" = None
     _more_headers: tuple[tuple[str, str], ...] = ()
 
     async def call(self, task: str, /, **args: Any) -> Result:
         import asyncio
 
-        import aiohttp
-
-        data = wire.encode(task, args)
-        body = BytesIO(data) if len(data) > 2**20 else data  # aiohttp warns of more as plain bytes
+        body = wire.encode(task, args)
         search = self.location.seek()
         while (address := next(search)) is None:
             await asyncio.sleep(PAUSE)
         url, token = address
         headers = wire.headers(token, self._role) | dict(self._more_headers)
-        try:
-            async with self._http().post(
-                f"{url}/task", data=body, headers=headers, allow_redirects=False
-            ) as response:
-                answer = await response.read()
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            raise wire.unreachable(url, error) from error
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise await asyncio.to_thread(wire.broken_off, url, task, error) from error
-        return wire.decode(url, response.status, answer)
+        status, answer = await self._connections.post(url, task, body, headers)
+        return wire.decode(url, status, answer)
 
     async def items(self, task: str, /, **args: Any) -> AsyncIterator[Any]:
         """Each item of a task that lists. A page is fetched when it is needed."""
@@ -54,9 +42,7 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
             args["cursor"] = page["next"]
 
     async def close(self) -> None:
-        session, self._session = self._session, None
-        if session is not None:
-            await session.close()
+        await self._connections.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -64,22 +50,8 @@ class AsyncClient(BaseClient[Coroutine[Any, Any, Result]], AsyncNamespaces):
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    def _http(self) -> "aiohttp.ClientSession":
-        import ssl
+    @cached_property
+    def _connections(self) -> "AsyncConnections":
+        from tockwork.async_connections import AsyncConnections  # asyncio and ssl are slow
 
-        import aiohttp
-
-        if self._session is None:
-            # aiohttp's own context has the certificates that were trusted when it was imported.
-            is_https = (self.location.url or "").startswith("https:")
-            trust = ssl.create_default_context() if is_https else True
-            self._session = aiohttp.ClientSession(
-                # With a limit, long waits would hold up the call that ends them.
-                connector=aiohttp.TCPConnector(
-                    limit=0, ssl=trust, keepalive_timeout=wire.IDLE_SECONDS
-                ),
-                timeout=aiohttp.ClientTimeout(
-                    sock_connect=wire.CONNECT_SECONDS, sock_read=self._timeout
-                ),
-            )
-        return self._session
+        return AsyncConnections(self._timeout)

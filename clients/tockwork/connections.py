@@ -1,7 +1,7 @@
 """The blocking client's HTTP connections, kept open between calls."""
 
 import os
-import select
+import selectors
 import time
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -9,6 +9,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tockwork import wire
+
+# Windows has no poll(), and elsewhere select() fails in a process with many open files.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class _Idle(NamedTuple):
@@ -20,9 +23,9 @@ class _Idle(NamedTuple):
     def serves(self, url: str) -> bool:
         if (self.url, self.pid) != (url, os.getpid()):
             return False
-        hang_up = select.poll()
-        hang_up.register(self.connection.sock, select.POLLIN)
-        return time.monotonic() - self.since < wire.IDLE_SECONDS and not hang_up.poll(0)
+        hang_up = _Selector()
+        hang_up.register(self.connection.sock, selectors.EVENT_READ)
+        return time.monotonic() - self.since < wire.IDLE_SECONDS and not hang_up.select(0)
 
 
 class Connections:
@@ -31,7 +34,7 @@ class Connections:
         self._idle: list[_Idle] = []
 
     def post(
-        self, url: str, task: str, body: bytes, headers: dict[str, str], route: str = "/task"
+        self, url: str, task: str, body: bytes, headers: dict[str, str], route: str = wire.ROUTE
     ) -> tuple[int, bytes]:
         """The status and body of the answer to a call."""
         connection = self._take(url) or self._open(url)

@@ -1,8 +1,8 @@
 """Finding the Hub, and the token to show it: by arguments, the environment or the base folder."""
 
-import fcntl
 import json
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,16 @@ from urllib.parse import urlsplit
 
 from tockwork.errors import Forbidden, Invalid, NoHub
 
+if sys.platform != "win32":
+    import fcntl
+
 Folder = str | os.PathLike[str]
 
 PAUSE = 0.05  # seconds
+NOT_ON_WINDOWS = (
+    "A Hub cannot run on Windows: start one in WSL or on another computer, "
+    "and set TOCKWORK_URL and TOCKWORK_TOKEN."
+)
 
 
 class Address(NamedTuple):
@@ -24,12 +31,20 @@ def base_folder(home: Folder | None = None) -> Path:
     """The folder given, else TOCKWORK_HOME, else the user's data folder."""
     if home == "":
         raise Invalid("The base folder's path is empty.", field="home")
-    chosen = home or os.environ.get("TOCKWORK_HOME")
-    if not chosen:
-        import platformdirs
-
-        chosen = platformdirs.user_data_dir("tockwork")
+    chosen = home or os.environ.get("TOCKWORK_HOME") or folder_under_xdg() or usual_folder()
     return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - which raises on ~nobody-known
+
+
+def usual_folder() -> Path:
+    """It depends on no variable but HOME, since chat assistants and services pass on few."""
+    data = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    return Path(os.path.expanduser("~"), data, "tockwork")  # noqa: PTH111 - which raises with no home
+
+
+def folder_under_xdg() -> Path | None:
+    """The user's base folder, if it is in XDG_DATA_HOME. Its Hub links the usual folder to it."""
+    folder = Path(os.environ.get("XDG_DATA_HOME", ""), "tockwork")
+    return folder if folder.is_absolute() and folder.is_dir() else None
 
 
 def advertised(folder: Path) -> dict[str, Any] | None:
@@ -37,6 +52,8 @@ def advertised(folder: Path) -> dict[str, Any] | None:
 
     The Hub keeps the file locked. Without the lock it is a dead Hub's, whose port may be anyone's now.
     """
+    if sys.platform == "win32":  # where none can run
+        return None
     try:
         with open(f"{folder}/hub.json", "rb", buffering=0) as file:  # noqa: PTH123 - at every call
             try:
@@ -52,6 +69,8 @@ def advertised(folder: Path) -> dict[str, Any] | None:
 
 
 def _has_standby(folder: Path) -> bool:
+    if sys.platform == "win32":
+        return False
     try:
         with (folder / "standby").open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -96,6 +115,8 @@ class Location:
                 f"There is no token for {self.url}, which is not the running Hub of {self.folder}.",
                 hint="Set TOCKWORK_TOKEN.",
             )
+        if own is None and sys.platform == "win32":
+            raise NoHub(NOT_ON_WINDOWS)
         if own is None:
             raise NoHub(
                 f"No Hub runs in the base folder {self.folder}.",

@@ -1,4 +1,4 @@
-"""A call as POST /task carries it, for both clients."""
+"""A call as JSON-RPC, for both clients."""
 
 import json
 from collections.abc import Mapping
@@ -9,20 +9,27 @@ from tockwork.errors import AnswerLost, Invalid, NoHub, Unavailable, from_json
 
 Result = dict[str, Any]
 
+ROUTE = "/rpc"
 CONNECT_SECONDS = 10
 # A connection that the far end drops just as a call goes out leaves that call's fate unknown,
 # so one is given up well before a server or a proxy would.
 IDLE_SECONDS = 4
 
+# JSON-RPC fixes the words of these errors, so the Hub's own are in `data.detail`.
+_PROTOCOL_ERRORS = (-32700, -32600, -32601)
+
 
 def headers(token: str, role: str | None) -> dict[str, str]:
+    if role is not None and not role.isprintable():
+        raise Invalid("The role holds a character that no role has.", field="role")
     usual = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     return usual if role is None else usual | {"Tockwork-Role": role}
 
 
 def encode(task: str, args: Mapping[str, Any]) -> bytes:
+    """The id never changes, since a connection carries one call at a time."""
     try:
-        return json.dumps({"task": task, "args": args}, allow_nan=False, default=_plain).encode()
+        return _ENCODER.encode({"jsonrpc": "2.0", "id": 1, "method": task, "params": args}).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise Invalid(f"The arguments of {task} are not JSON: {error}.") from error
 
@@ -31,10 +38,13 @@ def decode(url: str, status: int, body: bytes) -> Result:
     """The result in an answer. An error in it is raised."""
     try:
         answer = json.loads(body)
-        if status == 200:
+        if status == 200 and "result" in answer:
             result: Result = answer["result"]
             return result
-        error = from_json(answer["error"])
+        fault = answer["error"]
+        if fault["code"] in _PROTOCOL_ERRORS and "detail" in fault["data"]:
+            fault["message"] = fault["data"]["detail"]
+        error = from_json(fault)
     except (ValueError, TypeError, KeyError):
         # A proxy may have passed the call on before it failed.
         kind = AnswerLost if status >= 500 else Unavailable
@@ -78,6 +88,8 @@ def _speaks_tls(url: str) -> bool:
 
 
 def _words(cause: BaseException) -> str:
+    if isinstance(cause, EOFError):
+        return "it closed the connection"
     return getattr(cause, "strerror", None) or str(cause) or "timed out"
 
 
@@ -85,3 +97,6 @@ def _plain(value: object) -> dict[Any, Any]:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a value is of the type {type(value).__name__}")
+
+
+_ENCODER = json.JSONEncoder(allow_nan=False, default=_plain)

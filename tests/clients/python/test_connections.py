@@ -24,13 +24,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         call = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.tasks.append(call["task"])
-        self.close_connection = call["task"] in ("drop", "answer and hang up")
-        if call["task"] in ("drop", "stall"):
+        self.server.tasks.append(task := call["method"])
+        self.close_connection = task in ("drop", "answer and hang up", "no length")
+        if task in ("drop", "stall"):
             return
         body = json.dumps({"result": {"path": self.path, "port": self.client_address[1]}})
-        self.send_response(call["args"].get("status", 200))
-        self.send_header("Content-Length", len(body))
+        self.send_response(call["params"].get("status", 200))
+        if task == "chunks":
+            self.send_header("Transfer-Encoding", "chunked")
+            chunks = "".join(f"{len(part):x};a=b\r\n{part}\r\n" for part in (body[:11], body[11:]))
+            body = f"{chunks}0\r\nTrailer: one\r\n\r\n"
+        elif task != "no length":
+            self.send_header("Content-Length", len(body))
         self.send_header("Location", "/elsewhere")
         self.end_headers()
         self.wfile.write(body.encode())
@@ -84,8 +89,15 @@ async def caller(request, monkeypatch):
 async def test_calls_share_a_connection_and_keep_the_urls_path(server, caller):
     call = caller(f"{server.url}/hub/")
     first = await call("answer")
-    assert first["path"] == "/hub/task"
+    assert first["path"] == "/hub/rpc"
     assert await call("answer") == first
+
+
+async def test_a_proxy_may_send_chunks_or_end_an_answer_by_hanging_up(server, caller):
+    call = caller(server.url)
+    first = await call("chunks")
+    assert await call("no length") == first
+    assert (await call("answer"))["port"] != first["port"]
 
 
 async def test_a_connection_that_was_closed_while_idle_is_replaced(server, caller):
