@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from tockwork_server import events
-from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_server.errors import Invalid, did_you_mean, in_field, quoted
 from tockwork_server.handlers import Call
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs import submit
@@ -19,7 +19,8 @@ from tockwork_tasks.clockwork import queries, views
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
-from tockwork_tasks.clockwork.rules.times import with_date
+from tockwork_tasks.clockwork.rules.anchors import anchor_after_change
+from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
 
 POLICIES = ("while_busy", "missed", "at_most", "jitter")
@@ -37,8 +38,8 @@ def vet(call: Call) -> None:
     given, now = call.given, call.hub.clock()
     zone = parse_zone(given.get("zone", "UTC"))
     anchor = read_anchor(given.get("anchor", "now"), zone, now)
-    if "rule" in given:
-        parse_rule(given["rule"], zone, moment(anchor))
+    if "rule" in given:  # which may be the stored one
+        parse_rule(given["rule"], zone, moment(anchor), stored=True)
     if "command" in given and "args" in given:
         job_specs.vet(call.hub, call.caller, given)
     elif job_type := call.hub.job_types.get(given.get("command", "")):
@@ -80,6 +81,9 @@ def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
     """A time, a day, or any rule that fires once."""
     day = re.sub(r"(?i)^\s*next (?=[a-z]+day\b)", "", text)
     dated = with_date(day, now.astimezone(zone).date(), step=1)
+    if dated != day:
+        with in_field("until"):
+            refuse_open_halves(re.findall(r"(?i)\bat ([\d:]+)$", dated))
     try:
         return parse_time(dated, zone, field="until")
     except Invalid:
@@ -154,10 +158,13 @@ def _set_timing(old: Schedule, new: Schedule, given: dict[str, Any], now: float)
     new.rule = given.get("rule", old.rule).strip()
     if "zone" in given:
         new.zone = parse_zone(given["zone"]).key
+    is_new = new.rule.lower().split() != old.rule.lower().split()
     if "anchor" in given:
         new.anchor = read_anchor(given["anchor"], parse_zone(new.zone), now)
-    elif new.rule.lower().split() != old.rule.lower().split():
-        new.anchor = math.floor(now)
+    elif is_new:
+        new.anchor = anchor_after_change(old.rule, new.rule, parse_zone(new.zone), old.anchor, now)
+    if is_new:
+        parse_rule(new.rule, parse_zone(new.zone), moment(new.anchor))
 
 
 def _timing(schedule: Schedule) -> tuple[object, ...]:

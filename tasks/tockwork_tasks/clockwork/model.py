@@ -64,7 +64,7 @@ class Schedule:
         return {"command": self.command, **self.options}
 
     def read_rule(self) -> Rule:
-        return parse_rule(self.rule, ZoneInfo(self.zone), moment(self.anchor))
+        return parse_rule(self.rule, ZoneInfo(self.zone), moment(self.anchor), stored=True)
 
     def readable_rule(self) -> Rule | None:
         """None for a damaged row, which must still be shown, mended or deleted."""

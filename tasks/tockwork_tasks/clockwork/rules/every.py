@@ -59,10 +59,7 @@ class Periodic:
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
         today, now = divmod(anchor + offset_at(zone, anchor), DAY)
         times, days = self.times or (now,), self.days or self._like(today)
-        first = today
-        if self.number > 1 and (self.times or self.days):
-            slots = Within(self._each_period(days, today), DAY, times)
-            first = slots.at(slots.rank(wall_reached(zone, anchor) + 1)) // DAY
+        first = self.first_day(zone, anchor)
         series = Within(self._days(days, first), DAY, times)
         rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
         if self._needs_anchor():
@@ -70,6 +67,15 @@ class Periodic:
         if len(times) == 1 and self._is_every_day(days):
             rule.daily = english.time_of_day(times[0])
         return rule
+
+    def first_day(self, zone: ZoneInfo, anchor: int) -> int:
+        """The day from which the periods are counted."""
+        today, now = divmod(anchor + offset_at(zone, anchor), DAY)
+        if self.number == 1 or not (self.times or self.days):
+            return today
+        days = self._each_period(self.days or self._like(today), today)
+        slots = Within(days, DAY, self.times or (now,))
+        return slots.at(slots.rank(wall_reached(zone, anchor) + 1)) // DAY
 
     def _needs_anchor(self) -> bool:
         each = 1 if self.month is None else 12

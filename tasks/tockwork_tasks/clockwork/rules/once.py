@@ -102,17 +102,29 @@ class OnWeekday:
         return _once(zone, instant_of(zone, day * DAY + self.time))
 
 
-def read_once(words: str, text: str) -> At | In | Coming | OnWeekday | None:
-    """The rule of `text`, whose `plain` form is `words`; None if it is of another kind."""
+Once = At | In | Coming | OnWeekday
+
+
+def read_once(words: str, text: str, *, stored: bool) -> Once | None:
+    """The rule of `text`, whose `plain` form is `words`; None if it is of another kind.
+
+    In a `stored` rule, a day's time that lacks am or pm is on the 24-hour clock.
+    """
     if match := _DATED.fullmatch(text):
+        if not stored:
+            refuse_open_halves(re.findall(r"\d{4}\S* at (\d\d?)$", match["time"]))
         return At(match["time"])
     if match := _IN.fullmatch(words):
         length = read_length(match["length"])
         if match["time"] and length.seconds:
             return None
+        if match["time"] and not stored:
+            refuse_open_halves([match["time"]])
         return In(length, read_time_of_day(match["time"]) if match["time"] else None)
     for pattern in _NEAR_DAYS:
         if match := pattern.fullmatch(words):
+            if not (stored or match["part"] or match["day"] == "tonight"):
+                refuse_open_halves([match["time"]])
             return _on_near_day(match["day"], match["part"], match["time"])
     if match := _TIME_ALONE.fullmatch(words):
         refuse_open_halves([match["time"]])
