@@ -13,6 +13,8 @@ class Broadcast(TypedDict):
     value: str
     literal: bool
     by: str
+    visible_to: Literal["read", "operate", "admin"]
+    hidden: NotRequired[Literal[True]]
     time: NotRequired[str]
     change: NotRequired[Literal["set", "cancelled", "expired"]]
 

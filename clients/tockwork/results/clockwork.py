@@ -55,6 +55,7 @@ class Schedule(TypedDict):
     daily: str | None
     command: str
     args: dict[str, Any]
+    hidden: NotRequired[Literal[True]]
     queue: str
     priority: int
     retries: int

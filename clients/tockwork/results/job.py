@@ -10,6 +10,7 @@ class Job(TypedDict):
     id: int
     command: str
     args: dict[str, Any]
+    hidden: NotRequired[Literal[True]]
     state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
     attempt: int
     node: str | None
@@ -26,6 +27,7 @@ class Job(TypedDict):
     retries: int
     timeout: float | None
     author: str
+    role: NotRequired[Literal["read", "operate", "admin"]]
     origin: str | None
     owner: str | None
 

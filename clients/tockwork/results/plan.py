@@ -27,6 +27,7 @@ class PlanRunStep(TypedDict):
     subject: str | None
     state: Literal["queued", "running", "succeeded", "failed", "cancelled", "skipped", "undone"]
     result: dict[str, Any] | None
+    hidden: NotRequired[Literal[True]]
     cut: bool
     error: str | None
     items_done: int

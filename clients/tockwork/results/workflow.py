@@ -110,6 +110,8 @@ class WorkflowRemove(TypedDict):
 class WorkflowRuntimeSettings(TypedDict):
     value: str
     source: str
+    visible_to: NotRequired[Literal["read", "operate", "admin"]]
+    hidden: NotRequired[Literal[True]]
 
 
 class WorkflowRuntime(TypedDict):

@@ -10,6 +10,7 @@ from tockwork.wire import Result
 from tockwork_cli.output import print_json, say
 from tockwork_cli.transient import some_hub
 from tockwork_schemas import load_type
+from tockwork_server.errors import Forbidden
 from tockwork_tasks.plan.model import MOST_STEPS
 from tockwork_tasks.plan.places import literal_step
 
@@ -53,6 +54,11 @@ def _put(kind: str, args: dict[str, Any], role: str) -> dict[str, Any]:
 
 
 def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
+    if schedule.get("hidden"):
+        name, role = schedule["name"], schedule["role"]
+        raise Forbidden(
+            f"Exporting the schedule {name!r} needs the {role} role, as storing it did."
+        )
     args = {key: schedule[key] for key in _ALWAYS}
     for key, rules in load_type("job_spec")["properties"].items():
         if schedule[key] != rules.get("default"):

@@ -59,7 +59,7 @@ def put(tx: Tx, call: Call) -> Result:
         completions.check(run, wanted)
         completions.judge_again(run, fresh)
         warnings = [*values.warnings, *_in_vain(run, targets)]
-    return _result(wanted, warnings) | {"changed": bool(fresh)}
+    return _result(run, wanted, warnings) | {"changed": bool(fresh)}
 
 
 @writes("broadcast.cancel", vet=read_paths, prepare=_load)
@@ -73,7 +73,7 @@ def cancel(tx: Tx, call: Call) -> Result:
         chosen.difference_update(each.path for each in found)
         missed = [path for path in paths if path in chosen][:MOST_NAMED]
         others = broadcasts.find(run) if missed else []
-    return _result(found, [_not_there(path, others) for path in missed])
+    return _result(run, found, [_not_there(path, others) for path in missed])
 
 
 @writes("broadcast.clear", prepare=_load)
@@ -81,7 +81,7 @@ def clear(tx: Tx, call: Call) -> Result:
     with _changing(tx, call) as run:
         found = broadcasts.find(run, *read_targets(run, call.args))
         _remove(run, call, found, "cancelled")
-    return _result(found, [])
+    return _result(run, found, [])
 
 
 @writes("broadcast.expire", prepare=_load)
@@ -89,7 +89,7 @@ def expire(tx: Tx, call: Call) -> Result:
     with _changing(tx, call) as run:
         found = broadcasts.find(run, before=read_point(run.flow, call.args["before"], "before"))
         _remove(run, call, found, "expired")
-    return _result(found, [])
+    return _result(run, found, [])
 
 
 @answers("broadcast.list")
@@ -102,7 +102,7 @@ async def history(call: Call) -> Result:
     return await _page(call, records.history)
 
 
-async def _page(call: Call, read: Callable[[Reader, int, Targets, records.Args], Result]) -> Result:
+async def _page(call: Call, read: Callable[[RunView, Targets, records.Args], Result]) -> Result:
     args = call.args
     if "id" in args and ("points" in args or "namespaces" in args):
         raise Invalid("Give `id`, or `points` and `namespaces`, and not both.", field="id")
@@ -110,7 +110,7 @@ async def _page(call: Call, read: Callable[[Reader, int, Targets, records.Args],
     def look(db: Reader) -> Result:
         run = RunView(call.hub, db, _row(db, call))
         targets = reached_by(run, args["id"]) if "id" in args else read_targets(run, args)
-        return read(db, run.row.id, targets, args)
+        return read(run, targets, args)
 
     await _load(call)
     return await call.hub.store.read(look)
@@ -128,8 +128,8 @@ def _remove(run: Run, call: Call, found: Sequence[Broadcast], change: str) -> No
     completions.judge_again(run, found)
 
 
-def _result(items: Sequence[Broadcast], warnings: list[str]) -> Result:
-    shown = [each.as_json() for each in items]
+def _result(run: Run, items: Sequence[Broadcast], warnings: list[str]) -> Result:
+    shown = [each.as_json(run.flow.definition) for each in items]
     return {"items": shown, "changed": bool(items), "warnings": warnings}
 
 

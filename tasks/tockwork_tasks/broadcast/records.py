@@ -11,6 +11,7 @@ from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.broadcast.targets import Targets
 from tockwork_tasks.workflow.engine.broadcasts import Broadcast
+from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.tables import broadcast_history, broadcasts
 
 BATCH = 2000
@@ -18,17 +19,18 @@ BATCH = 2000
 Args = Mapping[str, Any]
 
 
-def in_force(db: Reader, run: int, targets: Targets, args: Args) -> dict[str, Any]:
-    return page(db, _chosen(broadcasts, run, targets), broadcasts.c.id, args, _shown)
+def in_force(run: RunView, targets: Targets, args: Args) -> dict[str, Any]:
+    query = _chosen(broadcasts, run.row.id, targets)
+    return page(run.db, query, broadcasts.c.id, args, lambda row: _shown(run, row))
 
 
-def history(db: Reader, run: int, targets: Targets, args: Args) -> dict[str, Any]:
+def history(run: RunView, targets: Targets, args: Args) -> dict[str, Any]:
     return page(
-        db,
-        _chosen(broadcast_history, run, targets),
+        run.db,
+        _chosen(broadcast_history, run.row.id, targets),
         broadcast_history.c.id,
         args,
-        lambda row: _shown(row) | {"change": row.change},
+        lambda row: _shown(run, row) | {"change": row.change},
         descending=args["newest_first"],
     )
 
@@ -52,6 +54,6 @@ def _chosen(table: sa.Table, run: int, targets: Targets) -> sa.Select[*tuple[Any
     return query
 
 
-def _shown(row: Row) -> dict[str, Any]:
+def _shown(run: RunView, row: Row) -> dict[str, Any]:
     broadcast = Broadcast(*(getattr(row, name) for name in Broadcast._fields))
-    return broadcast.as_json() | {"time": iso(row.time)}
+    return broadcast.as_json(run.flow.definition) | {"time": iso(row.time)}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import plans
 from tests.support.hubs import OPERATOR
+from tests.support.waiting import eventually
 from tests.support.workflows import Broadcasts, Workflow, source
 from tockwork_server.errors import Forbidden
 from tockwork_server.roles import Caller
@@ -117,3 +118,29 @@ async def test_an_operators_trigger_id_is_a_plain_word(live):
     await flow.ext_trigger(message="other", id="an admin's /any/text")
     assert await flow.outcome() == "completed"
     assert await flow.printed("1/a") == "batch-17.2"
+
+
+async def test_a_value_does_not_reach_a_job_once_its_variable_is_off_the_list(flow):
+    cast = Broadcasts(flow)
+    await cast.put(env={"X": "mine"}, by=OPERATOR)
+    await flow.put(source=source("a", RUNTIME))
+    await flow.reload()
+    await flow.play()
+    assert '"operator variables = X"' in (await flow.reaches("1/a", "submit-failed"))["error"]
+    await cast.cancel("[environment]X", by=OPERATOR)
+    await flow.trigger("1/a")
+    await flow.reaches("1/a", "succeeded")
+    assert await flow.printed("1/a") == "1|1"
+
+
+async def test_the_sites_handler_gets_only_plain_words_from_an_operator(live, tmp_path):
+    told = tmp_path / "told"
+    handler = f"printf %%s %(title)s > {told}.new && mv {told}.new {told}"
+    (live.home / "global.cylc").write_text(
+        f"[task events]\nhandler events = succeeded\nhandlers = {handler}\n"
+    )
+    flow, task = Workflow(live), {"command": "noop", "title": "--to=x; $(id) -v a-b, 1.5"}
+    await flow.put(definition={"graph": "a", "tasks": {"a": task}}, by=OPERATOR)
+    await flow.play()
+    await eventually(told.exists)
+    assert told.read_text() == "__to_x_ __id_ _v a-b, 1.5"

@@ -7,6 +7,9 @@ import sqlalchemy as sa
 from sqlalchemy import bindparam as param
 
 from tockwork_server import events
+from tockwork_server.errors import Invalid
+from tockwork_tasks.workflow.definition.definition import Definition
+from tockwork_tasks.workflow.definition.overridable import visible_to, why_closed
 from tockwork_tasks.workflow.definition.settings import Layer
 from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.reader.overrides import tree_of
@@ -34,7 +37,11 @@ class Broadcast(NamedTuple):
     def path(self) -> Path:
         return (self.section, self.item) if self.section else (self.item,)
 
-    def as_json(self) -> dict[str, Any]:
+    def against(self, definition: Definition) -> str | None:
+        """Why its author could not make it under this definition."""
+        return None if self.role == "admin" else why_closed(definition, self.path, self.value)
+
+    def as_json(self, definition: Definition) -> dict[str, Any]:
         return {
             "point": self.cycle,
             "namespace": self.namespace,
@@ -42,6 +49,7 @@ class Broadcast(NamedTuple):
             "value": self.value,
             "literal": self.literal,
             "by": self.author,
+            "visible_to": visible_to(definition, self.path, self.value),
         }
 
 
@@ -61,18 +69,33 @@ _CHANGE, _DELETE = broadcasts.update().where(*_ONE), broadcasts.delete().where(*
 
 
 def layers(run: RunView, point: int, name: str) -> list[Layer]:
-    """The weakest first: all cycles from root to the task, then the instance's own cycle."""
-    lineage = run.flow.definition.runtime.lineage(name)
-    rows = run.db.all(_IN_FORCE, {"run": run.row.id, "point": point, "names": lineage})
-    found = [Broadcast(*row) for row in rows]
-    found.sort(key=lambda each: (each.point != ALL_CYCLES, -lineage.index(each.namespace)))
     return [
         Layer(
             f"broadcast to {each.cycle}/{each.namespace}",
             tree_of(each.path, each.value, literal=each.literal),
         )
-        for each in found
+        for each in _reaching(run, point, name)
     ]
+
+
+def require_still_open(run: RunView, point: int, name: str) -> None:
+    """Raises Invalid if the instance would get an operator's value that the definition now refuses."""
+    winners = {each.path: each for each in _reaching(run, point, name)}
+    for each in winners.values():
+        if cause := each.against(run.flow.definition):
+            raise Invalid(
+                f"{each.author!r} has broadcast {spelled(each.path)} to {each.cycle}/"
+                f"{each.namespace}, but {cause} Or cancel that broadcast."
+            )
+
+
+def _reaching(run: RunView, point: int, name: str) -> list[Broadcast]:
+    """The weakest first: all cycles from root to the task, then the instance's own cycle."""
+    lineage = run.flow.definition.runtime.lineage(name)
+    rows = run.db.all(_IN_FORCE, {"run": run.row.id, "point": point, "names": lineage})
+    found = [Broadcast(*row) for row in rows]
+    found.sort(key=lambda each: (each.point != ALL_CYCLES, -lineage.index(each.namespace)))
+    return found
 
 
 def find(

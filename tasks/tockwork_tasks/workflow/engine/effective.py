@@ -63,6 +63,8 @@ def job_of(
     options = {"timeout": settings.value("execution time limit") or None}
     if job_type := settings.job_type(task.cycle):
         return Try({**job_type._asdict(), **options})
+    if settings.literals():  # as every variable of an operator's is
+        broadcasts.require_still_open(run, task.point, task.name)
     args = about | {"run": task.run, "version": run.row.version, "folder": str(run.row.folder)}
     # The nodes of one base folder take turns, so there any of them will do.
     node = None if run.hub.store.database.is_sqlite else run.row.node

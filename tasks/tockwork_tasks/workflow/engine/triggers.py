@@ -12,7 +12,7 @@ from sqlalchemy import bindparam as param
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Row
 from tockwork_tasks.workflow.definition.instances import Instance
-from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK
+from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import journal
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
@@ -148,6 +148,9 @@ def external_message(run: RunView, task: TaskRow) -> str:
 
 
 def spelled(call: Mapping[str, Any]) -> str:
+    """For any role to read. The arguments of a workflow's own function may hold a password."""
+    if call["function"] != WORKFLOW_STATE:
+        return f"{call['function']}(...)"
     words = [*map(str, call["args"]), *(f"{key}={value}" for key, value in call["kwargs"].items())]
     return f"{call['function']}({', '.join(words)})"
 

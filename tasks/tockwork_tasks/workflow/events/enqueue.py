@@ -1,5 +1,6 @@
 """Writes down the handlers and mail that events call for, in the events' own transaction."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +14,8 @@ from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAME
 
 MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
 
+# An operator wrote the titles and messages of its workflow, and the site's handlers get them.
+_NOT_PLAIN = re.compile(r"[^\w .,:/+@-]|(?<!\w)[-+]")
 _INTERVAL = ("scheduler", "mail", "task event batch interval")
 
 
@@ -83,6 +86,8 @@ def _is_silenced(run: Run, its: Settings) -> bool:
 def _owe_handlers(
     run: Run, handlers: Sequence[str], usual: str, found: dict[str, str], more: dict[str, Any]
 ) -> None:
+    if handlers and not run.is_broken and not run.flow.author.may("admin"):
+        found = {name: _NOT_PLAIN.sub("_", value) for name, value in found.items()}
     for handler in handlers:
         command = handler if templates.names_in(handler) else f"{handler} {usual}"
         what = {"command": command, "values": _used(command, found), "env": _environment(run)}
