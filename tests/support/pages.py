@@ -7,6 +7,9 @@ import urllib.request
 from tockwork import wire
 
 MARKUP = "<img src=x onerror=alert(1)>"
+CUT_OFF = (
+    "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.innerText)"
+)
 
 
 class Visitor:
@@ -57,6 +60,12 @@ def go(page, place):
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
+
+
+def agree(page, verb):
+    """Answer the question that the page asks first."""
+    question = page.get_by_role("dialog").filter(has=button(page, "Go back"))
+    button(question, verb).click()
 
 
 def field(within, label):

@@ -6,6 +6,12 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class NodeTookOver(TypedDict):
+    node: str
+    url: str
+    time: str
+
+
 class NodeSettings(TypedDict):
     slots: NotRequired[int]
     run_schedules: NotRequired[bool]
@@ -29,6 +35,7 @@ class Node(TypedDict):
     running: int
     fires: bool
     heard: str | None
+    took_over: NotRequired[NodeTookOver]
     lost_at: str | None
     overloaded: str | None
     master: bool

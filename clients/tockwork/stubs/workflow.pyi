@@ -55,7 +55,7 @@ class Tasks:
         """A workflow's state, and how many of its tasks are in each state."""
 
     def graph(
-        self, *, name: str, start: str = ..., stop: str = ..., window: bool = ...
+        self, *, name: str, start: str = ..., stop: str = ..., past: bool = ..., window: bool = ...
     ) -> WorkflowGraph:
         """The task instances of a workflow and the dependencies between them. By default all of
         a finite workflow, and the active cycles of an endless one."""
@@ -167,6 +167,7 @@ class Tasks:
         ] = ...,
         point: str = ...,
         since: str = ...,
+        search: str = ...,
         active: bool = ...,
         run: int = ...,
         limit: int = ...,

@@ -6,7 +6,7 @@ import { href } from "./core/route.js";
 import { counted } from "./core/words.js";
 import { ago, card, empty, jobLink, pageHead, pending } from "./parts/blocks.js";
 import { button, tabs } from "./parts/controls.js";
-import { act } from "./parts/overlays.js";
+import { act, askFirst } from "./parts/overlays.js";
 import { prose } from "./parts/prose.js";
 import { badge } from "./parts/states.js";
 import { paged } from "./parts/tables.js";
@@ -30,7 +30,15 @@ export function inboxPage([view]) {
         "Nothing needs a look",
         "Failures, stalls and the messages of notify jobs arrive here.",
       );
-  const clear = button("Acknowledge all", "check", () => act("inbox.ack", { all: true }));
+  const clear = button("Acknowledge all", "check", () =>
+    askFirst(
+      `Acknowledge ${counted(data?.unread ?? 0, "notice")}?`,
+      "Those on other pages count too. All stay listed under All.",
+      "Acknowledge all",
+      () => act("inbox.ack", { all: true }),
+      "primary",
+    ),
+  );
   return [
     pageHead(
       "Inbox",

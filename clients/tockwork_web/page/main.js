@@ -1,35 +1,64 @@
-// Starting the page.
+// Starting the page, and moving about in it.
 
 import { mount, redraw } from "./core/dom.js";
+import { edits } from "./core/edits.js";
 import { follow } from "./core/events.js";
-import { hasSession, session } from "./core/hub.js";
+import { hasSession, isSessionKey, session } from "./core/hub.js";
 import { looking } from "./core/live.js";
-import { route } from "./core/route.js";
+import { arrive, isLeaving, route, stay } from "./core/route.js";
+import { ignoreSlips } from "./core/slips.js";
 import { setTheme, theme } from "./core/theme.js";
-import { clearMessages, closeDialog } from "./parts/overlays.js";
+import { askToDiscard, clearMessages, closeDialog, isTypedIn } from "./parts/overlays.js";
 import { shell } from "./shell.js";
-import { signInPage, takeCodeFromLink } from "./sign-in.js";
+import { signInByLink, signInPage } from "./sign-in.js";
 
 setTheme(theme());
-await takeCodeFromLink();
+ignoreSlips();
+await signInByLink();
+arrive();
 follow();
-mount(/** @type {HTMLElement} */ (document.getElementById("app")), () =>
-  looking(hasSession() || session.user ? shell : signInPage),
-);
+mount(/** @type {HTMLElement} */ (document.getElementById("app")), () => {
+  if (hasSession() || session.user) return looking(shell);
+  discardTyping();
+  return looking(signInPage);
+});
 
-let [app] = route();
 addEventListener("hashchange", async () => {
+  if (isLeaving() && hasUnsaved()) return askBeforeLeaving();
+  const [app = "schedules"] = route();
   closeDialog();
-  if (route()[0] !== (app ?? "schedules")) clearMessages();
-  [app] = route();
-  if (await takeCodeFromLink()) follow();
+  if (await signInByLink()) follow();
+  arrive();
+  if (route()[0] !== app) clearMessages();
   redraw();
 });
+addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
 // Another tab has signed in or out.
-addEventListener("storage", () => {
-  if (!hasSession()) session.user = null;
-  follow();
+addEventListener("storage", ({ key }) => {
+  if (isSessionKey(key)) {
+    session.user = null;
+    discardTyping();
+    follow();
+  }
   redraw();
 });
 addEventListener("resize", redraw);
 document.addEventListener("visibilitychange", follow);
+
+function hasUnsaved() {
+  return edits.size > 0 || isTypedIn();
+}
+
+function discardTyping() {
+  edits.clear();
+  closeDialog();
+}
+
+function askBeforeLeaving() {
+  const wanted = location.hash;
+  stay();
+  askToDiscard(() => {
+    edits.clear();
+    location.replace(wanted || "#");
+  });
+}

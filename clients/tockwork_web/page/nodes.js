@@ -1,7 +1,8 @@
 // The Nodes page: a card for each node, with its load.
 
 import { h } from "./core/dom.js";
-import { may } from "./core/hub.js";
+import { may, session } from "./core/hub.js";
+import { look } from "./core/live.js";
 import {
   ago,
   banner,
@@ -16,25 +17,36 @@ import {
 import { actions, button } from "./parts/controls.js";
 import { act, askFirst } from "./parts/overlays.js";
 import { badge } from "./parts/states.js";
-import { paged } from "./parts/tables.js";
 
 /** @typedef {Item<"node.list">} HubNode */
 /** @typedef {{cpu_percent?: number, virtual_memory?: {percent: number}, disk_usage?: {"/": {percent: number}}}} Readings */
 
+/** Every page keeps these at hand, for when its own node stops answering. A standby makes no event. */
+export const knownNodes = () =>
+  look("node.list", {}, { all: true, every: 5000, nouns: ["node"] }).data?.items ?? [];
+
+/** A standby with the name of a running node is listed as NAME:PORT. @param {HubNode} node @param {Result<"clockwork.status">} status */
+export const servesThisPage = ({ name, state }, status) =>
+  name.split(":")[0] === status.node && (state === "standby") === status.read_only;
+
 /** @param {string[]} _path @param {Result<"clockwork.status">} status */
 export function nodesPage(_path, status) {
-  const { data, error, pager } = paged("node.list", { limit: 50 }, { every: 5000 });
+  const { data, error } = look("node.list", {}, { all: true, every: 5000 });
+  const tile = (/** @type {HubNode} */ node) =>
+    h("div", { key: node.name }, (session.isReachable ? nodeCard : unheardCard)(node, status));
   return [
     pageHead("Nodes", `This page is served by ${status.node}`),
-    data
-      ? h(
-          "div.tiles",
-          data.items.map((node) => h("div", { key: node.name }, nodeCard(node))),
-        )
-      : pending(error),
-    pager,
+    data ? h("div.tiles", data.items.map(tile)) : pending(error),
   ];
 }
+
+/** All that is known while the Hub does not answer. @param {HubNode} node @param {Result<"clockwork.status">} status */
+const unheardCard = (node, status) =>
+  card(
+    node.name,
+    servesThisPage(node, status) ? badge("down", "not answering") : badge("unknown"),
+    padded(facts({ Host: node.host, Address: node.url })),
+  );
 
 /** @param {HubNode} node */
 function nodeCard(node) {

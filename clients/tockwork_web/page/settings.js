@@ -1,9 +1,10 @@
 // The Settings page: this node's settings, the page's look, and tokens.
 
 import { h } from "./core/dom.js";
+import { edits } from "./core/edits.js";
 import { may } from "./core/hub.js";
-import { look } from "./core/live.js";
 import { setTheme, theme } from "./core/theme.js";
+import { knownNodes, servesThisPage } from "./nodes.js";
 import { card, facts, padded, pageHead, twoLines } from "./parts/blocks.js";
 import { actions, field, select, submitButton, toggle } from "./parts/controls.js";
 import { act } from "./parts/overlays.js";
@@ -23,13 +24,9 @@ const THEMES = [
   ["dark", "Dark"],
 ];
 
-/** The numbers that are typed and not yet saved. @type {Map<string, string>} */
-const typed = new Map();
-
 /** @param {string[]} _path @param {Result<"clockwork.status">} status */
 export function settingsPage(_path, status) {
-  const nodes = look("node.list", {}, { all: true }).data?.items;
-  const settings = nodes?.find(({ name }) => name === status.node)?.settings;
+  const settings = knownNodes().find((node) => servesThisPage(node, status))?.settings;
   return h(
     "div.column.narrow",
     pageHead("Settings", `Of the node ${status.node}. They last through a restart.`),
@@ -87,7 +84,7 @@ function numbers(settings) {
     );
   }
   const fields = NUMBERS.map(([key, label, hint]) =>
-    field(label, typed.get(key) ?? `${settings[key] ?? ""}`, (text) => typed.set(key, text), {
+    field(label, edits.get(key) ?? `${settings[key] ?? ""}`, (text) => edits.set(key, text), {
       ...{ type: "number", min: 0, step: "any", placeholder: "Default", hint },
     }),
   );
@@ -95,13 +92,13 @@ function numbers(settings) {
     "form.padded",
     { onsubmit: saveNumbers },
     h("div.fields", fields),
-    actions(submitButton("Save", typed.size > 0)),
+    actions(submitButton("Save", edits.size > 0)),
   );
 }
 
 async function saveNumbers() {
   const settings = Object.fromEntries(
-    [...typed].map(([key, text]) => [key, text ? Number(text) : null]),
+    [...edits].map(([key, text]) => [key, text ? Number(text) : null]),
   );
-  if (await act("node.settings", { settings }, "Saved.")) typed.clear();
+  if (await act("node.settings", { settings }, "Saved.")) edits.clear();
 }

@@ -1,16 +1,17 @@
-// What is around every page: the bar with the apps menu, and the banners about the Hub.
+// What is around every page, such as the bar with the apps menu.
 
 import { batchPage } from "./batch/page.js";
 import { h } from "./core/dom.js";
 import { session, signOut } from "./core/hub.js";
 import { look } from "./core/live.js";
 import { href, route } from "./core/route.js";
+import { hubBanners, unreachable } from "./hub-banners.js";
 import { inboxPage } from "./inbox.js";
 import { nodesPage } from "./nodes.js";
-import { banner, empty, pending } from "./parts/blocks.js";
+import { empty, pending } from "./parts/blocks.js";
 import { iconButton } from "./parts/controls.js";
 import { icon } from "./parts/icons.js";
-import { overlays, tellRefusal } from "./parts/overlays.js";
+import { overlays } from "./parts/overlays.js";
 import { schedulesPage } from "./schedules/page.js";
 import { settingsPage } from "./settings.js";
 import { workflowsPage } from "./workflows/page.js";
@@ -44,8 +45,7 @@ export function shell() {
     h(
       "main",
       { key: slug, added: () => scrollTo(0, 0) },
-      !session.isReachable && unreachable(),
-      status?.read_only && readOnly(status.firing_node),
+      hubBanners(status),
       status ? (app?.page ?? noSuchPage)(path, status) : pending(error),
     ),
     overlays(),
@@ -87,23 +87,8 @@ function bar(here) {
     ),
     h("span.link", { class: isReachable ? "good" : "bad" }, isReachable ? "Live" : "Offline"),
     h("span.user", user?.name, user?.name !== user?.role && ` (${user?.role})`),
-    iconButton("Sign out", "leave", () => signOut().catch(tellRefusal)),
+    iconButton("Sign out", "leave", signOut),
   );
 }
-
-const unreachable = () =>
-  banner(
-    "bad",
-    "The Hub is unreachable",
-    "What you see may be old. This page keeps trying, and recovers by itself.",
-  );
-
-/** @param {string | null} node */
-const readOnly = (node) =>
-  banner(
-    "warn",
-    "This page is read-only",
-    `${node ? `The node ${node}` : "Another node"}, on the same base folder, fires these schedules. This node takes over when that one ends.`,
-  );
 
 const noSuchPage = () => empty("apps", "There is no such page", "The apps menu lists them all.");

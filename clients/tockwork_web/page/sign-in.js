@@ -2,18 +2,17 @@
 
 import { h } from "./core/dom.js";
 import { follow } from "./core/events.js";
-import { session, signInWithCode, signInWithToken } from "./core/hub.js";
+import { joinSession, session, signInWithCode, signInWithToken } from "./core/hub.js";
 import { field, submitButton } from "./parts/controls.js";
-import { closeDialog } from "./parts/overlays.js";
 
 let token = "";
 
-/** Whether the URL had a code. It leaves the address bar and the history at once. */
-export async function takeCodeFromLink() {
-  const code = location.hash.match(/^#code=(.*)/)?.[1];
-  if (code === undefined) return false;
-  history.replaceState(null, "", "#/schedules");
-  await signInWithCode(code).catch(noteTrouble);
+/** Whether the URL had a secret. It leaves the address bar and the history at once. */
+export async function signInByLink() {
+  const [, kind, secret, place] = location.hash.match(/^#(code|session)=([^/]*)(.*)/) ?? [];
+  if (!kind) return false;
+  history.replaceState(null, "", `#${place || "/schedules"}`);
+  await (kind === "code" ? signInWithCode : joinSession)(secret).catch(noteTrouble);
   return true;
 }
 
@@ -23,7 +22,6 @@ function noteTrouble(error) {
 }
 
 async function signIn() {
-  closeDialog(); // that the last session left open
   await signInWithToken(token.trim()).catch(noteTrouble);
   token = "";
   follow();
@@ -33,6 +31,7 @@ export function signInPage() {
   document.title = "Sign in · tockwork";
   const type = (/** @type {string} */ text) => {
     token = text;
+    session.trouble = "";
   };
   return h(
     "main.sign-in",

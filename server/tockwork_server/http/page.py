@@ -36,6 +36,7 @@ def mount(folder: Path, app: web.Application) -> None:
     app.router.add_get("/page/{name:.+}", _file)
     app.router.add_post("/session/code", _new_code)
     app.router.add_post("/session", _sign_in)
+    app.router.add_post("/session/join", _join)
     app.router.add_get("/session", _who)
     app.router.add_delete("/session", _sign_out)
 
@@ -63,6 +64,15 @@ async def _sign_in(request: web.Request) -> web.Response:
     hub = request.app[HUB]
     halves = await sessions.begin(hub, request.headers.get("Tockwork-Code", ""))
     sessions.end(hub, request)  # the one whose cookie this replaces
+    return _with_cookie(request, halves)
+
+
+@public
+async def _join(request: web.Request) -> web.Response:
+    return _with_cookie(request, await sessions.join(request.app[HUB], request))
+
+
+def _with_cookie(request: web.Request, halves: sessions.Halves) -> web.Response:
     response = json_response({"result": {"key": halves.key}})
     response.set_cookie(
         sessions.cookie_name(request),

@@ -65,6 +65,19 @@ async def caller(hub: Hub, request: web.Request) -> Caller:
     return (await hub.tokens.holder(grant.token)).at_most(grant.role)
 
 
+async def join(hub: Hub, request: web.Request) -> Halves:
+    """The session that the browser has with another node of this base folder, on another port."""
+    key = request.headers.get(KEY_HEADER, "")
+    for name, cookie in request.cookies.items():
+        halves = Halves(cookie, key)
+        if name.startswith("tockwork") and (
+            grant := _read(hub, _path(hub, "session", ".".join(halves)))
+        ):
+            await hub.tokens.holder(grant.token)
+            return halves
+    raise Unauthenticated("This node does not know the session. Sign in again.")
+
+
 def end(hub: Hub, request: web.Request) -> None:
     _remove(_path_of(hub, request))
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -121,14 +122,28 @@ def listing(db: Reader, args: Mapping[str, Any]) -> dict[str, Any]:
         schedules.outerjoin(runs, last).outerjoin(jobs, jobs.c.id == runs.c.job)
     )
     if text := args.get("search"):
-        searched = (schedules.c.name, schedules.c.command, schedules.c.rule)
-        query = query.where(sa.or_(*(each.icontains(text, autoescape=True) for each in searched)))
+        query = query.where(schedules.c.id.in_(_matching(db, text.casefold(), args)))
     width = len(schedules.c)
 
     def split(row: Row) -> tuple[Schedule, Record | None]:
         return Schedule(*row[:width]), None if row[width] is None else _record(row[width:])
 
     return page(db, query, schedules.c.name, args, split)
+
+
+def _matching(db: Reader, text: str, args: Mapping[str, Any]) -> list[int]:
+    """The ids of a page and one more. A rule's words are not stored, so SQL cannot search them."""
+    columns = ("id", "name", "command", "rule", "zone", "anchor")
+    query = sa.select(*(schedules.c[name] for name in columns)).order_by(schedules.c.name)
+
+    def matches(row: Row) -> bool:
+        if any(text in each.casefold() for each in (row.name, row.command, row.rule)):
+            return True
+        rule = Schedule(**row._mapping).readable_rule()
+        return rule is not None and text in rule.words.casefold()
+
+    rows = db.all(query.where(schedules.c.name > args.get("cursor", "")))
+    return [row.id for row in islice(filter(matches, rows), args["limit"] + 1)]
 
 
 def save(tx: Tx, schedule: Schedule) -> None:

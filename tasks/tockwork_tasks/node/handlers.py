@@ -1,5 +1,8 @@
 """node.*"""
 
+from collections import Counter
+from urllib.parse import urlsplit
+
 from tockwork_schemas import load_type
 from tockwork_server import nodes
 from tockwork_server.cluster import orphans
@@ -102,10 +105,17 @@ def _named(db: Reader, call: Call) -> nodes.NodeRow:
 
 
 def _standbys(db: Reader, call: Call) -> list[nodes.NodeRow]:
-    """One that has the name of a running node counts as that node."""
-    running = {node.name for node in nodes.read_all(db) if node.state != "down"}
-    standbys = (nodes.NodeRow(**each) for each in call.hub.home.standbys())
-    return [node for node in standbys if node.name not in running]
+    """One that has the name of a running node, or of another standby, is called NAME:PORT."""
+    running = {node.id: node for node in nodes.read_all(db) if node.state != "down"}
+    introduced = (nodes.NodeRow(**each) for each in call.hub.home.standbys())
+    standbys = [node for node in introduced if node.id not in running]  # or it has just taken over
+    uses = Counter(node.name for node in [*running.values(), *standbys])
+    return [
+        node._replace(name=f"{node.name}:{urlsplit(node.url or '').port}")
+        if uses[node.name] > 1
+        else node
+        for node in standbys
+    ]
 
 
 def _condemned_by_settings(db: Reader, call: Call) -> dict[str, str]:

@@ -52,6 +52,8 @@ def list_tasks(db: Reader, run: int, args: Args) -> dict[str, Any]:
     query = query.filter_by(**{key: args[key] for key in ("state", "point") if key in args})
     if "since" in args:
         query = query.where(tasks.c.point >= args["since"])
+    if text := args.get("search"):
+        query = query.where((tasks.c.cycle + "/" + tasks.c.name).icontains(text, autoescape=True))
     if args["active"]:
         query = query.where(tasks.c.gate.is_not(None))
     if "cursor" in args:

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import MARKUP, button, field, go, region, rows
+from tests.support.pages import CUT_OFF, MARKUP, agree, button, field, go, region, rows
 from tests.support.waiting import until
 
 
@@ -18,6 +18,7 @@ def test_a_job_that_waits_says_why_and_is_cancelled_and_retried(page, hub):
     page.get_by_role("link", name="Why it waits").click()
     expect(region(page, "Why a job is not running")).to_contain_text(hub.job.why(id=id)["reason"])
     button(page, "Cancel").click()
+    agree(page, "Cancel the job")
     expect(region(page, f"Job {id}")).to_contain_text("cancelled")
     expect(page.get_by_text("No job matches")).to_be_visible()
     button(page, "Retry").click()
@@ -178,6 +179,7 @@ def test_every_page_fits_a_phone_and_names_its_controls(page, places):
         go(page, place)
         expect(page.get_by_role("main")).to_contain_text(text)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, place
+        assert page.locator(".table").evaluate_all(CUT_OFF) == [], place
         unnamed = r"- (button|link|textbox|searchbox|checkbox|switch|combobox|spinbutton)(?! \")"
         assert not re.search(unnamed, page.locator("body").aria_snapshot()), place
 

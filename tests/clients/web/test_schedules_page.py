@@ -169,7 +169,7 @@ def test_a_schedule_is_paused_resumed_and_deleted(page, hub):
     assert hub.clockwork.list()["items"][0]["paused"]
 
     button(page, "Delete").click()
-    button(page.get_by_role("dialog"), "Cancel").click()
+    button(page.get_by_role("dialog"), "Go back").click()
     expect(button(page, "Delete")).to_be_focused()
     assert hub.clockwork.list()["items"]
     button(page, "Delete").click()

@@ -76,18 +76,24 @@ def test_the_page_recovers_from_a_restart_and_another_hub_does_not_sign_it_out(
 ):
     visitor.expects.append("net::ERR_")
     first = serve()
+    first.client.clockwork.put(name="Audit", rule="0 2 1 1 *", command="noop")
     page = visitor.sign_in(first)
     visitor.sign_in(served).close()
     button(page, "New").click()
     field(page, "Name").fill("Half typ")
+    expect(field(page, "On")).to_be_checked()
     first.kill()
     expect(region(page, "The Hub is unreachable")).to_be_visible()
+    field(page, "On").click()
+    expect(page.get_by_role("status")).to_contain_text("did not answer")
+    field(page, "Name").focus()
     again = serve(args=["--port", urlsplit(first.url).port])
     again.client.clockwork.put(name="Meanwhile", rule="0 2 1 1 *", command="noop")
-    expect(rows(page, "Schedules")).to_contain_text("Meanwhile")
+    expect(rows(page, "Schedules")).to_contain_text(["Audit", "Meanwhile"])
     expect(region(page, "The Hub is unreachable")).to_have_count(0)
     expect(field(page, "Name")).to_have_value("Half typ")
     expect(field(page, "Name")).to_be_focused()
+    expect(page.get_by_role("status")).to_be_empty()
 
 
 def test_the_policy_refuses_markup_made_from_text(page, visitor):

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import button, field, go, region, rows
+from tests.support.pages import agree, button, field, go, region, rows
 from tests.support.waiting import until
 
 LAY_OUT = """async ([graph, folded]) =>
@@ -124,8 +124,10 @@ def test_a_workflow_is_paused_its_task_killed_and_set_and_it_is_stopped(page, hu
     button(region(page, "A newer definition is stored"), "Reload").click()
     expect(region(page, "A newer definition is stored")).to_have_count(0)
     choose(page, "1/a", "Kill")
+    agree(page, "Kill")
     expect(box(page, "1/a, failed")).to_be_visible()
     choose(page, "1/a", "Set succeeded")
+    agree(page, "Set succeeded")
     expect(box(page, "1/a, succeeded")).to_be_visible()
     button(page, "Stop").click()
     button(page.get_by_role("dialog"), "Stop").click()
@@ -161,6 +163,7 @@ def test_a_broadcast_is_made_from_a_tasks_menu_and_cancelled(page, hub, show):
     page.get_by_role("link", name="Broadcasts").click()
     expect(rows(page, "Broadcasts")).to_contain_text("OVENScycle 1[environment]ANSWER42")
     button(rows(page, "Broadcasts"), "Cancel").click()
+    agree(page, "Cancel the broadcast")
     expect(page.get_by_text("No active broadcasts")).to_be_visible()
     assert hub.call("broadcast.list", workflow=name)["items"] == []
 

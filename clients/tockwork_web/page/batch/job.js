@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { href } from "../core/route.js";
+import { href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
 import {
   banner,
@@ -22,20 +22,20 @@ import { badge } from "../parts/states.js";
 import { selectable, table } from "../parts/tables.js";
 import { jobLog } from "./log.js";
 
-/** The attempt whose log is shown, where it is not the latest. */
-let chosen = { job: 0, attempt: 0 };
+/** The attempt whose log is shown. The choice lasts until the job has another attempt. */
+let chosen = { job: 0, attempt: 0, of: 0 };
 
 /** @param {number} id */
 export function jobDetail(id) {
   const { data: job, error } = look("job.get", { id });
-  if (!job) return detail(`Job ${id}`, null, href("batch"), pending(error));
+  if (!job) return detail(`Job ${id}`, null, hrefBeside("batch"), pending(error));
   const isOpen = job.state === "queued" || job.state === "running";
-  const attempt = (chosen.job === id && chosen.attempt) || job.attempt;
+  const attempt = chosen.job === id && chosen.of === job.attempt ? chosen.attempt : job.attempt;
   return [
     detail(
       `Job ${id}`,
       badge(job.pending ? "pending" : job.state),
-      href("batch"),
+      hrefBeside("batch"),
       isOpen && whyItWaits(id),
       !isOpen &&
         job.error &&
@@ -76,18 +76,17 @@ function starter({ origin, owner, author }) {
 
 /** @param {Job} job */
 function controls({ id, state }) {
-  const cancel = () => act("job.cancel", { id });
   const ask = () =>
     askFirst(
       `Cancel job ${id}?`,
-      "It is running, and will be ended where it is.",
-      "End the job",
-      cancel,
+      state === "running" ? "It is running, and will be ended where it is." : "It will not start.",
+      "Cancel the job",
+      () => act("job.cancel", { id }),
     );
   if (state === "succeeded") return null;
   return actions(
     state === "queued" || state === "running"
-      ? button("Cancel", "barred", state === "running" ? ask : cancel, { class: "danger" })
+      ? button("Cancel", "barred", ask, { class: "danger" })
       : button("Retry", "again", () => act("job.retry", { id })),
   );
 }
@@ -95,8 +94,10 @@ function controls({ id, state }) {
 /** @param {Result<"job.get">} job @param {number} shown */
 function attempts(job, shown) {
   const choose = (/** @type {number} */ attempt) => {
-    chosen = { job: job.id, attempt: attempt === job.attempt ? 0 : attempt };
+    chosen = { job: job.id, attempt, of: job.attempt };
   };
+  const isPending = (/** @type {{state: string}} */ { state }) =>
+    state === "running" && !!job.pending;
   const rows = table(
     "Attempts",
     job.attempts.toReversed(),
@@ -108,8 +109,8 @@ function attempts(job, shown) {
     {
       Attempt: ({ attempt }) =>
         button(`Log ${attempt}`, null, () => choose(attempt), { class: "plain" }),
-      State: (each) => twoLines(badge(each.state), each.error),
-      Started: (each) => twoLines(moment(each.started), took(each)),
+      State: (each) => twoLines(badge(isPending(each) ? "pending" : each.state), each.error),
+      Started: (each) => twoLines(moment(each.started), !isPending(each) && took(each)),
       Node: (each) => each.node,
     },
   );

@@ -1,59 +1,78 @@
-// The end of a job's log, which follows the job unless the user has scrolled up.
+// The end of a job's log. It follows the job, but holds still while the user reads or selects.
 
-import { h } from "../core/dom.js";
+import { h, redraw } from "../core/dom.js";
 import { call } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { pending } from "../parts/blocks.js";
 import { button } from "../parts/controls.js";
 import { tellRefusal } from "../parts/overlays.js";
+import { badge } from "../parts/states.js";
 
 const TAIL = { tail: 2000, max_bytes: 256 * 1024 };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours begin with one
-const COLOURS = /\x1b\[[0-9;]*[A-Za-z]/g;
+const COLOURS = /\x1b\[[0-9;?]*[A-Za-z]/g;
 
-/** @type {WeakSet<Element>} */
-const scrolledUp = new WeakSet();
+/** The log that was last drawn. @type {{key: string, log: Result<"job.log">, element: HTMLElement} | undefined} */
+let drawn;
 
-/** @param {number} id @param {number} [attempt] by default the latest */
-export function jobLog(id, attempt) {
-  const isRunning = look("job.get", { id }).data?.state === "running";
-  const { data, error } = look(
-    "job.log",
-    { id, attempt, ...TAIL },
-    isRunning ? { every: 700 } : {},
-  );
-  if (!data) return pending(error);
+/** @param {number} id @param {number} [chosen] an attempt; by default the latest */
+export function jobLog(id, chosen) {
+  const { data: job, error: refusal } = look("job.get", { id });
+  if (!job) return pending(refusal);
+  const attempt = chosen ?? job.attempt;
+  const key = `${id}.${attempt}`;
+  const { state } = job.attempts.find((each) => each.attempt === attempt) ?? job;
+  const isLive = state === "running";
+  const before = drawn?.key === key && drawn.element.isConnected ? drawn : undefined;
+  const isHeld = before && isBeingRead(before.element);
+  const part = isHeld ? { offset: before.log.start } : TAIL; // from a fixed start, it only grows
+  const args = { id, attempt: attempt || undefined, ...part };
+  const { data: log = before?.log, error } = look("job.log", args, isLive ? { every: 700 } : {});
+  if (!log) return pending(error);
+  const follow = (/** @type {HTMLElement} */ element) => {
+    drawn = { key, log, element };
+    if (!isHeld) element.scrollTop = element.scrollHeight;
+  };
   return h(
     "div.log",
-    { key: `${id}.${data.attempt}` },
+    { key },
     h(
       "pre",
-      { tabindex: 0, role: "log", "aria-label": "Output", onscroll: noteScroll, drawn: followEnd },
-      data.text.replace(COLOURS, "") ||
-        h("span.quiet", isRunning ? "Nothing is printed yet." : "Nothing was printed."),
+      { tabindex: 0, role: "log", "aria-label": "Output", onscroll: redraw, drawn: follow },
+      asOnATerminal(log.text) || h("span.quiet", whyEmpty(log, isLive)),
     ),
     h(
       "footer.pager",
+      badge(state),
       h(
         "span.hint",
-        `Attempt ${data.attempt}`,
-        data.start > 0 && ", its end only",
-        isRunning && ", live",
+        attempt > 0 && `Attempt ${attempt} of ${job.attempt}`,
+        log.start > 0 && ", its end only",
+        isLive && (isHeld ? ", held while you read" : ", live"),
       ),
-      data.size > 0 && button("Download", "down", () => download(id, data).catch(tellRefusal)),
+      log.size > 0 && button("Download", "down", () => download(id, log).catch(tellRefusal)),
     ),
   );
 }
 
-/** @param {Happening} event */
-function noteScroll({ target }) {
-  if (target.scrollHeight - target.scrollTop - target.clientHeight > 8) scrolledUp.add(target);
-  else scrolledUp.delete(target);
+/** @param {HTMLElement} element */
+function isBeingRead(element) {
+  const selection = getSelection();
+  const hasSelection = selection?.type === "Range" && element.contains(selection.anchorNode);
+  return hasSelection || element.scrollHeight - element.scrollTop - element.clientHeight > 8;
 }
 
-/** @param {HTMLElement} element */
-function followEnd(element) {
-  if (!scrolledUp.has(element)) element.scrollTop = element.scrollHeight;
+/** After a carriage return a line is drawn anew, as a progress bar's is. @param {string} text */
+const asOnATerminal = (text) =>
+  text
+    .replace(COLOURS, "")
+    .split("\n")
+    .map((line) => line.split("\r").findLast(Boolean) ?? "")
+    .join("\n");
+
+/** @param {Result<"job.log">} _log @param {boolean} isLive */
+function whyEmpty(_log, isLive) {
+  return isLive ? "Nothing is printed yet." : "Nothing was printed.";
 }
 
 /** @param {number} id @param {Result<"job.log">} log */

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { look } from "../core/live.js";
-import { go, href } from "../core/route.js";
+import { filter, goBeside, href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
 import { ago, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
 import { field, select, tabs } from "../parts/controls.js";
@@ -14,7 +14,7 @@ import { queues } from "./queues.js";
 
 const STATES = ["queued", "running", "succeeded", "failed", "cancelled", "lost"];
 
-const filters = { state: "", command: "", queue: "" };
+const FILTERS = ["state", "command", "queue"];
 
 /** @param {string[]} path */
 export function batchPage([view, id]) {
@@ -37,8 +37,8 @@ export function batchPage([view, id]) {
 
 /** @param {number | undefined} selected */
 function jobs(selected) {
-  const given = Object.entries(filters).filter(([, text]) => text.trim());
-  const args = Object.fromEntries(given.map(([name, text]) => [name, text.trim()]));
+  const given = FILTERS.map((name) => [name, filter(name)[0].trim()]).filter(([, text]) => text);
+  const args = Object.fromEntries(given);
   const { data, error, pager } = paged("job.list", { ...args, limit: 50 }, { keep: true });
   const rows = data?.items.length ? jobTable(data.items, selected) : none(given.length > 0);
   return card(
@@ -51,19 +51,16 @@ function jobs(selected) {
 }
 
 function filterBar() {
-  const set = (/** @type {keyof typeof filters} */ name) => (/** @type {string} */ value) => {
-    filters[name] = value;
-  };
   const names = (/** @type {{items: Array<{name: string}>} | undefined} */ list) =>
     list?.items.map(({ name }) => [name, ""]) ?? [];
   return h(
     "div.filters",
-    select("State", filters.state, set("state"), [["", "Any"], ...STATES.map((state) => [state])]),
-    field("Command", filters.command, set("command"), {
+    select("State", ...filter("state"), [["", "Any"], ...STATES.map((state) => [state])]),
+    field("Command", ...filter("command"), {
       placeholder: "Any",
       offers: names(look("job.types", {}, { all: true }).data),
     }),
-    field("Queue", filters.queue, set("queue"), {
+    field("Queue", ...filter("queue"), {
       placeholder: "Any",
       offers: names(look("queue.list", { limit: 20 }).data),
     }),
@@ -77,17 +74,17 @@ const jobTable = (items, selected) =>
     items,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(id === selected, () => go("batch", "jobs", id)),
+      props: ({ id }) => selectable(id === selected, () => goBeside("batch", "jobs", id)),
       minor: ["Created", "Took"],
     },
     {
-      Job: ({ id }) => h("a", { href: href("batch", "jobs", id) }, `#${id}`),
+      Job: ({ id }) => h("a", { href: hrefBeside("batch", "jobs", id) }, `#${id}`),
       Command: (job) => twoLines(h("span.name", job.command), sourceOf(job)),
       State: ({ id, state, pending }) =>
         twoLines(
           badge(pending ? "pending" : state),
           (state === "queued" || !!pending) &&
-            h("a", { href: href("batch", "jobs", id) }, "Why it waits"),
+            h("a", { href: hrefBeside("batch", "jobs", id) }, "Why it waits"),
         ),
       Created: (job) => ago(job.created),
       Took: (job) => h("time", took(job)),

@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { prettyJson } from "../core/json.js";
-import { go, href } from "../core/route.js";
+import { look } from "../core/live.js";
+import { goBeside, hrefBeside } from "../core/route.js";
 import {
   ago,
   banner,
@@ -18,7 +19,7 @@ import {
   twoLines,
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
-import { act } from "../parts/overlays.js";
+import { act, askFirst, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 
@@ -44,13 +45,13 @@ const runTable = (runs, selected) =>
     runs,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(id === selected, () => go("batch", "plans", id)),
+      props: ({ id }) => selectable(id === selected, () => goBeside("batch", "plans", id)),
       minor: ["Started"],
     },
     {
       Plan: ({ id, name, started_by }) =>
         twoLines(
-          h("a.name", { href: href("batch", "plans", id) }, name ?? `Run ${id}`),
+          h("a.name", { href: hrefBeside("batch", "plans", id) }, name ?? `Run ${id}`),
           `by ${started_by}`,
         ),
       State: (run) => badge(run.state),
@@ -61,12 +62,19 @@ const runTable = (runs, selected) =>
 
 /** @param {number} id */
 function planRun(id) {
-  const { data: run, error, pager } = paged("plan.get", { id, limit: 50 });
-  const [title, back] = [`Plan run ${id}`, href("batch", "plans")];
+  const { data: run, error, pager } = paged("plan.get", { id, limit: 50 }, { isSide: true });
+  const [title, back] = [`Plan run ${id}`, hrefBeside("batch", "plans")];
   if (!run) return detail(title, null, back, pending(error));
+  const askToCancel = () =>
+    askFirst(
+      `Cancel plan run ${id}?`,
+      "No further step starts. What the steps so far have done stays done.",
+      "Cancel the run",
+      () => act("plan.cancel", { id }),
+    );
   const control =
     run.state === "running"
-      ? button("Cancel", "barred", () => act("plan.cancel", { id }), { class: "danger" })
+      ? button("Cancel", "barred", askToCancel, { class: "danger" })
       : button("Resume", "play", () => act("plan.resume", { id }));
   return [
     detail(
@@ -82,21 +90,33 @@ function planRun(id) {
         Job: jobLink(run.job),
       }),
     ),
-    card("Steps", null, stepTable(run.steps), pager),
+    card("Steps", null, stepTable(id, run.steps), pager),
   ];
 }
 
-/** @param {Result<"plan.get">["steps"]} steps */
-const stepTable = (steps) =>
+/** A result that is too large for a page of steps. @param {number} id @param {number} step */
+function openResult(id, step) {
+  const view = () => {
+    const { data, error } = look("plan.get", { id, step });
+    return data
+      ? h("pre.code.tall", { tabindex: 0 }, prettyJson(data.steps[0].result))
+      : pending(error);
+  };
+  openDialog(`Result of step ${step}`, view, "wide");
+}
+
+/** @param {number} run @param {Result<"plan.get">["steps"]} steps */
+const stepTable = (run, steps) =>
   table(
     "Steps",
     steps,
     { key: ({ step }) => step },
     {
       Step: ({ step, id }) => twoLines(step, id),
-      Task: ({ task, subject, result }) => [
+      Task: ({ step, task, subject, result, cut }) => [
         twoLines(h("code", task), subject),
         result && h("details", h("summary", "Result"), h("pre.code", prettyJson(result))),
+        cut && button("Result", null, () => openResult(run, step), { class: "plain" }),
       ],
       State: ({ state, error, items_done, items_total }) =>
         twoLines(

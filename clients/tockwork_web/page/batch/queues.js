@@ -8,7 +8,7 @@ import { act, closeDialog, openDialog } from "../parts/overlays.js";
 import { paged } from "../parts/tables.js";
 
 export function queues() {
-  const { data, error, pager } = paged("queue.list", { limit: 20 });
+  const { data, error, pager } = paged("queue.list", { limit: 20 }, { isSide: true });
   const rows = data?.items.length
     ? padded(data.items.map(row))
     : empty(

@@ -101,8 +101,10 @@ function create(content) {
 /** @param {Text} node @param {string} text */
 function patchText(node, text) {
   if (text === node.data) return;
-  if (text.startsWith(node.data)) node.appendData(text.slice(node.length));
-  else node.data = text;
+  const old = node.data;
+  let same = 0; // a selection in the part that stays is kept
+  while (same < old.length && old[same] === text[same]) same++;
+  node.replaceData(same, old.length - same, text.slice(same));
 }
 
 /** @param {HTMLInputElement} element @param {Tag} tag */

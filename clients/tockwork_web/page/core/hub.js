@@ -4,6 +4,7 @@ import { redraw } from "./dom.js";
 import { parseJson } from "./json.js";
 
 const KEY = "tockwork.session";
+const PATIENCE_AT_SIGN_OUT = 2000;
 const ROLES = ["read", "operate", "admin"];
 
 export const session = {
@@ -25,6 +26,9 @@ export class Refusal extends Error {
 }
 
 export const hasSession = () => localStorage.getItem(KEY) !== null;
+
+/** @param {string | null} key of a change to the browser's storage; null is all */
+export const isSessionKey = (key) => key === null || key === KEY;
 
 /** @param {Role} role */
 export const hasRole = (role) => ROLES.indexOf(session.user?.role ?? "") >= ROLES.indexOf(role);
@@ -90,8 +94,22 @@ export async function signInWithToken(token) {
   await signInWithCode((await resultOf("session/code", { method: "POST", headers })).code);
 }
 
+/** Go on with the session of another node on this base folder. @param {string} key */
+export async function joinSession(key) {
+  const headers = { "Tockwork-Session": encodeURIComponent(key) };
+  await resultOf("session/join", { method: "POST", headers });
+  localStorage.setItem(KEY, key);
+}
+
+/** Open a node of this machine in this session. @param {string} origin @param {string} place */
+export function takeSessionTo(origin, place) {
+  location.assign(`${origin}/#session=${localStorage.getItem(KEY)}${place}`);
+}
+
+/** A session is of no use without its key, so it ends also if the Hub does not hear of it. */
 export async function signOut() {
-  await resultOf("session", { method: "DELETE" });
+  const signal = AbortSignal.timeout(PATIENCE_AT_SIGN_OUT);
+  await resultOf("session", { method: "DELETE", signal }).catch(() => {});
   forget("");
 }
 

@@ -8,6 +8,7 @@ import { call, Refusal } from "./hub.js";
  * @typedef {object} Options
  * @property {boolean} [keep] until it comes, show this task's answer for the earlier arguments
  * @property {boolean} [all] fetch every page of a list
+ * @property {string[]} [nouns] of the events to follow, if not all that change it
  * @property {number} [every] milliseconds between fetches, for what changes without an event
  */
 
@@ -96,7 +97,7 @@ class Answer {
   /** @param {string} noun @param {unknown} name */
   follows(noun, name) {
     const own = this.args.workflow ?? this.args.name;
-    const nouns = ONLY_BY[this.task] ?? CHANGED_BY[this.task.split(".")[0]];
+    const nouns = this.options.nouns ?? ONLY_BY[this.task] ?? CHANGED_BY[this.task.split(".")[0]];
     return nouns?.includes(noun) && (noun === "node" || !own || !name || own === name);
   }
 }

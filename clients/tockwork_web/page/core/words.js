@@ -46,14 +46,18 @@ export function fromNow(time) {
   return seconds > 0 ? `in ${span}` : `${span} ago`;
 }
 
-/** @typedef {{started: string | null, ended: string | null}} Span */
+/** @typedef {{started: string | null, ended: string | null, state?: string, pending?: string | null}} Span */
 
-/** The seconds that something took, or has taken so far. @param {Span} span */
-export const secondsOf = ({ started, ended }) =>
-  started ? ((ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) / 1000 : 0;
+/** The seconds that something ran, or has run so far. What waits has none. @param {Span} span */
+export function secondsOf({ started, ended, state, pending }) {
+  const isRunning = state === "running" && !pending;
+  if (!started || !(ended || isRunning)) return 0;
+  return ((ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) / 1000;
+}
 
 /** @param {Span} span */
-export const took = (span) => (span.started ? duration(secondsOf(span)) : "");
+export const took = (span) =>
+  span.started && (span.ended || secondsOf(span)) ? duration(secondsOf(span)) : "";
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) =>

@@ -10,13 +10,16 @@ import { icon } from "./icons.js";
 export const button = (text, shape, onclick, props) =>
   h("button.button", { type: "button", key: text, onclick, ...props }, shape && icon(shape), text);
 
-/** @param {string} label @param {Icon} shape @param {() => unknown} onclick */
-export const iconButton = (label, shape, onclick) =>
+/** @param {string} label @param {Icon} shape @param {() => unknown} onclick @param {Props} [props] */
+export const iconButton = (label, shape, onclick, props) =>
   h(
     "button.button.bare",
-    { type: "button", "aria-label": label, title: label, onclick },
+    { type: "button", "aria-label": label, title: label, onclick, ...props },
     icon(shape),
   );
+
+/** The props of a button that is harmless to push again and again, so each quick push counts. */
+export const REPEATS = { "data-repeats": true };
 
 /** @param {string} text @param {boolean} isReady */
 export const submitButton = (text, isReady) =>
@@ -60,6 +63,13 @@ export const select = (label, value, set, choices, props) =>
     { value, onchange: (event) => set(event.target.value), ...props },
     choices.map(option),
   );
+
+/** @param {string} placeholder @param {string} value @param {(value: string) => unknown} set @param {Props} [props] */
+export const searchBox = (placeholder, value, set, props) =>
+  h("input", {
+    ...{ type: "search", "aria-label": "Search", maxlength: 200, placeholder, value, ...props },
+    oninput: (event) => set(event.target.value),
+  });
 
 /** Links that choose what a page shows. @param {string} label @param {Array<[string, string, boolean]>} links */
 export const tabs = (label, links) =>

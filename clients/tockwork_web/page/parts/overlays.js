@@ -1,58 +1,81 @@
 // What lies over a page: one dialog, and the messages that say how a call went.
 
 import { h, redraw } from "../core/dom.js";
-import { call, Refusal } from "../core/hub.js";
+import { call, Refusal, session } from "../core/hub.js";
 import { refresh } from "../core/live.js";
 import { actions, button, iconButton } from "./controls.js";
 import { icon } from "./icons.js";
 
 const GOOD_NEWS_LASTS = 4000;
 
-/** @type {{title: string, view: () => View, size: string} | null} */
+/** @typedef {{title: string, view: () => View, size: string, isTypedIn?: boolean, behind?: Dialog | null}} Dialog */
+
+/** @type {Dialog | null} */
 let dialog = null;
 /** @type {Map<string, "good" | "warn" | "bad">} */
 const messages = new Map();
 
-/** @param {string} title @param {() => View} view @param {"narrow" | "wide"} [size] */
-export function openDialog(title, view, size = "narrow") {
-  dialog = { title, view, size };
-  redraw();
-}
-
-export function closeDialog() {
+/** @param {Dialog | null} next */
+function show(next) {
+  if (next === dialog) return;
   document.querySelector("dialog")?.close(); // which gives the focus back
-  dialog = null;
+  dialog = next;
   redraw();
 }
 
-/** @param {string} question @param {string} text @param {string} verb @param {() => Promise<unknown>} proceed */
+/** @param {string} title @param {() => View} view @param {"narrow" | "wide"} [size] */
+export const openDialog = (title, view, size = "narrow") => show({ title, view, size });
+
+export const closeDialog = () => show(null);
+
+export const isTypedIn = () => Boolean(dialog?.isTypedIn || dialog?.behind?.isTypedIn);
+
+/** The user's way out of a dialog. It leads back to the one behind, and loses no typing unasked. */
+export function leaveDialog() {
+  if (dialog?.isTypedIn) askToDiscard(() => {});
+  else show(dialog?.behind ?? null);
+}
+
+/** @param {string} question @param {string} text @param {string} verb @param {() => unknown} proceed */
 export function askFirst(question, text, verb, proceed, style = "primary danger") {
   const agree = () => {
     closeDialog();
     return proceed();
   };
-  openDialog(question, () => [
+  const view = () => [
     h("p", text),
     actions(
-      button("Cancel", null, closeDialog, { autofocus: true }),
+      button("Go back", null, leaveDialog, { autofocus: true }),
       button(verb, null, agree, { class: style }),
     ),
-  ]);
+  ];
+  show({ title: question, view, size: "narrow", behind: dialog?.behind ?? dialog });
 }
+
+/** @param {() => unknown} proceed */
+export const askToDiscard = (proceed) =>
+  askFirst("Discard your changes?", "What you have typed is not saved.", "Discard", proceed);
 
 export const clearMessages = () => messages.clear();
 
 /** Bad news stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text */
 export function tell(tone, text) {
   messages.set(text, tone);
-  if (tone === "good") setTimeout(() => messages.delete(text) && redraw(), GOOD_NEWS_LASTS);
+  if (tone === "good") fade(text);
   redraw();
+}
+
+/** Take a message away after a while, once the Hub answers. @param {string} text */
+function fade(text) {
+  const end = () => (session.isReachable ? messages.delete(text) && redraw() : fade(text));
+  if (messages.has(text)) setTimeout(end, GOOD_NEWS_LASTS);
 }
 
 /** Show a refusal, and throw anything else. @param {unknown} error */
 export function tellRefusal(error) {
   if (!(error instanceof Refusal)) throw error;
   tell("bad", error.message);
+  if (error.kind === "unreachable") fade(error.message);
   return undefined;
 }
 
@@ -64,8 +87,11 @@ export function tellRefusal(error) {
 export async function act(task, args, done) {
   messages.clear();
   const result = await call(task, args).catch(tellRefusal);
-  if (result && done) tell("good", done);
-  const { warnings = [] } = /** @type {{warnings?: string[]}} */ (result ?? {});
+  const { ids, warnings = [] } = /** @type {{ids?: unknown[], warnings?: string[]}} */ (
+    result ?? {}
+  );
+  const actedOnNothing = ids?.length === 0;
+  if (result && done && !actedOnNothing) tell("good", done);
   for (const warning of warnings) tell("warn", warning);
   await refresh();
   return result;
@@ -80,10 +106,17 @@ export function overlays() {
       key: dialog.title,
       class: dialog.size,
       "aria-label": dialog.title,
-      added: (element) => /** @type {HTMLDialogElement} */ (element).showModal(),
-      oncancel: closeDialog,
+      drawn: (element) =>
+        element.matches("[open]") || /** @type {HTMLDialogElement} */ (element).showModal(),
+      oninput: ({ target }) => {
+        if (dialog && target.matches("input, textarea")) dialog.isTypedIn = true;
+      },
+      oncancel: (event) => {
+        event.preventDefault();
+        leaveDialog();
+      },
     },
-    h("header", h("h2", dialog.title), iconButton("Close", "close", closeDialog)),
+    h("header", h("h2", dialog.title), iconButton("Close", "close", leaveDialog)),
     h("div.padded", dialog.view()),
     messageList(),
   );

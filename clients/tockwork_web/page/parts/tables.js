@@ -1,7 +1,8 @@
 // Tables, and paging through a task that lists.
 
-import { h } from "../core/dom.js";
+import { h, redraw } from "../core/dom.js";
 import { look } from "../core/live.js";
+import { query, setQuery } from "../core/route.js";
 import { button } from "./controls.js";
 
 /**
@@ -56,29 +57,33 @@ function moveFocus(event) {
   }
 }
 
-/** By task, the cursors that led to the page on show. @type {Map<string, {of: string, cursors: string[]}>} */
-const trails = new Map();
-
 /**
- * One page of a list, and the buttons that lead to its neighbours.
+ * One page of a list, and the buttons that lead to its neighbours. The URL has the cursors that led there.
  * @template {Listing | "plan.get"} T
- * @param {T} task @param {Args<T>} args @param {import("../core/live.js").Options} [options]
+ * @param {T} task @param {Args<T>} args
+ * @param {import("../core/live.js").Options & {isSide?: boolean}} [options] `isSide`: it is not the page's main list
  */
 export function paged(task, args, options) {
-  const of = JSON.stringify(args);
-  const trail = trails.get(task);
-  const cursors = trail?.of === of ? trail.cursors : [];
-  trails.set(task, { of, cursors });
+  const key = options?.isSide ? "side.after" : "after";
+  const cursors = query().getAll(key);
   const keep = options?.keep || cursors.length > 0;
   const answer = look(task, { ...args, cursor: cursors.at(-1) }, { ...options, keep });
-  const next = answer.data?.next;
-  const forward = () => answer.isCurrent && next && cursors.at(-1) !== next && cursors.push(next);
+  const { items, next } = /** @type {{items?: unknown[], next?: string | null}} */ (
+    answer.data ?? {}
+  );
+  if (answer.isCurrent && cursors.length > 0 && items?.length === 0 && !next) {
+    setQuery({ [key]: cursors.slice(0, -1) }); // its rows are gone, which says nothing of the others
+    redraw();
+    return { ...answer, data: undefined, pager: null };
+  }
+  const turnTo = (/** @type {string[]} */ trail) => setQuery({ [key]: trail }, "pushState");
+  const forward = () => answer.isCurrent && next && turnTo([...cursors, next]);
   const pager =
     (next || cursors.length > 0) &&
     h(
       "footer.pager",
       h("span.hint", `Page ${cursors.length + 1}`),
-      button("Previous", null, () => cursors.pop(), { disabled: !cursors.length }),
+      button("Previous", null, () => turnTo(cursors.slice(0, -1)), { disabled: !cursors.length }),
       button("Next", null, forward, { disabled: !next }),
     );
   return { ...answer, pager };

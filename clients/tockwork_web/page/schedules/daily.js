@@ -38,9 +38,7 @@ export function dailyCard(draft, { data, error }) {
 /** @param {boolean} isDaily @param {boolean} isOn */
 function meaning(isDaily, isOn) {
   if (!isDaily) return "Switch on, or choose a time, to fire once each day.";
-  return isOn
-    ? "The rule changes with this time."
-    : "Off: saved like this, the schedule is paused.";
+  return isOn ? "The rule changes with this time." : "Off: the schedule does not fire.";
 }
 
 /** @param {Result<"clockwork.preview"> | undefined} preview @param {Error | undefined} error */

@@ -1,9 +1,10 @@
 // One schedule: how it stands, what can be done to it, and its history.
 
 import { h } from "../core/dom.js";
+import { edits } from "../core/edits.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { go, href } from "../core/route.js";
+import { go, goBeside, hrefBeside } from "../core/route.js";
 import { counted, secondsOf, took, wallTime } from "../core/words.js";
 import {
   banner,
@@ -33,12 +34,12 @@ export function scheduleDetail(name) {
   const { data: schedule, error } = look("clockwork.get", { name });
   const why = look("clockwork.why", { name }).data;
   const runs = history(name);
-  if (!schedule) return detail(name, null, href("schedules"), pending(error));
+  if (!schedule) return detail(name, null, hrefBeside("schedules"), pending(error));
   return [
     detail(
       name,
       schedule.paused && badge("paused"),
-      href("schedules"),
+      hrefBeside("schedules"),
       h("p", `${schedule.words} (${schedule.zone}), runs `, h("code", schedule.command)),
       may("operate") && controls(schedule),
       why && standing(name, why),
@@ -67,7 +68,9 @@ async function fire(name) {
 /** @param {Schedule} schedule */
 function controls({ name, paused }) {
   const remove = async () => {
-    if (await act("clockwork.delete", { name }, `Deleted ${name}.`)) go("schedules");
+    if (!(await act("clockwork.delete", { name }, `Deleted ${name}.`))) return;
+    edits.clear();
+    goBeside("schedules");
   };
   const ask = () =>
     askFirst(
@@ -106,7 +109,7 @@ const definition = (schedule) =>
 
 /** @param {string} name */
 function history(name) {
-  const { data, error, pager } = paged("clockwork.history", { name, limit: 10 });
+  const { data, error, pager } = paged("clockwork.history", { name, limit: 10 }, { isSide: true });
   const recent = look("clockwork.history", { name, limit: RUNS_IN_STRIP }).data?.items;
   if (!data) return card("History", null, pending(error));
   if (!data.items.length) {

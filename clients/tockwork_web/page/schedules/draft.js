@@ -1,6 +1,7 @@
 // A schedule while it is edited. Only the fields that were touched are kept and sent, so the others
 // follow what is stored, and a change that someone else makes meanwhile is not undone.
 
+import { edits } from "../core/edits.js";
 import { parseJson, prettyJson } from "../core/json.js";
 
 export const WHILE_BUSY = {
@@ -25,19 +26,17 @@ const BLANK = {
 
 /** @typedef {typeof BLANK} Fields each as it is typed */
 
-/** By a schedule's name, or "" for a new one. @type {Map<string, Partial<Fields>>} */
-const edits = new Map();
-
 export class Draft {
   /** @param {Schedule | null} stored @param {string} zone */
   constructor(stored, zone) {
+    this.stored = stored;
     this.key = stored?.name ?? "";
     this.base = stored ? fieldsOf(stored) : { ...BLANK, zone };
   }
 
   /** @returns {Fields} */
   get fields() {
-    return { ...this.base, ...edits.get(this.key) };
+    return { ...this.base, ...Object.fromEntries(edits) };
   }
 
   get isChanged() {
@@ -46,13 +45,20 @@ export class Draft {
 
   /** @param {keyof Fields} name @param {string} value */
   set(name, value) {
-    const touched = { ...edits.get(this.key), [name]: value };
-    if (value === this.base[name]) delete touched[name];
-    edits.set(this.key, touched);
+    if (value === this.base[name]) edits.delete(name);
+    else edits.set(name, value);
   }
 
   discard() {
-    edits.delete(this.key);
+    edits.clear();
+  }
+
+  /** The job, if it was touched and can be read. Its arguments go with any new command. */
+  get changedJob() {
+    const { command, args } = this.fields;
+    const isTouched = edits.has("command") || edits.has("args");
+    if (!isTouched || !command.trim() || this.argsFault) return {};
+    return { command: command.trim(), args: readArgs(args) };
   }
 
   /** What is wrong with Arguments, if anything. */
@@ -69,12 +75,15 @@ export class Draft {
     /** @type {Record<string, (text: string) => unknown>} */
     const readers = { args: readArgs, at_most: Number, jitter: Number, paused: JSON.parse };
     const { name, zone } = this.fields;
-    const sent = { name, ...(this.key ? {} : { zone }), ...edits.get(this.key) };
+    const sent = { name, ...(this.key ? {} : { zone }), ...Object.fromEntries(edits) };
     const read = Object.entries(sent).map(([key, text]) => [
       key,
       readers[key]?.(text) ?? text.trim(),
     ]);
-    return /** @type {Args<"clockwork.put">} */ (Object.fromEntries(read));
+    return /** @type {Args<"clockwork.put">} */ ({
+      ...Object.fromEntries(read),
+      ...this.changedJob,
+    });
   }
 }
 

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { hasRole } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { go } from "../core/route.js";
+import { goBeside } from "../core/route.js";
 import { fromNow, wallTime } from "../core/words.js";
 import { card } from "../parts/blocks.js";
 import { actions, button, field, select, submitButton } from "../parts/controls.js";
@@ -32,6 +32,7 @@ export function editor(stored, zone) {
   const isInZone = preview.error?.field === "zone";
   const refusal =
     preview.error && `Refused (${preview.error.field ?? "rule"}): ${preview.error.message}`;
+  const isBeingPaused = draft.fields.paused === "true" && !stored?.paused;
   const form = h(
     "form.padded",
     { key: `of ${draft.key}`, onsubmit: () => save(draft) },
@@ -47,7 +48,7 @@ export function editor(stored, zone) {
     }),
     h(
       "div.fields",
-      field("Rule", ...bound(draft, "rule"), {
+      field("Rule", rule, (text) => typeRule(draft, text), {
         class: "mono",
         placeholder: "0 2 * * *",
         hint: "As 0 2 * * * or every(2).days.at(06:30)",
@@ -55,12 +56,13 @@ export function editor(stored, zone) {
       }),
       field("Zone", ...bound(draft, "zone"), { offers: ZONES, fault: isInZone ? refusal : "" }),
     ),
-    h("div.fields", nextTimes(preview.data), dailyCard(draft, preview)),
+    h("div.fields", nextTimes(preview.data, draft), dailyCard(draft, preview)),
     workFields(draft),
     latenessFields(draft),
     actions(
       submitButton("Save", draft.isChanged && isFilled && isSound && isFree),
       (draft.isChanged || !stored) && button("Cancel", null, () => leave(draft)),
+      isBeingPaused && h("span.hint", "Saved like this, the schedule is paused."),
     ),
   );
   return card(stored ? "Edit schedule" : "New schedule", null, form);
@@ -69,20 +71,34 @@ export function editor(stored, zone) {
 /** @param {Draft} draft @param {keyof Fields} name @returns {[string, (value: string) => void]} */
 const bound = (draft, name) => [draft.fields[name], (value) => draft.set(name, value)];
 
+/** The Daily switch was about the rule that it stood beside. @param {Draft} draft @param {string} rule */
+function typeRule(draft, rule) {
+  draft.set("rule", rule);
+  draft.set("paused", draft.base.paused);
+}
+
+/** @typedef {Result<"clockwork.preview">} Preview */
+
 /** @param {Draft} draft @param {Schedule | null} stored @returns {ReturnType<typeof look<"clockwork.preview">>} */
 function previewOf({ fields }, stored) {
   const [rule, zone] = [fields.rule.trim(), fields.zone.trim() || undefined];
-  const isAsStored = rule === stored?.rule;
   if (!rule) return { isCurrent: false };
-  if (isAsStored && stored.finished && zone === stored.zone) {
-    return { data: { ...stored, times: [] }, isCurrent: true };
-  }
-  const anchor = isAsStored ? stored.anchor : undefined;
-  return look("clockwork.preview", { rule, zone, anchor }, { keep: true });
+  const isAsStored = rule === stored?.rule && zone === stored.zone;
+  const anchor = rule === stored?.rule ? stored.anchor : "now";
+  const pauseEnds = fields.paused === "true" && stored?.paused_until;
+  // A time at the very end of a pause fires. A rule that has finished is refused without `after`.
+  const after = pauseEnds
+    ? new Date(Date.parse(pauseEnds) - 1000).toISOString()
+    : isAsStored && stored.finished
+      ? new Date().toISOString()
+      : undefined;
+  return look("clockwork.preview", { rule, zone, anchor, after }, { keep: true });
 }
 
-/** @param {Result<"clockwork.preview"> | undefined} preview */
-function nextTimes(preview) {
+/** @param {Preview | undefined} preview @param {Draft} draft */
+function nextTimes(preview, { fields, stored }) {
+  const until = fields.paused === "true" && stored?.paused_until;
+  const isOff = fields.paused === "true" && !until;
   const item = (/** @type {string} */ time) =>
     h("li", h("time", { datetime: time }, wallTime(time)), h("span.hint", fromNow(time)));
   return h(
@@ -90,7 +106,8 @@ function nextTimes(preview) {
     { "aria-label": "Next 5 times" },
     h("h3", "Next 5 times"),
     h("p.hint", preview?.words ?? "They show here once the rule can be read."),
-    h("ol.times", preview?.times.map(item)),
+    until && h("p.hint", `It is paused until ${wallTime(until)}.`),
+    isOff ? h("p.times", "None, while it is paused.") : h("ol.times", preview?.times.map(item)),
   );
 }
 
@@ -135,11 +152,11 @@ function latenessFields(draft) {
       hint: "What starts for the time that the Hub was off.",
     }),
     field("Jitter", ...bound(draft, "jitter"), {
-      ...{ ...number, min: 0, step: "any" },
+      ...{ ...number, min: 0, max: 86400, step: "any" },
       hint: "A random delay of up to this many seconds.",
     }),
     field("At most", ...bound(draft, "at_most"), {
-      ...{ ...number, min: 1, disabled: draft.fields.missed !== "all" },
+      ...{ ...number, min: 1, max: 1000, disabled: draft.fields.missed !== "all" },
       hint: "How many missed runs start.",
     }),
   );
@@ -150,12 +167,13 @@ async function save(draft) {
   const [put, typed] = [draft.asPut(), JSON.stringify(draft.fields)];
   const saved = await act("clockwork.put", put, `Saved ${put.name}.`);
   if (!saved) return;
-  if (JSON.stringify(draft.fields) === typed) draft.discard(); // or the user has typed on
-  if (!draft.key) go("schedules", "show", saved.name);
+  const hasTypedOn = JSON.stringify(draft.fields) !== typed;
+  if (!hasTypedOn || !draft.key) draft.discard();
+  if (!draft.key) goBeside("schedules", "show", saved.name);
 }
 
 /** @param {Draft} draft */
 function leave(draft) {
   draft.discard();
-  if (!draft.key) go("schedules");
+  if (!draft.key) goBeside("schedules");
 }

@@ -2,18 +2,16 @@
 
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
-import { go, href } from "../core/route.js";
+import { filter, goBeside, href, hrefBeside } from "../core/route.js";
 import { fromNow, wallTime } from "../core/words.js";
 import { banner, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
-import { button, toggle } from "../parts/controls.js";
+import { button, searchBox, toggle } from "../parts/controls.js";
 import { act } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { scheduleDetail } from "./detail.js";
 import { editor } from "./editor.js";
 import { timeline } from "./timeline.js";
-
-const filter = { search: "" };
 
 /** @param {string[]} path @param {Result<"clockwork.status">} status */
 export function schedulesPage([view, name], status) {
@@ -24,10 +22,11 @@ export function schedulesPage([view, name], status) {
     pageHead(
       "Schedules",
       status.firing_node ? `Fired by the node ${status.firing_node}` : "No node fires them now",
-      may("operate") && button("New", "plus", () => go("schedules", "new"), { class: "primary" }),
+      may("operate") &&
+        button("New", "plus", () => goBeside("schedules", "new"), { class: "primary" }),
     ),
     !status.run_schedules && switchedOff(status),
-    split(list(selected, status.zone), side || timeline(), Boolean(side)),
+    split(list(selected, status.zone), side || timeline(status), Boolean(side)),
   ];
 }
 
@@ -42,15 +41,10 @@ const switchedOff = ({ firing_node }) =>
 
 /** @param {string | undefined} selected @param {string} usualZone */
 function list(selected, usualZone) {
-  const search = filter.search.trim() || undefined;
+  const [typed, type] = filter("search");
+  const search = typed.trim() || undefined;
   const { data, error, pager } = paged("clockwork.list", { search, limit: 50 }, { keep: true });
-  const box = h("input", {
-    type: "search",
-    "aria-label": "Search",
-    placeholder: "Search names, rules, commands",
-    value: filter.search,
-    oninput: (event) => Object.assign(filter, { search: event.target.value }),
-  });
+  const box = searchBox("Search names, rules, commands", typed, type);
   const rows = data?.items.length ? scheduleTable(data.items, selected, usualZone) : none(search);
   return card("Stored schedules", box, data ? rows : pending(error), pager);
 }
@@ -62,14 +56,14 @@ const scheduleTable = (schedules, selected, usualZone) =>
     schedules,
     {
       key: ({ name }) => name,
-      props: ({ name }) => selectable(name === selected, () => go("schedules", "show", name)),
+      props: ({ name }) => selectable(name === selected, () => goBeside("schedules", "show", name)),
       minor: ["Next time"],
     },
     {
       On: onBox,
       Schedule: (each) => [
         twoLines(
-          h("a.name", { href: href("schedules", "show", each.name) }, each.name),
+          h("a.name", { href: hrefBeside("schedules", "show", each.name) }, each.name),
           each.zone === usualZone ? each.words : `${each.words} (${each.zone})`,
         ),
         each.next && h("div.hint.instead", `Next: ${wallTime(each.next)}`),

@@ -10,7 +10,11 @@ const MOST_SCHEDULES = 25;
 const HOUR = 3600e3;
 const TITLE = "Next 24 hours";
 
-export function timeline() {
+/** @param {Result<"clockwork.status">} status */
+export function timeline({ firing_node }) {
+  if (!firing_node) {
+    return card(TITLE, null, empty("pause", "Nothing will fire", "No node fires schedules now."));
+  }
   const { data, error } = look("clockwork.upcoming", { hours: 24, limit: MOST_SCHEDULES });
   if (!data) return card(TITLE, null, pending(error));
   if (!data.items.length) {

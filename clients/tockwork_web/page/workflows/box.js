@@ -17,8 +17,20 @@ const BY_URGENCY = [
   "removed",
 ];
 
-/** @param {import("./layout.js").Box} box @param {Map<string, Instance>} tasks @param {Props} handlers */
-export function boxButton({ id, name, members, isFamily, x, y, width, height }, tasks, handlers) {
+/** @param {Instance[]} known @param {number} size how many tasks the box stands for */
+function stateOf(known, size) {
+  const state = BY_URGENCY.find((each) => known.some((task) => task.state === each)) ?? NOT_REACHED;
+  const isWhole = known.length === size && known.every((task) => task.state === state);
+  return state === "succeeded" && !isWhole ? "partly done" : state;
+}
+
+/** @param {import("./layout.js").Box} box @param {Map<string, Instance>} tasks @param {Props} handlers @param {boolean} isFound by the search */
+export function boxButton(
+  { id, name, members, isFamily, x, y, width, height },
+  tasks,
+  handlers,
+  isFound,
+) {
   const style = {
     left: `${x}px`,
     top: `${y - height / 2}px`,
@@ -28,13 +40,18 @@ export function boxButton({ id, name, members, isFamily, x, y, width, height }, 
   if (name.startsWith("@"))
     return h("div.box.outside", { key: id, style, title: id }, icon("bolt"), h("span", name));
   const known = members.flatMap((member) => tasks.get(member) ?? []);
-  const state = BY_URGENCY.find((each) => known.some((task) => task.state === each)) ?? NOT_REACHED;
+  const state = stateOf(known, members.length);
   const isHeld = known.some((task) => task.held);
   const done = `${known.filter((task) => task.state === "succeeded").length}/${members.length}`;
   const label = [id, state, isHeld && "held", isFamily && `a folded family, ${done} succeeded`]
     .filter(Boolean)
     .join(", ");
-  const looks = [toneOf(state), state === NOT_REACHED && "ahead", isFamily && "family"];
+  const looks = [
+    toneOf(state),
+    state === NOT_REACHED && "ahead",
+    isFamily && "family",
+    isFound && "found",
+  ];
   return h(
     "button.box",
     {

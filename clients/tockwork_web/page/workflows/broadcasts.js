@@ -1,10 +1,10 @@
 // A workflow's active broadcasts, and the form that makes one.
 
 import { h } from "../core/dom.js";
-import { may } from "../core/hub.js";
+import { hasRole, may } from "../core/hub.js";
 import { card, empty, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, field, submitButton } from "../parts/controls.js";
-import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { act, askFirst, closeDialog, leaveDialog, openDialog } from "../parts/overlays.js";
 import { paged, table } from "../parts/tables.js";
 
 /** @typedef {Item<"broadcast.list">} Broadcast */
@@ -27,7 +27,14 @@ export function broadcastsCard({ name }) {
 function broadcastTable(workflow, broadcasts) {
   const cancel = (/** @type {Broadcast} */ { point, namespace, setting }) => {
     const args = { workflow, points: [point], namespaces: [namespace], settings: [setting] };
-    return button("Cancel", null, () => act("broadcast.cancel", args), { class: "plain danger" });
+    const ask = () =>
+      askFirst(
+        `Cancel the broadcast of ${setting}?`,
+        `From their next try, the tasks of ${point}/${namespace} run without it.`,
+        "Cancel the broadcast",
+        () => act("broadcast.cancel", args),
+      );
+    return button("Cancel", null, ask, { class: "plain danger" });
   };
   return table(
     "Broadcasts",
@@ -36,7 +43,11 @@ function broadcastTable(workflow, broadcasts) {
     {
       For: ({ point, namespace }) =>
         twoLines(namespace, point === "*" ? "every cycle" : `cycle ${point}`),
-      Setting: ({ setting, value }) => [h("code.text", setting), h("div.text.mono", value)],
+      Setting: ({ setting, value, literal }) => [
+        h("code.text", setting),
+        h("div.text.mono", value),
+        h("div.hint", literal && literalNote(value)),
+      ],
       ...(may("operate") && { Action: cancel }),
     },
   );
@@ -49,12 +60,17 @@ export const settingsIn = (text) =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-export const SETTINGS_FIELD = {
+/** What to say of a variable's value that the shell will not evaluate. @param {string} text */
+export const literalNote = (text) =>
+  /[$`]/.test(text) && "Exact text: the job gets it as typed, and no $VARIABLE in it is filled in.";
+
+/** Only an admin's variables are evaluated. @param {string} text */
+export const settingsField = (text) => ({
   class: "mono",
   rows: 3,
   placeholder: "[environment]ANSWER=42",
-  hint: "One setting on each line.",
-};
+  hint: (!hasRole("admin") && literalNote(text)) || "One setting on each line.",
+});
 
 /** @param {string} workflow @param {{point: string, name: string}} target */
 export function openBroadcast(workflow, target) {
@@ -78,12 +94,12 @@ export function openBroadcast(workflow, target) {
         }),
       ),
       field("Settings", typed.settings, (settings) => Object.assign(typed, { settings }), {
-        ...SETTINGS_FIELD,
+        ...settingsField(typed.settings),
         autofocus: true,
       }),
       actions(
         submitButton("Broadcast", typed.settings.trim() !== ""),
-        button("Cancel", null, closeDialog),
+        button("Cancel", null, leaveDialog),
       ),
     ),
   );

@@ -2,8 +2,9 @@
 
 import { h, redraw } from "../core/dom.js";
 import { look } from "../core/live.js";
+import { filter } from "../core/route.js";
 import { card, pending } from "../parts/blocks.js";
-import { button, iconButton, toggle } from "../parts/controls.js";
+import { button, iconButton, REPEATS, searchBox, toggle } from "../parts/controls.js";
 import { arrowLayer } from "./arrows.js";
 import { boxButton } from "./box.js";
 import { layOut, partsOf } from "./layout.js";
@@ -20,7 +21,8 @@ const ZOOM = { least: 0.4, most: 1.6, step: 1.25 };
 /** How one workflow is looked at. */
 class Viewpoint {
   zoom = innerWidth < 600 ? 1 / ZOOM.step : 1;
-  allCycles = false;
+  /** The text that was searched for, and which of its boxes was last scrolled to. */
+  found = { text: "", index: 0, isShown: true };
   pointedAt = "";
   area = { left: 0, top: 0, width: 0, height: 0 };
   /** @type {Set<string> | undefined} */
@@ -51,6 +53,26 @@ class Viewpoint {
     this.zoom = Math.min(Math.max(this.zoom * factor, ZOOM.least), ZOOM.most);
   }
 
+  /** The boxes that have the text in their own id, or in that of a folded task. @param {Layout} layout @param {string} text */
+  search({ boxes }, text) {
+    if (text !== this.found.text) this.found = { text, index: 0, isShown: false };
+    const hasText = (/** @type {string} */ id) => id.toLowerCase().includes(text);
+    return text ? boxes.filter(({ id, members }) => hasText(id) || members.some(hasText)) : [];
+  }
+
+  findNext() {
+    this.found = { ...this.found, index: this.found.index + 1, isShown: false };
+  }
+
+  /** Scroll to what was found, once. @param {HTMLElement} frame @param {Box[]} found */
+  reveal(frame, found) {
+    if (this.found.isShown || !found.length) return;
+    const { x, y, width } = found[this.found.index % found.length];
+    const [left, top] = [(x + width / 2) * this.zoom, y * this.zoom];
+    frame.scrollTo(left - frame.clientWidth / 2, top - frame.clientHeight / 2);
+    this.found.isShown = true;
+  }
+
   /** @param {HTMLElement} frame */
   measure({ scrollLeft, scrollTop, clientWidth, clientHeight }) {
     const [left, top] = [scrollLeft, scrollTop].map(
@@ -70,21 +92,34 @@ let view = new Viewpoint("");
 /** @param {Workflow} workflow */
 export function graphCard({ name }) {
   if (view.workflow !== name) view = new Viewpoint(name);
-  const { data: graph, error } = look("workflow.graph", { name, window: !view.allCycles });
+  const [cycles, setCycles] = filter("cycles");
+  const [typed, type] = filter("search");
+  const range = cycles === "all" ? { past: true } : { window: true };
+  const { data: graph, error } = look("workflow.graph", { name, ...range });
   const layout = graph && view.layoutOf(graph);
+  const found = layout ? view.search(layout, typed.trim().toLowerCase()) : [];
   const controls = [
+    typed.trim() &&
+      h(
+        "span.hint",
+        { "aria-live": "polite" },
+        found.length ? `${(view.found.index % found.length) + 1} of ${found.length}` : "No match",
+      ),
+    searchBox("Find a task; Enter for the next", typed, type, {
+      onkeydown: ({ key }) => key === "Enter" && view.findNext(),
+    }),
     h(
       "label.actions",
-      toggle("All cycles", view.allCycles, (allCycles) => Object.assign(view, { allCycles })),
+      toggle("All cycles", cycles === "all", (on) => setCycles(on ? "all" : "")),
       "All cycles",
     ),
-    iconButton("Zoom out", "minus", () => view.zoomBy(1 / ZOOM.step)),
-    iconButton("Zoom in", "plus", () => view.zoomBy(ZOOM.step)),
+    iconButton("Zoom out", "minus", () => view.zoomBy(1 / ZOOM.step), REPEATS),
+    iconButton("Zoom in", "plus", () => view.zoomBy(ZOOM.step), REPEATS),
   ];
   return card(
     "Graph",
     controls,
-    graph && layout ? [familyBar(graph), frame(graph, layout)] : pending(error),
+    graph && layout ? [familyBar(graph), frame(graph, layout, found)] : pending(error),
   );
 }
 
@@ -114,8 +149,13 @@ function tasksOf({ nodes }) {
   return index;
 }
 
-/** @param {Graph} graph @param {Layout} layout */
-function frame(graph, layout) {
+/** @param {Graph} graph @param {Layout} layout @param {Box[]} found */
+function frame(graph, layout, found) {
+  const marked = new Set(found);
+  const drawn = (/** @type {HTMLElement} */ element) => {
+    view.reveal(element, found);
+    view.measure(element);
+  };
   const { left, top, width, height } = view.area;
   const tasks = tasksOf(graph);
   const boxes = layout.boxes.filter(
@@ -133,13 +173,13 @@ function frame(graph, layout) {
   const size = { zoom: view.zoom, width: `${layout.width}px`, height: `${layout.height}px` };
   return h(
     "div.graph",
-    { onscroll: ({ target }) => view.measure(target), drawn: (element) => view.measure(element) },
+    { onscroll: ({ target }) => view.measure(target), drawn },
     h(
       "div.sheet",
       { style: size },
       bands,
       arrowLayer(layout.arrows, new Set(boxes), view.area, view.pointedAt),
-      boxes.map((box) => boxButton(box, tasks, handlersOf(box))),
+      boxes.map((box) => boxButton(box, tasks, handlersOf(box), marked.has(box))),
     ),
   );
 }

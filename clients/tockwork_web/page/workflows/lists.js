@@ -1,9 +1,10 @@
 // A workflow's tasks and its events, as tables.
 
 import { h } from "../core/dom.js";
+import { filter } from "../core/route.js";
 import { took } from "../core/words.js";
 import { card, empty, jobLink, moment, pending, twoLines } from "../parts/blocks.js";
-import { actions, button, select } from "../parts/controls.js";
+import { actions, button, searchBox, select } from "../parts/controls.js";
 import { prose, withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
@@ -19,32 +20,23 @@ const STATES = [
   "expired",
 ];
 
-/** @type {{show: Instance["state"] | "all" | "active"}} */
-const filter = { show: "all" };
-
 /** @param {Workflow} workflow */
 export function tasksCard({ name }) {
-  const { show } = filter;
-  const state = show === "all" || show === "active" ? undefined : show;
-  const { data, error, pager } = paged("workflow.tasks", {
-    name,
-    state,
-    active: show === "active",
-  });
-  const choices = [
-    ["all", "All tasks"],
-    ["active", "Active tasks"],
-    ...STATES.map((each) => [each]),
-  ];
+  const [show, setShow] = filter("show");
+  const [typed, type] = filter("search");
+  const state = /** @type {Instance["state"] | undefined} */ (STATES.find((each) => each === show));
+  const args = { name, state, active: show === "active", search: typed.trim() || undefined };
+  const { data, error, pager } = paged("workflow.tasks", args);
+  const choices = [["", "All tasks"], ["active", "Active tasks"], ...STATES.map((each) => [each])];
   const rows = data?.items.length
     ? taskTable(name, data.items)
     : empty(
         "graph",
-        "No tasks to show",
+        show || typed ? "No task matches" : "No tasks to show",
         "A task is listed once the workflow, playing, has come to it.",
       );
-  const chooser = select("Show", show, (show) => Object.assign(filter, { show }), choices);
-  return card("Tasks", chooser, data ? rows : pending(error), pager);
+  const controls = [searchBox("Search names", typed, type), select("Show", show, setShow, choices)];
+  return card("Tasks", controls, data ? rows : pending(error), pager);
 }
 
 /** @param {string} workflow @param {Instance[]} tasks */

@@ -6,7 +6,7 @@ import { look } from "../core/live.js";
 import { go, href } from "../core/route.js";
 import { ago, card, empty, pageHead, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, select, tabs } from "../parts/controls.js";
-import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { act, askFirst, closeDialog, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { broadcastsCard } from "./broadcasts.js";
@@ -104,10 +104,21 @@ function controls({ name, state }) {
   const isGoing = state === "running" || state === "stalled";
   const fresh = state === "completed";
   const play = () => act("workflow.play", { name, fresh });
+  const askToPlayAgain = () =>
+    askFirst(
+      `Play ${name} again?`,
+      "A new run starts from the beginning, and every task runs again.",
+      "Play again",
+      play,
+      "primary",
+    );
   return [
     isGoing
       ? button("Pause", "pause", () => act("workflow.pause", { name }), { key: "play" })
-      : button(fresh ? "Play again" : "Play", "play", play, { key: "play", class: "primary" }),
+      : button(fresh ? "Play again" : "Play", "play", fresh ? askToPlayAgain : play, {
+          key: "play",
+          class: "primary",
+        }),
     (isGoing || state === "paused") && button("Stop", "stop", () => askHowToStop(name)),
   ];
 }
@@ -122,7 +133,7 @@ function askHowToStop(name) {
       hint: "Play takes it up again where it stopped.",
     }),
     actions(
-      button("Cancel", null, closeDialog),
+      button("Go back", null, closeDialog),
       button("Stop", null, stop, { class: "primary danger" }),
     ),
   ]);

@@ -1,11 +1,12 @@
 // Edit Runtime: a task's effective settings as a form, which broadcasts only what was changed.
 
 import { h } from "../core/dom.js";
+import { hasRole } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { pending } from "../parts/blocks.js";
 import { actions, button, field, submitButton } from "../parts/controls.js";
-import { act, closeDialog, openDialog } from "../parts/overlays.js";
-import { SETTINGS_FIELD, settingsIn } from "./broadcasts.js";
+import { act, closeDialog, leaveDialog, openDialog } from "../parts/overlays.js";
+import { literalNote, settingsField, settingsIn } from "./broadcasts.js";
 import { partsOf } from "./layout.js";
 
 /** Offered even where nothing sets them. */
@@ -41,22 +42,31 @@ function form(workflow, id, edits) {
       "p.hint",
       "What you change is broadcast to this task in this cycle, and holds from its next try.",
     ),
-    [...keys].map((key) => setting(key, data.settings[key], edits.changed)),
-    field("More settings", edits.more, (more) => Object.assign(edits, { more }), SETTINGS_FIELD),
+    [...keys].map((key) => setting(key, data.settings[key], edits.changed, items)),
+    field(
+      "More settings",
+      edits.more,
+      (more) => Object.assign(edits, { more }),
+      settingsField(edits.more),
+    ),
     actions(
       submitButton("Broadcast changes", edits.changed.size > 0 || edits.more.trim() !== ""),
-      button("Cancel", null, closeDialog),
+      button("Cancel", null, leaveDialog),
     ),
   );
 }
 
+/** @typedef {Array<Item<"broadcast.list">>} Active */
+
+/** @param {string} key @param {Active} active */
+const wasExact = (key, active) => active.some(({ setting, literal }) => literal && setting === key);
+
 /**
  * A variable that was broadcast as exact text stays so, or editing it would make code of it.
- * @param {Edits} edits @param {Array<Item<"broadcast.list">>} active
+ * @param {Edits} edits @param {Active} active
  */
 function changesOf({ changed, more }, active) {
-  const isExact = (/** @type {string[]} */ [key]) =>
-    active.some(({ setting, literal }) => literal && setting === key);
+  const isExact = (/** @type {string[]} */ [key]) => wasExact(key, active);
   const exact = [...changed]
     .filter(isExact)
     .map(([key, text]) => [key.replace("[environment]", ""), text]);
@@ -77,15 +87,19 @@ function assignment([key, text]) {
   return needsFence ? `${key}=${fence}\n${text}\n${fence}` : `${key}=${text}`;
 }
 
-/** @param {string} key @param {{value: string, source: string} | undefined} effective @param {Map<string, string>} changed */
-function setting(key, effective, changed) {
+/** @param {string} key @param {{value: string, source: string} | undefined} effective @param {Map<string, string>} changed @param {Active} active */
+function setting(key, effective, changed, active) {
   const { value = "", source } = effective ?? {};
   const set = (/** @type {string} */ text) =>
     text === value ? changed.delete(key) : changed.set(key, text);
   const lines = value.split("\n").length;
-  return field(key, changed.get(key) ?? value, set, {
+  const text = changed.get(key) ?? value;
+  const becomesExact = changed.has(key) && key.startsWith("[environment]") && !hasRole("admin");
+  const note = (becomesExact || wasExact(key, active)) && literalNote(text);
+  const origin = changed.has(key) ? "Changed" : source ? `From ${source}` : "Not set";
+  return field(key, text, set, {
     class: changed.has(key) ? "mono changed" : "mono",
     rows: key.endsWith("script") || lines > 1 ? Math.min(lines + 1, 14) : undefined,
-    hint: changed.has(key) ? "Changed" : source ? `From ${source}` : "Not set",
+    hint: note ? `${origin}. ${note}` : origin,
   });
 }

@@ -4,9 +4,9 @@ import { jobLog } from "../batch/log.js";
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { jobLink } from "../parts/blocks.js";
+import { jobLink, pending } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
-import { act, closeDialog, openDialog } from "../parts/overlays.js";
+import { act, askFirst, closeDialog, openDialog } from "../parts/overlays.js";
 import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { openBroadcast } from "./broadcasts.js";
@@ -16,14 +16,12 @@ import { openRuntime } from "./runtime.js";
 /** @param {string} name the workflow's @param {string} id */
 export function openTaskMenu(name, id) {
   openDialog(id, () => {
-    const cycle = look("workflow.tasks", { name, point: partsOf(id).point }, { all: true }).data;
-    const task = cycle?.items.find((each) => each.id === id);
+    const { isKnown, task } = taskOf(name, id);
     const why = look("workflow.why", { name, id });
     const job = task?.job ?? null;
-    const showLog = () => job !== null && openDialog(`Log of ${id}`, () => jobLog(job), "wide");
     return [
       actions(
-        cycle && badge(task?.state ?? "not reached"),
+        isKnown && badge(task?.state ?? "not reached"),
         task?.held && badge("held"),
         jobLink(job),
       ),
@@ -31,7 +29,7 @@ export function openTaskMenu(name, id) {
       h(
         "div.menu",
         may("operate") && steering(name, id, task),
-        button("Log", "lines", showLog, { disabled: job === null }),
+        button("Log", "lines", () => openLog(name, id), { disabled: !task?.submits }),
         may("operate") && [
           button("Broadcast", "waves", () => openBroadcast(name, partsOf(id))),
           button("Edit Runtime", "pencil", () => openRuntime(name, id)),
@@ -41,24 +39,74 @@ export function openTaskMenu(name, id) {
   });
 }
 
+/** The log of the latest try, or of the one that is chosen. @param {string} name @param {string} id */
+function openLog(name, id) {
+  /** @type {{job?: number}} */
+  const chosen = {};
+  const view = () => {
+    const { data, error } = look("workflow.events", { name, id }, { all: true });
+    const latest = taskOf(name, id).task?.job;
+    const named = [...(data?.items ?? []).map((event) => event.job), latest];
+    const jobs = [...new Set(named.filter((job) => typeof job === "number"))];
+    const shown = chosen.job ?? jobs.at(-1);
+    if (!data || shown === undefined) return pending(error);
+    const tries = jobs.map((job, index) =>
+      button(`Try ${index + 1}`, null, () => Object.assign(chosen, { job }), {
+        class: "chip",
+        "aria-pressed": job === shown,
+      }),
+    );
+    return [actions(tries.length > 1 && tries, jobLink(shown)), jobLog(shown)];
+  };
+  openDialog(`Log of ${id}`, view, "wide");
+}
+
+/** @param {string} name @param {string} id */
+function taskOf(name, id) {
+  const cycle = look("workflow.tasks", { name, point: partsOf(id).point }, { all: true }).data;
+  return { isKnown: Boolean(cycle), task: cycle?.items.find((each) => each.id === id) };
+}
+
 /** @param {string} name @param {string} id @param {Instance | undefined} task */
 function steering(name, id, task) {
   const isActive = task?.state === "running" || task?.state === "submitted";
-  /** @param {`workflow.${"trigger" | "hold" | "release" | "kill" | "set"}`} verb @param {string} done */
-  const steer = (verb, done) => () => {
-    closeDialog();
-    return act(verb, { name, ids: [id] }, `${done} ${id}.`);
+  const isFinished = task && !isActive && task.state !== "waiting" && !task.incomplete;
+  /**
+   * @param {string} label @param {import("../parts/icons.js").Icon} shape
+   * @param {`workflow.${"trigger" | "hold" | "release" | "kill" | "set"}`} verb
+   * @param {{done: string, disabled?: boolean, warning?: string | false}} how with a `warning`, it asks first
+   */
+  const entry = (label, shape, verb, { done, disabled, warning }) => {
+    const steer = () => {
+      closeDialog();
+      return act(verb, { name, ids: [id] }, done);
+    };
+    const push = warning ? () => askFirst(`${label}: ${id}?`, warning, label, steer) : steer;
+    return button(label, shape, push, { disabled, class: verb === "workflow.kill" && "danger" });
   };
   return [
-    button("Trigger", "bolt", steer("workflow.trigger", "Triggered"), { disabled: isActive }),
-    button("Hold", "pause", steer("workflow.hold", "Held"), { disabled: Boolean(task?.held) }),
-    button("Release", "play", steer("workflow.release", "Released"), { disabled: !task?.held }),
-    button("Set succeeded", "check", steer("workflow.set", "Set the outputs of"), {
-      disabled: task?.state === "succeeded",
+    entry("Trigger", "bolt", "workflow.trigger", {
+      done: `Triggered ${id}.`,
+      disabled: isActive,
+      warning: task?.state === "succeeded" && "It has succeeded already, and will run again.",
     }),
-    button("Kill", "barred", steer("workflow.kill", "Killed"), {
+    entry("Hold", "pause", "workflow.hold", {
+      done: isActive ? `Held ${id}. Its job goes on, but no further try starts.` : `Held ${id}.`,
+      disabled: task?.held || isFinished,
+    }),
+    entry("Release", "play", "workflow.release", {
+      done: `Released ${id}.`,
+      disabled: !task?.held,
+    }),
+    entry("Set succeeded", "check", "workflow.set", {
+      done: `Set the outputs of ${id}.`,
+      disabled: task?.state === "succeeded",
+      warning: "It counts as done, whatever it has made, and the tasks that wait for it may start.",
+    }),
+    entry("Kill", "barred", "workflow.kill", {
+      done: `Asked the job of ${id} to end. It shows as running until it has.`,
       disabled: !isActive,
-      class: "danger",
+      warning: "Its job is ended where it is, and this try fails.",
     }),
   ];
 }
