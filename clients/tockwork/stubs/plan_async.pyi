@@ -105,7 +105,8 @@ class Tasks:
         failure, and goes on after a restart of the Hub."""
 
     async def source(self, *, name: str) -> PlanSource:
-        """Show the steps of a stored plan, as the arguments of the plan.put that stores it."""
+        """Show the steps of a stored plan, as the arguments of the plan.put that stores it. One
+        that holds scripts or variables needs the role that stored it."""
 
     async def wait(
         self, *, id: int, timeout: float = ..., limit: int = ..., cursor: str = ...

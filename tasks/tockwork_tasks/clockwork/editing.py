@@ -22,6 +22,7 @@ from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
 from tockwork_tasks.clockwork.rules.anchors import anchor_after_change
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
+from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
 POLICIES = ("while_busy", "missed", "at_most", "jitter")
 OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
@@ -112,6 +113,7 @@ def resume(hub: Parts, tx: Tx, old: Schedule) -> Schedule:
 
 def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
     """A job that has started goes on to its end. Nothing else starts."""
+    _require_its_role(call, schedule, f"Deleting the schedule {schedule.name!r}")
     queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
     queries.remove(tx, schedule)
     for id in queries.unstarted_jobs(tx, schedule.id):
@@ -138,9 +140,16 @@ def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
     """Whoever sets what it runs gives it their rights, as does one who mends too low a role."""
     job_type = call.hub.job_types.get(call.given.get("command", ""))
     if not _same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
+        if old.id:
+            _require_its_role(call, old, f"Changing what {old.name!r} runs")
         job_specs.vet(call.hub, call.caller, new.spec | {"notify": None})
         _refuse_lesser_args(call, old, new)
         new.author, new.role = call.caller.name, call.caller.role
+
+
+def _require_its_role(call: Call, schedule: Schedule, what: str) -> None:
+    role = guarding_role(call.hub, schedule.role, schedule.command, schedule.options["args"])
+    require_to_replace(call.caller, role, what)
 
 
 def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:

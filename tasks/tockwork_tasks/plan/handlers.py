@@ -7,11 +7,12 @@ from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan import queries, runs, views
 from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import full_form, refuse
+from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
 
 def _require_one_plan(call: Call) -> None:
@@ -29,12 +30,19 @@ def _vet_run(call: Call) -> None:
         _vet_plan(call)
 
 
+def _guarding_role(call: Call, stored: Row) -> str:
+    return guarding_role(call.hub, stored.role, "plan.run", {"plan": stored.document})
+
+
 async def _foresee(call: Call) -> tuple[runs.Launch, Forecast]:
     hub, vars = call.hub, call.args.get("vars", {})
     if "plan" in call.args:
         launch = runs.Launch(None, full_form(call.args["plan"]), call.caller)
     else:
         stored = await hub.store.read(lambda db: queries.stored(db, call.args["name"]))
+        if vars:
+            what = f"Giving variables to the plan {stored.name!r}"
+            call.caller.require(_guarding_role(call, stored), what, field="vars")
         rights = runs.rights_for(stored, call.caller, vars)
         launch = runs.Launch(stored.name, stored.document, rights)
     return launch, await foresee(hub, launch.rights, launch.document, vars)
@@ -110,6 +118,8 @@ def put(tx: Tx, call: Call) -> Result:
     name, document = call.args["name"], full_form(call.args["plan"])
     before = queries.find_stored(tx, name)
     changed = before is None or _canonical(before.document) != _canonical(document)
+    if before and changed:
+        require_to_replace(call.caller, _guarding_role(call, before), f"Changing the plan {name!r}")
     if changed:
         about = {"description": document.get("description"), "total": len(document["steps"])}
         who = {"author": call.caller.name, "role": call.caller.role, "updated": tx.now}
@@ -131,12 +141,15 @@ def list_plans(db: Reader, call: Call) -> Result:
 @reads("plan.source")
 def source(db: Reader, call: Call) -> Result:
     stored = queries.stored(db, call.args["name"])
+    call.caller.require(_guarding_role(call, stored), "Reading this plan, as storing it,")
     return {"name": stored.name, "plan": stored.document, "role": stored.role}
 
 
 @writes("plan.delete")
 def delete(tx: Tx, call: Call) -> Result:
     stored = queries.stored(tx, call.args["name"])
+    what = f"Deleting the plan {stored.name!r}"
+    require_to_replace(call.caller, _guarding_role(call, stored), what)
     queries.unstore(tx, stored.name)
     events.emit(tx, "plan.changed", name=stored.name)
     return views.stored_plan(stored)

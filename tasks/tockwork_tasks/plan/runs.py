@@ -14,6 +14,7 @@ from tockwork_tasks.plan import queries
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Plan, refuse
 from tockwork_tasks.plan.targets import Digests
+from tockwork_tasks.stored_work import guarding_role
 
 TOPIC = "plans"  # there may be a run to drive, or to let go of
 LEASE = 20.0  # seconds
@@ -107,8 +108,11 @@ def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -
         raise Conflict(f"Run {run.id} has not failed, so there is nothing to resume. {advice}")
     rights = {}
     if not by.may(run.role):
-        faults = Inspection(hub, by, queries.document(tx, run.id), None).faults
+        document = queries.document(tx, run.id)
+        faults = Inspection(hub, by, document, None).faults
         refuse([each for each in faults if each.step and each.step.number > run.done])
+        left = {"plan": document["steps"][run.done :]}
+        by.require(guarding_role(hub, run.role, "plan.run", left), f"The rest of run {run.id}")
         rights = {"author": by.name, "role": by.role}
     queries.reopen_steps(tx, run.id, run.done)
     again = {"state": "running", "error": None, "ended": None, "quiet": awaited}

@@ -121,7 +121,6 @@ async def test_an_operator_steers_an_admins_shell_but_cannot_edit_it(tick):
     run = await tick.call("fire", by=OPERATOR)
     job = await tick.live.ended(run["job"])
     assert (job["state"], job["author"]) == ("succeeded", "admin")
-    assert (await tick.call("put", by=OPERATOR, command="noop"))["role"] == "operate"
 
 
 async def test_a_type_that_comes_later_gives_an_operator_no_more_rights(tick):

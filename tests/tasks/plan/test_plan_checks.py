@@ -155,7 +155,7 @@ async def test_a_stored_plan_lends_its_authors_rights_only_as_it_stands(live):
 
 
 async def test_a_plan_that_an_operator_edited_has_an_operators_rights_whoever_runs_it(live):
-    await live.call("plan.put", name="p", plan=shell("true"))
+    await live.call("plan.put", name="p", plan=[noop(), noop()])
     await live.call("plan.put", name="p", plan=noop(), by=OPERATOR)
     ran = await run(live, name="p")
     assert (ran["role"], ran["steps"][0]["result"]["author"]) == ("operate", "olga")
