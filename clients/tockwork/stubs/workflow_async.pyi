@@ -111,6 +111,7 @@ class Tasks:
         definition: Mapping[str, Any] = ...,
         files: Sequence[Mapping[str, Any]] = ...,
         vars: Mapping[str, Any] = ...,
+        clear_vars: bool = ...,
         environ: Mapping[str, str] = ...,
     ) -> Workflow:
         """Store a workflow: tasks with dependencies, perhaps repeated over cycles. It does not
@@ -123,8 +124,8 @@ class Tasks:
         """Let held task instances start. Give `ids` or `all`."""
 
     async def reload(self, *, name: str) -> Workflow:
-        """Make the run use the definition that workflow.put stored last. Running jobs are not
-        touched."""
+        """Make the run use the definition that workflow.put stored last, or an edit of its run
+        folder's flow.cylc. Running jobs are not touched."""
 
     async def remove(self, *, name: str, ids: builtins.list[str]) -> WorkflowRemove:
         """Take task instances out of the run and forget their outputs. Running ones are killed."""

@@ -124,6 +124,7 @@ def _step_at(path: references.Path) -> str:
 
 
 def _with_files(args: dict[str, Any], beside: Path) -> dict[str, Any]:
+    from tockwork_cli.output import say
     from tockwork_tasks.workflow.reader.folder import read_folder
 
     rest = dict(args)
@@ -132,5 +133,5 @@ def _with_files(args: dict[str, Any], beside: Path) -> dict[str, Any]:
         raise Invalid("folder is the path of a folder, with no reference in it.")
     if {"source", "files", "definition"} & set(rest):
         raise Invalid("folder takes the place of source, files and definition. Remove those.")
-    files = read_folder(beside / folder).as_arguments()
+    files = read_folder(beside / folder, say).as_arguments()
     return rest | dict(references.rewritten(files, lambda _, text: references.escape(text)))

@@ -50,7 +50,7 @@ def run(source: Source, name: str | None, mode: str | None) -> None:
     name = name or source.name
     with some_hub() as hub:
         _make_way(hub, name)
-        print_warnings(source.put(hub, name))
+        print_warnings(source.put(hub, name, clear_vars=True))
         try:
             played = hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
             if is_transient(hub):

@@ -13,6 +13,7 @@ from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork.wire import Result
 from tockwork_cli.options import home_folder
+from tockwork_cli.output import say
 from tockwork_cli.text_files import read_text
 from tockwork_tasks.workflow import offline
 from tockwork_tasks.workflow.definition.definition import Definition
@@ -32,10 +33,10 @@ class Source:
     def load(self) -> Definition:
         return offline.load(self.bundle, self.name, self.variables, home_folder())
 
-    def put(self, hub: Client, name: str) -> Result:
+    def put(self, hub: Client, name: str, *, clear_vars: bool) -> Result:
         args = {"vars": self.variables, "environ": self._environ(), **self.bundle.as_arguments()}
         try:
-            return hub.call("workflow.put", name=name, **args)
+            return hub.call("workflow.put", name=name, clear_vars=clear_vars, **args)
         except Invalid as error:
             if error.field != "name":
                 raise
@@ -75,7 +76,7 @@ def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
     def read(path: Path, assignments: list[str], files: list[str], **options: Any) -> None:
         lines = [line for file in files for line in read_text(file, MAX_BYTES).split("\n")]
         variables = variables_from([*lines, *assignments])
-        verb(Source(_name_of(path), read_folder(path), variables), **options)
+        verb(Source(_name_of(path), read_folder(path, say), variables), **options)
 
     return read
 

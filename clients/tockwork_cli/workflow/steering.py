@@ -18,10 +18,11 @@ mode_option = click.option(
 @click.command()
 @takes_source
 @name_option
+@click.option("--clear-vars", is_flag=True, help="Forget the template variables of earlier puts.")
 @json_option
-def put(source: Source, name: str | None) -> None:
+def put(source: Source, name: str | None, clear_vars: bool) -> None:
     """Store a workflow on the Hub. `play` starts it."""
-    print_workflow(source.put(connect(), name or source.name))
+    print_workflow(source.put(connect(), name or source.name, clear_vars=clear_vars))
 
 
 def _flag(name: str, words: str) -> click.Option:

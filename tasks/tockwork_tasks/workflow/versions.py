@@ -1,6 +1,8 @@
 """What workflow.put stores, and the cache of what is built from it."""
 
 import asyncio
+import hashlib
+import json
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -82,14 +84,30 @@ def stored(db: Reader, version: str) -> Row:
 
 
 def summary(db: Reader, version: str) -> Row:
-    """Its `digest` and `floating`, without its text."""
-    query = sa.select(versions.c.digest, versions.c.floating)
+    """Its `digest`, `floating` and `vars`, without its text."""
+    query = sa.select(versions.c.digest, versions.c.floating, versions.c.vars)
     return db.one(query.where(versions.c.version == version))
 
 
 def bundle(db: Reader, version: str) -> Bundle:
     rows = db.all(sa.select(files).where(files.c.version == version).order_by(files.c.path))
     return Bundle({row.path: File(row.data, row.executable) for row in rows})
+
+
+def as_row(name: str, flow: Flow, content: dict[str, Any], its_files: Bundle) -> dict[str, Any]:
+    """`content` has the `vars`, `definition` and `rendered` from which the flow was built."""
+    sums = {
+        path: [hashlib.sha256(file.data).hexdigest(), file.executable]
+        for path, file in sorted(its_files.files.items())
+    }
+    return content | {
+        "digest": hashlib.sha256(json.dumps([content, sums]).encode()).hexdigest(),
+        "version": flow.version,
+        "workflow": name,
+        "author": flow.author.name,
+        "role": flow.author.role,
+        "floating": flow.anchor is not None,
+    }
 
 
 def add(tx: Tx, row: dict[str, Any], its_files: Bundle) -> None:

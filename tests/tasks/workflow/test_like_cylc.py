@@ -9,6 +9,10 @@ from tests.support.workflows import Workflow
 CASES = Path(__file__).parents[2] / "cases/like-cylc"
 RESULTS = {
     "expire-handler-race": [],
+    "expanded-year-digits": ["+000000020300101T0000Z/a"],
+    "host-localhost4": ["ran"],
+    "recurrence-r-slash": ["ran 2/a"],
+    "reload-run-dir": ["source=new"],
     "set-out-skip": ["after ran"],
 }
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
-from tockwork_server.errors import Conflict, Invalid
+from tockwork_server.errors import Conflict, Invalid, NotFound
 
 SKIP = {"mode": "skip"}
 PAUSED = {"mode": "skip", "paused": True}
@@ -245,14 +245,12 @@ async def test_a_reload_brings_new_tasks_settings_and_files(live_on_each, gate):
         await flow.reload()
 
 
-async def test_a_failure_that_a_reload_allows_stays_stalled_until_its_branch_is_taken(live):
+async def test_a_failure_that_a_reload_allows_takes_its_branch(live):
     runtime = "[[a]]; script = false"
     flow = await Workflow(live).start("a => b", runtime)
     assert await flow.outcome() == "stalled"
     await flow.put(source=source("a? => b; a:fail? => mend", runtime))
-    assert (await flow.reload())["state"] == "stalled"
-    assert '"outputs": ["failed"]' in (await flow.why())["advice"]
-    await flow.set("1/a", outputs=["failed"])
+    await flow.reload()
     assert await flow.outcome() == "completed"
     assert await flow.states() == {"1/a": "failed", "1/mend": "succeeded"}
 
@@ -328,10 +326,50 @@ async def test_each_outside_event_lets_one_task_go_even_if_it_comes_early(live_o
     runtime = '[[use]]; script = echo "$CYLC_EXT_TRIGGER_ID"'
     flow = Workflow(live_on_each)
     await flow.put(source=source({"P1": "get => use"}, runtime, scheduling))
-    assert (await flow.ext_trigger(message="data", id="$(echo run)", by=OPERATOR))["ids"] == []
+    assert (await flow.ext_trigger(message="data", id="$(echo run)"))["ids"] == []
     await flow.play()
     await flow.reaches("1/use", "succeeded")
     assert "workflow.ext_trigger" in (await flow.why(id="2/get"))["advice"]
     assert (await flow.ext_trigger(message="data", id="second"))["ids"] == ["2/get"]
     assert await flow.outcome() == "completed"
     assert [await flow.printed(id) for id in ("1/use", "2/use")] == ["$(echo run)", "second"]
+
+
+async def test_a_trigger_on_a_completed_run_runs_the_task_and_completes_it_again(live_on_each):
+    flow = await Workflow(live_on_each).start("a => b => c", play=SKIP)
+    assert await flow.outcome() == "completed"
+    await flow.trigger("1/a", "1/b")
+    assert await flow.outcome() == "completed"
+    assert await submits(flow) == {"1/a": 2, "1/b": 2, "1/c": 1}
+
+
+async def test_a_trigger_on_a_stopped_run_starts_nothing_else(live):
+    flow = await Workflow(live).start("a => b", play=PAUSED)
+    await flow.stop()
+    with pytest.raises(NotFound):
+        await flow.trigger("1/z")
+    assert (await flow.get())["state"] == "stopped"
+    assert "now paused" in (await flow.trigger("1/a"))["warnings"][0]
+    await flow.reaches("1/b", "waiting", waits_for="queue")
+    assert await flow.outcome() == "paused"
+
+
+async def test_a_pause_says_that_it_cancels_a_stop_and_a_set_that_the_job_goes_on(live):
+    flow = await Workflow(live).start("a", SLEEPER)
+    await flow.reaches("1/a", "running")
+    await flow.stop()
+    assert "cancels that stop" in (await flow.pause())["warnings"][0]
+    assert "go on, unless you kill them: 1/a" in (await flow.set("1/a"))["warnings"][0]
+    await flow.kill("1/a")
+
+
+async def test_another_workflow_may_be_named_by_its_run_and_why_says_if_it_is_missing(live):
+    ids = {"first": "up/run1", "latest": "up/runN", "second": "up/run2"}
+    calls = "; ".join(f"{task} = workflow_state({id}//1/make)" for task, id in ids.items())
+    up = await Workflow(live, "up").start("make", play=SKIP)
+    assert await up.outcome() == "completed"
+    graph = "; ".join(f"@{task} => {task}" for task in ids)
+    down = await Workflow(live).start(graph, "", f"[[xtriggers]]; {calls}", play=SKIP)
+    await down.reaches("1/first", "succeeded")
+    await down.reaches("1/latest", "succeeded")
+    assert "the workflow 'up/run2' does not exist" in (await down.why())["reason"]

@@ -17,7 +17,7 @@ from tockwork_tasks.workflow.cycling.recurrence import read_recurrence
 from tockwork_tasks.workflow.cycling.runahead import MAX_CYCLES, Runahead
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 
-MAX_YEAR_DIGITS = 6
+MAX_YEAR_DIGITS = 20
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ RANGES = {
     "minute": (0, 59),
     "second": (0, 59),
 }
+MAX_YEARS = 10**10  # so that a point fits in 64 bits, however many digits its year is given
 NAMES = {"yday": "day of the year", "weekday": "day of the week"}
 TIME_UNITS = {"hour": HOUR, "minute": MINUTE, "second": 1}
 FRACTION = re.compile(r"(.*T([0-9:]{2,8}))[.,]([0-9]{1,9})(.*)")
@@ -55,7 +56,8 @@ class DateTimes:
 
     @property
     def _years(self) -> int:
-        return int(10 ** (4 + (self.layout.year_digits if "era" in self.layout.fields else 0)))
+        digits = 4 + (self.layout.year_digits if "era" in self.layout.fields else 0)
+        return min(int(10**digits), MAX_YEARS)
 
     def read(self, text: str) -> int | Truncated:
         fields = self.layout.read(text) or self._iso_fields(text.upper())

@@ -68,6 +68,8 @@ class _Reader:
         match "".join("I" if p.startswith("P") else "p" if p else "_" for p in parts):
             case "" if count == 1:
                 return self._forward(text, count, "", None)
+            case "p" if repeat and count is None and isinstance(self.axis, Integers):
+                return self._forward(text, 1, parts[0], None)  # Cylc reads R/2 as R1/2
             case "p":
                 return self._forward(text, count, parts[0], None)
             case "I" if not repeat:

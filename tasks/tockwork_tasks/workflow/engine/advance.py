@@ -8,15 +8,12 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import broadcasts, journal, queries, task_pool, tries, why
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import MOVING, Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
 from tockwork_tasks.workflow.events import enqueue, handler_wait, timeouts
 
 MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
-
-# A run with an instance at one of these gates has not stalled.
-_HOPEFUL = set(Gate) - {Gate.RUNAHEAD, Gate.PREREQUISITES, Gate.INCOMPLETE}
 
 
 @contextmanager
@@ -162,7 +159,7 @@ def _judge(run: Run) -> None:
             end(run, "stopped", "It was stopped, and its jobs have ended.")
     elif row.state not in ("running", "stalled"):
         return
-    elif row.count(*_HOPEFUL) or row.pending_fanout:
+    elif row.count(*MOVING) or row.pending_fanout:
         row.state, row.reason = "running", None
     elif _releasable(run, 1):
         row.state, row.reason = "running", None

@@ -11,6 +11,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import (
+    additions,
     advance,
     effective,
     journal,
@@ -19,6 +20,7 @@ from tockwork_tasks.workflow.engine import (
     tries,
     triggers,
 )
+from tockwork_tasks.workflow.engine.additions import Additions
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
@@ -47,7 +49,7 @@ def replace_run(hub: Parts, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
     return add_run(tx, old.name, old.number + 1, flow)
 
 
-def play(run: Run, flow: Flow, *, paused: bool) -> None:
+def play(run: Run, flow: Flow, *, paused: bool) -> Additions:
     """Begin a new run, or go on with one that has ended, by the latest definition."""
     row, is_new = run.row, run.row.state == "new"
     was_complete, row.timers = row.state == "completed", None
@@ -56,15 +58,16 @@ def play(run: Run, flow: Flow, *, paused: bool) -> None:
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
     if is_new:
         row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
-    use(run, flow, anew=is_new)
+    added = use(run, flow, anew=is_new)
     if was_complete:
         timeouts.start(run, timeouts.RESTART)
     row.behind = row.behind or bool(row.count(Gate.JOB))
     run.wake_at(run.tx.now)
+    return added
 
 
 def take_over(run: Run, node: Node | NodeRow) -> None:
-    """Make a node the run's own. What an earlier owner still does is fenced off by the epoch."""
+    """Give the run to a node. Its new epoch makes any write of the earlier node change nothing."""
     row = run.row
     row.stranded = None
     if row.node_id == node.id:
@@ -78,7 +81,7 @@ def take_over(run: Run, node: Node | NodeRow) -> None:
 
 
 def restart(run: Run) -> None:
-    """For a live run that an earlier Hub left. To the run, this Hub is its scheduler, restarted."""
+    """Take up a live run that an earlier Hub left. As at a restart of Cylc, it raises `startup`."""
     take_over(run, run.hub.node)
     journal.record(run, "startup", "The Hub has restarted, and the run goes on.")
     timeouts.reset(run)
@@ -147,8 +150,8 @@ def abort(hub: Parts, tx: Tx, row: RunRow, reason: str) -> None:
     advance.close(run)
 
 
-def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
-    """Put a definition in force, and hold the pool against it."""
+def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
+    """Put a definition in force, and fit the pool to it."""
     row, initial = run.row, flow.spell(flow.cycling.initial)
     if flow.definition.blockers:
         raise Conflict(f"It would not run as written. {' '.join(flow.definition.blockers)}")
@@ -159,15 +162,20 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> None:
         )
     if row.stop_after is None or row.stop_after == run.flow.definition.stop_after:
         row.stop_after = flow.definition.stop_after
+    old, start = run.flow, additions.first_unfinished_point(run)
     run.flow = flow
     row.version, row.anchor, row.initial = flow.version, flow.anchor, initial
     row.runahead, run.released_to, run.pool_changed = None, None, True
     timeouts.configure(run)
     _refit(run)
+    added = Additions([], [])
     if anew:
         task_pool.seed(run)
+    elif flow.version != old.version:
+        added = additions.make(run, old, start)
     run.save()
     versions.drop_unused(run.tx, row.name)
+    return added
 
 
 def _refit(run: Run) -> None:
@@ -177,5 +185,6 @@ def _refit(run: Run) -> None:
             task.reach = run.flow.instance(task.name, task.point).furthest - task.point
             triggers.cancel(run, task)
             task_pool.look_again(run, task)
+            task_pool.leave_if_complete(run, task)
         elif task.gate != Gate.JOB:
             task_pool.leave(run, task, "It is no longer in the graph.")

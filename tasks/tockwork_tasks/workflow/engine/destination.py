@@ -1,5 +1,6 @@
 """Where a try goes: its platform, and the node that runs or submits it."""
 
+import ipaddress
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -75,13 +76,30 @@ def _candidates(
     host, runner = settings.value("remote", "host"), settings.value("job", "batch system")
     if not name and (host or runner):
         host = answer or host or LOCALHOST
-        return [(platforms.with_host_and_runner(run.site.tree, host, runner or BACKGROUND), [host])]
+        try:
+            return _of_host(run, host, runner)
+        except Invalid:
+            if not (_is_localhost(host) or host == run.row.node):
+                raise
+            return _of_host(run, LOCALHOST, runner)
     found = platforms.named(run.site.tree, answer or name or LOCALHOST)
     return [(platform, platform.hosts_to_try()) for platform in found]
+
+
+def _of_host(run: RunView, host: str, runner: str | None) -> list[tuple[Platform, list[str]]]:
+    return [(platforms.with_host_and_runner(run.site.tree, host, runner or BACKGROUND), [host])]
+
+
+def _is_localhost(host: str) -> bool:
+    """Cylc takes any name that begins so, such as localhost4.localdomain4."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower().startswith(LOCALHOST)
 
 
 def _at(platform: Platform, host: str, states: dict[str, str]) -> Destination | None:
     if host in states:
         return Destination(platform, host)
     is_own_slurm = platform.runner == SLURM and not platform.section.value("hosts")
-    return Destination(platform, None) if host == LOCALHOST or is_own_slurm else None
+    return Destination(platform, None) if _is_localhost(host) or is_own_slurm else None

@@ -1,6 +1,7 @@
 """The queries on runs and their task instances."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -64,6 +65,17 @@ def find_run(db: Reader, id: int) -> RunRow | None:
 def find(db: Reader, name: str) -> RunRow | None:
     row = db.first(_CURRENT, {"name": name})
     return RunRow(*row) if row else None
+
+
+def find_by_cylc_id(db: Reader, id: str) -> RunRow | None:
+    """The run that NAME, NAME/runN or NAME/run2 stands for."""
+    row, numbered = find(db, id), re.fullmatch(r"(.+)/run(N|[0-9]{1,9})", id)
+    if row or not numbered:
+        return row
+    if numbered[2] == "N":
+        return find(db, numbered[1])
+    found = db.first(_NUMBERED, {"name": numbered[1], "number": int(numbered[2])})
+    return RunRow(*found) if found else None
 
 
 def get(db: Reader, name: str, number: int | None = None) -> RunRow:
@@ -149,10 +161,13 @@ def is_unfinished(db: Reader, job: int) -> bool:
     return db.first(_UNFINISHED_JOB, {"job": job}) is not None
 
 
+def with_unfinished_jobs(db: Reader, run: int) -> Sequence[Row]:
+    """Also the instances that were set or removed while their jobs ran."""
+    return db.all(_OF_RUN.where(jobs.c.id == tasks.c.job, _IS_UNFINISHED), {"run": run})
+
+
 def unfinished_jobs(db: Reader, run: int) -> list[int]:
-    """Also those of instances that were set or removed while their jobs ran."""
-    query = sa.select(jobs.c.id).where(tasks.c.run == run, jobs.c.id == tasks.c.job, _IS_UNFINISHED)
-    return list(db.scalars(query))
+    return [row.job for row in with_unfinished_jobs(db, run)]
 
 
 def has_jobs(db: Reader, row: RunRow) -> bool:
@@ -168,6 +183,22 @@ def of_job(db: Reader, job: int) -> tuple[RunRow, Sequence[Any]] | None:
 def oldest_active_point(db: Reader, run: int) -> int | None:
     point: int | None = db.scalar(_OLDEST, {"run": run})
     return point
+
+
+def last_point(db: Reader, run: int) -> int | None:
+    """Of any instance that the run has made."""
+    query = sa.select(sa.func.max(tasks.c.point)).where(tasks.c.run == run, tasks.c.spawned)
+    point: int | None = db.scalar(query)
+    return point
+
+
+def outputs(db: Reader, run: int, since: int, points: Collection[int], earlier: int) -> list[Row]:
+    """The point, name and outputs of instances: since a point, at given ones, and some earlier."""
+    query = sa.select(tasks.c.point, tasks.c.name, tasks.c.outputs)
+    query = query.where(tasks.c.run == run, tasks.c.outputs.is_not(None))
+    recent = query.where(sa.or_(tasks.c.point >= since, tasks.c.point.in_(points)))
+    older = query.where(tasks.c.point < since).order_by(tasks.c.point.desc()).limit(earlier)
+    return [*db.all(recent), *db.all(older)]
 
 
 def make_due(tx: Tx, run: int, gate: Gate, due_by: float) -> bool:

@@ -31,6 +31,10 @@ class Gate(StrEnum):
     INCOMPLETE = "incomplete"  # it has ended without a required output
 
 
+# A run with an instance at one of these gates has not stalled.
+MOVING = set(Gate) - {Gate.RUNAHEAD, Gate.PREREQUISITES, Gate.INCOMPLETE}
+
+
 class SeedStep(NamedTuple):
     """A new run has yet to make the first instances of some of its tasks."""
 

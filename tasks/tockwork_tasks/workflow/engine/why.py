@@ -1,18 +1,21 @@
 """Why a workflow or one of its instances is not running, and the call that would mend it."""
 
 import json
+from collections import deque
 from itertools import islice
 from typing import Any, NamedTuple
 
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
-from tockwork_tasks.workflow.engine import effective, task_pool, triggers
-from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
+from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
+from tockwork_tasks.workflow.engine import effective, queries, task_pool, triggers
+from tockwork_tasks.workflow.engine.rows import MOVING, Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import timeouts
 
 MOST_NAMED = 5
+MOST_ANCESTORS = 1000
 LONGEST_CONDITION = 300
 NOTHING = "Nothing needs doing."
 
@@ -34,6 +37,27 @@ def stall(run: RunView) -> Why | None:
     whys = [_in_pool(run, task) for task in stuck[:MOST_NAMED]]
     more = f" And {len(stuck) - len(whys)} more are stuck." if stuck[MOST_NAMED:] else ""
     return Why(" ".join(each.reason for each in whys) + more, whys[0].advice)
+
+
+def _unmade_ancestor(run: RunView, waiting: TaskRow) -> TaskRow | None:
+    """One that the instance needs and that could run, but that the run has never made."""
+    line, seen = deque([waiting]), {_order(waiting)}
+    while line and len(seen) <= MOST_ANCESTORS:
+        task = line.popleft()
+        left = unmet(task_pool.prerequisites(run, task), task_pool.done_for(run, task))
+        if left is None:
+            return task
+        for point, name, _ in leaves(left):
+            if (point, name) not in seen and run.flow.instances.exists(name, point):
+                seen.add((point, name))
+                parent = run.task(point, name) or _stand_in(run, point, name)
+                if parent.state == "waiting" and parent.gate in (None, Gate.PREREQUISITES):
+                    line.append(parent)
+    return None
+
+
+def _stand_in(run: RunView, point: int, name: str) -> TaskRow:
+    return TaskRow(run.row.id, point, name, run.flow.spell(point), "")
 
 
 def of_workflow(run: RunView) -> Why:
@@ -83,7 +107,7 @@ def of_task(run: RunView, point: int, name: str) -> Why:
         return Why(f"{task.id} {how}. {task.error or ''}".strip(), again)
     if run.row.state == "new":
         return of_workflow(run)
-    task = task or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
+    task = task or _stand_in(run, point, name)
     if found := _prerequisites(run, task):
         return found
     return _too_far_ahead(run, task)
@@ -181,6 +205,10 @@ def _prerequisites(run: RunView, task: TaskRow) -> Why | None:
     words = words if len(words) <= LONGEST_CONDITION else words[:LONGEST_CONDITION] + "..."
     drop = f" To do without it, call {_call(run, 'remove', task)}." if task.gate else ""
     advice = f"To run it without waiting, call {_call(run, 'trigger', task)}.{drop}"
+    is_stuck = task.gate and not run.row.count(*MOVING)
+    if is_stuck and (unmade := _unmade_ancestor(run, task)):
+        start = _call(run, "trigger", unmade)
+        advice = f"{unmade.id} has never run, and nothing will start it. Call {start}. {advice}"
     return Why(f"{task.id} waits for {words}.", advice)
 
 
@@ -195,6 +223,10 @@ def _triggers(run: RunView, task: TaskRow) -> Why:
         else:
             broke = f", whose last call failed ({wait.error})" if wait.error else ""
             parts.append(f"@{wait.label}, {triggers.spelled(wait.call)}{broke}")
+            if wait.call["function"] == WORKFLOW_STATE:
+                other = wait.call["kwargs"]["workflow_task_id"].partition("//")[0]
+                if not queries.find_by_cylc_id(run.db, other):
+                    parts[-1] += f", but the workflow {other!r} does not exist"
     return Why(f"{task.id} waits for {' and '.join(parts)}.", advice)
 
 

@@ -1,7 +1,11 @@
 """workflow.play, pause, stop, reload and wait."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, writes
 from tockwork_server.jobs.model import Outcome
@@ -10,11 +14,12 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import RunRow
-from tockwork_tasks.workflow.engine.run import topic
+from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
+from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.hosts import placing
+from tockwork_tasks.workflow.running import edits, folders
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
 
@@ -64,9 +69,64 @@ async def _load_both(call: Call) -> float:
     return now
 
 
-async def _prepare_play(call: Call) -> tuple[float, placing.Placement]:
+class _Prepared(NamedTuple):
+    now: float
+    place: placing.Placement
+    edit: edits.Edit | None
+
+
+async def prepare_play(call: Call) -> _Prepared:
+    hub, name, fresh = call.hub, call.args["name"], bool(call.args.get("fresh"))
+    now, place = await _load_both(call), await placing.find(hub, name, fresh=fresh)
+    row = await hub.store.read(lambda db: queries.find(db, name))
+    edit = await edits.find(hub, row) if row and row.state in ENDED and not fresh else None
+    return _Prepared(now, place, edit)
+
+
+async def _prepare_reload(call: Call) -> _Prepared:
     now = await _load_both(call)
-    return now, await placing.find(call.hub, call.args["name"], fresh=call.args["fresh"])
+    row = await call.hub.store.read(lambda db: queries.find(db, call.args["name"]))
+    return _Prepared(now, placing.Placement(), await edits.find(call.hub, row) if row else None)
+
+
+async def _fill_folder(call: Call, result: Result) -> Result:
+    """A node that does not see a shared folder leaves it to the run's own."""
+    hub, folder = call.hub, call.hub.home.root / result["folder"]
+    row = await hub.store.read(lambda db: _played(db, result))
+    if row is None or row.state == "new":
+        return result
+    if hub.store.database.is_sqlite or Path(folders.marker_of(folder)).exists():
+        with suppress(OSError):  # the run's next job says what is wrong
+            await folders.fill(hub, row.id, folder, row.version)
+    return result
+
+
+def _newest(run: Run, call: Call) -> Flow:
+    """The run folder's edit if there is one, or else what was put last."""
+    if call.prepared.edit:
+        edits.store(call.hub, run.tx, run.row, call.prepared.edit)
+    return _latest(run.tx, call, run.row, call.prepared.now)
+
+
+@contextmanager
+def live_for_a_trigger(tx: Tx, call: Call) -> Iterator[list[str]]:
+    """Play a run that has ended, and give warnings. Unless it had completed, it is left paused."""
+    row = queries.get(tx, call.args["name"])
+    if (was := row.state) not in ENDED:
+        yield []
+        return
+    with advance.changing(call.hub, tx, row) as run:
+        placing.settle(run, call.prepared.place)
+        warnings = control.play(run, _newest(run, call), paused=True).warnings(row.name)
+        timeouts.cancel(row, timeouts.RESTART)
+    if was != "completed":
+        words = f"The run had {was}. It is now paused, so it starts only what you trigger."
+        go_on = Action("Resume", "workflow.play", {"name": row.name})
+        warnings.append(warning("paused", words, go_on))
+    yield warnings
+    if was == "completed":
+        with advance.changing(call.hub, tx, queries.get(tx, row.name)) as run:
+            control.resume(run)
 
 
 def _latest(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
@@ -95,16 +155,16 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
             control.stop(run, "kill", "the end of the job that played it")
 
 
-@writes("workflow.play", prepare=_prepare_play, work=Work(_follow, _cancel))
+@writes("workflow.play", prepare=prepare_play, finish=_fill_folder, work=Work(_follow, _cancel))
 def play(tx: Tx, call: Call) -> Result:
-    hub, args, (now, place) = call.hub, call.args, call.prepared
+    hub, args, (now, place, _) = call.hub, call.args, call.prepared
     row = queries.get(tx, args["name"])
     if args["fresh"] and row.state != "new":
         flow = _latest(tx, call, row, now)
         row = control.replace_run(hub, tx, row, flow)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
         raise Invalid(f'This run is in {row.mode} mode. Add "fresh": true.', field="mode")
-    was, version = row.state, row.version
+    was, version, warnings = row.state, row.version, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
         takes_up = hub.transient and hub.store.database.is_sqlite
@@ -112,16 +172,17 @@ def play(tx: Tx, call: Call) -> Result:
             control.restart(run)
         if not row.is_live:
             placing.settle(run, place)
-            control.play(run, _latest(tx, call, row, now), paused=args["paused"])
+            added = control.play(run, _newest(run, call), paused=args["paused"])
+            warnings += added.warnings(row.name)
         elif args["paused"]:
-            control.pause(run, call.caller.name)
+            warnings += _pause(run, call)
         else:
             control.resume(run)
         if call.job:  # nobody is at hand to trigger anything
             timeouts.cancel(row, timeouts.RESTART)
         if takes_up and was != "new":
             control.adopt(run)
-    warnings = why.unstarted(run) if was != "new" and version != row.version else []
+    warnings += why.unstarted(run) if was != "new" and version != row.version else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         warnings.append('Nothing was left to run. To run it again, add "fresh": true.')
     return _after(tx, row, changed=run.changed, warnings=warnings)
@@ -132,8 +193,16 @@ def pause(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     require_live(row, "pause")
     with advance.changing(call.hub, tx, row) as run:
-        control.pause(run, call.caller.name)
-    return _after(tx, row, changed=run.changed)
+        warnings = _pause(run, call)
+    return _after(tx, row, changed=run.changed, warnings=warnings)
+
+
+def _pause(run: Run, call: Call) -> list[str]:
+    was_stopping = run.row.stopping
+    control.pause(run, call.caller.name)
+    again = Action("Stop", "workflow.stop", {"name": run.row.name})
+    words = "It was being stopped. The pause cancels that stop."
+    return [warning("stop_cancelled", words, again)] if was_stopping else []
 
 
 @writes("workflow.stop", prepare=load_definition)
@@ -157,15 +226,16 @@ def stop(tx: Tx, call: Call) -> Result:
     return _after(tx, row, changed=run.changed or args["mode"] == "kill")
 
 
-@writes("workflow.reload", prepare=_load_both)
+@writes("workflow.reload", prepare=_prepare_reload, finish=_fill_folder)
 def reload(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
-    if row.latest == row.version:
+    if row.latest == row.version and not call.prepared.edit:
         return row.as_json() | {"changed": False}
     with advance.changing(call.hub, tx, row) as run:
-        control.use(run, _latest(tx, call, row, call.prepared))
-        journal.record(run, "reload", f"{call.caller.name} put the latest definition in force.")
-    return _after(tx, row, changed=True, warnings=why.unstarted(run))
+        added = control.use(run, _newest(run, call))
+        what = "the edit in the run folder" if call.prepared.edit else "the latest definition"
+        journal.record(run, "reload", f"{call.caller.name} put {what} in force.")
+    return _after(tx, row, changed=True, warnings=added.warnings(row.name) + why.unstarted(run))
 
 
 @answers("workflow.wait")

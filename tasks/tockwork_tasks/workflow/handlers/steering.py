@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid, NotFound, first_few
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.jobs import queries as job_table
@@ -12,14 +13,19 @@ from tockwork_tasks.workflow.engine import advance, hooks, queries, steering, tr
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.engine.selection import read_point, select
-from tockwork_tasks.workflow.handlers.playing import load_definition, require_live
+from tockwork_tasks.workflow.handlers.playing import (
+    live_for_a_trigger,
+    load_definition,
+    prepare_play,
+    require_live,
+)
 
 MOST_NAMED = 10
 
-Action = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
+Change = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
 
 
-def _steer(tx: Tx, call: Call, action: Action, passed_over: str) -> Result:
+def _steer(tx: Tx, call: Call, action: Change, passed_over: str) -> Result:
     """`passed_over` says what is true of the instances that the action leaves alone."""
     with advance.changing(call.hub, tx, queries.get(tx, call.args["name"])) as run:
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()))]
@@ -45,13 +51,16 @@ def _require_begun(tx: Tx, call: Call, verb: str) -> None:
         require_live(row, verb)
 
 
-@writes("workflow.trigger", prepare=load_definition)
+@writes("workflow.trigger", prepare=prepare_play)
 def trigger(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
-    require_live(row, "trigger")
+    _require_begun(tx, call, "trigger")
     if row.stopping:
         raise Conflict(f"{row.name!r} is stopping. workflow.play calls that off.")
-    return _steer(tx, call, partial(steering.trigger, by=call.caller.name), "Already under way")
+    action = partial(steering.trigger, by=call.caller.name)
+    with live_for_a_trigger(tx, call) as warnings:
+        result = _steer(tx, call, action, "Already under way")
+    return result | {"warnings": warnings + result["warnings"]}
 
 
 @writes("workflow.hold", vet=_require_one_of("ids", "after"), prepare=load_definition)
@@ -100,7 +109,17 @@ def set_(tx: Tx, call: Call) -> Result:
         action = partial(steering.set_prerequisites, given=args["prerequisites"], by=by)
         return _steer(tx, call, action, "Not waiting")
     action = partial(steering.set_outputs, given=args.get("outputs", ()), by=by)
-    return _steer(tx, call, action, "No longer in the graph")
+    result = _steer(tx, call, action, "No longer in the graph")
+    if going := sorted(set(result["ids"]) & _ended_with_a_job(tx, args["name"])):
+        kill = Action("Kill", "workflow.kill", {"name": args["name"], "ids": going})
+        words = f"Their jobs go on, unless you kill them: {first_few(going, MOST_NAMED)}."
+        result["warnings"].append(warning("job_goes_on", words, kill))
+    return result
+
+
+def _ended_with_a_job(tx: Tx, name: str) -> set[str]:
+    tasks = (TaskRow(*row) for row in queries.with_unfinished_jobs(tx, queries.get(tx, name).id))
+    return {task.id for task in tasks if task.ended}
 
 
 @writes("workflow.message", prepare=load_definition)

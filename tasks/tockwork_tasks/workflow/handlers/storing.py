@@ -1,8 +1,6 @@
 """workflow.put, validate, source and delete."""
 
 import asyncio
-import hashlib
-import json
 import re
 import uuid
 from dataclasses import dataclass
@@ -59,12 +57,21 @@ def _vet(call: Call) -> None:
 
 
 async def _draft(call: Call) -> _Draft:
-    return await asyncio.to_thread(_build, call, await site.read(call.hub))
+    variables = await call.hub.store.read(lambda db: _variables(db, call))
+    return await asyncio.to_thread(_build, call, variables, await site.read(call.hub))
 
 
-def _build(call: Call, its_site: Checked) -> _Draft:
+def _variables(db: Reader, call: Call) -> dict[str, Any]:
+    """Those of the call, over those of the workflow's last put."""
+    args = call.args
+    keeps = "source" in args and "name" in args and not args.get("clear_vars")
+    old = queries.find(db, args["name"]) if keeps else None
+    return {**(versions.summary(db, old.latest).vars if old else {}), **args.get("vars", {})}
+
+
+def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
     hub, args = call.hub, call.args
-    name, variables = args.get("name", "workflow"), args.get("vars", {})
+    name = args.get("name", "workflow")
     bundle = Bundle.from_arguments(args.get("source"), args.get("files", ()))
     rendered = None
     if "source" in args:
@@ -73,20 +80,11 @@ def _build(call: Call, its_site: Checked) -> _Draft:
     author = Caller(call.caller.name, call.caller.role)
     flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
     check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)
-    row = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}
-    row |= {"digest": _digest(row, bundle), "version": flow.version, "workflow": name}
-    row |= {"author": author.name, "role": author.role, "floating": flow.anchor is not None}
+    content = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}
+    row = versions.as_row(name, flow, content, bundle)
     specs = _vet_rights(call, flow) if rendered is None else []
     warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
     return _Draft(flow, bundle, row, specs, warnings)
-
-
-def _digest(content: dict[str, Any], bundle: Bundle) -> str:
-    files = {
-        path: [hashlib.sha256(file.data).hexdigest(), file.executable]
-        for path, file in sorted(bundle.files.items())
-    }
-    return hashlib.sha256(json.dumps([content, files]).encode()).hexdigest()
 
 
 def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
@@ -130,6 +128,8 @@ async def validate(call: Call) -> Result:
 @writes("workflow.put", vet=_vet, prepare=_draft)
 def put(tx: Tx, call: Call) -> Result:
     draft: _Draft = call.prepared
+    if (variables := _variables(tx, call)) != draft.row["vars"]:  # another put came in between
+        draft = _build(call, variables, site.in_force(tx))
     flow, name, warnings = draft.flow, call.args["name"], _warnings(tx, call, draft)
     old = queries.find(tx, name)
     if old and versions.summary(tx, old.latest).digest == draft.row["digest"]:

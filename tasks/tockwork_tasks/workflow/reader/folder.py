@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tockwork_server.errors import Invalid, quoted
@@ -19,26 +19,42 @@ _WILDCARD = re.compile(r"\*\*+|\*|\?|\[!?\w[\w.-]*\]|.")
 Patterns = list[tuple[bool, re.Pattern[str]]]
 
 
-def read_folder(path: Path) -> Bundle:
-    """`path` is the workflow's folder, the flow.cylc in it, or another file that stands alone."""
-    files: dict[str, File] = {}
-    size = 0
+def read_folder(path: Path, tell: Callable[[str], object] = lambda _: None) -> Bundle:
+    """`path` is the workflow's folder, the flow.cylc in it, or another file that stands alone.
+
+    Links are followed. `tell` gets a sentence for each that leads out of the folder.
+    """
     try:
         if stands_alone(path):
             check_size(1, path.stat().st_size)
             return Bundle({FLOW_FILE: File(path.read_bytes())})
         root = _workflow_folder(path)
-        for count, (name, real) in enumerate(_walk(root, _patterns(root), "", (root,)), 1):
-            status = real.stat()
-            size += status.st_size if stat.S_ISREG(status.st_mode) else 0
-            check_size(count, size)
-            if stat.S_ISREG(status.st_mode):
-                files[name] = File(real.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+        files = _read(_walk(root, _patterns(root), "", (root,), tell))
     except OSError as error:
         raise Invalid(f"Cannot read {error.filename}: {error.strerror}.") from None
     if FLOW_FILE not in files:
         raise Invalid(f"{IGNORE_FILE} leaves out {FLOW_FILE} itself.")
     return Bundle(files)
+
+
+def read_run_folder(root: Path) -> Bundle:
+    """All but what belongs to the run. Links to folders are left out: some lead back to this one."""
+    own = [f"/{name}" for name in (*_OF_A_RUN, ".tockwork")]
+    links = [entry.name for entry in root.iterdir() if entry.is_symlink() and entry.is_dir()]
+    patterns = [_pattern(line) for line in (*_NEVER_TAKEN, *own)]
+    patterns += [(False, re.compile(f"^{re.escape(name)}/$")) for name in links]
+    return Bundle(_read(_walk(root, patterns, "", (root.resolve(),), lambda _: None)))
+
+
+def _read(entries: Iterable[tuple[str, Path]]) -> dict[str, File]:
+    files, size = {}, 0
+    for count, (name, real) in enumerate(entries, 1):
+        status = real.stat()
+        size += status.st_size if stat.S_ISREG(status.st_mode) else 0
+        check_size(count, size)
+        if stat.S_ISREG(status.st_mode):
+            files[name] = File(real.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+    return files
 
 
 def stands_alone(path: Path) -> bool:
@@ -60,7 +76,11 @@ def _workflow_folder(path: Path) -> Path:
 
 
 def _walk(
-    root: Path, patterns: Patterns, prefix: str, trail: tuple[Path, ...]
+    root: Path,
+    patterns: Patterns,
+    prefix: str,
+    trail: tuple[Path, ...],
+    tell: Callable[[str], object],
 ) -> Iterator[tuple[str, Path]]:
     """The name and real path of all that is taken. `trail` holds the real folders on the way."""
     for entry in sorted(trail[-1].iterdir()):
@@ -72,23 +92,16 @@ def _walk(
                 f"The name {name!r} is kept for the run folder. Rename it, or add /{name} to "
                 f"{IGNORE_FILE}."
             )
-        real = _followed(entry, name, root) if entry.is_symlink() else entry
-        if real in trail:
+        real = Path(os.path.realpath(entry)) if entry.is_symlink() else entry
+        if any(folder.is_relative_to(real) for folder in trail):
             raise Invalid(f"The link {quoted(name)} leads to a folder that holds it. Remove it.")
+        if real != entry and not real.is_relative_to(root):
+            fate = "is taken as a copy" if real.exists() else "is left out: nothing is there"
+            tell(f"The link {name} leads out of the folder, to {real}. It {fate}.")
         if real.exists():
             yield name, real
         if real.is_dir():
-            yield from _walk(root, patterns, name + "/", (*trail, real))
-
-
-def _followed(link: Path, name: str, root: Path) -> Path:
-    real = Path(os.path.realpath(link))
-    if not real.is_relative_to(root):
-        raise Invalid(
-            f"The link {quoted(name)} leads out of the workflow's folder. Put a copy in its "
-            f"place, or name it in {IGNORE_FILE}."
-        )
-    return real
+            yield from _walk(root, patterns, name + "/", (*trail, real), tell)
 
 
 def _is_taken(name: str, patterns: Patterns) -> bool:
@@ -98,8 +111,7 @@ def _is_taken(name: str, patterns: Patterns) -> bool:
 def _patterns(root: Path) -> Patterns:
     lines = list(_NEVER_TAKEN)
     if (root / IGNORE_FILE).is_file():
-        ignore_file = _followed(root / IGNORE_FILE, IGNORE_FILE, root)
-        lines += split_lines(ignore_file.read_text("utf-8-sig", "replace"))
+        lines += split_lines((root / IGNORE_FILE).read_text("utf-8-sig", "replace"))
     return [_pattern(line.rstrip()) for line in lines if line.strip() and line[0] not in "#;"]
 
 

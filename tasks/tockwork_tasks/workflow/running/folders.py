@@ -1,6 +1,7 @@
-"""Run folders. One is filled from the database when it is first needed, and after a reload."""
+"""Run folders. One is filled from the database at a play or a reload, or else when it is needed."""
 
 import asyncio
+import fcntl
 import json
 import shutil
 from contextlib import suppress
@@ -26,14 +27,35 @@ async def prepare(hub: Parts, run: int, folder: Path, version: str) -> None:
     if filled.exists():
         return
 
+    async with _filling.setdefault(folder, asyncio.Lock()):
+        if not filled.exists() and await _fill_from_store(hub, run, folder):
+            await asyncio.to_thread(install, folder / _OWN / "bin")
+            filled.touch()
+
+
+async def fill(hub: Parts, run: int, folder: Path, version: str) -> None:
+    """See that the folder has this version's files, or a later one's."""
+    async with _filling.setdefault(folder, asyncio.Lock()):
+        if version_in(folder) != version:
+            await _fill_from_store(hub, run, folder)
+
+
+async def _fill_from_store(hub: Parts, run: int, folder: Path) -> bool:
+    """False if the run has been deleted."""
+
     def in_force(db: Reader) -> tuple[str, Bundle] | None:
         row = queries.find_run(db, run)
         return (row.version, versions.bundle(db, row.version)) if row else None
 
-    async with _filling.setdefault(folder, asyncio.Lock()):
-        if not filled.exists() and (found := await hub.store.read(in_force)):
-            await asyncio.to_thread(_fill, folder, *found)
-            filled.touch()
+    if found := await hub.store.read(in_force):
+        await asyncio.to_thread(_fill, folder, *found)
+    return found is not None
+
+
+def version_in(folder: Path) -> str | None:
+    """The version whose files were last written there."""
+    version: str | None = _record(folder)["version"]
+    return version
 
 
 def marker_of(folder: PurePath) -> PurePath:
@@ -64,15 +86,22 @@ def _fill(folder: Path, version: str, bundle: Bundle) -> None:
     for name in ("work", "share", "log/job", "log/scheduler"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     mark(folder)
-    install(folder / _OWN / "bin")
-    record = folder / _OWN / "files.json"
-    before: dict[str, Any] = {"version": None, "paths": []}
-    with suppress(FileNotFoundError, ValueError):
-        before = json.loads(record.read_text("utf-8"))
-    if before["version"] == version:
-        return
-    for path in set(before["paths"]).difference(bundle.files):
-        with suppress(OSError):
-            (folder / path).unlink()
-    bundle.write(folder)
-    record.write_text(json.dumps({"version": version, "paths": list(bundle.files)}), "utf-8")
+    with (folder / _OWN / "lock").open("w") as lock:
+        with suppress(OSError):  # some shared file systems have no locks
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        before = _record(folder)
+        if before["version"] == version:
+            return
+        for path in set(before["paths"]).difference(bundle.files):
+            with suppress(OSError):
+                (folder / path).unlink()
+        bundle.write(folder)
+        record = {"version": version, "paths": list(bundle.files)}
+        (folder / _OWN / "files.json").write_text(json.dumps(record), "utf-8")
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / _OWN / "files.json").read_text("utf-8")))
+    except (OSError, ValueError):
+        return {"version": None, "paths": []}

@@ -46,7 +46,7 @@ async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None
     cycle, _, rest = id.partition("/")
     name, _, wanted = rest.partition(":")
     wanted = wanted or "succeeded"
-    row = await hub.store.read(lambda db: queries.find(db, workflow))
+    row = await hub.store.read(lambda db: queries.find_by_cylc_id(db, workflow))
     if row is None:
         return None
     flow = await hub.service(Library).load(key_of(row))

@@ -92,7 +92,7 @@ def test_any_spelling_of_a_point_is_normalised(text):
         ({"point_format": "%Y/%m"}, "cycle point format", "may hold"),
         ({"point_format": "%Y%d"}, "cycle point format", "every unit"),
         ({"point_format": "%y%m"}, "cycle point format", "no meaning"),
-        ({"expanded_year_digits": 99}, "cycle point num expanded year digits", "0 to 6"),
+        ({"expanded_year_digits": 99}, "cycle point num expanded year digits", "0 to 20"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_cause(settings, field, cause):

@@ -90,12 +90,23 @@ def test_links_inside_the_folder_are_followed(folder):
     )
 
 
-@pytest.mark.parametrize(
-    ("target", "cause"), [("..", "leads out"), (".", "a folder that holds it")]
-)
-def test_a_link_that_leads_out_or_in_a_circle_is_refused_unless_ignored(folder, target, cause):
+def test_links_that_lead_out_are_followed_and_named(folder, tmp_path):
+    outside = fill(tmp_path / "common", "lib/a")
+    (folder / "lib").symlink_to(outside / "lib")
+    (folder / "gone").symlink_to(outside / "nothing")
+    told = []
+    assert read_folder(folder, told.append).files["lib/a"] == File(b"lib/a")
+    assert told == [
+        f"The link gone leads out of the folder, to {outside}/nothing. "
+        "It is left out: nothing is there.",
+        f"The link lib leads out of the folder, to {outside}/lib. It is taken as a copy.",
+    ]
+
+
+@pytest.mark.parametrize("target", ["..", "."])
+def test_a_link_that_leads_in_a_circle_is_refused_unless_ignored(folder, target):
     (folder / "link").symlink_to(target)
-    with pytest.raises(Invalid, match=cause):
+    with pytest.raises(Invalid, match="a folder that holds it"):
         read_folder(folder)
     (folder / ".cylcignore").write_text("link")
     assert list(read_folder(folder).files) == ["flow.cylc"]

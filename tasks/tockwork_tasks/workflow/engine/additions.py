@@ -1,0 +1,99 @@
+"""The instances that a new definition adds to a run which is past the moment that would make them.
+
+An instance is made when a parent's output happens, or when its task's previous instance begins.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tockwork_server.advice import Action, warning
+from tockwork_server.errors import first_few
+from tockwork_tasks.workflow.definition.instances import Child, Output
+from tockwork_tasks.workflow.engine import queries, task_pool
+from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.look_back import still_needed
+from tockwork_tasks.workflow.engine.run import Key, Run
+
+MOST_NAMED = 20
+MOST_IN_AN_ACTION = 1000
+MOST_LOOKED_BACK = 5000  # instances of finished cycles, whose new children are only reported
+
+
+class Additions(NamedTuple):
+    """Ids of instances."""
+
+    started: list[str]
+    left_out: list[str]  # in finished cycles
+
+    def warnings(self, workflow: str) -> list[str]:
+        found: list[str] = []
+        if self.started:
+            words = f"The new definition starts {first_few(self.started, MOST_NAMED)}."
+            found.append(warning("instances_started", words))
+        if self.left_out:
+            ids = self.left_out[-MOST_IN_AN_ACTION:]
+            action = Action("Run them", "workflow.trigger", {"name": workflow, "ids": ids})
+            words = (
+                "In finished cycles, new tasks run only if you trigger them: "
+                f"{first_few(self.left_out[::-1], MOST_NAMED)}."
+            )
+            found.append(warning("instances_left_out", words, action))
+        return found
+
+
+def first_unfinished_point(run: Run) -> int:
+    run.flush()
+    if (oldest := queries.oldest_active_point(run.tx, run.row.id)) is not None:
+        return oldest
+    last = queries.last_point(run.tx, run.row.id)
+    return run.flow.cycling.initial if last is None else last + 1
+
+
+def make(run: Run, old: Flow, start: int) -> Additions:
+    """Make those from `start` on. `run.flow` is the new definition."""
+    keys = {*_new_children(run, old, start), *_past_the_old_end(run, old)}
+    run.read_ahead(keys)
+    added = Additions([], [])
+    for point, name in sorted(keys):
+        if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
+            if task.submits or task.outputs or old.instances.exists(name, point):
+                continue
+            task.spawned = False  # an earlier definition had taken it out before it ran
+        if point < start:
+            added.left_out.append(f"{run.flow.spell(point)}/{name}")
+        elif made := task_pool.spawn(run, point, name):
+            added.started.append(made.id)
+    return added
+
+
+def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
+    """Those that wait for a completed output, and did not by the old definition."""
+    horizon, fixed = still_needed(run.flow, start)
+    for point, name, outputs in queries.outputs(
+        run.tx, run.row.id, horizon, fixed, MOST_LOOKED_BACK
+    ):
+        for output in (Output(point, name, each) for each in outputs):
+            for child in _children(run.flow, output) - _children(old, output):
+                if not child.absolute or child.point >= start:
+                    yield child.point, child.task
+                elif later := _parentless(run, child.task, after=start - 1):
+                    yield later
+
+
+def _children(flow: Flow, output: Output) -> set[Child]:
+    children = flow.instances.children(output) if output.task in flow.tasks else ()
+    return {child for child in children if not child.suicide}
+
+
+def _past_the_old_end(run: Run, old: Flow) -> list[Key]:
+    """Each task's first parentless instance there, unless an earlier one will lead to it."""
+    if (end := old.cycling.final) is None:
+        return []
+    leading = {task.name for task in run.pool() if not task.followed}
+    names = (name for name in run.flow.tasks if name not in leading)
+    return [key for name in names if (key := _parentless(run, name, after=end))]
+
+
+def _parentless(run: Run, name: str, after: int) -> Key | None:
+    point = run.flow.instances.next_parentless(name, after)
+    return None if point is None else (point, name)

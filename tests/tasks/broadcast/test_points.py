@@ -1,0 +1,16 @@
+"""The cycle points that a broadcast takes."""
+
+import pytest
+
+from tests.support.workflows import Broadcasts, Workflow
+from tockwork_server.errors import Invalid
+
+
+@pytest.mark.parametrize("point", ["050101T0000Z", "0101T00", "T06", "T06+P1D"])
+async def test_a_point_without_its_whole_year_is_refused(live, point):
+    flow = await Workflow(live).start(
+        {"P1D": "a"}, "", "initial cycle point = 2030", play={"paused": True}
+    )
+    with pytest.raises(Invalid, match="Begin with the whole year"):
+        await Broadcasts(flow).put("script=true", points=[point])
+    assert await Broadcasts(flow).in_force() == []
