@@ -53,14 +53,6 @@ export class Draft {
     edits.clear();
   }
 
-  /** The job, if it was touched and can be read. Its arguments go with any new command. */
-  get changedJob() {
-    const { command, args } = this.fields;
-    const isTouched = edits.has("command") || edits.has("args");
-    if (!isTouched || !command.trim() || this.argsFault) return {};
-    return { command: command.trim(), args: readArgs(args) };
-  }
-
   /** What is wrong with Arguments, if anything. */
   get argsFault() {
     try {
@@ -74,16 +66,19 @@ export class Draft {
   asPut() {
     /** @type {Record<string, (text: string) => unknown>} */
     const readers = { args: readArgs, at_most: Number, jitter: Number, paused: JSON.parse };
-    const { name, zone } = this.fields;
-    const sent = { name, ...(this.key ? {} : { zone }), ...Object.fromEntries(edits) };
+    const { name, zone, args } = this.fields;
+    const withCommand = edits.has("command") ? { args } : {}; // they are to run with this user's rights
+    const sent = {
+      name,
+      ...(this.key ? {} : { zone }),
+      ...withCommand,
+      ...Object.fromEntries(edits),
+    };
     const read = Object.entries(sent).map(([key, text]) => [
       key,
       readers[key]?.(text) ?? text.trim(),
     ]);
-    return /** @type {Args<"clockwork.put">} */ ({
-      ...Object.fromEntries(read),
-      ...this.changedJob,
-    });
+    return /** @type {Args<"clockwork.put">} */ (Object.fromEntries(read));
   }
 }
 

@@ -27,7 +27,8 @@ export function editor(stored, zone) {
   const preview = previewOf(draft, stored);
   const namesake = !stored && name.trim() ? look("clockwork.get", { name: name.trim() }) : null;
   const isFilled = [name, rule, command, draft.fields.zone].every((text) => text.trim());
-  const isSound = preview.isCurrent && !preview.error && !draft.argsFault;
+  const isWhole = draft.isChanged && isFilled && !preview.error && !draft.argsFault;
+  const { isSound, faults } = isWhole ? tryOut(draft) : { isSound: false, faults: {} };
   const isFree = !namesake || namesake.error?.kind === "not_found";
   const isInZone = preview.error?.field === "zone";
   const refusal =
@@ -43,7 +44,7 @@ export function editor(stored, zone) {
       fault: namesake?.data
         ? "A schedule has this name already."
         : isFree
-          ? ""
+          ? faults.name
           : namesake?.error?.message,
     }),
     h(
@@ -52,15 +53,16 @@ export function editor(stored, zone) {
         class: "mono",
         placeholder: "0 2 * * *",
         hint: "As 0 2 * * * or every(2).days.at(06:30)",
-        fault: isInZone ? "" : refusal,
+        fault: (!isInZone && refusal) || faults.rule,
       }),
       field("Zone", ...bound(draft, "zone"), { offers: ZONES, fault: isInZone ? refusal : "" }),
     ),
     h("div.fields", nextTimes(preview.data, draft), dailyCard(draft, preview)),
-    workFields(draft),
-    latenessFields(draft),
+    workFields(draft, faults),
+    latenessFields(draft, faults),
+    faults.other && h("p.fault", { role: "alert" }, faults.other),
     actions(
-      submitButton("Save", draft.isChanged && isFilled && isSound && isFree),
+      submitButton("Save", isSound && isFree),
       (draft.isChanged || !stored) && button("Cancel", null, () => leave(draft)),
       isBeingPaused && h("span.hint", "Saved like this, the schedule is paused."),
     ),
@@ -70,6 +72,20 @@ export function editor(stored, zone) {
 
 /** @param {Draft} draft @param {keyof Fields} name @returns {[string, (value: string) => void]} */
 const bound = (draft, name) => [draft.fields[name], (value) => draft.set(name, value)];
+
+/** @typedef {Partial<Record<string, string>>} Faults by field */
+
+const FIELDS_WITH_FAULTS = ["name", "rule", "command", "args", "jitter", "at_most"];
+
+/** The Hub tries the put, and undoes it. @param {Draft} draft @returns {{isSound: boolean, faults: Faults}} */
+function tryOut(draft) {
+  const plan = [{ task: "clockwork.put", args: draft.asPut(), literal: true }];
+  const { data, error, isCurrent } = look("plan.check", { plan }, { keep: true });
+  const message = error?.message ?? data?.steps[0]?.error;
+  const field = data?.faults[0]?.field?.match(/^args\.(\w+)/)?.[1] ?? "";
+  const faults = message ? { [FIELDS_WITH_FAULTS.includes(field) ? field : "other"]: message } : {};
+  return { isSound: isCurrent && !message, faults };
+}
 
 /** The Daily switch was about the rule that it stood beside. @param {Draft} draft @param {string} rule */
 function typeRule(draft, rule) {
@@ -111,8 +127,8 @@ function nextTimes(preview, { fields, stored }) {
   );
 }
 
-/** @param {Draft} draft */
-function workFields(draft) {
+/** @param {Draft} draft @param {Faults} faults */
+function workFields(draft, faults) {
   const types = look("job.types", {}, { all: true }).data?.items ?? [];
   const offered = types.filter(({ role }) => hasRole(role));
   const command = draft.fields.command.trim();
@@ -127,6 +143,7 @@ function workFields(draft) {
       class: "mono",
       offers: offered.map(({ name, description }) => [name, description]),
       hint: type?.description || (!type && unknown) || "The batch job type that a firing submits.",
+      fault: faults.command,
     }),
     field("Arguments", ...bound(draft, "args"), {
       class: "mono",
@@ -135,13 +152,13 @@ function workFields(draft) {
       hint: keys
         ? `A JSON object. This job type takes: ${keys}.`
         : "A JSON object, if the job takes data.",
-      fault: draft.argsFault,
+      fault: draft.argsFault || faults.args,
     }),
   ];
 }
 
-/** @param {Draft} draft */
-function latenessFields(draft) {
+/** @param {Draft} draft @param {Faults} faults */
+function latenessFields(draft, faults) {
   const number = { type: "number", required: true };
   return h(
     "div.fields",
@@ -152,11 +169,11 @@ function latenessFields(draft) {
       hint: "What starts for the time that the Hub was off.",
     }),
     field("Jitter", ...bound(draft, "jitter"), {
-      ...{ ...number, min: 0, max: 86400, step: "any" },
+      ...{ ...number, min: 0, step: "any", fault: faults.jitter },
       hint: "A random delay of up to this many seconds.",
     }),
     field("At most", ...bound(draft, "at_most"), {
-      ...{ ...number, min: 1, max: 1000, disabled: draft.fields.missed !== "all" },
+      ...{ ...number, min: 1, disabled: draft.fields.missed !== "all", fault: faults.at_most },
       hint: "How many missed runs start.",
     }),
   );
