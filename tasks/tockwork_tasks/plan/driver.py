@@ -18,6 +18,7 @@ from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan import queries, runs
 from tockwork_tasks.plan.model import Ending, Plan, Step, gathered, subject_of
 from tockwork_tasks.plan.program import Budget, Exhausted, Program, size_of
+from tockwork_tasks.plan.targets import if_as_approved
 from tockwork_tasks.plan.together import Undone, atomically
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ class Driver:
         self._program.results = queries.named_results(db, run.id, run.done)
         self._program.budget = Budget(run.calls, run.characters)
         if queries.expected(db, run.id) is not None:
-            self._program.approved_run = run.id
+            self._program.guard = partial(if_as_approved, run.id)
         self._endings = queries.item_endings(db, run.id)
         if step := queries.step(db, run.id, run.done + 1):
             self._begun = step.begun

@@ -8,10 +8,10 @@ from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_tasks.plan import queries, runs, views
+from tockwork_tasks.plan import owners, queries, runs, views
 from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
-from tockwork_tasks.plan.model import full_form, refuse
+from tockwork_tasks.plan.model import Key, full_form, refuse
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
 
@@ -151,5 +151,6 @@ def delete(tx: Tx, call: Call) -> Result:
     what = f"Deleting the plan {stored.name!r}"
     require_to_replace(call.caller, _guarding_role(call, stored), what)
     queries.unstore(tx, stored.name)
+    owners.release(tx, [Key("plan", stored.name)])
     events.emit(tx, "plan.changed", name=stored.name)
     return views.stored_plan(stored)

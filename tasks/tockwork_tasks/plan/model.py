@@ -50,6 +50,16 @@ class Plan:
         return cls(steps, document.get("vars", {}), document.get("atomic", False))
 
 
+class Key(NamedTuple):
+    """A stored thing."""
+
+    kind: str  # queue, plan, workflow or schedule
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name!r}"
+
+
 class Ending(NamedTuple):
     """How a step, or its call for one item, ended. A wait that fails has a result too."""
 

@@ -2,6 +2,7 @@ from tockwork_server.namespace import Namespace, Retention
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import handlers, queries
+from tockwork_tasks.plan.apply import handlers as apply_handlers
 from tockwork_tasks.plan.proposals import handlers as proposal_handlers
 from tockwork_tasks.plan.proposals import queries as proposals
 from tockwork_tasks.plan.service import Drivers
@@ -14,7 +15,7 @@ def _prune(hub: Parts, tx: Tx, before: float) -> bool:
 
 namespace = Namespace(
     "plan",
-    [handlers, proposal_handlers],
+    [handlers, apply_handlers, proposal_handlers],
     tables=TABLES,
     services=[Drivers],
     retention=Retention(_prune),

@@ -17,7 +17,6 @@ from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
 from tockwork_tasks.plan.places import ValueKind, place_of
 from tockwork_tasks.plan.references import Path
-from tockwork_tasks.plan.targets import if_as_approved
 
 Operation = Callable[[Tx], Result]
 
@@ -66,12 +65,10 @@ class Program:
         self.vars: Any = plan.vars
         self.results: dict[str, Any] = {}
         self.budget = Budget()
-        self.approved_run: int | None = None
+        self.guard: Callable[[str, Call, Operation, Tx], Result] | None = None
 
     def guarded(self, task: Task, call: Call, operation: Operation) -> Operation:
-        if self.approved_run is None:
-            return operation
-        return partial(if_as_approved, self.approved_run, task.name, call, operation)
+        return partial(self.guard, task.name, call, operation) if self.guard else operation
 
     def caller_of(self, step: Step) -> Caller:
         return self._caller.at_most(step.role)

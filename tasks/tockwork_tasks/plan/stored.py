@@ -4,17 +4,19 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.tables import queues
 from tockwork_tasks.clockwork.changes import settings_of
+from tockwork_tasks.clockwork.editing import OPTIONS
 from tockwork_tasks.clockwork.model import Schedule
 from tockwork_tasks.clockwork.tables import schedules
+from tockwork_tasks.plan.model import Key
 from tockwork_tasks.plan.tables import plans
 from tockwork_tasks.workflow import tables as workflows
 from tockwork_tasks.workflow import versions
@@ -25,14 +27,6 @@ Fields = dict[str, Any]
 KINDS = {"queue": "queue", "plan": "plan", "workflow": "workflow", "clockwork": "schedule"}
 
 _NAMES_AT_ONCE = 500
-
-
-class Key(NamedTuple):
-    kind: str
-    name: str
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.name!r}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +56,15 @@ def load(db: Reader, keys: Iterable[Key]) -> dict[Key, Stored]:
     return found
 
 
+@cache
+def blank(kind: str) -> Fields:
+    """The fields' defaults."""
+    usual = {"role": "admin"}
+    if kind == "schedule":
+        return _schedule_fields(Schedule(options=OPTIONS)) | usual | {"anchor": None}
+    return usual if kind != "queue" else {}
+
+
 def _rows(db: Reader, query: sa.Executable, names: list[str]) -> Iterator[Row]:
     for start in range(0, len(names), _NAMES_AT_ONCE):
         yield from db.all(query, {"names": names[start : start + _NAMES_AT_ONCE]})
@@ -73,12 +76,12 @@ def _named(name: sa.Column[str], *columns: Any) -> sa.Select[*tuple[Any, ...]]:
 
 def _of_queue(db: Reader, row: Row) -> Stored:
     fields = {key: value for key, value in row._mapping.items() if key != "name"}
-    return Stored("operate", fields, lambda: fields)
+    return Stored("operate", fields, fields.copy)
 
 
 def _of_plan(db: Reader, row: Row) -> Stored:
     fields = row.document | {"role": row.role}
-    return Stored(row.role, fields, lambda: fields)
+    return Stored(row.role, fields, fields.copy)
 
 
 def _of_workflow(db: Reader, row: Row) -> Stored:

@@ -114,9 +114,9 @@ owned = Table(
     Column("kind", Name, primary_key=True),
     Column("name", Name, primary_key=True),
     Column("owner", Name, nullable=False, index=True),
-    Column("role", Text, nullable=False),
     Column("schedule", Id, nullable=False),
     Column("pauses", Boolean, nullable=False),
-    Column("seal", Text, nullable=False),
+    Column("declared", Text, nullable=False),
+    Column("stored", Text, nullable=False),
     Column("applied", Time, nullable=False),
 )

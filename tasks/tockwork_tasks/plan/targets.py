@@ -6,19 +6,25 @@ from typing import Any
 
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import Call, Result
+from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, stored
-from tockwork_tasks.plan.model import subject_of
-from tockwork_tasks.plan.stored import Key
+from tockwork_tasks.plan.apply import wanted
+from tockwork_tasks.plan.apply.survey import removals
+from tockwork_tasks.plan.model import Key, subject_of
 
 Digests = dict[str, str | None]  # by a key's text; None for what does not exist
 
 _KINDS = stored.KINDS | {"broadcast": "workflow"}
 
 
-def targets_of(db: Reader, task: str, args: dict[str, Any]) -> list[Key]:
+def targets_of(hub: Parts, db: Reader, task: str, args: dict[str, Any]) -> dict[Key, bool]:
+    """Each with whether the call would remove it without naming it."""
+    if task == "plan.apply":
+        named = dict.fromkeys((entry.key for entry in wanted.entries(hub, args)), False)
+        return named | dict.fromkeys(removals(db, wanted.name_of(args), set(named)), True)
     kind, name = _KINDS.get(task.partition(".")[0]), subject_of(args)
-    return [Key(kind, unicodedata.normalize("NFC", name))] if kind and name else []
+    return {Key(kind, unicodedata.normalize("NFC", name)): False} if kind and name else {}
 
 
 def digests(db: Reader, keys: Iterable[Key]) -> Digests:
@@ -31,7 +37,7 @@ def if_as_approved(
     run: int, task: str, call: Call, write: Callable[[Tx], Result], tx: Tx
 ) -> Result:
     """Make a call of an approved run, unless anything but that run has changed its targets."""
-    expected, keys = queries.expected(tx, run), targets_of(tx, task, call.args)
+    expected, keys = queries.expected(tx, run), targets_of(call.hub, tx, task, call.args)
     for key, digest in digests(tx, keys).items():
         if digest != expected.get(key):
             raise Conflict(

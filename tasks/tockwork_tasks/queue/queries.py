@@ -29,3 +29,7 @@ def stored_limit(db: Reader, name: str) -> int | None:
 def set_limit(tx: Tx, name: str, limit: int) -> None:
     if not tx.run(queues.update().where(queues.c.name == name).values(limit=limit)):
         tx.run(queues.insert().values(name=name, limit=limit))
+
+
+def remove(tx: Tx, name: str) -> None:
+    tx.run(queues.delete().where(queues.c.name == name))

@@ -34,10 +34,10 @@ def upgrade() -> None:
         sa.Column("kind", Name, nullable=False),
         sa.Column("name", Name, nullable=False),
         sa.Column("owner", Name, nullable=False),
-        sa.Column("role", sa.Text(), nullable=False),
         sa.Column("schedule", Id, nullable=False),
         sa.Column("pauses", sa.Boolean(), nullable=False),
-        sa.Column("seal", sa.Text(), nullable=False),
+        sa.Column("declared", sa.Text(), nullable=False),
+        sa.Column("stored", sa.Text(), nullable=False),
         sa.Column("applied", Time, nullable=False),
         sa.PrimaryKeyConstraint("kind", "name"),
     )

@@ -12,9 +12,9 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.plan import queries as plan_queries
 from tockwork_tasks.plan import stored, targets
-from tockwork_tasks.plan.model import Plan, Step
+from tockwork_tasks.plan.model import Key, Plan, Step
 from tockwork_tasks.plan.proposals.vetting import calls_of
-from tockwork_tasks.plan.stored import Fields, Key
+from tockwork_tasks.plan.stored import Fields
 from tockwork_tasks.plan.visible import outline, visible
 
 
@@ -28,19 +28,22 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    """Its calls are worked out ahead, so that a transaction has only to look at their targets."""
-
+    hub: Parts
     plan: Plan
     calls: list[tuple[Step, dict[str, Any]]]
 
     @classmethod
     def of(cls, hub: Parts, document: dict[str, Any]) -> "Review":
         plan = Plan.of(document)
-        return cls(plan, list(calls_of(hub, plan)))
+        return cls(hub, plan, list(calls_of(hub, plan)))
 
-    def keys(self, db: Reader) -> list[Key]:
-        found = (targets.targets_of(db, step.task, args) for step, args in self.calls)
-        return list(dict.fromkeys(key for keys in found for key in keys))
+    def keys(self, db: Reader) -> dict[Key, bool]:
+        """Each with whether it would be removed, though no call names it."""
+        keys: dict[Key, bool] = {}
+        for step, args in self.calls:
+            for key, removed in targets.targets_of(self.hub, db, step.task, args).items():
+                keys[key] = removed or keys.get(key, False)
+        return keys
 
     def digest(self, db: Reader) -> str:
         """Of all that is shown and that can change."""
@@ -61,7 +64,7 @@ class Review:
         found = stored.load(db, keys)
         for key in filter(found.__contains__, keys):
             fields = {name: value for name, value in found[key].fields().items() if value}
-            yield Section(f"The {key}", fields)
+            yield Section(f"The {key}" + ", which the file no longer names" * keys[key], fields)
         yield from self._taken_up(db)
 
     def _taken_up(self, db: Reader) -> Iterator[Section]:

@@ -1,0 +1,121 @@
+"""Makes an apply's calls in a transaction, and notes what they changed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tockwork_server.advice import CodedWarning, warning
+from tockwork_server.errors import Refusal, Unavailable
+from tockwork_server.handlers import Call, Result
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.plan import owners, stored
+from tockwork_tasks.plan.apply.changes import change
+from tockwork_tasks.plan.apply.survey import Survey
+from tockwork_tasks.plan.apply.wanted import PAUSE, File
+from tockwork_tasks.plan.model import Key, refuse
+from tockwork_tasks.plan.owners import Claim
+from tockwork_tasks.plan.stored import Fields, Stored
+from tockwork_tasks.queue import queries as queues
+from tockwork_tasks.workflow.engine import queries as workflows
+
+MOST_WARNINGS = 100
+
+_NAMESPACES = {kind: namespace for namespace, kind in stored.KINDS.items()}
+
+
+class Convergence:
+    def __init__(self, call: Call, file: File, survey: Survey) -> None:
+        self._call = call
+        self._file = file
+        self._survey = survey
+        self._changes: dict[Key, Result] = {}
+        self._warnings: dict[str, str] = {}  # by their own text, which many puts may share
+
+    def as_json(self) -> Result:
+        changes = list(self._changes.values())
+        return {
+            "name": self._file.name,
+            "changed": bool(changes),
+            "changes": changes,
+            "unchanged": len(self._file.wanted.keys() - self._changes.keys()),
+            "warnings": list(self._warnings.values())[:MOST_WARNINGS],
+        }
+
+    def put(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
+        old = {key: before[key].fields() for key in keys if key in before}
+        for key in keys:
+            try:
+                self._store(tx, key)
+            except Unavailable:
+                raise
+            except Refusal as refusal:
+                refuse([self._file.wanted[key].entry.fault(refusal)])
+        after, claims = stored.load(tx, keys), {}
+        for key in keys:
+            wanted, new = self._file.wanted[key], after[key]
+            pauses = wanted.pause is not None
+            claims[key] = Claim(self._file.name, new.id, pauses, wanted.digest, new.digest, tx.now)
+            fields = new.fields()
+            if key not in old and "anchor" not in wanted.put.given:
+                fields.pop("anchor", None)  # it is the present, which a check cannot know
+            self._note(key, before.get(key), old.get(key), fields)
+        owners.release(tx, filter(self._survey.claims.__contains__, keys))
+        owners.add(tx, claims)
+
+    def remove(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
+        for key in filter(before.__contains__, keys):
+            if key.kind == "workflow" and _has_results(tx, key.name):
+                text = (
+                    "The file no longer names it, but it has run, so it is kept with its results. "
+                    f"To delete both: tockwork workflow delete {key.name}"
+                )
+                self._warn(key, [warning("workflow_kept", text)])
+                continue
+            old = before[key].fields()
+            if key.kind == "queue":
+                self._write(tx, "queue.put", dict.fromkeys(old, 0) | {"name": key.name})
+                queues.remove(tx, key.name)
+                owners.release(tx, [key])
+            else:
+                self._write(tx, f"{_NAMESPACES[key.kind]}.delete", {"name": key.name})
+            self._note(key, before[key], old, None)
+
+    def _store(self, tx: Tx, key: Key) -> None:
+        wanted, survey = self._file.wanted[key], self._survey
+        put = wanted.put
+        if key in survey.mine and survey.claims[key].pauses and not wanted.speaks_of_pause:
+            resumed = {"paused": False}
+            put = replace(put, args=put.args | resumed, given=put.given | resumed)
+        result = wanted.task.write(put, tx)
+        if result["changed"]:
+            self._warn(key, result.get("warnings", ()))
+        if wanted.pause:
+            put.hub.registry.find(PAUSE).write(wanted.pause, tx)
+
+    def _write(self, tx: Tx, name: str, args: dict[str, Any]) -> None:
+        hub = self._call.hub
+        task = hub.registry.find(name)
+        task.write(task.admit(hub, self._call.caller, args), tx)
+
+    def _note(
+        self, key: Key, before: Stored | None, old: Fields | None, new: Fields | None
+    ) -> None:
+        hide_old = before is not None and not self._call.caller.may(before.role)
+        found = change(key, old, new, hide_old=hide_old)
+        claim, is_mine = self._survey.claims.get(key), key in self._survey.mine
+        if before and not is_mine:
+            found = (found or key._asdict() | {"fields": []}) | {"effect": "taken over"}
+        if found:
+            drift = bool(is_mine and before and claim and claim.stored != before.digest)
+            self._changes[key] = found | {"drift": drift}
+
+    def _warn(self, key: Key, texts: Sequence[str]) -> None:
+        for text in texts:
+            about = f"The {key}: {text}"
+            if isinstance(text, CodedWarning):
+                about = warning(text.code, about, *text.actions)
+            self._warnings.setdefault(text, about)
+
+
+def _has_results(tx: Tx, name: str) -> bool:
+    return any(run.state != "new" for run in workflows.runs_of(tx, name))

@@ -1,0 +1,88 @@
+"""What an apply has to do, and whether it may: it touches only what its file owns."""
+
+from dataclasses import dataclass
+
+from tockwork_server.errors import Conflict, first_few
+from tockwork_server.handlers import Call
+from tockwork_server.store.transaction import Reader
+from tockwork_tasks.plan import owners, stored
+from tockwork_tasks.plan.apply.wanted import File
+from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Key
+from tockwork_tasks.plan.owners import Claim
+from tockwork_tasks.plan.stored import Stored
+
+FREELY_REMOVED = 2
+
+_CLASHES_IN_A_MESSAGE = 10
+
+
+@dataclass(frozen=True)
+class Survey:
+    found: dict[Key, Stored]
+    claims: dict[Key, Claim]  # of any file, also on what is gone
+    mine: set[Key]  # what exists, and is this file's
+    to_put: list[Key]
+    to_remove: list[Key]
+
+
+def survey(db: Reader, call: Call, file: File) -> Survey:
+    claims = owners.of_owner(db, file.name)
+    claims |= owners.of_keys(db, file.wanted.keys() - claims.keys())
+    found = stored.load(db, {*claims, *file.wanted})
+    held = {key: claim for key, claim in claims.items() if _holds(claim, found.get(key))}
+    mine = {key for key, claim in held.items() if claim.owner == file.name}
+    if not call.args["take_over"]:
+        _refuse_clashes(
+            file, [key for key in file.wanted if key in found and key not in mine], held
+        )
+    to_remove = sorted(mine.difference(file.wanted))
+    if not call.args["allow_shrink"]:
+        _refuse_a_wipe(file, len(mine), to_remove)
+
+    def is_as_applied(key: Key) -> bool:
+        """A workflow's template may give another text each time, so only schedules are spared."""
+        if key.kind != "schedule" or key not in mine:
+            return False
+        claim = claims[key]
+        return (claim.declared, claim.stored) == (file.wanted[key].digest, found[key].digest)
+
+    to_put = [key for key in file.wanted if not is_as_applied(key)]
+    return Survey(found, claims, mine, to_put, to_remove)
+
+
+def removals(db: Reader, owner: str, named: set[Key]) -> list[Key]:
+    """What a file owns, and would remove if it named only these."""
+    claims = owners.of_owner(db, owner)
+    found = stored.load(db, claims.keys() - named)
+    return [key for key, each in found.items() if _holds(claims[key], each)]
+
+
+def _holds(claim: Claim, found: Stored | None) -> bool:
+    return found is not None and found.id == claim.schedule
+
+
+def _refuse_clashes(file: File, clashes: list[Key], held: dict[Key, Claim]) -> None:
+    def fault(key: Key) -> Fault:
+        whose = f"belongs to the file {held[key].owner!r}" if key in held else "was made by hand"
+        advice = "Choose another name, or make it this file's with --take-over."
+        return file.wanted[key].entry.fault(Conflict(f"The {key} {whose}. {advice}", field="name"))
+
+    if faults := [fault(key) for key in clashes[:MOST_FAULTS]]:
+        raise Conflict(
+            "\n".join(each.message for each in faults[:_CLASHES_IN_A_MESSAGE]),
+            field="plan",
+            code="name_taken",
+            faults=[each.as_json() for each in faults],
+        )
+
+
+def _refuse_a_wipe(file: File, owned: int, to_remove: list[Key]) -> None:
+    """A YAML file that was cut off between two steps is still a sound file."""
+    named, removed = len(file.wanted), len(to_remove)
+    if removed and (not named or (removed > FREELY_REMOVED and named * 2 < owned)):
+        raise Conflict(
+            f"The file names {named:,} thing(s), and would remove {removed:,} of the {owned:,} that "
+            f"it owns: {first_few([str(key) for key in to_remove])}. It may have been cut off. "
+            "If it is whole, add --allow-shrink.",
+            code="would_shrink",
+        )
