@@ -1,4 +1,5 @@
-# Keep this in git, and apply it after each change: tockwork run schedules.yaml
+# Keep this in git, and apply it after each change: tockwork apply schedules.yaml
+name: schedules
 vars:
   zone: Europe/Berlin
 atomic: true

@@ -6,6 +6,42 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class PlanChangeField(TypedDict):
+    field: str
+    old: Any
+    new: Any
+    hidden: NotRequired[Literal[True]]
+
+
+class PlanChange(TypedDict):
+    kind: Literal["queue", "plan", "workflow", "schedule"]
+    name: str
+    effect: Literal["created", "changed", "removed", "taken over"]
+    drift: bool
+    fields: list[PlanChangeField]
+
+
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
+class WarningDetail(TypedDict):
+    code: str
+    message: str
+    actions: list[Action]
+
+
+class PlanChanges(TypedDict):
+    name: str
+    changed: bool
+    changes: list[PlanChange]
+    unchanged: int
+    warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
+
+
 class Proposal(TypedDict):
     id: int
     state: Literal["pending", "approved", "rejected", "expired"]
@@ -68,18 +104,6 @@ class PlanCheckFault(TypedDict):
     field: str | None
     kind: str
     message: str
-
-
-class Action(TypedDict):
-    label: str
-    task: str
-    args: dict[str, Any]
-
-
-class WarningDetail(TypedDict):
-    code: str
-    message: str
-    actions: list[Action]
 
 
 class PlanCheck(TypedDict):

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from tockwork.results.plan import (
+    PlanChanges,
     PlanCheck,
     PlanHistory,
     PlanList,
@@ -21,6 +22,18 @@ from tockwork.results.plan import (
 )
 
 class Tasks:
+    def apply(
+        self,
+        *,
+        plan: Mapping[str, Any] | Sequence[Any],
+        vars: Mapping[str, Any] = ...,
+        take_over: bool = ...,
+        allow_shrink: bool = ...,
+    ) -> PlanChanges:
+        """Make the Hub match a named plan of puts, all or nothing. An option that is left out
+        gets its default, and what the plan stored before and no longer names is removed.
+        plan.diff says first what would change."""
+
     def approve(self, *, id: int, digest: str = ...) -> Proposal:
         """Run a proposal once, with an admin's rights. Only a person can: never a chat, a job or
         a plan."""
@@ -42,6 +55,17 @@ class Tasks:
 
     def delete(self, *, name: str) -> StoredPlan:
         """Delete a stored plan. Its runs are kept, and those under way go on."""
+
+    def diff(
+        self,
+        *,
+        plan: Mapping[str, Any] | Sequence[Any],
+        vars: Mapping[str, Any] = ...,
+        take_over: bool = ...,
+        allow_shrink: bool = ...,
+    ) -> PlanChanges:
+        """Say which fields plan.apply would change, with their old and new values. Nothing is
+        changed."""
 
     def get(self, *, id: int, step: int = ..., limit: int = ..., cursor: str = ...) -> PlanRun:
         """Show a run of a plan, with each step's result."""

@@ -11,27 +11,28 @@ from tockwork_cli.output import print_json, say
 from tockwork_cli.transient import some_hub
 from tockwork_schemas import load_type
 from tockwork_server.errors import Forbidden
-from tockwork_tasks.plan.model import MOST_STEPS
-from tockwork_tasks.plan.places import literal_step
+from tockwork_tasks.plan.model import MOST_STEPS, literal_step
 
 _ALWAYS = ("name", "rule", "zone", "anchor", "command", "while_busy", "missed", "at_most", "jitter")
 
 
 @click.command("export")
-def command() -> None:
+@click.option("--name", help="What owns its contents if it is applied. By default from the node.")
+def command(name: str | None) -> None:
     """Print a plan that rebuilds the queues, plans, workflows and schedules.
 
     One-time schedules that have fired are left out. tockwork.toml is not part of it.
 
     \b
     tockwork export > everything.json
-    tockwork run everything.json --home /another/folder
+    tockwork apply everything.json --home /another/folder
     """
     with some_hub() as hub:
+        name = name or f"export of {hub.call('clockwork.status')['node']}"
         steps = list(_steps(hub))
     if len(steps) > MOST_STEPS:
         say(f"Warning: a plan has at most {MOST_STEPS:,} steps. Split this one to run it.")
-    print_json({"steps": steps})
+    print_json({"name": name, "steps": steps})
 
 
 def _steps(hub: Client) -> Iterator[dict[str, Any]]:

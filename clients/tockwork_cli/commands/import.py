@@ -2,6 +2,7 @@
 
 import pwd
 import shutil
+import socket
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from tockwork_cli.output import print_json, say
 from tockwork_cli.plans.crontab import Crontab, first_words
 from tockwork_cli.text_files import label_of, read_text
 from tockwork_server.errors import quoted
-from tockwork_tasks.plan.places import literal_step
+from tockwork_tasks.plan.model import literal_step
 from tockwork_tasks.workflow.environment import user_name
 
 
@@ -26,12 +27,15 @@ def command() -> None:
 @click.option(
     "--notify", metavar="NAME", multiple=True, help="Tell only this notifier of failures."
 )
-def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str, ...]) -> None:
+@click.option("--name", help="What owns the schedules once applied. By default the crontab's path.")
+def crontab(
+    path: str, system: bool | None, user: str | None, notify: tuple[str, ...], name: str | None
+) -> None:
     """Print a plan with a schedule for each job of a crontab. It needs no Hub.
 
     \b
     crontab -l | tockwork import crontab - > cron.json
-    tockwork run cron.json --check
+    tockwork apply cron.json --check
     """
     text, user = read_text(path), user or user_name()
     if system is None and (system := _looks_like_system_form(path, text, user)):
@@ -46,7 +50,9 @@ def crontab(path: str, system: bool | None, user: str | None, notify: tuple[str,
     left_out = (f"{each.place} is left out. {each.reason}" for each in table.left_out)
     description = " ".join([f"From the crontab {table.label}.", *left_out])
     steps = [literal_step("clockwork.put", args) for args in table.schedules]
-    print_json({"description": description[:2000], "steps": steps})
+    source = f"of {user} on {socket.gethostname()}" if path == "-" else Path(path).resolve()
+    name = name or f"crontab {str(source)[-190:]}".strip()  # two crontabs must not share one
+    print_json({"name": name, "description": description[:2000], "steps": steps})
 
 
 def _looks_like_system_form(path: str, text: str, user: str) -> bool:

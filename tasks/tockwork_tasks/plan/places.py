@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Protocol
 
-from tockwork_tasks.plan.references import Path, escape, rewritten
+from tockwork_tasks.plan.references import Path
 
 
 class ValueKind(Enum):
@@ -67,15 +67,6 @@ def commands_in(task: str, args: dict[str, Any]) -> set[str]:
     jobs = [args] if kind is _in_job else args.get("jobs") if kind is _in_jobs else None
     specs = [each for each in jobs if isinstance(each, dict)] if isinstance(jobs, list) else []
     return {str(each["command"]) for each in specs if "command" in each}
-
-
-def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:
-    """The step that calls a task with exactly these arguments, whatever text they hold."""
-
-    def protect(path: Path, text: str) -> str:
-        return text if place_of({}, task, args, path) is ValueKind.PLAN else escape(text)
-
-    return {"task": task, "args": rewritten(args, protect)}
 
 
 def _in_env(path: Path) -> ValueKind:

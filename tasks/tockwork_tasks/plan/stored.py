@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.tables import queues
+from tockwork_server.times import iso
 from tockwork_tasks.clockwork.changes import settings_of
 from tockwork_tasks.clockwork.editing import OPTIONS
 from tockwork_tasks.clockwork.model import Schedule
@@ -103,7 +104,7 @@ def _of_schedule(db: Reader, row: Row) -> Stored:
 
 def _schedule_fields(schedule: Schedule) -> Fields:
     fields = _without(settings_of(schedule), ("name", "options", "author")) | schedule.options
-    return fields | {key: schedule.local(fields[key]) for key in ("anchor", "paused_until")}
+    return fields | {key: iso(fields[key]) for key in ("anchor", "paused_until")}
 
 
 def _without(fields: Fields, names: Collection[str]) -> Fields:

@@ -10,7 +10,9 @@ from tests.support.waiting import PATIENCE
 from tockwork_server.errors import Conflict, Forbidden, Invalid, Refusal
 
 GRAPH = {"graph": "a", "tasks": {"a": {"command": "noop"}}}
-FLOW = "#!jinja2\n[scheduling]\n[[graph]]\nR1 = a\n[runtime]\n[[a]]\nscript = echo {{ X | default(0) }}\n"
+FLOW = (
+    "#!jinja2\n[scheduling]\n[[graph]]\nR1 = a\n[runtime]\n[[a]]\nscript = {{ X | default(0) }}\n"
+)
 
 
 def schedule(name, rule="every 7 minutes", command="noop", **args):

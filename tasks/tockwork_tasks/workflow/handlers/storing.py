@@ -12,6 +12,8 @@ from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.job import specs as job_specs
+from tockwork_tasks.plan import owners
+from tockwork_tasks.plan.model import Key
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
@@ -172,6 +174,7 @@ def delete(tx: Tx, call: Call) -> Result:
         )
     for each in every_run:
         history.delete_run(call.hub, tx, each)
+    owners.release(tx, [Key("workflow", row.name)])
     events.emit(tx, "workflow.changed", name=row.name, state="deleted")
     tx.signal(topic(row.name))
     return row.as_json()
