@@ -77,8 +77,9 @@ class Driver:
         steps = self._program.plan.steps
 
         def succeed(tx: Tx) -> None:
-            for step, ending in zip(steps, run_all(tx), strict=True):
-                self._record(tx, step, ending)
+            ended = list(zip(steps, run_all(tx), strict=True))
+            queries.change_steps(tx, self._id, {s.number: self._columns(s, e) for s, e in ended})
+            for step, ending in ended:
                 self._mark_jobs(tx, step, ending)
             queries.change_run(tx, self._id, done=len(steps))
             runs.end(self._hub, tx, self._run, "succeeded")
@@ -218,13 +219,15 @@ class Driver:
         runs.end(self._hub, tx, self._run, "failed", f"{step.label}: {ending.error}")
 
     def _record(self, tx: Tx, step: Step, ending: Ending, **values: Any) -> None:
-        values |= ending._asdict() | {"subject": self._subject or step.subject}
+        queries.change_step(tx, self._id, step.number, **self._columns(step, ending), **values)
+
+    def _columns(self, step: Step, ending: Ending) -> dict[str, Any]:
+        values = ending._asdict() | {"subject": self._subject or step.subject}
         if step.for_each is not None and "results" in (ending.result or ()):
             count = len(ending.result["results"]) + len(ending.result["failed"])
             values |= {"items_done": count, "items_total": count}
         state = "failed" if ending.error else "succeeded"
-        size = size_of(ending.result)
-        queries.change_step(tx, self._id, step.number, state=state, size=size, **values)
+        return values | {"state": state, "size": size_of(ending.result)}
 
     async def _commit(self, operation: Callable[[Tx], T]) -> T:
         """Commit, unless anything else has moved the run on since this driver last did."""

@@ -156,7 +156,7 @@ class _DryRun:
             raise Unknown
         if self._program.budget.calls >= self._last_call:
             raise _Full
-        task, call = self._program.call(step, index, item)
+        task, call = self._ahead.call(self._program, step, index, item)
         subject = subject_of(call.args)
         if step.for_each is None:
             self.forecast.subjects[step.number] = subject

@@ -35,6 +35,8 @@ class Exhausted(TooLarge):
 
 UNKNOWN: Any = object()
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would build one each time
+
 
 @dataclass
 class Budget:
@@ -169,4 +171,4 @@ def require_data(place: ValueKind, path: Path, text: str) -> None:
 
 
 def size_of(value: Any) -> int:
-    return len(json.dumps(value, ensure_ascii=False))
+    return len(_as_json(value))

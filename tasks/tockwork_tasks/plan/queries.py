@@ -1,6 +1,7 @@
 """The queries behind plan.*."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
@@ -137,6 +138,12 @@ def named_results(db: Reader, id: int, up_to: int) -> dict[str, Any]:
 
 def change_step(tx: Tx, id: int, number: int, **values: Any) -> None:
     tx.run(_CHANGE_STEP, {"of_run": id, "of_step": number, **values})
+
+
+def change_steps(tx: Tx, id: int, by_number: Mapping[int, Mapping[str, Any]]) -> None:
+    rows = [{"of_run": id, "of_step": number, **values} for number, values in by_number.items()]
+    for _, alike in groupby(rows, dict.keys):
+        tx.run(_CHANGE_STEP, list(alike))
 
 
 def reopen_steps(tx: Tx, id: int, after: int) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from tockwork_server.errors import Refusal, TooLarge, Unavailable
 from tockwork_server.handlers import Call
@@ -15,26 +16,48 @@ from tockwork_tasks.plan.program import Budget, Operation, Program, Unknown
 _LONGEST_LATE_WORK = 60  # seconds
 
 
+class _Admitted(NamedTuple):
+    task: Task
+    call: Call
+    characters: int  # that it took of the budget
+
+
 class Ahead:
-    """The slow parts of the calls whose arguments are known, done before the transaction."""
+    """The checks and the slow parts of the calls whose arguments are known, before the transaction."""
 
     def __init__(self) -> None:
+        self._admitted: dict[tuple[int, int], _Admitted] = {}
         self._ready: dict[tuple[int, int], Operation | Refusal] = {}
 
     async def prepare(self, program: Program, steps: list[Step]) -> None:
-        for step in steps:
-            task = program.hub.registry.find(step.task)
-            if _is_slow(task) and not task.schema.get("waits"):
-                with suppress(Unknown, Refusal):  # the transaction meets these again
-                    await self._prepare(program, step)
+        await asyncio.to_thread(self._admit, program, steps)
+        for place, (task, call, _) in self._admitted.items():
+            if _is_slow(task):
+                try:
+                    self._ready[place] = await _slow_part(task, call)
+                except Refusal as refusal:
+                    self._ready[place] = refusal
 
-    async def _prepare(self, program: Program, step: Step) -> None:
-        for index, item in enumerate(program.items(step)):
-            task, call = program.call(step, index, item)
-            try:
-                self._ready[step.number, index] = await _slow_part(task, call)
-            except Refusal as refusal:
-                self._ready[step.number, index] = refusal
+    def _admit(self, program: Program, steps: list[Step]) -> None:
+        budget = program.budget
+        for step in steps:
+            if program.hub.registry.find(step.task).schema.get("waits"):
+                continue
+            with suppress(Unknown, Refusal):  # the transaction meets these again
+                for index, item in enumerate(program.items(step)):
+                    if len(self._admitted) == MOST_STEPS:
+                        return
+                    spent = budget.characters
+                    task, call = program.call(step, index, item)
+                    admitted = _Admitted(task, call, budget.characters - spent)
+                    self._admitted[step.number, index] = admitted
+
+    def call(self, program: Program, step: Step, index: int, item: object) -> tuple[Task, Call]:
+        if (known := self._admitted.get((step.number, index))) is None:
+            return program.call(step, index, item)
+        program.budget.begin_call()
+        program.budget.characters += known.characters
+        return known.task, known.call
 
     def operation(self, step: Step, index: int, task: Task, call: Call) -> Operation | None:
         """None if the call has a slow part that could not be done ahead."""
@@ -63,7 +86,7 @@ async def atomically(program: Program) -> Callable[[Tx], list[Ending]]:
     def call_once(tx: Tx, step: Step, index: int, item: object) -> Ending:
         if program.budget.calls >= MOST_STEPS:
             raise TooLarge(f"An atomic plan makes at most {MOST_STEPS:,} calls. Split it.")
-        task, call = program.call(step, index, item)
+        task, call = ahead.call(program, step, index, item)
         operation = ahead.operation(step, index, task, call)
         if operation is None:  # it uses an earlier result, so the transaction has to wait for it
             late = asyncio.run_coroutine_threadsafe(_slow_part(task, call), loop)
