@@ -199,6 +199,18 @@ async def test_nothing_is_rendered_before_approval(live, tmp_path):
             ],
             "cannot be shown before approval",
         ),
+        (
+            step(
+                "plan.put",
+                name="later",
+                plan=[
+                    step("clockwork.get", step_id="it", name="Theirs"),
+                    shell('eval "$X"', env={"X": "${steps.it.args.message}"}),
+                ],
+            )
+            | {"literal": True},
+            "cannot be shown before approval",
+        ),
         (tidy() | {"args": {"name": "a", "rule": "never", "command": "noop"}}, "never"),
     ],
 )

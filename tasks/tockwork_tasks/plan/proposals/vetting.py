@@ -56,14 +56,17 @@ def _unshowable(hub: Parts, plan: Plan, step: Step) -> Iterator[Refusal]:
         for name in filter(hub.registry.__contains__, commands_in(step.task, step.args)):
             yield Invalid(f"Propose {name} as a step, and not as a job.", field="args")
     writers = {each.id for each in plan.steps if hub.registry.find(each.task).writes}
-    for path, text in step.texts():
+    for path, text in references.texts_in({"for_each": step.for_each, "args": step.args}):
         in_args = path[0] == "args"
-        if in_args and place_of(hub.job_types, step.task, step.args, path[1:]) is ValueKind.PLAN:
+        nested = (
+            in_args and place_of(hub.job_types, step.task, step.args, path[1:]) is ValueKind.PLAN
+        )
+        if in_args and step.literal and not nested:
             continue
         for name in references.names_in(text):
             root, id, *rest = references.keys_of(name)
             is_id = in_args and references.whole_name(text) and rest in _MADE_BY_THE_HUB
-            if root == "steps" and not (is_id and id in writers):
+            if root == "steps" and not (is_id and (nested or id in writers)):
                 yield Invalid(
                     f"The value of ${{{name}}} cannot be shown before approval. A proposal may "
                     "refer only to the id or job that a step made, as the whole of an argument.",
