@@ -6,6 +6,24 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class WorkflowCleanCycle(TypedDict):
+    point: str
+    folders: list[str]
+    files: int
+    bytes: int
+
+
+class WorkflowClean(TypedDict):
+    before: str
+    cycles: list[WorkflowCleanCycle]
+    changed: bool
+    warnings: list[str]
+
+
+class WorkflowConfig(TypedDict):
+    value: dict[str, Any] | str
+
+
 class WorkflowOwed(TypedDict):
     count: int
     due: str
@@ -31,8 +49,9 @@ class Workflow(TypedDict):
     stranded: NotRequired[str]
     run: int
     uuid: str
-    mode: Literal["live", "simulation", "skip"]
+    mode: Literal["live", "simulation", "dummy", "skip"]
     initial: str
+    played_with: NotRequired[dict[str, Any]]
     reload_pending: bool
     started: str | None
     ended: str | None
@@ -51,6 +70,7 @@ class WorkflowEventsItem(TypedDict):
     message: str
     id: str | None
     job: int | None
+    submit: int | None
 
 
 class WorkflowEvents(TypedDict):
@@ -125,6 +145,54 @@ class WorkflowSet(TypedDict):
     warning_details: NotRequired[list[WarningDetail]]
 
 
+class WorkflowShowItemPrerequisiteOutput(TypedDict):
+    id: str
+    output: str
+    message: str
+    met: bool
+
+
+class WorkflowShowItemPrerequisite(TypedDict):
+    expression: str
+    met: bool
+    outputs: list[WorkflowShowItemPrerequisiteOutput]
+
+
+class WorkflowShowItemTrigger(TypedDict):
+    label: str
+    call: str
+    met: bool
+
+
+class WorkflowShowItemOutput(TypedDict):
+    id: str
+    output: str
+    message: str
+    met: bool
+
+
+class WorkflowShowItem(TypedDict):
+    id: str
+    point: str
+    name: str
+    state: str
+    held: bool
+    waits_for: str | None
+    active: bool
+    parentless: bool
+    meta: dict[str, str]
+    prerequisites: list[WorkflowShowItemPrerequisite]
+    triggers: list[WorkflowShowItemTrigger]
+    outputs: list[WorkflowShowItemOutput]
+    completion: str
+    complete: bool
+
+
+class WorkflowShow(TypedDict):
+    meta: dict[str, str]
+    items: list[WorkflowShowItem]
+
+
 class WorkflowSourceFile(TypedDict):
     path: str
     text: NotRequired[str]
@@ -139,6 +207,19 @@ class WorkflowSource(TypedDict):
     definition: NotRequired[dict[str, Any]]
     files: NotRequired[list[WorkflowSourceFile]]
     vars: NotRequired[dict[str, Any]]
+
+
+class WorkflowStateItem(TypedDict):
+    id: str
+    point: str
+    name: str
+    state: str
+    outputs: dict[str, str]
+
+
+class WorkflowState(TypedDict):
+    items: list[WorkflowStateItem]
+    next: str | None
 
 
 WorkflowTasksItem = TypedDict(
@@ -179,6 +260,7 @@ WorkflowTasksItem = TypedDict(
         "error": str | None,
         "started": str | None,
         "ended": str | None,
+        "seconds": float | None,
     },
 )
 
@@ -190,6 +272,8 @@ class WorkflowTasks(TypedDict):
 
 class WorkflowTrigger(TypedDict):
     ids: list[str]
+    downstream: NotRequired[list[str]]
+    changed: NotRequired[bool]
     warnings: list[str]
     warning_details: NotRequired[list[WarningDetail]]
 

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from tockwork.results.workflow import (
     Workflow,
+    WorkflowClean,
+    WorkflowConfig,
     WorkflowEvents,
     WorkflowExtTrigger,
     WorkflowGraph,
@@ -21,7 +23,9 @@ from tockwork.results.workflow import (
     WorkflowRemove,
     WorkflowRuntime,
     WorkflowSet,
+    WorkflowShow,
     WorkflowSource,
+    WorkflowState,
     WorkflowTasks,
     WorkflowTrigger,
     WorkflowValidate,
@@ -29,6 +33,15 @@ from tockwork.results.workflow import (
 )
 
 class Tasks:
+    def clean(self, *, name: str, before: str, dry_run: bool = ...) -> WorkflowClean:
+        """List the work, share/cycle and log/job folders of a run's old cycles. With `dry_run`
+        false, delete them. The record of their tasks stays."""
+
+    def config(self, *, name: str, item: str = ...) -> WorkflowConfig:
+        """A run's definition as it is rendered, with inheritance resolved: all that is set, or
+        one section or setting. Defaults and broadcasts are left out; workflow.runtime has one
+        instance's broadcasts. It needs the role that stored the workflow."""
+
     def delete(self, *, name: str) -> Workflow:
         """Delete a workflow with all of its runs and their folders. Stop it first."""
 
@@ -94,7 +107,12 @@ class Tasks:
         name: str,
         paused: bool = ...,
         fresh: bool = ...,
-        mode: Literal["live", "simulation", "skip"] = ...,
+        mode: Literal["live", "simulation", "dummy", "skip"] = ...,
+        start: str = ...,
+        start_tasks: builtins.list[str] = ...,
+        initial: str = ...,
+        final: str = ...,
+        stop_after: str = ...,
         idempotency_key: str = ...,
     ) -> Workflow:
         """Start a workflow, resume a paused one, or go on with a stopped one from where it was.
@@ -143,9 +161,26 @@ class Tasks:
         goes on. By default they count as succeeded, with their required outputs. Or satisfy
         their prerequisites."""
 
+    def show(self, *, name: str, ids: builtins.list[str] = ...) -> WorkflowShow:
+        """Each prerequisite, trigger and output of task instances, and whether it is met. To
+        learn in words why one does not run, use workflow.why."""
+
     def source(self, *, name: str) -> WorkflowSource:
         """The arguments of the workflow.put that would store this workflow again, and the role
         that it runs with. flow.cylc text and files need the admin role."""
+
+    def state(
+        self,
+        *,
+        name: str,
+        point: str = ...,
+        offset: str = ...,
+        task: str = ...,
+        limit: int = ...,
+        cursor: str = ...,
+    ) -> WorkflowState:
+        """Only the states and completed outputs of a workflow's task instances. A job of any
+        workflow may ask this."""
 
     def stop(
         self, *, name: str, mode: Literal["clean", "now", "kill"] = ..., after: str = ...
@@ -167,6 +202,8 @@ class Tasks:
             "removed",
         ] = ...,
         point: str = ...,
+        task: str = ...,
+        newest_first: bool = ...,
         since: str = ...,
         search: str = ...,
         active: bool = ...,
@@ -178,7 +215,13 @@ class Tasks:
         something that it waits for has happened."""
 
     def trigger(
-        self, *, name: str, ids: builtins.list[str], idempotency_key: str = ...
+        self,
+        *,
+        name: str,
+        ids: builtins.list[str],
+        downstream: bool = ...,
+        dry_run: bool = ...,
+        idempotency_key: str = ...,
     ) -> WorkflowTrigger:
         """Run task instances now, whatever they wait for: also failed or finished ones, also
         while paused. Several that depend on each other run in their order. A full queue makes

@@ -2,7 +2,7 @@
 
 import click
 
-from tockwork_cli.workflow import checking, looking, running, steering
+from tockwork_cli.workflow import checking, cleaning, config, looking, running, steering
 
 
 @click.group("workflow")
@@ -18,7 +18,7 @@ def command() -> None:
     """
 
 
-for module in (checking, looking, running, steering):
+for module in (checking, cleaning, config, looking, running, steering):
     for verb in vars(module).values():
         if isinstance(verb, click.Command):
             command.add_command(verb)

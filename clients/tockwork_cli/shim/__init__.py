@@ -1,1 +1,1 @@
-"""The `cylc` command inside a workflow's jobs."""
+"""The `cylc` command, for a workflow's jobs and for any shell."""

@@ -1,8 +1,8 @@
 """cylc broadcast"""
 
 from tockwork_cli.commands.broadcast import command
-from tockwork_cli.waiting import patiently
+from tockwork_cli.shim.calls import attempt
 
 
 def broadcast(argv: list[str]) -> None:
-    command.main(argv, "cylc broadcast", obj=patiently, help_option_names=["-h", "--help"])
+    command.main(argv, "cylc broadcast", obj=attempt, help_option_names=["-h", "--help"])

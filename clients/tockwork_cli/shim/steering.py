@@ -1,26 +1,20 @@
-"""The commands with which a job steers its workflow."""
+"""The commands that steer a workflow, but for play and trigger."""
 
 import uuid
 from typing import Any
 
-from tockwork.client import Client
 from tockwork.errors import Invalid, NotFound
-from tockwork_cli.options import given
+from tockwork.wire import Result
 from tockwork_cli.output import print_warnings, say
-from tockwork_cli.shim.ids import read_ids
+from tockwork_cli.shim.calls import call, target_of, workflow_alone
+from tockwork_cli.shim.ids import Target
 from tockwork_cli.shim.parser import Parser
-from tockwork_cli.waiting import patiently
 
-_IDS = "WORKFLOW//POINT/TASK ..."
-
-
-def trigger(argv: list[str]) -> None:
-    _, args = _with_flows("trigger").parse_args(argv)
-    _on_tasks("trigger", args, idempotency_key=uuid.uuid4().hex)
+IDS = "WORKFLOW//POINT/TASK ..."
 
 
 def hold(argv: list[str]) -> None:
-    parser = Parser("hold", _IDS)
+    parser = Parser("hold", IDS)
     parser.add_option("--after", metavar="POINT")
     options, args = parser.parse_args(argv)
     if options.after:
@@ -30,7 +24,7 @@ def hold(argv: list[str]) -> None:
 
 
 def release(argv: list[str]) -> None:
-    parser = Parser("release", _IDS)
+    parser = Parser("release", IDS)
     parser.add_option("--all", action="store_true")
     options, args = parser.parse_args(argv)
     if options.all:
@@ -40,7 +34,7 @@ def release(argv: list[str]) -> None:
 
 
 def kill(argv: list[str]) -> None:
-    _on_tasks("kill", Parser("kill", _IDS).parse_args(argv)[1])
+    _on_tasks("kill", Parser("kill", IDS).parse_args(argv)[1])
 
 
 def remove(argv: list[str]) -> None:
@@ -59,11 +53,6 @@ def pause(argv: list[str]) -> None:
     _on_workflow("pause", Parser("pause", "WORKFLOW").parse_args(argv)[1])
 
 
-def play(argv: list[str]) -> None:
-    args = Parser("play", "WORKFLOW").parse_args(argv)[1]
-    _on_workflow("play", args, idempotency_key=uuid.uuid4().hex)
-
-
 def reload(argv: list[str]) -> None:
     _on_workflow("reload", Parser("reload", "WORKFLOW").parse_args(argv)[1])
 
@@ -74,10 +63,10 @@ def stop(argv: list[str]) -> None:
     parser.add_option("-n", "--now", dest="mode", action="store_const", const="now")
     parser.ignore("--max-polls", "--interval")
     options, args = parser.parse_args(argv)
-    name, parts = read_ids(args)
+    name, parts = target_of(args)
     if len(parts) > 1:
         raise Invalid("A workflow can stop after one cycle point or one task, and not several.")
-    _call("stop", name, mode=options.mode, after=parts[0] if parts else None)
+    _report(call("stop", name, mode=options.mode, after=parts[0] if parts else None))
 
 
 def ext_trigger(argv: list[str]) -> None:
@@ -90,9 +79,29 @@ def ext_trigger(argv: list[str]) -> None:
     _on_workflow("ext_trigger", args[:1], message=args[1], id=args[2], idempotency_key=key)
 
 
+def target_with_tasks(verb: str, args: list[str]) -> Target:
+    target = target_of(args)
+    if not target.parts:
+        raise Invalid(f"Name the tasks to {verb}, as in WORKFLOW//POINT/TASK.")
+    return target
+
+
+def on_matching(verb: str, name: str, ids: list[str], **more: Any) -> Result:
+    """As in Cylc, an id that matches nothing gets a warning, and does not fail the command."""
+    while ids:
+        try:
+            return call(verb, name, ids=ids, **more)
+        except NotFound as error:
+            if (unmatched := error.data.get("unmatched")) not in ids:
+                raise
+            say(f"Warning: {error}")
+            ids = [id for id in ids if id != unmatched]
+    return {"ids": []}
+
+
 def _with_flows(command: str) -> Parser:
     """A run is one flow, so that is the only one that a command can name."""
-    parser = Parser(command, _IDS)
+    parser = Parser(command, IDS)
     parser.add_option("--flow", choices=("1", "all"))
     return parser
 
@@ -102,31 +111,14 @@ def _items(values: list[str] | None) -> tuple[str, ...]:
 
 
 def _on_tasks(verb: str, args: list[str], **more: Any) -> None:
-    """As in Cylc, an id that matches nothing does not fail the job."""
-    target = read_ids(args)
-    if not target.parts:
-        raise Invalid(f'Name the tasks to {verb}, as in "$CYLC_WORKFLOW_ID//POINT/TASK".')
-    ids = target.ids
-    while ids:
-        try:
-            _call(verb, target.workflow, ids=ids, **more)
-            return
-        except NotFound as error:
-            if (unmatched := error.data.get("unmatched")) not in ids:
-                raise
-            say(f"Warning: {error}")
-            ids = [id for id in ids if id != unmatched]
+    target = target_with_tasks(verb, args)
+    _report(on_matching(verb, target.workflow, target.ids, **more))
 
 
 def _on_workflow(verb: str, args: list[str], **more: Any) -> None:
-    name, parts = read_ids(args)
-    if parts:
-        raise Invalid("Name the workflow alone, without points or tasks.")
-    _call(verb, name, **more)
+    _report(call(verb, workflow_alone(args), **more))
 
 
-def _call(verb: str, name: str, **args: Any) -> None:
-    """Each call here is safe to repeat, or carries a key that makes it so."""
-    with Client() as hub:
-        print_warnings(patiently(lambda: hub.call(f"workflow.{verb}", name=name, **given(**args))))
+def _report(result: Result) -> None:
+    print_warnings(result)
     print("Done")

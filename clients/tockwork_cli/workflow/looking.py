@@ -5,16 +5,21 @@ from typing import Any
 import click
 
 from tockwork.client import Client
-from tockwork.errors import NotFound
+from tockwork.errors import Invalid, NotFound
 from tockwork_cli.connecting import connect, fetch, print_page
 from tockwork_cli.job_logs import show_log
 from tockwork_cli.options import given, json_option, limit_option, wants_json
 from tockwork_cli.output import Columns, print_fields, print_json, print_why, time_at
-from tockwork_cli.workflow.words import counts, task_note
+from tockwork_cli.workflow.words import counts, run_time, task_note
 from tockwork_server.errors import did_you_mean, quoted
 
 _RUN: Columns = {"state": "state", "run": "run", "started": time_at("started"), "tasks": counts}
-_TASK: Columns = {"id": "id", "state": "state", "try": "try", "job": "job", "note": task_note}
+_TASK: Columns = {
+    **{key: key for key in ("id", "state", "try", "job")},
+    "started": time_at("started"),
+    "took": run_time,
+    "note": task_note,
+}
 
 _run_option = click.option("--run", type=int, metavar="N", help="An earlier run, by its number.")
 
@@ -46,13 +51,15 @@ def get(name: str, run: int | None) -> None:
 @click.command()
 @click.argument("name")
 @click.option("--state", help="Only those in this state.")
-@click.option("--point", help="Only those of this cycle point.")
+@click.option("--point", help="Only those of this cycle point, or glob.")
+@click.option("--task", help="Only those of this task, family or glob.")
+@click.option("--newest-first", is_flag=True, default=None, help="Turn the order round.")
 @click.option("--active", is_flag=True, default=None, help="Only those that are not done.")
 @_run_option
 @limit_option
 @json_option
 def tasks(limit: int, **args: Any) -> None:
-    """List a workflow's task instances."""
+    """List a workflow's task instances. With --task, it compares one's run times across cycles."""
     print_page(fetch(connect(), "workflow.tasks", limit, **args), _TASK, empty="There are none.")
 
 
@@ -88,17 +95,30 @@ def events(limit: int, **args: Any) -> None:
 @_run_option
 @json_option
 def log(name: str, id: str, tail: int | None, follow: bool, run: int | None) -> None:
-    """Print what the latest job of a task has printed."""
+    """Print what a task's latest job has printed, or with POINT/TASK/01 its first."""
     hub = connect()
-    show_log(hub, _latest_job(hub, name, id, run), None, tail, follow)
+    show_log(hub, _job_of(hub, name, id, run), None, tail, follow)
 
 
-def _latest_job(hub: Client, name: str, id: str, run: int | None) -> int:
-    point, _, wanted = id.rpartition("/")
+def _job_of(hub: Client, name: str, id: str, run: int | None) -> int:
+    *points, wanted = id.split("/", 2)[:2]
+    submit = id.split("/", 2)[2:]
+    where = given(name=name, run=run)
     items = hub.items(
-        "workflow.tasks", **given(name=name, point=point or None, run=run), limit=1000
+        "workflow.tasks", **where, **given(point=points[0] if points else None), limit=1000
     )
-    jobs: dict[str, int] = {task["name"]: task["job"] for task in items if task["job"]}
-    if wanted not in jobs:
-        raise NotFound(f"{quoted(id)} has had no job.{did_you_mean(wanted, jobs)}")
-    return jobs[wanted]
+    tasks = {task["name"]: task for task in items if task["job"]}
+    if wanted not in tasks:
+        raise NotFound(f"{quoted(id)} has had no job.{did_you_mean(wanted, tasks)}")
+    task = tasks[wanted]
+    if submit in ([], ["NN"]):
+        return int(task["job"])
+    if not submit[0].isdecimal():
+        raise Invalid(f"{quoted(submit[0])} is not a submit number, such as 01, or NN.")
+    events = hub.items("workflow.events", **where, id=task["id"], limit=1000)
+    jobs = {each["submit"]: each["job"] for each in events if each["job"]}
+    if (job := (jobs | {task["submits"]: task["job"]}).get(int(submit[0][:18]))) is None:
+        raise NotFound(
+            f"No job is on record for {quoted(id)}. The latest is {task['id']}/{task['submits']:02}."
+        )
+    return int(job)

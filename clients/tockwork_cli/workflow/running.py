@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,7 +20,7 @@ from tockwork_cli.output import print_json, print_warnings, print_why, say, tell
 from tockwork_cli.status import FAILED
 from tockwork_cli.transient import some_hub
 from tockwork_cli.workflow.source import Source, name_option, takes_source
-from tockwork_cli.workflow.steering import mode_option
+from tockwork_cli.workflow.steering import play_options
 from tockwork_cli.workflow.view import live_view
 from tockwork_cli.workflow.words import UNDER_WAY, print_workflow, summary
 
@@ -39,9 +40,9 @@ _HOW_TO_GO_ON = (
 @click.command()
 @takes_source
 @name_option
-@mode_option
+@play_options
 @json_option
-def run(source: Source, name: str | None, mode: str | None) -> None:
+def run(source: Source, name: str | None, **options: Any) -> None:
     """Store a workflow, run it from the start, and show its progress.
 
     Where no Hub runs, it starts one for its own length. The exit status is 1 if the run stalls or
@@ -52,7 +53,7 @@ def run(source: Source, name: str | None, mode: str | None) -> None:
         _make_way(hub, name)
         print_warnings(source.put(hub, name, clear_vars=True))
         try:
-            played = hub.call("workflow.play", **given(name=name, mode=mode), fresh=True)
+            played = hub.call("workflow.play", **given(name=name, **options), fresh=True)
             if is_transient(hub):
                 _mark(hub, played).parent.mkdir(parents=True, exist_ok=True)
                 _mark(hub, played).touch()

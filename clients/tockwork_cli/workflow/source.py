@@ -53,30 +53,41 @@ class Source:
         }
 
 
+_SET = click.option(
+    "-s",
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A template variable, as a Python literal.",
+)
+_SET_FILE = click.option(
+    "--set-file",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="A file of NAME=VALUE lines. --set wins over it.",
+)
+
+
+def variable_options(verb: Callable[..., None]) -> Callable[..., None]:
+    return _SET(_SET_FILE(verb))
+
+
+def read_source(path: Path, assignments: list[str], files: list[str]) -> Source:
+    lines = [line for file in files for line in read_text(file, MAX_BYTES).split("\n")]
+    variables = variables_from([*lines, *assignments])
+    return Source(_name_of(path), read_folder(path, say), variables)
+
+
 def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
     """Gives a verb PATH, --set and --set-file, as one first argument."""
 
     @click.argument("path", type=click.Path(path_type=Path))
-    @click.option(
-        "-s",
-        "--set",
-        "assignments",
-        multiple=True,
-        metavar="NAME=VALUE",
-        help="A template variable, as a Python literal.",
-    )
-    @click.option(
-        "--set-file",
-        "files",
-        multiple=True,
-        metavar="FILE",
-        help="A file of NAME=VALUE lines. --set wins over it.",
-    )
+    @variable_options
     @wraps(verb)
     def read(path: Path, assignments: list[str], files: list[str], **options: Any) -> None:
-        lines = [line for file in files for line in read_text(file, MAX_BYTES).split("\n")]
-        variables = variables_from([*lines, *assignments])
-        verb(Source(_name_of(path), read_folder(path, say), variables), **options)
+        verb(read_source(path, assignments, files), **options)
 
     return read
 

@@ -1,6 +1,8 @@
 """The verbs that change a workflow on the Hub. Their options are named as the tasks' arguments."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 import click
 
@@ -10,9 +12,29 @@ from tockwork_cli.output import print_json, print_warnings, tell
 from tockwork_cli.workflow.source import Source, name_option, takes_source
 from tockwork_cli.workflow.words import print_workflow
 
-mode_option = click.option(
-    "--mode", type=click.Choice(["live", "simulation", "skip"]), help="Whether tasks really run."
+_Verb = TypeVar("_Verb", bound=Callable[..., Any])
+
+_point_option = partial(click.option, metavar="POINT")
+_PLAY_OPTIONS = (
+    click.option(
+        "--mode",
+        type=click.Choice(["live", "simulation", "dummy", "skip"]),
+        help="Whether tasks really run.",
+    ),
+    _point_option("--start", "--startcp", help="Begin at this cycle."),
+    click.option(
+        "--start-task", "start_tasks", multiple=True, metavar="ID", help="Begin with this task."
+    ),
+    _point_option("--initial", "--icp", help="In place of the initial cycle point."),
+    _point_option("--final", "--fcp", help="In place of the final cycle point."),
+    _point_option("--stop-after", "--stopcp", help="Stop once this cycle is done."),
 )
+
+
+def play_options(verb: _Verb) -> _Verb:
+    for option in reversed(_PLAY_OPTIONS):
+        verb = option(verb)
+    return verb
 
 
 @click.command()
@@ -38,7 +60,8 @@ def _verb(verb: str, words: str, *parameters: click.Parameter) -> click.Command:
             tell(f"Deleted {result['name']}.")
         elif "ids" in result:
             print_warnings(result)
-            tell("\n".join(result["ids"]) or "Done.")
+            following = [f"{id} (downstream)" for id in result.get("downstream", ())]
+            tell("\n".join(result["ids"] + following) or "Done.")
         else:
             print_workflow(result)
 
@@ -50,7 +73,7 @@ def _ids(*, required: bool = True) -> click.Argument:
     return click.Argument(["ids"], nargs=-1, required=required)
 
 
-play = mode_option(
+play = play_options(
     _verb(
         "play",
         "Start a workflow, or go on with a paused or stopped one.",
@@ -71,7 +94,13 @@ stop = _verb(
 )
 reload = _verb("reload", "Make the run use what `put` stored last.")
 delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")
-trigger = _verb("trigger", "Run tasks now, whatever they wait for.", _ids())
+trigger = _verb(
+    "trigger",
+    "Run tasks now, whatever they wait for.",
+    _ids(),
+    _flag("--downstream", "Also run again whatever depends on them."),
+    _flag("--dry-run", "Only list what would run."),
+)
 hold = _verb(
     "hold",
     "Keep tasks from starting.",

@@ -1,5 +1,7 @@
 """Workflows and their task instances, in words."""
 
+from datetime import timedelta
+
 from tockwork.wire import Result
 from tockwork_cli.options import wants_json
 from tockwork_cli.output import Item, print_json, print_warnings, tell
@@ -13,6 +15,12 @@ def counts(workflow: Item) -> str:
 
 def summary(workflow: Item) -> str:
     return ": ".join(filter(None, (workflow["name"], workflow["state"], counts(workflow))))
+
+
+def run_time(task: Item) -> str | None:
+    if (seconds := task["seconds"]) is None:
+        return None
+    return f"{seconds:.1f}s" if seconds < 60 else str(timedelta(seconds=round(seconds)))
 
 
 def task_note(task: Item) -> str:

@@ -98,6 +98,7 @@ runs = Table(
     Column("started", Time),
     Column("ended", Time),
     Column("handlers_until", Time),
+    Column("bounds", Json),
     Index("workflow_runs_by_name", "name", "number", unique=True),
     Index("workflow_runs_by_state", "state"),
     partial_index("workflow_runs_due", "due", where="due IS NOT NULL"),
@@ -185,6 +186,7 @@ events = Table(
     Column("message", Text, nullable=False),
     Column("task", Text),
     Column("job", Id),
+    Column("submit", Integer),  # how often the instance had been submitted
     Index("workflow_events_by_run", "run", "id"),
     sqlite_autoincrement=True,
 )

@@ -5,7 +5,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,6 +13,7 @@ from tockwork_server.errors import Conflict
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import RunRow
@@ -21,7 +22,13 @@ from tockwork_tasks.workflow.tables import files, runs, versions
 
 KEPT_UNUSED = 30.0
 
-Key = tuple[str, float | None]  # a version, and its anchor
+
+class Key(NamedTuple):
+    """All that a built definition depends on."""
+
+    version: str
+    anchor: float | None
+    bounds: Bounds
 
 
 class Library:
@@ -39,7 +46,7 @@ class Library:
                 self._drop_all_but(await self._hub.store.read(queries.live_runs))
 
     def keep(self, flow: Flow) -> Flow:
-        self._flows[flow.version, flow.anchor] = flow, time.monotonic()
+        self._flows[Key(flow.version, flow.anchor, flow.bounds)] = flow, time.monotonic()
         return flow
 
     def peek(self, key: Key) -> Flow | None:
@@ -56,15 +63,16 @@ class Library:
 
     def get(self, db: Reader, key: Key) -> Flow:
         """Builds it on the spot if need be, as when a plan puts and steers in one transaction."""
-        return self.peek(key) or self._build(stored(db, key[0]), key)
+        return self.peek(key) or self._build(stored(db, key.version), key)
 
     async def _load(self, key: Key) -> Flow:
-        row = await self._hub.store.read(lambda db: stored(db, key[0]))
+        row = await self._hub.store.read(lambda db: stored(db, key.version))
         return await asyncio.to_thread(self._build, row, key)
 
     def _build(self, row: Row, key: Key) -> Flow:
         author = Caller(row.author, row.role)
-        return self.keep(Flow(row.version, author, row.definition, row.rendered, key[1] or 0))
+        flow = Flow(row.version, author, row.definition, row.rendered, key.anchor or 0, key.bounds)
+        return self.keep(flow)
 
     def _drop_all_but(self, live: Iterable[RunRow]) -> None:
         needed = set(map(key_of, live))
@@ -74,7 +82,7 @@ class Library:
 
 
 def key_of(run: RunRow) -> Key:
-    return run.version, run.anchor
+    return Key(run.version, run.anchor, run.bounds or AS_DEFINED)
 
 
 def stored(db: Reader, version: str) -> Row:

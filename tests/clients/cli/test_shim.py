@@ -54,13 +54,15 @@ def test_a_warning_is_printed_on_standard_error(sent, capsys):
     ("args", "words"),
     [
         ("message three unquoted words", "Put quotes"),
-        ("tui", "has these commands: message"),
+        ("tui", "Use tockwork workflow watch"),
+        ("re w", "no command"),
         ("triger", "Did you mean"),
         ("trigger w", "Name the tasks"),
         ("trigger w//1/a other//1/a", "another workflow"),
         ("pause w//1/a", "alone"),
         ("stop w//1/a //2/a", "not several"),
-        ("workflow-state up//1/a", "workflow_state xtrigger"),
+        ("workflow-state up//1/a:running", "Ask for :started"),
+        ("trigger --flow=2 w//1/a", "several flows"),
         ("cycle-point tomorrow", "not an ISO 8601"),
     ],
 )

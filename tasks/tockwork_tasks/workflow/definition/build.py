@@ -6,6 +6,7 @@ from tockwork_server.errors import did_you_mean
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition import names, scheduling
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds, override, start_point
 from tockwork_tasks.workflow.definition.checks import check_graph, check_settings
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.faults import Remarks, at
@@ -24,14 +25,17 @@ from tockwork_tasks.workflow.definition.xtriggers import (
 from tockwork_tasks.workflow.events.checks import check_events
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.tree import Place, Section
+from tockwork_tasks.workflow.shim.checks import warn_of_missing_commands
 
 
-def define(checked: Checked, *, now: float) -> Definition:
+def define(checked: Checked, *, now: float, bounds: Bounds = AS_DEFINED) -> Definition:
     """Raises Invalid. `now` is the Unix time that an initial cycle point of `now` stands for."""
+    override(checked.tree, bounds)
     tree, section = checked.tree, checked.tree.section("scheduling")
     remarks = Remarks(dict.fromkeys(checked.warnings), dict.fromkeys(checked.blockers))
     parameters = Parameters(tree.section("task parameters"))
     cycling = scheduling.workflow_cycling(tree, now)
+    start = start_point(bounds, cycling, now)
     runtime = Runtime(tree.section("runtime"), parameters)
     wiring = Wiring(cycling, parameters, runtime.families, remarks)
     sequences = _read_graph(section.section("graph"), wiring, cycling, remarks)
@@ -46,16 +50,18 @@ def define(checked: Checked, *, now: float) -> Definition:
     check_loops(wiring.dependencies, cycling)
     check_settings(tree, tasks, runtime, cycling, remarks)
     check_events(tree, tasks, runtime, remarks)
+    warn_of_missing_commands(tree, remarks)
     return Definition(
         tree=tree,
         cycling=cycling,
+        start=start,
         sequences=sequences,
         runahead=scheduling.runahead_limit(section, cycling),
         stop_after=scheduling.optional_point(section, "stop after cycle point", cycling, remarks),
         hold_after=scheduling.optional_point(section, "hold after cycle point", cycling, remarks),
         tasks=tasks,
         dependencies=tuple(wiring.dependencies),
-        instances=Instances(tasks, wiring.dependencies, cycling.initial),
+        instances=Instances(tasks, wiring.dependencies, cycling.initial, start),
         runtime=runtime,
         queues=scheduling.queue_limits(section),
         xtriggers=xtriggers,

@@ -19,6 +19,8 @@ class Definition:
     tree: Section
     """All settings as they were read, for `[scheduler]` and `[meta]`."""
     cycling: Cycling
+    start: int
+    """The point at which the run begins: the initial one, unless it was played from a later."""
     sequences: tuple[Sequence, ...]
     runahead: Runahead
     stop_after: int | None

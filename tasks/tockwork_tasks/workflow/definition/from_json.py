@@ -8,6 +8,7 @@ from typing import Any
 from tockwork_schemas import load_type
 from tockwork_server.errors import Invalid
 from tockwork_server.validation import Checker, check_plain
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.definition.build import define
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.settings import ARGS, COMMAND
@@ -65,12 +66,12 @@ _WORDS = {
 }
 
 
-def define_json(data: Any, *, now: float) -> Definition:
+def define_json(data: Any, *, now: float, bounds: Bounds = AS_DEFINED) -> Definition:
     """As `define`. An error begins with the path of the value, such as definition.tasks.a.args."""
     check_plain(data)
     _checker().check(data, ROOT_PATH)
     try:
-        definition = define(Checked(_tree(data)), now=now)
+        definition = define(Checked(_tree(data)), now=now, bounds=bounds)
         _check_arguments(definition)
     except Invalid as error:
         message = error.message

@@ -28,7 +28,7 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    """What a task waits for at one point. Outputs from before the initial point count as done."""
+    """What a task waits for at one point. Outputs from before the run's start count as done."""
 
     prerequisites: tuple[Condition[Output], ...]
     """It may run once all are met. Siblings in a family share the same objects."""
@@ -68,10 +68,14 @@ class Instances:
     """Each answer takes time in proportion to its size, wherever the point lies."""
 
     def __init__(
-        self, tasks: Mapping[str, Task], dependencies: Iterable[Dependency], initial: int
+        self,
+        tasks: Mapping[str, Task],
+        dependencies: Iterable[Dependency],
+        initial: int,
+        start: int,
     ) -> None:
         self._tasks = tasks
-        self._initial = initial
+        self._initial, self._start = initial, start
         self._watchers: dict[tuple[str, str], list[tuple[Dependency, Offset | None]]] = {}
         for dependency in dependencies:
             for task, output, offset in dict.fromkeys(dependency.triggers()):
@@ -92,25 +96,29 @@ class Instances:
         As in Cylc, it looks no further: what lies past a point with parents waits for that one.
         """
         found = self._tasks[task]
-        points = {_earliest([each], after) for each in found.sequences}
+        after = self._start - 1 if after is None else max(after, self._start - 1)
+        points = {each.next_after(after) for each in found.sequences}
         free = (point for point in points if point is not None and self._is_free(found, point))
         return min(free, default=None)
 
     def _is_free(self, task: Task, point: int) -> bool:
         waits = (each for each in task.dependencies if not each.suicide and point in each.sequence)
-        return not any(self._resolved(each, point, self._initial).parents for each in waits)
+        return not any(self._resolved(each, point, self._start).parents for each in waits)
 
     def at(self, task: str, point: int) -> Instance:
         found = self._tasks[task]
         active = [each for each in found.dependencies if point in each.sequence]
-        waits = [self._resolved(each, point, self._initial) for each in active if not each.suicide]
-        removals = [self._resolved(each, point, self._initial) for each in active if each.suicide]
+        # Instances from before the start run only if they are triggered, and then in their order.
+        since = self._start if point >= self._start else self._initial
+        waits = [self._resolved(each, point, since) for each in active if not each.suicide]
+        removals = [self._resolved(each, point, since) for each in active if each.suicide]
         prerequisites = [each.condition for each in waits if each.condition is not None]
         parents = tuple(parent for each in waits for parent in each.parents)
         if not prerequisites and parents:
             # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
             prerequisites = [any_of(parents)]
-        if found.sequential and (previous := _previous(found, point)) is not None:
+        previous = _previous(found, point) if found.sequential else None
+        if previous is not None and previous >= since:
             prerequisites.append(Output(previous, task, SUCCEEDED))
         suicide = tuple(each.condition for each in removals if each.condition is not None)
         labels = [label for each in active if not each.suicide for label in each.xtriggers]
@@ -161,7 +169,7 @@ def _previous(task: Task, point: int) -> int | None:
     return max((point for point in points if point is not None), default=None)
 
 
-def _resolve(dependency: Dependency, point: int, initial: int) -> _Resolved:
+def _resolve(dependency: Dependency, point: int, start: int) -> _Resolved:
     if dependency.condition is None:
         return _Resolved(None, (), point)
     parents, points = [], {point}
@@ -169,11 +177,11 @@ def _resolve(dependency: Dependency, point: int, initial: int) -> _Resolved:
     def locate(trigger: Trigger) -> Output:
         output = Output(trigger.point(point), trigger.task, trigger.output)
         points.add(output.point)
-        if output.point >= initial and not (trigger.offset and trigger.offset.absolute):
+        if output.point >= start and not (trigger.offset and trigger.offset.absolute):
             parents.append(output)
         return output
 
     condition: Condition[Output] | None = rewritten(dependency.condition, locate)
-    if condition is not None and min(points) < initial:
-        condition = unmet(condition, lambda output: output.point < initial)
+    if condition is not None and min(points) < start:
+        condition = unmet(condition, lambda output: output.point < start)
     return _Resolved(condition, tuple(parents), max(points))

@@ -10,12 +10,15 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
 from tockwork_tasks.workflow.engine import (
     additions,
     advance,
     effective,
     journal,
     queries,
+    selection,
+    steering,
     task_pool,
     tries,
     triggers,
@@ -30,6 +33,7 @@ from tockwork_tasks.workflow.events import timeouts
 def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
     version, initial = flow.version, flow.spell(flow.cycling.initial)
     row = RunRow(0, name, number, str(uuid.uuid4()), version, version, flow.anchor, initial)
+    row.bounds = None if flow.bounds == AS_DEFINED else flow.bounds
     return queries.add_run(tx, row)
 
 
@@ -165,13 +169,16 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
     old, start = run.flow, additions.first_unfinished_point(run)
     run.flow = flow
     row.version, row.anchor, row.initial = flow.version, flow.anchor, initial
+    row.bounds = None if flow.bounds == AS_DEFINED else flow.bounds
     row.runahead, run.released_to, run.pool_changed = None, None, True
     timeouts.configure(run)
     _refit(run)
     added = Additions([], [])
-    if anew:
+    if anew and flow.bounds.start_tasks:
+        steering.start_from(run, selection.start_tasks(flow))
+    elif anew:
         task_pool.seed(run)
-    elif flow.version != old.version:
+    elif (flow.version, flow.bounds) != (old.version, old.bounds):
         added = additions.make(run, old, start)
     run.save()
     versions.drop_unused(run.tx, row.name)

@@ -1,5 +1,6 @@
 """The settings with which an instance runs, and the job that they make of one try."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,12 +10,13 @@ from tockwork_tasks.workflow.definition.model import Outputs
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.outputs import overridden_outputs
 from tockwork_tasks.workflow.definition.platforms import SLURM
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.text import job_file
+from tockwork_tasks.workflow.reader.overrides import tree_of
 
 SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
 HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
@@ -58,6 +60,8 @@ def job_of(
     about = {"workflow": run.row.name, "id": task.id}
     if run.row.mode == "simulation":
         return Try({"command": SIMULATED, "args": about | _simulated(run, task, settings)})
+    if run.row.mode == "dummy":
+        settings = _dummy(run, task, settings)
     if "skip" in (run.row.mode, settings.value("run mode")):
         return Try({"command": SIMULATED, "args": about | _skipped(run, task)})
     options = {"timeout": settings.value("execution time limit") or None}
@@ -137,6 +141,19 @@ def _simulated(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any
         "outputs": list(settings.section("outputs")),
         "fails": fails,
     }
+
+
+def _dummy(run: RunView, task: TaskRow, settings: Settings) -> Settings:
+    """Only a script that acts out the simulation, so that nothing of the task's own runs."""
+    simulated = _simulated(run, task, settings)
+    messages = (shlex.quote(text) for text in settings.section("outputs").values())
+    lines = [
+        f"sleep {max(simulated['seconds'], 0):f}",
+        *(f'cylc message -- "$CYLC_WORKFLOW_ID" "$CYLC_TASK_JOB" {text}' for text in messages),
+        f"exit {int(simulated['fails'])}",
+    ]
+    script = tree_of(("script",), "\n".join(lines), literal=False)
+    return Settings((Layer("dummy mode", script),), settings.parameters)
 
 
 def _skipped(run: RunView, task: TaskRow) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from tockwork_server.roles import Caller
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.definition.build import define
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.from_json import define_json
@@ -25,21 +26,22 @@ class Flow:
         definition: dict[str, Any] | None,
         rendered: dict[str, Any] | None,
         now: float,
+        bounds: Bounds = AS_DEFINED,
     ) -> None:
         """Slow for a large workflow. Raises Invalid."""
-        self.version, self.author = version, author
+        self.version, self.author, self.bounds = version, author, bounds
         self.rose_environment: dict[str, str] = rendered["environment"] if rendered else {}
         self.definition: Definition = (
-            define(read_flow(Rendered.from_json(rendered)), now=now)
+            define(read_flow(Rendered.from_json(rendered)), now=now, bounds=bounds)
             if rendered
-            else define_json(definition, now=now)
+            else define_json(definition, now=now, bounds=bounds)
         )
         self.cycling = cycling = self.definition.cycling
         self.tasks = self.definition.tasks
         self.instances = self.definition.instances
         written = self.definition.tree.value("scheduling", "initial cycle point", default="")
         floating = not cycling.is_integer and not re.match(r"\s*[+-]?[0-9]", written)
-        self.anchor = now if floating else None
+        self.anchor = now if floating or bounds != AS_DEFINED else None
         self.has_external_triggers = any(task.external_trigger for task in self.tasks.values())
         self.spell = lru_cache(maxsize=32)(cycling.format)
         self._small = lru_cache(maxsize=32)(self.instances.at)

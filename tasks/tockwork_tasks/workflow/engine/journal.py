@@ -15,18 +15,27 @@ _NOTICES = {("stall", "stalled"), ("abort", "aborted"), ("shutdown", "aborted")}
 def record(run: Run, event: str, message: str, task: TaskRow | None = None) -> None:
     """Events have Cylc's names, where it has the event. `advance.close` sees to their handlers."""
     row, message = run.row, storable(message[:LONGEST_MESSAGE])
-    note(run.tx, row.id, event, message, task.id if task else None, task.job if task else None)
     run.changed = True
     if task:
+        note(run.tx, row.id, event, message, task.id, task.job, task.submits or None)
         run.happened.append(Happening(event, message, task, task.job, task.submits, task.tries))
         return
+    note(run.tx, row.id, event, message)
     run.happened.append(Happening(event, message))
     if (event, row.state) in _NOTICES:
         words = f"The workflow {row.name!r} has {row.state}. {message}"
         run.hub.inbox.post(run.tx, Notice(f"workflow.{row.state}", row.name, words))
 
 
-def note(tx: Tx, run: int, event: str, message: str, task: str | None, job: int | None) -> None:
+def note(
+    tx: Tx,
+    run: int,
+    event: str,
+    message: str,
+    task: str | None = None,
+    job: int | None = None,
+    submit: int | None = None,
+) -> None:
     """Only the line in the record, which no handler hears of."""
     row = {"run": run, "time": tx.now, "event": event, "message": message}
-    tx.append(events, row | {"task": task, "job": job})
+    tx.append(events, row | {"task": task, "job": job, "submit": submit})

@@ -185,6 +185,13 @@ def oldest_active_point(db: Reader, run: int) -> int | None:
     return point
 
 
+def points(db: Reader, run: int) -> Sequence[int]:
+    """Those at which the run has made an instance."""
+    return db.scalars(
+        sa.select(tasks.c.point).where(tasks.c.run == run, tasks.c.spawned).distinct()
+    )
+
+
 def last_point(db: Reader, run: int) -> int | None:
     """Of any instance that the run has made."""
     query = sa.select(sa.func.max(tasks.c.point)).where(tasks.c.run == run, tasks.c.spawned)

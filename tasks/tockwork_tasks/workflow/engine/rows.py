@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from tockwork_server.times import iso
+from tockwork_tasks.workflow.definition.bounds import Bounds
 
 LIVE = ("running", "paused", "stalled")
 ENDED = ("stopped", "completed", "aborted")
@@ -91,8 +92,12 @@ class RunRow:
     started: float | None = None
     ended: float | None = None
     handlers_until: float | None = None  # after this, no instance waits for an event's handlers
+    bounds: Bounds | None = None  # None if it was played as it is defined
 
     def __post_init__(self) -> None:
+        if self.bounds:  # the store gives it as plain lists
+            initial, final, start, start_tasks = self.bounds
+            self.bounds = Bounds(initial, final, start, tuple(start_tasks))
         if self.pending_fanout:  # the store gives each step as a plain list
             self.pending_fanout = [
                 SeedStep._make(step) if len(step) == 1 else OutputStep._make(step)
@@ -129,6 +134,7 @@ class RunRow:
             "uuid": self.uuid,
             "mode": self.mode,
             "initial": self.initial,
+            **({"played_with": self.bounds.as_json()} if self.bounds else {}),
             "reload_pending": self.latest != self.version,
             "started": iso(self.started),
             "ended": iso(self.ended),

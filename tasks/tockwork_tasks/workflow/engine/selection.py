@@ -6,23 +6,30 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, in_field, quoted
+from tockwork_tasks.workflow.definition import bounds
 from tockwork_tasks.workflow.definition.names import MAX_TASKS
+from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Key, RunView
 
 MOST_GLOBS = 100
+MOST_TRIED = 20 * MAX_TASKS  # pairs of a point and a name, for one id
 STATES = (
     *("waiting", "submitted", "running", "succeeded"),
     *("failed", "submit-failed", "expired", "removed"),
 )
 
 
-def select(run: RunView, ids: Sequence[str]) -> list[Key]:
-    """An id that matches nothing refuses them all."""
-    if sum(map(_is_glob, ids)) > MOST_GLOBS:
+def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[Key]:
+    """An id that matches nothing refuses them all.
+
+    A glob as the point stands for active cycles. With `past`, one that is more than `*` stands for
+    finished cycles too.
+    """
+    if sum(map(is_glob, ids)) > MOST_GLOBS:
         raise TooLarge(f"At most {MOST_GLOBS} of the ids may be globs.", field="ids")
-    matcher, found = _Matcher(run), set[Key]()
+    matcher, found = _Matcher(run, past=past), set[Key]()
     for id in dict.fromkeys(ids):
         found.update(matcher.match(id))
         if len(found) > MAX_TASKS:
@@ -43,14 +50,42 @@ def read_point(flow: Flow, text: str, field: str) -> int:
         return flow.cycling.resolve(text)
 
 
+def task_names(flow: Flow, pattern: str) -> list[str]:
+    """Those that the name of a task or family, or a glob, stands for."""
+    members = flow.definition.members
+    if not is_glob(pattern):
+        return members(pattern)
+    # Every task is in root, so a glob such as r* must not match that.
+    families = matching(flow.definition.runtime.families, pattern)
+    named = (*matching(flow.tasks, pattern), *families)
+    return list(dict.fromkeys(task for name in named for task in members(name)))
+
+
+def start_tasks(flow: Flow) -> list[Key]:
+    """The instances from which the flow is to be played."""
+    found = set[Key]()
+    for point, pattern in bounds.start_tasks(flow.bounds, flow.cycling):
+        names = [name for name in task_names(flow, pattern) if flow.instances.exists(name, point)]
+        if not names:
+            hint = "" if pattern in flow.tasks else did_you_mean(pattern, flow.tasks)
+            id = quoted(f"{flow.spell(point)}/{pattern}")
+            raise NotFound(f"The graph has no instance {id}.{hint}", field="start_tasks")
+        found.update((point, name) for name in names)
+        if len(found) > MAX_TASKS:
+            raise TooLarge(f"They stand for over {MAX_TASKS:,} instances.", field="start_tasks")
+    return sorted(found)
+
+
 class _Matcher:
-    def __init__(self, run: RunView, field: str = "ids") -> None:
-        self._run, self._flow, self._field = run, run.flow, field
+    def __init__(self, run: RunView, field: str = "ids", *, past: bool = False) -> None:
+        self._run, self._flow, self._field, self._past = run, run.flow, field, past
 
     def match(self, id: str) -> list[Key]:
         cycle, pattern, state = self._split(id)
-        names = self._names(pattern)
+        names = task_names(self._flow, pattern)
         points = self._points(cycle)
+        if len(points) * len(names) > MOST_TRIED:
+            raise TooLarge(f"{quoted(id)} stands for too many instances.", field=self._field)
         exists = self._flow.instances.exists
         found = [(point, name) for point in points for name in names if exists(name, point)]
         if not found:  # a job may go on after a reload has taken its task out
@@ -89,21 +124,17 @@ class _Matcher:
             return ("*", cycle, state) if is_name else (cycle, "*", state)
         return cycle, name or "*", state
 
-    def _names(self, pattern: str) -> list[str]:
-        members = self._flow.definition.members
-        if not _is_glob(pattern):
-            return members(pattern)
-        # Every task is in root, so a glob such as r* must not match that.
-        families = matching(self._flow.definition.runtime.families, pattern)
-        named = (*matching(self._flow.tasks, pattern), *families)
-        return list(dict.fromkeys(task for name in named for task in members(name)))
-
     def _points(self, cycle: str) -> set[int]:
-        if not _is_glob(cycle):
+        if not is_glob(cycle):
             return {read_point(self._flow, cycle, self._field)}
-        last = self._flow.cycling.initial if self._run.row.base is None else self._run.row.base
+        last = self._flow.definition.start if self._run.row.base is None else self._run.row.base
         active = {task.point for task in self._pool} or {last}
-        return {point for point in active if fnmatchcase(self._flow.spell(point), cycle)}
+        points = active | self._recorded if self._past and cycle.strip("*") else active
+        return {point for point in points if fnmatchcase(self._flow.spell(point), cycle)}
+
+    @cached_property
+    def _recorded(self) -> set[int]:
+        return set(queries.points(self._run.db, self._run.row.id))
 
     @cached_property
     def _pool(self) -> list[TaskRow]:
@@ -114,5 +145,5 @@ class _Matcher:
         return {*self._flow.tasks, *self._flow.definition.runtime.families}
 
 
-def _is_glob(text: str) -> bool:
+def is_glob(text: str) -> bool:
     return any(mark in text for mark in "*?[")

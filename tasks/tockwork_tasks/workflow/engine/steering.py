@@ -17,7 +17,7 @@ from tockwork_tasks.workflow.engine import (
     triggers,
 )
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
-from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.run import Key, Run
 from tockwork_tasks.workflow.engine.selection import read_point
 
 _ENDINGS = (names.EXPIRED, names.SUBMIT_FAILED, names.FAILED, names.SUCCEEDED)
@@ -45,7 +45,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
         if is_starter and task.gate:
             kill(run, [task], by)
         else:
-            _forget(run, task, by)
+            forget(run, task, by)
         _grant(run, task, outside, _labels(run, task))
         task.held = False
         journal.record(run, "triggered", f"Triggered by {by}.", task)
@@ -59,6 +59,15 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
             task_pool.complete(run, task, output)
     _start(run, starters, queued)
     return triggered
+
+
+def start_from(run: Run, keys: Sequence[Key]) -> None:
+    """Begin a run with these alone. They wait for clocks and xtriggers, but for no other task."""
+    run.read_ahead(keys)
+    for point, name in keys:
+        task = run.ensure(point, name)
+        _grant(run, task, list(leaves(task_pool.prerequisites(run, task))), ())
+        task_pool.enter(run, task)
 
 
 def hold(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
@@ -102,7 +111,7 @@ def remove(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
     """A parent's next output makes a removed instance again. It then needs all parents anew."""
     removed = [task for task in tasks if task.spawned]
     for task in removed:
-        _forget(run, task, by)
+        forget(run, task, by)
     for task in removed:
         task.state, task.ended, task.missed = "removed", run.tx.now, _heard_so_far(run, task)
         journal.record(run, "removed", f"Removed by {by}.", task)
@@ -171,7 +180,7 @@ def _start(run: Run, tasks: Sequence[TaskRow], queued: set[str]) -> None:
     tries.submit(run, now)
 
 
-def _forget(run: Run, task: TaskRow, by: str) -> None:
+def forget(run: Run, task: TaskRow, by: str) -> None:
     """Make it as if the instance had never been made, but for its count of submissions."""
     kill(run, [task], by)
     if task.name in run.flow.tasks:

@@ -80,7 +80,8 @@ def _wanted(event: str, setting: Callable[[str], Any]) -> tuple[Sequence[str], b
 
 def _is_silenced(run: Run, its: Settings) -> bool:
     mode = its.value("run mode") if run.row.mode == "live" else run.row.mode
-    return mode != "live" and bool(its.value(mode, "disable task event handlers"))
+    section = "simulation" if mode == "dummy" else mode
+    return mode != "live" and bool(its.value(section, "disable task event handlers"))
 
 
 def _owe_handlers(

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from tockwork_server.handlers import Call, Result, answers, reads
 from tockwork_server.store.transaction import Reader
-from tockwork_tasks.workflow import history
+from tockwork_tasks.workflow import event_list, history, task_list
+from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
-from tockwork_tasks.workflow.engine import effective, queries, selection, why
+from tockwork_tasks.workflow.engine import details, effective, queries, selection, why
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.handlers.playing import load_definition
 from tockwork_tasks.workflow.reader.tree import spelled
+from tockwork_tasks.workflow.versions import Library, key_of
 
 MOST_CYCLES_AHEAD = "P10"  # in a window, whatever the runahead limit
 
@@ -38,22 +40,80 @@ def list_runs(db: Reader, call: Call) -> Result:
     return history.list_runs(db, queries.get(db, call.args["name"]).name, call.args)
 
 
-@reads("workflow.events")
-def list_events(db: Reader, call: Call) -> Result:
-    row = queries.get(db, call.args["name"], call.args.get("run"))
-    return history.list_events(db, row.id, call.args)
+@answers("workflow.events")
+async def list_events(call: Call) -> Result:
+    args = dict(call.args)
+    if "id" in args:
+        args |= await _view(call, lambda run: {"id": _as_recorded(run, args["id"])})
+    return await call.hub.store.read(
+        lambda db: event_list.page_of(db, queries.get(db, args["name"], args.get("run")).id, args)
+    )
+
+
+def _as_recorded(run: RunView, id: str) -> str:
+    """A reload may since have taken the instance out of the graph."""
+    cycle, _, name = id.strip().removeprefix("//").partition("/")
+    is_plain = name and not selection.is_glob(id)
+    task = run.task(selection.read_point(run.flow, cycle, "id"), name) if is_plain else None
+    point, name = (task.point, task.name) if task else selection.one(run, id)
+    return f"{run.flow.spell(point)}/{name}"
 
 
 @answers("workflow.tasks")
 async def list_tasks(call: Call) -> Result:
-    args = dict(call.args)
-    if given := [key for key in ("point", "since") if key in args]:
-        args |= await _view(
-            call, lambda run: {key: selection.read_point(run.flow, args[key], key) for key in given}
-        )
+    args = call.args
+
+    def look(run: RunView) -> Result:
+        chosen = task_list.read_filter(run.flow, args) if is_filtered else task_list.Filter()
+        found = task_list.page(run.db, run.row.id, chosen, args)
+        return {"items": task_list.with_run_times(run.db, found.tasks), "next": found.next}
+
+    if is_filtered := not args.keys().isdisjoint(("point", "since", "task")):
+        await load_definition(call)
     return await call.hub.store.read(
-        lambda db: history.list_tasks(db, queries.get(db, args["name"], args.get("run")).id, args)
+        lambda db: look(RunView(call.hub, db, queries.get(db, args["name"], args.get("run"))))
     )
+
+
+@answers("workflow.state")
+async def state(call: Call) -> Result:
+    hub, args = call.hub, call.args
+    row = await hub.store.read(
+        lambda db: queries.find_by_cylc_id(db, args["name"]) or queries.get(db, args["name"])
+    )
+    flow = await hub.service(Library).load(key_of(row))
+    chosen = task_list.read_filter(flow, args)
+    found = await hub.store.read(lambda db: task_list.page(db, row.id, chosen, args))
+    items = [
+        {"id": task.id, "point": task.cycle, "name": task.name, "state": task.state}
+        | {
+            "outputs": {
+                each: details.message_of(flow, task.name, each) for each in task.outputs or ()
+            }
+        }
+        for task in found.tasks
+    ]
+    return {"items": items, "next": found.next}
+
+
+@answers("workflow.show")
+async def show(call: Call) -> Result:
+    def look(run: RunView) -> Result:
+        keys = selection.select(run, call.args.get("ids", ()), past=True)
+        meta = run.flow.definition.tree.section("meta").settings
+        return {
+            "meta": {key: each.text for key, each in meta.items()},
+            "items": details.of_instances(run, keys),
+        }
+
+    return await _view(call, look)
+
+
+@answers("workflow.config")
+async def config(call: Call) -> Result:
+    flow = (await _view(call, lambda run: {"flow": run.flow}))["flow"]
+    call.caller.require(flow.author.role, "Reading this definition, as storing it,")
+    return {"value": await asyncio.to_thread(resolved, flow.definition, call.args.get("item", ""))}
 
 
 @answers("workflow.why")
@@ -103,10 +163,10 @@ def _range(run: RunView, call: Call) -> tuple[str | None, str | None]:
     is_endless = not all(sequence.bounded for sequence in sequences)
     if "start" in args or "stop" in args or not (is_endless or args["window"]):
         return args.get("start"), args.get("stop")
-    base = flow.cycling.initial if base is None else base
+    base = flow.definition.start if base is None else base
     earlier = (sequence.previous_before(base) for sequence in sequences)
     first = max((point for point in earlier if point is not None), default=base)
     if args["past"]:
-        first = flow.cycling.initial if run.row.horizon is None else run.row.horizon
+        first = flow.definition.start if run.row.horizon is None else run.row.horizon
     limits = (flow.definition.runahead, flow.cycling.runahead(MOST_CYCLES_AHEAD))
     return flow.spell(first), flow.spell(min(each.limit(base, sequences) for each in limits))

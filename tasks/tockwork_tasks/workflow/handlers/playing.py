@@ -1,6 +1,6 @@
 """workflow.play, pause, stop, reload and wait."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from tockwork_server.jobs.model import Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
@@ -22,6 +23,8 @@ from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running import edits, folders
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
+
+AS_IN_DEFINITION = "reload"  # Cylc's word for it, in place of a final or stop point
 
 
 async def load_definition(call: Call) -> Flow | None:
@@ -47,10 +50,60 @@ def require_live(row: RunRow, verb: str) -> None:
 
 def _latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Key:
     """A run keeps what `now` meant when it began."""
-    if not versions.summary(db, row.latest).floating:
-        return row.latest, None
     is_anew = row.state == "new" or call.args.get("fresh")
-    return row.latest, now if is_anew or row.anchor is None else row.anchor
+    bounds = _bounds(call.args, None if is_anew else key_of(row).bounds)
+    if bounds == AS_DEFINED and not versions.summary(db, row.latest).floating:
+        return versions.Key(row.latest, None, bounds)
+    return versions.Key(row.latest, now if is_anew or row.anchor is None else row.anchor, bounds)
+
+
+def _bounds(args: Mapping[str, Any], old: Bounds | None) -> Bounds:
+    """A run that has begun keeps its own, `old`, but for the final point."""
+    start_tasks = tuple(args.get("start_tasks", ()))
+    given = Bounds(args.get("initial"), args.get("final"), args.get("start"), start_tasks)
+    for name in ("initial", "start", "start_tasks"):
+        if old and getattr(given, name) and getattr(given, name) != getattr(old, name):
+            again = Action("Begin a new run", "workflow.play", {**args, "fresh": True})
+            raise Invalid(
+                "This run has begun, so where it starts cannot change. Begin a fresh run.",
+                field=name,
+                code="run_has_begun",
+                actions=[again],
+            )
+    bounds = old._replace(final=given.final or old.final) if old else given
+    return bounds._replace(final=None) if bounds.final == AS_IN_DEFINITION else bounds
+
+
+def _vet_play(call: Call) -> None:
+    if "start" in call.args and "start_tasks" in call.args:
+        raise Invalid(
+            "Give a point to start at or tasks to start from, and not both.", field="start"
+        )
+
+
+def _change_final(run: Run, call: Call) -> list[str]:
+    """Of a run under way."""
+    key = _latest_key(run.tx, call, run.row, call.prepared.now)
+    if key.bounds == run.flow.bounds:
+        return []
+    if key.version != run.row.version:
+        reload = Action("Reload", "workflow.reload", {"name": run.row.name})
+        words = "A newer definition waits. Reload it before you change the final point."
+        raise Conflict(words, code="reload_pending", actions=[reload])
+    journal.record(run, "final point", f"{call.caller.name} changed the final point.")
+    return control.use(run, call.hub.service(Library).get(run.tx, key)).warnings(run.row.name)
+
+
+def _set_stop_point(run: Run, text: str, by: str) -> None:
+    if text != AS_IN_DEFINITION:
+        control.stop_after(run, read_point(run.flow, text, "stop_after"), by)
+        return
+    run.row.stop_after, run.released_to, run.pool_changed = (
+        run.flow.definition.stop_after,
+        None,
+        True,
+    )
+    run.agenda.extend((task, None) for task in run.pool())
 
 
 async def _load_both(call: Call) -> float:
@@ -155,7 +208,13 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
             control.stop(run, "kill", "the end of the job that played it")
 
 
-@writes("workflow.play", prepare=prepare_play, finish=_fill_folder, work=Work(_follow, _cancel))
+@writes(
+    "workflow.play",
+    vet=_vet_play,
+    prepare=prepare_play,
+    finish=_fill_folder,
+    work=Work(_follow, _cancel),
+)
 def play(tx: Tx, call: Call) -> Result:
     hub, args, (now, place, _) = call.hub, call.args, call.prepared
     row = queries.get(tx, args["name"])
@@ -170,6 +229,8 @@ def play(tx: Tx, call: Call) -> Result:
         takes_up = hub.transient and hub.store.database.is_sqlite
         if takes_up and row.is_live and row.node_id != hub.node.id:
             control.restart(run)
+        if row.is_live:
+            warnings += _change_final(run, call)
         if not row.is_live:
             placing.settle(run, place)
             added = control.play(run, _newest(run, call), paused=args["paused"])
@@ -178,6 +239,8 @@ def play(tx: Tx, call: Call) -> Result:
             warnings += _pause(run, call)
         else:
             control.resume(run)
+        if "stop_after" in args:
+            _set_stop_point(run, args["stop_after"], call.caller.name)
         if call.job:  # nobody is at hand to trigger anything
             timeouts.cancel(row, timeouts.RESTART)
         if takes_up and was != "new":

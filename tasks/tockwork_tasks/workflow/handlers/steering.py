@@ -7,11 +7,19 @@ from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid, NotFound, first_few
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.jobs import queries as job_table
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.role import PLAIN_WORD
-from tockwork_tasks.workflow.engine import advance, hooks, queries, steering, tries, triggers
+from tockwork_tasks.workflow.engine import (
+    advance,
+    downstream,
+    hooks,
+    queries,
+    steering,
+    tries,
+    triggers,
+)
 from tockwork_tasks.workflow.engine.rows import TaskRow
-from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.engine.selection import read_point, select
 from tockwork_tasks.workflow.handlers.playing import (
     live_for_a_trigger,
@@ -25,10 +33,10 @@ MOST_NAMED = 10
 Change = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
 
 
-def _steer(tx: Tx, call: Call, action: Change, passed_over: str) -> Result:
+def _steer(tx: Tx, call: Call, action: Change, passed_over: str, *, past: bool = False) -> Result:
     """`passed_over` says what is true of the instances that the action leaves alone."""
     with advance.changing(call.hub, tx, queries.get(tx, call.args["name"])) as run:
-        tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()))]
+        tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()), past=past)]
         ids = [task.id for task in action(run, tasks)]
     left = sorted({task.id for task in tasks}.difference(ids))
     return {
@@ -51,15 +59,40 @@ def _require_begun(tx: Tx, call: Call, verb: str) -> None:
         require_live(row, verb)
 
 
-@writes("workflow.trigger", prepare=prepare_play)
+def _dry_run(db: Reader, call: Call) -> Result | None:
+    if not call.args["dry_run"]:
+        return None
+    run = RunView(call.hub, db, queries.get(db, call.args["name"]))
+    keys = select(run, call.args["ids"], past=True)
+    below = downstream.descendants(run, keys).difference(keys) if call.args["downstream"] else set()
+    return {
+        "ids": [f"{run.flow.spell(point)}/{name}" for point, name in keys],
+        "downstream": [task.id for task in downstream.past(run, below)],
+        "changed": False,
+        "warnings": [],
+    }
+
+
+@writes("workflow.trigger", look=_dry_run, prepare=prepare_play)
 def trigger(tx: Tx, call: Call) -> Result:
+    if preview := _dry_run(tx, call):  # as a step of a plan
+        return preview
     row = queries.get(tx, call.args["name"])
     _require_begun(tx, call, "trigger")
     if row.stopping:
         raise Conflict(f"{row.name!r} is stopping. workflow.play calls that off.")
-    action = partial(steering.trigger, by=call.caller.name)
+    following: list[TaskRow] = []
+
+    def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
+        if not call.args["downstream"]:
+            return steering.trigger(run, tasks, call.caller.name)
+        triggered, following[:] = downstream.trigger(run, tasks, call.caller.name)
+        return triggered
+
     with live_for_a_trigger(tx, call) as warnings:
-        result = _steer(tx, call, action, "Already under way")
+        result = _steer(tx, call, action, "Already under way", past=True)
+    if call.args["downstream"]:
+        result["downstream"] = [task.id for task in following]
     return result | {"warnings": warnings + result["warnings"]}
 
 

@@ -1,0 +1,65 @@
+"""The folders that a run has for each cycle, and deleting those of old cycles."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from tockwork_server.errors import Invalid
+from tockwork_tasks.workflow.cycling.cycling import Cycling
+
+PLACES = ("work", "share/cycle", "log/job")  # each holds a folder for each cycle
+
+
+class Cycle(NamedTuple):
+    point: str
+    folders: list[str]  # within the run folder
+    files: int
+    bytes: int
+
+
+def before(run_folder: Path, cycling: Cycling, point: int) -> list[Cycle]:
+    """Oldest first. What is not named just as a cycle point is spelled is no cycle's folder."""
+    found: dict[int, list[str]] = {}
+    for place in PLACES:
+        names = [each.name for each in (run_folder / place).glob("*") if each.is_dir()]
+        for name in names:
+            with suppress(Invalid):
+                if (its := cycling.parse(name)) < point and cycling.format(its) == name:
+                    found.setdefault(its, []).append(f"{place}/{name}")
+    cycles = []
+    for its, folders in sorted(found.items()):
+        sizes = [size for each in folders for size in _file_sizes(run_folder / each)]
+        cycles.append(Cycle(cycling.format(its), folders, len(sizes), sum(sizes)))
+    return cycles
+
+
+def delete(run_folder: Path, folders: Iterable[str]) -> list[str]:
+    """Gives those that could not be deleted whole. Of a link, only the link goes."""
+    for name in (names := list(folders)):
+        if (path := run_folder / name).is_symlink():
+            with suppress(OSError):
+                path.unlink()
+        else:
+            shutil.rmtree(path, ignore_errors=True)
+    return [name for name in names if os.path.lexists(run_folder / name)]
+
+
+def remove_if_empty(run_folder: Path, cycles: Iterable[str]) -> None:
+    for cycle in cycles:
+        for place in PLACES:
+            folder = run_folder / place / cycle
+            for each in (*folder.glob("*"), folder) if place == "work" else (folder,):
+                with suppress(OSError):
+                    each.rmdir()
+
+
+def _file_sizes(folder: Path) -> list[int]:
+    sizes = []
+    for inside, _, names in () if folder.is_symlink() else os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                sizes.append(Path(inside, name).lstat().st_size)
+    return sizes

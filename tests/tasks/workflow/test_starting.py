@@ -1,0 +1,131 @@
+"""Playing from a later point or from given tasks, with other ends, and in dummy mode.
+
+What runs in the first three tests is what Cylc 8.7.0 ran.
+"""
+
+import pytest
+
+from tests.support.workflows import Workflow, cycles, source
+from tockwork_server.errors import Invalid, NotFound
+
+GRAPH = {"R1": "install", "P1": "install[^] => a => b => c; b[-P1] => b; x => c; s"}
+SCHEDULING = cycles(4, "[[special tasks]]; sequential = s")
+
+
+async def skipped(live, graph=GRAPH, scheduling=SCHEDULING, **play):
+    return await Workflow(live).start(graph, scheduling=scheduling, play={"mode": "skip", **play})
+
+
+async def succeeded(flow):
+    return " ".join(await flow.states(state="succeeded"))
+
+
+async def test_a_later_start_counts_all_before_it_as_done(live_on_each):
+    flow = await skipped(live_on_each, start="3")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == "3/a 3/b 3/c 3/s 3/x 4/a 4/b 4/c 4/s 4/x"
+    workflow = await flow.get()
+    assert (workflow["initial"], workflow["played_with"]) == ("1", {"start": "3"})
+
+
+async def test_a_start_task_waits_for_no_other_and_starts_no_other_root(live):
+    flow = await skipped(live, start_tasks=["3/b"])
+    assert await flow.outcome() == "stalled"
+    assert await flow.states() == {"3/b": "succeeded", "3/c": "waiting", "4/b": "waiting"}
+
+
+async def test_the_earliest_start_task_gives_the_start_point(live):
+    flow = await skipped(live, start_tasks=["3/a", "2/x", "3/s"])
+    assert await flow.outcome() == "stalled"
+    assert await succeeded(flow) == "2/x 3/a 3/s 3/x 4/a 4/s 4/x"
+
+
+async def test_a_future_trigger_makes_nothing_before_the_start(live):
+    flow = await skipped(live, {"P1": "a; a[+P1] => b"}, cycles(4), start="3")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == "3/a 3/b 4/a"
+
+
+async def test_tasks_from_before_the_start_run_in_order_if_triggered_and_lead_nowhere(live):
+    flow = await skipped(live, start="4")
+    await flow.outcome()
+    await flow.trigger("2/a", "2/b")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == "2/a 2/b 4/a 4/b 4/c 4/s 4/x"
+    events = [(each["id"], each["event"]) for each in (await flow.events(limit=1000))["items"]]
+    assert events.index(("2/a", "succeeded")) < events.index(("2/b", "submitted"))
+
+
+async def test_jobs_see_the_given_ends_and_a_fresh_run_forgets_them(live):
+    script = "echo $CYLC_WORKFLOW_INITIAL_CYCLE_POINT $CYLC_WORKFLOW_FINAL_CYCLE_POINT"
+    flow = await Workflow(live).start(
+        {"R1/$": "last"},
+        f"[[last]]; script = {script}",
+        "initial cycle point = 2030; final cycle point = 2031",
+        play={"initial": "2040-06-01T06", "final": "+P1D"},
+    )
+    assert await flow.outcome() == "completed"
+    assert await flow.printed("20400602T0600Z/last") == "20400601T0600Z 20400602T0600Z"
+    assert (await flow.play(fresh=True, mode="skip"))["initial"] == "20300101T0000Z"
+
+
+async def test_the_points_outlast_a_stop_and_a_reload(live):
+    graph = {"P1": "a[-P1] => a"}
+    flow = await skipped(live, graph, cycles(9), start="3", final="5", stop_after="3")
+    assert (await flow.outcome(), await succeeded(flow)) == ("stopped", "3/a")
+    await flow.put(source=source(graph, "[[a]]; script = true", cycles(8)))
+    await flow.play()
+    assert (await flow.outcome(), await succeeded(flow)) == ("completed", "3/a 4/a 5/a")
+    await flow.play(final="6", paused=True)
+    await flow.play(final="reload")
+    await flow.reaches("8/a", "succeeded")
+    assert await succeeded(flow) == "3/a 4/a 5/a 6/a 7/a 8/a"
+
+
+async def test_a_start_can_count_from_the_clock(live):
+    daily = "initial cycle point = 2000; final cycle point = 2999"
+    flow = await skipped(live, {"P1D": "a"}, daily, start="previous(T00)", paused=True)
+    first = min(await flow.states())
+    assert first.startswith((await flow.get())["started"][:4])
+
+
+@pytest.mark.parametrize(
+    ("play", "words"),
+    [
+        ({"start": "5"}, "after the final point"),
+        ({"start": "0"}, "before the initial point"),
+        ({"initial": "soon"}, "initial point"),
+        ({"initial": "3", "final": "2"}, "before the initial"),
+        ({"stop_after": "never"}, "never"),
+        ({"start_tasks": ["b"]}, "POINT/NAME"),
+        ({"start_tasks": ["2/install"]}, "no instance"),
+        ({"start_tasks": ["2/b"], "start": "2"}, "not both"),
+    ],
+)
+async def test_a_wrong_point_is_refused_and_starts_nothing(live, play, words):
+    with pytest.raises((Invalid, NotFound), match=words):
+        await skipped(live, **play)
+    assert (await Workflow(live).get())["state"] == "new"
+
+
+async def test_a_run_that_has_begun_keeps_its_start(live):
+    flow = await skipped(live, start="3", paused=True)
+    with pytest.raises(Invalid, match="has begun"):
+        await flow.play(start="2")
+    await flow.play(start="3")
+    assert await flow.outcome() == "completed"
+
+
+async def test_dummy_mode_runs_real_jobs_but_nothing_of_the_tasks_own(live, tmp_path):
+    touch = f"touch {tmp_path}/ran"
+    runtime = (
+        f"[[root]]; init-script = {touch}; script = {touch}; platform = elsewhere; "
+        f"[[[environment]]]; X = $({touch}); [[[simulation]]]; default run length = PT0S; "
+        "[[a]]; [[[outputs]]]; half = it's half done; "
+        "[[b]]; execution retry delays = PT0S; [[[simulation]]]; fail cycle points = 1"
+    )
+    flow = await Workflow(live).start("a:half => b", runtime, play={"mode": "dummy"})
+    assert await flow.outcome() == "completed"
+    assert "it's half done" in await flow.printed("1/a")
+    assert (await flow.instances())["1/b"]["try"] == 2
+    assert not (tmp_path / "ran").exists()
