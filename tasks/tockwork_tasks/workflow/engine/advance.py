@@ -12,7 +12,7 @@ from tockwork_tasks.workflow.engine.rows import MOVING, Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import REACH, Run
 from tockwork_tasks.workflow.events import enqueue, handler_wait, timeouts
 
-MOST_ROUNDS = 20  # in one operation; the run's timer goes on with the rest
+MOST_ROUNDS = 20  # of releasing and submitting in one transaction; the run's timer does the rest
 MOST_SUBMITTED = 100  # in one round, from each queue
 
 
@@ -59,7 +59,7 @@ def close(run: Run) -> None:
     run.save()
     if run.changed:
         events.emit(run.tx, "workflow.changed", name=run.row.name, state=run.row.state)
-    # Last, since the end of a queued job comes straight back to the engine, which reads the rows.
+    # After the save: cancelling a queued job ends it at once, and its hook reads the run anew.
     for id, by in run.cancels:
         if job := job_table.find(run.tx, id):
             run.hub.jobs.cancel(run.tx, job, by)
@@ -119,7 +119,7 @@ def _releasable(run: Run, most: int) -> list[TaskRow]:
 
 
 def _move_base(run: Run, base: int) -> None:
-    """The one place that learns of a new oldest active point."""
+    """Set the oldest active point, and with it the runahead limit. Nothing else changes them."""
     definition = run.flow.definition
     run.row.base = base
     run.row.runahead = definition.runahead.limit(base, definition.sequences)
@@ -173,7 +173,7 @@ def _judge(run: Run) -> None:
     elif row.tally and row.stop_after is not None:
         reason = f"It reached its stop point, {run.flow.spell(row.stop_after)}."
         is_defined = row.stop_after == run.flow.definition.stop_after
-        row.stop_after = run.flow.definition.stop_after  # one that was set by hand holds once
+        row.stop_after = run.flow.definition.stop_after  # one set by hand is used up
         end(run, "completed" if is_defined else "stopped", reason)
     else:
         end(run, "completed", None)

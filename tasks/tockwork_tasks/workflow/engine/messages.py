@@ -27,7 +27,7 @@ def _log_folder(root: Path, run_folder: str, job: str) -> Path:
 
 
 def path_of(home: Home, job: Job) -> Path:
-    """A try that was taken back may have had the same folder, so the job's id is in the name."""
+    """The job's id is in the name, since a job cancelled before its start had the same folder."""
     return log_folder(home, job) / f"job.{job.id}.messages"
 
 

@@ -27,6 +27,7 @@ from tockwork_tasks.workflow.engine import (
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
+from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 
 ORIGIN = "workflow"
 TOKEN = "TOCKWORK_TOKEN"
@@ -74,7 +75,7 @@ def _submitted(run: Run, task: TaskRow, more: str = "") -> None:
 
 
 def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
-    """Make instances wait again whose jobs have yet to find room on a node."""
+    """Cancel the jobs that still wait for a slot. Their instances wait again, and lose no try."""
     run.flush()
     chosen = None if only is None else {task.id for task in only}
     for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
@@ -86,7 +87,7 @@ def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
 
 
 def leave_absent_hosts(run: Run, up: Collection[str]) -> None:
-    """Send each job that waits for a host which is not up to another of its platform that is."""
+    """Where a queued job's host is down, send the job to another host of its platform."""
     for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
         job = job_queries.get(run.tx, task.job or 0)
         host = job.args.get("host") if job.command in effective.SCRIPTS else None
@@ -109,17 +110,30 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
         _take_platform(run, task, job)
         return
     if (job.slurm_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
-        take_submission(run, task, job)  # the run was behind when that happened
-    if job.has_begun and task.state == "submitted":
-        task.state, task.started = "running", job.started
+        take_submission(run, task, job)  # its own hook came while the run was `behind`
+    if task.state == "submitted" and _has_started(run, job):
+        is_news = _starts_later(job) and not job.is_final
+        task.state = "running"
+        task.started = run.tx.now if is_news else job.started
         journal.record(run, STARTED, f"Started on {job.node}.", task)
         timeouts.time_job(run, task)
         task_pool.complete(run, task, STARTED)
         if job.started == run.tx.now and not job.is_final:
-            return  # it is only being claimed, so it has said nothing
+            return  # its process does not exist yet, so it has no messages
     messages.take_in(run, task, job)
     if job.is_final and task.gate == Gate.JOB:
         _ended(run, task, job)
+
+
+def _has_started(run: Run, job: Job) -> bool:
+    """As in Cylc, a task has not started while its job is in an init-script."""
+    if job.has_begun and _starts_later(job) and job.state != "succeeded":
+        return messages.path_of(run.hub.home, job).exists()
+    return job.has_begun
+
+
+def _starts_later(job: Job) -> bool:
+    return job.command in effective.SCRIPTS and bool(job.args.get(STARTS_LATER))
 
 
 def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
@@ -159,7 +173,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
     is_unreadable = is_script and error.startswith(effective.SYNTAX_ERROR)
     if is_unreadable and not task.retried:
         task.outputs = [each for each in task.outputs or () if each not in (SUBMITTED, STARTED)]
-    if is_unreadable or not job.has_begun:
+    if is_unreadable or task.state == "submitted":
         if not (is_script and _try_next_host(run, task, job)):
             _submission_failed(run, task, error, job.args["platform"] if is_script else None)
         return
@@ -176,7 +190,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
 
 
 def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
-    """After a host that does not see the run folder. False if none is left."""
+    """Submit it again if its host could not see the run folder. False if no host is left."""
     if not job.cancelled_by and (passed_over := (job.result or {}).get(effective.PASSED_OVER)):
         with suppress(Invalid):
             _enqueue(run, [(task, _job_row(run, task, job.args.get("answer"), passed_over))])
@@ -205,7 +219,7 @@ def _retry(run: Run, task: TaskRow, delays: Sequence[float], spent: int, event: 
 
 
 def _wait_again(run: Run, task: TaskRow, until: float) -> None:
-    """What it waited for before its first try no longer counts."""
+    """Until the time given. Its prerequisites are not checked again."""
     task.state, task.gate, task.retry_at = "waiting", Gate.RETRY, until
     if task.name in run.flow.tasks:
         run.agenda.append((task, None))

@@ -33,7 +33,7 @@ _ADD = waits.insert()
 class Unmet(NamedTuple):
     labels: tuple[str, ...] = ()
     until: float | None = None  # the next time on the wall clock that it waits for
-    sequential: bool = False  # one of them keeps the task's next instance from being made
+    sequential: bool = False  # the task's next instance is made only once these are met
 
 
 def labels_of(run: RunView, task: TaskRow, instance: Instance) -> tuple[str, ...]:
@@ -42,7 +42,7 @@ def labels_of(run: RunView, task: TaskRow, instance: Instance) -> tuple[str, ...
 
 
 def ask(run: Run, task: TaskRow, instance: Instance) -> Unmet:
-    """See that each of the instance's triggers is being looked into, and say which are not met."""
+    """Give the instance's unmet triggers, and schedule a call for each that has none yet."""
     labels, times, sequential = [], [], False
     for label in labels_of(run, task, instance):
         xtrigger = run.flow.definition.xtriggers.get(label)
@@ -62,7 +62,7 @@ def ask(run: Run, task: TaskRow, instance: Instance) -> Unmet:
 
 
 def cancel(run: Run, task: TaskRow) -> None:
-    """Stop looking into the triggers that are not met. `ask` would take them up again."""
+    """Drop the calls for its unmet triggers. `ask` would schedule them again."""
     if task.triggers and None in task.triggers.values():
         run.tx.run(_CANCEL, {"run": task.run, "point": task.point, "name": task.name})
         task.triggers = {
@@ -113,7 +113,7 @@ def note_failure(run: Run, signature: str, error: str) -> None:
 
 
 def announce(run: Run, message: str, event: str) -> TaskRow | None:
-    """Keep an outside event, and give the instance that it will let go now, if there is one."""
+    """Store an external trigger's event. Gives the instance that it satisfies now, if any."""
     row = {"run": run.row.id, "signature": _signature(message)}
     run.tx.run(outside_events.insert(), {**row, "event": event})
     journal.record(run, "external trigger", f"{message} ({event})")
@@ -126,7 +126,7 @@ def announce(run: Run, message: str, event: str) -> TaskRow | None:
 
 
 def variables(run: RunView, task: TaskRow) -> dict[str, str]:
-    """What triggers tell the instance's job."""
+    """The environment variables that its triggers give the instance's job."""
     found = {}
     if run.flow.has_external_triggers:
         taken = sa.select(outside_events.c.event).filter_by(run=task.run, point=task.point)
@@ -156,7 +156,7 @@ def spelled(call: Mapping[str, Any]) -> str:
 
 
 def _request(run: Run, task: TaskRow, label: str) -> bool:
-    """Whether the trigger is met at once, as by an outside event that came early."""
+    """Store that the instance waits for a trigger. True if an earlier event satisfies it at once."""
     row: dict[str, Any] = {"run": task.run, "point": task.point, "name": task.name, "label": label}
     if label == EXTERNAL:
         row["signature"] = _signature(external_message(run, task))

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+STARTS_LATER = "starts_later"  # in a job's arguments: its task starts only after its init-scripts
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobContext:
