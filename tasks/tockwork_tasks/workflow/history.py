@@ -13,8 +13,9 @@ from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.workflow import versions
-from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine import pruned, queries
 from tockwork_tasks.workflow.engine.flow import Flow
+from tockwork_tasks.workflow.engine.look_back import still_needed
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.events import outbox
 from tockwork_tasks.workflow.running import folders
@@ -113,7 +114,7 @@ def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
 def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> bool:
     if row.base is None or row.base == flow.cycling.initial:
         return False
-    horizon, fixed = _still_needed(flow, row.base)
+    horizon, fixed = still_needed(flow, row.base)
     key = (tasks.c.point, tasks.c.name)
     old = sa.select(*key).where(tasks.c.run == row.id, tasks.c.point < horizon)
     old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
@@ -121,22 +122,10 @@ def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> 
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
     delete = tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))
-    gone = tx.all(delete.returning(tasks.c.cycle, tasks.c.name))
+    gone = tx.all(delete.returning(*key, tasks.c.cycle, tasks.c.state, tasks.c.outputs))
+    if gone:
+        pruned.record(tx, row.id, gone)
     if gone and (row.horizon is None or horizon > row.horizon):
         queries.change_run(tx, row.id, {"horizon": horizon})
-    _remove_later(hub, tx, [row.folder.joinpath("log/job", *each) for each in gone])
+    _remove_later(hub, tx, [row.folder.joinpath("log/job", each.cycle, each.name) for each in gone])
     return len(gone) == BATCH
-
-
-def _still_needed(flow: Flow, base: int) -> tuple[int, set[int]]:
-    """The oldest point that an instance can yet look back to, and the points named outright."""
-    definition, cycling = flow.definition, flow.cycling
-    offsets = {each.offset for arrow in definition.dependencies for each in arrow.triggers()}
-    fixed = {offset.apply(base) for offset in offsets if offset and offset.absolute}
-    reaches = [abs(offset.reach) for offset in offsets if offset and not offset.absolute]
-    # A sequential task looks back to its previous instance, however long ago that was.
-    sequential = [task.sequences for task in definition.tasks.values() if task.sequential]
-    earlier = {each.previous_before(base) for sequences in sequential for each in sequences}
-    fixed |= {point for point in earlier if point is not None}
-    step = cycling.axis.length(cycling.longest_step(definition.sequences))
-    return base - 2 * max([step, *reaches]), fixed

@@ -146,6 +146,20 @@ tasks = Table(
     partial_index("workflow_tasks_by_job", "job", where="job IS NOT NULL"),
 )
 
+# How the instances ended that retention has deleted: those of one task, from `first` to `last`.
+pruned = Table(
+    "workflow_pruned",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("run", Id, nullable=False),
+    Column("name", Name, nullable=False),
+    *(Column(key, BigInteger, nullable=False) for key in ("first", "last", "step")),
+    Column("state", Name, nullable=False),
+    Column("outputs", Json, nullable=False),
+    Index("workflow_pruned_by_task", "run", "name", "id"),
+    sqlite_autoincrement=True,
+)
+
 # The xtriggers and external triggers that instances wait for. Equal calls have one signature.
 waits = Table(
     "workflow_waits",
@@ -235,4 +249,4 @@ owed = Table(
     sqlite_autoincrement=True,
 )
 
-OF_A_RUN = (owed, broadcasts, broadcast_history, tasks, waits, outside_events, events)
+OF_A_RUN = (owed, broadcasts, broadcast_history, tasks, pruned, waits, outside_events, events)

@@ -10,7 +10,7 @@ from tockwork_server.errors import Invalid
 from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.definition.names import SHORT_QUALIFIERS
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
-from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine import pruned, queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
@@ -53,7 +53,12 @@ async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None
     point = flow.cycling.parse(cycle)
     if args.get("offset"):
         point = flow.cycling.add(point, flow.cycling.axis.step(str(args["offset"])))
-    task = await hub.store.read(lambda db: RunView(hub, db, row).task(point, name))
+    task = await hub.store.read(
+        lambda db: (
+            RunView(hub, db, row).task(point, name)
+            or pruned.find(db, row.id, point, name, flow.spell(point))
+        )
+    )
     if task is None:
         return None
     done = set(task.outputs or ())

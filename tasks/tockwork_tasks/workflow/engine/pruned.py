@@ -1,0 +1,54 @@
+"""How the instances ended that retention has deleted, for other workflows that wait for them.
+
+One row stands for evenly spaced instances of a task that ended alike, so a steady task has one.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.tables import pruned
+
+
+class Ending(NamedTuple):
+    state: str
+    outputs: list[str]
+
+
+def record(tx: Tx, run: int, gone: Sequence[Row]) -> None:
+    """`gone` has the point, name, state and outputs of each."""
+    names = {each.name for each in gone}
+    newest = sa.select(sa.func.max(pruned.c.id)).where(
+        pruned.c.run == run, pruned.c.name.in_(names)
+    )
+    take = pruned.delete().where(pruned.c.id.in_(newest.group_by(pruned.c.name)))
+    columns = [column for column in pruned.c if column.name != "id"]
+    keys = [column.name for column in columns]
+    rows = [dict(zip(keys, row, strict=True)) for row in tx.all(take.returning(*columns))]
+    latest = {row["name"]: row for row in rows}
+    for task in sorted(gone, key=lambda each: each.point):
+        ending = Ending(task.state, sorted(task.outputs or ()))
+        if (row := latest.get(task.name)) and _continues(row, task.point, ending):
+            row |= {"step": task.point - row["last"], "last": task.point}
+        else:
+            span = {"first": task.point, "last": task.point, "step": 1}
+            latest[task.name] = {"run": run, "name": task.name, **span, **ending._asdict()}
+            rows.append(latest[task.name])
+    tx.run(pruned.insert(), rows)
+
+
+def find(db: Reader, run: int, point: int, name: str, cycle: str) -> TaskRow | None:
+    """The instance, with only its state and outputs."""
+    query = sa.select(pruned).filter_by(run=run, name=name).order_by(pruned.c.id.desc())
+    rows = db.all(query.where(pruned.c.first <= point, pruned.c.last >= point))
+    matching = (row for row in rows if (point - row.first) % row.step == 0)
+    row = next(matching, None)
+    return TaskRow(run, point, name, cycle, "", row.state, outputs=row.outputs) if row else None
+
+
+def _continues(row: dict[str, Any], point: int, ending: Ending) -> bool:
+    is_next = row["first"] == row["last"] or point == row["last"] + row["step"]
+    return point > row["last"] and is_next and ending == (row["state"], row["outputs"])

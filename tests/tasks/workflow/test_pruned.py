@@ -1,0 +1,36 @@
+"""Another workflow still learns how the instances ended that retention has deleted."""
+
+import sqlalchemy as sa
+
+from tests.support.workflows import Workflow, cycles
+from tockwork_tasks.workflow import history, tables
+
+
+async def test_only_a_pruned_instance_that_succeeded_satisfies_a_trigger(live_on_each, monkeypatch):
+    hub = live_on_each.hub
+    runtime = "[[root]]; [[[simulation]]]; default run length = PT0S; "
+    runtime += "[[a]]; [[[simulation]]]; fail cycle points = 7"
+    up = await Workflow(live_on_each, "up").start(
+        {"P2": "a? => b"}, runtime, cycles(21), play={"mode": "simulation", "paused": True}
+    )
+    await up.hold("21/a")
+    await up.play()
+    await up.reaches("19/b", "succeeded")
+    monkeypatch.setattr(history, "BATCH", 3)
+    while await hub.store.write(lambda tx: history.prune(hub, tx, tx.now + 1)):
+        pass
+    assert "9/a" not in await up.states()
+    assert len(await hub.store.read(lambda db: db.all(sa.select(tables.pruned)))) <= 6
+
+    calls = "[[xtriggers]]; ok = workflow_state(up//%(point)s/b); "
+    calls += "bad = workflow_state(up//%(point)s/a:failed)"
+    down = await Workflow(live_on_each).start(
+        {"P1": "@ok => use; @bad => mend"},
+        "",
+        cycles(9, f"runahead limit = P9; {calls}"),
+        play={"mode": "skip"},
+    )
+    expected = ["1/use", "3/use", "5/use", "7/mend", "9/use"]
+    for id in expected:
+        await down.reaches(id, "succeeded")
+    assert list(await down.states(state="succeeded")) == expected
