@@ -1,7 +1,7 @@
 """A job's options, and its arguments as people type them: KEY=VALUE, read by the type's schema."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -41,11 +41,18 @@ def job_arguments(
     hub: Client, job_type: str, pairs: Sequence[str], args_json: str | None
 ) -> dict[str, Any]:
     args = {} if args_json is None else json_object(args_json, "--args")
-    declared = _declared(hub, job_type) if pairs else {}
+    return with_pairs(args, pairs, _declared(hub, job_type) if pairs else {})
+
+
+def with_pairs(
+    args: Mapping[str, Any], pairs: Sequence[str], declared: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`declared` has the schema of each argument."""
+    args = dict(args)
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not (key and equals):
-            raise Invalid(f"Write a job's argument as KEY=VALUE, not as {quoted(pair)}.")
+            raise Invalid(f"Write an argument as KEY=VALUE, not as {quoted(pair)}.")
         if key in args:
             raise Invalid(f"The argument {quoted(key)} is given twice.", field=key)
         args[key] = _value(text, declared.get(key))

@@ -12,7 +12,7 @@ import click
 
 from tockwork.errors import TockworkError, from_json
 from tockwork_cli.options import home_option, wants_json
-from tockwork_cli.output import print_json, say
+from tockwork_cli.output import print_json, say, with_commands
 from tockwork_cli.status import FAILED, REFUSED
 from tockwork_server.errors import Refusal, did_you_mean, quoted
 
@@ -46,7 +46,7 @@ class Commands(click.Group):
             error = from_json(refusal.as_json())
         except TockworkError as refusal:
             error = refusal
-        say(f"Error: {error}")
+        say(with_commands(f"Error: {error}", error.actions))
         if wants_json():
             print_json({"error": error.as_json()})
         raise SystemExit(FAILED if error.kind in ("unavailable", "internal") else REFUSED)

@@ -8,7 +8,9 @@ from typing import Any
 
 import click
 
-from tockwork_cli.options import wants_json
+from tockwork_cli.options import given_home, wants_json
+from tockwork_server import commands
+from tockwork_server.advice import Action
 
 Item = Mapping[str, Any]
 # By heading: the key of a column's value, or a function that makes it from the item.
@@ -37,8 +39,15 @@ def say(text: str) -> None:
 
 
 def print_warnings(result: Item) -> None:
+    actions = {each["message"]: each["actions"] for each in result.get("warning_details", ())}
     for warning in result.get("warnings", ()):
-        say(f"Warning: {warning}")
+        say(with_commands(f"Warning: {warning}", actions.get(warning, ())))
+
+
+def with_commands(text: str, actions: Iterable[Item]) -> str:
+    """Sentences, and under them each action as a command to paste."""
+    lines = commands.lines((Action(**each) for each in actions), given_home())
+    return "\n".join([text, *(f"  {plain(line)}" for line in lines)])
 
 
 def print_json(value: object) -> None:
@@ -55,7 +64,8 @@ def print_result(result: Item, for_people: str) -> None:
 
 
 def print_why(why: Item) -> None:
-    print_result(why, "\n".join(filter(None, (why["reason"], why["advice"]))))
+    words = "\n".join(filter(None, (why["reason"], why["advice"])))
+    print_result(why, with_commands(words, why.get("actions", ())))
 
 
 def local_time(time: str | None) -> str | None:

@@ -96,7 +96,8 @@ class Door:
             )
             if error.field == "command":
                 message += f" Or, to allow just one program, {how_to_declare('NAME')}"
-        shown: Result = shaping.cut({"kind": error.kind, "field": error.field, "message": message})
+        about = {"kind": error.kind, "field": error.field, "message": message}
+        shown: Result = shaping.cut(about | {"code": error.data["code"], "actions": error.actions})
         return shown
 
     async def _unread(self) -> int | None:

@@ -105,5 +105,5 @@ def _with_description(task: Task, error: Invalid) -> Invalid:
     """Say also what the argument at fault is for."""
     name = (error.field or "").partition("[")[0]
     if rules := task.schema["properties"].get(name):
-        return Invalid(error.message, field=error.field, hint=f"`{name}`: {rules['description']}")
+        return Invalid(error.message, **error.data | {"hint": f"`{name}`: {rules['description']}"})
     return error

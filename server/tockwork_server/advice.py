@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+PROPOSE = "plan.propose"
+
 
 @dataclass(frozen=True)
 class Action:
@@ -15,6 +17,19 @@ class Action:
     label: str  # as on a button: "Retry", "Backfill 3 runs"
     task: str
     args: Mapping[str, Any] = field(default_factory=dict)
+
+    def as_proposal(self) -> "Action":
+        """The call that asks an admin to approve this one."""
+        plan = {"steps": [{"task": self.task, "args": dict(self.args)}]}
+        return Action(f"Propose: {self.label}", PROPOSE, {"plan": plan, "reason": self.label})
+
+    @property
+    def proposed(self) -> "Action | None":
+        """The reverse of `as_proposal`."""
+        match self.args if self.task == PROPOSE else None:
+            case {"plan": {"steps": [{"task": task, "args": args}]}, "reason": label}:
+                return Action(label, task, args)
+        return None
 
 
 def as_json(actions: Iterable[Action]) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import math
 from zoneinfo import ZoneInfo
 
+from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid, TooLarge
 from tockwork_server.handlers import Call, Result
 from tockwork_server.store.transaction import Tx
@@ -11,8 +12,7 @@ from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_time
 from tockwork_tasks.clockwork.rules.times import end_of, with_date
-
-MOST = 1000
+from tockwork_tasks.clockwork.words import LARGEST_BACKFILL as MOST
 
 
 def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
@@ -24,24 +24,33 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
     if load and wanted and load.in_line + len(wanted) > MOST:
         raise Conflict(
             f"{load.in_line:,} runs of {schedule.name!r} are in line already, and the limit is "
-            f"{MOST:,}. Backfill more when they have ended."
+            f"{MOST:,}. Backfill more when they have ended.",
+            code="line_full",
         )
     batch = Batch(call.hub, tx)
     batch.line_up(schedule, load, wanted, "backfill")
     batch.write()
-    warnings = []
+    warnings: list[str] = []
     if not times:
-        warnings.append(
-            "The rule has no past time from `start` to `end`. "
-            "An `every` rule may have none before its anchor."
+        message = (
+            "The rule has no past time from that start to that end. "
+            "An 'every' rule may have none before its anchor."
         )
+        warnings.append(warning("no_times", message))
     elif left_out := len(times) - len(wanted):
-        warnings.append(
-            f"Times that have succeeded or are on their way were left out: {left_out:,}. "
-            "`again` repeats those that succeeded."
-        )
+        message = f"Times that have succeeded or are on their way were left out: {left_out:,}."
+        done = [] if call.args["again"] else [t for t in times if covered.get(t) == "succeeded"]
+        warnings.append(warning("left_out", message, *_again(schedule, done)))
     items = [views.of_run(schedule, queries.Record(run)) for run in batch.runs]
     return {"items": items, "next": None, "warnings": warnings}
+
+
+def _again(schedule: Schedule, done: list[float]) -> list[Action]:
+    if not done:
+        return []
+    span = {"start": schedule.local(done[0]), "end": schedule.local(done[-1])}
+    args = {"name": schedule.name, **span, "again": True}
+    return [Action("Repeat those that succeeded", "clockwork.backfill", args)]
 
 
 def _times(schedule: Schedule, start: str, end: str, now: float) -> list[float]:
@@ -51,9 +60,9 @@ def _times(schedule: Schedule, start: str, end: str, now: float) -> list[float]:
     first = parse_time(start, zone, field="start").timestamp()
     last = max(first, now) if end.strip().lower() == "now" else end_of(end, zone, field="end")
     if last < first:
-        raise Invalid("`end` is before `start`.", field="end")
+        raise Invalid("The end is before the start.", field="end")
     if first > now:
-        raise Invalid(f"`start` is in the future: it is {schedule.local(now)}.", field="start")
+        raise Invalid(f"The start is in the future: it is {schedule.local(now)}.", field="start")
     span = moment(math.ceil(first) - 1), moment(min(last, now, (schedule.next or math.inf) - 1))
     rule = schedule.read_rule()
     if (count := rule.count(*span)) > MOST:

@@ -4,7 +4,8 @@ import math
 from datetime import datetime
 from itertools import islice
 
-from tockwork_server import nodes
+from tockwork_server import advice, nodes
+from tockwork_server.advice import warning
 from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
@@ -69,6 +70,7 @@ def of_run(schedule: Schedule, record: Record) -> Result:
         "started": schedule.local(record.started),
         "ended": schedule.local(run.ended) if run.job else None,
         "note": run.note or record.error,
+        "actions": advice.as_json(words.backfills(schedule, run)),
     }
 
 
@@ -88,14 +90,17 @@ def timeline(db: Reader, hours: float, most: int) -> Result:
 def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
     """Why a schedule that was just stored or resumed will not fire."""
     if shown["finished"]:
-        return [
-            "Its one time has passed, so it will not fire. To set it again, put a later time, "
-            "or the same rule with `anchor` 'now'."
-        ]
+        message = (
+            "Its one time has passed, so it will not fire. Give it a later time, "
+            "or the same rule with the anchor 'now'."
+        )
+        return [warning("finished", message, words.run_now(shown["name"]))]
     if hub.transient:
-        return ["It is stored, but fires only while a Hub runs. Start one with `tockwork serve`."]
+        message = f"It is stored, but fires only while a Hub runs. {words.HOW_TO_START}"
+        return [warning("not_firing", message)]
     if not any(node.settings["run_schedules"] for node in nodes.read_all(db) if node.state == "up"):
-        return [f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"]
+        message = f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"
+        return [warning("not_firing", message, words.switch_on(hub.node.name))]
     return []
 
 

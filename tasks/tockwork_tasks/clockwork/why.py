@@ -1,6 +1,9 @@
 """Why a schedule did not run: what holds it back now, or else what became of its recent runs."""
 
+from dataclasses import replace
+
 from tockwork_server import nodes
+from tockwork_server.advice import Action
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
@@ -15,16 +18,17 @@ RECENT = 24 * 3600
 
 def explain(hub: Parts, db: Reader, schedule: Schedule) -> Why:
     records: list[Record] = queries.history(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
-    past = _busy(hub, db, schedule, records) or _ended(schedule, records, db.now)
+    past = _busy(hub, db, schedule, records) or _ended(hub, db, schedule, records)
     if held := _held(hub, db, schedule):
-        return held._replace(reason=f"{held.reason} {past.reason}") if past else held
+        return replace(held, reason=f"{held.reason} {past.reason}") if past else held
     if past:
-        return past._replace(reason=f"{past.reason} {_outlook(schedule)}")
+        return replace(past, reason=f"{past.reason} {_outlook(schedule)}")
+    run_now = [words.run_now(schedule.name)]
     if schedule.next is None:
         reason = "Its one time passed while it was paused."
-        return Why("paused", reason, "clockwork.fire runs it now.")
+        return Why("paused", reason, "Run it now, or give it a later time.", run_now)
     reason = f"It has not been due since it was stored or resumed. {_outlook(schedule)}"
-    return Why("not_due", reason, "Check its rule and zone. clockwork.fire runs it now.")
+    return Why("not_due", reason, "Check its rule and zone, or run it now.", run_now)
 
 
 def _outlook(schedule: Schedule) -> str:
@@ -39,13 +43,14 @@ def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
         return Why("broken", f"It cannot fire. {schedule.fault}", words.HOW_TO_MEND)
     if schedule.is_paused(db.now):
         until = f" until {schedule.local(schedule.paused_until)}" if schedule.paused_until else ""
-        advice = "clockwork.resume starts it again; clockwork.backfill runs the times in between."
-        return Why("paused", f"It is paused{until}.", advice)
+        advice = "Resume it. The times in between run only in a backfill."
+        resume = Action("Resume", "clockwork.resume", {"name": schedule.name})
+        return Why("paused", f"It is paused{until}.", advice, [resume])
     if hub.transient:
-        return Why("not_firing", "No Hub is running.", "Start one with `tockwork serve`.")
+        return Why("not_firing", "No Hub is running.", words.HOW_TO_START)
     if nodes.firing_node(db) is None:
         reason = "No node fires schedules: none that is up has run_schedules on."
-        return Why("not_firing", reason, words.HOW_TO_SWITCH_ON)
+        return Why("not_firing", reason, words.HOW_TO_SWITCH_ON, [words.switch_on(hub.node.name)])
     return None
 
 
@@ -58,14 +63,14 @@ def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> 
     reason = f"{words.of_run(schedule, Record(run))} {why.reason}"
     if records[0].run.number != run.number:
         reason += f" {words.of_run(schedule, records[0])}"
-    return Why("running" if job.state == "running" else "job_waiting", reason, why.advice)
+    return replace(why, code="running" if job.state == "running" else "job_waiting", reason=reason)
 
 
-def _ended(schedule: Schedule, records: list[Record], now: float) -> Why | None:
+def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
     """The newest run, and the newest other one of the last day that went wrong."""
     if not records:
         return None
-    newest = records[0]
+    newest, now = records[0], db.now
     made_up = {each.run.nominal for each in records if each.run.outcome == "succeeded"}
     wrong = [
         each
@@ -84,8 +89,8 @@ def _ended(schedule: Schedule, records: list[Record], now: float) -> Why | None:
     if worst is not newest:
         reason += f" Before that: {words.of_run(schedule, worst)}"
     run = worst.run
-    if run.job:
-        advice = f"Read job.log of job {run.job}, mend the cause, then call job.retry."
-    else:
-        advice = words.how_to_backfill(schedule, run)
-    return Why(run.outcome, reason, advice)
+    if run.job is None:
+        return Why(run.outcome, reason, words.HOW_TO_BACKFILL, words.backfills(schedule, run))
+    if job := job_table.find(db, run.job):
+        return replace(job_why.explain(hub, db, job), code=run.outcome, reason=reason)
+    return Why(run.outcome, reason, "Its job is no longer kept.", [words.run_now(schedule.name)])

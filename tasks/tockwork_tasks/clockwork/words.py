@@ -1,14 +1,18 @@
 """What notices and clockwork.why say about runs."""
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal
 from tockwork_server.notices.inbox import Notice
-from tockwork_tasks.clockwork.model import Run, Schedule
+from tockwork_tasks.clockwork.model import Run, Schedule, moment
 from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.job.why import set_node
 
-HOW_TO_MEND = "Store it again with clockwork.put, with its rule and zone, or delete it."
-HOW_TO_SWITCH_ON = (
-    "Switch run_schedules (Run stored schedules) on, with node.settings or in tockwork.toml."
-)
+LARGEST_BACKFILL = 1000
+
+HOW_TO_MEND = "Store it again with its rule and zone, or delete it."
+HOW_TO_SWITCH_ON = "Switch run_schedules (Run stored schedules) on in a node's settings."
+HOW_TO_START = "Start one with the command 'tockwork serve'."
+HOW_TO_BACKFILL = "A backfill makes up for that."
 
 _OUTCOMES = {
     "waiting": "waits for the run before it",
@@ -50,16 +54,37 @@ def why_dropped(schedule: Schedule) -> str:
         else "No node was firing then (the Hub was off or asleep, or run_schedules was off)"
     )
     policy = {
-        "all": f"at_most lets only the newest {schedule.at_most} catch up",
-        "once": "missed is 'once', so only the newest catches up",
-        "none": "missed is 'none', so nothing catches up",
+        "all": f"only the newest {schedule.at_most} may catch up",
+        "once": "the schedule lets only the newest missed run catch up",
+        "none": "the schedule lets no missed run catch up",
     }
     return f"{cause}, and {policy[schedule.missed]}."
 
 
 def how_to_backfill(schedule: Schedule, run: Run) -> str:
-    start, end = schedule.local(run.nominal), schedule.local(run.through or run.nominal)
-    return f"To make up for that, call clockwork.backfill with start {start} and end {end}."
+    return HOW_TO_BACKFILL
+
+
+def backfills(schedule: Schedule, run: Run) -> list[Action]:
+    """What makes up for a run that had no job, or for as many of its newest times as one call may."""
+    if run.outcome not in ("dropped", "skipped") or not (rule := schedule.readable_rule()):
+        return []
+    first, last = run.nominal, run.through or run.nominal
+    label = f"Backfill {run.count:,} run{'s' * (run.count > 1)}"
+    if run.count > LARGEST_BACKFILL:
+        newest = rule.latest(moment(first), moment(last), LARGEST_BACKFILL)
+        first = newest[0].timestamp() if newest else first
+        label = f"Backfill the newest {LARGEST_BACKFILL:,} runs"
+    span = {"start": schedule.local(first), "end": schedule.local(last)}
+    return [Action(label, "clockwork.backfill", {"name": schedule.name, **span})]
+
+
+def run_now(name: str) -> Action:
+    return Action("Run now", "clockwork.fire", {"name": name})
+
+
+def switch_on(node: str) -> Action:
+    return set_node(f"Run schedules on {node}", node, run_schedules=True)
 
 
 def fault(error: Exception) -> str:

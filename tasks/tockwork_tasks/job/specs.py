@@ -1,8 +1,10 @@
 """Checking a job that is to be stored: what refuses it, and what would keep it waiting."""
 
+import json
 from collections.abc import Collection, Sequence
 
 from tockwork_server import nodes
+from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Forbidden, Invalid, did_you_mean
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.submit import DEFAULTS, Spec
@@ -10,6 +12,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader
 
+LIST_TYPES = Action("List the job types", "job.types")
 MOST_WARNED_OF = 20
 LONGEST_NAME = 400  # bytes, since five names share an index entry, for which PostgreSQL has 2,704
 
@@ -48,8 +51,11 @@ def _mistyped_queues(db: Reader, specs: Sequence[Spec]) -> list[str]:
         return []
     known = queries.queue_names(db)
     return [
-        f"The queue {name!r} is not set up, so it has no limit.{hint} "
-        "If not, queue.put ends this warning."
+        warning(
+            "unknown_queue",
+            f"The queue {name!r} is not set up, so it has no limit.{hint} If not, set it up.",
+            Action(f"Set up {name} with no limit", "queue.put", {"name": name, "limit": 0}),
+        )
         for name in [name for name in names if name not in known][:MOST_WARNED_OF]
         if (hint := did_you_mean(name, limited, cutoff=0.7))
     ]
@@ -63,23 +69,32 @@ def _obstacles(hub: Parts, db: Reader, spec: Spec) -> list[str]:
     known = nodes.read_all(db)
     offered = {*hub.job_types, *(name for each in known for name in each.job_types)}
     names = [each.name for each in known]
-    found = []
+    found: list[str] = []
     if command not in offered:
-        found.append(
+        message = (
             f"No node offers the job type {command!r} yet, so its jobs will wait."
-            f"{type_hint(command, offered)} "
-            "The owner declares job types in tockwork.toml."
+            f"{type_hint(command, offered)} The owner declares job types in tockwork.toml."
         )
+        found.append(warning("no_worker", message, LIST_TYPES))
     if node is not None and node not in names:
-        found.append(
+        message = (
             f"No node is named {node!r} yet, so its jobs will wait.{did_you_mean(node, names)}"
         )
+        found.append(warning("unknown_node", message, Action("List the nodes", "node.list")))
     return found
+
+
+def how_to_declare(command: str) -> str:
+    """Ends in lines that tockwork.toml takes as they are."""
+    return (
+        "The owner adds these lines to tockwork.toml, with the program to run:\n"
+        f'[job_types.{json.dumps(command, ensure_ascii=False)}]\nargv = ["/path/to/program"]'
+    )
 
 
 def type_hint(command: str, offered: Collection[str]) -> str:
     """A sentence, with a leading space, on what an unknown command may have meant; or nothing."""
     hint = did_you_mean(command, offered, cutoff=0.7)
     if not hint and {" ", "/"} & set(command):
-        return " To run a command line, use the job type 'shell' with the argument `script`."
+        return " To run a command line, use the job type 'shell' with the argument 'script'."
     return hint

@@ -35,9 +35,9 @@ class Watchdog:
         known = nodes.read_all(db)
         return {
             lane: self._served.get(lane, self._hub.started)
-            if without_worker(lane, known)
+            if without_worker(lane, id, known)
             else db.now
-            for lane, *_ in table.heads(db)
+            for lane, id, *_ in table.heads(db)
         }
 
     def _post(self, tx: Tx) -> None:
@@ -57,7 +57,7 @@ class Watchdog:
         owed = []
         for lane, id, *_ in sorted(old, key=lambda head: head.id):
             subject = f"{lane.command} on {lane.only_on}" if lane.only_on else lane.command
-            if id > noticed.get(subject, 0) and (why := without_worker(lane, known)):
+            if id > noticed.get(subject, 0) and (why := without_worker(lane, id, known)):
                 job = table.get(db, id)
                 whose = f" of {job.owner!r}" if job.owner else ""
                 message = (

@@ -1,9 +1,11 @@
 """Why a job is not running, and what would mend that."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
-from tockwork_server import nodes
+from tockwork_server import advice, nodes
+from tockwork_server.advice import Action
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.model import Job, Lane
@@ -11,13 +13,12 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
-from tockwork_tasks.job.specs import type_hint
+from tockwork_tasks.job.specs import LIST_TYPES, how_to_declare, type_hint
 
 
-class Why(NamedTuple):
-    cause: str
-    reason: str
-    advice: str
+class Why(advice.Why):
+    def _asdict(self) -> dict[str, Any]:
+        return self.as_json() | {"cause": self.code}
 
 
 def explain(hub: Parts, db: Reader, job: Job) -> Why:
@@ -28,7 +29,7 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
         return (job.state == "failed" and _refused(hub, job)) or _ended(job)
     running = queries.running(db)
     return (
-        _with_transfer(without_worker(job.present_lane, known), job, known)
+        _with_transfer(without_worker(job.present_lane, job.id, known), job, known)
         or _refused(hub, job)
         or _waiting_to_retry(job, db.now)
         or _queue_full(job, queries.queue_limits(db).get(job.queue), running)
@@ -37,14 +38,15 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
     )
 
 
-def without_worker(lane: Lane, known: Sequence[NodeRow]) -> Why | None:
-    """Why no node can take the jobs of a lane, however long they wait."""
+def without_worker(lane: Lane, id: int, known: Sequence[NodeRow]) -> Why | None:
+    """Why no node can take a job of a lane, however long it waits."""
+    cancel = _cancel(id)
     if lane.only_on is not None:
         named = [node for node in known if node.name == lane.only_on]
         if not named:
             hint = did_you_mean(lane.only_on, [node.name for node in known])
             reason = f"It must run on the node {lane.only_on!r}, which has never joined.{hint}"
-            return Why("node_down", reason, _start_it(lane.only_on))
+            return Why("node_down", reason, _start_it(lane.only_on), [cancel])
         known = named
     offering = [node for node in known if lane.command in node.job_types]
     if not offering:
@@ -53,33 +55,49 @@ def without_worker(lane: Lane, known: Sequence[NodeRow]) -> Why | None:
         return Why(
             "no_worker",
             f"{who} the job type {lane.command!r}.{hint}",
-            f'Declare it as [job_types."{lane.command}"] in tockwork.toml, and the job starts by '
-            "itself. If the name is wrong, cancel the job; job.types lists the right ones.",
+            "If the name is wrong, cancel the job. Otherwise it starts by itself once its type is "
+            f"declared. {how_to_declare(lane.command)}",
+            [LIST_TYPES, cancel],
         )
     if all(node.state != "up" for node in offering):
         node = offering[0]
         reason = f"It needs the node {node.name!r}, which is {node.state}."
-        return Why("node_down", reason, _start_it(node.name))
+        return Why("node_down", reason, _start_it(node.name), [cancel])
     return None
 
 
 def _with_transfer(why: Why | None, job: Job, known: Sequence[NodeRow]) -> Why | None:
     """Add why the master has not moved a job that waits for one node."""
     node = next((each for each in known if each.name == job.present_lane.only_on), None)
-    if why is None or node is None or len(known) == 1 or why.cause == "no_worker":
+    if why is None or node is None or len(known) == 1 or why.code == "no_worker":
         return why
     reason = why.reason
     if job.only_on != node.name:
         reason += " Its last attempt was lost there, and may still be running."
+    actions = list(why.actions)
     if not transfer.is_allowed(job, node):
-        more = "It has no `transfer`, so it is not moved."
-        mend = " To have such jobs moved, set `transfer` on them or on that node."
+        more = "Transfer is off for it, so it is not moved."
+        mend = " To have such jobs moved, switch transfer on for them or for that node."
     elif nodes.holder(known, "master") is None:
-        more = "It has `transfer`, but no node is the master, so nothing is moved."
-        mend = " To have it moved, set master = true on a node that is up."
+        more = "Transfer is on for it, but no node is the master, so nothing is moved."
+        mend = " To have it moved, make a node that is up the master."
+        up = [each.name for each in known if each.state == "up"]
+        actions[:0] = [set_node(f"Make {name} the master", name, master=True) for name in up[:1]]
     else:
         more, mend = "The master moves it once another node that offers its type has room.", ""
-    return Why(why.cause, f"{reason} {more}", why.advice + mend)
+    return replace(why, reason=f"{reason} {more}", advice=why.advice + mend, actions=actions)
+
+
+def set_node(label: str, name: str, **settings: object) -> Action:
+    return Action(label, "node.settings", {"name": name, "settings": settings})
+
+
+def _cancel(id: int) -> Action:
+    return Action(f"Cancel job {id}", "job.cancel", {"id": id})
+
+
+def _log(id: int) -> Action:
+    return Action(f"Read the log of job {id}", "job.log", {"id": id})
 
 
 def _start_it(node: str) -> str:
@@ -92,17 +110,20 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
         reason = f"It started on the node {job.node!r}, which is down. It may still be running."
         if node.is_silent and not job.is_for_slurm:
             reason += f" It becomes lost unless that node is back by {iso(node.expires)}."
-        advice = "Start that node again, and it posts the result. If it is gone, call node.forget."
-        return Why("node_down", reason, advice)
+        advice = "Start that node again, and it posts the result. If it is gone, forget it."
+        forget = Action(f"Forget the node {node.name}", "node.forget", {"name": node.name})
+        return Why("node_down", reason, advice, [forget])
     if job.cancelled_by:
         return Why(
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
         )
     if job.pending:
-        return Why("pending", job.pending, "Wait for it to start, or end it with job.cancel.")
+        return Why("pending", job.pending, "Wait for it to start, or cancel it.", [_cancel(job.id)])
     where = f"in Slurm, as job {job.slurm_id}" if job.slurm_id else f"on {job.node!r}"
     reason = f"It is running {where}, since {iso(job.started)}."
-    return Why("running", reason, "job.log shows its output, and job.cancel ends it.")
+    return Why(
+        "running", reason, "Wait for its end, or cancel it.", [_log(job.id), _cancel(job.id)]
+    )
 
 
 def _ended(job: Job) -> Why:
@@ -110,11 +131,13 @@ def _ended(job: Job) -> Why:
     if job.state == "succeeded":
         return Why(job.state, f"It ran, and succeeded at {when}.", "Nothing needs mending.")
     what, advice = {
-        "failed": ("failed", "Read job.log, mend the cause, then call job.retry."),
-        "cancelled": ("was cancelled", "job.retry queues it again."),
-        "lost": ("was lost", "Check in job.log how far it got. job.retry runs it again."),
+        "failed": ("failed", "Read its log, mend the cause, then retry it."),
+        "cancelled": ("was cancelled", "A retry queues it again."),
+        "lost": ("was lost", "Check in its log how far it got, then retry it."),
     }[job.state]
-    return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice)
+    retry = Action(f"Retry job {job.id}", "job.retry", {"id": job.id})
+    actions = [_log(job.id), retry] if job.has_begun else [retry]
+    return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice, actions)
 
 
 def _refused(hub: Parts, job: Job) -> Why | None:
@@ -125,8 +148,9 @@ def _refused(hub: Parts, job: Job) -> Why | None:
             advice = "Have an admin submit or store it again, or lower the job type's role."
             return Why("role", f"Its author's role is not enough. {refusal}", advice)
         except Refusal as refusal:
-            advice = "Submit it again with the arguments that job.types describes."
-            return Why("arguments", f"Its arguments do not fit its job type. {refusal}", advice)
+            advice = "Submit it again with the arguments that its job type takes."
+            reason = f"Its arguments do not fit its job type. {refusal}"
+            return Why("arguments", reason, advice, [LIST_TYPES])
     return None
 
 
@@ -137,7 +161,8 @@ def _waiting_to_retry(job: Job, now: float) -> Why | None:
         "retry_wait",
         f"It is waiting to retry, in {max(job.not_before - now, 0):.0f} s, at {iso(job.not_before)} "
         f"(retry {job.retried} of {job.retries}). Attempt {job.attempt}: {job.error}",
-        "Wait, or call job.retry to try now.",
+        "Wait, or retry it now.",
+        [_log(job.id), Action(f"Retry job {job.id} now", "job.retry", {"id": job.id})],
     )
 
 
@@ -145,10 +170,12 @@ def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | No
     occupants = [each for each in running if each.queue == job.queue]
     if limit is None or len(occupants) < limit:
         return None
+    more = len(occupants) + 1
     return Why(
         "queue_full",
         f"The queue {job.queue!r} is full: its limit is {limit}, and it runs {_listed(occupants)}.",
-        "Wait for one to end, cancel one, or raise the limit with queue.put.",
+        "Wait for one to end, cancel one, or raise the limit.",
+        [Action(f"Raise the limit to {more}", "queue.put", {"name": job.queue, "limit": more})],
     )
 
 
@@ -162,18 +189,23 @@ def _no_slot(hub: Parts, job: Job, known: Sequence[NodeRow], running: Sequence[R
         and job.command in node.job_types
         and job.present_lane.only_on in (None, node.name)
     ]
-    uses = []
+    uses, actions = [], []
     for node in able:
         occupants = [each for each in running if each.node == node.name and each.holds_slot]
         if node.free_slots(len(occupants)):
             return None
         full = f"{node.name!r} has {node.settings['slots']}, and runs {_listed(occupants)}"
         uses.append(f"{node.name!r} starts nothing while {node.strain}" if node.strain else full)
-    limit = "that limit" if any(node.strain for node in able) else "`slots`"
+        if not node.strain:
+            slots = len(occupants) + 1
+            label = f"Raise the slots of {node.name} to {slots}"
+            actions.append(set_node(label, node.name, slots=slots))
+    limit = "that limit" if any(node.strain for node in able) else "the number of slots"
     return Why(
         "no_slot",
         f"There is no free slot: {'; '.join(uses)}.",
-        f"Wait for a job to end, cancel one, or raise {limit} in tockwork.toml or by node.settings.",
+        f"Wait for a job to end, cancel one, or raise {limit} in the node's settings.",
+        actions[:1],
     )
 
 

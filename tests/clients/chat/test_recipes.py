@@ -159,6 +159,6 @@ async def test_why_did_it_not_run_last_night(live):
         why = (await chat.clockwork_why(name=found["name"]))["result"]
     assert "2027-03-02T02:00:00+01:00" in why["reason"]
     assert "the Hub was off" in why["reason"]
-    assert "clockwork.backfill" in why["advice"]
+    assert why["actions"][0]["task"] == "clockwork.backfill"
     assert why["times"][0] == "2027-03-03T02:00:00+01:00"
     assert found["times"] == why["times"]

@@ -60,7 +60,7 @@ def test_the_master_moves_what_may_be_moved_off_an_overloaded_node(serve, postgr
     until(lambda: job(alpha, first)["state"] == "running")
     stays = shell(alpha, "true", node="beta")
     assert ended(alpha, shell(alpha, "true", node="beta", transfer=True))["node"] == "alpha"
-    assert "no `transfer`" in why(alpha, stays)
+    assert "Transfer is off" in why(alpha, stays)
 
     alpha.cli("node", "settings", "beta", "-s", "slots=8", "-s", "max_memory=0")
     until(lambda: listed(alpha)["beta"]["overloaded"])

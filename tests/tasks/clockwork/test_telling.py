@@ -58,7 +58,7 @@ async def test_why_follows_a_night_that_the_hub_slept_through(tick):
     why = await tick.call("why")
     assert why["cause"] == "dropped"
     assert "off or asleep" in why["reason"]
-    assert "start 2027-03-02T02:00:00+00:00" in why["advice"]
+    assert why["actions"][0]["args"]["start"] == "2027-03-02T02:00:00+00:00"
     [notice] = await told(tick)
     assert (notice.kind, why["advice"] in notice.message) == ("schedule.dropped", True)
     await tick.call("backfill", start="2027-03-02", end="2027-03-03")
@@ -80,7 +80,7 @@ async def test_why_names_the_job_that_has_no_worker(tick):
     assert why["cause"] == "job_waiting"
     assert "Did you mean 'noop'?" in why["reason"]
     assert "12:02:00+00:00 was skipped" in why["reason"]
-    assert "job.cancel" in (await tick.call("put", command="noop"))["warnings"][0]
+    assert "of an earlier firing" in (await tick.call("put", command="noop"))["warnings"][0]
 
 
 async def test_retention_keeps_the_last_hundred_and_the_unfinished(tick_on_each):

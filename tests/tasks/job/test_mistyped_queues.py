@@ -4,7 +4,7 @@ import pytest
 
 WARNING = (
     "The queue 'backup' is not set up, so it has no limit. Did you mean 'backups'? "
-    "If not, queue.put ends this warning."
+    "If not, set it up."
 )
 
 

@@ -26,14 +26,14 @@ async def test_the_queue_is_full_and_of_which_jobs(live, gate):
     cause, words = await why(live, third)
     assert (cause, (await why(live, first))[0]) == ("queue_full", "running")
     assert f"jobs {first}, {second}" in words
-    assert "queue.put" in words
+    assert "raise the limit" in words
 
 
 async def test_there_is_no_free_slot(start_hub, gate):
     live = await start_hub(settings="node.slots = 1")
     holder = await live.shell(gate.wait)
     cause, words = await why(live, await submitted(live, "noop"))
-    assert (cause, f"runs job {holder}" in words, "`slots`" in words) == ("no_slot", True, True)
+    assert (cause, f"runs job {holder}" in words, "slots" in words) == ("no_slot", True, True)
 
 
 async def test_it_waits_to_retry_until_someone_cuts_that_short(live):
