@@ -9,6 +9,7 @@ type Listing = {
 type Item<T extends Task> = Result<T> extends { items: Array<infer Each> } ? Each : never;
 
 type Role = "read" | "operate" | "admin";
+type Action = Result<"job.why">["actions"][number];
 type Schedule = Item<"clockwork.list">;
 type Run = Item<"clockwork.history">;
 type Job = Item<"job.list">;

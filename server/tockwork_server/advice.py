@@ -20,7 +20,7 @@ class Action:
 
     def as_proposal(self) -> "Action":
         """The call that asks an admin to approve this one."""
-        plan = {"steps": [{"task": self.task, "args": dict(self.args)}]}
+        plan = {"steps": [{"task": self.task, "args": dict(self.args), "literal": True}]}
         return Action(f"Propose: {self.label}", PROPOSE, {"plan": plan, "reason": self.label})
 
     @property

@@ -6,6 +6,12 @@ Generated from the schemas by scripts/generate.py. Do not edit.
 from typing import Any, Literal, NotRequired, TypedDict
 
 
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
+
+
 class Run(TypedDict):
     number: int
     nominal: str
@@ -19,12 +25,7 @@ class Run(TypedDict):
     count: int
     through: str | None
     note: str | None
-
-
-class Action(TypedDict):
-    label: str
-    task: str
-    args: dict[str, Any]
+    actions: list[Action]
 
 
 class WarningDetail(TypedDict):
@@ -156,7 +157,23 @@ class ClockworkUpcoming(TypedDict):
 class ClockworkWhy(TypedDict):
     reason: str
     advice: str
+    actions: list[Action]
     cause: Literal[
+        "broken",
+        "paused",
+        "not_firing",
+        "job_waiting",
+        "running",
+        "waiting",
+        "failed",
+        "lost",
+        "cancelled",
+        "skipped",
+        "dropped",
+        "succeeded",
+        "not_due",
+    ]
+    code: Literal[
         "broken",
         "paused",
         "not_firing",

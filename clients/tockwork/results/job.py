@@ -99,7 +99,24 @@ class JobTypes(TypedDict):
 class JobWhy(TypedDict):
     reason: str
     advice: str
+    actions: list[Action]
     cause: Literal[
+        "no_worker",
+        "role",
+        "arguments",
+        "node_down",
+        "retry_wait",
+        "queue_full",
+        "no_slot",
+        "starting",
+        "pending",
+        "running",
+        "succeeded",
+        "failed",
+        "cancelled",
+        "lost",
+    ]
+    code: Literal[
         "no_worker",
         "role",
         "arguments",

@@ -48,7 +48,7 @@ export function shell() {
       hubBanners(status),
       status ? (app?.page ?? noSuchPage)(path, status) : pending(error),
     ),
-    overlays(),
+    overlays(offers),
   ];
 }
 

@@ -1,6 +1,7 @@
 """clockwork.*"""
 
 from tockwork_server import nodes
+from tockwork_server.advice import Action, warning
 from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
@@ -20,12 +21,11 @@ def put(tx: Tx, call: Call) -> Result:
     new = editing.put(tx, call, old)
     shown = views.in_full(tx, new)
     warnings = job_specs.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
-    warnings += caution(new.zone)
+    warnings += [warning("odd_zone", text) for text in caution(new.zone)]
     if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
-        warnings.append(
-            f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted. "
-            "job.cancel ends it."
-        )
+        message = f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted."
+        cancel = Action(f"Cancel job {stale[0]}", "job.cancel", {"id": stale[0]})
+        warnings.append(warning("stale_job", message, cancel))
     return shown | {"changed": new is not old, "created": old is None, "warnings": warnings}
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import bindparam
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -81,8 +82,8 @@ def find(db: Reader, name: str) -> Schedule | None:
 def get(db: Reader, name: str) -> Schedule:
     if schedule := find(db, name):
         return schedule
-    advice = did_you_mean(name, some_names(db)) or " clockwork.list has their names."
-    raise NotFound(f"No schedule is named {quoted(name)}.{advice}", field="name")
+    message = f"No schedule is named {quoted(name)}.{did_you_mean(name, some_names(db))}"
+    raise NotFound(message, field="name", actions=[Action("List the schedules", "clockwork.list")])
 
 
 def some_names(db: Reader) -> Sequence[str]:

@@ -21,7 +21,8 @@ def test_a_job_that_waits_says_why_and_is_cancelled_and_retried(page, hub):
     agree(page, "Cancel the job")
     expect(region(page, f"Job {id}")).to_contain_text("cancelled")
     expect(page.get_by_text("No job matches")).to_be_visible()
-    button(page, "Retry").click()
+    button(page, f"Retry job {id}").click()
+    agree(page, f"Retry job {id}")
     expect(region(page, "Why a job is not running")).to_be_visible()
 
 

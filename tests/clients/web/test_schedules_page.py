@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import MARKUP, button, field, go, region, rows
+from tests.support.pages import MARKUP, agree, button, field, go, region, rows
 from tests.support.waiting import until
 
 
@@ -140,11 +140,12 @@ def test_advice_has_times_for_people_and_buttons_for_its_calls(page, hub, tmp_pa
     select(page, hub, command="shell", args={"script": f"cat {tmp_path}/flour"})
     job = hub.clockwork.fire(name="Audit")["job"]
     standing = region(page, "How it stands")
-    expect(standing).to_contain_text(f"Read the log of job {job}, mend the cause, then use Retry.")
+    expect(standing).to_contain_text("Read its log, mend the cause, then retry it.")
+    expect(standing.get_by_role("link")).to_have_text(f"Read the log of job {job}")
     expect(standing).to_contain_text(re.compile(r"manual run of \w{3} \d+ \w{3,4} [\d:]+ \(job"))
     (tmp_path / "flour").touch()
-    button(standing, "Retry").click()
-    button(page.get_by_role("dialog"), "Retry").click()
+    button(standing, f"Retry job {job}").click()
+    agree(page, f"Retry job {job}")
     expect(rows(page, "Runs")).to_contain_text("succeeded")
 
 

@@ -48,7 +48,8 @@ def test_after_a_retry_the_log_is_the_new_attempts_and_waiting_takes_no_time(pag
     button(page, "Log 1").click()
     expect(region(page, "Log")).to_contain_text("failedAttempt 1 of 2")
     (tmp_path / "mended").touch()
-    button(page, "Retry").click()
+    button(page, f"Retry job {id}").click()
+    agree(page, f"Retry job {id}")
     expect(region(page, "Log")).to_contain_text("good succeededAttempt 3 of 3")
 
     id = hub.job.submit(command="shell", args={"script": "false"}, retries=1, retry_delay=600)["id"]

@@ -61,7 +61,7 @@ async def test_a_repeated_reminder_is_set_again_only_if_it_differs(tick):
     assert await tick.settled() == [("12:20:00", "scheduled", "succeeded")]
     same = await tick.put("in 20 minutes", args={"say": "tea"})
     assert (same["changed"], same["finished"], same["next"]) == (False, True, None)
-    assert "`anchor` 'now'" in same["warnings"][0]
+    assert "the anchor 'now'" in same["warnings"][0]
     with pytest.raises(Invalid, match="in the past"):
         await tick.call("put", retries=1)
     other = await tick.put("in 20 minutes", args={"say": "eggs"})

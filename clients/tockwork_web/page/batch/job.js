@@ -5,6 +5,7 @@ import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
+import { offers } from "../parts/advice.js";
 import {
   banner,
   card,
@@ -17,7 +18,7 @@ import {
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, askFirst } from "../parts/overlays.js";
-import { prose } from "../parts/prose.js";
+import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { selectable, table } from "../parts/tables.js";
 import { jobLog } from "./log.js";
@@ -36,11 +37,8 @@ export function jobDetail(id) {
       `Job ${id}`,
       badge(job.pending ? "pending" : job.state),
       hrefBeside("batch"),
-      isOpen && whyItWaits(id),
-      !isOpen &&
-        job.error &&
-        banner(job.state === "cancelled" ? "calm" : "bad", "How it ended", job.error),
-      may("operate") && controls(job),
+      isOpen ? whyItWaits(id) : howItEnded(job),
+      isOpen && may("operate") && cancelling(job),
       facts({
         Command: h("code", job.command),
         "Started by": starter(job),
@@ -61,9 +59,25 @@ export function jobDetail(id) {
 /** A job that counts as running may wait too: in Slurm, or on a node that is down. @param {number} id */
 function whyItWaits(id) {
   const why = look("job.why", { id }, { every: 5000 }).data;
-  if (!why || why.cause === "running" || why.cause === "succeeded") return null;
-  const sentences = [why.reason, why.advice].map((text) => prose(text, { job: id }));
-  return banner("warn", "Why a job is not running", ...sentences);
+  if (!why) return null;
+  const others = offers(why.actions.filter(({ task }) => task !== "job.cancel"));
+  if (why.code === "running" || why.code === "succeeded") return others;
+  const sentences = [why.reason, why.advice].map((text) => withTimes(text));
+  return banner("warn", "Why a job is not running", ...sentences, others);
+}
+
+/** @param {Job} job */
+function howItEnded({ id, state, error }) {
+  const why = look("job.why", { id }).data;
+  const mending = why?.code === "running" ? null : why && offers(why.actions);
+  if (state === "succeeded") return mending;
+  return banner(
+    state === "cancelled" ? "calm" : "bad",
+    "How it ended",
+    error,
+    why?.advice,
+    mending,
+  );
 }
 
 /** @param {Job} job */
@@ -75,7 +89,7 @@ function starter({ origin, owner, author }) {
 }
 
 /** @param {Job} job */
-function controls({ id, state }) {
+function cancelling({ id, state }) {
   const ask = () =>
     askFirst(
       `Cancel job ${id}?`,
@@ -83,12 +97,7 @@ function controls({ id, state }) {
       "Cancel the job",
       () => act("job.cancel", { id }),
     );
-  if (state === "succeeded") return null;
-  return actions(
-    state === "queued" || state === "running"
-      ? button("Cancel", "barred", ask, { class: "danger" })
-      : button("Retry", "again", () => act("job.retry", { id })),
-  );
+  return actions(button("Cancel", "barred", ask, { class: "danger" }));
 }
 
 /** @param {Result<"job.get">} job @param {number} shown */

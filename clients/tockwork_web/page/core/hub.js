@@ -17,11 +17,12 @@ export const session = {
 };
 
 export class Refusal extends Error {
-  /** @param {{message: string, data?: {kind?: string, field?: string}}} error */
+  /** @param {{message: string, data?: {kind?: string, field?: string, actions?: Action[]}}} error */
   constructor({ message, data }) {
     super(message);
     this.kind = data?.kind;
     this.field = data?.field;
+    this.actions = data?.actions ?? [];
   }
 }
 

@@ -12,7 +12,7 @@ const GOOD_NEWS_LASTS = 4000;
 
 /** @type {Dialog | null} */
 let dialog = null;
-/** @type {Map<string, "good" | "warn" | "bad">} */
+/** @type {Map<string, {tone: "good" | "warn" | "bad", actions: Action[]}>} */
 const messages = new Map();
 
 /** @param {Dialog | null} next */
@@ -58,9 +58,9 @@ export const askToDiscard = (proceed) =>
 
 export const clearMessages = () => messages.clear();
 
-/** Bad news stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text */
-export function tell(tone, text) {
-  messages.set(text, tone);
+/** Bad news stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text @param {Action[]} [actions] */
+export function tell(tone, text, actions = []) {
+  messages.set(text, { tone, actions });
   if (tone === "good") fade(text);
   redraw();
 }
@@ -74,7 +74,7 @@ function fade(text) {
 /** Show a refusal, and throw anything else. @param {unknown} error */
 export function tellRefusal(error) {
   if (!(error instanceof Refusal)) throw error;
-  tell("bad", error.message);
+  tell("bad", error.message, error.actions);
   if (error.kind === "unreachable") fade(error.message);
   return undefined;
 }
@@ -97,9 +97,9 @@ export async function act(task, args, done) {
   return result;
 }
 
-/** The messages stand inside a dialog, since all that is outside it is out of reach. */
-export function overlays() {
-  if (!dialog) return messageList();
+/** The messages stand inside a dialog, since all that is outside it is out of reach. @param {(actions: Action[]) => View} offers */
+export function overlays(offers) {
+  if (!dialog) return messageList(offers);
   return h(
     "dialog",
     {
@@ -118,17 +118,18 @@ export function overlays() {
     },
     h("header", h("h2", dialog.title), iconButton("Close", "close", leaveDialog)),
     h("div.padded", dialog.view()),
-    messageList(),
+    messageList(offers),
   );
 }
 
-function messageList() {
-  const shown = [...messages].map(([text, tone]) =>
+/** @param {(actions: Action[]) => View} offers */
+function messageList(offers) {
+  const shown = [...messages].map(([text, { tone, actions }]) =>
     h(
       "div.message",
       { key: text, class: tone },
       icon(tone === "good" ? "done" : "warning"),
-      h("p", text),
+      h("p", text, offers(actions)),
       iconButton("Dismiss", "close", () => messages.delete(text)),
     ),
   );

@@ -6,6 +6,7 @@ import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { go, goBeside, hrefBeside } from "../core/route.js";
 import { counted, secondsOf, took, wallTime } from "../core/words.js";
+import { offers } from "../parts/advice.js";
 import {
   banner,
   card,
@@ -20,7 +21,7 @@ import {
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, askFirst, tell } from "../parts/overlays.js";
-import { prose } from "../parts/prose.js";
+import { withTimes } from "../parts/prose.js";
 import { badge, shapeOf, toneOf } from "../parts/states.js";
 import { paged, table } from "../parts/tables.js";
 import { MISSED, WHILE_BUSY } from "./draft.js";
@@ -28,6 +29,7 @@ import { editor, focusRule } from "./editor.js";
 
 const RUNS_IN_STRIP = 30;
 const TROUBLES = ["broken", "not_firing", "job_waiting", "failed", "lost", "dropped"];
+const HAS_A_BUTTON = ["clockwork.fire", "clockwork.resume"];
 
 /** @param {string} name */
 export function scheduleDetail(name) {
@@ -50,11 +52,11 @@ export function scheduleDetail(name) {
 }
 
 /** @param {string} schedule @param {Result<"clockwork.why">} why */
-function standing(schedule, { cause, reason, advice }) {
-  const job = advice.match(/of job (\d+)/) ?? reason.match(/\(job (\d+)\)/);
-  const about = { schedule, job: job && Number(job[1]) };
-  const tone = TROUBLES.includes(cause) ? "warn" : "calm";
-  return banner(tone, "How it stands", prose(reason, about), prose(advice, about));
+function standing(schedule, { code, reason, advice, actions }) {
+  const tone = TROUBLES.includes(code) ? "warn" : "calm";
+  const sentences = [reason, advice].map((text) => withTimes(text, { schedule }));
+  const others = actions.filter(({ task }) => !HAS_A_BUTTON.includes(task));
+  return banner(tone, "How it stands", ...sentences, offers(others));
 }
 
 /** While busy may hold a firing back, or skip it. @param {string} name */
@@ -128,7 +130,7 @@ function history(name) {
       Started: (run) =>
         run.started && twoLines(h("time", wallTime(run.started)), run.ended && `took ${took(run)}`),
       Reason: (run) => run.reason,
-      Outcome: (run) => twoLines(badge(run.outcome), run.note),
+      Outcome: (run) => [twoLines(badge(run.outcome), run.note), offers(run.actions)],
       Job: (run) => jobLink(run.job),
     },
   );
