@@ -8,6 +8,7 @@ import { href, route } from "./core/route.js";
 import { hubBanners, unreachable } from "./hub-banners.js";
 import { inboxPage } from "./inbox.js";
 import { nodesPage } from "./nodes.js";
+import { offers } from "./parts/advice.js";
 import { empty, pending } from "./parts/blocks.js";
 import { iconButton } from "./parts/controls.js";
 import { icon } from "./parts/icons.js";
