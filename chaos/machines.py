@@ -94,7 +94,8 @@ class Server(Part):
         super().__init__(f"the server {log.stem}")
         self.log = log
         self._argv = [sys.executable, "-m", "chaos.launcher", "serve", "--port", "0", *args]
-        self._env = {k: v for k, v in os.environ.items() if not k.startswith("TOCKWORK_")} | env
+        self._env = {k: v for k, v in os.environ.items() if not k.startswith("TOCKWORK_")}
+        self._env |= {"TOCKWORK_DESKTOP": "off"} | env
         self._start()
 
     def revive(self) -> None:

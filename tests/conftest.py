@@ -9,15 +9,17 @@ import pytest
 from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
-from tests.support.processes import Command, HubProcess
+from tests.support.processes import NO_DESKTOP, Command, HubProcess
 from tests.support.slurm import Slurm
 
 
 @pytest.fixture(autouse=True)
 def _no_other_hub(monkeypatch, tmp_path_factory):
-    """No test may find the Hub of the person who runs it."""
+    """No test may find the Hub of the person who runs it, nor their desktop."""
     for name in [name for name in os.environ if name.startswith("TOCKWORK_")]:
         monkeypatch.delenv(name)
+    for name, value in NO_DESKTOP.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setenv("TOCKWORK_HOME", str(tmp_path_factory.getbasetemp() / "no-hub"))
 
 

@@ -1,25 +1,32 @@
 """A Hub that outlives the command which starts it. Run as a module, this file is that Hub.
 
-It holds the lock on the file `background` from before it starts, so a base folder never has two.
+It holds the lock on the file `background` from before it starts, so a base folder never has two. The
+Hub of `tockwork service` holds it too, and takes it from one that a chat started.
 """
 
 import asyncio
-import fcntl
 import os
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
-from tockwork.errors import Unavailable
+from tockwork.client import Client
+from tockwork.errors import TockworkError, Unavailable
 from tockwork.location import advertised
 from tockwork_server.errors import Refusal
-from tockwork_server.home import Home
+from tockwork_server.home import Home, try_lock
 
 HOST = "127.0.0.1"
 LOOK = 0.1  # seconds
 LONGEST_START = 40
+
+# Some assistants end all the descendants of their servers, so a go-between starts the Hub and exits.
+# It spawns, since on macOS a process that forks without exec may crash in the system's libraries.
+_GO_BETWEEN = "import os, sys; os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)"
 
 
 class Starter:
@@ -35,11 +42,10 @@ class Starter:
             return False
         try:
             Home(self._folder).make_private()
-            with (self._folder / "background").open("ab") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not (lock := _try_lock(self._folder)):
+                return False
+            with lock:
                 self._spawn(lock.fileno())
-        except BlockingIOError:
-            return False
         except (OSError, Refusal) as error:
             raise Unavailable(f"The Hub cannot be started: {error}") from error
         return True
@@ -70,8 +76,9 @@ class Starter:
     def _spawn(self, lock: int) -> None:
         with self._log.open("ab") as log:
             self._log_start = log.tell()
+            hub = [sys.executable, "-P", "-m", __name__, str(self._port), str(lock)]
             subprocess.run(
-                [sys.executable, "-P", "-m", __name__, str(self._port), str(lock)],
+                [sys.executable, "-I", "-S", "-c", _GO_BETWEEN, *hub],
                 cwd=self._folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -81,12 +88,7 @@ class Starter:
             )
 
     def _has_ended(self) -> bool:
-        with (self._folder / "background").open("ab") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return False
-        return not advertised(self._folder)
+        return not (_is_locked(self._folder) or advertised(self._folder))
 
     def _failure(self) -> Unavailable:
         with self._log.open("rb") as log:
@@ -97,6 +99,36 @@ class Starter:
             f"The Hub could not start. {last_words}",
             hint="Once the owner has mended that, the next call starts it.",
         )
+
+
+def serve_as_service(folder: Path, port: int) -> None:
+    """Stop a Hub that a chat started, and serve in its place. Its jobs go on."""
+    Home(folder).make_private()
+    asked = None
+    while not (lock := _try_lock(folder)):
+        address = advertised(folder)
+        if address and not address["transient"] and address != asked:
+            with suppress(TockworkError), Client(home=folder, timeout=LONGEST_START) as hub:
+                hub.call("node.stop", name=address["node"])
+                asked = address
+        time.sleep(LOOK)
+    with lock:
+        _serve(folder, port)
+
+
+def runs_by_hand(folder: Path) -> bool:
+    """Whether the folder has a Hub that neither a chat nor the service started."""
+    return _has_lasting_hub(folder) and not _is_locked(folder)
+
+
+def _try_lock(folder: Path) -> IO[bytes] | None:
+    return try_lock(folder / "background")
+
+
+def _is_locked(folder: Path) -> bool:
+    if lock := _try_lock(folder):
+        lock.close()
+    return lock is None
 
 
 def _has_lasting_hub(folder: Path) -> bool:
@@ -115,20 +147,22 @@ def _free(port: int) -> int:
 
 def _be_the_hub(folder: Path, port: int) -> None:
     """Wait for a transient Hub to end, and give way to any other: this one is no standby."""
-    from tockwork_cli.hosting import serve
-
     while not (lock := Home(folder).try_lock()):
         if _has_lasting_hub(folder):
             return
         time.sleep(2 * LOOK)
     lock.close()
+    _serve(folder, port)
+
+
+def _serve(folder: Path, port: int) -> None:
+    from tockwork_cli.hosting import serve
+
     database = os.environ.get("TOCKWORK_DATABASE") or None
     serve(folder, host=HOST, port=_free(port), node=None, database=database)
 
 
 if __name__ == "__main__":
-    if os.fork():  # some assistants end all the descendants of their servers
-        os._exit(0)
     os.set_inheritable(int(sys.argv[2]), False)
     try:
         _be_the_hub(Path.cwd(), int(sys.argv[1]))

@@ -1,11 +1,14 @@
 """Calling the Hub from a command."""
 
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from tockwork.client import Client
-from tockwork.location import advertised
+from tockwork.errors import Invalid
+from tockwork.location import NOT_ON_WINDOWS, Location, advertised
 from tockwork.wire import Result
 from tockwork_cli.options import given, given_home, wants_json
 from tockwork_cli.output import Columns, print_json, print_table, say
@@ -16,6 +19,19 @@ _LARGEST_PAGE = 1000
 def connect() -> Client:
     """A client of the Hub that --home or the environment names, until the command ends."""
     return click.get_current_context().with_resource(Client(home=given_home()))
+
+
+def local_folder() -> Path:
+    """The base folder, for a command that must run on the Hub's own computer."""
+    if sys.platform == "win32":
+        raise Invalid(f"This command must run where the Hub does. {NOT_ON_WINDOWS}")
+    location = Location(given_home())
+    if location.url:
+        raise Invalid(
+            "This command works on a base folder, but TOCKWORK_URL names a Hub. Run it on the Hub's "
+            "computer, and name the folder with --home."
+        )
+    return location.folder
 
 
 def is_transient(client: Client) -> bool:

@@ -1,11 +1,11 @@
 """The chat's door on standard input and output, with a Hub started for it if none runs."""
 
 import asyncio
+import sys
 from contextlib import suppress
 
 from tockwork.async_client import AsyncClient
 from tockwork.errors import TockworkError
-from tockwork_cli.background import Starter
 from tockwork_cli.options import given_home
 from tockwork_cli.output import say
 from tockwork_mcp.door import Door
@@ -22,7 +22,11 @@ def serve(role: str, port: int) -> None:
 
 
 async def _serve(hub: AsyncClient, port: int) -> None:
-    starter = None if hub.location.url else Starter(hub.location.folder, port)
+    starter = None
+    if not hub.location.url and sys.platform != "win32":
+        from tockwork_cli.background import Starter
+
+        starter = Starter(hub.location.folder, port)
     with suppress(TockworkError):  # the first answer tells it, where the user sees it
         if starter and starter.begin():
             say(f"No Hub runs in {hub.location.folder}. Starting one in the background.")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,6 @@ from tockwork.client import Client
 from tockwork.location import advertised
 from tockwork_cli.connecting import connect
 from tockwork_cli.output import say
-from tockwork_server.home import Home
 
 
 @contextmanager
@@ -24,7 +24,8 @@ def some_hub() -> Iterator[Client]:
     with ExitStack() as stack:
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
         stack.callback(signal.signal, signal.SIGTERM, before)
-        if not (client.location.url or client.location.token):  # which would name one Hub
+        names_one = client.location.url or client.location.token
+        if not names_one and sys.platform != "win32":
             _take_turn(client.location.folder, stack)
         yield client
 
@@ -47,6 +48,7 @@ def _can_be_joined(folder: Path) -> bool:
 def _start(folder: Path, stack: ExitStack) -> bool:
     from tockwork_cli.hub_thread import in_thread
     from tockwork_server.cluster.standby import FolderInUse
+    from tockwork_server.home import Home
     from tockwork_server.hub import Hub
     from tockwork_tasks.installed import namespaces
 

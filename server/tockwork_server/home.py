@@ -75,7 +75,7 @@ class Home:
 
     def try_lock(self) -> IO[bytes] | None:
         """The right to write here, which lasts until the file is closed; or None if it is taken."""
-        return _try_lock(self.root / "lock")
+        return try_lock(self.root / "lock")
 
     def stand_by(self) -> IO[bytes]:
         """Show that a node waits to take over, until the file is closed."""
@@ -97,7 +97,7 @@ class Home:
     def has_standby(self) -> bool:
         if not self.standby.exists():  # and a full disk could not make it
             return False
-        lock = _try_lock(self.standby)
+        lock = try_lock(self.standby)
         if lock:
             lock.close()
         return lock is None
@@ -141,7 +141,7 @@ def _read_if_locked(path: Path) -> dict[str, Any] | None:
     return None
 
 
-def _try_lock(path: Path) -> IO[bytes] | None:
+def try_lock(path: Path) -> IO[bytes] | None:
     lock = path.open("ab")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

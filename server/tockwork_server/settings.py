@@ -9,7 +9,7 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.errors import Invalid
-from tockwork_server.notices import notifiers
+from tockwork_server.notices import desktop, notifiers
 from tockwork_server.validation import Checker, check_plain
 
 Settings = dict[str, dict[str, Any]]  # by section, with the schema's defaults
@@ -31,6 +31,14 @@ class SettingsFile:
             raise Invalid(f"It cannot be read: {error.strerror}.") from error
         except UnicodeDecodeError as error:
             raise Invalid("It is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read(path: Path) -> Settings:
+    """The settings in a file, read once. A refusal names the file."""
+    try:
+        return SettingsFile(path).read_if_changed() or {}
+    except Invalid as error:
+        raise Invalid(f"{path}: {error}", field=error.field) from error
 
 
 def stamp_of(path: Path) -> object:
@@ -57,6 +65,8 @@ def parse(text: str) -> Settings:
         for name, schema in checker.schema["properties"].items()
     }
     sections["node"].setdefault("slots", max(16, 2 * (os.cpu_count() or 1)))
+    if not sections["notifiers"] and desktop.is_possible():
+        sections["notifiers"] = {"desktop": {"url": desktop.URL}}
     return sections
 
 

@@ -7,7 +7,7 @@ import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support.processes import TOCKWORK
+from tests.support.processes import NO_DESKTOP, TOCKWORK
 from tests.support.waiting import PATIENCE
 
 REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}  # by the client's mode
@@ -47,8 +47,10 @@ async def over_http(live, *, mode="auto", token=None, headers=None):
 
 
 @asynccontextmanager
-async def over_stdio(home, *args, mode="auto", port=0):
-    words = ["mcp", "--home", home, "--port", port, *args]
-    command = mcp.StdioServerParameters(command=str(TOCKWORK), args=[str(each) for each in words])
+async def over_stdio(home, *args, mode="auto", port=0, env=None):
+    """A `home` of None is the default one."""
+    words = map(str, ["mcp", *(["--home", home] if home else []), "--port", port, *args])
+    env = NO_DESKTOP | (env or {})
+    command = mcp.StdioServerParameters(command=str(TOCKWORK), args=list(words), env=env)
     async with mcp.Client(command, mode=mode) as client:
         yield Chat(client)

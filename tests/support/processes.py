@@ -13,12 +13,13 @@ from tests.support.waiting import PATIENCE, until
 from tockwork import Client
 
 TOCKWORK = Path(sysconfig.get_path("scripts")) / "tockwork"
+NO_DESKTOP = {"TOCKWORK_DESKTOP": "off", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
 
 
 def _environment(extra):
     """Ours, less whatever names a Hub: a module's fixture is made before a test's guard is."""
     own = {name: value for name, value in os.environ.items() if not name.startswith("TOCKWORK_")}
-    return own | {name: str(value) for name, value in (extra or {}).items()}
+    return own | NO_DESKTOP | {name: str(value) for name, value in (extra or {}).items()}
 
 
 class Process:

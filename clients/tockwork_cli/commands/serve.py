@@ -1,7 +1,11 @@
 """tockwork serve"""
 
+import sys
+
 import click
 
+from tockwork.errors import Invalid
+from tockwork.location import NOT_ON_WINDOWS
 from tockwork_cli.options import home_folder, port_option
 
 
@@ -21,6 +25,8 @@ def command(port: int, host: str, node: str | None, database: str | None) -> Non
     SIGTERM or Ctrl-C stops it once its Python jobs have ended; a second one skips that wait. Jobs
     that are processes go on, and the next start picks them up.
     """
+    if sys.platform == "win32":
+        raise Invalid(NOT_ON_WINDOWS)
     for option, value in {"--host": host, "--node": node, "--database": database}.items():
         if value is not None and not value.strip():  # an empty host would be every interface
             raise click.BadParameter("It is empty.", param_hint=option)

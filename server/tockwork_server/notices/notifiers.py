@@ -2,11 +2,21 @@
 
 import logging
 import re
+from collections.abc import Container
 from functools import cache
 from types import ModuleType
 from typing import Any
+from urllib.parse import parse_qs
 
 from tockwork_server.errors import Invalid
+from tockwork_server.notices import desktop
+
+ANSWER_SECONDS = 25  # Apprise's own 4 are too few for a busy receiver, which then gets it twice
+
+# These act on Markdown and on mentions in what Apprise sends them as plain text.
+_MARKDOWN_SERVICES = ("Discord", "Guilded", "Fluxer", "Mattermost", "Stoat")
+_MARKUP = re.compile(r"(?P<link>https?://[\w/.:?=&%#~+-]+)|[\\*_~`|<>\[\]]|(?<!\S)[#+-]")
+_MENTION = re.compile(r"(?<![^\W_])@(?=\w)|@(?=everyone|here)")
 
 _HTTP_STATUS = re.compile(r"error=([45]\d\d)\b")
 _SMTP_STATUS = re.compile(r"Exception: .*?\(([45]\d\d), b")
@@ -31,7 +41,7 @@ def check(section: object) -> None:
         key = f"notifiers.{name}.url"
         if not (isinstance(entry, dict) and isinstance(entry.get("url"), str)):
             raise Invalid(f"{key!r} is missing, or is not text. {shape}", field=key)
-        if _service(entry["url"]) is None:
+        if entry["url"].strip() != desktop.URL and _service(entry["url"]) is None:
             raise Invalid(
                 f"{key!r} is not a URL that Apprise can use. `apprise --details` lists the forms.",
                 field=key,
@@ -40,13 +50,40 @@ def check(section: object) -> None:
 
 def send(url: str, title: str, body: str) -> str | None:
     """Send plain text, which blocks. Gives what went wrong, if anything did."""
-    sender = _apprise().Apprise()
-    sender.add(_service(url))
+    if url.strip() == desktop.URL:
+        return None if desktop.show(title, body) else desktop.NO_DESKTOP
+    service, sender = _service(url), _apprise().Apprise()
+    _set_defaults(service, given=parse_qs(url.strip().partition("?")[2]))
+    if _acts_on_markdown(service):
+        title, body = _as_literal(title), _as_literal(body)
+    sender.add(service)
     # Apprise escapes the text for HTML, Markdown or Slack only if it is told the format.
     with sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
         if result.success_count and not (result.failed_count or result.timeout_count):
             return None
         return _cause("\n".join(entry.message for entry in result.logs() if _is_fault(entry)))
+
+
+def _set_defaults(service: Any, given: Container[str]) -> None:
+    """Ours, for the options that its URL does not give."""
+    apprise = _apprise()
+    if "rto" not in given:
+        service.socket_read_timeout = max(service.socket_read_timeout, ANSWER_SECONDS)
+    has_own_limit = service.body_maxlen != apprise.NotifyBase.body_maxlen
+    if "overflow" not in given and has_own_limit and service.overflow_mode == "upstream":
+        service.overflow_mode = apprise.OverflowMode.TRUNCATE
+
+
+def _acts_on_markdown(service: Any) -> bool:
+    """Where Apprise itself sends Markdown, it has escaped the text."""
+    is_text = service.resolve_format("text") == "text"
+    return is_text and str(service.service_name) in _MARKDOWN_SERVICES
+
+
+def _as_literal(text: str) -> str:
+    """No backslash stops a mention, but a space of no width after the @ does."""
+    escaped = _MARKUP.sub(lambda match: match["link"] or f"\\{match[0]}", text)
+    return _MENTION.sub("@\u200b", escaped)
 
 
 def _is_fault(entry: Any) -> bool:
@@ -73,6 +110,7 @@ def _service(url: str) -> Any:
 def _apprise() -> ModuleType:
     for name in ("apprise", "urllib3"):
         logging.getLogger(name).propagate = False
+    logging.getLogger("apprise").setLevel(logging.DEBUG)  # at which it gives a failure's cause
     import apprise
 
     return apprise

@@ -90,3 +90,15 @@ async def test_a_running_hub_is_left_alone_and_a_transient_one_is_followed(home,
 def test_a_hub_does_not_load_the_sdk_before_a_chat_comes():
     code = "import sys, tockwork_cli.hosting; sys.exit('mcp' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, timeout=PATIENCE)
+
+
+@pytest.mark.parametrize("has_folder_there", [False, True])
+async def test_a_chat_without_xdg_data_home_finds_the_shells_hub(cli, tmp_path, has_folder_there):
+    if has_folder_there:
+        (tmp_path / "data/tockwork").mkdir(parents=True)
+    shell = {"HOME": tmp_path, "XDG_DATA_HOME": tmp_path / "data", "TOCKWORK_HOME": ""}
+    cli.start("serve", "--port", 0, env=shell).printed("Listening on")
+    async with over_stdio(None, env={"HOME": str(tmp_path)}) as chat:
+        await chat.clockwork_put(name="Tea", rule="@daily", command="noop")
+    assert cli.json("schedule", "get", "Tea", env=shell)["name"] == "Tea"
+    assert (tmp_path / "data/tockwork/token").exists() == has_folder_there

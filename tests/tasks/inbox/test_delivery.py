@@ -98,6 +98,42 @@ async def test_a_users_text_stays_text_in_mail_and_slack(start_hub, hook, mail, 
     assert "&lt;!channel&gt;" in said["attachments"][0]["text"]
 
 
+@pytest.fixture
+async def discord(start_hub, hook, monkeypatch):
+    """A Hub whose one notifier is Discord, for which `hook` stands in."""
+    stand_in = f"http://127.0.0.1:{hook.port}"
+    monkeypatch.setattr("apprise.plugins.discord.NotifyDiscord.notify_url", stand_in)
+    return await start_hub(settings=notifiers(chat=f"discord://{'1' * 18}/{'t' * 68}"))
+
+
+async def test_discord_is_sent_no_markdown_and_no_mention(discord, hook):
+    message = "# **a** [b](c) ||d|| @everyone <@1> me@example.org https://example.org/a_b"
+    await discord.run("notify", {"message": message})
+    assert hook.got[0]["content"].splitlines()[1] == (
+        r"\# \*\*a\*\* \[b\](c) \|\|d\|\| "
+        "@\u200beveryone \\<@\u200b1\\> me@example.org https://example.org/a_b"
+    )
+
+
+@pytest.mark.parametrize("text", ["word ", "*", "é"])
+async def test_a_notice_is_cut_to_what_its_service_takes(discord, hook, text):
+    message = (text * 3000)[:3000].strip()
+    await discord.run("notify", {"message": message})
+    [sent] = hook.got
+    assert 1900 < len(sent["content"]) <= 2000
+    assert (await discord.call("inbox.list"))["items"][0]["message"] == message
+
+
+async def test_a_receiver_that_answers_after_five_seconds_gets_one_message(start_hub, hook):
+    live = await start_hub(settings=notifiers(hook=hook.url.partition("?")[0]))
+    hook.open.clear()
+    await post(live)
+    await eventually(lambda: hook.tries)
+    asyncio.get_running_loop().call_later(5, hook.open.set)
+    await reaches(live, state="sent", tries=1)
+    assert hook.tries == 1
+
+
 async def test_repeats_send_one_message_an_hour_and_a_nightly_failure_one_a_night(start_hub, hook):
     live = await start_hub(settings=notifiers(hook=hook.url))
     await post(live)
