@@ -1,8 +1,8 @@
 """tockwork import"""
 
-import pwd
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import click
@@ -59,9 +59,17 @@ def _looks_like_system_form(path: str, text: str, user: str) -> bool:
     file = Path(path).absolute()
     if file == Path("/etc/crontab") or file.parent.name == "cron.d":
         return True
-    users = {"root", user, *(entry.pw_name for entry in pwd.getpwall())}
+    users = {"root", user, *_local_users()}
     named = users.intersection(words := first_words(text))
     # Some users have a program's name, such as mail, sync and backup.
     return bool(named & {"root", user}) or (
         bool(words) and named == set(words) and not any(map(shutil.which, named))
     )
+
+
+def _local_users() -> list[str]:
+    if sys.platform == "win32":
+        return []
+    import pwd
+
+    return [entry.pw_name for entry in pwd.getpwall()]

@@ -87,9 +87,11 @@ def run(port: int) -> None:
 
 
 def _service() -> "Service":
+    folder = local_folder()
+
     from tockwork_cli.service import Service
 
-    return Service.of(local_folder())
+    return Service.of(folder)
 
 
 def _require_a_good_start(folder: Path) -> None:

@@ -7,10 +7,13 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.bundle import FLOW_FILE, Bundle
@@ -88,11 +91,22 @@ def _run_child(scratch: str) -> int:
         start_new_session=True,
     )
     try:
-        # The child stops itself in time and names the line, unless one long call holds it.
-        return child.wait(MAX_SECONDS * 1.1 + 5)
-    except subprocess.TimeoutExpired:
-        raise Invalid(f"The template did not finish within {MAX_SECONDS:g} seconds.") from None
+        return wait_within_caps(child)
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
         child.wait()
+
+
+def wait_within_caps(child: subprocess.Popen[bytes]) -> int:
+    """The child stops itself at a cap, and names the line. It cannot where one long call holds it,
+    nor for memory on macOS, which does not enforce that limit.
+    """
+    deadline = time.monotonic() + MAX_SECONDS * 1.1 + 5
+    while time.monotonic() < deadline:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return child.wait(0.05)
+        with contextlib.suppress(psutil.Error):
+            if psutil.Process(child.pid).memory_info().rss > MAX_MEMORY:
+                raise Invalid(f"The template needs more than {MAX_MEMORY >> 20} MiB of memory.")
+    raise Invalid(f"The template did not finish within {MAX_SECONDS:g} seconds.")

@@ -7,13 +7,28 @@ from pathlib import Path
 
 _MODULES = {"cylc": "tockwork_cli.shim.main", "isodatetime": "metomi.isodatetime.main"}
 
+LONGEST_WAIT = 300  # seconds
+
+# If tockwork is installed anew at another path, the next Hub writes this file again, so it waits.
+# -E and -P keep the job's PYTHONPATH, PYTHONHOME and working folder out of our imports.
+_SCRIPT = """\
+#!/bin/sh
+python={python}
+[ -x "$python" ] && exec "$python" -E -P -m {module} "$@"
+export tockwork_waited=$((tockwork_waited + 1))
+[ $tockwork_waited = 1 ] && echo "{name}: $python is missing. Waiting for a Hub to start." >&2
+[ $tockwork_waited -gt {seconds} ] && exit 127
+sleep 1
+exec "$0" "$@"
+"""
+
 
 def install(folder: Path) -> None:
     """Safe to repeat while jobs use the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, module in _MODULES.items():
-        # -E and -P keep the job's PYTHONPATH, PYTHONHOME and working folder out of our imports.
-        text = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -E -P -m {module} "$@"\n'
+        python = shlex.quote(sys.executable)
+        text = _SCRIPT.format(python=python, module=module, name=name, seconds=LONGEST_WAIT)
         draft = folder / f".{uuid.uuid4().hex}"
         try:
             draft.write_text(text, "utf-8")
