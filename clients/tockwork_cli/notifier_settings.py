@@ -47,7 +47,7 @@ class NotifierSettings:
                 "TOCKWORK_DESKTOP=off."
             )
         before = document.as_string()
-        del document["notifiers"][name]  # type: ignore[union-attr]
+        del document["notifiers"][name]
         self._write(_with_comments(before, document.as_string()))
 
     def _read(self) -> tomlkit.TOMLDocument:
