@@ -97,6 +97,10 @@ def summary(db: Reader, version: str) -> Row:
     return db.one(query.where(versions.c.version == version))
 
 
+def has_files(db: Reader, version: str) -> bool:
+    return bool(db.first(sa.select(files.c.path).where(files.c.version == version).limit(1)))
+
+
 def bundle(db: Reader, version: str) -> Bundle:
     rows = db.all(sa.select(files).where(files.c.version == version).order_by(files.c.path))
     return Bundle({row.path: File(row.data, row.executable) for row in rows})

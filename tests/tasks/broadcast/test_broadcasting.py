@@ -26,10 +26,10 @@ async def test_the_narrowest_broadcast_wins_and_cancelling_uncovers_the_next(liv
     assert len(await cast.in_force(id="2/a")) == 4
     for point, name in strongest_first:
         found = (await flow.runtime(id="1/a"))["settings"]["[environment]X"]
-        assert found == {"value": point + name, "source": f"broadcast to {point}/{name}"}
+        assert (found["value"], found["source"]) == (point + name, f"broadcast to {point}/{name}")
         await cast.cancel("[environment]X", points=[point], namespaces=[name])
     found = (await flow.runtime(id="1/a"))["settings"]["[environment]X"]
-    assert found == {"value": "defined", "source": "root"}
+    assert (found["value"], found["source"]) == ("defined", "root")
 
 
 async def test_a_tasks_own_variables_can_refer_to_broadcast_ones(live):

@@ -5,6 +5,7 @@ import pytest
 from tests.support import plans
 from tests.support.hubs import OPERATOR
 from tests.support.plans import noop, shell, step
+from tests.support.workflows import Broadcasts, Workflow, source
 from tockwork_server.errors import Forbidden
 
 SETTINGS = '[job_types.open]\nargv = ["true"]\n[job_types.closed]\nargv = ["true"]\nrole = "admin"'
@@ -83,3 +84,48 @@ async def test_an_admins_values_never_run_under_an_operators_role(live):
     failed = await plans.run(live, name="it")
     with pytest.raises(Forbidden, match="The rest of run"):
         await live.call("plan.resume", id=failed["id"], by=OPERATOR)
+
+
+def definition(**task):
+    return {"definition": {"graph": "a", "tasks": {"a": task}}}
+
+
+async def assert_guarded(flow):
+    with pytest.raises(Forbidden, match="could store again"):
+        await flow.put(**definition(command="open"), by=OPERATOR)
+    with pytest.raises(Forbidden, match="could store again"):
+        await flow.delete(by=OPERATOR)
+
+
+async def test_an_operator_cannot_take_away_a_workflow_that_it_could_not_put(live):
+    flow = Workflow(live)
+    for private in [
+        {"source": source("a", "[[a]]")},
+        definition(script="true"),
+        definition(**SCRIPT),
+        definition(command="closed"),
+        definition(command="noop") | {"files": [{"path": "bin/a", "text": "true"}]},
+    ]:
+        await flow.put(**private)
+        await assert_guarded(flow)
+        with pytest.raises(Forbidden):
+            await flow.source(by=OPERATOR)
+    await flow.put(**definition(command="noop"))
+    assert (await flow.source(by=OPERATOR))["role"] == "admin"
+    await Broadcasts(flow).put("script=true")
+    await assert_guarded(flow)
+    await Broadcasts(flow).clear()
+    await flow.put(**definition(command="open"), by=OPERATOR)
+    await flow.delete(by=OPERATOR)
+
+
+async def test_the_results_of_an_earlier_run_are_guarded_by_its_own_definition(live):
+    flow = await Workflow(live).start("a", "[[a]]", play={"mode": "skip"})
+    assert await flow.outcome() == "completed"
+    with pytest.raises(Forbidden, match="could store again"):
+        await flow.clean(before="2", dry_run=False, by=OPERATOR)
+    await flow.put(**definition(command="noop"))
+    await flow.play(fresh=True)
+    assert await flow.outcome() == "completed"
+    with pytest.raises(Forbidden, match="could store again"):
+        await flow.delete(by=OPERATOR)

@@ -256,6 +256,7 @@ async def test_an_operator_cannot_choose_code(live):
     await flow.put(source=source("a"))
     with pytest.raises(Forbidden):
         await flow.source(by=OPERATOR)
+    await flow.delete()
     await flow.put(definition=NOOPS, by=OPERATOR)
     assert await flow.source(by=READER) == {"name": "flow", "definition": NOOPS, "role": "operate"}
 
@@ -286,7 +287,11 @@ async def test_the_site_gives_template_variables_and_runtime_names_each_source(l
     flow = Workflow(live)
     await flow.put(source="#!jinja2\n" + source("a", runtime))
     found = await flow.runtime(id="1/a")
-    assert found["settings"]["[environment]X"] == {"value": "north", "source": "F"}
+    assert found["settings"]["[environment]X"] == {
+        "value": "north",
+        "source": "F",
+        "visible_to": "admin",
+    }
     assert found["families"] == ["F", "root"]
 
 

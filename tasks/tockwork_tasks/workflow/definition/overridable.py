@@ -17,8 +17,7 @@ DIRECTIVES = (
 )
 
 _AMOUNT = re.compile(r"\w[\w.,:-]*", re.ASCII)
-_STRUCTURE = (COMMAND, "inherit", "completion", "outputs", "run mode", "skip")
-_CAPTIONS = (("meta", "title"), ("meta", "description"))
+_STRUCTURE = (COMMAND, "meta", "inherit", "completion", "outputs", "run mode", "skip")
 
 
 def operator_variables(definition: Definition) -> list[str]:
@@ -46,7 +45,7 @@ def why_closed(definition: Definition, path: Path, text: str) -> str | None:
 
 def visible_to(definition: Definition, path: Path, text: str) -> str:
     """The least role that may see a setting's value."""
-    if path[0] in _STRUCTURE or path in _CAPTIONS:
+    if path[0] in _STRUCTURE or path == ("events", "mail events"):
         return "read"
     if why_closed(definition, path, text):
         return "admin"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tockwork_server.handlers import Call, Result, answers, reads
 from tockwork_server.store.transaction import Reader
-from tockwork_tasks.workflow import event_list, history, task_list
+from tockwork_tasks.workflow import event_list, guarding, history, task_list
 from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
 from tockwork_tasks.workflow.engine import details, effective, queries, selection, why
@@ -130,11 +130,15 @@ async def explain(call: Call) -> Result:
 async def runtime(call: Call) -> Result:
     def look(run: RunView) -> Result:
         point, name = selection.one(run, call.args["id"])
-        found = effective.settings_of(run, point, name).everything()
+        settings = effective.settings_of(run, point, name)
         return {
             "settings": {
-                spelled(path): {"value": each.text, "source": each.source}
-                for path, each in found.items()
+                spelled(path): {
+                    "value": each.text,
+                    "source": each.source,
+                    "visible_to": guarding.role_of_setting(run, settings, path, each.text),
+                }
+                for path, each in settings.everything().items()
             },
             "families": list(run.flow.definition.runtime.lineage(name)[1:]),
         }

@@ -14,7 +14,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.plan import owners
 from tockwork_tasks.plan.model import Key
-from tockwork_tasks.workflow import history, versions
+from tockwork_tasks.workflow import guarding, history, versions
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import control, queries
@@ -137,6 +137,9 @@ def put(tx: Tx, call: Call) -> Result:
     old = queries.find(tx, name)
     if old and versions.summary(tx, old.latest).digest == draft.row["digest"]:
         return old.as_json() | {"changed": False, "created": False, "warnings": warnings}
+    if old:
+        what = f"Replacing the workflow {name!r}"
+        guarding.require_to_store_again(call.hub, tx, call.caller, [old], what)
     versions.add(tx, draft.row, draft.bundle)
     call.hub.service(versions.Library).keep(flow)
     if old is None:
@@ -157,9 +160,10 @@ def put(tx: Tx, call: Call) -> Result:
 @reads("workflow.source")
 def source(db: Reader, call: Call) -> Result:
     row = queries.get(db, call.args["name"])
+    if not call.caller.may("admin"):
+        role = guarding.role_of_version(call.hub, db, row.latest)
+        call.caller.require(role, "Reading this definition, as putting it,")
     stored, bundle = versions.stored(db, row.latest), versions.bundle(db, row.latest)
-    if bundle.files:
-        call.caller.require("admin", "Reading flow.cylc text and files, as putting them,")
     found = {"definition": stored.definition, **bundle.as_arguments(), "vars": stored.vars}
     about = {"name": row.name, "role": stored.role}
     return about | {key: value for key, value in found.items() if value}
@@ -169,6 +173,8 @@ def source(db: Reader, call: Call) -> Result:
 def delete(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     every_run = queries.runs_of(tx, row.name)
+    what = f"Deleting the workflow {row.name!r}"
+    guarding.require_to_store_again(call.hub, tx, call.caller, every_run, what)
     if row.state == "running" or any(queries.has_jobs(tx, each) for each in every_run):
         raise Conflict(
             f'{row.name!r} is running, or has jobs. Call workflow.stop with "mode": "kill" first.'
