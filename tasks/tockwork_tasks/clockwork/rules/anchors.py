@@ -1,36 +1,84 @@
-"""Which anchor a schedule gets when a put gives none."""
+"""Which anchor a schedule gets when a put gives none, and which it may be given."""
 
 import math
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from tockwork_server.errors import Invalid
+from tockwork_server.errors import Invalid, quoted
+from tockwork_tasks.clockwork.rules.bounds import Bound
+from tockwork_tasks.clockwork.rules.clauses import Claused, Repeating
 from tockwork_tasks.clockwork.rules.every import Periodic
 from tockwork_tasks.clockwork.rules.once import Once
-from tockwork_tasks.clockwork.rules.parse import read_meaning
-from tockwork_tasks.clockwork.rules.units import DAY
-from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at
+from tockwork_tasks.clockwork.rules.parse import read_text
+from tockwork_tasks.clockwork.rules.rrule import Recurrence
+from tockwork_tasks.clockwork.rules.rule import Rule
+from tockwork_tasks.clockwork.rules.units import END, date_of, seconds_of
+from tockwork_tasks.clockwork.rules.zones import day_at, instants_of_day
+
+CLOCK_SKEW = 60  # seconds by which a caller's "now" may be ahead
+
+
+def first_anchor(text: str, zone: ZoneInfo, now: float) -> int:
+    """Now. But an RRULE begins with its anchor, which is over by then, and COUNT would be one short."""
+    meaning, anchor = read_text(text, True).meaning, math.floor(now)
+    base = _base(meaning)
+    if isinstance(base, Recurrence) and not base.parts.start:
+        counted = base.parts.count or (isinstance(meaning, Claused) and meaning.count)
+        endless = Recurrence(replace(base.parts, count=None)).rule(zone, anchor)
+        if counted and endless.count_in(range(anchor, anchor + 1)):
+            following = endless.first_in(range(anchor + 1, END))
+            return seconds_of(following) if following else anchor
+    return anchor
 
 
 def anchor_after_change(old: str, new: str, zone: ZoneInfo, anchor: float, now: float) -> float:
     """The stored anchor stays, but a one-time rule such as `in 20 minutes` counts from now."""
-    after = read_meaning(new, False)
+    after = read_text(new, False).meaning
     try:
-        before = read_meaning(old, True)
+        before = read_text(old, True).meaning
     except Invalid:  # There was no rule, or a damaged one.
-        return math.floor(now)
+        return first_anchor(new, zone, now)
     if isinstance(before, Once) or isinstance(after, Once):
-        return math.floor(now)
-    if isinstance(before, Periodic) and isinstance(after, Periodic):
-        return _on_the_same_days(before, after, zone, int(anchor))
+        return first_anchor(new, zone, now)
+    for bound in _relative_bounds(after) - _relative_bounds(before):
+        meant = bound.first_instant(zone, math.floor(now))
+        if meant != bound.first_instant(zone, int(anchor)):
+            raise Invalid(
+                f"{quoted(bound.text)} would be counted from the stored anchor, and not from today. "
+                f"Write the date, {date_of(day_at(zone, meant))}, or give the anchor 'now'.",
+                field="rule",
+            )
+    old_base, new_base = _base(before), _base(after)
+    if isinstance(old_base, Periodic) and isinstance(new_base, Periodic):
+        return _on_the_same_days(old_base, new_base, zone, int(anchor))
     return anchor
+
+
+def refuse_an_idle_anchor(rule: Rule, anchor: float, now: float) -> None:
+    """Whoever gives a future anchor to a rule that ignores it expects no firing before it."""
+    if anchor > now + CLOCK_SKEW and not (rule.start or rule.once):
+        day = date_of(day_at(rule.zone, int(anchor)))
+        raise Invalid(
+            "This rule ignores the anchor, and would fire before it. To begin later, leave the "
+            f"anchor out and end the rule with 'starting {day}'.",
+            field="anchor",
+        )
+
+
+def _base(meaning: Once | Repeating | Claused) -> Once | Repeating:
+    return meaning.base if isinstance(meaning, Claused) else meaning
+
+
+def _relative_bounds(meaning: Repeating | Claused) -> set[Bound]:
+    """The one that is counted from the anchor. With a start, the end is counted from that."""
+    bound = (meaning.starting or meaning.until) if isinstance(meaning, Claused) else None
+    return {bound} if bound and bound.is_relative else set()
 
 
 def _on_the_same_days(old: Periodic, new: Periodic, zone: ZoneInfo, anchor: int) -> int:
     """A new time of day on the other side of the anchor's would begin the count on another day."""
     if not new.times or replace(old, times=new.times) != new:
         return anchor
-    day, first = (anchor + offset_at(zone, anchor)) // DAY, old.first_day(zone, anchor)
-    midnight, next_midnight = instant_of(zone, day * DAY), instant_of(zone, (day + 1) * DAY)
-    near = anchor, midnight, next_midnight - 1, midnight - 1
+    day, first = instants_of_day(zone, day_at(zone, anchor)), old.first_day(zone, anchor)
+    near = anchor, day.start, day.stop - 1, day.start - 1
     return next((each for each in near if new.first_day(zone, each) == first), anchor)

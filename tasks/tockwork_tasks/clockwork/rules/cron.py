@@ -1,6 +1,6 @@
 """Cron rules, read as Debian's cron reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
@@ -43,6 +43,9 @@ class Cron:
                 field="hour",
             )
         return _shared_rule(self, zone)
+
+    def starting(self, zone: ZoneInfo, start: int) -> Rule:
+        return replace(self.rule(zone, start), start=start)
 
     def in_zone(self, zone: ZoneInfo) -> Rule:
         calendar = calendar_of(self.days)
@@ -95,7 +98,7 @@ def _expand(shorthand: str) -> str:
         return _SHORTHANDS[shorthand]
     raise Invalid(
         f"{quoted(shorthand)} names no times.{did_you_mean(shorthand, _SHORTHANDS)} "
-        f"The shorthands are {', '.join(_SHORTHANDS)}.",
+        f"The shorthands are {', '.join(_SHORTHANDS)}, and such as '@every 5m'.",
         field="rule",
     )
 

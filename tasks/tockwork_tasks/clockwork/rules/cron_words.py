@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tockwork_tasks.clockwork.rules.days import Days, Kind, Pick
+from tockwork_tasks.clockwork.rules.days import Days, Pick
 from tockwork_tasks.clockwork.rules.english import (
     MONTHS,
     clock,
@@ -32,8 +32,16 @@ def cron_words(
     return (_evenly(times) or _by_field(hours, minutes, seconds)) + where
 
 
+def time_words(hours: Sequence[int], minutes: Sequence[int], seconds: Sequence[int]) -> str:
+    """The times of a day, to stand within a sentence."""
+    times = [h * HOUR + m * MINUTE + s for h in hours for m in minutes for s in seconds]
+    if len(times) <= _MOST_LISTED:
+        return f"at {listed(map(clock, times))}"
+    return _by_field(hours, minutes, seconds).lower()
+
+
 def _group(picks: frozenset[Pick], joint: str) -> str:
-    weekly = {pick for pick in picks if pick.kind is Kind.WEEKDAY and not pick.nth}
+    weekly = {pick for pick in picks if pick.is_weekly}
     phrases = [listed(day_phrases(weekly), joint)] if weekly else []
     if monthly := picks - weekly:
         phrases.append(f"{listed(day_phrases(monthly), joint)} of the month")
@@ -53,13 +61,13 @@ def _evenly(times: list[int]) -> str | None:
 
 
 def _by_field(hours: Sequence[int], minutes: Sequence[int], seconds: Sequence[int]) -> str:
-    phrases = [_field(minutes, "minute", 60), _field(hours, "hour", 24)]
+    phrases = [field_words(minutes, "minute", 60), field_words(hours, "hour", 24)]
     if list(seconds) != [0]:
-        phrases.insert(0, _field(seconds, "second", 60))
+        phrases.insert(0, field_words(seconds, "second", 60))
     return "At " + " of ".join(phrases)
 
 
-def _field(values: Sequence[int], unit: str, size: int) -> str:
+def field_words(values: Sequence[int], unit: str, size: int) -> str:
     if len(values) == size:
         return f"every {unit}"
     return f"{unit}{'s' if len(values) > 1 else ''} {listed(ranges(values))}"

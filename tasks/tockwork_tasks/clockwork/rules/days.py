@@ -38,8 +38,13 @@ class Pick(NamedTuple):
     number: int
     nth: int = 0
 
+    @property
+    def is_weekly(self) -> bool:
+        return self.kind is Kind.WEEKDAY and not self.nth
+
 
 LAST_DAY = Pick(Kind.DATE_OR_LAST, 31)
+FIRST_WEEKDAY = Pick(Kind.NEAREST_WEEKDAY, 1)
 LAST_WEEKDAY = Pick(Kind.NEAREST_WEEKDAY, LAST)
 
 

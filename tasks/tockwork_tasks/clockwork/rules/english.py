@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import time
 from itertools import groupby
+from zoneinfo import ZoneInfo
 
 from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Kind, Pick
-from tockwork_tasks.clockwork.rules.units import HOUR, MINUTE
+from tockwork_tasks.clockwork.rules.units import DAY, HOUR, MINUTE, date_of
+from tockwork_tasks.clockwork.rules.zones import day_at, instants_of_day, offset_at
 
 # The names of the `calendar` module follow the locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -61,6 +63,37 @@ def clock(seconds: int) -> str:
     return time_of_day(seconds).isoformat("seconds" if seconds % 60 else "minutes")
 
 
+def long_date(day: int) -> str:
+    found = date_of(day)
+    return f"{found.day} {MONTHS[found.month - 1]} {found.year}"
+
+
+def long_time(zone: ZoneInfo, instant: int) -> str:
+    day, seconds = divmod(instant + offset_at(zone, instant), DAY)
+    return f"{long_date(day)} at {clock(seconds)}"
+
+
+def start_words(zone: ZoneInfo, instant: int) -> str:
+    """The date alone, if the whole day counts."""
+    day = day_at(zone, instant)
+    return (
+        long_date(day) if instant == instants_of_day(zone, day).start else long_time(zone, instant)
+    )
+
+
+def end_words(zone: ZoneInfo, instant: int) -> str:
+    day = day_at(zone, instant)
+    return (
+        long_date(day)
+        if instant + 1 == instants_of_day(zone, day).stop
+        else long_time(zone, instant)
+    )
+
+
+def of_business_days(words: str) -> str:
+    return words.replace(" weekday", " business day")
+
+
 def ordinal(number: int) -> str:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{'th' if 11 <= number <= 13 else ending}"
@@ -68,7 +101,7 @@ def ordinal(number: int) -> str:
 
 def day_phrases(picks: Collection[Pick]) -> list[str]:
     """Such as "Monday to Friday", "the 1st" and "the last Friday"."""
-    weekly = {pick for pick in picks if pick.kind is Kind.WEEKDAY and not pick.nth}
+    weekly = {pick for pick in picks if pick.is_weekly}
     dated = {
         pick
         for pick in picks

@@ -10,9 +10,10 @@ from tockwork_tasks.clockwork.rules.days import Days, Kind, Pick, calendar_of
 from tockwork_tasks.clockwork.rules.rule import Clock, Rule
 from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
 from tockwork_tasks.clockwork.rules.units import DAY, HOUR, date_of, month_of, weekday_of
-from tockwork_tasks.clockwork.rules.zones import offset_at, wall_reached
+from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at, wall_reached
 
 _FIRST_MONDAY = -weekday_of(0)
+_ALL_DATES = frozenset(Pick(Kind.DATE, number) for number in range(1, 32))
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,29 @@ class Elapsed:
     marks: tuple[int, ...] = ()
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        series: Series = Steps(anchor, self.seconds)
+        origin = self._origin(zone, anchor + 1) if self.marks else anchor
+        return Rule(zone, self._series(origin), Clock.ELAPSED, self.words, start=anchor + 1)
+
+    def starting(self, zone: ZoneInfo, start: int) -> Rule:
+        return Rule(zone, self._series(self._origin(zone, start)), Clock.ELAPSED, self.words, start)
+
+    def in_windows(self, zone: ZoneInfo) -> Rule:
+        """For a sieve with a window: the steps begin anew each time that it opens."""
+        rule = Rule(zone, self._series(0), Clock.ELAPSED, self.words)
+        rule.origin_in_window = lambda opened: self._origin(zone, instant_of(zone, opened))
+        return rule
+
+    def _origin(self, zone: ZoneInfo, start: int) -> int:
+        """Where the steps are counted from, for the first to come as soon after `start` as it can."""
+        if not self.marks:
+            return start
+        passed = (start + offset_at(zone, start)) % self.unit
+        return start - passed + (self.unit if passed > self.marks[-1] else 0)
+
+    def _series(self, origin: int) -> Series:
         if self.marks:
-            passed = (anchor + offset_at(zone, anchor)) % self.unit
-            origin = anchor - passed + (self.unit if passed >= self.marks[-1] else 0)
-            series = Within(Steps(0, 1), self.seconds, self.marks, shift=origin)
-        return Rule(zone, series, Clock.ELAPSED, self.words, start=anchor + 1)
+            return Within(Steps(0, 1), self.seconds, self.marks, shift=origin)
+        return Steps(origin, self.seconds)
 
     def words(self) -> str:
         period = english.every_elapsed(self.seconds)
@@ -55,27 +73,36 @@ class Periodic:
     times: tuple[int, ...] = ()
     days: frozenset[Pick] = frozenset()
     month: int | None = None  # January is 0. Only for a number of whole years.
+    whole_months: bool = False  # Each day of its months counts, for a sieve to choose among.
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        today, now = divmod(anchor + offset_at(zone, anchor), DAY)
-        times, days = self.times or (now,), self.days or self._like(today)
-        first = self.first_day(zone, anchor)
-        series = Within(self._days(days, first), DAY, times)
-        rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
+        rule = self._rule(zone, anchor, self.first_day(zone, anchor))
         if self._needs_anchor():
             rule.start = anchor + 1
+        return rule
+
+    def starting(self, zone: ZoneInfo, start: int) -> Rule:
+        rule = self._rule(zone, start, self.first_day(zone, start, inclusive=True))
+        rule.start = start
+        return rule
+
+    def _rule(self, zone: ZoneInfo, anchor: int, first: int) -> Rule:
+        today, now = divmod(anchor + offset_at(zone, anchor), DAY)
+        times, days = self.times or (now,), self.days or self._like(today)
+        series = Within(self._days(_ALL_DATES if self.whole_months else days, first), DAY, times)
+        rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
         if len(times) == 1 and self._is_every_day(days):
             rule.daily = english.time_of_day(times[0])
         return rule
 
-    def first_day(self, zone: ZoneInfo, anchor: int) -> int:
+    def first_day(self, zone: ZoneInfo, anchor: int, *, inclusive: bool = False) -> int:
         """The day from which the periods are counted."""
         today, now = divmod(anchor + offset_at(zone, anchor), DAY)
         if self.number == 1 or not (self.times or self.days):
             return today
         days = self._each_period(self.days or self._like(today), today)
         slots = Within(days, DAY, self.times or (now,))
-        return slots.at(slots.rank(wall_reached(zone, anchor) + 1)) // DAY
+        return slots.at(slots.rank(wall_reached(zone, anchor - inclusive) + 1)) // DAY
 
     def _needs_anchor(self) -> bool:
         each = 1 if self.month is None else 12

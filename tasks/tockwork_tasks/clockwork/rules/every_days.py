@@ -4,12 +4,19 @@ import re
 from calendar import monthrange
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
-from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Kind, Pick
+from tockwork_tasks.clockwork.rules.days import (
+    FIRST_WEEKDAY,
+    LAST,
+    LAST_DAY,
+    LAST_WEEKDAY,
+    Kind,
+    Pick,
+)
 from tockwork_tasks.clockwork.rules.english import MONTHS, NTHS, WEEKDAYS, index_of_name, ordinal
 
 _GROUPS = {"weekday": range(5), "weekend": range(5, 7), "weekend day": range(5, 7)}
 _NTH = {word: nth for nth, word in NTHS.items()} | {ordinal(nth): nth for nth in range(1, 6)}
-_LEAP_YEAR = 2000
+LEAP_YEAR = 2000
 
 
 def weekdays_in(words: str) -> frozenset[Pick] | None:
@@ -58,7 +65,7 @@ def read_day_of_year(words: str) -> tuple[int, frozenset[Pick]]:
             f"{quoted(words)} must name one month, as in 'every year on march 5'.", field="month"
         )
     picks = read_days_of_month(re.sub(rf"(?: of| in)? ?\b{names[0]}\b", "", words).strip())
-    length = monthrange(_LEAP_YEAR, month + 1)[1]
+    length = monthrange(LEAP_YEAR, month + 1)[1]
     if "last" not in words and any(pick.number > length for pick in picks):
         raise Invalid(f"{MONTHS[month]} has at most {length} days.", field="day of month")
     return month, picks
@@ -74,7 +81,7 @@ def _day_of_month(item: str) -> Pick:
     if nth and weekday is not None:
         return Pick(Kind.WEEKDAY, weekday, nth)
     if nth in (1, LAST) and noun == "weekday":
-        return LAST_WEEKDAY if nth == LAST else Pick(Kind.NEAREST_WEEKDAY, 1)
+        return LAST_WEEKDAY if nth == LAST else FIRST_WEEKDAY
     if nth and noun in ("", "day"):
         return LAST_DAY if nth == LAST else Pick(Kind.DATE_OR_LAST, nth)
     match = re.fullmatch(r"(?:day )?([0-9]+)(?:st|nd|rd|th)?(?: day)?", item)

@@ -26,14 +26,17 @@ _DAYS_FIRST = re.compile(
 _WEEKLY = re.compile(r"(?:(?P<every>every )(?P<number>\d+ )?|on )?(?P<days>.+)", re.ASCII)
 
 
-def read_every(words: str, text: str) -> Elapsed | Periodic:
-    """The rule of `words`, which are the `plain` form of `text`."""
+def read_every(words: str, text: str) -> tuple[Elapsed | Periodic, str]:
+    """The rule of `words`, which are the `plain` form of `text`, and days that it is kept to."""
     at = _AT.search(words)
     times = re.split(" (?:and|at) ", at["times"]) if at else []
     rest = " ".join(_AT.sub("", words, count=1).split())
-    if re.search(r"\b(?:at|between|from|until|starting|except)\b", rest):
-        hint = " Times go in one list after 'at', and a window needs cron, as '*/15 9-17 * * 1-5'."
-        raise unreadable(text, hint)
+    if re.search(r"\bat\b", rest):
+        raise unreadable(text, " Times go in one list after 'at', as in 'at 09:00 and 17:00'.")
+    if re.search(r"\b(?:twice|times)\b", rest):
+        raise unreadable(text, " Name the times, as in 'every day at 09:00 and 17:00'.")
+    if re.search(r"weekdays? in (?!the\b)", rest):
+        raise unreadable(text, " A place goes in a clause, as in 'except holidays in DE'.")
     if re.search(r"\b(?:utc|gmt|[ecmp][sd]?t|ces?t|[bi]st|time)\b|[a-z] / [a-z]", rest):
         raise unreadable(text, " A zone belongs in `zone`, not in the rule.")
     if re.match(r"(?:today|tonight|tomorrow|this|next)\b", rest) and len(times) != 1:
@@ -45,18 +48,13 @@ def read_every(words: str, text: str) -> Elapsed | Periodic:
     if sum(map(bool, length)) > 1:
         raise unreadable(text, " Give the period in one unit, such as '36 hours' or '45 days'.")
     if length.seconds:
-        if days:
-            raise unreadable(text, _why_not_on_days(rest, days))
-        return _elapsed(length.seconds, times)
-    return _periodic(length, days, _read_times(times), text)
-
-
-def _why_not_on_days(words: str, days: str) -> str:
-    if not weekdays_in(days):
-        return ""
-    if words == f"every second {days}":
-        return " It could mean 'every other ...' or 'the second ... of every month'."
-    return " To keep hours or minutes to some days, use cron."
+        if days and rest == f"every second {days}":
+            hint = " It could mean 'every other ...' or 'the second ... of every month'."
+            raise unreadable(text, hint)
+        return _elapsed(length.seconds, times), days
+    if days and length.days % 7 and not (length.days == 1 and weekdays_in(days)):
+        return Periodic(length.days, Unit.DAY, _read_times(times)), days
+    return _periodic(length, days, _read_times(times), text), ""
 
 
 def _read_period(words: str, text: str) -> tuple[Length, str]:
@@ -87,10 +85,8 @@ def _periodic(length: Length, days: str, times: tuple[int, ...], text: str) -> P
         month, picks = read_day_of_year(days)
         return Periodic(length.months, Unit.MONTH, times, picks, month)
     weeks, odd_days = divmod(length.days, 7)
-    if days and (length.days == 1 or not odd_days):
-        return Periodic(weeks or 1, Unit.WEEK, times, read_weekdays(days))
     if days:
-        raise unreadable(text, " A period of days takes only times, after 'at'.")
+        return Periodic(weeks or 1, Unit.WEEK, times, read_weekdays(days))
     if odd_days or re.search(r"(?<![a-z])d(?:ays?)?\b", text):
         return Periodic(length.days, Unit.DAY, times)
     return Periodic(weeks, Unit.WEEK, times)

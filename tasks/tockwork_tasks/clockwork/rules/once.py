@@ -8,7 +8,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, clock, index_of_name
+from tockwork_tasks.clockwork.rules.english import WEEKDAYS, index_of_name, long_time
 from tockwork_tasks.clockwork.rules.phrases import LENGTH, Length, read_length
 from tockwork_tasks.clockwork.rules.rule import Clock, Rule
 from tockwork_tasks.clockwork.rules.series import Steps
@@ -30,7 +30,7 @@ from tockwork_tasks.clockwork.rules.units import (
     seconds_of,
     weekday_of,
 )
-from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at
+from tockwork_tasks.clockwork.rules.zones import day_at, instant_of, offset_at
 
 _DATED = re.compile(
     r"(?:once[ .]?)?(?:at|on)? ?\(? ?[\"']?"
@@ -68,12 +68,7 @@ class In:
     time: int | None = None
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        instant = anchor
-        if self.length.months or self.length.days or self.time is not None:
-            today, now = divmod(anchor + offset_at(zone, anchor), DAY)
-            day = _months_later(today, self.length.months) + self.length.days
-            instant = instant_of(zone, day * DAY + (now if self.time is None else self.time))
-        return _once(zone, instant + self.length.seconds)
+        return _once(zone, later(zone, anchor, self.length, self.time))
 
 
 @dataclass(frozen=True)
@@ -83,7 +78,7 @@ class Coming:
     time: int
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        today = (anchor + offset_at(zone, anchor)) // DAY
+        today = day_at(zone, anchor)
         instants = (instant_of(zone, (today + days) * DAY + self.time) for days in range(3))
         return _once(zone, next(instant for instant in instants if instant > anchor))
 
@@ -97,7 +92,7 @@ class OnWeekday:
     time: int
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        first = (anchor + offset_at(zone, anchor)) // DAY + self.least
+        first = day_at(zone, anchor) + self.least
         day = first + (self.weekday - weekday_of(first)) % 7
         return _once(zone, instant_of(zone, day * DAY + self.time))
 
@@ -154,6 +149,14 @@ def _time_in(part: str, text: str) -> int:
     raise Invalid(f"{quoted(text)} is not in the {part}. Give only the day and time.", field="rule")
 
 
+def later(zone: ZoneInfo, instant: int, length: Length, time: int | None = None) -> int:
+    if length.months or length.days or time is not None:
+        today, now = divmod(instant + offset_at(zone, instant), DAY)
+        day = _months_later(today, length.months) + length.days
+        instant = instant_of(zone, day * DAY + (now if time is None else time))
+    return instant + length.seconds
+
+
 def _months_later(day: int, months: int) -> int:
     years, month = divmod(month_of(day) + months, 12)
     length = monthrange(FIRST_YEAR + years, month + 1)[1]
@@ -169,6 +172,5 @@ def _once(zone: ZoneInfo, instant: int) -> Rule:
 
 def _words(zone: ZoneInfo, instant: int) -> str:
     wall = datetime.fromtimestamp(instant, zone)
-    day = f"{WEEKDAYS[wall.weekday()]} {wall.day} {MONTHS[wall.month - 1]} {wall.year}"
-    words = f"Once, on {day} at {clock((instant + offset_at(zone, instant)) % DAY)}"
+    words = f"Once, on {WEEKDAYS[wall.weekday()]} {long_time(zone, instant)}"
     return f"{words} (after the clocks go back)" if wall.fold else words

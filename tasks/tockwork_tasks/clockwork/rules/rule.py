@@ -1,15 +1,21 @@
 """A parsed rule: a series of times, laid on a zone's clock. Preview and firing both ask it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from enum import Enum, auto
 from itertools import islice
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from tockwork_server.errors import Invalid
 from tockwork_tasks.clockwork.rules.series import Series
+from tockwork_tasks.clockwork.rules.sieve import Passage, Sieve
 from tockwork_tasks.clockwork.rules.units import END, seconds_of
 from tockwork_tasks.clockwork.rules.zones import Span, spans
+
+MOST_EMPTY = 2000  # stretches in a row without a time, in a new rule
+MOST_COUNTED = 10_000  # stretches that the last of so many times is looked for in
 
 # Indexes into a series, and what to take from each of those members to get its instant.
 _Stretch = tuple[range, int]
@@ -23,6 +29,21 @@ class Clock(Enum):
     FIXED = auto()  # Wall times that fire once: the first time, or at the end of a gap.
 
 
+class Cause(Enum):
+    HOLIDAY = "holiday"
+    EXCEPTED = "excepted"
+    NOT_CHOSEN = "not_chosen"
+    BEFORE_START = "before_start"
+    AFTER_END = "after_end"
+
+
+class LeftOut(NamedTuple):
+    """Why a clause leaves a day without a time."""
+
+    cause: Cause
+    holiday: str | None = None
+
+
 @dataclass(slots=True)
 class Rule:
     """The nominal times of a schedule. Every time that goes in or comes out is aware."""
@@ -31,11 +52,15 @@ class Rule:
     series: Series
     clock: Clock
     describe: Callable[[], str]
-    start: int = 0
+    start: int = 0  # Never 0 if the times depend on the anchor.
     end: int = END
     once: bool = False
     daily: time | None = None
-    _last_step: tuple[int | None, datetime | None] = (None, None)
+    sieve: Sieve | None = None
+    # For a series that begins anew in each window: its origin, by the wall time of the opening.
+    origin_in_window: Callable[[int], int] | None = None
+    left_out: Callable[[int], LeftOut | None] | None = None  # Asked about a day without a time.
+    _last_step: tuple[int | None, datetime | None] = field(default=(None, None), init=False)
 
     @property
     def words(self) -> str:
@@ -55,8 +80,31 @@ class Rule:
 
     def count(self, after: datetime, until: datetime) -> int:
         """How many times `between` would give."""
-        stretches = self._stretches(seconds_of(after), seconds_of(until))
+        return self.count_in(range(seconds_of(after) + 1, seconds_of(until) + 1))
+
+    def count_in(self, instants: range) -> int:
+        stretches = self._stretches(instants.start - 1, instants.stop - 1)
         return sum(len(indexes) for indexes, _ in stretches)
+
+    def first_in(self, instants: range) -> datetime | None:
+        return next(self._times(self._stretches(instants.start - 1, instants.stop - 1)), None)
+
+    def fires_from(self, start: int) -> bool:
+        """Whether a search of bounded length finds a time."""
+        return any(indexes for indexes, _ in islice(self._stretches(start - 1, END), MOST_EMPTY))
+
+    def end_after(self, count: int) -> int:
+        """The `end` that would leave the rule its first `count` times."""
+        for looked, (indexes, offset) in enumerate(self._stretches(self.start - 1, END)):
+            if count <= len(indexes):
+                return self.series.at(indexes[count - 1]) - offset + 1
+            count -= len(indexes)
+            if looked > MOST_COUNTED or (looked == MOST_EMPTY and not self.fires_from(self.start)):
+                message = (
+                    "The last of these times is too far off, or never comes. End it on a date."
+                )
+                raise Invalid(message, field="rule")
+        return self.end
 
     def latest(self, after: datetime, until: datetime, n: int) -> list[datetime]:
         """The newest `n` times that `between` would give, oldest first."""
@@ -71,6 +119,28 @@ class Rule:
 
     def _stretches(self, after: int, until: int) -> Iterator[_Stretch]:
         start, end = max(after + 1, self.start), min(until + 1, self.end, END)
+        return self._sifted(self.sieve, start, end) if self.sieve else self._unsifted(start, end)
+
+    def _sifted(self, sieve: Sieve, start: int, end: int) -> Iterator[_Stretch]:
+        """After a passage without a time, it leaps to the series' next."""
+        while start < end:
+            for passage in sieve.passages(self.zone, start, end):
+                stretches = self._stretches_through(passage)
+                yield from stretches
+                if not (self.origin_in_window or any(indexes for indexes, _ in stretches)):
+                    following = next(self._times(self._unsifted(passage.end, end)), None)
+                    start = seconds_of(following) if following else end
+                    break
+            else:
+                return
+
+    def _stretches_through(self, passage: Passage) -> list[_Stretch]:
+        if not self.origin_in_window:
+            return list(self._unsifted(passage.start, passage.end))
+        origin, rank = self.origin_in_window(passage.opened), self.series.rank
+        return [(range(rank(passage.start - origin), rank(passage.end - origin)), -origin)]
+
+    def _unsifted(self, start: int, end: int) -> Iterator[_Stretch]:
         if start >= end:
             return
         if self.clock is Clock.ELAPSED:

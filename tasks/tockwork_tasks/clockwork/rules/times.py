@@ -92,14 +92,14 @@ def with_date(text: str, today: date, *, step: int) -> str:
 def end_of(text: str, zone: ZoneInfo, *, field: str) -> float:
     """As `parse_time`, but a date alone stands for its last second."""
     given = parse_time(text, zone, field=field)
-    day, rest = _read_date(" ".join(text.lower().split()))
+    day, rest = read_date(" ".join(text.lower().split()))
     return given.timestamp() if rest else instant_of(zone, (day + 1) * DAY) - 1
 
 
 def _read(text: str, zone: ZoneInfo) -> tuple[int, int]:
     if len(text) > MAX_TIME_LENGTH:
         raise Invalid(f"It is longer than {MAX_TIME_LENGTH} characters.")
-    day, rest = _read_date(" ".join(text.lower().split()))
+    day, rest = read_date(" ".join(text.lower().split()))
     match = _AFTER_DATE.fullmatch(rest or "00:00")
     if not match:
         raise Invalid(
@@ -115,7 +115,7 @@ def _read(text: str, zone: ZoneInfo) -> tuple[int, int]:
     return wall + (offset if match["sign"] == "-" else -offset), microseconds
 
 
-def _read_date(text: str) -> tuple[int, str]:
+def read_date(text: str) -> tuple[int, str]:
     """The day that the text begins with, and the rest of the text."""
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)
     if not match:

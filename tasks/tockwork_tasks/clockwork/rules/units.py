@@ -22,6 +22,10 @@ def date_of(day: int) -> date:
     return date.fromordinal(day + _EPOCH.toordinal())
 
 
+def days_of_year(year: int) -> range:
+    return range(day_of(date(year, 1, 1)), day_of(date(year + 1, 1, 1)))
+
+
 def month_of(day: int) -> int:
     found = date_of(day)
     return (found.year - FIRST_YEAR) * 12 + found.month - 1

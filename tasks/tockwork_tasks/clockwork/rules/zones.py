@@ -108,6 +108,14 @@ def instant_of(zone: ZoneInfo, wall: int) -> int:
     return max(span.start, wall - span.offset)
 
 
+def day_at(zone: ZoneInfo, instant: int) -> int:
+    return (instant + offset_at(zone, instant)) // DAY
+
+
+def instants_of_day(zone: ZoneInfo, day: int) -> range:
+    return range(instant_of(zone, day * DAY), instant_of(zone, (day + 1) * DAY))
+
+
 def _cut(span: Span, start: int, end: int) -> Span:
     skipped = span.skipped if span.start >= start else 0
     return Span(max(span.start, start), min(span.end, end), span.offset, skipped, span.repeated)
