@@ -17,7 +17,15 @@ _TIMES = {
     "week day": "* ¦ «field» ¦ mon-fri ¦ «n»#«n» ¦ «n»L ¦ sat-sun ¦ ? ¦ 7",
     "cron": "«field» «field» «month day» «field» «week day» ¦ 0 2 «month day» feb «week day» ¦ "
     "@daily ¦ @reboot",
-    "rule": "«cron» ¦ «cron» ¦ «field» «cron» ¦ every(«n»).«unit» ¦ every(«n»).«unit».at(«clock») ¦ "
+    "clause": "from «clock» to «clock» ¦ on «some days» ¦ except «some days», «some days» ¦ «n» times ¦ "
+    "starting «time» ¦ until «time» ¦ until «day» ¦ for «n» «unit» ¦ «clause» «clause»",
+    "some days": "«day» ¦ «day» to «day» ¦ the «n»th ¦ «time» ¦ «time» to «time» ¦ feb «n» ¦ "
+    "holidays in de-by ¦ holidays in Japan ¦ the last business day",
+    "rrule part": "INTERVAL=«n» ¦ COUNT=«n» ¦ BYHOUR=«n» ¦ BYMINUTE=«n»,«n» ¦ BYMONTHDAY=-«n» ¦ "
+    "BYDAY=«n»MO,FR ¦ BYMONTH=«n» ¦ BYSETPOS=«n» ¦ UNTIL=20280229 ¦ «rrule part»;«rrule part»",
+    "rrule": "FREQ=HOURLY ¦ FREQ=DAILY ¦ FREQ=WEEKLY ¦ RRULE:FREQ=MONTHLY ¦ FREQ=MINUTELY ¦ "
+    "DTSTART:20270328T023000 RRULE:FREQ=YEARLY",
+    "rule": "«rule» «clause» ¦ every «unit» «clause» ¦ «rrule»;«rrule part» ¦ «cron» ¦ «cron» ¦ «field» «cron» ¦ every(«n»).«unit» ¦ every(«n»).«unit».at(«clock») ¦ "
     "every().«unit».at(':«n»0') ¦ every «n» «unit» ¦ every «unit» at «clock» ¦ in «n» «unit» ¦ "
     "every «day» and «day» at «clock», «clock» ¦ in «n» «unit» «n» «unit» ¦ at «time» ¦ «time» ¦ "
     "every «n» «unit» from «clock» to «clock» ¦ every month on the «n»th at «clock» ¦ daily at «clock»",

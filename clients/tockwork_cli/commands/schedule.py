@@ -122,7 +122,7 @@ def list_schedules(search: str | None, limit: int) -> None:
 @command.command()
 @name_argument
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
-@click.option("--rule", help="Cron, an `every` rule, or one time.")
+@click.option("--rule", help="Cron, an `every` rule, an RRULE, or one time.")
 @click.option("--command", "job_type", metavar="TYPE", help="The job type to run.")
 @zone_option
 @click.option("--while-busy", metavar="wait|skip|parallel", help="If the last run has not ended.")
@@ -168,13 +168,27 @@ def put(
 @click.option("--after", metavar="TIME", help="Give the times after this one.")
 @anchor_option
 @click.option("--count", type=int, help="How many times to give; by default 5.")
+@click.option("--month", metavar="YYYY-MM", help="Give that month's days, and those left out.")
 @json_option
 def preview(**args: Any) -> None:
     """Show a rule in words, with its next times."""
     _print(
         connect().call("clockwork.preview", **given(**args)),
-        lambda rule: "\n".join([f"{rule['words']} ({rule['zone']})", *rule["times"]]),
+        lambda rule: "\n".join([f"{rule['words']} ({rule['zone']})", *_preview_lines(rule)]),
     )
+
+
+def _preview_lines(preview: Item) -> list[str]:
+    if "days" not in preview:
+        return list(preview["times"])
+    return [_day_line(day) for day in preview["days"] if day["count"] or day["left_out"]]
+
+
+def _day_line(day: Item) -> str:
+    if not day["count"]:
+        return f"{day['date']}  left out: {day['holiday'] or day['left_out'].replace('_', ' ')}"
+    more = f" and {day['count'] - 1:,} more" if day["count"] > 1 else ""
+    return f"{day['date']}  {day['first'][11:19]}{more}"
 
 
 @command.command()

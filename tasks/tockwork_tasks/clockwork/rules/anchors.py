@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.clockwork.rules.bounds import Bound
 from tockwork_tasks.clockwork.rules.clauses import Claused, Repeating
+from tockwork_tasks.clockwork.rules.english import long_time
 from tockwork_tasks.clockwork.rules.every import Periodic
 from tockwork_tasks.clockwork.rules.once import Once
 from tockwork_tasks.clockwork.rules.parse import read_text
@@ -48,6 +49,8 @@ def anchor_after_change(old: str, new: str, zone: ZoneInfo, anchor: float, now: 
                 f"Write the date, {date_of(day_at(zone, meant))}, or give the anchor 'now'.",
                 field="rule",
             )
+    if _counts_from_anchor(after) and not _counts_from_anchor(before):
+        _refuse_times_gone(after.rule(zone, int(anchor)), int(anchor), math.floor(now))
     old_base, new_base = _base(before), _base(after)
     if isinstance(old_base, Periodic) and isinstance(new_base, Periodic):
         return _on_the_same_days(old_base, new_base, zone, int(anchor))
@@ -62,6 +65,25 @@ def refuse_an_idle_anchor(rule: Rule, anchor: float, now: float) -> None:
             "This rule ignores the anchor, and would fire before it. To begin later, leave the "
             f"anchor out and end the rule with 'starting {day}'.",
             field="anchor",
+        )
+
+
+def _counts_from_anchor(meaning: Repeating | Claused) -> bool:
+    base = _base(meaning)
+    if isinstance(base, Recurrence) and (base.parts.start or base.parts.count):
+        return not base.parts.start
+    if not isinstance(meaning, Claused):
+        return False
+    return not meaning.starting and bool(meaning.count or meaning.lasting)
+
+
+def _refuse_times_gone(rule: Rule, anchor: int, now: int) -> None:
+    """`5 times`, added to an old schedule, could mean five in all or five more."""
+    if gone := rule.count_in(range(anchor + 1, now + 1)):
+        raise Invalid(
+            f"This rule is counted from the stored anchor, {long_time(rule.zone, anchor)}, so "
+            f"{gone:,} of its times would be over. Give the anchor 'now', or add 'starting' and a date.",
+            field="rule",
         )
 
 

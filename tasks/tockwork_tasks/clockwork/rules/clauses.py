@@ -48,7 +48,7 @@ class Claused:
             rule.end = min(rule.end, self.until.last_instant(zone, since) + 1)
         if self.lasting:
             rule.end = min(rule.end, later(zone, since, self.lasting) + (not has_start))
-        if rule.start >= rule.end:
+        if self.starting and rule.start >= rule.end:
             raise Invalid("This rule never fires: it ends before it starts.", field="rule")
         if self.count:
             rule.end = rule.end_after(self.count)

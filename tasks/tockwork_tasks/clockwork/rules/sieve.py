@@ -1,7 +1,7 @@
 """Which days, and which part of each, a rule is kept to. It knows nothing of the rule's times."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -11,7 +11,7 @@ from tockwork_tasks.clockwork.rules.units import DAY, FIRST_YEAR, LAST_YEAR, dat
 from tockwork_tasks.clockwork.rules.zones import spans
 
 
-class DaySet(Protocol):
+class DaySet(Hashable, Protocol):
     def days_in(self, year: int) -> Collection[int]:
         """Its days of that year. Days of other years may be among them."""
 
