@@ -15,11 +15,10 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs import submit
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import queries, views
+from tockwork_tasks.clockwork import queries, timing
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
 from tockwork_tasks.clockwork.model import Schedule, moment
-from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
-from tockwork_tasks.clockwork.rules.anchors import anchor_after_change
+from tockwork_tasks.clockwork.rules import parse_rule, parse_time
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
@@ -28,19 +27,10 @@ POLICIES = ("while_busy", "missed", "at_most", "jitter")
 OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
 
 
-def read_anchor(text: str, zone: ZoneInfo, now: float) -> float:
-    if text.strip().lower() == "now":
-        return math.floor(now)
-    return math.floor(parse_time(text, zone, field="anchor").timestamp())
-
-
 def vet(call: Call) -> None:
     """Refuse what is wrong with a put, whatever is stored under its name."""
-    given, now = call.given, call.hub.clock()
-    zone = parse_zone(given.get("zone", "UTC"))
-    anchor = read_anchor(given.get("anchor", "now"), zone, now)
-    if "rule" in given:  # which may be the stored one
-        parse_rule(given["rule"], zone, moment(anchor), stored=True)
+    given = call.given
+    timing.vet(given, call.hub.clock())
     if "command" in given and "args" in given:
         job_specs.vet(call.hub, call.caller, given)
     elif job_type := call.hub.job_types.get(given.get("command", "")):
@@ -58,13 +48,13 @@ def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
     new = replace(before, **{key: given[key] for key in (*POLICIES, "command") if key in given})
     new.options = {key: given.get(key, before.options[key]) for key in OPTIONS}
     _set_rights(call, before, new)
-    _set_timing(before, new, given, tx.now)
+    timing.change(new, given, tx.now)
     if given.get("paused", before.is_paused(tx.now)) != before.is_paused(tx.now):
         new.paused, new.paused_until = given["paused"], None
     if new == old and _same_work(before, new) and not new.fault:
         return before
-    if before.next is None or before.fault or _timing(before) != _timing(new):
-        _require_a_future(new, given, tx.now)
+    if before.next is None or before.fault or timing.of(before) != timing.of(new):
+        timing.require_a_future(before, new, given, tx.now)
     _store(call.hub, tx, before, new)
     return new
 
@@ -128,7 +118,7 @@ def _blank(tx: Tx, given: dict[str, Any]) -> Schedule:
             hint = did_you_mean(given["name"], queries.some_names(tx))
             message = f"No schedule is named {given['name']!r} yet, and a new one needs a {key}."
             raise Invalid(message + hint, field=key)
-    return Schedule(name=given["name"], zone=parse_zone(given.get("zone")).key, options=OPTIONS)
+    return Schedule(name=given["name"], options=OPTIONS)
 
 
 def _same_work(old: Schedule, new: Schedule) -> bool:
@@ -163,37 +153,9 @@ def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
         )
 
 
-def _set_timing(old: Schedule, new: Schedule, given: dict[str, Any], now: float) -> None:
-    new.rule = given.get("rule", old.rule).strip()
-    if "zone" in given:
-        new.zone = parse_zone(given["zone"]).key
-    is_new = new.rule.lower().split() != old.rule.lower().split()
-    if "anchor" in given:
-        new.anchor = read_anchor(given["anchor"], parse_zone(new.zone), now)
-    elif is_new:
-        new.anchor = anchor_after_change(old.rule, new.rule, parse_zone(new.zone), old.anchor, now)
-    if is_new:
-        parse_rule(new.rule, parse_zone(new.zone), moment(new.anchor))
-
-
-def _timing(schedule: Schedule) -> tuple[object, ...]:
-    return schedule.rule.lower().split(), schedule.zone, schedule.anchor
-
-
-def _require_a_future(new: Schedule, given: dict[str, Any], now: float) -> None:
-    parse_zone(new.zone)
-    if new.read_rule().next_after(moment(now)):
-        return
-    afresh = replace(new, anchor=math.floor(now))
-    if "rule" in given and "anchor" not in given and afresh.read_rule().next_after(moment(now)):
-        new.anchor = afresh.anchor  # "in 20 minutes" once more, for something else
-        return
-    raise views.in_the_past(new.read_rule(), now)
-
-
 def _store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
     pausing = (old.paused, old.paused_until) != (new.paused, new.paused_until)
-    if pausing or old.fault or _timing(old) != _timing(new):
+    if pausing or old.fault or timing.of(old) != timing.of(new):
         _drop_overdue(hub, tx, old, new)
         _aim_anew(new, tx.now)
     elif new.jitter != old.jitter:

@@ -48,8 +48,6 @@ class Claused:
             rule.end = min(rule.end, self.until.last_instant(zone, since) + 1)
         if self.lasting:
             rule.end = min(rule.end, later(zone, since, self.lasting) + (not has_start))
-        if self.starting and rule.start >= rule.end:
-            raise Invalid("This rule never fires: it ends before it starts.", field="rule")
         if self.count:
             rule.end = rule.end_after(self.count)
         rule.describe = partial(self._words, bare, rule)

@@ -108,6 +108,12 @@ def _whole_day(text: str) -> int:
 
 
 def _monthly(words: str) -> Picked:
+    if number := re.match(r"[0-9]+(?= and |$)", words):
+        raise Invalid(
+            f"{quoted(number[0])} could be an hour or a day. Only whole days are taken here: "
+            "write such as 'the 12th'.",
+            field="rule",
+        )
     try:
         return Picked(read_days_of_month(words))
     except Invalid:

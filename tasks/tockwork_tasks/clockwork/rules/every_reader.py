@@ -47,12 +47,15 @@ def read_every(words: str, text: str) -> tuple[Elapsed | Periodic, str]:
     length, days = _read_period(rest, text)
     if sum(map(bool, length)) > 1:
         raise unreadable(text, " Give the period in one unit, such as '36 hours' or '45 days'.")
+    keeps_to_days = days and (length.seconds or length.days % 7)
+    if keeps_to_days and not (weekdays_in(days) or re.search(r"\b(?:on|in) ", rest)):
+        raise unreadable(text)
     if length.seconds:
         if days and rest == f"every second {days}":
             hint = " It could mean 'every other ...' or 'the second ... of every month'."
             raise unreadable(text, hint)
         return _elapsed(length.seconds, times), days
-    if days and length.days % 7 and not (length.days == 1 and weekdays_in(days)):
+    if keeps_to_days and not (length.days == 1 and weekdays_in(days)):
         return Periodic(length.days, Unit.DAY, _read_times(times)), days
     return _periodic(length, days, _read_times(times), text), ""
 

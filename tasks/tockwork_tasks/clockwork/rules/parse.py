@@ -46,8 +46,10 @@ def parse_rule(text: str, zone: ZoneInfo, anchor: datetime, *, stored: bool = Fa
     if not stored and isinstance(reading.meaning, Claused | Recurrence):
         has_ended = not rule.start and instant >= rule.end
         if not (has_ended or rule.fires_from(rule.start or instant)):
-            message = f"This rule never fires: no time fits all of it. It reads {rule.words!r}."
-            raise Invalid(message, field="rule")
+            cause = (
+                "it ends before it starts" if rule.start >= rule.end else "no time fits all of it"
+            )
+            raise Invalid(f"This rule never fires: {cause}. It reads {rule.words!r}.", field="rule")
     return rule
 
 

@@ -20,7 +20,7 @@ from tockwork_tasks.clockwork.rules.rrule_words import rrule_words
 from tockwork_tasks.clockwork.rules.rule import Clock, Rule
 from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
 from tockwork_tasks.clockwork.rules.sieve import Sieve
-from tockwork_tasks.clockwork.rules.units import DAY, HOUR, MINUTE, date_of, weekday_of
+from tockwork_tasks.clockwork.rules.units import DAY, END, HOUR, MINUTE, date_of, weekday_of
 from tockwork_tasks.clockwork.rules.zones import offset_at
 
 _UNITS = {Frequency.SECONDLY: 1, Frequency.MINUTELY: MINUTE, Frequency.HOURLY: HOUR}
@@ -119,5 +119,5 @@ def _times(parts: Parts, start: int, wall: int) -> tuple[Series, Clock]:
 
 def _series(period: int, marks: list[int], origin: int) -> Series:
     if not marks:
-        raise Invalid("This RRULE never fires: its BY parts leave no time of day.", field="rule")
+        return Steps(-END, 3 * END)  # It has no member within our years.
     return Within(Steps(0, 1), period, array("q", marks), shift=origin)

@@ -58,6 +58,8 @@ def test_a_natural_spelling_is_the_same_rule(plain, text):
         ("every day at 9 except 2027-03-05 to 2027-03-01", "ends before it begins"),
         ("every day at 9 except december 24 and 25", "of that month or of each"),
         ("every day at 9 except sundy", "Did you mean 'Sunday'"),
+        ("every hour except 12", "an hour or a day"),
+        ("every day 2 and 4pm", "cannot be read"),
         ("every hour from 9 to 5", "am or pm"),
         ("every hour from 9 to 9", "am or pm"),
         ("every day from 9 to 17", "less than a day"),
