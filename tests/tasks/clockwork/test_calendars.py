@@ -92,3 +92,11 @@ async def test_a_months_days_say_why_they_are_left_out(tick):
     assert days[4] == {"count": 0, "first": None, "left_out": None, "holiday": None}
     with pytest.raises(Invalid, match="no month"):
         await tick.live.call("clockwork.preview", rule=rule, month="2027-13")
+
+
+async def test_thirty_missed_days_of_seconds_with_clauses_make_eleven_rows(tick):
+    await tick.put("every second from 9 to 11 on weekdays except holidays in DE")
+    await tick.off_until(30 * DAY)
+    runs = await tick.runs()
+    # 22 weekdays, less Good Friday and Easter Monday
+    assert (len(runs), sum(run["count"] for run in runs)) == (11, 20 * 7201)
