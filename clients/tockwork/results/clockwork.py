@@ -108,6 +108,14 @@ class ClockworkPause(Schedule):
     changed: bool
 
 
+class ClockworkPreviewDay(TypedDict):
+    date: str
+    count: int
+    first: str | None
+    left_out: Literal["holiday", "excepted", "not_chosen", "before_start", "after_end", None]
+    holiday: str | None
+
+
 class ClockworkPreview(TypedDict):
     words: str
     zone: str
@@ -115,6 +123,7 @@ class ClockworkPreview(TypedDict):
     times: list[str]
     once: bool
     daily: str | None
+    days: NotRequired[list[ClockworkPreviewDay]]
 
 
 class ClockworkPut(Schedule):

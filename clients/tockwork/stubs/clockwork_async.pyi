@@ -53,7 +53,15 @@ class Tasks:
         no missed run. A job that it has submitted goes on."""
 
     async def preview(
-        self, *, rule: str, zone: str = ..., after: str = ..., anchor: str = ..., count: int = ...
+        self,
+        *,
+        rule: str,
+        zone: str = ...,
+        after: str = ...,
+        anchor: str = ...,
+        schedule: str = ...,
+        month: str = ...,
+        count: int = ...,
     ) -> ClockworkPreview:
         """Show a rule in words with its next times, and store nothing. It also tells the Hub's
         time."""

@@ -2,14 +2,14 @@
 
 from tockwork_server import nodes
 from tockwork_server.advice import Action, warning
-from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import editing, following, queries, views
 from tockwork_tasks.clockwork.backfill import backfill
 from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import moment
-from tockwork_tasks.clockwork.rules import parse_rule, parse_time, parse_zone
+from tockwork_tasks.clockwork.preview import preview
+from tockwork_tasks.clockwork.rules import parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
 from tockwork_tasks.clockwork.why import explain
 from tockwork_tasks.job import specs as job_specs
@@ -29,17 +29,9 @@ def put(tx: Tx, call: Call) -> Result:
     return shown | {"changed": new is not old, "created": old is None, "warnings": warnings}
 
 
-@answers("clockwork.preview")
-async def preview(call: Call) -> Result:
-    args, now = call.args, call.hub.clock()
-    zone = parse_zone(args.get("zone"))
-    after = parse_time(args["after"], zone, field="after") if "after" in args else moment(now)
-    anchor = moment(editing.read_anchor(args["anchor"], zone, now)) if "anchor" in args else after
-    rule = parse_rule(args["rule"], zone, anchor)
-    shown = views.of_rule(rule, now, after, args["count"])
-    if not shown["times"] and "after" not in args:
-        raise views.in_the_past(rule, now)
-    return shown
+@reads("clockwork.preview")
+def preview_rule(db: Reader, call: Call) -> Result:
+    return preview(db, call)
 
 
 @reads("clockwork.get")

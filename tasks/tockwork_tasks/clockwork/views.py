@@ -6,7 +6,6 @@ from itertools import islice
 
 from tockwork_server import advice, nodes
 from tockwork_server.advice import warning
-from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
@@ -91,7 +90,7 @@ def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
     """Why a schedule that was just stored or resumed will not fire."""
     if shown["finished"]:
         message = (
-            "Its one time has passed, so it will not fire. Give it a later time, "
+            "Its rule has no time left, so it will not fire. Give it a later time, "
             "or the same rule with the anchor 'now'."
         )
         return [warning("finished", message, words.run_now(shown["name"]))]
@@ -102,14 +101,6 @@ def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
         message = f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"
         return [warning("not_firing", message, words.switch_on(hub.node.name))]
     return []
-
-
-def in_the_past(rule: Rule, now: float) -> Invalid:
-    return Invalid(
-        f"The rule's time is in the past. It reads {rule.words!r}, and in {rule.zone.key} it is "
-        f"now {iso(math.floor(now), rule.zone)}. Give a rule with a later time.",
-        field="rule",
-    )
 
 
 def _times(rule: Rule, after: datetime, count: int) -> list[str]:

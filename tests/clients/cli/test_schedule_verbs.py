@@ -30,6 +30,15 @@ def test_a_rule_is_previewed_or_refused(served):
     assert "Run stored schedules  yes" in served.cli("schedule", "status").stdout
 
 
+def test_a_rule_with_clauses_is_shown_by_month_and_exported(served):
+    rule = "every weekday at 9 and 17 except holidays in US starting 2099-12-01"
+    month = served.cli("schedule", "preview", rule, "--zone", "UTC", "--month", "2099-12").stdout
+    assert "2099-12-24  09:00:00 and 1 more\n2099-12-25  left out: Christmas Day\n" in month
+    served.cli("schedule", "put", "Office", "--rule", rule, "--command", "noop")
+    assert rule in served.cli("export").stdout
+    served.cli("schedule", "delete", "Office")
+
+
 def test_an_unquoted_rule_is_met_with_the_way_to_write_it(cli):
     refused = cli("schedule", "put", "X", "--rule", "0", "2", "*", "*", "*", status=2)
     assert "--rule '0 2 * * *'" in refused.stderr

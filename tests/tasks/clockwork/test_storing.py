@@ -160,7 +160,7 @@ async def test_a_pause_ends_later_today(tick):
         ({"zone": "UTC+2"}, "an offset does not say"),
         ({"zone": "Europe/Berlni"}, "Did you mean 'Europe/Berlin'"),
         ({"rule": "0 2 * * * /usr/bin/backup"}, "a command goes in `command`"),
-        ({"rule": "CRON_TZ=UTC 0 2 * * *"}, "a zone in `zone`"),
+        ({"rule": "ZONE=UTC 0 2 * * *"}, "a zone in `zone`"),
         ({"rule": "monday at 9"}, "once or every week"),
         ({"rule": "every second tuesday"}, "'every other"),
         ({"name": "Disk "}, "Remove the blanks"),

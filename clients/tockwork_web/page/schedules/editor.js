@@ -100,7 +100,7 @@ function previewOf({ fields }, stored) {
   const [rule, zone] = [fields.rule.trim(), fields.zone.trim() || undefined];
   if (!rule) return { isCurrent: false };
   const isAsStored = rule === stored?.rule && zone === stored.zone;
-  const anchor = rule === stored?.rule ? stored.anchor : "now";
+  const from = stored ? { schedule: stored.name } : { anchor: "now" };
   const pauseEnds = fields.paused === "true" && stored?.paused_until;
   // A time at the very end of a pause fires. A rule that has finished is refused without `after`.
   const after = pauseEnds
@@ -108,7 +108,7 @@ function previewOf({ fields }, stored) {
     : isAsStored && stored.finished
       ? new Date().toISOString()
       : undefined;
-  return look("clockwork.preview", { rule, zone, anchor, after }, { keep: true });
+  return look("clockwork.preview", { rule, zone, after, ...from }, { keep: true });
 }
 
 /** @param {Preview | undefined} preview @param {Draft} draft */
