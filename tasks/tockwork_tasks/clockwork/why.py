@@ -25,7 +25,7 @@ def explain(hub: Parts, db: Reader, schedule: Schedule) -> Why:
         return replace(past, reason=f"{past.reason} {_outlook(schedule)}")
     run_now = [words.run_now(schedule.name)]
     if schedule.next is None:
-        reason = "Its one time passed while it was paused."
+        reason = "Its last time passed while it was paused."
         return Why("paused", reason, "Run it now, or give it a later time.", run_now)
     reason = f"It has not been due since it was stored or resumed. {_outlook(schedule)}"
     return Why("not_due", reason, "Check its rule and zone, or run it now.", run_now)
