@@ -9,6 +9,7 @@ from tockwork_mcp.shaping import as_json, cut
 
 Call = Callable[[str, dict[str, Any]], Awaitable[Result]]
 
+_PROPOSE = 'send a call with the command shell and the args {"script": ...} through plan_propose.'
 _NO_TYPE = "No node offers the job type"
 
 
@@ -16,13 +17,18 @@ async def about(call: Call, task: Task, args: dict[str, Any], result: Result) ->
     found = _on_going_on(task, args, result)
     if task.name in ("clockwork.put", "job.submit") and _NO_TYPE in " ".join(result["warnings"]):
         found.append(
-            "Tell the user that nothing will run yet. Either choose a job type from job_types, or "
-            + how_to_declare(result["command"])
+            "Tell the user that nothing will run yet. Choose a job type from job_types, or "
+            f"{_PROPOSE} Or {_how_to_declare(result['command'])}"
         )
     if task.name == "clockwork.put" or (task.name, args.get("command")) == ("job.submit", "notify"):
         found.append(await _on_who_is_told(call, result))
     if task.name == "job.types" and all(each["kind"] == "built-in" for each in result["items"]):
-        found.append(f"To run any other program, {how_to_declare('NAME')}")
+        found.append(f"To run any other program, {_PROPOSE}")
+    if task.name == "plan.propose":
+        found.append(
+            f"Nothing has run yet. Ask the user to type `tockwork approve {result['id']}` in a "
+            "terminal. plan.proposals says how it stands."
+        )
     return found
 
 
@@ -39,7 +45,7 @@ def on_replacing(old: Result, args: dict[str, Any], new: Result) -> list[str]:
     ]
 
 
-def how_to_declare(name: str) -> str:
+def _how_to_declare(name: str) -> str:
     return (
         f"the owner adds the lines `[job_types.{as_json(name)}]` and "
         '`argv = ["/path/to/program", "argument"]` to tockwork.toml in the base folder. '

@@ -8,8 +8,8 @@ from tockwork_mcp.catalog import Catalog, Schema, Task
 INSTRUCTIONS = """\
 tockwork runs jobs, schedules (clockwork) and workflows on the user's Hub. They go on after this chat.
 - A job's `command` is the name of a job type, never a command line. Look in job_types first. If none \
-does what the user wants, say so and ask which program should run: only the owner can declare one. \
-Never put noop or notify in its place.
+does what the user wants, write a script for the command shell and send that call with plan_propose, \
+for the user to approve. Never put noop or notify in its place.
 - Give a schedule the user's `zone`, and read its `words` and first time back to the user.
 - A schedule's failures are told without any option. A reminder is clockwork_put with a rule such as \
 'in 20 minutes', the command notify, args {"message": "..."} and a name of its own.
@@ -25,7 +25,7 @@ COMMON = (
     *("clockwork.put", "clockwork.preview", "clockwork.list", "clockwork.why", "clockwork.fire"),
     *("clockwork.pause", "clockwork.resume", "clockwork.delete"),
     *("job.types", "job.submit", "job.wait", "job.log", "inbox.list", "inbox.ack"),
-    *("workflow.list", "workflow.tasks", "workflow.why", "broadcast.put"),
+    *("workflow.list", "workflow.tasks", "workflow.why", "broadcast.put", "plan.propose"),
 )
 # Their jobs may reach anything.
 _OPEN_WORLD = ("clockwork.put", "clockwork.fire", "clockwork.resume", "job.submit", "broadcast.put")
@@ -80,7 +80,9 @@ def listing(catalog: Catalog) -> list[dict[str, Any]]:
 
 def as_text(schema: Schema) -> set[str]:
     """The arguments that a tool takes as JSON text, since some clients empty an open object."""
-    return {name for name, rules in schema["properties"].items() if rules.get("type") == "object"}
+    return {
+        name for name, rules in schema["properties"].items() if "object" in rules.get("type", ())
+    }
 
 
 def describe(catalog: Catalog, name: str) -> Result:

@@ -5,7 +5,7 @@ from typing import Any
 
 from tockwork_server.registry import Registry, Task
 
-_EXTENSIONS = ("role", "destructive", "idempotent", "waits")
+_EXTENSIONS = ("role", "destructive", "idempotent", "waits", "secret", "in_person")
 
 
 def document(registry: Registry) -> dict[str, Any]:

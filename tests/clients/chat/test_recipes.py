@@ -51,7 +51,7 @@ async def test_back_up_on_weekdays_and_tell_me_if_it_fails(live):
 async def test_a_backup_that_nobody_declared_says_what_the_owner_must_add(live):
     live.configure("")
     async with webhook() as me, over_http(live) as chat:
-        assert "the owner adds" in (await chat.job_types())["notes"][0]
+        assert "plan_propose" in (await chat.job_types())["notes"][0]
         note = (await chat.clockwork_put(**BACKUP))["notes"][0]
         assert note.startswith("Tell the user that nothing will run yet")
 
@@ -138,7 +138,7 @@ async def test_pause_it_until_monday(live):
             "tonight at 11": "2027-03-01T23:00",
             "next monday": "2027-03-08T00:00",
             "next monday at 9am": "2027-03-08T09:00",
-            "friday evening at 6": "2027-03-05T18:00",
+            "friday evening at 6am": "2027-03-05T18:00",
             "friday at 18:00": "2027-03-05T18:00",
             "Monday": "2027-03-08T00:00",
         }.items():

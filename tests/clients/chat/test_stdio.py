@@ -43,7 +43,7 @@ async def test_two_chats_start_one_hub_which_outlives_them(home):
             assert chat.client.protocol_version == REVISIONS[mode]
             assert "clockwork_put" in [tool.name for tool in (await chat.client.list_tools()).tools]
             answer = await chat.clockwork_put(name=mode, rule="@daily", command="noop")
-            assert "`tockwork mcp --role admin`" in await chat.refused("job_submit", **SCRIPT)
+            assert "--role" not in await chat.refused("job_submit", **SCRIPT)
             return " ".join(answer["notes"])
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
