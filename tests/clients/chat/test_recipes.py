@@ -138,7 +138,7 @@ async def test_pause_it_until_monday(live):
             "tonight at 11": "2027-03-01T23:00",
             "next monday": "2027-03-08T00:00",
             "next monday at 9am": "2027-03-08T09:00",
-            "friday evening at 6am": "2027-03-05T18:00",
+            "friday evening at 6": "2027-03-05T18:00",
             "friday at 18:00": "2027-03-05T18:00",
             "Monday": "2027-03-08T00:00",
         }.items():
