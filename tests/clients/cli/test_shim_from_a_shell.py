@@ -1,0 +1,166 @@
+"""`tockwork cylc`, and the commands that look. The formats are those that Cylc 8.7.0 prints."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support.flows import write_flow
+from tests.support.processes import TOCKWORK
+from tests.support.waiting import PATIENCE, until
+from tockwork_cli.shim.main import main
+
+GRAPH = "a:x & b => c\nc[-P1] => c\na => d"
+MORE = """
+[[a]]
+execution retry delays = PT0S
+[[[meta]]]
+title = the a
+[[[outputs]]]
+x = x is done
+[meta]
+title = A day
+[scheduling]
+cycling mode = integer
+final cycle point = 2
+"""
+SCRIPTS = {
+    "a": "echo try $CYLC_TASK_TRY_NUMBER; ((CYLC_TASK_TRY_NUMBER > 1)); cylc message 'x is done'",
+    "b": "((CYLC_TASK_CYCLE_POINT == 1))",
+}
+
+
+@pytest.fixture(scope="module")
+def day(served, tmp_path_factory):
+    """Stalled: 2/b has failed, and 2/c waits for it."""
+    folder = tmp_path_factory.mktemp("flows") / "day"
+    served.cli("workflow", "put", write_flow(folder, GRAPH, SCRIPTS, more=MORE, recurrence="P1"))
+    served.client.workflow.play(name="day")
+    assert served.client.workflow.wait(name="day", timeout=PATIENCE)["state"] == "stalled"
+    return folder
+
+
+@pytest.fixture
+def cylc(served, day, monkeypatch, capsys):
+    monkeypatch.setenv("TOCKWORK_HOME", str(served.home))
+
+    def cylc(*args):
+        main(list(map(str, args)))
+        return capsys.readouterr().out.splitlines()
+
+    return cylc
+
+
+@pytest.mark.parametrize(
+    ("args", "lines"),
+    [
+        ("dump -t day", ["2/b:failed", "2/c:waiting"]),
+        ("dump -ti day/runN", ["day//2/b", "day//2/c"]),
+        ("get-cylc-version day/run1", ["8.7.0"]),
+        ("poll day//*", ["Done"]),
+        ("workflow-state day//*/b", ["1/b:succeeded", "2/b:failed"]),
+        ("workflow-state day//2:failed --old-format", ["b, 2, failed"]),
+        ("workflow-state day/run1//2/c:succeeded --offset=-P1", ["1/c:succeeded"]),
+        ("workflow-state day --task=b --point=2 --status=failed", ["2/b:failed"]),
+        (
+            "workflow-state day//2/b:finished --triggers",
+            ["2/b:{'submitted': 'submitted', 'started': 'started', 'failed': 'failed'}"],
+        ),
+        ("show day", ["title: A day", "description: (not given)", "URL: (not given)"]),
+        ("show day --task-def=a", ["title: the a", "description: (not given)", "URL: (not given)"]),
+        ("show day//2/c --list-prereqs", ["2/a x is done", "2/b succeeded", "1/c succeeded"]),
+        ("config day -i [runtime][a][outputs]", ["x = x is done"]),
+        ("config day -o -i [meta]title -i [runtime][a][meta]title", ["A day the a"]),
+        ("config day -d -i [runtime][a]platform -n none", ["none"]),
+        ("cat-log day//1/a/01", ["try 1"]),
+        ("cycletime --print-hour 20300101T12", ["12"]),
+        ("cycle-p --print-hour 20300101T12", ["12"]),
+    ],
+)
+def test_it_prints_what_scripts_read(cylc, args, lines):
+    assert cylc(*args.split()) == lines
+
+
+def test_show_marks_each_prerequisite(cylc):
+    lines = cylc("show", "day//2/c")
+    assert {"state: waiting", "  ✓ 2/a x is done", "  \u2a2f 2/b succeeded"} <= set(lines)
+    shown = json.loads("".join(cylc("show", "day//2/c", "--json")))["2/c"]
+    parts = [part for each in shown["prerequisites"] for part in each["conditions"]]
+    assert [part["taskId"] for part in parts if not part["satisfied"]] == ["2/b"]
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        ("workflow-state day//2/c:succeeded --max-polls=2 --interval=0", "1"),
+        ("workflow-state nowhere//1/a --max-polls=1", "1"),
+        ("ping nowhere", "No workflow"),
+        ("dump day/run2", "latest run"),
+        ("config day -i [runtime][a]platform", "not set"),
+        ("cat-log day//1/a/07", "No such file"),
+        ("trigger --flow=none day//2/b", "has not succeeded"),
+        ("trigger --flow=new day//1/a", "later cycles again too, such as 2/a"),
+    ],
+)
+def test_it_fails_and_says_why(cylc, args, words):
+    with pytest.raises(SystemExit, match=words):
+        cylc(*args.split())
+
+
+def test_a_new_flow_runs_what_follows_and_no_flow_the_task_alone(cylc, served, tmp_path):
+    def submits():
+        until(lambda: served.client.workflow.get(name="again")["state"] == "completed")
+        return [task["submits"] for task in served.client.workflow.tasks(name="again")["items"]]
+
+    served.cli("workflow", "put", write_flow(tmp_path / "again", "a => b => c"))
+    cylc("play", "again", "--no-detach", "--start-task=1/b")
+    with pytest.raises(SystemExit, match="not running"):
+        cylc("ping", "again")
+    with pytest.raises(SystemExit, match="has not come to 1/a"):
+        cylc("trigger", "--flow=new", "again//1/a")
+    assert cylc("trigger", "--flow=new", "again//1/b") == ["1/b", "1/c", "Done"]
+    assert submits() == [2, 2]
+    cylc("trigger", "--flow=none", "again//1/b")
+    assert submits() == [3, 2]
+
+
+def test_a_link_named_cylc_is_the_same_command(served, day, tmp_path):
+    (link := tmp_path / "cylc").symlink_to(TOCKWORK)
+    done = subprocess.run(
+        [link, "dump", "-t", "day"], env={"TOCKWORK_HOME": served.home}, capture_output=True
+    )
+    assert done.stdout == b"2/b:failed\n2/c:waiting\n"
+    elsewhere = {"TOCKWORK_HOME": str(tmp_path)}
+    assert "No Hub runs" in served.cli("cylc", "ping", "day", env=elsewhere, status=1).stderr
+    served.cli("--home", served.home, "cylc", "ping", "day", env=elsewhere)
+
+
+def test_a_job_reads_the_states_of_another_workflow_and_nothing_more(served, day, tmp_path):
+    script = """
+        test "$(cylc workflow-state day//1/c:succeeded --max-polls=1)" = 1/c:succeeded
+        if cylc config day || cylc show day//1/c; then false; fi
+    """
+    served.cli("workflow", "run", write_flow(tmp_path / "reader", "a", {"a": script}))
+
+
+def test_the_verbs_show_run_times_an_earlier_try_and_the_definition(served, day, cli):
+    listed = served.cli("workflow", "tasks", "day", "--task", "a", "--newest-first").stdout
+    heading, *rows = map(str.split, listed.splitlines())
+    assert "TOOK" in heading
+    assert [(row[0], row[-1][-1]) for row in rows] == [("2/a", "s"), ("1/a", "s")]
+    assert served.cli("workflow", "log", "day", "1/a/01").stdout == "try 1\n"
+    assert "1/a/02" in served.cli("workflow", "log", "day", "1/a/03", status=2).stderr
+    on_the_hub = served.cli("workflow", "config", "day").stdout
+    assert "[runtime]\n    [[root]]\n    [[a]]\n" in on_the_hub
+    assert cli("workflow", "config", day).stdout == on_the_hub
+
+
+def test_clean_shows_what_it_would_delete_and_waits_for_a_yes(served, tmp_path):
+    more = "[scheduling]\ncycling mode = integer\nfinal cycle point = 2"
+    folder = write_flow(tmp_path / "old", "a", {"a": "touch data"}, more=more, recurrence="P1")
+    work = served.home / served.cli.json("workflow", "run", folder)["folder"] / "work"
+    shown = served.cli("workflow", "clean", "old", "--before", "2").stdout
+    assert "work/1" in shown
+    assert (work / "1/a/data").exists()
+    served.cli("workflow", "clean", "old", "--before", "2", "--yes")
+    assert [each.name for each in work.iterdir()] == ["2"]
