@@ -34,6 +34,11 @@ class Commands(click.Group):
             self.add_command(_with_home(command), cmd_name)
         return self.commands[cmd_name]
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        if Path(sys.argv[0]).name == "cylc":  # a link to this program
+            options["args"] = ["cylc", "--", *sys.argv[1:]]
+        return super().main(*args, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         # Collections find nothing in what is being imported, and nothing worth freeing at the exit.
         gc.set_threshold(20_000)

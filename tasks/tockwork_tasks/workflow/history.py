@@ -1,36 +1,32 @@
 """Reading the record of runs, and ending it."""
 
 import asyncio
-from collections.abc import Mapping
-from pathlib import PurePath
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.errors import Invalid
 from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page
-from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_server.times import iso
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import pruned, queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.look_back import still_needed
-from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import outbox
-from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running import cycle_folders, folders
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
+from tockwork_tasks.workflow.task_list import SHOWN
 
 BATCH = 2000
 
 Args = Mapping[str, Any]
 
-# A row that only stands in for an instance which is yet to be made is not shown, unless it is held.
-_SHOWN = sa.or_(tasks.c.spawned, tasks.c.held, tasks.c.state != "waiting")
-
 
 def described(db: Reader, row: RunRow) -> dict[str, Any]:
-    query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, _SHOWN)
+    query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, SHOWN)
     counts = {state: count for state, count in db.all(query.group_by(tasks.c.state))}  # noqa: C416
     return row.as_json() | {"counts": counts} | outbox.summary(db, row.id)
 
@@ -47,45 +43,12 @@ def list_runs(db: Reader, name: str, args: Args) -> dict[str, Any]:
     return page(db, query, runs.c.number, args, lambda row: RunRow(*row).as_json(), descending=True)
 
 
-def list_tasks(db: Reader, run: int, args: Args) -> dict[str, Any]:
-    """`point` and `since` have been read as points."""
-    query = sa.select(tasks).where(tasks.c.run == run, _SHOWN)
-    query = query.filter_by(**{key: args[key] for key in ("state", "point") if key in args})
-    if "since" in args:
-        query = query.where(tasks.c.point >= args["since"])
-    if text := args.get("search"):
-        query = query.where((tasks.c.cycle + "/" + tasks.c.name).icontains(text, autoescape=True))
-    if args["active"]:
-        query = query.where(tasks.c.gate.is_not(None))
-    if "cursor" in args:
-        point, _, name = args["cursor"].partition("/")
-        if not (point.isascii() and point.removeprefix("-").isdigit() and len(point) < 19):
-            raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
-        after = sa.tuple_(sa.literal(int(point), sa.BigInteger), sa.literal(name))
-        query = query.where(sa.tuple_(tasks.c.point, tasks.c.name) > after)
-    limit = args["limit"]
-    rows = db.all(query.order_by(tasks.c.point, tasks.c.name).limit(limit + 1))
-    following = f"{rows[limit - 1].point}/{rows[limit - 1].name}" if rows[limit:] else None
-    return {"items": [TaskRow(*row).as_json() for row in rows[:limit]], "next": following}
-
-
-def list_events(db: Reader, run: int, args: Args) -> dict[str, Any]:
-    def show(row: Row) -> dict[str, Any]:
-        about = {"id": row.task, "job": row.job}
-        return {"time": iso(row.time), "event": row.event, "message": row.message, **about}
-
-    query = sa.select(events).where(events.c.run == run)
-    if "id" in args or not args["tasks"]:
-        query = query.filter_by(task=args.get("id"))
-    return page(db, query, events.c.id, args, show, descending=args["newest_first"])
-
-
 def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     for table in OF_A_RUN:
         tx.run(table.delete().where(table.c.run == row.id))
     tx.run(runs.delete().where(runs.c.id == row.id))
     versions.drop_unused(tx, row.name)
-    _remove_later(hub, tx, [row.folder])
+    _later(tx, partial(folders.remove, [hub.home.root / row.folder]))
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
@@ -101,9 +64,8 @@ def prune(hub: Parts, tx: Tx, before: float) -> bool:
     return False
 
 
-def _remove_later(hub: Parts, tx: Tx, inside_home: list[PurePath]) -> None:
-    paths = [hub.home.root / path for path in inside_home]
-    tx.after_commit(lambda: asyncio.get_running_loop().run_in_executor(None, folders.remove, paths))
+def _later(tx: Tx, work: Callable[[], None]) -> None:
+    tx.after_commit(lambda: asyncio.get_running_loop().run_in_executor(None, work))
 
 
 def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:
@@ -125,7 +87,8 @@ def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> 
     gone = tx.all(delete.returning(*key, tasks.c.cycle, tasks.c.state, tasks.c.outputs))
     if gone:
         pruned.record(tx, row.id, gone)
+        ids = [(each.cycle, each.name) for each in gone]
+        _later(tx, partial(cycle_folders.forget, hub.home.root / row.folder, ids))
     if gone and (row.horizon is None or horizon > row.horizon):
         queries.change_run(tx, row.id, {"horizon": horizon})
-    _remove_later(hub, tx, [row.folder.joinpath("log/job", each.cycle, each.name) for each in gone])
     return len(gone) == BATCH

@@ -20,7 +20,10 @@ async def test_an_instances_events_are_found_by_any_spelling_of_its_point(live):
 
 async def test_instances_are_listed_by_task_family_or_glob_in_pages(live_on_each):
     flow = await Workflow(live_on_each).start(
-        {"P1": "get_a & get_B & put"}, "[[F]]; [[get_a, put]]; inherit = F", cycles(3), play={"mode": "skip"}
+        {"P1": "get_a & get_B & put"},
+        "[[F]]; [[get_a, put]]; inherit = F",
+        cycles(3),
+        play={"mode": "skip"},
     )
     await flow.outcome()
     assert list(await flow.states(task="put")) == ["1/put", "2/put", "3/put"]
@@ -75,5 +78,6 @@ async def test_the_config_has_inheritance_and_parameters_resolved(live):
     ],
 )
 async def test_validation_warns_of_a_cylc_command_that_is_lacking(live, setting, command):
-    warnings = (await Workflow(live).validate(source=source("a", f"[[a]]; {setting}")))["warnings"]
+    text = source("a", f"[[a]]; {setting}")
+    warnings = (await live.call("workflow.validate", source=text))["warnings"]
     assert [f"no command {command!r}" in each for each in warnings] == ([True] if command else [])

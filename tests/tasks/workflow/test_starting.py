@@ -28,6 +28,15 @@ async def test_a_later_start_counts_all_before_it_as_done(live_on_each):
     assert (workflow["initial"], workflow["played_with"]) == ("1", {"start": "3"})
 
 
+async def test_another_workflow_may_accept_what_lies_before_the_start(live):
+    await skipped(live, start="3")
+    call = 'workflow_state("flow//%(point)s/c", accept_pre_start_tasks=True):PT1S'
+    other = await Workflow(live, "other").start(
+        {"P1": "@up => a"}, "", cycles(2, f"[[xtriggers]]; up = {call}"), play={"mode": "skip"}
+    )
+    assert await other.outcome() == "completed"
+
+
 async def test_a_start_task_waits_for_no_other_and_starts_no_other_root(live):
     flow = await skipped(live, start_tasks=["3/b"])
     assert await flow.outcome() == "stalled"

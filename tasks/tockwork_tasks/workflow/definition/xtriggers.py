@@ -25,7 +25,15 @@ _CALL = re.compile(r"(\w+)\s*\((.*)\)(?:\s*:([^()]*))?", re.DOTALL)
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,])+""")
 _KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
 _WORDS = {"True": True, "true": True, "False": False, "false": False, "None": None}
-_STATE = ("workflow_task_id", "offset", "flow_num", "is_trigger", "is_message", "alt_cylc_run_dir")
+_STATE = (
+    "workflow_task_id",
+    "offset",
+    "flow_num",
+    "is_trigger",
+    "is_message",
+    "alt_cylc_run_dir",
+    "accept_pre_start_tasks",
+)
 _OLD_STATE = ("workflow", "task", "point", "offset", "status", "message", "cylc_run_dir")
 
 

@@ -63,12 +63,11 @@ def trigger(run: Run, chosen: Sequence[TaskRow], by: str) -> tuple[list[TaskRow]
 def _reset(run: Run, task: TaskRow, group: set[Key], by: str, *, is_chosen: bool) -> None:
     """It waits anew for its parents in the group. What else it has waited for stays met."""
     granted = {Output(*each) for each in task.granted or ()}
-    horizon = run.row.horizon
     outside = [
         each
         for each in leaves(task_pool.prerequisites(run, task))
         if (each.point, each.task) not in group
-        and (is_chosen or each in granted or (horizon is not None and each.point < horizon))
+        and (is_chosen or each in granted or _is_forgotten(run, each))
     ]
     met = {label: given for label, given in (task.triggers or {}).items() if given is not None}
     held = task.held and not is_chosen
@@ -79,6 +78,12 @@ def _reset(run: Run, task: TaskRow, group: set[Key], by: str, *, is_chosen: bool
         held,
     )
     journal.record(run, "triggered", f"It runs again after its parents, as {by} asked.", task)
+
+
+def _is_forgotten(run: RunView, output: Output) -> bool:
+    """Whether retention has deleted the record of its instance."""
+    is_old = run.row.horizon is not None and output.point < run.row.horizon
+    return is_old and run.task(output.point, output.task) is None
 
 
 def _has_begun(task: TaskRow) -> bool:

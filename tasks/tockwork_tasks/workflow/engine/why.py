@@ -233,6 +233,8 @@ def _triggers(run: RunView, task: TaskRow) -> Why:
 def _too_far_ahead(run: RunView, task: TaskRow) -> Why:
     row, spell = run.row, run.flow.spell
     now = f"To run it even so, call {_call(run, 'trigger', task)}."
+    if task.point < (start := run.flow.definition.start):
+        return Why(f"{task.id} lies before the run's start, {spell(start)}.", now)
     if row.stop_after is not None and task.point > row.stop_after:
         return Why(f"{task.id} lies beyond the stop point, {spell(row.stop_after)}.", now)
     if row.base is None or (limit := run.limit) is None or task.point <= limit:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -47,13 +47,14 @@ def delete(run_folder: Path, folders: Iterable[str]) -> list[str]:
     return [name for name in names if os.path.lexists(run_folder / name)]
 
 
-def remove_if_empty(run_folder: Path, cycles: Iterable[str]) -> None:
-    for cycle in cycles:
-        for place in PLACES:
-            folder = run_folder / place / cycle
-            for each in (*folder.glob("*"), folder) if place == "work" else (folder,):
-                with suppress(OSError):
-                    each.rmdir()
+def forget(run_folder: Path, instances: Sequence[tuple[str, str]]) -> None:
+    """Delete the logs of these points and tasks, and whichever of their other folders are empty."""
+    for cycle, name in instances:
+        shutil.rmtree(run_folder / "log/job" / cycle / name, ignore_errors=True)
+    own = [f"work/{cycle}/{name}" for cycle, name in instances]
+    for folder in (*own, *{f"{place}/{cycle}" for cycle, _ in instances for place in PLACES}):
+        with suppress(OSError):
+            (run_folder / folder).rmdir()
 
 
 def _file_sizes(folder: Path) -> list[int]:

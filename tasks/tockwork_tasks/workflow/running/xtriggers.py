@@ -59,6 +59,8 @@ async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None
             or pruned.find(db, row.id, point, name, flow.spell(point))
         )
     )
+    if task is None and args.get("accept_pre_start_tasks") and point < flow.definition.start:
+        return {"workflow": workflow, "task": name, "point": flow.spell(point)}
     if task is None:
         return None
     done = set(task.outputs or ())
