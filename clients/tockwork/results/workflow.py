@@ -219,6 +219,7 @@ class WorkflowStateItem(TypedDict):
 
 class WorkflowState(TypedDict):
     items: list[WorkflowStateItem]
+    before_start: bool
     next: str | None
 
 

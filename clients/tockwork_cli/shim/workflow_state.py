@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tockwork.errors import Invalid, NotFound
 from tockwork_cli.output import Item, tell
-from tockwork_cli.shim.calls import items
+from tockwork_cli.shim.calls import call, items
 from tockwork_cli.shim.parser import Parser
 from tockwork_server.errors import quoted
 from tockwork_tasks.workflow.definition.names import FAILED, FINISHED, SHORT_QUALIFIERS, SUCCEEDED
@@ -33,13 +33,17 @@ def workflow_state(argv: list[str]) -> None:
     if len(args) != 1:
         raise Invalid("Give one ID, as in WORKFLOW//POINT/TASK:succeeded.")
     query = _query(args[0], options)
+    chosen = {"point": query.point, "task": query.task, "offset": options.offset}
     problem = ""
     for poll in range(max(options.max_polls, 1)):
         time.sleep(max(options.interval, 0) if poll else 0)
         try:
-            tasks = items(
-                "state", query.workflow, point=query.point, task=query.task, offset=options.offset
-            )
+            if (
+                options.accept_pre_start_tasks
+                and call("state", query.workflow, limit=1, **chosen)["before_start"]
+            ):
+                return
+            tasks = items("state", query.workflow, **chosen)
             found, problem = [task for task in tasks if _fits(task, query.selector, options)], ""
         except NotFound as error:  # the workflow may yet be put
             found, problem = [], f" {error}"
@@ -55,6 +59,7 @@ def _parser() -> Parser:
     parser.add_option("-s", "--offset", metavar="DURATION", help="Is added to the point.")
     parser.add_option("--triggers", action="store_true", help="The selector is an output's name.")
     parser.add_option("--messages", action="store_true", help="It is an output's message.")
+    parser.add_option("--accept-pre-start-tasks", action="store_true")
     parser.add_option("--pretty", action="store_true")
     parser.add_option("--old-format", action="store_true")
     parser.add_option("--max-polls", type="int", default=12)

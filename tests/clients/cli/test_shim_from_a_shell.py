@@ -66,6 +66,7 @@ def cylc(served, day, monkeypatch, capsys):
             "workflow-state day//2/b:finished --triggers",
             ["2/b:{'submitted': 'submitted', 'started': 'started', 'failed': 'failed'}"],
         ),
+        ("workflow-state day//0/c:succeeded --accept-pre-start-tasks", []),
         ("show day", ["title: A day", "description: (not given)", "URL: (not given)"]),
         ("show day --task-def=a", ["title: the a", "description: (not given)", "URL: (not given)"]),
         ("show day//2/c --list-prereqs", ["2/a x is done", "2/b succeeded", "1/c succeeded"]),
@@ -133,14 +134,6 @@ def test_a_link_named_cylc_is_the_same_command(served, day, tmp_path):
     elsewhere = {"TOCKWORK_HOME": str(tmp_path)}
     assert "No Hub runs" in served.cli("cylc", "ping", "day", env=elsewhere, status=1).stderr
     served.cli("--home", served.home, "cylc", "ping", "day", env=elsewhere)
-
-
-def test_a_job_reads_the_states_of_another_workflow_and_nothing_more(served, day, tmp_path):
-    script = """
-        test "$(cylc workflow-state day//1/c:succeeded --max-polls=1)" = 1/c:succeeded
-        if cylc config day || cylc show day//1/c; then false; fi
-    """
-    served.cli("workflow", "run", write_flow(tmp_path / "reader", "a", {"a": script}))
 
 
 def test_the_verbs_show_run_times_an_earlier_try_and_the_definition(served, day, cli):

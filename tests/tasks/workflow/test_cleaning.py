@@ -55,6 +55,7 @@ async def test_retention_removes_the_empty_folders_of_the_cycles_that_it_forgets
         return left == [["4", "5", "6"], ["2", "4", "5", "6"], ["4", "5", "6"]]
 
     await eventually(is_tidy)
+    assert (await flow.state(point="2", task="a"))["items"][0]["state"] == "succeeded"
     with pytest.raises(Conflict, match="before 4 has been deleted"):
         await flow.trigger("2/a", downstream=True)
     await flow.trigger("2/a", "3/a")

@@ -1,4 +1,4 @@
-"""What an instance waits for and what it has done, for workflow.show."""
+"""What an instance waits for and what it has done, for workflow.show and workflow.state."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,7 +32,14 @@ def of_instances(run: RunView, keys: Sequence[Key]) -> list[dict[str, Any]]:
     return found
 
 
-def message_of(flow: Flow, task: str, output: str) -> str:
+def state_of(flow: Flow, task: TaskRow) -> dict[str, Any]:
+    """What any workflow's job may learn of it."""
+    outputs = {each: _message_of(flow, task.name, each) for each in task.outputs or ()}
+    about = {"id": task.id, "point": task.cycle, "name": task.name}
+    return about | {"state": task.state, "outputs": outputs}
+
+
+def _message_of(flow: Flow, task: str, output: str) -> str:
     """A standard output is its own message."""
     return flow.tasks[task].outputs.messages.get(output, output) if task in flow.tasks else output
 
@@ -69,7 +76,7 @@ def _condition(run: RunView, task: TaskRow, condition: Condition[Output]) -> dic
             {
                 "id": f"{run.flow.spell(each.point)}/{each.task}",
                 "output": each.output,
-                "message": message_of(run.flow, each.task, each.output),
+                "message": _message_of(run.flow, each.task, each.output),
                 "met": each in met,
             }
             for each in places

@@ -8,7 +8,7 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow import event_list, guarding, history, task_list
 from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
-from tockwork_tasks.workflow.engine import details, effective, queries, selection, why
+from tockwork_tasks.workflow.engine import details, effective, pruned, queries, selection, why
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.handlers.playing import load_definition
 from tockwork_tasks.workflow.reader.tree import spelled
@@ -83,17 +83,17 @@ async def state(call: Call) -> Result:
     )
     flow = await hub.service(Library).load(key_of(row))
     chosen = task_list.read_filter(flow, args)
-    found = await hub.store.read(lambda db: task_list.page(db, row.id, chosen, args))
-    items = [
-        {"id": task.id, "point": task.cycle, "name": task.name, "state": task.state}
-        | {
-            "outputs": {
-                each: details.message_of(flow, task.name, each) for each in task.outputs or ()
-            }
-        }
-        for task in found.tasks
-    ]
-    return {"items": items, "next": found.next}
+    point = chosen.point
+
+    def look(db: Reader) -> Result:
+        tasks, following = task_list.page(db, row.id, chosen, args)
+        if not tasks and point is not None and "task" in args:
+            gone = pruned.find(db, row.id, point, args["task"], flow.spell(point))
+            tasks = [gone] if gone else []
+        return {"items": [details.state_of(flow, task) for task in tasks], "next": following}
+
+    is_early = point is not None and point < flow.definition.start
+    return await hub.store.read(look) | {"before_start": is_early}
 
 
 @answers("workflow.show")
