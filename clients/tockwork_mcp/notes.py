@@ -75,8 +75,8 @@ async def _on_who_is_told(call: Call, stored: Result) -> str:
     if not known:
         return (
             f"{what} only to the inbox, which shows in the next chat: no notifier is set, so no alert "
-            "reaches the user. If they expect one, tell them that the owner adds `[notifiers.me]` "
-            'and `url = "..."` (an Apprise URL: mail, Slack, ntfy) to tockwork.toml.'
+            "reaches the user. If they expect one, tell them that the owner runs "
+            "`tockwork notifier add NAME`, which asks for the URL of mail, Slack, ntfy or the like."
         )
     if chosen == []:
         return f"{what} only to the inbox, since the list of notifiers is empty."
