@@ -22,6 +22,7 @@ async def test_an_rrule_without_a_start_fires_its_whole_count(tick):
     stored = await tick.put("FREQ=DAILY;COUNT=2")
     assert stored["times"] == ["2027-03-02T12:00:00+00:00", "2027-03-03T12:00:00+00:00"]
     assert (await tick.call("put", anchor="now"))["times"] == stored["times"]
+    assert (await tick.put("every 5 minutes"))["next"] == "2027-03-01T12:05:00+00:00"
 
 
 async def test_schedules_of_one_rule_keep_their_own_counts(tick):

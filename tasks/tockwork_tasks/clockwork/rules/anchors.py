@@ -41,6 +41,12 @@ def anchor_after_change(old: str, new: str, zone: ZoneInfo, anchor: float, now: 
         return first_anchor(new, zone, now)
     if isinstance(before, Once) or isinstance(after, Once):
         return first_anchor(new, zone, now)
+    if (
+        anchor > now
+        and _counts_from_anchor(before)
+        and _frequency(before) not in (None, _frequency(after))
+    ):
+        return first_anchor(new, zone, now)  # The old one may be a whole period ahead.
     for bound in _relative_bounds(after) - _relative_bounds(before):
         meant = bound.first_instant(zone, math.floor(now))
         if meant != bound.first_instant(zone, int(anchor)):
@@ -85,6 +91,11 @@ def _refuse_times_gone(rule: Rule, anchor: int, now: int) -> None:
             f"{gone:,} of its times would be over. Give the anchor 'now', or add 'starting' and a date.",
             field="rule",
         )
+
+
+def _frequency(meaning: Repeating | Claused) -> tuple[int, int] | None:
+    base = _base(meaning)
+    return (base.parts.frequency, base.parts.interval) if isinstance(base, Recurrence) else None
 
 
 def _base(meaning: Once | Repeating | Claused) -> Once | Repeating:
