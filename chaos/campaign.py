@@ -17,6 +17,7 @@ from chaos.callers import ERRANDS, Caller
 from chaos.checker import Evidence
 from chaos.stages import STAGES, Stage
 from tockwork_server.store.database import Database
+from tockwork_server.store.urls import open_database
 
 RECOVERY = 90  # seconds, from the last fault until all must have ended
 
@@ -53,7 +54,7 @@ def run(folder: Path, terms: Terms) -> Result:
         faults.deal(drawn, stage.parts, folder / "faults")
         calm.set()
         began = time.monotonic()
-        store = cleanup.enter_context(closing(Database(stage.url)))
+        store = cleanup.enter_context(closing(open_database(stage.url)))
         _recover(stage, store, owner, callers)
         recovery = time.monotonic() - began
         logs = {each.log.name: each.log.read_text("utf-8") for each in stage.servers}

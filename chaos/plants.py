@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.runners import status
+from tockwork_server.runners.attempt import Attempt
 from tockwork_tasks.workflow.engine import broadcasts
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from chaos.machines import ROOT, Clock, Database, Disk, Part, Server
 from tests.support.relay import Relay
 from tockwork_server.home import Home
-from tockwork_server.store.database import sqlite_url
+from tockwork_server.store.urls import sqlite_url
 
 SLOTS = 5
 NODES = ("alpha", "beta", "gamma")

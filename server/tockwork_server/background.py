@@ -13,6 +13,25 @@ T = TypeVar("T")
 Loop = Callable[[], Awaitable[None]]
 
 
+class Shutdown:
+    """Whether the Hub is to stop, and how."""
+
+    def __init__(self) -> None:
+        self.asked = asyncio.Event()
+        self.forced = asyncio.Event()
+        self.failure: Exception | None = None
+
+    def ask(self, *, force: bool = False) -> None:
+        if force:
+            self.forced.set()
+        self.asked.set()
+
+    def fail(self, error: Exception, *, force: bool = False) -> None:
+        """Ask to stop, and have `Hub.stop` raise the error."""
+        self.failure = error
+        self.ask(force=force)
+
+
 class Background:
     def __init__(self) -> None:
         self._tasks: set[asyncio.Future[Any]] = set()

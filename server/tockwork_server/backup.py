@@ -5,24 +5,22 @@ import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from tockwork_server.cluster import orphans, whereabouts
+from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home
-from tockwork_server.jobs import lifecycle, queries
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs import queries
+from tockwork_server.jobs.lifecycle import Jobs
+from tockwork_server.jobs.model import Cause, End, Outcome
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import running_at_backup
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 _MARK_RUNNING = (
     "INSERT OR IGNORE INTO running_at_backup SELECT id FROM jobs WHERE state = 'running'"
 )
 _LOST = Outcome(
-    "lost",
+    Cause.LOST,
     error="It was running when the backup was made, and the store was restored from that.",
     hopeless=True,  # it has most likely done its work, so no retry may repeat it
 )
@@ -46,13 +44,12 @@ def write(home: Home, target: Path, database: str | None = None) -> None:
         raise Unavailable(f"The store could not be copied to {target}: {error}.") from error
 
 
-def settle_restored(hub: "Hub", tx: Tx) -> None:
+def settle_restored(jobs: Jobs, orphans: Orphans, tx: Tx) -> None:
     """End as lost the jobs that were running in a copy, before anything would resume or retry them."""
-    for id in sorted(tx.scalars(running_at_backup.delete().returning(running_at_backup.c.job))):
-        job = queries.get(tx, id)
-        # The work that a task has started is in the copy too, and its job only follows it.
-        if not (orphans.is_task(hub, job) and job.handle is not None):
-            lifecycle.finish(hub, tx, job, _LOST)
+    ids = tx.scalars(running_at_backup.delete().returning(running_at_backup.c.job))
+    # The work that a task has started is in the copy too, and its job only follows it.
+    cut_off = [j for j in queries.find_all(tx, ids) if not orphans.is_task(j) or j.handle is None]
+    jobs.finish(tx, [End(job, _LOST) for job in cut_off])
 
 
 def _store_of(home: Home, database: str | None) -> Path:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from bisect import bisect_right
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +27,12 @@ _NEWEST = sa.select(sa.func.max(events.c.id))
 
 def emit(tx: Tx, kind: str, **data: Any) -> None:
     """Record an event with its cause. `kind` is `NOUN.WHAT`, and `data` says which one, briefly."""
-    tx.append(events, {"time": tx.now, "kind": kind, "data": data})
+    emit_each(tx, kind, [data])
+
+
+def emit_each(tx: Tx, kind: str, subjects: Iterable[dict[str, Any]]) -> None:
+    now = tx.now
+    tx.append(events, *[{"time": now, "kind": kind, "data": data} for data in subjects])
     tx.signal(TOPIC)
 
 

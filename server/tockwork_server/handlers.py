@@ -2,14 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 Result = dict[str, Any]
 
@@ -18,7 +16,7 @@ BY_ITS_STARTER = "the end of the job that started it"  # who cancels a job, in `
 
 @dataclass(slots=True)
 class Call:
-    hub: "Hub"
+    hub: Parts
     caller: Caller
     args: dict[str, Any]  # checked, with the schema's defaults
     given: dict[str, Any]  # as the caller sent them
@@ -30,8 +28,8 @@ class Call:
 class Work:
     """How a job follows and ends the lasting work that a task starts. Both get the task's result."""
 
-    follow: Callable[["Hub", Result], Awaitable[Outcome]]
-    cancel: Callable[["Hub", Tx, Result], object]
+    follow: Callable[[Parts, Result], Awaitable[Outcome]]
+    cancel: Callable[[Parts, Tx, Result], object]
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,8 @@ class Handler:
     prepare: Callable[[Call], Awaitable[object]] | None = None
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None
     work: Work | None = None
+    write_all: Callable[[Tx, list[Call]], list[Result]] | None = None
+    concurrent: bool = False
 
 
 def answers(task: str) -> Callable[[Callable[[Call], Awaitable[Result]]], Handler]:
@@ -65,6 +65,7 @@ def writes(
     prepare: Callable[[Call], Awaitable[object]] | None = None,
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None,
     work: Work | None = None,
+    concurrent: bool = False,
 ) -> Callable[[Callable[[Tx, Call], Result]], Handler]:
     """A function that writes in a transaction which it is handed and does not commit.
 
@@ -72,7 +73,29 @@ def writes(
     only stored for later, as a job or a plan's step. `prepare` does slow work before the
     transaction. `finish` runs after the commit, to wait for something, and gives the final result.
     `look` answers a call that asks for no change, also on a standby, and else gives None.
+    A `concurrent` one locks what it acts on: see `Store.write`.
     """
     return lambda write: Handler(
-        task, write=write, vet=vet, look=look, prepare=prepare, finish=finish, work=work
+        task,
+        write=write,
+        vet=vet,
+        look=look,
+        prepare=prepare,
+        finish=finish,
+        work=work,
+        concurrent=concurrent,
+    )
+
+
+def writes_together(
+    task: str, *, vet: Callable[[Call], object], work: Work
+) -> Callable[[Callable[[Tx, list[Call]], list[Result]]], Handler]:
+    """Like a concurrent `writes`, but the function gets all the calls that share a commit."""
+    return lambda write_all: Handler(
+        task,
+        write=lambda tx, call: write_all(tx, [call])[0],
+        write_all=write_all,
+        vet=vet,
+        work=work,
+        concurrent=True,
     )

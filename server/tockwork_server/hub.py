@@ -1,67 +1,59 @@
-"""The Hub: the parts of one node, and the order in which they start and stop."""
+"""The Hub builds the parts of one node, and starts and stops them in order."""
 
 import asyncio
 import logging
 import os
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from tockwork_server import backup, nodes
-from tockwork_server.background import Background, keep_trying
-from tockwork_server.cluster import standby, whereabouts
+from tockwork_server import backup, nodes, task_jobs
+from tockwork_server.background import Background, Shutdown, keep_trying
+from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
-from tockwork_server.cluster.lease import Lease
+from tockwork_server.cluster.lease import LeasedNode
 from tockwork_server.cluster.master import Master
-from tockwork_server.cluster.node import Node
-from tockwork_server.cluster.standby import FolderInUse
+from tockwork_server.cluster.node import Node, node_name
+from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.errors import Invalid, Unavailable
+from tockwork_server.executor.executor import Executor
+from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.handlers import Result
 from tockwork_server.home import Home, explaining_a_full_disk
-from tockwork_server.jobs import catalog, lifecycle, queries
-from tockwork_server.jobs.executor import Executor
-from tockwork_server.jobs.model import Job
-from tockwork_server.jobs.types import JobType
-from tockwork_server.namespace import JobHooks, Namespace, Service, tables_of
-from tockwork_server.notices import inbox
+from tockwork_server.jobs import queries
+from tockwork_server.jobs.lifecycle import Jobs
+from tockwork_server.jobs.origins import Origins
+from tockwork_server.namespace import Namespace, tables_of
+from tockwork_server.notices.inbox import Inbox, Notice
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
-from tockwork_server.runners.children import Children
+from tockwork_server.runners.catalog import Catalog
 from tockwork_server.runners.command_pool import CommandPool
+from tockwork_server.runners.environment import without_credentials
+from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.python_pool import PythonPool
-from tockwork_server.runners.slurm.queue import Queue as SlurmQueue
-from tockwork_server.runners.wrapper import Spare
-from tockwork_server.settings import Settings, SettingsFile
+from tockwork_server.runners.runner import Local
+from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
-from tockwork_server.store.database import explaining_outages, sqlite_url
-from tockwork_server.store.migrate import migrate, outdated
+from tockwork_server.store.migrate import outdated
 from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Tx
+from tockwork_server.store.urls import sqlite_url
 from tockwork_server.tokens import Tokens
 
 log = logging.getLogger(__name__)
-S = TypeVar("S", bound=Service)
-
-_NO_HOOKS = JobHooks()
 
 
-class Hub:
+class Hub(Parts):
     """A `transient` Hub fires no stored schedule, and takes up only the work that it starts.
 
     Any other stands by, read-only, for as long as another Hub has its base folder.
     """
-
-    store: Store
-    tokens: Tokens
-    executor: Executor
-    settings: Settings
-    job_types: dict[str, JobType]
-    job_environment: dict[str, str]  # the Hub's own, less its secrets
-    started: float
 
     def __init__(
         self,
@@ -75,54 +67,51 @@ class Hub:
     ) -> None:
         self.home = Home(home.expanduser().resolve())
         self.namespaces = namespaces
-        self.transient = transient
-        self.clock = Clock(clock)
         self.registry = Registry(namespaces)
-        self.node = Node(self, node)
-        self.lease = Lease(self)
-        self.shared = SharedSettings(self)
-        self.inbox = inbox.Inbox(self)
-        self.jobs = lifecycle.Jobs(self)
-        self.jobs_ended: Counter[str] = Counter()  # by state, since the start
-        self.children = Children()
-        self.spare_wrapper = Spare()
-        self.commands = CommandPool(self)
-        self.slurm = SlurmQueue(self)
-        self.python_pool = PythonPool(self)
-        self.stop_asked = asyncio.Event()
+        self.clock = Clock(clock)
+        self.settings = LiveSettings(self.home.settings)
+        self.store = Store(database or sqlite_url(self.home.database), self.clock)
+        self.shutdown = Shutdown()
+        self.stop_asked, self.ask_to_stop = self.shutdown.asked, self.shutdown.ask
+        self._build(node_name(node), transient=transient)
         self._database = database
-        self._fixed_types = catalog.fixed_types(self.registry, namespaces)
-        self._hooks = {namespace.name: namespace.job_hooks for namespace in namespaces}
-        self._settings_file = SettingsFile(self.home.settings)
-        self._services: dict[type[Service], Any] = {}
+        self._services = {}
         self._background = Background()
-        self._forced = asyncio.Event()
-        self._failure: Exception | None = None
         self._takeover: asyncio.Future[None] | None = None
         self._local_url: str | None = None
         self._cleanup = AsyncExitStack()
         self._folder = ExitStack()  # what is held in the base folder, and given up last
 
+    def _build(self, name: str, *, transient: bool) -> None:
+        store, settings, is_shared = self.store, self.settings, not self.store.database.is_sqlite
+        self.tokens = Tokens(store, is_shared=is_shared)
+        self.shared = SharedSettings(store, settings, name, self.clock)
+        self.inbox = Inbox(lambda: self.shared.notifiers)
+        hooks = {each.name: partial(each.tell, self) for each in self.namespaces if each.on_jobs}
+        # A transient Hub's jobs wait for it while it lasts, lest a node that joins take them.
+        pinned_to = name if transient and is_shared else None
+        self.jobs = Jobs(Origins(hooks, self.inbox), self.inbox, pinned_to)
+
+        self.job_environment = environment = dict[str, str]()
+        self.commands = CommandPool(environment)
+        machine = self._machine = Machine(
+            self.home, self.clock, settings, store, self.jobs, environment, self.commands
+        )
+        self.python_pool, self.slurm = PythonPool(machine), Slurm(machine)
+        self._runners = runners = {each.name: each for each in (Local(machine), self.slurm)}
+        self.job_types = Catalog(self.python_pool, self.slurm)
+        self.job_types.add(task_jobs.job_types(self, self.registry))
+        self.job_types.add(each for space in self.namespaces for each in space.job_types(self))
+
+        self.orphans = Orphans(self.jobs, self.job_types, runners)
+        about = name, transient, machine, self.clock, self.job_types, self.orphans, self.shutdown
+        self.node = LeasedNode(*about, self.inbox, self.shared) if is_shared else Node(*about)
+        self._log_copier = LogCopier(store, self.home, is_needed=is_shared)
+        self.executor = Executor(machine, self.node, self.job_types, runners, self._log_copier)
+
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
         self._refresh_settings()
         return await self.registry.find(task).call(self, caller, args)
-
-    def service(self, kind: type[S]) -> S:
-        service: S = self._services[kind]
-        return service
-
-    def job_hooks(self, job: Job) -> JobHooks:
-        return self._hooks.get(job.origin or "", _NO_HOOKS)
-
-    def ask_to_stop(self, *, force: bool = False) -> None:
-        if force:
-            self._forced.set()
-        self.stop_asked.set()
-
-    def fail(self, error: Exception, *, force: bool = False) -> None:
-        """Ask to stop, and have `stop` raise the error."""
-        self._failure = error
-        self.ask_to_stop(force=force)
 
     def advertise(self, url: str) -> None:
         """Tell the clients of this base folder where to call, for as long as this Hub has it."""
@@ -146,7 +135,6 @@ class Hub:
         try:
             with explaining_a_full_disk():
                 await self._open()
-                self._assemble()
                 await (self._stand_by() if self.node.read_only else self._take_up_work())
         except BaseException:
             await self._cleanup.aclose()
@@ -154,38 +142,31 @@ class Hub:
 
     async def stop(self) -> None:
         """Stop gracefully, or by force if that was asked for. Cancelling this cuts the wait short."""
-        self.stop_asked.set()
+        self.shutdown.ask()
         try:
             if self._takeover:
                 await self._takeover
             if not self.node.read_only:
                 await self._announce(self.node.begin_to_stop)
-                await self.executor.stop(self._forced)
+                await self.executor.stop(self.shutdown.forced)
         finally:
             await self._cleanup.aclose()
-        if self._failure:
-            raise self._failure
+        if self.shutdown.failure:
+            raise self.shutdown.failure
 
     async def _open(self) -> None:
         self.load_settings()
         self._cleanup.enter_context(self._folder)
-        if lock := await standby.lock_or_stand_by(self):
+        if lock := await standby.lock_or_stand_by(
+            self.home, self.shutdown, wait=not self.transient
+        ):
             self._folder.enter_context(lock)
         self.node.read_only = lock is None
-        self.store = Store(self._database or sqlite_url(self.home.database), self.clock)
         self._cleanup.push_async_callback(self.store.close)
-        if self.store.database.is_sqlite:
-            whereabouts.require_sqlite(self.home)
-        elif self.node.read_only and not whereabouts.is_noted(self.home, self.store.database.url):
-            raise FolderInUse(self.home, "Its store is another, so this node cannot stand by.")
-
-    def _assemble(self) -> None:
+        self.node.require_own_folder()
         self.started = self.clock()
-        self.tokens = Tokens(self.store)
-        self.executor = Executor(self)
         self._cleanup.push_async_callback(self._announce, self.node.leave)
-        self._cleanup.callback(self.children.let_go)
-        self._cleanup.callback(self.spare_wrapper.dismiss)
+        self._cleanup.callback(self._machine.children.let_go)
         self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._background.end)
@@ -194,7 +175,7 @@ class Hub:
         store, parts = self.store, tables_of(self.namespaces)
         store.refusal = partial(standby.refusal, self.home)
         await store.read(lambda db: outdated(db.connection, parts))  # refuses a newer release's
-        self.job_environment = _without_secrets(self.home.read_token(), self._database)
+        self._hide_from_jobs(self.home.read_token())
         self._begin_to_serve()
         signs = self._cleanup.enter_context(ExitStack())
         signs.enter_context(self.home.stand_by())
@@ -206,12 +187,14 @@ class Hub:
     async def _take_over(self, signs: ExitStack) -> None:
         try:
             with signs:
-                if lock := await standby.wait_for_lock(self):
+                if lock := await standby.wait_for_lock(
+                    self.home, self.shutdown, self.store.signals
+                ):
                     self._folder.enter_context(lock)
-                    await keep_trying(self._take_up_work, self.stop_asked)
-                    await keep_trying(self._advertise_takeover, self.stop_asked)
+                    await keep_trying(self._take_up_work, self.shutdown.asked)
+                    await keep_trying(self._advertise_takeover, self.shutdown.asked)
         except Exception as error:
-            self.fail(error)
+            self.shutdown.fail(error)
 
     async def _advertise_takeover(self) -> None:
         if self._local_url:
@@ -223,38 +206,33 @@ class Hub:
         if not self.node.read_only:  # a standby has done so already
             self._begin_to_serve()
         self.node.read_only = False
-        keep_running = self._background.keep_running
-        keep_running(self.node.run, self.executor.run, Master(self).run, self.slurm.run)
-        if not self.store.database.is_sqlite:
-            keep_running(self.lease.run, self.executor.log_copier.run, self.shared.run)
+        executor, keep_running = self.executor, self._background.keep_running
+        keep_running(*self.node.loops(), Master(self.store, self.node, self.job_types).run)
+        keep_running(executor.claim_on_signal, executor.run, executor.copy_logs)
+        keep_running(*(runner.run for runner in self._runners.values()))
         keep_running(*(service.run for service in self._services.values()))
 
     async def _join(self) -> None:
-        store, database = self.store, self.store.database
-        with explaining_outages():
-            if not database.is_sqlite:
-                await asyncio.to_thread(whereabouts.require_own, self.home, database)
-            await asyncio.to_thread(migrate, database, tables_of(self.namespaces))
-        if not database.is_sqlite:
-            whereabouts.note(self.home, database.url)
-            await store.read(self.clock.align)
+        store = self.store
+        await self.node.prepare_store(tables_of(self.namespaces))
         store.refusal = None
         self.started = self.clock()
         self.home.attempts.mkdir(exist_ok=True)
-        await self.shared.exchange()
-        await store.write(partial(backup.settle_restored, self))
+        await self.node.meet_peers()
+        await store.write(partial(backup.settle_restored, self.jobs, self.orphans))
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
-        token = await self.tokens.install_owner(self.home, self.node.name)
-        self.job_environment = _without_secrets(token, self._database)
+        self._hide_from_jobs(await self.tokens.install_owner(self.home, self.node.name))
+
+    def _hide_from_jobs(self, token: str) -> None:
+        self.job_environment.clear()
+        self.job_environment.update(without_credentials(os.environ, token, self._database))
 
     def _begin_to_serve(self) -> None:
         """What a standby needs too."""
         self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}
-        self._background.keep_running(self._watch_settings)
-        if not self.store.database.is_sqlite:
-            self._background.keep_running(self.store.signals.hear_other_nodes)
+        self._background.keep_running(self._watch_settings, self.store.hear_other_nodes)
 
     async def _announce(self, change: Callable[[Tx], None]) -> None:
         if self.node.has_joined:
@@ -274,25 +252,12 @@ class Hub:
         except Invalid as error:
             message = f"tockwork.toml was not taken, and the last good settings hold. {error}"
             log.error("%s", message)
-            notice = inbox.Notice("settings.refused", self.node.name, message)
+            notice = Notice("settings.refused", self.node.name, message)
             if not self.node.read_only:
-                self._background.start(self.store.insist(lambda tx: inbox.post(self, tx, notice)))
+                self._background.start(self.store.insist(lambda tx: self.inbox.post(tx, notice)))
 
     def _read_settings(self) -> bool:
-        settings = self._settings_file.read_if_changed()
-        if settings is None:
-            return False
-        declared = catalog.declared_types(settings["job_types"], taken=self._fixed_types)
-        self.settings, self.job_types = settings, self._fixed_types | declared
-        return True
-
-
-def _without_secrets(token: str, database: str | None) -> dict[str, str]:
-    """The Hub's environment, less what would let a job act as the Hub."""
-    secrets = [token, database] if database else [token]
-    prefixes = ("TOCKWORK_", "PG") if database else ("TOCKWORK_",)
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(prefixes) and not any(secret in value for secret in secrets)
-    }
+        if (changed := self.settings.read_if_changed()) is not None:
+            self.job_types.declare(changed["job_types"])
+            self.settings.take(changed)
+        return changed is not None

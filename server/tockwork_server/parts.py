@@ -1,5 +1,58 @@
-"""The parts of a running Hub that a namespace works with."""
+"""The parts of a running Hub that a namespace works with. `hub.py` builds, starts and stops them."""
 
-from tockwork_server.hub import Hub
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
-Parts = Hub
+from tockwork_server.cluster.clock import Clock
+from tockwork_server.cluster.node import Node
+from tockwork_server.cluster.orphans import Orphans
+from tockwork_server.executor.executor import Executor
+from tockwork_server.home import Home
+from tockwork_server.jobs.lifecycle import Jobs
+from tockwork_server.notices.inbox import Inbox
+from tockwork_server.runners.catalog import Catalog
+from tockwork_server.runners.command_pool import CommandPool
+from tockwork_server.runners.python_pool import PythonPool
+from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.settings import LiveSettings
+from tockwork_server.shared_settings import SharedSettings
+from tockwork_server.store.store import Store
+from tockwork_server.tokens import Tokens
+
+if TYPE_CHECKING:
+    from tockwork_server.namespace import Namespace
+    from tockwork_server.registry import Registry
+
+S = TypeVar("S")
+
+
+class Parts:
+    home: Home
+    clock: Clock
+    started: float
+    settings: LiveSettings
+    shared: SharedSettings
+    store: Store
+    tokens: Tokens
+    inbox: Inbox
+    jobs: Jobs
+    job_types: Catalog
+    job_environment: dict[str, str]  # the Hub's own, less its secrets
+    commands: CommandPool
+    python_pool: PythonPool
+    slurm: Slurm
+    executor: Executor
+    orphans: Orphans
+    node: Node
+    registry: "Registry"
+    namespaces: "Sequence[Namespace]"
+    _services: dict[type, Any]
+
+    @property
+    def transient(self) -> bool:
+        return self.node.is_transient
+
+    def service(self, kind: type[S]) -> S:
+        """A namespace's service."""
+        service: S = self._services[kind]
+        return service

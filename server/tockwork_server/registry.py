@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,13 +16,11 @@ from tockwork_server.errors import Forbidden, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
 from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
+from tockwork_server.parts import Parts
 from tockwork_server.roles import CHAT_MARK, Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import audit, first_results
 from tockwork_server.validation import Checker, check_plain
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 AUDITED_CHARACTERS = 2000
 MANY = 200  # items in an argument, whose check would hold up the timers and other callers
@@ -32,7 +30,7 @@ _FIRST_RESULT = sa.select(first_results.c.result).filter_by(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     name: str
     schema: Schema  # as types/task.json describes
@@ -54,7 +52,7 @@ class Task:
     def _speller(self) -> Speller | None:
         return speller(self.schema["args"])
 
-    def admit(self, hub: "Hub", caller: Caller, args: Any) -> Call:
+    def admit(self, hub: Parts, caller: Caller, args: Any) -> Call:
         """Check the role and the arguments, without I/O."""
         caller.require(self.role, self.name)
         check_plain(args)
@@ -67,7 +65,7 @@ class Task:
             self.handler.vet(call)
         return call
 
-    async def call(self, hub: "Hub", caller: Caller, args: Any) -> Result:
+    async def call(self, hub: Parts, caller: Caller, args: Any) -> Result:
         values = args.values() if isinstance(args, dict) else ()
         many = any(isinstance(value, list | dict) and len(value) > MANY for value in values)
         if many or self.schema.get("files"):
@@ -82,7 +80,11 @@ class Task:
         look = self.handler.look
         if look and (found := await call.hub.store.read(lambda db: look(db, call))):
             return found
-        return await self.finish(call, await call.hub.store.write(await self.stage(call)))
+        store, concurrent = call.hub.store, self.handler.concurrent
+        if self.handler.write_all and "idempotency_key" not in call.args:
+            return await store.write_item(self._write_all, call, concurrent=concurrent)
+        result = await store.write(await self.stage(call), concurrent=concurrent)
+        return await self.finish(call, result)
 
     async def stage(self, call: Call) -> Callable[[Tx], Result]:
         """Do the slow part of a task that writes, and return the part for a transaction."""
@@ -101,11 +103,18 @@ class Task:
         if key is not None and (first := tx.scalar(_FIRST_RESULT, identity)) is not None:
             return dict(first)
         result = self.handler.write(tx, call)
-        if key is not None:
+        if key is not None:  # if another node has just used the key, this fails and all runs again
             tx.run(first_results.insert(), {**identity, "result": result, "time": tx.now})
         if result.get("changed", True):
             self._audit(tx, call, result)
         return result
+
+    def _write_all(self, tx: Tx, calls: list[Call]) -> list[Result]:
+        assert self.handler.write_all
+        results = self.handler.write_all(tx, calls)
+        for call, result in zip(calls, results, strict=True):
+            self._audit(tx, call, result)
+        return results
 
     def _audit(self, tx: Tx, call: Call, result: Result) -> None:
         names = (
@@ -141,10 +150,13 @@ class Registry:
     def find(self, name: str) -> Task:
         if name in self._tasks:
             return self._tasks[name]
+        raise self.unknown(name)
+
+    def unknown(self, name: str) -> UnknownTask:
         meant = re.sub(r"^schedules?\.", "clockwork.", name)  # as the command line calls them
         hint = did_you_mean(meant, self._tasks, cutoff=0.75)
         advice = hint or " rpc.discover lists them."
-        raise UnknownTask(
+        return UnknownTask(
             f"No task is named {quoted(name)}.{advice}", field="task", hint=hint.strip()
         )
 

@@ -15,10 +15,25 @@ from tockwork_server.validation import Checker, check_plain
 Settings = dict[str, dict[str, Any]]  # by section, with the schema's defaults
 
 
-class SettingsFile:
+class LiveSettings:
+    """The settings in force, by section."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._seen: object = "nothing yet"
+        self._sections: Settings = {"node": {}}
+        self.overrides: dict[str, Any] = {}  # set by node.settings
+        self.node: dict[str, Any] = {}  # the file's `[node]`, under the overrides
+
+    def __getitem__(self, section: str) -> dict[str, Any]:
+        return self._sections[section]
+
+    def take(self, sections: Settings) -> None:
+        self._sections = sections
+        self.override(self.overrides)
+
+    def override(self, overrides: dict[str, Any]) -> None:
+        self.overrides, self.node = overrides, self._sections["node"] | overrides
 
     def read_if_changed(self) -> Settings | None:
         stamp = stamp_of(self._path)
@@ -36,7 +51,7 @@ class SettingsFile:
 def read(path: Path) -> Settings:
     """The settings in a file, read once. A refusal names the file."""
     try:
-        return SettingsFile(path).read_if_changed() or {}
+        return LiveSettings(path).read_if_changed() or {}
     except Invalid as error:
         raise Invalid(f"{path}: {error}", field=error.field) from error
 

@@ -1,38 +1,41 @@
 """The settings that the nodes must know of each other: notifiers' names, and retention."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server import nodes
 from tockwork_server.errors import Invalid, did_you_mean, quoted
-from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.settings import LiveSettings
+from tockwork_server.store.store import LOOK_AGAIN, Store
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import shared_settings as table
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 RENEW = 3600
 LASTS = 7 * 86400  # the settings of a node that is away count for this long
 
 
 class SharedSettings:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    def __init__(
+        self, store: Store, settings: LiveSettings, node: str, clock: Callable[[], float]
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._node = node
+        self._clock = clock
         self._others: Sequence[Row] = ()
 
     @property
     def notifiers(self) -> list[str]:
         """The names that some node can deliver to."""
         elsewhere = (name for node in self._others for name in node.notifiers)
-        return sorted({*self._hub.settings["notifiers"], *elsewhere})
+        return sorted({*self._settings["notifiers"], *elsewhere})
 
     @property
     def retention_days(self) -> float:
         """The longest, so that a node left at the default deletes nothing that another keeps."""
-        own = self._hub.settings["retention"]["days"]
+        own = self._settings["retention"]["days"]
         return float(max([own, *(node.retention_days for node in self._others)]))
 
     def require_notifiers(self, names: Iterable[str], field: str) -> None:
@@ -46,29 +49,26 @@ class SharedSettings:
                 raise Invalid(f"No notifier is named {quoted(name)}.{hint}", field=field)
 
     async def run(self) -> None:
-        with self._hub.store.signals.watch(nodes.TOPIC) as watch:
+        with self._store.signals.watch(nodes.TOPIC) as watch:
             while True:
                 await self.exchange()
                 await watch.wait(LOOK_AGAIN)
 
     async def exchange(self) -> None:
-        hub = self._hub
-        if hub.store.database.is_sqlite:
-            return
-        rows = {row.node: row for row in await hub.store.read(_current)}
-        own = rows.pop(hub.node.name, None)
+        rows = {row.node: row for row in await self._store.read(_current)}
+        own = rows.pop(self._node, None)
         self._others = list(rows.values())
-        is_due = own is None or own.seen < hub.clock() - RENEW
+        is_due = own is None or own.seen < self._clock() - RENEW
         if is_due or any(getattr(own, key) != value for key, value in self._own().items()):
-            await hub.store.write(self._publish)
+            await self._store.write(self._publish)
 
     def _own(self) -> dict[str, Any]:
-        settings = self._hub.settings
+        settings = self._settings
         days = settings["retention"]["days"]
         return {"notifiers": sorted(settings["notifiers"]), "retention_days": days}
 
     def _publish(self, tx: Tx) -> None:
-        name = self._hub.node.name
+        name = self._node
         tx.run(table.delete().where((table.c.node == name) | (table.c.seen < tx.now - LASTS)))
         tx.run(table.insert().values(node=name, seen=tx.now, **self._own()))
         tx.signal(nodes.TOPIC, here=False)

@@ -12,7 +12,7 @@ metadata = sa.MetaData()
 TABLES = Tables("server", metadata, Path(__file__).parent / "migrations")
 
 
-def partial_index(name: str, *columns: str | sa.UnaryExpression[int], where: str) -> Index:
+def partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
 
@@ -44,24 +44,22 @@ jobs = Table(
     Column("retried", Integer, nullable=False),
     Column("node", Name),
     Column("holds_slot", Boolean),
+    Column("batch", Id),
+    Column("runner", Name),
     Column("cancelled_by", Text),
     Column("handle", Json),
     Column("pending", Text),
-    Column("slurm_id", Name),
+    Column("external_id", Name),
     Column("started", Time),
     Column("ended", Time),
     Column("result", Json),
     Column("error", Text),
     Column("exit_code", Integer),
+    Column("cause", Text),
     # It holds every column that job.list filters by, so no filter reads a row that it leaves out.
     Index("jobs_by_state", "state", "id", "command", "queue", "origin", "owner", "node", "only_on"),
-    partial_index(
-        "jobs_ready",
-        "lane",
-        sa.desc("priority"),
-        "id",
-        where="lane IS NOT NULL AND not_before IS NULL",
-    ),
+    partial_index("jobs_in_lanes", "lane", "id", where="lane IS NOT NULL AND not_before IS NULL"),
+    partial_index("jobs_in_queues", "queue", where="state = 'queued'"),
     partial_index("jobs_delayed", "not_before", where="not_before IS NOT NULL"),
     partial_index("jobs_ended", "ended", where="ended IS NOT NULL"),
     sqlite_autoincrement=True,

@@ -24,8 +24,9 @@ _REMOVE = tokens.delete().where(tokens.c.digest == sa.bindparam("digest"))
 
 
 class Tokens:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, is_shared: bool) -> None:
         self._store = store
+        self._is_shared = is_shared  # by nodes that have base folders of their own
         self._known: dict[str, tuple[Caller, float]] = {}
         self._revocations = 0
 
@@ -73,11 +74,10 @@ class Tokens:
 
     def owner_of(self, node: str) -> str:
         """The name of the token in a node's base folder."""
-        return OWNER if self._store.database.is_sqlite else f"{OWNER}@{node}"
+        return f"{OWNER}@{node}" if self._is_shared else OWNER
 
     async def install_owner(self, home: Home, node: str) -> str:
         """See that the base folder holds a working admin token, and return it."""
-        name = self.owner_of(node)
         secret = home.read_token() if home.token.exists() else ""
         if 0 < len(secret) < SHORTEST:
             raise Invalid(f"The token in {home.token} is too short. Delete the file for a new one.")
@@ -87,7 +87,9 @@ class Tokens:
         if row is not None or not secret:
             secret = new_secret()
             publish(home.token, secret).close()
-        await self._store.write(lambda tx: self.add(tx, Caller(name, "admin"), secret))
+        await self._store.write(
+            lambda tx: self.add(tx, Caller(self.owner_of(node), "admin"), secret)
+        )
         return secret
 
     def _forget(self) -> None:

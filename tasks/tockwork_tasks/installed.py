@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 from tockwork_schemas import load_type
 from tockwork_server.errors import Invalid
-from tockwork_server.jobs.catalog import fixed_types
+from tockwork_server.hub import Hub
 from tockwork_server.namespace import Namespace
 from tockwork_server.registry import Registry
 from tockwork_server.tables import TABLES
@@ -39,21 +39,22 @@ def _checked(plugin: object, others: Sequence[Namespace]) -> Namespace:
         arguments = task.schema["args"].get("properties")
         if arguments is None or not all("description" in each for each in arguments.values()):
             raise Invalid(f"The args of {task.name} need `properties`, each with a description.")
-    server = Namespace(
-        TABLES.name, tables=TABLES, job_types=[*fixed_types(Registry([]), []).values()]
+    bare = Hub(Path(), [])  # which is never started
+    built_in = Namespace(
+        TABLES.name, tables=TABLES, job_types=lambda hub: [*hub.job_types.values()]
     )
-    if taken := _names([plugin]) & _names([server, *others]):
+    if taken := _names(bare, [plugin]) & _names(bare, [built_in, *others]):
         raise Invalid(f"These are taken: {', '.join(sorted(taken))}.")
     return plugin
 
 
-def _names(among: Sequence[Namespace]) -> set[str]:
+def _names(hub: Hub, among: Sequence[Namespace]) -> set[str]:
     """What must be unique on a Hub. Tasks and job types share their names."""
     tables = [each.tables for each in among if each.tables]
     return {
         *(f"the namespace {each.name!r}" for each in among),
         *(f"the name {task.name!r}" for task in Registry(among)),
-        *(f"the name {job_type.name!r}" for each in among for job_type in each.job_types),
+        *(f"the name {job_type.name!r}" for each in among for job_type in each.job_types(hub)),
         *(f"the migration history {each.name!r}" for each in tables),
         *(f"the table {name!r}" for each in tables for name in each.metadata.tables),
     }

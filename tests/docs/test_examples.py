@@ -11,6 +11,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.chats import over_http
+from tests.support.job_types import declared_types
 from tests.support.manual import PAGES, ROOT, Block, blocks
 from tests.support.missing import missing
 from tests.support.processes import TOCKWORK
@@ -18,7 +19,6 @@ from tests.support.waiting import eventually
 from tockwork_cli.hosting import MOUNTS
 from tockwork_server import settings
 from tockwork_server.errors import Invalid
-from tockwork_server.jobs.catalog import declared_types
 
 NOT_RUN = "not run: "
 RUNS_UNTIL = "runs until it prints: "
@@ -99,7 +99,7 @@ class Reader:
 
     async def toml(self, text):
         """Read as the Hub reads it, but not put in force: its notifiers name outside hosts."""
-        declared_types(settings.parse(text)["job_types"], taken=[])
+        declared_types(settings.parse(text)["job_types"])
 
     async def ini(self, text):
         if text.startswith("# global.cylc"):

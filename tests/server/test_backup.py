@@ -12,11 +12,11 @@ import pytest
 from tests.support.hubs import ADMIN
 from tests.support.processes import Command
 from tockwork_server import backup
-from tockwork_server.cluster.move import move_store
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.home import Home
-from tockwork_server.jobs import submit
-from tockwork_server.namespace import JobHooks, Namespace
+from tockwork_server.jobs.model import NewJob
+from tockwork_server.move_store import move_store
+from tockwork_server.namespace import Namespace
 from tockwork_tasks.installed import namespaces
 
 
@@ -29,23 +29,26 @@ async def test_a_restored_store_has_its_work_and_runs_no_running_job_again(
     start_hub, gate, tmp_path
 ):
     heard = []
-    hooks = JobHooks(ended=lambda hub, tx, job: heard.append(job.state))
-    live = await start_hub(extra=[Namespace("owner", job_hooks=hooks)])
+
+    def hook(hub, tx, jobs):
+        heard.extend(job.state for job in jobs if job.is_final)
+
+    live = await start_hub(extra=[Namespace("owner", on_jobs=hook)])
     done = await live.run("noop", {"kept": True})
     runs = tmp_path / "runs"
     script = f"echo run >> {runs}; echo begun; {gate.wait}"
     spec = {"command": "shell", "args": {"script": script}, "retries": 3, "retry_delay": 0}
-    running = await live.hub.store.write(
-        lambda tx: submit.enqueue(live.hub, tx, ADMIN, spec, origin="owner")
+    [running] = await live.hub.store.write(
+        lambda tx: live.hub.jobs.enqueue(tx, [NewJob(spec, ADMIN, "owner")])
     )
-    await live.printed(running.id, "begun")
+    await live.printed(running, "begun")
     queued = await live.call("job.submit", command="later")
 
     copy = tmp_path / "a copy?.db"
     await asyncio.to_thread(Command(live.home), "backup", copy)
     assert stat.S_IMODE(copy.stat().st_mode) == 0o600
     gate.open()
-    assert (await live.ended(running.id))["state"] == "succeeded"
+    assert (await live.ended(running))["state"] == "succeeded"
 
     await live.stop()
     for suffix in ("-wal", "-shm"):
@@ -53,7 +56,7 @@ async def test_a_restored_store_has_its_work_and_runs_no_running_job_again(
     shutil.copy(copy, live.home / "tockwork.db")
     live.configure('[job_types.later]\nargv = ["true"]')
     await live.start()
-    lost = await live.ended(running.id)
+    lost = await live.ended(running)
     assert (lost["state"], "backup" in lost["error"]) == ("lost", True)
     assert (runs.read_text(), heard) == ("run\n", ["succeeded", "lost"])
     assert await live.ended(done["id"]) == done

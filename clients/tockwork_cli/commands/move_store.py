@@ -21,7 +21,7 @@ def command(url: str | None, database: str | None) -> None:
     if not target:
         raise click.UsageError("Name the database, as in postgresql://USER@HOST/NAME.")
 
-    from tockwork_server.cluster.move import move_store
+    from tockwork_server.move_store import move_store
     from tockwork_tasks.installed import namespaces
 
     rows = move_store(home_folder(), target, namespaces())

@@ -1,9 +1,10 @@
 """disk.check starts a job, the job's end stores a reading, and disk.list shows the readings."""
 
+from collections.abc import Sequence
+
 from tockwork_disk.tables import readings
 from tockwork_server.handlers import Call, Result, reads, writes
-from tockwork_server.jobs import submit
-from tockwork_server.jobs.model import Job
+from tockwork_server.jobs.model import Job, NewJob
 from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -13,14 +14,15 @@ from tockwork_server.times import iso
 @writes("disk.check")
 def check(tx: Tx, call: Call) -> Result:
     spec = {"command": "disk.measure", "args": {"path": call.args["path"]}}
-    return {"job": submit.enqueue(call.hub, tx, call.caller, spec, origin="disk").id}
+    [job] = call.hub.jobs.enqueue(tx, [NewJob(spec, call.caller, origin="disk")])
+    return {"job": job}
 
 
-def job_ended(hub: Parts, tx: Tx, job: Job) -> None:
-    """This shares the transaction that ends the job, so no crash loses or doubles a reading."""
-    if job.state == "succeeded":
-        reading = {"path": job.args["path"], "free": job.result["free"], "time": tx.now}
-        tx.run(readings.insert(), reading)
+def on_jobs(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
+    """This shares the transaction that ends the jobs, so no crash loses or doubles a reading."""
+    done = [job for job in jobs if job.state == "succeeded"]
+    rows = [{"path": job.args["path"], "free": job.result["free"], "time": tx.now} for job in done]
+    tx.insert(readings, rows)
 
 
 @reads("disk.list")

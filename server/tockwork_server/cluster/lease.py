@@ -5,38 +5,31 @@ Every time here is the database's.
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from tockwork_server import nodes
-from tockwork_server.cluster import orphans
-from tockwork_server.errors import Unavailable
-from tockwork_server.jobs import lifecycle
+from tockwork_server.background import Loop, Shutdown
+from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster.clock import Clock
+from tockwork_server.cluster.node import Node
+from tockwork_server.cluster.orphans import Orphans
+from tockwork_server.cluster.standby import FolderInUse
+from tockwork_server.errors import Conflict, Unavailable
 from tockwork_server.nodes import NodeRow
-from tockwork_server.notices import inbox
-from tockwork_server.store.database import WRITE_LOCK
-from tockwork_server.store.transaction import Tx
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+from tockwork_server.notices.inbox import Inbox, Notice
+from tockwork_server.runners.machine import Machine
+from tockwork_server.shared_settings import SharedSettings
+from tockwork_server.store.database import explaining_outages
+from tockwork_server.store.migrate import Tables
+from tockwork_server.store.transaction import Reader, Tx
 
 log = logging.getLogger(__name__)
 
 BEATS = 6  # in one lease
 OUTAGE = 0.75  # of a lease: if no node was heard for this long, the database is to blame
-
-# PostgreSQL itself cuts off a writer that freezes between two statements. One that freezes inside a
-# statement, or in a pipeline of them, counts as active, and only another node can end it.
-_CUT_FROZEN_WRITER = sa.text(
-    f"""SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-    WHERE locktype = 'advisory' AND granted AND datname = current_database()
-    AND (classid::bigint << 32 | objid::bigint) = {WRITE_LOCK}
-    AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
-    AND query_start < clock_timestamp() - interval '4 seconds'"""
-).columns()
 
 
 def is_prompt(node: NodeRow, now: float) -> bool:
@@ -44,18 +37,85 @@ def is_prompt(node: NodeRow, now: float) -> bool:
     return bool(now - (node.heard or 0) < 2 * node.settings["lease"] / BEATS)
 
 
-class Lease:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+class LeasedNode(Node):
+    """One of any number of nodes that share a store."""
+
+    def __init__(
+        self,
+        name: str,
+        is_transient: bool,
+        machine: Machine,
+        clock: Clock,
+        job_types: Collection[str],
+        orphans: Orphans,
+        shutdown: Shutdown,
+        inbox: Inbox,
+        shared: SharedSettings,
+    ) -> None:
+        super().__init__(name, is_transient, machine, clock, job_types, orphans, shutdown)
+        self._inbox = inbox
+        self._shared = shared
         self._expires = 0.0
 
     @property
-    def is_held(self) -> bool:
-        """False after a freeze or a cut, until the next heartbeat has told what became of us."""
-        hub = self._hub
-        return hub.store.database.is_sqlite or hub.clock.of_database() < self._expires
+    def holds_lease(self) -> bool:
+        return self._clock.of_database() < self._expires
 
-    async def run(self) -> None:
+    @property
+    def is_overheard(self) -> bool:
+        return self._home.standby.exists()
+
+    def peers(self, db: Reader) -> Sequence[NodeRow]:
+        now = self._clock.of_database()
+        others = (node for node in nodes.read_all(db) if node.id != self.id)
+        return [node for node in others if not node.transient and is_prompt(node, now)]
+
+    def replaces(self, name: str | None) -> bool:
+        return name == self.name
+
+    def require_own_folder(self) -> None:
+        if self.read_only and not whereabouts.is_noted(self._home, self._store.database.url):
+            raise FolderInUse(self._home, "Its store is another, so this node cannot stand by.")
+
+    async def prepare_store(self, tables: Sequence[Tables]) -> None:
+        database = self._store.database
+        with explaining_outages():
+            await asyncio.to_thread(whereabouts.require_own, self._home, database)
+        await super().prepare_store(tables)
+        whereabouts.note(self._home, database.url)
+        await self._store.read(self._clock.align)
+
+    async def meet_peers(self) -> None:
+        await self._shared.exchange()
+
+    def leave(self, tx: Tx) -> None:
+        if self.is_known(tx):
+            super().leave(tx)
+            self._orphans.free_tasks(tx, self.name)
+
+    def loops(self) -> list[Loop]:
+        return [*super().loops(), self._keep_lease, self._shared.run]
+
+    def _take_place(self, tx: Tx, known: Sequence[NodeRow], folder: str) -> NodeRow:
+        now = self._clock.align(tx)
+        for node in known:
+            if node.state == "down" or (node.expires or 0) < now or node.folder == folder:
+                continue
+            if node.name == self.name:
+                raise Conflict(
+                    f"A node named {self.name!r} is running already, on {node.host}. Give this one "
+                    "another name with --node. If that one has just died, try again in "
+                    f"{node.settings['lease']:g} s.",
+                    field="node",
+                )
+            if self.is_transient:
+                raise Conflict(
+                    f"The node {node.name!r} is serving this database, at {node.url}. "
+                    "Call it, with TOCKWORK_URL and TOCKWORK_TOKEN."
+                )
+        return self.as_row(now)._replace(heard=now, expires=now + self.settings["lease"])
+
+    async def _keep_lease(self) -> None:
         was_reached = True
         while True:
             try:
@@ -67,57 +127,57 @@ class Lease:
                 if was_reached:
                     log.warning("%s", error)
                 was_reached = False
-            pause = self._hub.node.settings["lease"] / BEATS
+            pause = self.settings["lease"] / BEATS
             await asyncio.sleep(pause if was_reached else min(pause, 0.5))
 
     async def _beat_despite_frozen_writers(self) -> None:
-        store = self._hub.store
-        beat = asyncio.ensure_future(store.write(self._beat))
+        store = self._store
+        beat = asyncio.ensure_future(store.write(self._beat, concurrent=True))
         try:
             while not (await asyncio.wait([beat], timeout=1))[0]:
                 with suppress(Unavailable, sa.exc.ProgrammingError):  # another role's, perhaps
-                    await store.read(lambda db: db.all(_CUT_FROZEN_WRITER))
+                    await store.read(lambda db: store.database.cut_frozen_writers(db.connection))
             self._expires = beat.result()
         finally:
             beat.cancel()
 
     def _beat(self, tx: Tx) -> float:
-        hub = self._hub
-        now, known = hub.clock.align(tx), nodes.read_all(tx)
-        own = hub.node.own_row(known)
+        now, known = self._clock.align(tx), nodes.read_all(tx)
+        own = self.own_row(known)
         if own is None:
             tx.signal(nodes.TOPIC)
             return 0
         lease: float = own.settings["lease"]
         others = [node for node in known if node is not own and node.expires is not None]
         if now - max(node.heard or 0 for node in known) > OUTAGE * lease:
+            tx.exclude_others()
             _excuse(tx, others, now)
         else:
             for node in others:
                 self._judge(tx, node, now)
-        readings = hub.node.readings
-        nodes.change_quietly(tx, own.name, heard=now, expires=now + lease, readings=readings)
+        nodes.change_quietly(tx, own.name, heard=now, expires=now + lease, readings=self.readings)
         if own.state == "down":
-            state = "stopping" if own.stop or hub.stop_asked.is_set() else "up"
+            tx.exclude_others()
+            state = "stopping" if own.stop or self._shutdown.asked.is_set() else "up"
             nodes.change(tx, own.name, state=state, up_since=now)
-            tx.signal(lifecycle.TOPIC)
         return now + lease
 
     def _judge(self, tx: Tx, node: NodeRow, now: float) -> None:
         if now < (node.expires or 0):
             return
+        tx.exclude_others()
         if node.is_silent:
             nodes.change(tx, node.name, expires=None)
-            orphans.lose_to_silence(self._hub, tx, node)
+            self._orphans.lose_to_silence(tx, node)
             return
         patience = node.settings["lost_after"]
         nodes.change(tx, node.name, state="down", expires=(node.heard or now) + patience)
-        orphans.free_tasks(self._hub, tx, node.name)
+        self._orphans.free_tasks(tx, node.name)
         message = (
             f"The node {node.name!r} has gone silent. The jobs that it was running become lost "
             f"unless it is back within {patience:g} s."
         )
-        inbox.post(self._hub, tx, inbox.Notice("node.silent", node.name, message))
+        self._inbox.post(tx, Notice("node.silent", node.name, message))
 
 
 def _excuse(tx: Tx, others: Sequence[NodeRow], now: float) -> None:

@@ -1,28 +1,28 @@
 """The master's work: moving queued jobs off a node that is down, stopping or overloaded."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
 from tockwork_server import nodes
+from tockwork_server.cluster.node import Node
 from tockwork_server.jobs import queries, transfer
-from tockwork_server.jobs.model import Lane
+from tockwork_server.jobs.lanes import Lane
 from tockwork_server.nodes import NodeRow
-from tockwork_server.store.store import LOOK_AGAIN
+from tockwork_server.runners.job_type import JobType
+from tockwork_server.store.store import LOOK_AGAIN, Store
 from tockwork_server.store.transaction import Reader, Tx
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 LOOK = 1.0  # seconds
 
 
 class Master:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    def __init__(self, store: Store, node: Node, job_types: Mapping[str, JobType]) -> None:
+        self._store = store
+        self._node = node
+        self._job_types = job_types
 
     async def run(self) -> None:
-        store = self._hub.store
+        store = self._store
         with store.signals.watch(nodes.TOPIC) as watch:
             while True:
                 moves = await store.read(self._moves)
@@ -37,7 +37,7 @@ class Master:
     def _moves(self, db: Reader) -> dict[Lane, list[int]] | None:
         """The jobs to move, or None if this node is alone or is not the master."""
         known = nodes.read_all(db)
-        if len(known) == 1 or not self._hub.node.holds(known, "master"):
+        if len(known) == 1 or not self._node.holds(known, "master"):
             return None
         by_name = {node.name: node for node in known}
         lanes = [
@@ -56,7 +56,7 @@ class Master:
     def _is_better_elsewhere(
         self, lane: Lane, node: NodeRow, known: Sequence[NodeRow], used: Counter[str]
     ) -> bool:
-        job_type = self._hub.job_types.get(lane.command)
+        job_type = self._job_types.get(lane.command)
 
         def has_room(each: NodeRow) -> bool:
             if job_type and not job_type.holds_slot:

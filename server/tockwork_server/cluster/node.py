@@ -1,62 +1,100 @@
 """This node, and its row in the table of nodes."""
 
+import asyncio
 import re
 import socket
 import uuid
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from tockwork_server import nodes
-from tockwork_server.cluster import orphans, readings
+from tockwork_server.background import Loop, Shutdown
+from tockwork_server.cluster import readings, whereabouts
+from tockwork_server.cluster.clock import Clock
+from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.errors import Conflict, Invalid, quoted
 from tockwork_server.jobs import lifecycle
 from tockwork_server.nodes import NodeRow
+from tockwork_server.runners.machine import Machine
+from tockwork_server.store.database import explaining_outages
+from tockwork_server.store.migrate import Tables, migrate
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Tx
 
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+
+def node_name(given: str | None) -> str:
+    if given and not re.fullmatch(r"\w[\w.-]{0,199}", given, re.ASCII):
+        raise Invalid(
+            f"{quoted(given)} cannot name a node. As in a computer's name, use up to 200 of "
+            "A to Z, a to z, digits and _ . -, and do not begin with . or -.",
+            field="node",
+        )
+    return given or socket.gethostname()
 
 
 class Node:
-    def __init__(self, hub: "Hub", name: str | None) -> None:
-        if name and not re.fullmatch(r"\w[\w.-]{0,199}", name, re.ASCII):
-            raise Invalid(
-                f"{quoted(name)} cannot name a node. As in a computer's name, use up to 200 of "
-                "A to Z, a to z, digits and _ . -, and do not begin with . or -.",
-                field="node",
-            )
-        self._hub = hub
-        self.name = name or socket.gethostname()
+    """The node of a store that has one writer, which holds the base folder's lock. See `LeasedNode`."""
+
+    def __init__(
+        self,
+        name: str,
+        is_transient: bool,
+        machine: Machine,
+        clock: Clock,
+        job_types: Collection[str],
+        orphans: Orphans,
+        shutdown: Shutdown,
+    ) -> None:
+        self.name = name
         self.id = uuid.uuid4().hex
+        self.is_transient = is_transient
         self.url: str | None = None
         self.read_only = False  # true while it stands by for another node on its base folder
         self.has_joined = False
         self.readings = readings.take()
-        self._overrides: dict[str, Any] = {}
+        self._home, self._store, self._settings = machine.home, machine.store, machine.settings
+        self._clock = clock
+        self._job_types = job_types
+        self._orphans = orphans
+        self._shutdown = shutdown
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The `[node]` settings in force: the file's, under those of node.settings."""
-        return self._hub.settings["node"] | self._overrides
+        return self._settings.node
 
     @property
     def strain(self) -> str | None:
         return readings.strain(self.readings, self.settings)
 
     @property
-    def keeps_its_jobs(self) -> bool:
-        """A transient Hub's jobs wait for it while it lasts, lest a node that joins take them."""
-        return self._hub.transient and not self._hub.store.database.is_sqlite
+    def slots(self) -> int:
+        return 0 if self.strain else int(self.settings["slots"])
+
+    @property
+    def holds_lease(self) -> bool:
+        """False after a freeze or a cut, until the next heartbeat has told what became of the node."""
+        return True
+
+    @property
+    def is_overheard(self) -> bool:
+        """Whether a node that is in no table listens to the signals of this one's commits."""
+        return False
+
+    def peers(self, db: Reader) -> Sequence[NodeRow]:
+        """The other nodes that jobs can be left to."""
+        return ()
 
     def readings_of(self, node: NodeRow) -> dict[str, Any]:
-        """Readings a few seconds old. On SQLite the row has only those of the node's start."""
-        is_here = node.id == self.id or self._hub.store.database.is_sqlite
+        """Readings a few seconds old. With no heartbeats, a row has only those of the node's start."""
+        is_here = node.id == self.id or node.heard is None
         return self.readings if is_here and node.state != "down" else node.readings
 
     def own_row(self, known: Sequence[NodeRow]) -> NodeRow | None:
         """None on a standby, and on a node that was given up or whose name another has taken."""
         return next((node for node in known if node.id == self.id), None)
+
+    def is_known(self, db: Reader) -> bool:
+        return self.own_row(nodes.read_all(db)) is not None
 
     def fires(self, db: Reader) -> bool:
         """Whether this is the node that fires stored schedules. In a write, this is the fence."""
@@ -74,47 +112,52 @@ class Node:
             host=socket.gethostname(),
             url=self.url,
             folder="",
-            transient=self._hub.transient,
+            transient=self.is_transient,
             started=now,
             up_since=now,
             heard=None,
             expires=None,
-            overrides=self._overrides,
+            overrides=self._settings.overrides,
             stop=None,
             condemned=None,
             readings=self.readings,
             **self._offer(),
         )
 
+    def require_own_folder(self) -> None:
+        """Refuse a base folder whose store is another."""
+        whereabouts.require_sqlite(self._home)
+
+    async def prepare_store(self, tables: Sequence[Tables]) -> None:
+        with explaining_outages():
+            await asyncio.to_thread(migrate, self._store.database, tables)
+
+    async def meet_peers(self) -> None:
+        """Learn what must be known of the other nodes before any job is touched."""
+
     def join(self, tx: Tx, folder: str) -> None:
-        hub = self._hub
         known = nodes.read_all(tx)
         earlier = next((node for node in known if node.name == self.name), None)
-        self._overrides = earlier.overrides if earlier else {}
-        if hub.store.database.is_sqlite:
-            now, heard, expires = tx.now, None, None
-            for node in known:  # this one has the folder's lock, so no other is running
-                nodes.change_quietly(tx, node.name, state="down")
-        else:
-            now = heard = hub.clock.align(tx)
-            expires = now + self.settings["lease"]
-            self._require_place(known, folder, now)
-        row = self.as_row(now)._replace(folder=folder, heard=heard, expires=expires)
-        nodes.put(tx, row._replace(condemned=earlier.condemned if earlier else None))
-        orphans.inherit(hub, tx, known, folder)
+        self._settings.override(earlier.overrides if earlier else {})
+        row = self._take_place(tx, known, folder)
+        nodes.put(tx, row._replace(folder=folder, condemned=earlier.condemned if earlier else None))
+        for node in known:
+            replaces, same_folder = self.replaces(node.name), node.folder == folder
+            self._orphans.inherit(tx, node, self.name, replaces=replaces, same_folder=same_folder)
         tx.after_commit(lambda: setattr(self, "has_joined", True))
+
+    def replaces(self, name: str | None) -> bool:
+        """Whether the work of the node that had this name is now this one's."""
+        return True
 
     def begin_to_stop(self, tx: Tx) -> None:
         """Give up the roles, and the jobs that were left to this node."""
         if (row := self.own_row(nodes.read_all(tx))) and row.state == "up":
             nodes.change(tx, self.name, state="stopping")
-            tx.signal(lifecycle.TOPIC, here=False)
 
     def leave(self, tx: Tx) -> None:
-        if self.own_row(nodes.read_all(tx)):
+        if self.is_known(tx):
             nodes.change(tx, self.name, state="down", expires=None)
-            if not self._hub.store.database.is_sqlite:
-                orphans.free_tasks(self._hub, tx, self.name)
 
     def override(self, tx: Tx, name: str, overrides: dict[str, Any]) -> None:
         """Store a node's own settings. On this node they hold from the commit on."""
@@ -122,56 +165,45 @@ class Node:
         if name == self.name:
             tx.after_commit(lambda: self._take(overrides))
 
-    async def run(self) -> None:
-        """Do what the row asks for, and keep it true."""
-        store = self._hub.store
-        with store.signals.watch(nodes.TOPIC) as watch:
+    def loops(self) -> list[Loop]:
+        return [self._keep_row_true]
+
+    def _take_place(self, tx: Tx, known: Sequence[NodeRow], folder: str) -> NodeRow:
+        for node in known:  # this one has the folder's lock, so no other is running
+            nodes.change_quietly(tx, node.name, state="down")
+        return self.as_row(tx.now)
+
+    async def _keep_row_true(self) -> None:
+        """And do what the row asks for."""
+        with self._store.signals.watch(nodes.TOPIC) as watch:
             while True:
                 self.readings = readings.take()
-                await self._follow(self.own_row(await store.read(nodes.read_all)))
+                await self._follow(self.own_row(await self._store.read(nodes.read_all)))
                 await watch.wait(LOOK_AGAIN)
 
     async def _follow(self, row: NodeRow | None) -> None:
         if row is None:
             message = f"The node {self.name!r} was given up, or another node has taken its name."
-            self._hub.fail(Conflict(f"{message} Its jobs here were killed."), force=True)
+            self._shutdown.fail(Conflict(f"{message} Its jobs here were killed."), force=True)
             return
         self._take(row.overrides)
         if row.stop:
-            self._hub.ask_to_stop(force=row.stop == "forced")
+            self._shutdown.ask(force=row.stop == "forced")
         if any(getattr(row, column) != value for column, value in self._offer().items()):
-            await self._hub.store.insist(self._publish)
-
-    def _require_place(self, known: Sequence[NodeRow], folder: str, now: float) -> None:
-        for node in known:
-            if node.state == "down" or (node.expires or 0) < now or node.folder == folder:
-                continue
-            if node.name == self.name:
-                raise Conflict(
-                    f"A node named {self.name!r} is running already, on {node.host}. Give this one "
-                    "another name with --node. If that one has just died, try again in "
-                    f"{node.settings['lease']:g} s.",
-                    field="node",
-                )
-            if self._hub.transient:
-                raise Conflict(
-                    f"The node {node.name!r} is serving this database, at {node.url}. "
-                    "Call it, with TOCKWORK_URL and TOCKWORK_TOKEN."
-                )
+            await self._store.insist(self._publish)
 
     def _take(self, overrides: dict[str, Any]) -> None:
-        if overrides != self._overrides:
-            self._overrides = overrides
-            self._hub.store.signals.wake([lifecycle.TOPIC])
+        if overrides != self._settings.overrides:
+            self._settings.override(overrides)
+            self._store.signals.wake([lifecycle.READY])
 
     def _publish(self, tx: Tx) -> None:
-        if self.own_row(nodes.read_all(tx)):
+        if self.is_known(tx):
             nodes.change(tx, self.name, **self._offer())
-            tx.signal(lifecycle.TOPIC)
 
     def _offer(self) -> dict[str, Any]:
         return {
-            "job_types": sorted(self._hub.job_types),
-            "configured": self._hub.settings["node"],
+            "job_types": sorted(self._job_types),
+            "configured": self._settings["node"],
             "strain": self.strain,
         }

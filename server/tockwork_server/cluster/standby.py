@@ -2,13 +2,12 @@
 
 import asyncio
 import time
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from tockwork_server.background import Shutdown
 from tockwork_server.errors import Conflict, ReadOnly
 from tockwork_server.home import Home
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+from tockwork_server.store.signals import Signals
 
 LOOK = 0.2  # seconds
 LONGEST_START = 60
@@ -19,27 +18,27 @@ class FolderInUse(Conflict):
         super().__init__(f"Another Hub is using the base folder {home.root}. {advice}".strip())
 
 
-async def lock_or_stand_by(hub: "Hub") -> IO[bytes] | None:
+async def lock_or_stand_by(home: Home, shutdown: Shutdown, *, wait: bool) -> IO[bytes] | None:
     """The folder's lock; or None once the node that has it has a store ready to be read."""
     deadline = time.monotonic() + LONGEST_START
-    while not (lock := hub.home.try_lock()):
-        if hub.transient or hub.stop_asked.is_set() or time.monotonic() > deadline:
-            raise FolderInUse(hub.home)
-        if hub.home.advertised():
+    while not (lock := home.try_lock()):
+        if not wait or shutdown.asked.is_set() or time.monotonic() > deadline:
+            raise FolderInUse(home)
+        if home.advertised():
             return None
         await asyncio.sleep(LOOK)
     return lock
 
 
-async def wait_for_lock(hub: "Hub") -> IO[bytes] | None:
+async def wait_for_lock(home: Home, shutdown: Shutdown, signals: Signals) -> IO[bytes] | None:
     """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits."""
-    seen = [None, _last_write(hub.home)]
-    while not hub.stop_asked.is_set():
-        if lock := hub.home.try_lock():
+    seen = [None, _last_write(home)]
+    while not shutdown.asked.is_set():
+        if lock := home.try_lock():
             return lock
-        latest = _last_write(hub.home)
+        latest = _last_write(home)
         if seen != [latest, latest]:  # twice, since a commit shows only after its fsync
-            hub.store.signals.wake_all()
+            signals.wake_all()
         seen = [seen[1], latest]
         await asyncio.sleep(LOOK)
     return None

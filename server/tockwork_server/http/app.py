@@ -55,6 +55,7 @@ async def serving(
 def _application(hub: Hub, mounts: Sequence[Mount]) -> web.Application:
     app = web.Application(middlewares=[gate])
     app[HUB] = hub
+    app[rpc.METHODS] = rpc.methods_of(hub)
     app[event_stream.FEED] = Feed()
     app.router.add_post("/rpc", rpc.route)
     app.router.add_post("/task", _task)

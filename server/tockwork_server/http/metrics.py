@@ -35,7 +35,7 @@ class _Scrape:
             "tockwork_jobs_ended", "Jobs whose end this node recorded.", labels=["state"]
         )
         for state in FINAL_STATES:
-            ended.add_metric([state], hub.jobs_ended[state])
+            ended.add_metric([state], hub.jobs.ended[state])
         yield ended
         states = Counter(node.state for node in nodes.read_all(db))
         yield _gauge("nodes", "Nodes.", "state", {"up": 0, "down": 0, **states})

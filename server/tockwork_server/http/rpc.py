@@ -1,10 +1,12 @@
 """JSON-RPC 2.0.
 
-jsonrpcserver makes the envelopes. It is handed one checked member at a time, since it would reject
-a whole batch for one bad member, run the members at once, and show callers an exception's text.
+jsonrpcserver dispatches each request to the registry's method. It is handed one checked member of a
+batch at a time, since it would reject a whole batch for one bad member, and run the members at once.
 """
 
+import inspect
 import math
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from aiohttp import web
@@ -15,13 +17,15 @@ from tockwork_server.errors import Invalid, NotFound, TooLarge, UnknownTask
 from tockwork_server.http.body import Unparsable, read_json
 from tockwork_server.http.gate import CALLER, HUB, as_refusal, json_response
 from tockwork_server.hub import Hub
+from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 
+METHODS = web.AppKey("methods", dict[str, Any])
 LARGEST_BATCH = 1000
 
 
 async def route(request: web.Request) -> web.Response:
-    hub, caller = request.app[HUB], request[CALLER]
+    hub, methods, caller = request.app[HUB], request.app[METHODS], request[CALLER]
     try:
         body = await read_json(request)
     except Unparsable as error:
@@ -30,34 +34,48 @@ async def route(request: web.Request) -> web.Response:
     if isinstance(body, list) and body:
         if len(body) > LARGEST_BATCH:
             raise TooLarge(f"A batch holds at most {LARGEST_BATCH:,} calls. Split it.")
-        answers = [await _answer(hub, caller, member) for member in body]
+        answers = [await _answer(hub, methods, caller, member) for member in body]
         answer = [each for each in answers if each]
     else:
-        answer = await _answer(hub, caller, body)
+        answer = await _answer(hub, methods, caller, body)
     return json_response(answer) if answer else web.Response(status=204)
 
 
-async def _answer(hub: Hub, caller: Caller, member: Any) -> Any:
+async def _answer(hub: Hub, methods: dict[str, Any], caller: Caller, member: Any) -> Any:
     if fault := _fault_in(member):
         return _protocol_error(-32600, "Invalid Request", fault)
-    name, params = member["method"], member.get("params", {})
+    if (name := member["method"]) not in methods:
+        return _no_such_method(hub, name, member["id"]) if "id" in member else None
+    return await async_dispatch_to_serializable(
+        member, methods, context=caller, deserializer=_as_it_is, validator=_as_it_is
+    )
 
-    async def method(*_: Any, **__: Any) -> Result:
+
+def methods_of(hub: Hub) -> dict[str, Any]:
+    return {task.name: _method(hub, task) for task in hub.registry}
+
+
+def _method(hub: Hub, task: Task) -> Callable[..., Awaitable[Result]]:
+    async def method(caller: Caller, /, *listed: Any, **named: Any) -> Result:
         try:
-            return Success(await hub.call(caller, name, _by_name(hub, name, params)))
-        except Exception as exception:
+            return Success(await hub.call(caller, task.name, named or _by_name(task, listed)))
+        except Exception as exception:  # jsonrpcserver would show the caller its text
             error = as_refusal(exception).as_json()
-            if name not in hub.registry:  # the specification gives this error its words
-                hint, error["data"]["detail"] = error["data"]["hint"], error["message"]
-                error["message"] = f"Method not found. {hint}" if hint else "Method not found"
-            elif error["code"] == UnknownTask.code:  # a task named in the arguments
+            if error["code"] == UnknownTask.code:  # a task named in the arguments
                 error["code"] = NotFound.code
             return Error(**error)
 
-    methods: Any = {name: method}
-    return await async_dispatch_to_serializable(
-        member, methods, deserializer=_as_it_is, validator=_as_it_is
-    )
+    # Or jsonrpcserver works it out for each call. The task's schema is what checks the arguments.
+    method.__signature__ = inspect.signature(lambda *_, **__: None)  # type: ignore[attr-defined]
+    return method
+
+
+def _no_such_method(hub: Hub, name: str, id: Any) -> dict[str, Any]:
+    error = hub.registry.unknown(name).as_json()
+    hint, error["data"]["detail"] = error["data"]["hint"], error["message"]
+    # The specification gives this error its words.
+    error["message"] = f"Method not found. {hint}" if hint else "Method not found"
+    return {"jsonrpc": "2.0", "error": error, "id": id}
 
 
 def _fault_in(member: Any) -> str | None:
@@ -77,12 +95,10 @@ def _fault_in(member: Any) -> str | None:
     return None
 
 
-def _by_name(hub: Hub, task: str, params: dict[str, Any] | list[Any]) -> dict[str, Any]:
-    if isinstance(params, dict):
-        return params
-    names = list(openrpc.arguments(hub.registry.find(task)))
+def _by_name(task: Task, params: Sequence[Any]) -> dict[str, Any]:
+    names = list(openrpc.arguments(task)) if params else []
     if len(params) > len(names):
-        raise Invalid(f"{task} takes at most {len(names)} arguments. Give them by name.")
+        raise Invalid(f"{task.name} takes at most {len(names)} arguments. Give them by name.")
     return dict(zip(names, params, strict=False))
 
 

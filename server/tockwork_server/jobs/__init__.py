@@ -1,1 +1,1 @@
-"""The job table: submitting, claiming, running and ending jobs."""
+"""The job table: enqueueing, claiming and ending jobs."""

@@ -1,28 +1,30 @@
-"""Every change of a job's state. Each is an UPDATE guarded by the old state and the attempt."""
+"""Every change of a job's state, for a list of jobs at once.
 
-import logging
-from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+Each is an UPDATE guarded by the old state and the attempt, so a late or repeated one changes nothing.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server import events
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs import queries
-from tockwork_server.jobs.model import Job, Outcome
-from tockwork_server.notices import inbox
+from tockwork_server.jobs.fairness import Needs
+from tockwork_server.jobs.lanes import Lane
+from tockwork_server.jobs.model import Cause, End, Job, NewJob, Outcome, cancelled, job_topic
+from tockwork_server.jobs.origins import Origins
+from tockwork_server.notices.inbox import Inbox, Notice
 from tockwork_server.roles import Caller
 from tockwork_server.store.columns import storable
-from tockwork_server.store.database import outage
+from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import attempts, jobs
 
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
-
-log = logging.getLogger(__name__)
-
-TOPIC = "jobs"  # there may be a job to start or to stop
+TOPIC = "jobs"  # a job may have to be stopped, taken up, or released for its retry
+READY = "jobs.ready"  # there may be a job to start
 LONGEST_BACKOFF = 3600.0
 LONGEST_ERROR = 4000
 
@@ -31,11 +33,13 @@ _CHANGE = jobs.update().where(
     jobs.c.state == sa.bindparam("old_state"),
     jobs.c.attempt == sa.bindparam("old_attempt"),
 )
+# `coalesce` keeps the planner on the primary key.
+_IS_READY = jobs.c.lane.is_not(None), sa.func.coalesce(jobs.c.not_before, 0) == 0
+_CLEARED = ("lane", "result", "error", "exit_code", "cause", "external_id")
 _START = (
     jobs.update()
-    .where(jobs.c.id.in_(sa.bindparam("ids", expanding=True)), jobs.c.lane.is_not(None))
-    .values(state="running", attempt=jobs.c.attempt + 1, lane=None)
-    .values(result=sa.null(), error=None, exit_code=None, slurm_id=None)
+    .where(among(jobs.c.id, "ids"), *_IS_READY)
+    .values(state="running", attempt=jobs.c.attempt + 1, **dict.fromkeys(_CLEARED, sa.null()))
     .returning(jobs)
 )
 _RELEASE_RETRIES = (
@@ -44,239 +48,214 @@ _RELEASE_RETRIES = (
 
 
 class Jobs:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    """`pinned_to` names a node for which the jobs that are queued here wait, whichever they ask for."""
+
+    def __init__(self, origins: Origins, inbox: Inbox, pinned_to: str | None = None) -> None:
+        self._origins = origins
+        self._inbox = inbox
+        self._pinned_to = pinned_to
+        self.claim: Callable[[Tx], None] = lambda tx: None  # the executor puts its own here
+        self.ended: Counter[str] = Counter()  # by state, since this node's start
+
+    def look_for_work(self, tx: Tx) -> None:
+        """Have this node claim what fits, at the end of the transaction."""
+        tx.defer(self.claim)
+
+    def enqueue(self, tx: Tx, new: Sequence[NewJob]) -> list[int]:
+        """Add jobs, and give their ids. Those that there is room for start with the same commit."""
+        if not new:
+            return []
+        ids = tx.insert(jobs, [each.as_row(tx.now, self._pinned_to) for each in new])
+        events.emit(tx, "job.queued", id=ids[0], **({"count": len(ids)} if ids[1:] else {}))
+        self.look_for_work(tx)
+        return ids
+
+    def start(
+        self, tx: Tx, ids: list[int], node: str, needs: Needs, batch: int | None = None
+    ) -> list[Job]:
+        """queued -> running. Gives those that no other node was quicker to take, in order."""
+        values = {"ids": ids, "node": node, "started": tx.now, "batch": batch}
+        values |= {"holds_slot": needs.holds_slot, "runner": needs.runner}
+        values["pending"] = "It is being submitted." if needs.begins_later else None
+        found = {row[0]: Job._make(row) for row in tx.all(_START, values)}
+        started = [found[id] for id in ids if id in found]
+        if not needs.begins_later:
+            self._announce_starts(tx, started)
+        return started
+
+    def note_pending(self, tx: Tx, claimed: Job, external_id: str, why: str) -> None:
+        """Another system has taken the job, and says why its work has not begun."""
+        if (job := current(tx, claimed)) and job.pending:
+            waiting = _change(tx, job, pending=storable(why), external_id=external_id)
+            if job.external_id is None:
+                self._origins.tell(tx, [waiting])
+
+    def begin(self, tx: Tx, claimed: Job, when: float, external_id: str | None = None) -> None:
+        """The work of a type that `begins_later` has begun. It is safe to repeat."""
+        if (job := current(tx, claimed)) and job.pending:
+            started = max(min(when, tx.now), job.started or 0)
+            begun = _change(tx, job, pending=None, external_id=external_id, started=started)
+            if job.external_id is None:
+                self._origins.tell(tx, [begun._replace(pending=job.pending)])
+            self._announce_starts(tx, [begun])
+
+    def finish(self, tx: Tx, ends: Sequence[End]) -> None:
+        """running -> a final state; or queued, for a retry or if the attempt has no outcome."""
+        self.put_back(tx, [job for job, outcome in ends if outcome is None])
+        over = {job.id: (job, outcome) for job, outcome in ends if outcome}
+        ids = tx.update(jobs, [_ending(tx.now, *end) for end in over.values()])
+        if not ids:
+            return
+        self.look_for_work(tx)
+        states = {id: over[id][1].state for id in sorted(ids)}
+        # Most jobs succeed and belong to no namespace. Only the others are read again.
+        told = [id for id, state in states.items() if over[id][0].origin or state != "succeeded"]
+        found = queries.find_all(tx, told)
+        retries = [job for job in found if _may_retry(job, over[job.id][1])]
+        self._retry(tx, retries)
+        for job in retries:
+            del states[job.id]
+        self._announce_ends(tx, states, [job for job in found if job.id in states])
+
+    def put_back(self, tx: Tx, claimed: Sequence[Job]) -> None:
+        """running -> queued, for attempts that did nothing, or that any node can go on with."""
+        rows = [
+            _guard(job) | {"state": "queued", "lane": self._lane(job), "attempt": job.attempt - 1}
+            for job in claimed
+        ]
+        if ids := tx.update(jobs, rows):
+            events.emit_each(tx, "job.queued", ({"id": id} for id in ids))
+            self.look_for_work(tx)
+            for job in queries.find_all(tx, ids):
+                if job.cancelled_by and job.handle is None:
+                    self.cancel(tx, job, job.cancelled_by)
 
     def cancel(self, tx: Tx, job: Job, by: str) -> Job:
-        return cancel(self._hub, tx, job, by)
+        """End a queued job now, or ask the node of a running one to end it. An ended one is left."""
+        if job.state == "queued":
+            end = {"state": "cancelled", "cause": Cause.CANCELLED, "error": cancelled(by).error}
+            job = _change(tx, job, **end, ended=tx.now, lane=None, not_before=None, cancelled_by=by)
+            self._announce_ends(tx, {job.id: job.state}, [job])
+        elif job.state == "running" and job.cancelled_by is None:
+            tx.signal(TOPIC)
+            job = _change(tx, job, cancelled_by=by)
+        return job
 
+    def reopen(self, tx: Tx, job: Job, by: Caller) -> Job:
+        """failed, cancelled or lost -> queued, with all its retries again. One that waits goes now.
 
-def start(
-    hub: "Hub", tx: Tx, ids: Collection[int], *, holds_slot: bool, begins_later: bool = False
-) -> list[Job]:
-    """queued -> running, on this node."""
-    values = {"ids": list(ids), "node": hub.node.name, "started": tx.now, "holds_slot": holds_slot}
-    values["pending"] = "It is being submitted." if begins_later else None
-    started = sorted(Job._make(row) for row in tx.all(_START, values)) if ids else []
-    if not begins_later:
-        _announce_starts(hub, tx, started)
-    return started
+        The job never has more rights than the caller who set it going again.
+        """
+        if job.not_before is not None:
+            queued = _change(tx, job, not_before=None)
+        elif job.state in ("failed", "cancelled", "lost"):
+            archived = {row.attempt for row in queries.earlier_attempts(tx, job.id)}
+            _archive(tx, [job] if job.attempt and job.attempt not in archived else [])
+            rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
+            fresh = {"retried": 0, "cancelled_by": None, **rights}
+            queued = _change(tx, job, **self._queued_again(job), **fresh)
+            events.emit(tx, "job.queued", id=job.id)
+            self._origins.ask(tx, queued)
+        else:
+            advice = "Submit a new job to run it again." if job.is_final else "Wait for its end."
+            state = "has succeeded" if job.is_final else f"is {job.state}"
+            raise Conflict(f"Job {job.id} {state}, so there is nothing to retry. {advice}")
+        self.look_for_work(tx)
+        return queued
 
-
-def wait_in_slurm(hub: "Hub", claimed: Job, id: str, why: str, tx: Tx) -> None:
-    if (job := current(tx, claimed)) and job.pending:
-        waiting = _change(tx, job, job._replace(pending=storable(why), slurm_id=id))
-        if job.slurm_id is None:
-            _tell_origin(hub, tx, waiting, "submitted")
-
-
-def begin(hub: "Hub", tx: Tx, claimed: Job, when: float, slurm_id: str | None = None) -> None:
-    """The work of a type that `begins_later` has begun. It is safe to repeat."""
-    if (job := current(tx, claimed)) and job.pending:
-        started = max(min(when, tx.now), job.started or 0)
-        begun = job._replace(pending=None, slurm_id=slurm_id, started=started)
-        _change(tx, job, begun)
-        if job.slurm_id is None:
-            _tell_origin(hub, tx, begun, "submitted")
-        _announce_starts(hub, tx, [begun])
-
-
-def finish(hub: "Hub", tx: Tx, claimed: Job, outcome: Outcome) -> None:
-    """running -> a final state, or queued for a retry. A late outcome changes nothing."""
-    job = current(tx, claimed)
-    if job is None:
-        return
-    hub.executor.look_for_work(tx)
-    ended = job._replace(
-        state=outcome.state,
-        result=outcome.result,
-        error=outcome.error and storable(outcome.error[:LONGEST_ERROR]),
-        exit_code=outcome.exit_code,
-        ended=_time_of_end(tx, job, outcome),
-    )
-    may_retry = job.retried < job.retries and not (outcome.hopeless or job.cancelled_by)
-    if outcome.state in ("failed", "lost") and may_retry:
-        backoff = min(job.retry_delay * 2 ** min(job.retried, 30), LONGEST_BACKOFF)
-        due = tx.now + max(backoff, job.retry_delay)
-        queued = _queue_again(tx, job, ended, retried=job.retried + 1, not_before=due)
-        if hub.node.keeps_its_jobs and job.node == hub.node.name:
-            lane = job.own_lane._replace(only_on=job.node).encode()
-            _change(tx, queued, queued._replace(lane=lane))
+    def _retry(self, tx: Tx, failed: Sequence[Job]) -> None:
+        if not failed:
+            return
+        _archive(tx, failed)
+        rows = [
+            {"old_id": job.id, "retried": job.retried + 1, "not_before": tx.now + _backoff(job)}
+            | self._queued_again(job)
+            for job in failed
+        ]
+        tx.update(jobs, rows)
+        events.emit_each(tx, "job.queued", ({"id": job.id} for job in failed))
         tx.signal(TOPIC)
-    else:
-        _end(hub, tx, job, ended)
+
+    def _queued_again(self, job: Job) -> dict[str, Any]:
+        return {"state": "queued", "lane": self._lane(job), "ended": None, "handle": None}
+
+    def _lane(self, job: Job) -> str:
+        lane: Lane = job.own_lane
+        is_pinned = self._pinned_to and job.node == self._pinned_to
+        return (lane._replace(only_on=self._pinned_to) if is_pinned else lane).encode()
+
+    def _announce_starts(self, tx: Tx, started: Sequence[Job]) -> None:
+        events.emit_each(tx, "job.started", [{"id": job.id} for job in started])
+        self._origins.tell(tx, started)
+
+    def _announce_ends(self, tx: Tx, states: dict[int, str], told: Sequence[Job]) -> None:
+        events.emit_each(tx, "job.ended", [{"id": id, "state": it} for id, it in states.items()])
+        tx.signal_each(map(job_topic, states))
+        tx.after_commit(lambda: self.ended.update(states.values()))
+        self._origins.tell(tx, told)
+        for job in told:
+            if job.origin is None and job.notify and job.state in ("failed", "lost"):
+                message = f"Job {job.id} ({job.command}) ended as {job.state}. {job.error}"
+                self._inbox.post(tx, Notice("job.failed", job.command, message, job.id, job.notify))
 
 
-def succeed_all(hub: "Hub", tx: Tx, ends: Sequence[tuple[Job, Outcome]]) -> None:
-    """running -> succeeded. If any outcome is late, or a hook fails, it refuses them all."""
-    rows = [
-        {"old_id": job.id, "old_state": "running", "old_attempt": job.attempt, "old_node": job.node}
-        | {"state": "succeeded", "result": end.result, "exit_code": end.exit_code}
-        | {"ended": _time_of_end(tx, job, end)}
-        for job, end in ends
-    ]
-    if tx.update(jobs, rows) < len(rows):
-        raise Conflict("A job changed in the meantime.")
-    hub.executor.look_for_work(tx)
-    for job, _ in ends:
-        _announce_end(hub, tx, job, "succeeded")
-    for alike in _by_origin(job for job, _ in ends):
-        hook = hub.job_hooks(alike[0]).together
-        assert hook
-        hook(hub, tx, [queries.get(tx, job.id) for job in alike])
-
-
-def cancel(hub: "Hub", tx: Tx, job: Job, by: str) -> Job:
-    """End a queued job now, or ask the node of a running one to end it. An ended one is left."""
-    if job.state == "queued":
-        ended = job._replace(state="cancelled", error=cancelled(by).error, ended=tx.now)
-        return _end(hub, tx, job, ended._replace(lane=None, not_before=None, cancelled_by=by))
-    if job.state == "running" and job.cancelled_by is None:
-        tx.signal(TOPIC)
-        return _change(tx, job, job._replace(cancelled_by=by))
-    return job
-
-
-def cancelled(by: str) -> Outcome:
-    return Outcome("cancelled", error=f"Cancelled by {by}.")
-
-
-def reopen(hub: "Hub", tx: Tx, job: Job, by: Caller) -> Job:
-    """failed, cancelled or lost -> queued, with all its retries again. One that waits goes now.
-
-    The job never has more rights than the caller who set it going again.
-    """
-    rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
-    if job.not_before is not None:
-        queued = _change(tx, job, job._replace(not_before=None))
-    elif job.state in ("failed", "cancelled", "lost"):
-        queued = _queue_again(tx, job, job, retried=0, cancelled_by=None, **rights)
-        if hook := hub.job_hooks(job).reopened:
-            hook(hub, tx, queued)
-    else:
-        advice = "Submit a new job to run it again." if job.is_final else "Wait for its end."
-        state = "has succeeded" if job.is_final else f"is {job.state}"
-        raise Conflict(f"Job {job.id} {state}, so there is nothing to retry. {advice}")
-    hub.executor.look_for_work(tx)
-    return queued
-
-
-def put_back(tx: Tx, claimed: Job) -> None:
-    """running -> queued, for an attempt that did nothing, or that any node can go on with."""
-    if job := current(tx, claimed):
-        lane = job.own_lane.encode()
-        _change(tx, job, job._replace(state="queued", lane=lane, attempt=job.attempt - 1))
-        events.emit(tx, "job.queued", id=job.id)
-        tx.signal(TOPIC)
+def current(tx: Tx, claimed: Job) -> Job | None:
+    """The job as it stands, and locked, if the attempt that was claimed is still the one that runs."""
+    job = queries.lock(tx, claimed.id)
+    if job is None or job.state != "running":
+        return None
+    return job if (job.attempt, job.node) == (claimed.attempt, claimed.node) else None
 
 
 def hand_over(tx: Tx, job: Job, node: str) -> None:
     """A running job's base folder is now served under another name."""
     if job.node != node:
-        _change(tx, job, job._replace(node=node))
+        _change(tx, job, node=node)
 
 
 def keep_handle(tx: Tx, job: Job, handle: Any) -> None:
-    _change(tx, job, job._replace(handle=handle))
+    _change(tx, job, handle=handle)
 
 
 def release_due_retries(tx: Tx) -> None:
     tx.run(_RELEASE_RETRIES, {"now": tx.now})
 
 
-def current(tx: Tx, claimed: Job) -> Job | None:
-    """The job as it stands, if the attempt that was claimed is still the one that runs."""
-    job = queries.find(tx, claimed.id)
-    if job is None or job.state != "running":
-        return None
-    return job if (job.attempt, job.node) == (claimed.attempt, claimed.node) else None
-
-
-def _announce_starts(hub: "Hub", tx: Tx, started: Sequence[Job]) -> None:
-    for job in started:
-        events.emit(tx, "job.started", id=job.id)
-    for alike in _by_origin(started):
-        if len(alike) == 1 or not _told_together(hub, tx, alike):
-            for job in alike:
-                _tell_origin(hub, tx, job, "started")
-
-
-def _by_origin(some: Iterable[Job]) -> Iterable[list[Job]]:
-    groups: dict[str, list[Job]] = {}
-    for job in some:
-        if job.origin:
-            groups.setdefault(job.origin, []).append(job)
-    return groups.values()
-
-
-def _told_together(hub: "Hub", tx: Tx, alike: Sequence[Job]) -> bool:
-    if (hook := hub.job_hooks(alike[0]).together) is None:
-        return False
-    try:
-        with tx.savepoint():
-            hook(hub, tx, alike)
-    except Exception as error:
-        if outage(error):
-            raise
-        return False
-    return True
-
-
-def _queue_again(tx: Tx, job: Job, ended: Job, **values: Any) -> Job:
-    archived = {row.attempt for row in queries.earlier_attempts(tx, job.id)}
-    if job.attempt and job.attempt not in archived:
-        record = {name: getattr(ended, name) for name in attempts.c.keys() if name != "job"}  # noqa: SIM118
-        tx.run(attempts.insert(), {"job": job.id, **record})
-    events.emit(tx, "job.queued", id=job.id)
-    lane = job.own_lane.encode()
-    return _change(
-        tx, job, ended._replace(state="queued", lane=lane, ended=None, handle=None, **values)
-    )
-
-
-def _end(hub: "Hub", tx: Tx, job: Job, ended: Job) -> Job:
-    _change(tx, job, ended)
-    _announce_end(hub, tx, job, ended.state)
-    _tell_origin(hub, tx, ended, "ended")
-    if job.origin is None and job.notify and ended.state in ("failed", "lost"):
-        message = f"Job {job.id} ({job.command}) ended as {ended.state}. {ended.error}"
-        inbox.post(hub, tx, inbox.Notice("job.failed", job.command, message, job.id, job.notify))
-    return ended
-
-
-def _announce_end(hub: "Hub", tx: Tx, job: Job, state: str) -> None:
-    events.emit(tx, "job.ended", id=job.id, state=state)
-    tx.signal(job.topic)
-    tx.after_commit(lambda: hub.jobs_ended.update([state]))
-
-
-def _time_of_end(tx: Tx, job: Job, outcome: Outcome) -> float:
-    return max(min(outcome.ended or tx.now, tx.now), job.started or 0)
-
-
-def _change(tx: Tx, old: Job, new: Job) -> Job:
-    values = {
-        key: now for key, was, now in zip(Job._fields, old, new, strict=True) if now is not was
+def _guard(job: Job) -> dict[str, Any]:
+    return {
+        "old_id": job.id,
+        "old_state": "running",
+        "old_attempt": job.attempt,
+        "old_node": job.node,
     }
-    guard = {"old_id": old.id, "old_state": old.state, "old_attempt": old.attempt}
-    if values and not tx.run(_CHANGE, guard | values):
-        raise Conflict(f"Job {old.id} changed in the meantime. Look at it again.")
-    return new
 
 
-def _tell_origin(hub: "Hub", tx: Tx, job: Job, what: str) -> None:
-    """Call the namespace's hook. If that fails, the job's own state must be recorded still."""
-    hook = getattr(hub.job_hooks(job), what)
-    if hook is None:
-        return
-    try:
-        with tx.savepoint():
-            hook(hub, tx, job)
-    except Exception as error:
-        if outage(error):
-            raise
-        log.exception("%s could not record that job %d %s", job.origin, job.id, what)
-        message = f"{job.origin} could not record that job {job.id} {what}. See the Hub's log."
-        inbox.post(hub, tx, inbox.Notice("hub.error", str(job.origin), message, job.id))
-        if recover := hub.job_hooks(job).recover:
-            recover(hub, tx, job)
+def _ending(now: float, job: Job, outcome: Outcome) -> dict[str, Any]:
+    row = _guard(job)
+    row["state"], row["cause"] = outcome.state, str(outcome.cause)
+    row["result"], row["exit_code"] = outcome.result, outcome.exit_code
+    row["error"] = outcome.error and storable(outcome.error[:LONGEST_ERROR])
+    row["ended"] = max(min(outcome.ended or now, now), job.started or 0)
+    return row
+
+
+def _may_retry(job: Job, outcome: Outcome) -> bool:
+    has_retries = job.retried < job.retries and not (outcome.hopeless or job.cancelled_by)
+    return has_retries and job.state in ("failed", "lost")
+
+
+def _backoff(job: Job) -> float:
+    doubled: float = job.retry_delay * 2 ** min(job.retried, 30)
+    return max(min(doubled, LONGEST_BACKOFF), job.retry_delay)
+
+
+def _archive(tx: Tx, ended: Iterable[Job]) -> None:
+    names = [column.name for column in attempts.c if column.name != "job"]
+    tx.insert(attempts, [{"job": job.id} | {n: getattr(job, n) for n in names} for job in ended])
+
+
+def _change(tx: Tx, job: Job, **values: Any) -> Job:
+    guard = {"old_id": job.id, "old_state": job.state, "old_attempt": job.attempt}
+    if not tx.run(_CHANGE, guard | values):
+        raise Conflict(f"Job {job.id} changed in the meantime. Look at it again.")
+    return job._replace(**values)

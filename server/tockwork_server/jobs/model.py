@@ -1,46 +1,36 @@
 """A job, and how an attempt at it ended."""
 
-import json
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping
+from enum import StrEnum
 from typing import Any, NamedTuple
 
+from tockwork_schemas import load_type
+from tockwork_server.jobs.lanes import Lane
 from tockwork_server.roles import Caller
 from tockwork_server.times import iso
 
 FINAL_STATES = ("succeeded", "failed", "cancelled", "lost")
 
+Spec = Mapping[
+    str, Any
+]  # a job as `job.submit` takes it: `command`, and perhaps `args` and options
 
-class Lane(NamedTuple):
-    """Queued jobs that wait for the same things, so that one look at the first judges them all."""
-
-    queue: str
-    origin: str | None
-    only_on: str | None
-    command: str
-
-    def encode(self) -> str:
-        return _encoded(self)
-
-    @staticmethod
-    def bounds(queue: str) -> tuple[str, str]:
-        """The texts between which the encoded lanes of a queue lie, and no others."""
-        start = json.dumps([queue], ensure_ascii=False).removesuffix("]")
-        return f"{start},", f"{start}-"
-
-    @staticmethod
-    def decode(text: str) -> "Lane":
-        return _decoded(text)
+# The keys of a spec, with their defaults.
+DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}
 
 
-@lru_cache(maxsize=1024)
-def _encoded(lane: Lane) -> str:
-    return json.dumps(lane, ensure_ascii=False)
+class Cause(StrEnum):
+    """Why an attempt ended. Those that are not also a final state end it as failed."""
+
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    LOST = "lost"
+    TIMED_OUT = "timed_out"
+    UNRUNNABLE = "unrunnable"  # its script could not be read, so none of it ran
 
 
-@lru_cache(maxsize=1024)
-def _decoded(text: str) -> Lane:
-    return Lane(*json.loads(text))
+_STATES = {cause: str(cause) if cause in FINAL_STATES else "failed" for cause in Cause}
 
 
 class Job(NamedTuple):
@@ -70,15 +60,18 @@ class Job(NamedTuple):
     retried: int  # how many of `retries` are spent
     node: str | None  # of the latest attempt
     holds_slot: bool | None
+    batch: int | None  # the first of the jobs that were claimed with it for one slot
+    runner: str | None  # the system that the latest attempt was handed to, if it left this machine
     cancelled_by: str | None
     handle: Any  # what a runner needs to find this attempt's work again
     pending: str | None  # why the work of a claimed attempt has not begun; kept if it never does
-    slurm_id: str | None  # of the latest attempt
+    external_id: str | None  # that system's id for it
     started: float | None
     ended: float | None
     result: Any
     error: str | None
     exit_code: int | None
+    cause: str | None  # a `Cause`
 
     @property
     def caller(self) -> Caller:
@@ -93,23 +86,13 @@ class Job(NamedTuple):
         return self.attempt > 0 and self.pending is None
 
     @property
-    def is_for_slurm(self) -> bool:
-        """Whether its latest attempt is in Slurm, or on its way there."""
-        return not self.holds_slot and bool(self.pending or self.slurm_id)
-
-    @property
     def own_lane(self) -> Lane:
-        return Lane(self.queue, self.origin, self.only_on, self.command)
+        return Lane(self.command, self.only_on, self.priority, self.queue, self.origin)
 
     @property
     def present_lane(self) -> Lane:
         """Its own lane, unless the master has moved it or it waits for a silent node."""
         return Lane.decode(self.lane) if self.lane else self.own_lane
-
-    @property
-    def topic(self) -> str:
-        """Signalled when the job ends."""
-        return job_topic(self.id)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -137,19 +120,84 @@ class Job(NamedTuple):
         }
 
 
-def job_topic(id: int) -> str:
-    return f"job:{id}"
+class NewJob(NamedTuple):
+    spec: Spec
+    author: Caller
+    origin: str | None = None
+    owner: str | None = None
+    env: dict[str, str] | None = None
+    handle: Any = None
+
+    def as_row(self, now: float, pinned_to: str | None = None) -> dict[str, Any]:
+        spec, author, origin, owner, env, handle = self
+        row = {**DEFAULTS, **spec}
+        node = row["node"]
+        lane = Lane(row["command"], node or pinned_to, row["priority"], row["queue"], origin)
+        return {
+            "command": row["command"],
+            "args": row["args"],
+            "queue": row["queue"],
+            "priority": row["priority"],
+            "retries": row["retries"],
+            "retry_delay": row["retry_delay"],
+            "timeout": row["timeout"],
+            "only_on": node,
+            "transfer": row["transfer"],
+            "notify": row["notify"],
+            "author": author.name,
+            "role": author.role,
+            "origin": origin,
+            "owner": owner,
+            "env": env,
+            "handle": handle,
+            "created": now,
+            "state": "queued",
+            "lane": lane.encode(),
+            "attempt": 0,
+            "retried": 0,
+        }
+
+    def as_job(self, id: int, now: float) -> Job:
+        return Job._make((_UNSET | self.as_row(now) | {"id": id}).values())
 
 
-@dataclass(frozen=True)
-class Outcome:
-    state: str  # one of FINAL_STATES
+_UNSET = dict.fromkeys(Job._fields)
+
+
+class Outcome(NamedTuple):
+    cause: Cause
     result: Any = None
     error: str | None = None
     exit_code: int | None = None
     ended: float | None = None  # if that was before the Hub learned of it
     hopeless: bool = False  # a retry would fail in the same way
 
+    @property
+    def state(self) -> str:
+        return _STATES[self.cause]
+
+
+class End(NamedTuple):
+    job: Job  # as it was claimed
+    outcome: Outcome | None  # None if the attempt did nothing, and the job is to wait again
+
+
+def job_topic(id: int) -> str:
+    """Signalled when the job ends."""
+    return f"job:{id}"
+
+
+def failed(error: str, exit_code: int | None = None) -> Outcome:
+    return Outcome(Cause.FAILED, error=error, exit_code=exit_code)
+
+
+def lost(error: str) -> Outcome:
+    return Outcome(Cause.LOST, error=error)
+
+
+def cancelled(by: str) -> Outcome:
+    return Outcome(Cause.CANCELLED, error=f"Cancelled by {by}.")
+
 
 def timed_out(limit: float) -> Outcome:
-    return Outcome("failed", error=f"Timed out: it ran past its limit of {limit:g} s.")
+    return Outcome(Cause.TIMED_OUT, error=f"Timed out: it ran past its limit of {limit:g} s.")

@@ -1,24 +1,34 @@
 """Reading the job table."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from tockwork_server.errors import NotFound
-from tockwork_server.jobs.model import Job, Lane
-from tockwork_server.store.transaction import Reader, Row
+from tockwork_server.jobs.lanes import Lane
+from tockwork_server.jobs.model import Job
+from tockwork_server.store.lists import among, texts
+from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import attempts, jobs, queues
 
+WINDOW = 32  # lanes that a claim reads at once
+
+_IS_RUNNING = jobs.c.state == "running"
 _BY_ID = sa.select(jobs).where(jobs.c.id == sa.bindparam("id"))
+_LOCK = _BY_ID.with_for_update(key_share=True)
+_BY_IDS = sa.select(jobs).where(among(jobs.c.id, "ids")).order_by(jobs.c.id)
+_ALL_RUNNING = sa.select(jobs).where(_IS_RUNNING).order_by(jobs.c.id)
+_RUNNING_ON = _ALL_RUNNING.where(jobs.c.node == sa.bindparam("node"))
 _LIMITS = sa.select(queues).where(queues.c.limit > 0)
 _QUEUE_NAMES = sa.select(queues.c.name)
 _NEXT_RETRY = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
 _RUNNING = (
     sa.select(jobs.c.id, jobs.c.attempt, jobs.c.queue, jobs.c.node)
-    .add_columns(jobs.c.holds_slot, jobs.c.cancelled_by)
-    .where(jobs.c.state == "running")
+    .add_columns(jobs.c.holds_slot, jobs.c.batch, jobs.c.cancelled_by)
+    .where(_IS_RUNNING)
     .order_by(jobs.c.id)
 )
 _UNFINISHED = (
@@ -28,62 +38,72 @@ _UNFINISHED = (
 )
 _IN_QUEUE = sa.text(
     """SELECT (SELECT count(*) FROM jobs WHERE state = 'running' AND queue = :queue),
-    (SELECT count(*) FROM jobs WHERE lane > :low AND lane < :high AND not_before IS NULL)
-    + (SELECT count(*) FROM jobs WHERE not_before IS NOT NULL AND queue = :queue)"""
-).columns()
-_FRONT = sa.text(
-    """SELECT id, priority FROM jobs
-    WHERE lane = :lane AND not_before IS NULL AND id + 0 > :floor
-    ORDER BY priority DESC, id LIMIT :count"""
+    (SELECT count(*) FROM jobs WHERE state = 'queued' AND queue = :queue)"""
 ).columns()
 # Hops through the index from one lane to the next, so a long lane costs no more than a short one.
 # `id + 0` keeps the planner from preferring the primary key.
-_HEADS = """WITH RECURSIVE lanes (lane) AS (
-        SELECT min(lane) FROM jobs WHERE lane IS NOT NULL AND not_before IS NULL
+_HEADS = """WITH RECURSIVE lanes (lane, number) AS (
+        SELECT min(lane), 1 FROM jobs WHERE lane > :after AND not_before IS NULL
         UNION ALL
-        SELECT (SELECT min(lane) FROM jobs WHERE lane > lanes.lane AND not_before IS NULL)
-        FROM lanes WHERE lanes.lane IS NOT NULL
+        SELECT (SELECT min(lane) FROM jobs WHERE lane > lanes.lane AND not_before IS NULL), number + 1
+        FROM lanes WHERE lanes.lane IS NOT NULL AND number < :most
     )
-    SELECT 'head' AS kind, head.lane, head.id, head.priority, head.created
-    FROM lanes JOIN jobs head ON head.id = (
+    SELECT 'head' AS kind, lanes.lane, head.id, head.created,
+        (SELECT id FROM jobs WHERE lane = lanes.lane AND not_before IS NULL AND id + 0 > head.id
+            ORDER BY lane, id LIMIT 1),
+        (SELECT "limit" FROM queues WHERE name = head.queue)
+    FROM lanes LEFT JOIN jobs head ON head.id = (
         SELECT id FROM jobs WHERE lane = lanes.lane AND not_before IS NULL AND id + 0 > :floor
-        ORDER BY priority DESC, id LIMIT 1
-    )"""
+        ORDER BY lane, id LIMIT 1
+    ) WHERE lanes.lane IS NOT NULL"""
 _ONLY_HEADS = sa.text(_HEADS).columns()
 # One query, since on PostgreSQL a round trip costs more than any of its parts.
-_SURVEY = sa.text(
+_HEADS_AND_USAGE = sa.text(
     f"""{_HEADS}
-    UNION ALL SELECT 'ready', NULL, count(*), NULL, NULL FROM (
-        SELECT 1 FROM jobs WHERE lane IS NOT NULL AND not_before IS NULL ORDER BY lane LIMIT 2
-    ) AS few
-    UNION ALL SELECT 'slots', node, count(*), NULL, NULL FROM jobs
+    UNION ALL SELECT 'slots', node, count(DISTINCT coalesce(batch, id)), NULL, NULL, NULL FROM jobs
         WHERE state = 'running' AND holds_slot AND id + 0 > :floor GROUP BY node
-    UNION ALL SELECT 'room', name, "limit", NULL, NULL FROM queues WHERE "limit" > 0
-    UNION ALL SELECT 'room', queue, -count(*), NULL, NULL FROM jobs
-        WHERE state = 'running' AND queue IN (SELECT name FROM queues WHERE "limit" > 0)
-        GROUP BY queue
-    UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, NULL, NULL FROM nodes
+    UNION ALL SELECT 'running', queue, count(*), NULL, NULL, NULL FROM jobs
+        WHERE state = 'running' AND EXISTS (SELECT 1 FROM queues WHERE "limit" > 0) GROUP BY queue
+    UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, NULL, NULL, NULL FROM nodes
         WHERE state != 'down'"""
 ).columns()
+
+_lanes = texts("lanes")
+_front = (
+    sa.select(jobs.c.id)
+    .where(jobs.c.lane == _lanes.c.value, jobs.c.not_before.is_(None))
+    .where(jobs.c.id + 0 > sa.bindparam("floor"))
+    .order_by(jobs.c.lane, jobs.c.id)
+    .limit(sa.bindparam("count"))
+    .with_for_update(skip_locked=True, key_share=True)
+    .correlate(_lanes)
+    .subquery()
+)
+_FRONTS = sa.select(
+    _lanes.c.value,
+    sa.select(sa.func.aggregate_strings(sa.cast(_front.c.id, sa.Text), ",")).scalar_subquery(),
+)
+_IS_NAMED = sa.select(texts("names").c.value)
+_LOCK_QUEUES = _LIMITS.where(queues.c.name.in_(_IS_NAMED)).with_for_update(skip_locked=True)
+_RUNNING_IN_QUEUES = (
+    sa.select(jobs.c.queue, sa.func.count()).where(_IS_RUNNING).group_by(jobs.c.queue)
+)
 
 
 class Head(NamedTuple):
     """The job at the front of a lane."""
 
     lane: Lane
-    id: int
-    priority: int
+    id: int  # 0 if all of the lane's jobs are at or below the floor
     created: float
+    has_more: bool
+    limit: int  # of its queue; 0 is none
 
 
-class Survey(NamedTuple):
-    """What a claim must know."""
-
-    heads: list[Head]
-    slots_used: Counter[str]  # by node
-    room: Counter[str]  # in each queue that has a limit
+class Usage(NamedTuple):
+    slots: Counter[str]  # in use, by node
+    running: Counter[str]  # by queue, if any queue has a limit
     nodes: dict[str, bool]  # whether each that is not down is up, by id
-    has_several: bool = True  # jobs that are ready
 
 
 def find(db: Reader, id: int) -> Job | None:
@@ -99,33 +119,63 @@ def get(db: Reader, id: int) -> Job:
     )
 
 
-def heads(db: Reader) -> list[Head]:
-    """The front of each lane that has a job ready to start."""
-    rows = db.all(_ONLY_HEADS, {"floor": 0})
-    return [Head(Lane.decode(lane), *rest) for _, lane, *rest in rows]
+def lock(tx: Tx, id: int) -> Job | None:
+    row = tx.first(_LOCK, {"id": id})
+    return Job._make(row) if row else None
 
 
-def survey(db: Reader, floor: int) -> Survey:
-    """The jobs up to `floor` count only against their queues."""
-    found = Survey([], Counter(), Counter(), {})
-    for kind, name, number, priority, created in db.all(_SURVEY, {"floor": floor}):
-        if kind == "head":
-            found.heads.append(Head(Lane.decode(name), number, priority, created))
-        elif kind == "ready":
-            found = found._replace(has_several=number > 1)
-        elif kind == "slots":
-            found.slots_used[name] = number
-        elif kind == "room":
-            found.room[name] += number
-        else:
-            found.nodes[name] = bool(number)
-    return found
+def find_all(db: Reader, ids: Sequence[int]) -> list[Job]:
+    return [Job._make(row) for row in db.all(_BY_IDS, {"ids": ids})] if ids else []
 
 
-def front(db: Reader, lane: Lane, count: int, floor: int) -> list[tuple[int, int]]:
-    """The ids and priorities of a lane's first jobs."""
-    params = {"lane": lane.encode(), "count": count, "floor": floor}
-    return [(id, priority) for id, priority in db.all(_FRONT, params)]
+def heads(db: Reader, *, floor: int = 0, after: str = "", most: int = 2**30) -> list[Head]:
+    """The front of each lane that has a job ready to start, in the lanes' order."""
+    return _as_heads(db.all(_ONLY_HEADS, {"floor": floor, "after": after, "most": most}))
+
+
+def heads_and_usage(db: Reader, floor: int) -> tuple[list[Head], Usage]:
+    """The first window of heads. The jobs up to `floor` count only against their queues."""
+    rows = db.all(_HEADS_AND_USAGE, {"floor": floor, "after": "", "most": WINDOW})
+    usage = Usage(Counter(), Counter(), {})
+    for kind, name, number, *_ in rows:
+        if kind == "slots":
+            usage.slots[name] = number
+        elif kind == "running":
+            usage.running[name] = number
+        elif kind == "node":
+            usage.nodes[name] = bool(number)
+    return _as_heads(row for row in rows if row[0] == "head"), usage
+
+
+def _as_heads(rows: Iterable[Row]) -> list[Head]:
+    return [
+        Head(Lane.decode(lane), id or 0, created, second is not None, limit or 0)
+        for _, lane, id, created, second, limit in sorted(rows, key=itemgetter(1))
+    ]
+
+
+def lock_fronts(tx: Tx, lanes: Iterable[Lane], count: int, floor: int) -> dict[Lane, list[int]]:
+    """The first jobs of each lane that no other node is claiming."""
+    params = {"lanes": [lane.encode() for lane in lanes], "count": count, "floor": floor}
+    return {
+        Lane.decode(lane): sorted(map(int, ids.split(","))) if ids else []
+        for lane, ids in tx.all(_FRONTS, params)
+    }
+
+
+def lock_room(tx: Tx, names: Iterable[str]) -> dict[str, int]:
+    """How many more jobs fit in each of these queues in which no other node is claiming."""
+    limits = tx.all(_LOCK_QUEUES, {"names": list(names)})
+    running = Counter({row[0]: row[1] for row in tx.all(_RUNNING_IN_QUEUES)})
+    return {queue.name: queue.limit - running[queue.name] for queue in limits}
+
+
+def all_running(db: Reader) -> list[Job]:
+    return [Job._make(row) for row in db.all(_ALL_RUNNING)]
+
+
+def running_on(db: Reader, node: str) -> list[Job]:
+    return [Job._make(row) for row in db.all(_RUNNING_ON, {"node": node})]
 
 
 def running(db: Reader) -> Sequence[Row]:
@@ -133,7 +183,8 @@ def running(db: Reader) -> Sequence[Row]:
 
 
 def slots_used(db: Reader) -> Counter[str]:
-    return Counter(job.node for job in running(db) if job.holds_slot)
+    slots = {(job.node, job.batch or job.id) for job in running(db) if job.holds_slot}
+    return Counter(node for node, _ in slots)
 
 
 def unfinished(db: Reader) -> Sequence[Row]:
@@ -143,8 +194,7 @@ def unfinished(db: Reader) -> Sequence[Row]:
 
 def in_queue(db: Reader, queue: str) -> dict[str, int]:
     """How many of its jobs are running and queued, whatever the backlog of other queues."""
-    low, high = Lane.bounds(queue)
-    running, queued = db.one(_IN_QUEUE, {"queue": queue, "low": low, "high": high})
+    running, queued = db.one(_IN_QUEUE, {"queue": queue})
     return {"running": running, "queued": queued}
 
 

@@ -4,7 +4,8 @@ import sqlalchemy as sa
 
 from tockwork_server import events
 from tockwork_server.jobs import lifecycle, queries
-from tockwork_server.jobs.model import Job, Lane
+from tockwork_server.jobs.lanes import Lane
+from tockwork_server.jobs.model import Job
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import jobs
@@ -23,7 +24,7 @@ def movable(db: Reader, lane: Lane, node: NodeRow) -> list[int]:
     query = (
         sa.select(jobs.c.id)
         .where(jobs.c.lane == lane.encode(), jobs.c.not_before.is_(None), _may_leave(node))
-        .order_by(jobs.c.priority.desc(), jobs.c.id)
+        .order_by(jobs.c.id)
     )
     return list(db.scalars(query.limit(MOST_AT_ONCE)))
 
@@ -49,7 +50,7 @@ def repin(tx: Tx, job: Job, name: str) -> None:
     """If the job is queued, make the named node the one that it asks for."""
     lane = job.own_lane._replace(only_on=name).encode()
     tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane, only_on=name))
-    tx.signal(lifecycle.TOPIC)
+    tx.signal(lifecycle.READY)
 
 
 def release_held(tx: Tx, name: str) -> None:
@@ -69,7 +70,7 @@ def held_for(db: Reader, name: str) -> list[Job]:
 def _release(tx: Tx, lane: Lane, which: sa.ColumnElement[bool]) -> None:
     anywhere = lane._replace(only_on=None).encode()
     tx.run(jobs.update().where(_QUEUED, jobs.c.lane == lane.encode(), which).values(lane=anywhere))
-    tx.signal(lifecycle.TOPIC)
+    tx.signal(lifecycle.READY)
 
 
 def _may_leave(node: NodeRow) -> sa.ColumnElement[bool]:

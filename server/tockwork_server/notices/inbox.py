@@ -1,9 +1,9 @@
 """The durable inbox."""
 
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,9 +15,6 @@ from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import notices
 from tockwork_server.times import iso
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 _UNREAD = notices.c.acknowledged.is_(None)
 _COUNT_UNREAD = sa.select(sa.func.count()).where(_UNREAD)
@@ -42,39 +39,38 @@ class Notice:
 
 
 class Inbox:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    def __init__(self, notifiers: Callable[[], list[str]]) -> None:
+        self._notifiers = notifiers  # the names that some node can deliver to
 
     def post(self, tx: Tx, notice: Notice) -> int:
-        return post(self._hub, tx, notice)
+        """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
+        row = _store(tx, notice, _FOLD)
+        if notice.outdates:
+            same = _UNREAD, notices.c.kind.in_(notice.outdates), notices.c.subject == row.subject
+            deliveries.drop_held_repeats(tx, sa.select(notices.c.id).where(*same))
+        body, count = row.message, row._mapping["count"]
+        if count > 1:
+            span = f"from {iso(row.first)} to {iso(row.last)}"
+            body += f"\n\nThis has happened {count:,} times, {span}."
+        text = {"title": _one_line(f"tockwork: {row.kind}: {row.subject}", 250), "body": body}
+        for notifier in self._chosen(notice.notify):
+            deliveries.add_or_fold(tx, row.id, notifier, text)
+        return int(row.id)
 
+    def remind(
+        self, tx: Tx, message: str, job: int, to: Sequence[str] | None
+    ) -> tuple[int, list[int]]:
+        """Post a person's own message. Only the same words fold, and each is sent at once.
 
-def post(hub: "Hub", tx: Tx, notice: Notice) -> int:
-    """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
-    row = _store(tx, notice, _FOLD)
-    if notice.outdates:
-        same = _UNREAD, notices.c.kind.in_(notice.outdates), notices.c.subject == row.subject
-        deliveries.drop_held_repeats(tx, sa.select(notices.c.id).where(*same))
-    body, count = row.message, row._mapping["count"]
-    if count > 1:
-        body += f"\n\nThis has happened {count:,} times, from {iso(row.first)} to {iso(row.last)}."
-    text = {"title": _one_line(f"tockwork: {row.kind}: {row.subject}", 250), "body": body}
-    for notifier in _chosen(hub, notice.notify):
-        deliveries.add_or_fold(tx, row.id, notifier, text)
-    return int(row.id)
+        Gives the ids of the notice and of its deliveries.
+        """
+        notice = Notice("reminder", _one_line(message, 100), message, job)
+        row = _store(tx, notice, _FOLD.where(notices.c.message == storable(message)))
+        text = {"title": f"tockwork: {row.subject}", "body": row.message}
+        return row.id, [deliveries.add(tx, row.id, name, text, tx.now) for name in self._chosen(to)]
 
-
-def remind(
-    hub: "Hub", tx: Tx, message: str, job: int, to: Sequence[str] | None
-) -> tuple[int, list[int]]:
-    """Post a person's own message. Only the same words fold, and each is sent at once.
-
-    Gives the ids of the notice and of its deliveries.
-    """
-    notice = Notice("reminder", _one_line(message, 100), message, job)
-    row = _store(tx, notice, _FOLD.where(notices.c.message == storable(message)))
-    text = {"title": f"tockwork: {row.subject}", "body": row.message}
-    return row.id, [deliveries.add(tx, row.id, name, text, tx.now) for name in _chosen(hub, to)]
+    def _chosen(self, names: Sequence[str] | None) -> list[str]:
+        return self._notifiers() if names is None else sorted(set(names))
 
 
 def count_unread(db: Reader) -> int:
@@ -105,6 +101,7 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
 
 
 def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
+    tx.exclude_others()
     latest = {"message": storable(notice.message), "job": notice.job, "last": tx.now}
     kind, subject = notice.kind, storable(notice.subject)
     row = tx.first(fold, {"of_kind": kind, "about": subject, **latest}) or tx.one(
@@ -112,10 +109,6 @@ def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
     )
     events.emit(tx, "inbox.posted", id=row.id)
     return row
-
-
-def _chosen(hub: "Hub", names: Sequence[str] | None) -> list[str]:
-    return hub.shared.notifiers if names is None else sorted(set(names))
 
 
 def _one_line(text: str, width: int) -> str:

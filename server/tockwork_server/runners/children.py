@@ -13,10 +13,6 @@ class Children:
     def __init__(self) -> None:
         self._watched: set[subprocess.Popen[bytes]] = set()
 
-    @property
-    def are_none(self) -> bool:
-        return not self._watched
-
     def watch(self, child: subprocess.Popen[bytes]) -> asyncio.Future[None]:
         """Resolves when the child's standard error, a pipe of its own, gives a NUL or is closed."""
         assert child.stderr

@@ -4,9 +4,9 @@ import fcntl
 import os
 
 
-def take(path: "os.PathLike[str] | str") -> int | None:
+def take(path: "os.PathLike[str] | str", *, create: bool = True) -> int | None:
     """The file, locked and open for appending; or None if the attempt has begun elsewhere."""
-    fd = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+    fd = os.open(path, os.O_RDWR | os.O_APPEND | (os.O_CREAT if create else 0), 0o600)
     try:
         fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if not os.pread(fd, 4096, 0).strip():

@@ -7,12 +7,9 @@ import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
 
-from tockwork_server.runners.status import signal_group
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+from tockwork_server.runners.process_tree import signal_group
 
 LARGEST_OUTPUT = 2**20
 
@@ -29,8 +26,8 @@ class Finished(NamedTuple):
 
 
 class CommandPool:
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
         self._busy = 0
         self._room = asyncio.Condition()
         self.read_limits: Callable[[], Awaitable[Limits]] | None = None
@@ -51,7 +48,7 @@ class CommandPool:
 
     async def execute(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Finished:
         async with self.turn() as timeout:
-            return await _execute(argv, {**self._hub.job_environment, **env}, cwd, timeout)
+            return await _execute(argv, {**self._environment, **env}, cwd, timeout)
 
 
 async def _execute(argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float) -> Finished:

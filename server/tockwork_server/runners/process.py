@@ -5,25 +5,21 @@ import errno
 import json
 import os
 import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tockwork_server.errors import TooLarge
 from tockwork_server.jobs import logs
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Outcome, failed
 from tockwork_server.roles import Caller
 from tockwork_server.runners import claim_file, status, wrapper
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+from tockwork_server.runners.attempt import Attempt
 
 LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
 
 
-def require_args_to_fit(hub: "Hub", author: Caller, args: dict[str, Any]) -> None:
+def require_args_to_fit(author: Caller, args: dict[str, Any]) -> None:
     if len(json.dumps(args, ensure_ascii=False).encode()) > LARGEST_ARGS:
         raise TooLarge(f"A process takes {LARGEST_ARGS:,} bytes of arguments. Pass a file's name.")
 
@@ -42,19 +38,19 @@ async def run(
     folder = working_folder(cwd)
     if not folder.is_dir():
         return no_folder(cwd)
-    path = attempt.hub.job_environment.get("PATH", os.defpath)
+    path = attempt.machine.environment.get("PATH", os.defpath)
     program = _find(argv[0], folder, os.pathsep.join((variables.get("PATH", path), path)))
     if program is None:
         missing = f"The program {argv[0]!r} was not found, or may not be run."
         if " " in argv[0]:
             missing += " In argv, each argument is an item of its own."
-        return Outcome("failed", error=missing, exit_code=127)
+        return failed(missing, exit_code=127)
     try:
         exited = _spawn(attempt, [str(exit_copy or ""), program, *argv[1:]], variables, folder)
     except OSError as error:
         if error.errno not in (errno.E2BIG, errno.EACCES):
             raise
-        return Outcome("failed", error=f"It could not be started: {error.strerror}.")
+        return failed(f"It could not be started: {error.strerror}.")
     if outcome := await status.follow(attempt, exited):
         return outcome
     raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
@@ -67,7 +63,7 @@ def working_folder(cwd: str | Path | None) -> Path:
 
 
 def no_folder(cwd: str | Path | None) -> Outcome:
-    return Outcome("failed", error=f"Its working folder, {cwd or 'the home'}, does not exist.")
+    return failed(f"Its working folder, {cwd or 'the home'}, does not exist.")
 
 
 def _find(name: str, folder: Path, search_path: str) -> str | None:
@@ -80,25 +76,13 @@ def _find(name: str, folder: Path, search_path: str) -> str | None:
 def _spawn(
     attempt: Attempt, argv: list[str], variables: dict[str, str], folder: Path
 ) -> asyncio.Future[None] | None:
-    hub = attempt.hub
-    order = wrapper.order_for(argv, variables) if hub.children.are_none else None
-    child = hub.spare_wrapper.start(attempt, order, folder) if order else None
-    child = child or _start_wrapper(attempt, argv, hub.job_environment | variables, folder)
-    if child is None:
-        return None
-    if order:
-        hub.spare_wrapper.prepare(attempt, folder)
-    return hub.children.watch(child)
-
-
-def _start_wrapper(
-    attempt: Attempt, argv: list[str], env: dict[str, str], folder: Path
-) -> subprocess.Popen[bytes] | None:
+    machine = attempt.machine
     held = claim_file.take(attempt.status_path)
     if held is None:
         return None
     try:
         with logs.create(attempt.log_path) as log:
-            return wrapper.start(argv, env, folder, held, log.fileno())
+            child = wrapper.start(argv, machine.environment | variables, folder, held, log.fileno())
     finally:
         os.close(held)
+    return machine.children.watch(child)

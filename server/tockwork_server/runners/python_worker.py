@@ -1,7 +1,7 @@
 """The program of a warm Python worker. It runs one function at a time, as the Hub asks.
 
-Requests and replies are lines of JSON on a socket, whose other end is `python_link.py`. An outcome
-also goes to the attempt's status file, so it is kept if the Hub is gone by then.
+Requests and replies are lines of JSON on a socket, whose other end is `python_link.py`. Each job's
+start and outcome also go to the status file, so they are known if the Hub is gone by then.
 """
 
 import errno
@@ -27,34 +27,21 @@ _strict_json = json.JSONEncoder(allow_nan=False).encode
 
 
 def main() -> None:
-    channel, tickets, hub = map(int, sys.argv[1:])
+    channel, hub = map(int, sys.argv[1:])
     os.set_inheritable(channel, False)
-    os.set_inheritable(tickets, False)
     del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
     sources, threads = _Sources(), threading.active_count()
-    replies = os.fdopen(channel, "w", closefd=False)
+    replies = os.fdopen(channel, "w", buffering=1, closefd=False)
     with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
+        replies.write("[[], [], 0, null]\n")
         for line in requests:
-            first, *others = json.loads(line)
+            request = json.loads(line)
             # A thread that a job left behind would print into the next job's log.
-            if threading.active_count() > threads or sources.changed(first["function"]):
+            if threading.active_count() > threads or sources.changed(request["function"]):
                 break  # the Hub asks a new worker
-            began, answers = time.monotonic(), [_serve(first, hub)]
-            for request in others:
-                if threading.active_count() > threads or not _draw(tickets):
-                    break
-                answers.append(_serve(request, hub))
-            replies.write(f"[{time.monotonic() - began},{','.join(map(str, answers))}]\n")
-            replies.flush()
+            replies.write(_Batch(request, threads).serve(hub))
     os._exit(0)  # without waiting for threads that a job left behind
-
-
-def _draw(tickets: int) -> bool:
-    try:
-        return bool(os.read(tickets, 1))
-    except BlockingIOError:
-        return False
 
 
 class _Sources:
@@ -81,28 +68,89 @@ class _Sources:
             return True
 
 
-def _serve(request: dict[str, Any], hub: int) -> str | int:
-    """Run one attempt. Returns its outcome, the errno that kept it from beginning, or else 0."""
-    try:
-        status = claim_file.take(request["status"])
-    except OSError as error:
-        return error.errno or -1
-    if status is None:
-        return 0
-    try:
-        # Once the Hub is gone, its successor may have begun this attempt and finished it.
-        if os.getppid() == hub:
-            _send_output_to(_create_log(request["log"]))
-            os.write(status, b"pid %d\n" % os.getpid())
-            _record(status, outcome := _isolated(request))
-            return outcome
-    except OSError as error:
-        return error.errno or -1
-    finally:
-        os.close(status)
-        _send_output_to(os.open(os.devnull, os.O_WRONLY))
+class _Batch:
+    def __init__(self, request: dict[str, Any], threads: int) -> None:
+        self._request = request
+        self._threads = threads
+        self._outcomes: list[str] = []
+        self._printed: list[int] = []
+        self._status = self._log = -1
+        self._written = 0  # the size of the status file, unless the Hub has added `stop`
+
+    def serve(self, hub: int) -> str:
+        """Run the jobs in turn, until one must not begin, and give the reply."""
+        began, code = time.monotonic(), None
+        try:
+            status = claim_file.take(self._request["status"], create=not self._request["is_batch"])
+            if status is not None:
+                self._status, self._written = status, os.lseek(status, 0, os.SEEK_CUR)
+                # Once the Hub is gone, its successor may have begun this attempt and finished it.
+                if os.getppid() == hub:
+                    self._run_all()
+        except OSError as error:
+            code = error.errno
+        finally:
+            self._close()
+        rest = json.dumps([self._printed, time.monotonic() - began, code])
+        return f"[[{','.join(self._outcomes)}], {rest[1:]}\n"
+
+    def _run_all(self) -> None:
+        request, jobs = self._request, self._request["jobs"]
+        self._open_log()
+        lines = f"pid {os.getpid()}\n"
+        with _Surroundings(request) as surroundings:
+            for id, attempt, args, env in jobs:
+                if not self._record(f"{lines}next {id}\n"):
+                    return
+                outcome = surroundings.call(id, attempt, args, env)
+                self._outcomes.append(outcome)
+                lines = f"outcome {outcome}\n"
+                if has_output := os.fstat(self._log).st_size:
+                    self._printed.append(id)
+                if id == jobs[-1][0] or not self._is_clean():
+                    break
+                if has_output:
+                    self._record(lines)
+                    lines = ""
+                    os.replace(request["log"], f"{request['log']}.{id}")  # noqa: PTH105
+                    self._open_log()
+        self._record(lines)
+
+    def _is_clean(self) -> bool:
+        """Whether nothing that the last job started could print into the next one's log."""
+        try:
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        except ChildProcessError:
+            return threading.active_count() <= self._threads
+        return False
+
+    def _open_log(self) -> None:
+        _flush(sys.stdout, sys.stderr)
+        log, self._log = self._log, _create_log(self._request["log"])
+        _send_output_to(self._log)
+        if log >= 0:
+            os.close(log)
+
+    def _record(self, lines: str) -> bool:
+        """Write them whole, waiting out a full disk. False if the Hub has said `stop` before them."""
+        data = lines.encode()
+        self._written += len(data)
+        while data:
+            try:
+                data = data[os.write(self._status, data) :]
+            except OSError as error:
+                if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                    raise
+                time.sleep(1)
+        return os.lseek(self._status, 0, os.SEEK_CUR) == self._written
+
+    def _close(self) -> None:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        _send_output_to(nowhere)
         _flush(sys.stdout, sys.stderr)  # what a full disk refused must not reach the next job's log
-    return 0
+        for file in (self._status, self._log, nowhere):
+            if file >= 0:
+                os.close(file)
 
 
 def _create_log(path: str) -> int:
@@ -114,30 +162,55 @@ def _create_log(path: str) -> int:
         return os.open(path, flags, 0o666)
 
 
-def _isolated(request: dict[str, Any]) -> str:
-    """Call the function, then put back what the next one would trip over."""
-    worker, streams, path = os.getpid(), (sys.stdout, sys.stderr), sys.path.copy()
-    environment = posix.environ.copy()  # the dict behind os.environ, which is slow to walk
-    try:
-        os.environ.update(request["env"])
-        os.chdir(request["cwd"])
-        sys.path += request["path"]
-        return _encode(_call(request["function"], request["args"]))
-    except BaseException as error:
-        if isinstance(error, SystemExit) and error.code in (None, 0):
-            return _encode(None)
-        with suppress(OSError, ValueError):
-            traceback.print_exception(error.with_traceback(_from_the_job(error)), file=streams[1])
-        return _failure("".join(traceback.format_exception_only(error)).strip())
-    finally:
-        _flush(*streams)
-        if os.getpid() != worker:
-            os._exit(0)  # a fork of the job must not go on as a worker
-        sys.stdout, sys.stderr = map(_usable, streams, (1, 2))
-        sys.path[:] = path
-        for name in {name for name, _ in posix.environ.items() ^ environment.items()}:
-            if name in environment:
-                os.environb[name] = environment[name]
+class _Surroundings:
+    """Gives each job its variables, folder and streams, whatever the last one did to them."""
+
+    def __init__(self, request: dict[str, Any]) -> None:
+        self._request = request
+        self._worker = os.getpid()
+        self._own_path, self._own_variables = sys.path.copy(), posix.environ.copy()
+        self._path = sys.path + request["path"]
+
+    def __enter__(self) -> "_Surroundings":
+        os.environ.update(self._request["env"])
+        self._variables = posix.environ.copy()  # the dict behind os.environ, which is slow to walk
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.path[:] = self._own_path
+        _restore(self._own_variables)
+
+    def call(self, id: int, attempt: int, args: dict[str, Any], env: dict[str, str] | None) -> str:
+        streams, variables = (sys.stdout, sys.stderr), self._variables
+        variables[b"TOCKWORK_JOB_ID"] = posix.environ[b"TOCKWORK_JOB_ID"] = b"%d" % id
+        os.putenv(b"TOCKWORK_JOB_ID", variables[b"TOCKWORK_JOB_ID"])
+        variables[b"TOCKWORK_ATTEMPT"] = b"%d" % attempt
+        _restore(variables)
+        sys.path[:] = self._path
+        try:
+            if env:
+                os.environ.update(env)
+            os.chdir(self._request["cwd"])
+            return _encode(_call(self._request["function"], args))
+        except BaseException as error:
+            if isinstance(error, SystemExit) and error.code in (None, 0):
+                return _encode(None)
+            with suppress(OSError, ValueError):
+                shown = error.with_traceback(_from_the_job(error))
+                traceback.print_exception(shown, file=streams[1])
+            return _failure("".join(traceback.format_exception_only(error)).strip())
+        finally:
+            _flush(*streams)
+            if os.getpid() != self._worker:
+                os._exit(0)  # a fork of the job must not go on as a worker
+            sys.stdout, sys.stderr = _usable(streams[0], 1), _usable(streams[1], 2)
+
+
+def _restore(variables: dict[bytes, bytes]) -> None:
+    if posix.environ != variables:
+        for name in {name for name, _ in posix.environ.items() ^ variables.items()}:
+            if name in variables:
+                os.environb[name] = variables[name]
             else:
                 del os.environb[name]
 
@@ -146,7 +219,7 @@ def _call(target: str, args: dict[str, Any]) -> Any:
     module, _, attributes = target.partition(":")
     if module not in sys.modules:
         importlib.invalidate_caches()
-    function: Any = importlib.import_module(module)
+    function: Any = sys.modules.get(module) or importlib.import_module(module)
     for name in attributes.split("."):
         function = getattr(function, name)
     result = function(**args)
@@ -158,8 +231,10 @@ def _call(target: str, args: dict[str, Any]) -> Any:
 
 
 def _encode(result: Any) -> str:
+    if result is None:
+        return '{"state": "succeeded", "result": null}'
     try:
-        text = _strict_json({"state": "succeeded", "result": result})
+        text = f'{{"state": "succeeded", "result": {_strict_json(result)}}}'
     except (TypeError, ValueError, RecursionError) as error:
         return _failure(f"The function ran, but its result is not JSON: {error}.", hopeless=True)
     if len(text) > LARGEST_RESULT:
@@ -180,18 +255,6 @@ def _failure(error: str, *, hopeless: bool = False) -> str:
     return json.dumps({"state": "failed", "error": error[:2000], "hopeless": hopeless})
 
 
-def _record(status: int, outcome: str) -> None:
-    """Write the whole line, waiting out a full disk."""
-    data = f"outcome {outcome}\n".encode()
-    while data:
-        try:
-            data = data[os.write(status, data) :]
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            time.sleep(1)
-
-
 def _from_the_job(error: BaseException) -> TracebackType | None:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
@@ -201,8 +264,10 @@ def _from_the_job(error: BaseException) -> TracebackType | None:
 
 def _flush(*streams: TextIO) -> None:
     for stream in streams:
-        with suppress(OSError, ValueError):
+        try:  # noqa: SIM105  (`suppress` would cost a short job a tenth of its time)
             stream.flush()
+        except (OSError, ValueError):
+            pass
 
 
 def _usable(stream: TextIO, fd: int) -> TextIO:
@@ -214,8 +279,6 @@ def _usable(stream: TextIO, fd: int) -> TextIO:
 def _send_output_to(fd: int) -> None:
     os.dup2(fd, 1)
     os.dup2(fd, 2)
-    if fd > 2:
-        os.close(fd)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 The process holds a lock on the file. It writes `pid N` before the work, and `exit N` or
 `outcome JSON` after it. So an outcome means finished, a held lock means running, a free lock with
 only a pid means lost, and no pid means never begun, unless the machine has restarted since.
+
+A Python worker writes `next ID` before each job of a batch. Nothing begins after a line `stop`.
 """
 
 import asyncio
@@ -12,25 +14,28 @@ import os
 import signal
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from tockwork_server.jobs import logs
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Cause, Outcome, failed, lost
+from tockwork_server.runners.attempt import Attempt
 
 SLOWEST_LOOK = 0.25
 LAST_OUTPUT = 1.0  # how long the log may take to drain, where a child left behind holds it open
+SLOWEST_START = 30  # seconds from a claim to the start of the process that serves it
 
 
-@dataclass(frozen=True)
+@dataclass
 class Status:
     held: bool = False
     pid: int | None = None
+    job: int | None = None  # the last that a worker began
     outcome: Outcome | None = None
+    earlier: dict[int, Outcome | None] = field(default_factory=dict)  # the jobs before it
 
 
 def read(path: Path) -> Status:
@@ -39,20 +44,34 @@ def read(path: Path) -> Status:
     except FileNotFoundError:
         return Status()
     with file:
+        status = Status()
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            held = False
         except BlockingIOError:
-            held = True
+            status.held = True
         whole_lines = file.read().decode(errors="replace").split("\n")[:-1]
         written = os.fstat(file.fileno()).st_mtime
-    said = dict(line.split(" ", 1) for line in whole_lines if " " in line)
-    outcome = None
-    if "outcome" in said:
-        outcome = Outcome(**json.loads(said["outcome"]), ended=written)
-    elif "exit" in said:
-        outcome = replace(_of_exit(int(said["exit"])), ended=written)
-    return Status(held, int(said["pid"]) if "pid" in said else None, outcome)
+    is_stopped = False
+    for word, _, rest in (line.partition(" ") for line in whole_lines):
+        is_stopped |= word == "stop"
+        if word == "pid" and not is_stopped:
+            status.pid = int(rest)
+        elif word == "next" and not is_stopped:
+            if status.job:
+                status.earlier[status.job] = status.outcome
+            status.job, status.outcome = int(rest), None
+        elif word == "exit":
+            status.outcome = _of_exit(int(rest))._replace(ended=written)
+        elif word == "outcome":
+            with suppress(ValueError):  # on a full disk, `stop` can land in the middle of it
+                status.outcome = of_worker(json.loads(rest), written)
+    return status
+
+
+def of_worker(said: dict[str, Any], ended: float) -> Outcome:
+    if said["state"] == "succeeded":
+        return Outcome(Cause.SUCCEEDED, said["result"], None, None, ended)
+    return Outcome(Cause.FAILED, said.get("result"), said["error"], None, ended, said["hopeless"])
 
 
 async def follow(attempt: Attempt, exited: asyncio.Future[Any] | None = None) -> Outcome | None:
@@ -70,19 +89,18 @@ async def follow(attempt: Attempt, exited: asyncio.Future[Any] | None = None) ->
             if not status.held or (exited and exited.done()) or time.monotonic() > drained_by:
                 return status.outcome
         elif not status.held:
-            vanished = "Its process vanished and left no exit status."
-            return Outcome("lost", error=vanished) if status.pid else None
-        elif attempt.stop.done() and status.pid:
-            await end_group(status.pid, attempt.hub.node.settings["kill_grace"])
+            return await _outlive(attempt, status.pid) if status.pid else None
+        elif attempt.early_end and status.pid:
+            await end_processes(attempt, status.pid)
             last = read(attempt.status_path).outcome
-            return replace(attempt.stop.result(), exit_code=last.exit_code if last else None)
+            return attempt.early_end._replace(exit_code=last.exit_code if last else None)
         await pause(attempt, exited)
 
 
 async def pause(attempt: Attempt, exited: asyncio.Future[Any] | None) -> None:
     """Wait a little for news of the attempt, and keep its log within the cap."""
     news = [future for future in (exited, attempt.stop) if future and not future.done()]
-    if not news or attempt.stop.done():
+    if attempt.early_end:
         await asyncio.sleep(0.02)
     elif not (await asyncio.wait(news, timeout=SLOWEST_LOOK, return_when="FIRST_COMPLETED"))[0]:
         logs.punch(attempt.log_path)
@@ -91,38 +109,44 @@ async def pause(attempt: Attempt, exited: asyncio.Future[Any] | None) -> None:
 def reason_not_to_begin(attempt: Attempt) -> Outcome | None:
     if attempt.resumed and (attempt.job.started or 0) < psutil.boot_time():
         # The file may not have reached the disk, so its silence proves nothing.
-        return Outcome("lost", error="The machine restarted while the job was running.")
-    return attempt.stop.result() if attempt.stop.done() else None
+        return lost("The machine restarted while the job was running.")
+    return attempt.early_end
 
 
-async def end_group(group: int, grace: float) -> None:
-    """TERM a process group, then KILL what is left of it after the grace."""
-    deadline = time.monotonic() + grace
-    signal_group(group, signal.SIGTERM)
-    signal_group(group, signal.SIGCONT)
-    while _is_alive(group) and time.monotonic() < deadline:
-        await asyncio.sleep(0.05)
-    signal_group(group, signal.SIGKILL)
+async def end_processes(attempt: Attempt, session: int | None) -> None:
+    machine = attempt.machine
+    await machine.processes.end(session, attempt.mark, machine.settings.node["kill_grace"])
 
 
-def signal_group(group: int, number: signal.Signals) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, number)
+async def _outlive(attempt: Attempt, pid: int) -> Outcome:
+    """For an attempt that has lost its file. No retry may overlap what is left of it.
+
+    Its first process lives on if the base folder was copied away from under it, and is waited for.
+    """
+    while (is_alive := _is_its_process(attempt, pid)) and not attempt.early_end:
+        await pause(attempt, None)
+    await end_processes(attempt, pid if is_alive else None)
+    if is_alive and attempt.early_end:
+        return attempt.early_end
+    return lost("Its process vanished and left no exit status.")
 
 
-def _is_alive(group: int) -> bool:
-    # Signal 0 would count zombies, which in a container may never be reaped.
-    for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
-            if os.getpgid(pid) == group and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                return True
+def _is_its_process(attempt: Attempt, pid: int) -> bool:
+    """False also for a later process that has got the same pid."""
+    claimed = attempt.job.started or 0
+    with suppress(OSError, psutil.Error):
+        process = psutil.Process(pid)
+        is_leader = os.getsid(pid) == pid and process.status() != psutil.STATUS_ZOMBIE
+        is_as_old = psutil.boot_time() <= claimed > process.create_time() - SLOWEST_START
+        is_marked = attempt.mark.as_variables().items() <= process.environ().items()
+        return is_leader and (is_as_old or is_marked)
     return False
 
 
 def _of_exit(code: int) -> Outcome:
     if code == 0:
-        return Outcome("succeeded", exit_code=0)
+        return Outcome(Cause.SUCCEEDED, exit_code=0)
     hint = ""
     with suppress(ValueError):
         hint = f", as after {signal.Signals(code - 128).name}"
-    return Outcome("failed", error=f"It exited with status {code}{hint}.", exit_code=code)
+    return failed(f"It exited with status {code}{hint}.", code)

@@ -34,7 +34,7 @@ def migrate(database: Database, parts: Sequence[Tables]) -> None:
     """Upgrade every part in one transaction. A newer release's database is refused untouched."""
     with database.writing() as connection:
         upgrade(connection, parts)
-    database.use_write_ahead_log()
+    database.finish_setup()
 
 
 def upgrade(connection: sa.Connection, parts: Sequence[Tables]) -> None:

@@ -1,23 +1,24 @@
 """What an operation sees of the database."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from tockwork_server.store import bulk, driver
-from tockwork_server.store.driver import Answer
-from tockwork_server.store.statements import Params, execute
+from tockwork_server.store.bulk import Rows
+from tockwork_server.store.database import Database, run_sql
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
+Params = Mapping[str, Any] | Rows | None
 
 
-class _Series(NamedTuple):
-    table: sa.Table
-    first_id: int
-    unsent: list[Mapping[str, Any]]  # the rows after the first
+class Redo(BaseException):
+    """Has the writer undo the transaction and run it again exclusively. No operation catches it."""
+
+    def __init__(self, *, careful: bool) -> None:
+        self.careful = careful
 
 
 class Reader:
@@ -28,11 +29,11 @@ class Reader:
         self.now = now
 
     def all(self, statement: sa.Executable, params: Params = None) -> Sequence[Row]:
-        return self._execute(statement, params).rows
+        return self._execute(statement, params).all()
 
     def first(self, statement: sa.Executable, params: Params = None) -> Row | None:
         """Every row is read, so a query that could give many needs a LIMIT."""
-        rows = self._execute(statement, params).rows
+        rows = self.all(statement, params)
         return rows[0] if rows else None
 
     def one(self, statement: sa.Executable, params: Params = None) -> Row:
@@ -40,77 +41,68 @@ class Reader:
         return row
 
     def scalar(self, statement: sa.Executable, params: Params = None) -> Any:
-        rows = self._execute(statement, params).rows
+        rows = self.all(statement, params)
         return rows[0][0] if rows else None
 
     def scalars(self, statement: sa.Executable, params: Params = None) -> Sequence[Any]:
-        return [row[0] for row in self._execute(statement, params).rows]
+        return [row[0] for row in self.all(statement, params)]
 
-    def _execute(self, statement: sa.Executable, params: Params) -> Answer:
-        return execute(self.connection, statement, params)
+    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
+        return self.connection.execute(statement, params)
 
 
 class Tx(Reader):
-    """The write transaction, which no other writer on any node overlaps.
+    """A write transaction. No other overlaps it, unless all its operations are `concurrent`.
 
     An operation may be undone and run again, so it changes nothing outside the database except
     through `after_commit`.
     """
 
-    def __init__(self, connection: sa.Connection, now: float) -> None:
+    def __init__(
+        self,
+        database: Database,
+        connection: sa.Connection,
+        now: float,
+        *,
+        exclusive: bool = True,
+        careful: bool = True,
+    ) -> None:
         super().__init__(connection, now)
+        self._database = database
+        self.is_exclusive = exclusive
+        self.is_careful = (
+            careful  # false on a first try, which makes no savepoint that it can spare
+        )
         self.writes = 0
-        self.appended: list[tuple[sa.Table, dict[str, Any]]] = []
+        self.appended: list[tuple[sa.Table, Rows]] = []
         self.callbacks: list[Callable[[], object]] = []
         self.deferred: list[Callable[[Tx], object]] = []
-        self.topics: list[tuple[str, bool]] = []
+        self.topics: list[str] = []  # for the other nodes
+        self.own_topics: list[str] = []
         self.may_be_heard = True  # False spares the NOTIFY, once it is known that no node listens
-        self._series: _Series | None = None
 
     def run(self, statement: sa.Executable, params: Params = None) -> int:
         """Run a statement, once for each item if `params` is a list, and count the rows changed."""
         if isinstance(params, Sequence) and not params:
             return 0
-        return self._execute(statement, params).changed
+        with self._execute(statement, params) as result:
+            return result.rowcount
 
-    def insert(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> list[int]:
+    def insert(self, table: sa.Table, rows: Rows) -> list[int]:
         """Add many rows quickly, and return their ids if the table numbers its rows."""
-        self.flush()
         self.writes += 1
-        return bulk.insert(self.connection, table, rows) if rows else []
+        return self._database.insert(self.connection, table, rows) if rows else []
 
-    def insert_one(self, table: sa.Table, row: Mapping[str, Any]) -> int:
-        """Add a row and return its id. Rows that follow one another are sent together.
-
-        No other writer can take an id meanwhile, so the first row's tells those of the rest.
+    def update(self, table: sa.Table, rows: Rows) -> list[Any]:
+        """Change many rows quickly. Each is found by its `old_` keys, of which the first names an
+        indexed integer column. Returns that column of the rows that were found.
         """
-        series = self._series
-        if series is None or series.table is not table:
-            [id] = self.insert(table, [row])
-            self._series = _Series(table, id, [])
-            return id
         self.writes += 1
-        series.unsent.append(row)
-        return series.first_id + len(series.unsent)
+        return self._database.update(self.connection, table, rows) if rows else []
 
-    def update(self, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> int:
-        """Change many rows quickly, and count them. Each is found by `old_id` and other `old_` keys."""
-        self.flush()
-        self.writes += 1
-        return bulk.update(self.connection, table, rows)
-
-    def flush(self) -> None:
-        """Send what `insert_one` has held back, as must be done before any other statement."""
-        if (series := self._series) and series.unsent:
-            self.writes += 1
-            last_id = bulk.insert(self.connection, series.table, series.unsent)[-1]
-            if last_id != series.first_id + len(series.unsent):
-                raise RuntimeError(f"Another program has taken an id of {series.table.name}.")
-        self._series = None  # not after an error, which must stop the commit even if it is caught
-
-    def append(self, table: sa.Table, row: dict[str, Any]) -> None:
-        """Insert a row just before the commit, together with the others for its table."""
-        self.appended.append((table, row))
+    def append(self, table: sa.Table, *rows: Mapping[str, Any]) -> None:
+        """Insert rows with the commit, so that their ids grow in the order of commits."""
+        self.appended.append((table, rows))
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Call this on the event loop once the commit is durable. Callbacks keep their order."""
@@ -123,24 +115,44 @@ class Tx(Reader):
 
     def signal(self, topic: str, *, here: bool = True) -> None:
         """After the commit, wake those who watch a topic: on other nodes, and on this one."""
-        self.topics.append((topic, here))
+        self.topics.append(topic)
+        if here:
+            self.own_topics.append(topic)
+
+    def signal_each(self, topics: Iterable[str]) -> None:
+        self.topics += (listed := list(topics))
+        self.own_topics += listed
+
+    def exclude_others(self) -> None:
+        """For code that reads and then acts with no lock of its own, in a `concurrent` operation."""
+        if not self.is_exclusive:
+            raise Redo(careful=False)
+
+    @contextmanager
+    def contained(self) -> Iterator[None]:
+        """A savepoint for a block that seldom fails. It costs nothing until the block does."""
+        if self.is_careful:
+            with self.savepoint():
+                yield
+            return
+        try:
+            yield
+        except Exception as error:
+            raise Redo(careful=True) from error
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """If the block raises, undo all that it did and keep the rest of the transaction."""
-        self.flush()
-        driver.run(self.connection, "SAVEPOINT part")
+        run_sql(self.connection, "SAVEPOINT part")
         try:
             with self.effects_undone_on_error():
                 yield
-                self.flush()
-                driver.run(self.connection, "RELEASE SAVEPOINT part")
+                run_sql(self.connection, "RELEASE SAVEPOINT part")
         except Exception as error:
-            self._series = None
             # A full disk or a lost connection may have ended the whole transaction.
             try:
-                driver.run(self.connection, "ROLLBACK TO SAVEPOINT part")
-                driver.run(self.connection, "RELEASE SAVEPOINT part")
+                run_sql(self.connection, "ROLLBACK TO SAVEPOINT part")
+                run_sql(self.connection, "RELEASE SAVEPOINT part")
             except sa.exc.SQLAlchemyError:
                 raise error from None
             raise
@@ -156,7 +168,8 @@ class Tx(Reader):
 
     @contextmanager
     def effects_undone_on_error(self) -> Iterator[None]:
-        effects: list[list[Any]] = [self.appended, self.callbacks, self.deferred, self.topics]
+        effects: list[list[Any]] = [self.appended, self.callbacks, self.deferred]
+        effects += self.topics, self.own_topics
         marks = [len(kind) for kind in effects]
         try:
             yield
@@ -165,10 +178,9 @@ class Tx(Reader):
                 del kind[mark:]
             raise
 
-    def _execute(self, statement: sa.Executable, params: Params) -> Answer:
-        self.flush()
+    def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
         self.writes += not statement.is_select
-        return execute(self.connection, statement, params)
+        return self.connection.execute(statement, params)
 
 
 class _Undo(Exception):

@@ -1,32 +1,44 @@
-"""The one thread that writes. It commits together whatever has queued up."""
+"""The one thread of a node that writes. It commits together whatever has queued up.
+
+The first try of a group makes no savepoints, and overlaps other nodes if its operations allow. If
+anything goes wrong, a deadlock included, the group runs again exclusively, one operation at a time.
+"""
 
 import asyncio
 import logging
 import queue
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.store import bulk
+from tockwork_server.store.bulk import Rows
 from tockwork_server.store.database import Database, outage
 from tockwork_server.store.signals import Signals
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Redo, Tx
 
 log = logging.getLogger(__name__)
 
 LARGEST_GROUP = 256
 
+OnList = Callable[[Tx, list[Any]], Sequence[Any]]  # gives a result for each item
+
 
 @dataclass(slots=True)
-class _Operation:
-    run: Callable[[Tx], Any]
+class _Request:
+    run: OnList
+    item: Any
+    is_concurrent: bool = False
     answer: asyncio.Future[Any] | None = None
     result: Any = None
     error: Exception | None = None
+
+
+def each_in_turn(tx: Tx, operations: list[Callable[[Tx], Any]]) -> list[Any]:
+    return [operation(tx) for operation in operations]
 
 
 class Writer:
@@ -34,98 +46,110 @@ class Writer:
         self._database = database
         self._signals = signals
         self._clock = clock
-        self._loop = asyncio.get_running_loop()
-        self._queue: queue.SimpleQueue[_Operation | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._work, name="writer", daemon=True)
-        self._thread.start()
+        self._queue: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
+        self._thread: threading.Thread | None = None
 
-    def submit(self, operation: Callable[[Tx], Any]) -> asyncio.Future[Any]:
-        answer = self._loop.create_future()
-        self._queue.put(_Operation(operation, answer))
+    def submit(self, run: OnList, item: Any, *, concurrent: bool) -> asyncio.Future[Any]:
+        loop = asyncio.get_running_loop()
+        if self._thread is None:
+            self._thread = threading.Thread(None, self._work, "writer", [loop], daemon=True)
+            self._thread.start()
+        answer = loop.create_future()
+        self._queue.put(_Request(run, item, concurrent, answer))
         return answer
 
     async def close(self) -> None:
         """Commit what is queued, then end the thread."""
-        self._queue.put(None)
-        await asyncio.to_thread(self._thread.join)
+        if self._thread:
+            self._queue.put(None)
+            await asyncio.to_thread(self._thread.join)
 
-    def _work(self) -> None:
+    def _work(self, loop: asyncio.AbstractEventLoop) -> None:
         while True:
             taken = [self._queue.get()]
             while len(taken) < LARGEST_GROUP and not self._queue.empty():
                 taken.append(self._queue.get())
-            if group := [operation for operation in taken if operation]:
-                self._loop.call_soon_threadsafe(self._answer, group, self._commit(group))
+            if group := [request for request in taken if request]:
+                loop.call_soon_threadsafe(self._answer, group, self._commit(group))
             if len(group) < len(taken):
                 return
 
-    def _commit(self, group: list[_Operation]) -> Tx | None:
-        try:
+    def _commit(self, group: list[_Request]) -> Tx | None:
+        wanted = not all(request.is_concurrent for request in group)
+        exclusive, careful = self._database.is_exclusive(wanted=wanted), False
+        while True:
             try:
-                return self._transact(group, careful=False)
-            except Exception as error:
-                if outage(error):
-                    raise
-                # Savepoints halve the rate, so they are used only once a group has failed.
-                return self._transact(group, careful=True)
-        except Exception as error:
-            for operation in group:
-                operation.error = outage(error) or error
-            return None
+                return self._transact(group, exclusive=exclusive, careful=careful)
+            except (Redo, Exception) as error:
+                cause = error.__cause__ or error if isinstance(error, Redo) else error
+                if isinstance(cause, Exception) and (careful or outage(cause)):
+                    for request in group:
+                        request.error = outage(cause) or cause
+                    return None
+                exclusive, careful = True, error.careful if isinstance(error, Redo) else True
 
-    def _transact(self, group: list[_Operation], *, careful: bool) -> Tx:
-        with self._database.writing() as connection:
-            tx = Tx(connection, self._clock())
-            for operation in group:
-                self._apply(tx, operation, careful=careful)
+    def _transact(self, group: list[_Request], *, exclusive: bool, careful: bool) -> Tx:
+        database = self._database
+        with database.begun(exclusive=exclusive) as connection:
+            tx = Tx(database, connection, self._clock(), exclusive=exclusive, careful=careful)
+            for alike in [[request] for request in group] if careful else _merged(group):
+                self._apply(tx, alike)
             while tx.deferred:
-                deferred = _Operation(tx.deferred.pop(0))
-                self._apply(tx, deferred, careful=careful)
+                self._apply(tx, [deferred := _Request(each_in_turn, tx.deferred.pop(0))])
                 if deferred.error:
                     log.error("A deferred operation failed", exc_info=deferred.error)
-            _insert_appended(tx)
-            self._signals.tell_other_nodes(tx)
+            topics = set(tx.topics) if tx.may_be_heard else ()
+            database.commit(connection, _take_appended(tx), topics)
         return tx
 
-    def _apply(self, tx: Tx, operation: _Operation, *, careful: bool) -> None:
-        tx.now = self._clock()
-        writes = tx.writes
-        operation.error = None
+    def _apply(self, tx: Tx, alike: list[_Request]) -> None:
+        tx.now, writes = self._clock(), tx.writes
         try:
-            with tx.savepoint() if careful else tx.effects_undone_on_error():
-                operation.result = operation.run(tx)
-                if careful:
-                    _insert_appended(tx)
+            with tx.savepoint() if tx.is_careful else tx.effects_undone_on_error():
+                results = alike[0].run(tx, [request.item for request in alike])
+                for table, rows in _take_appended(tx).items() if tx.is_careful else ():
+                    tx.insert(table, rows)
         except Exception as error:
             # With no savepoint, an operation that failed after it wrote spoils the transaction.
-            spoiled = not careful and (tx.writes > writes or isinstance(error, sa.exc.DBAPIError))
-            if spoiled or outage(error):
+            is_own = len(alike) == 1 and not isinstance(error, sa.exc.DBAPIError)
+            if outage(error) or not (tx.is_careful or (is_own and tx.writes == writes)):
                 raise
-            operation.error = error
+            alike[0].error = error
+        else:
+            for request, result in zip(alike, results, strict=True):
+                request.result, request.error = result, None
 
-    def _answer(self, group: list[_Operation], tx: Tx | None) -> None:
+    def _answer(self, group: list[_Request], tx: Tx | None) -> None:
         if tx:
             for callback in tx.callbacks:
                 try:
                     callback()
                 except Exception:
                     log.exception("An effect of a commit failed")
-            self._signals.wake({topic for topic, here in tx.topics if here})
-        for operation in group:
-            if operation.answer is None or operation.answer.cancelled():
+            self._signals.wake(tx.own_topics)
+        for request in group:
+            if request.answer is None or request.answer.cancelled():
                 continue
-            if isinstance(operation.error, StopIteration):  # which a future will not take
-                operation.answer.set_exception(RuntimeError(operation.error))
-            elif operation.error:
-                operation.answer.set_exception(operation.error)
+            if isinstance(request.error, StopIteration):  # which a future will not take
+                request.answer.set_exception(RuntimeError(request.error))
+            elif request.error:
+                request.answer.set_exception(request.error)
             else:
-                operation.answer.set_result(operation.result)
+                request.answer.set_result(request.result)
 
 
-def _insert_appended(tx: Tx) -> None:
-    tx.flush()
-    by_table = defaultdict(list)
-    for table, row in tx.appended:
-        by_table[table].append(row)
+def _merged(group: list[_Request]) -> list[list[_Request]]:
+    """Requests for one function on lists become one call, in the place of the first."""
+    calls: dict[object, list[_Request]] = {}
+    for request in group:
+        key = id(request) if request.run is each_in_turn else request.run
+        calls.setdefault(key, []).append(request)
+    return list(calls.values())
+
+
+def _take_appended(tx: Tx) -> Mapping[sa.Table, Rows]:
+    by_table: dict[sa.Table, list[Mapping[str, Any]]] = defaultdict(list)
+    for table, rows in tx.appended:
+        by_table[table] += rows
     tx.appended.clear()
-    bulk.insert_into_each(tx.connection, by_table)
+    return {table: rows for table, rows in by_table.items() if rows}

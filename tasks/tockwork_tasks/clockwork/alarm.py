@@ -1,43 +1,50 @@
 """APScheduler as the timer of the schedule table.
 
-It sees one job, "whatever is due", and hands that to the firing loop, which fires the rows in their
-own transactions. Its stock stores would pickle each schedule, and commit a firing apart from its run.
+Its job store is that table, of which it sees one job: "whatever is due". That wakes the firing loop,
+which fires the rows in their own transactions. The stock stores would pickle each schedule, and
+commit a firing apart from its run.
 """
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from typing import Any, NoReturn
 
 from apscheduler.executors.base import BaseExecutor
 from apscheduler.job import Job
-from apscheduler.jobstores.memory import MemoryJobStore
-from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.jobstores.base import BaseJobStore
+from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.date import DateTrigger
+
+from tockwork_server.errors import Unavailable
 
 LONGEST_SLEEP = 1.0  # seconds, so that a step of the clock or a suspend is noticed
 
 logging.getLogger("apscheduler").setLevel(logging.WARNING)  # or it logs each ring
 
 
-class Alarm(MemoryJobStore):  # type: ignore[misc]
-    """The job store: the table's earliest due time, by the Hub's clock and not APScheduler's."""
+class ScheduleTable(BaseJobStore):  # type: ignore[misc]
+    """`earliest` reads the table's first due time, which is by the Hub's clock and not APScheduler's."""
 
     def __init__(
-        self, clock: Callable[[], float], ring: Callable[[], None], tick: Callable[[], None]
+        self,
+        earliest: Callable[[], float | None],
+        clock: Callable[[], float],
+        ring: Callable[[], Any],
     ) -> None:
         super().__init__()
+        self._earliest = earliest
         self._clock = clock
         self._ring = ring
-        self._tick = tick
         self._due: float | None = None
 
-    def set(self, due: float | None) -> None:
-        self._due = due
-        self._scheduler.wakeup()
-
     def get_due_jobs(self, now: datetime) -> list[Job]:
-        self._tick()
+        try:
+            self._due = self._earliest()
+        except Unavailable:
+            self._due = 0  # the firing loop meets the same error, and deals with it
         if self._due is None or self._due > self._clock():
             return []
         once = {"trigger": DateTrigger(now, UTC), "next_run_time": now, "coalesce": True}
@@ -45,11 +52,17 @@ class Alarm(MemoryJobStore):  # type: ignore[misc]
         return [Job(self._scheduler, "due", **once, **call)]
 
     def remove_job(self, job_id: str) -> None:
+        """It has rung. The firing moves the rows' due times on, and wakes the scheduler."""
         self._due = None
 
     def get_next_run_time(self) -> datetime:
         left = LONGEST_SLEEP if self._due is None else self._due - self._clock()
         return datetime.now(UTC) + timedelta(seconds=max(0, min(left, LONGEST_SLEEP)))
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise NotImplementedError("Schedules are stored and read through clockwork's tasks.")
+
+    add_job = update_job = lookup_job = get_all_jobs = remove_all_jobs = _refuse
 
 
 class _Inline(BaseExecutor):  # type: ignore[misc]
@@ -64,15 +77,16 @@ class _Inline(BaseExecutor):  # type: ignore[misc]
 
 @contextmanager
 def ringing(
-    clock: Callable[[], float], *, ring: Callable[[], None], tick: Callable[[], None]
-) -> Iterator[Alarm]:
-    """On the event loop, call `ring` at the time that is set, and `tick` at least once a second."""
-    alarm = Alarm(clock, ring, tick)
-    scheduler = AsyncIOScheduler(
-        jobstores={"default": alarm}, executors={"default": _Inline()}, timezone=UTC
+    earliest: Callable[[], float | None], clock: Callable[[], float], ring: Callable[[], None]
+) -> Iterator[Callable[[], None]]:
+    """Call `ring` on the event loop when a schedule is due. Gives what to call after a change."""
+    loop = asyncio.get_running_loop()
+    table = ScheduleTable(earliest, clock, lambda: loop.call_soon_threadsafe(ring))
+    scheduler = BackgroundScheduler(
+        jobstores={"default": table}, executors={"default": _Inline()}, timezone=UTC
     )
     scheduler.start()
     try:
-        yield alarm
+        yield scheduler.wakeup
     finally:
         scheduler.shutdown()

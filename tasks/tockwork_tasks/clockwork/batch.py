@@ -1,10 +1,9 @@
 """New runs, of one schedule or of hundreds, written with their jobs in a few statements."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 from tockwork_server import events
-from tockwork_server.jobs import submit
+from tockwork_server.jobs.model import NewJob
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import queries
@@ -23,8 +22,7 @@ class Batch:
         self._tx = tx
         self.runs: list[Run] = []
         self._starting: list[Run] = []
-        self._jobs: list[dict[str, Any]] = []
-        self._model: tuple[object, dict[str, Any]] = None, {}  # the last job, and what made it
+        self._jobs: list[NewJob] = []
         self._schedules: dict[int, Schedule] = {}
 
     def fire(self, schedule: Schedule, load: Load | None, nominal: float, reason: str) -> Run:
@@ -63,16 +61,12 @@ class Batch:
 
     def write(self) -> None:
         tx, changed = self._tx, list(self._schedules.values())
-        ids = submit.enqueue_rows(self._hub, tx, self._jobs)
+        ids = self._hub.jobs.enqueue(tx, self._jobs)
         for run, id in zip(self._starting, ids, strict=True):
             run.job = id
         queries.add_runs(tx, self.runs)
         queries.save_progress(tx, changed)
-        if len(changed) > NAMED_IN_EVENTS:
-            events.emit(tx, "run.changed", count=len(changed))
-        else:
-            for schedule in changed:
-                events.emit(tx, "run.changed", name=schedule.name)
+        announce(tx, [schedule.name for schedule in changed])
 
     def _add(self, schedule: Schedule, nominal: float, reason: str) -> Run:
         schedule.runs += 1
@@ -86,11 +80,7 @@ class Batch:
     def _start(self, schedule: Schedule, run: Run) -> None:
         run.outcome, schedule.last = "running", run.number
         self._starting.append(run)
-        what = schedule.command, id(schedule.options)  # == would take 1 for true
-        kind = what, schedule.author, schedule.role, schedule.zone, run.nominal
-        if self._model[0] != kind:
-            self._model = kind, _job_row(self._tx, schedule, run)
-        self._jobs.append(self._model[1] | {"owner": schedule.name})
+        self._jobs.append(_job_of(schedule, run))
 
     def _close(self, run: Run, outcome: str, note: str) -> None:
         run.outcome, run.note, run.ended = outcome, note, self._tx.now
@@ -101,13 +91,18 @@ def start_waiting(hub: Parts, tx: Tx, schedule: Schedule) -> None:
     run = queries.first_waiting(tx, schedule.id)
     parallel = schedule.while_busy == "parallel"
     if run and not queries.first_running(tx, schedule.id, in_line=parallel):
-        [job] = submit.enqueue_rows(hub, tx, [_job_row(tx, schedule, run)])
+        [job] = hub.jobs.enqueue(tx, [_job_of(schedule, run)])
         queries.give_job(tx, run, job)
         schedule.last = run.number
 
 
-def _job_row(tx: Tx, schedule: Schedule, run: Run) -> dict[str, Any]:
+def _job_of(schedule: Schedule, run: Run) -> NewJob:
     env = {"TOCKWORK_NOMINAL_TIME": str(schedule.local(run.nominal))}
-    return submit.new_row(
-        tx, schedule.caller, schedule.spec, origin=ORIGIN, owner=schedule.name, env=env
-    )
+    return NewJob(schedule.spec, schedule.caller, ORIGIN, schedule.name, env)
+
+
+def announce(tx: Tx, names: Collection[str]) -> None:
+    if len(names) > NAMED_IN_EVENTS:
+        events.emit(tx, "run.changed", count=len(names))
+    else:
+        events.emit_each(tx, "run.changed", ({"name": name} for name in names))

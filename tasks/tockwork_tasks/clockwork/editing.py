@@ -12,7 +12,7 @@ from tockwork_server import events
 from tockwork_server.errors import Invalid, did_you_mean, in_field, quoted
 from tockwork_server.handlers import Call
 from tockwork_server.jobs import queries as job_table
-from tockwork_server.jobs import submit
+from tockwork_server.jobs.model import DEFAULTS
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import queries, timing
@@ -24,7 +24,7 @@ from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
 POLICIES = ("while_busy", "missed", "at_most", "jitter")
-OPTIONS = {key: default for key, default in submit.DEFAULTS.items() if key != "command"}
+OPTIONS = {key: default for key, default in DEFAULTS.items() if key != "command"}
 
 
 def vet(call: Call) -> None:

@@ -39,7 +39,7 @@ class _Aims:
 def fire_due(hub: Parts, tx: Tx, since: float) -> None:
     """Fire one batch. This node has fired without a break `since`; what was due before is missed."""
     try:
-        with tx.savepoint():
+        with tx.contained():
             _fire(hub, tx, queries.due_by(tx, tx.now, BATCH), since)
     except Exception as error:
         if outage(error):

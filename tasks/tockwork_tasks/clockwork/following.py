@@ -7,8 +7,7 @@ from tockwork_server import events
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work
 from tockwork_server.jobs import queries as job_table
-from tockwork_server.jobs.model import Outcome, job_topic
-from tockwork_server.jobs.submit import Spec
+from tockwork_server.jobs.model import Cause, Outcome, Spec, job_topic
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries, words
@@ -65,11 +64,11 @@ def _next_to_end(started: Result, db: Reader) -> int | None:
 def _outcome(started: Result, db: Reader) -> Outcome:
     name = started["name"]
     if (schedule := queries.find(db, name)) is None:
-        return Outcome("cancelled", started, f"The schedule {name!r} was deleted.")
+        return Outcome(Cause.CANCELLED, started, f"The schedule {name!r} was deleted.")
     for record in queries.records(db, schedule.id, *_span(started)):
         if record.run.outcome not in ("succeeded", "skipped"):
-            return Outcome("failed", started, f"{name!r}: {words.of_run(schedule, record)}")
-    return Outcome("succeeded", started)
+            return Outcome(Cause.FAILED, started, f"{name!r}: {words.of_run(schedule, record)}")
+    return Outcome(Cause.SUCCEEDED, started)
 
 
 async def _follow(hub: Parts, started: Result) -> Outcome:

@@ -1,4 +1,4 @@
-from tockwork_server.namespace import JobHooks, Namespace, Retention
+from tockwork_server.namespace import Namespace, Retention
 from tockwork_tasks.clockwork import handlers, outcomes
 from tockwork_tasks.clockwork.model import ORIGIN
 from tockwork_tasks.clockwork.tables import TABLES, runs
@@ -9,6 +9,7 @@ namespace = Namespace(
     [handlers],
     tables=TABLES,
     services=[Timer],
-    job_hooks=JobHooks(ended=outcomes.ended, reopened=outcomes.reopened),
+    on_jobs=outcomes.on_jobs,
+    concurrent=True,
     retention=Retention(outcomes.prune, [runs.c.job]),
 )

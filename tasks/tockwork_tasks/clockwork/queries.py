@@ -44,6 +44,7 @@ _DUE = (
     .where(schedules.c.due <= bindparam("by"))
     .order_by(schedules.c.due)
     .limit(bindparam("most"))
+    .with_for_update(key_share=True)
 )
 _EARLIEST = sa.select(sa.func.min(schedules.c.due))
 _ADD = schedules.insert().returning(schedules.c.id)
@@ -69,7 +70,6 @@ _LOADS = (
     .group_by(runs.c.schedule)
 )
 _CHANGE_RUN = runs.update().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
-_CHANGE_RUN_OF_JOB = runs.update().where(runs.c.job == bindparam("which")).returning(runs)
 _RECORDS = sa.select(runs, jobs.c.started, jobs.c.error).outerjoin(jobs, jobs.c.id == runs.c.job)
 _RECORD = _RECORDS.where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
 
@@ -219,11 +219,6 @@ def add_runs(tx: Tx, new: Sequence[Run]) -> None:
 def give_job(tx: Tx, run: Run, job: int) -> None:
     tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, "outcome": "running", "job": job})
     change(tx, run.schedule, last=run.number)
-
-
-def set_outcome(tx: Tx, job: int, outcome: str, ended: float | None) -> Run | None:
-    row = tx.first(_CHANGE_RUN_OF_JOB, {"which": job, "outcome": outcome, "ended": ended})
-    return Run(*row) if row else None
 
 
 def skip_waiting(tx: Tx, schedule: int, note: str) -> int:

@@ -7,12 +7,11 @@ from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.parts import Parts
-from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries
 from tockwork_tasks.clockwork.alarm import ringing
 from tockwork_tasks.clockwork.firing import fire_due
-from tockwork_tasks.clockwork.model import ORIGIN, TOPIC
+from tockwork_tasks.clockwork.model import TOPIC
 
 JUMP = 1.0  # seconds by which the wall clock outruns the monotonic one when the machine sleeps
 FROZEN = 5.0  # seconds without a tick, and with next to no CPU used
@@ -23,7 +22,7 @@ class Presence:
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
-        self._lock = threading.Lock()  # the event loop and the writer both tick
+        self._lock = threading.Lock()  # the scheduler, the readers and the writer all tick
         self._seen = self._read_clocks()
         self._since: float | None = None
 
@@ -62,46 +61,31 @@ class Timer:
         try:
             with (
                 hub.store.signals.watch(TOPIC, nodes.TOPIC) as watch,
-                ringing(hub.clock, ring=watch.wake, tick=self.presence.tick) as alarm,
+                ringing(partial(hub.store.read_now, self._look), hub.clock, watch.wake) as reread,
             ):
                 while True:
-                    alarm.set(await self.fire_all_due())
-                    await watch.wait(LOOK_AGAIN)
+                    await self.fire_all_due()
+                    reread()
+                    await watch.wait(None)
         except Exception:
             self.presence.since(firing=False)  # the disk is full, say, or the database is down
             raise
 
-    async def fire_all_due(self) -> float | None:
-        """Fire batch after batch, and say when the next schedule is due. Idle, it only reads."""
-        store, executor = self._hub.store, self._hub.executor
-        due, began = await store.read(self._look), self._hub.clock()
-        try:
-            while self._has_come(due):
-                due = await store.write(partial(self._fire, began))
-                if not _is_by(due, began):
-                    executor.release(ORIGIN)
-                if self._has_come(due):
-                    # The calls that waited for that batch commit with this, not with the next one.
-                    due = await store.write(self._look)
-        finally:
-            executor.release(ORIGIN)
-        return due
-
-    def _has_come(self, due: float | None) -> bool:
-        return _is_by(due, self._hub.clock())
+    async def fire_all_due(self) -> None:
+        """Fire batch after batch. Idle, it only reads."""
+        store = self._hub.store
+        due = await store.read(self._look)
+        while due is not None and due <= self._hub.clock():
+            due = await store.write(self._fire, concurrent=True)
 
     def _look(self, db: Reader) -> float | None:
         return None if self._firing_since(db) is None else queries.earliest(db)
 
-    def _fire(self, began: float, tx: Tx) -> float | None:
-        """What was due when the firing `began` is all queued before any of it starts."""
-        since = self._firing_since(tx)
-        if since is None:
+    def _fire(self, tx: Tx) -> float | None:
+        if (since := self._firing_since(tx)) is None:
             return None
         fire_due(self._hub, tx, since)
-        if _is_by(due := queries.earliest(tx), began):
-            self._hub.executor.hold_back(ORIGIN)
-        return due
+        return queries.earliest(tx)
 
     def _firing_since(self, db: Reader) -> float | None:
         node = self._hub.node
@@ -110,7 +94,3 @@ class Timer:
             if before not in (None, self._up_since):  # its lease lapsed between two looks
                 self.presence.since(firing=False)
         return self.presence.since(firing=firing)
-
-
-def _is_by(due: float | None, moment: float) -> bool:
-    return due is not None and due <= moment

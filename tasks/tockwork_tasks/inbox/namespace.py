@@ -1,5 +1,5 @@
 from tockwork_server.namespace import Namespace
-from tockwork_server.notices.courier import Courier
 from tockwork_tasks.inbox import handlers, notify
+from tockwork_tasks.inbox.courier import Courier
 
-namespace = Namespace("inbox", [handlers], services=[Courier], job_types=[notify.job_type])
+namespace = Namespace("inbox", [handlers], services=[Courier], job_types=notify.job_types)

@@ -6,12 +6,12 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.jobs import lifecycle
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
-from tockwork_server.jobs.types import JobType
-from tockwork_server.notices import deliveries, inbox
+from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.notices import deliveries
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.job_type import JobType
 from tockwork_server.store.transaction import Tx
 
 # The job waits only for the first try. If it lasted through the retries, one broken notifier would
@@ -28,13 +28,13 @@ def _vet(hub: Parts, author: Caller, args: dict[str, Any]) -> None:
     hub.shared.require_notifiers(_chosen(args) or (), "to")
 
 
-async def _run(attempt: Attempt) -> Outcome:
+async def _run(hub: Parts, attempt: Attempt) -> Outcome:
     if attempt.stop.done():
         return attempt.stop.result()
-    store = attempt.hub.store
-    posted = await store.write(partial(_post_once, attempt))
+    store = hub.store
+    posted = await store.write(partial(_post_once, hub, attempt))
     if posted is None:
-        return Outcome("lost")  # the attempt is no longer this node's, so nothing is recorded
+        return Outcome(Cause.LOST)  # the attempt is no longer this node's, so nothing is recorded
     notice, ids = posted
     look = partial(deliveries.by_ids, ids=ids)
     tried = asyncio.create_task(
@@ -45,16 +45,16 @@ async def _run(attempt: Attempt) -> Outcome:
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not tried.done():
             return attempt.stop.result()
-        return Outcome("succeeded", {"notice": notice, "deliveries": tried.result()})
+        return Outcome(Cause.SUCCEEDED, {"notice": notice, "deliveries": tried.result()})
     finally:
         tried.cancel()
 
 
-def _post_once(attempt: Attempt, tx: Tx) -> Any:
+def _post_once(hub: Parts, attempt: Attempt, tx: Tx) -> Any:
     job, args = lifecycle.current(tx, attempt.job), attempt.args
     if job is None:
         return None
-    posted = job.handle or inbox.remind(attempt.hub, tx, args["message"], job.id, _chosen(args))
+    posted = job.handle or hub.inbox.remind(tx, args["message"], job.id, _chosen(args))
     lifecycle.keep_handle(tx, job, posted)
     return posted
 
@@ -63,11 +63,10 @@ def _all_tried(states: list[dict[str, Any]]) -> bool:
     return all(each["state"] == "sent" or each["error"] for each in states)
 
 
-job_type = JobType(
-    "notify",
-    "Tell people something, as for a reminder. The message goes to the inbox and to the notifiers.",
-    _run,
-    load_type("notify_args"),
-    vet=_vet,
-    holds_slot=False,
-)
+def job_types(hub: Parts) -> list[JobType]:
+    about = (
+        "Tell people something, as for a reminder. "
+        "The message goes to the inbox and to the notifiers."
+    )
+    schema, vet = load_type("notify_args"), partial(_vet, hub)
+    return [JobType("notify", about, partial(_run, hub), schema, vet=vet, holds_slot=False)]

@@ -4,10 +4,19 @@ from dataclasses import asdict
 from typing import Any
 
 from tockwork_server.errors import NotFound, Refusal
-from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work, answers, reads, writes
-from tockwork_server.jobs import lifecycle, log_copies, submit
+from tockwork_server.handlers import (
+    BY_ITS_STARTER,
+    Call,
+    Result,
+    Work,
+    answers,
+    reads,
+    writes,
+    writes_together,
+)
+from tockwork_server.jobs import log_copies
 from tockwork_server.jobs import queries as table
-from tockwork_server.jobs.model import Outcome, job_topic
+from tockwork_server.jobs.model import Cause, NewJob, Outcome, job_topic
 from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
@@ -23,17 +32,20 @@ def _vet(call: Call) -> None:
 
 async def _follow(hub: Parts, started: Result) -> Outcome:
     job = await _wait(hub, started["id"], None)
-    return Outcome(job["state"], job, job["error"] and f"Job {job['id']}: {job['error']}")
+    return Outcome(Cause(job["state"]), job, job["error"] and f"Job {job['id']}: {job['error']}")
 
 
 def _end(hub: Parts, tx: Tx, started: Result) -> None:
     hub.jobs.cancel(tx, table.get(tx, started["id"]), BY_ITS_STARTER)
 
 
-@writes("job.submit", vet=_vet, work=Work(_follow, _end))
-def submit_one(tx: Tx, call: Call) -> Result:
-    job = submit.enqueue(call.hub, tx, call.caller, call.args)
-    return job.as_json() | {"warnings": job_specs.warnings(call.hub, tx, call.args)}
+@writes_together("job.submit", vet=_vet, work=Work(_follow, _end))
+def submit_each(tx: Tx, calls: list[Call]) -> list[Result]:
+    hub, new = calls[0].hub, [NewJob(call.args, call.caller) for call in calls]
+    return [
+        job.as_job(id, tx.now).as_json() | {"warnings": job_specs.warnings(hub, tx, job.spec)}
+        for job, id in zip(new, hub.jobs.enqueue(tx, new), strict=True)
+    ]
 
 
 def _vet_each(call: Call) -> None:
@@ -51,9 +63,9 @@ async def _follow_all(hub: Parts, started: Result) -> Outcome:
             await _wait(hub, id, None)
     bad = await hub.store.read(lambda db: queries.among(db, ids, "failed", "cancelled", "lost"))
     if not bad:
-        return Outcome("succeeded", started)
+        return Outcome(Cause.SUCCEEDED, started)
     error = f"{len(bad):,} of its {len(ids):,} jobs did not succeed. The first is job {bad[0]}."
-    return Outcome("failed", started, error)
+    return Outcome(Cause.FAILED, started, error)
 
 
 def _end_all(hub: Parts, tx: Tx, started: Result) -> None:
@@ -61,12 +73,10 @@ def _end_all(hub: Parts, tx: Tx, started: Result) -> None:
         _end(hub, tx, {"id": id})
 
 
-@writes("job.submit_many", vet=_vet_each, work=Work(_follow_all, _end_all))
+@writes("job.submit_many", vet=_vet_each, work=Work(_follow_all, _end_all), concurrent=True)
 def submit_many(tx: Tx, call: Call) -> Result:
     specs = call.args["jobs"]
-    ids = submit.enqueue_rows(
-        call.hub, tx, [submit.new_row(tx, call.caller, spec) for spec in specs]
-    )
+    ids = call.hub.jobs.enqueue(tx, [NewJob(spec, call.caller) for spec in specs])
     return {"ids": ids, "warnings": job_specs.warnings(call.hub, tx, *specs)}
 
 
@@ -117,8 +127,8 @@ def cancel(tx: Tx, call: Call) -> Result:
 def retry(tx: Tx, call: Call) -> Result:
     job = table.get(tx, call.args["id"])
     if (job_type := call.hub.job_types.get(job.command)) and not job_type.internal:
-        job_type.admit(call.hub, call.caller, job.args)
-    return lifecycle.reopen(call.hub, tx, job, call.caller).as_json()
+        job_type.admit(call.caller, job.args)
+    return call.hub.jobs.reopen(tx, job, call.caller).as_json()
 
 
 @answers("job.log")
@@ -130,7 +140,8 @@ async def log(call: Call) -> Result:
         raise NotFound(f"Job {job.id} has no attempt {attempt}.", field="attempt")
     finished = job.state != "running" or attempt < job.attempt
     part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
-    excerpt = await log_copies.read_anywhere(call.hub, job, attempt, finished=finished, **part)
+    here = call.hub.store, call.hub.home, call.hub.node.name
+    excerpt = await log_copies.read_anywhere(*here, job, attempt, finished=finished, **part)
     return asdict(excerpt) | {"attempt": attempt, "state": job.state}
 
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from tockwork_server.jobs import transfer
 from tockwork_server.jobs.model import FINAL_STATES, Job
+from tockwork_server.store import lists
 from tockwork_server.store.paging import one_page, page
 from tockwork_server.store.transaction import Reader
 from tockwork_server.tables import jobs, notices
@@ -34,11 +35,9 @@ def _newest_ids(db: Reader, state: str, args: dict[str, Any]) -> sa.Subquery:
 
 
 def among(db: Reader, ids: Sequence[int], *states: str) -> Sequence[int]:
-    """Those of one job.submit_many, whose ids no others come between, that are in some states."""
-    if not ids:
-        return []
-    query = sa.select(jobs.c.id).where(jobs.c.state.in_(states), jobs.c.id.between(ids[0], ids[-1]))
-    return db.scalars(query.order_by(jobs.c.id))
+    """Those of these jobs that are in some states."""
+    query = sa.select(jobs.c.id, jobs.c.state).where(lists.among(jobs.c.id, "ids"))
+    return sorted(id for id, state in db.all(query, {"ids": ids}) if state in states)
 
 
 def last_noticed(db: Reader, kind: str) -> dict[str, int]:

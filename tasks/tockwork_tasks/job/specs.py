@@ -7,7 +7,7 @@ from tockwork_server import nodes
 from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Forbidden, Invalid, did_you_mean
 from tockwork_server.jobs import queries
-from tockwork_server.jobs.submit import DEFAULTS, Spec
+from tockwork_server.jobs.model import DEFAULTS, Spec
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader
@@ -23,7 +23,7 @@ def vet(hub: Parts, author: Caller, spec: Spec) -> None:
     if job_type := hub.job_types.get(command):
         if job_type.internal:
             raise Forbidden(f"Only the Hub itself submits {command!r} jobs.", field="command")
-        job_type.admit(hub, author, spec.get("args", {}))
+        job_type.admit(author, spec.get("args", {}))
     elif command in hub.registry:
         raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
     vet_names(hub, spec)

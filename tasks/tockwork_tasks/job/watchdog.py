@@ -4,7 +4,7 @@ import asyncio
 
 from tockwork_server import nodes
 from tockwork_server.jobs import queries as table
-from tockwork_server.jobs.model import Lane
+from tockwork_server.jobs.lanes import Lane
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx

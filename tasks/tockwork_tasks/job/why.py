@@ -8,7 +8,8 @@ from tockwork_server import advice, nodes
 from tockwork_server.advice import Action
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
 from tockwork_server.jobs import queries, transfer
-from tockwork_server.jobs.model import Job, Lane
+from tockwork_server.jobs.lanes import Lane
+from tockwork_server.jobs.model import Job
 from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row
@@ -108,7 +109,7 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
     node = next((each for each in known if each.name == job.node), None)
     if node and node.state == "down":
         reason = f"It started on the node {job.node!r}, which is down. It may still be running."
-        if node.is_silent and not job.is_for_slurm:
+        if node.is_silent and job.runner is None:
             reason += f" It becomes lost unless that node is back by {iso(node.expires)}."
         advice = "Start that node again, and it posts the result. If it is gone, forget it."
         forget = Action(f"Forget the node {node.name}", "node.forget", {"name": node.name})
@@ -119,7 +120,7 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
         )
     if job.pending:
         return Why("pending", job.pending, "Wait for it to start, or cancel it.", [_cancel(job.id)])
-    where = f"in Slurm, as job {job.slurm_id}" if job.slurm_id else f"on {job.node!r}"
+    where = f"in {job.runner}, as job {job.external_id}" if job.external_id else f"on {job.node!r}"
     reason = f"It is running {where}, since {iso(job.started)}."
     return Why(
         "running", reason, "Wait for its end, or cancel it.", [_log(job.id), _cancel(job.id)]
@@ -143,7 +144,7 @@ def _ended(job: Job) -> Why:
 def _refused(hub: Parts, job: Job) -> Why | None:
     if job_type := hub.job_types.get(job.command):
         try:
-            job_type.admit(hub, job.caller, job.args)
+            job_type.admit(job.caller, job.args)
         except Forbidden as refusal:
             advice = "Have an admin submit or store it again, or lower the job type's role."
             return Why("role", f"Its author's role is not enough. {refusal}", advice)

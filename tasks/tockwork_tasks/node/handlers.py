@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from tockwork_schemas import load_type
 from tockwork_server import nodes
-from tockwork_server.cluster import orphans
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.jobs import queries
@@ -82,7 +81,7 @@ def forget(tx: Tx, call: Call) -> Result:
             field="name",
         )
     shown = _shown(tx, call)[node.name]
-    orphans.give_up(call.hub, tx, node, call.caller.name)
+    call.hub.orphans.give_up(tx, node, call.caller.name)
     return shown | {"running": 0, "lost_at": None}
 
 

@@ -15,7 +15,7 @@ def put(tx: Tx, call: Call) -> Result:
     if before != limit:
         queries.set_limit(tx, name, limit)
         events.emit(tx, "queue.changed", name=name)
-        call.hub.executor.look_for_work(tx)
+        call.hub.jobs.look_for_work(tx)
     news = {"changed": before != limit, "created": before is None}
     return {"name": name, "limit": limit, **in_queue(tx, name), **news}
 

@@ -1,6 +1,4 @@
-from functools import partial
-
-from tockwork_server.namespace import JobHooks, Namespace, Retention
+from tockwork_server.namespace import Namespace, Retention
 from tockwork_tasks.workflow import history, tables
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.events.dispatcher import Dispatcher
@@ -9,8 +7,8 @@ from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.probes import Respondent
 from tockwork_tasks.workflow.hosts.run_hosts import condemned_by_site
-from tockwork_tasks.workflow.running.job_types import JOB_TYPES
-from tockwork_tasks.workflow.running.platform_jobs import PLATFORM_JOB_TYPES
+from tockwork_tasks.workflow.running.job_types import job_types
+from tockwork_tasks.workflow.running.platform_jobs import platform_job_types
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.running.timers import RunTimers
@@ -21,15 +19,9 @@ namespace = Namespace(
     [storing, playing, steering, looking],
     tables=tables.TABLES,
     services=[SiteFile, Library, PoolLimits, RunTimers, Dispatcher, Respondent, Mover, Lookout],
-    job_types=[*JOB_TYPES, *PLATFORM_JOB_TYPES],
-    job_hooks=JobHooks(
-        hooks.job_has_news,
-        hooks.job_ended,
-        recover=hooks.recover,
-        reopened=hooks.job_reopened,
-        submitted=partial(hooks.job_has_news, is_submission=True),
-        together=hooks.jobs_moved_on,
-    ),
+    job_types=lambda hub: [*job_types(hub), *platform_job_types(hub)],
+    on_jobs=hooks.on_jobs,
+    concurrent=True,
     retention=Retention(history.prune, [tables.tasks.c.job]),
     condemned=condemned_by_site,
 )

@@ -7,17 +7,17 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from tockwork_server.cluster.move import move_store
 from tockwork_server.errors import Conflict, Invalid, NotFound, Unavailable
+from tockwork_server.move_store import move_store
 from tockwork_server.namespace import tables_of
-from tockwork_server.store.database import Database, sqlite_url
+from tockwork_server.store.urls import open_database, sqlite_url
 from tockwork_server.tables import jobs
 from tockwork_tasks.installed import namespaces
 
 
 def contents(url):
     tables = [table for part in tables_of(namespaces()) for table in part.metadata.sorted_tables]
-    with closing(Database(url)) as database, database.reading() as connection:
+    with closing(open_database(url)) as database, database.reading() as connection:
         return {
             table.name: connection.execute(sa.select(table).order_by(*table.primary_key)).all()
             for table in tables

@@ -20,7 +20,7 @@ from tests.support.clusters import (
 from tests.support.relay import Relay
 from tests.support.waiting import eventually, until
 from tockwork import TockworkError
-from tockwork_server.store.database import WRITE_LOCK
+from tockwork_server.store.postgres import WRITE_LOCK
 
 
 def test_a_frozen_node_loses_its_roles_and_jobs_and_kills_these_when_it_thaws(

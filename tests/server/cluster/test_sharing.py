@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from tests.support.waiting import eventually
 from tockwork_server import nodes
 from tockwork_server.errors import Conflict
-from tockwork_server.jobs import lifecycle, log_copies
+from tockwork_server.jobs import log_copies
+from tockwork_server.jobs.fairness import Needs
 from tockwork_server.tables import jobs, log_blocks
 
 
@@ -212,11 +213,9 @@ async def test_a_node_that_has_let_go_of_its_jobs_takes_up_no_more(start):
     alpha = await start("alpha", "slots = 0")
     hub, id = alpha.hub, await alpha.shell("true")
     await hub.executor.let_go()
-    await hub.store.write(
-        lambda tx: lifecycle.start(hub, tx, [id], holds_slot=True, begins_later=False)
-    )
-    await hub.store.write(hub.executor._tend)
-    assert not hub.executor._attempts
+    await hub.store.write(lambda tx: hub.jobs.start(tx, [id], "alpha", Needs()))
+    await hub.store.write(hub.executor._review)
+    assert not list(hub.executor.attempts())
 
 
 async def test_a_transient_hub_and_a_node_that_joins_keep_to_their_own_jobs(start):

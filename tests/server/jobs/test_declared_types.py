@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from tests.support.hubs import OPERATOR
+from tests.support.job_types import declared_types
 from tests.support.waiting import eventually
 from tockwork_server import settings
 from tockwork_server.errors import Forbidden, Invalid
-from tockwork_server.jobs import catalog
 
 SHOW = """
 [job_types.show]
@@ -137,7 +137,7 @@ async def test_a_hub_does_not_start_on_bad_settings(start_hub):
 )
 def test_a_fault_in_the_settings_names_its_key(text, field, words):
     with pytest.raises(Invalid, match=words) as refusal:
-        catalog.declared_types(settings.parse(text)["job_types"], taken=["shell"])
+        declared_types(settings.parse(text)["job_types"])
     assert refusal.value.field == field
 
 
@@ -150,10 +150,10 @@ def test_a_misplaced_password_is_not_repeated():
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "tockwork.toml"
     path.write_text(SHOW, encoding="utf-8-sig", newline="\r\n")
-    assert settings.SettingsFile(path).read_if_changed() == settings.parse(SHOW)
+    assert settings.LiveSettings(path).read_if_changed() == settings.parse(SHOW)
     path.write_text(SHOW, encoding="utf-16")
     with pytest.raises(Invalid, match="Save it as UTF-8"):
-        settings.SettingsFile(path).read_if_changed()
+        settings.LiveSettings(path).read_if_changed()
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     ],
 )
 def test_free_text_in_a_script_needs_an_admin_by_default(entry, role):
-    assert catalog.declared_types({"a": entry}, [])["a"].role == role
+    assert declared_types({"a": entry})["a"].role == role
 
 
 @pytest.mark.parametrize(
@@ -198,11 +198,11 @@ def test_free_text_in_a_script_needs_an_admin_by_default(entry, role):
     ],
 )
 def test_code_is_told_from_data_for_each_known_program(code, data):
-    types = catalog.declared_types({"a": {"argv": code.split()}, "b": {"argv": data.split()}}, [])
+    types = declared_types({"a": {"argv": code.split()}, "b": {"argv": data.split()}})
     assert (types["a"].role, types["b"].role) == ("admin", "operate")
 
 
 def test_a_default_that_its_schema_refuses_is_named():
     args = {"properties": {"depth": {"type": "integer", "default": "1"}}}
     with pytest.raises(Invalid, match="'depth' must be a whole number"):
-        catalog.declared_types({"a": {"argv": ["ls"], "args": args}}, [])
+        declared_types({"a": {"argv": ["ls"], "args": args}})

@@ -3,12 +3,11 @@
 import pytest
 
 from tests.support import clusters
+from tests.support.job_types import declared_types
 from tests.support.waiting import eventually, until
 from tockwork_server import nodes
-from tockwork_server.cluster import orphans
 from tockwork_server.errors import Invalid
-from tockwork_server.jobs.catalog import declared_types
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.runners.slurm import directives, ending
 from tockwork_server.runners.slurm.queue import Entry
 
@@ -174,7 +173,7 @@ def test_a_directive_is_one_word(name, value, word):
 def test_a_directive_that_is_no_option_or_is_the_hubs_to_set_is_refused(name, value):
     entry = {"argv": ["true"], "runner": "slurm", "directives": {name: value}}
     with pytest.raises(Invalid, match="The directive") as refusal:
-        declared_types({"a": entry}, [])
+        declared_types({"a": entry})
     assert refusal.value.field == "job_types.a.directives"
 
 
@@ -187,7 +186,7 @@ def test_a_directive_that_is_no_option_or_is_the_hubs_to_set_is_refused(name, va
 )
 def test_a_job_type_that_half_asks_for_slurm_is_refused(entry, words):
     with pytest.raises(Invalid, match=words):
-        declared_types({"a": entry}, [])
+        declared_types({"a": entry})
 
 
 @pytest.mark.parametrize("entry", [Entry("7", "TIMEOUT", "TimeLimit"), None])
@@ -197,7 +196,7 @@ def test_slurms_time_limit_fails_a_job_that_exits_with_0(entry, tmp_path):
         "slurmstepd: error: *** JOB 7 ON n CANCELLED AT 2026-01-01T00:01:00 DUE TO TIME LIMIT ***"
     )
     (tmp_path / "log").write_text("" if entry else f"work\n{line}\n")
-    own = Outcome("succeeded", exit_code=0)
+    own = Outcome(Cause.SUCCEEDED, exit_code=0)
     outcome = ending.outcome("7", own, entry, tmp_path / "log", began=True)
     assert (outcome.state, outcome.error[:9]) == ("failed", "Timed out")
 
@@ -206,5 +205,5 @@ async def test_a_job_in_slurm_is_not_lost_with_the_silence_of_its_node(live, gat
     id, plain = await submit(live, "held", "true"), await live.shell(gate.wait)
     await told(live, id, "It waits")
     hub = live.hub
-    await hub.store.write(lambda tx: orphans.lose_to_silence(hub, tx, nodes.read_all(tx)[0]))
+    await hub.store.write(lambda tx: hub.orphans.lose_to_silence(tx, nodes.read_all(tx)[0]))
     assert (await live.state_of(id), await live.state_of(plain)) == ("running", "lost")

@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.waiting import eventually
 from tockwork_server.handlers import Work, writes
-from tockwork_server.jobs import lifecycle, queries, submit
-from tockwork_server.jobs.model import Outcome, job_topic
+from tockwork_server.jobs import queries
+from tockwork_server.jobs.model import Cause, NewJob, Outcome, job_topic
 from tockwork_server.namespace import Namespace
 
 
@@ -17,17 +17,17 @@ async def follow(hub, result):
     job = await hub.store.wait(
         job_topic(id), lambda db: queries.get(db, id), lambda job: job.is_final
     )
-    return Outcome(job.state, result)
+    return Outcome(Cause(job.state), result)
 
 
 def cancel(hub, tx, result):
-    lifecycle.cancel(hub, tx, queries.get(tx, result["inner"]), "the errand")
+    hub.jobs.cancel(tx, queries.get(tx, result["inner"]), "the errand")
 
 
 @writes("errand.run", work=Work(follow, cancel))
 def run_errand(tx, call):
     spec = {"command": "shell", "args": call.args}
-    return {"inner": submit.enqueue(call.hub, tx, call.caller, spec).id}
+    return {"inner": call.hub.jobs.enqueue(tx, [NewJob(spec, call.caller)])[0]}
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 import sqlalchemy as sa
 
 from tockwork_server.errors import Conflict
-from tockwork_server.store.database import Database
 from tockwork_server.store.migrate import migrate
+from tockwork_server.store.urls import open_database
 from tockwork_server.tables import TABLES
 from tockwork_tasks import installed
 
@@ -39,8 +39,8 @@ def shape(database):
 def test_migrating_gives_the_tables_that_the_code_describes(request, database, tmp_path):
     other = database and request.getfixturevalue("postgres").new_database()
     with (
-        closing(Database(database or f"sqlite:///{tmp_path}/migrated")) as migrated,
-        closing(Database(other or f"sqlite:///{tmp_path}/described")) as described,
+        closing(open_database(database or f"sqlite:///{tmp_path}/migrated")) as migrated,
+        closing(open_database(other or f"sqlite:///{tmp_path}/described")) as described,
     ):
         migrate(migrated, PARTS)
         migrate(migrated, PARTS)

@@ -2,9 +2,8 @@
 
 import asyncio
 import contextlib
-import gc
 import threading
-import weakref
+from functools import partial
 
 import pytest
 import sqlalchemy as sa
@@ -27,7 +26,7 @@ pets = sa.Table(
 @pytest.fixture
 async def store(database, tmp_path):
     store = Store(database or f"sqlite:///{tmp_path}/db")
-    store.database.use_write_ahead_log()
+    store.database.finish_setup()
     await store.write(lambda tx: pets.create(tx.connection))
     yield store
     await store.close()
@@ -129,7 +128,7 @@ async def test_a_savepoint_undoes_its_own_rows_and_effects_alone(store):
     assert (await names(store), effects) == (["later", "outer"], [])
 
 
-async def test_a_rehearsal_gives_the_result_and_leaves_nothing(store):
+async def test_a_dry_run_gives_the_result_and_leaves_nothing(store):
     def operation(tx):
         add("ghost")(tx)
         tx.defer(add("deferred"))
@@ -172,7 +171,7 @@ async def test_signals_reach_another_node_however_many_they_are(postgres):
     here, there = Store(url), Store(url)
     topics = [f"job:{n}" for n in range(3000)]
     with there.signals.watch(topics[0]) as first, there.signals.watch(topics[-1]) as last:
-        hearing = asyncio.create_task(there.signals.hear_other_nodes())
+        hearing = asyncio.create_task(there.hear_other_nodes())
         async with asyncio.timeout(PATIENCE):
             await asyncio.gather(first.wait(3600), last.wait(3600))  # it has begun to listen
             await here.write(lambda tx: [tx.signal(topic) for topic in topics])
@@ -224,36 +223,6 @@ async def test_postgresql_compiles_no_query(start_hub, postgres):
 ODD_NOTES = [None, {"a": [1.0, 10**30]}, "50% \0 \ud800", True, 0, []]
 
 
-async def test_a_statement_that_is_used_again_gives_what_it_gave_at_first(store):
-    insert = pets.insert().returning(pets)
-    among = pets.c.id.in_(sa.bindparam("ids", expanding=True))
-    select = sa.select(pets, pets.c.id > 2).where(among, pets.c.name.like("p%")).order_by(pets.c.id)
-
-    def use(tx):
-        for n, notes in enumerate(ODD_NOTES, 1):
-            assert tx.one(insert, {"name": f"p{n}", "notes": notes}) == (n, f"p{n}", notes)
-        for ids in ([1], [1, 2, 3], [4, 5, 6], [], list(range(50)), [2]):
-            rows = tx.all(select, {"ids": ids})
-            assert repr(rows) == repr(tx.connection.execute(select, {"ids": ids}).all())
-        assert (rows[0].name, rows[0]._mapping[pets.c.id]) == ("p2", 2)
-        with pytest.raises(sa.exc.IntegrityError), tx.savepoint():
-            tx.one(insert, {"name": "p1", "notes": None})
-
-    await store.write(use)
-
-
-async def test_statements_that_are_built_for_one_use_are_not_kept(store):
-    def use(db):
-        select = sa.select(pets).where(pets.c.id == 1)
-        db.all(sa.select(pets).where(pets.c.id == 2))  # this one stays in SQLAlchemy's cache
-        assert db.all(select) == db.all(select) == []
-        return weakref.ref(select)
-
-    statement = await store.read(use)
-    gc.collect()
-    assert statement() is None
-
-
 async def test_rows_inserted_in_bulk_keep_their_order_and_their_values(store):
     rows = [{"name": f"'{n}%\"é\\", "notes": notes} for n, notes in enumerate(ODD_NOTES * 12)]
     await store.write(add("first"))
@@ -263,32 +232,48 @@ async def test_rows_inserted_in_bulk_keep_their_order_and_their_values(store):
     assert repr(stored[1:]) == repr(expected)
 
 
-def add_one(name):
-    return lambda tx: tx.insert_one(pets, {"name": name})
+async def test_items_that_share_a_commit_are_written_together_and_a_bad_one_fails_alone(store):
+    calls = []
 
+    def add_all(tx, names):
+        calls.append(names)
+        return tx.insert(pets, [{"name": name} for name in names])
 
-async def ids_by_name(store):
-    return dict(await store.read(lambda db: db.all(sa.select(pets.c.name, pets.c.id))))
+    async def together(names):
+        busy = threading.Event()
+        blocker = asyncio.create_task(store.write(lambda tx: busy.wait(PATIENCE)))
+        await asyncio.sleep(0.05)
+        answers = [asyncio.create_task(store.write_item(add_all, name)) for name in names]
+        await asyncio.sleep(0)
+        busy.set()
+        await blocker
+        return await asyncio.gather(*answers, return_exceptions=True)
 
-
-async def test_rows_that_are_held_back_get_their_ids_and_are_seen_by_the_next_read(store):
-    def count(tx):
-        return len(tx.all(sa.select(pets)))
-
-    a, b, c, seen, d, e = await as_one_group(
-        store, *map(add_one, "abc"), count, *map(add_one, "de")
-    )
-    assert (seen, await ids_by_name(store)) == (3, {"a": a, "b": b, "c": c, "d": d, "e": e})
-
-
-async def test_a_held_back_row_that_is_refused_fails_its_own_operation_alone(store):
-    def swallow(tx):
-        with contextlib.suppress(Exception), tx.savepoint():
-            pass
-
-    a, b, again, _, c = await as_one_group(store, *map(add_one, "aba"), swallow, add_one("c"))
+    assert (await together("abc"), calls) == ([1, 2, 3], [["a", "b", "c"]])
+    d, again, e = await together("dae")
+    stored = dict(await store.read(lambda db: db.all(sa.select(pets.c.name, pets.c.id))))
     assert isinstance(again, sa.exc.IntegrityError)
-    assert await ids_by_name(store) == {"a": a, "b": b, "c": c}
+    assert stored == {"a": 1, "b": 2, "c": 3, "d": d, "e": e}
+
+
+async def test_a_deadlock_between_two_nodes_is_undone_and_both_writes_are_made(postgres):
+    url = postgres.new_database()
+    stores, both_hold_one = [Store(url), Store(url)], threading.Barrier(2)
+    await stores[0].write(lambda tx: (pets.create(tx.connection), add("a")(tx), add("b")(tx)))
+
+    def rename(first, second, tx):
+        tx.run(pets.update().where(pets.c.name == first).values(notes=first))
+        if not tx.is_exclusive:
+            both_hold_one.wait(PATIENCE)
+        return tx.run(pets.update().where(pets.c.name == second).values(notes=first))
+
+    writes = (
+        store.write(partial(rename, *order), concurrent=True)
+        for store, order in zip(stores, ("ab", "ba"), strict=True)
+    )
+    assert await asyncio.gather(*writes) == [1, 1]
+    assert len(set(await stores[0].read(lambda db: db.scalars(sa.select(pets.c.notes))))) == 1
+    await asyncio.gather(*(store.close() for store in stores))
 
 
 async def test_rows_changed_in_bulk_are_those_that_still_match(store):
@@ -299,6 +284,6 @@ async def test_rows_changed_in_bulk_are_those_that_still_match(store):
         for id, row, notes in zip(ids, rows, [*ODD_NOTES, "new"], strict=True)
     ]
     changes[-1]["old_name"] = "another"
-    assert await store.write(lambda tx: tx.update(pets, changes)) == len(ODD_NOTES)
+    assert await store.write(lambda tx: tx.update(pets, changes)) == ids[:-1]
     stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
     assert repr(stored) == repr([*ODD_NOTES, "old"])

@@ -171,8 +171,7 @@ async def test_more_schedules_than_a_batch_each_fire_once(tick_on_each, monkeypa
     assert all(jobs[each["last"]["job"]]["args"] == each["args"] for each in listed)
 
 
-async def test_a_burst_is_queued_whole_and_then_starts_by_priority(tick, monkeypatch):
-    monkeypatch.setattr(firing, "BATCH", 2)
+async def test_runs_that_fire_together_start_by_priority(tick):
     await tick.live.call("queue.put", name="default", limit=1)
     for number in range(5):
         await tick.put(name=f"s{number}", command="shell", args=FOREVER, priority=number)

@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from tests.support.schedules import NOON
-from tockwork_server.jobs import lifecycle
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.fairness import Needs
+from tockwork_server.jobs.model import Cause, End, Outcome
 from tockwork_server.tables import notices
 from tockwork_tasks.clockwork import outcomes
 from tockwork_tasks.clockwork.tables import runs
@@ -42,8 +42,8 @@ async def test_a_lost_run_is_told(tick):
     run, hub = await tick.call("fire"), tick.live.hub
 
     def lose(tx):
-        [job] = lifecycle.start(hub, tx, [run["job"]], holds_slot=True)
-        lifecycle.finish(hub, tx, job, Outcome("lost", error="It vanished."))
+        [job] = hub.jobs.start(tx, [run["job"]], hub.node.name, Needs())
+        hub.jobs.finish(tx, [End(job, Outcome(Cause.LOST, error="It vanished."))])
 
     await hub.store.write(lose)
     [notice] = await told(tick)

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import sqlalchemy as sa
 
 from tests.support.hubs import ADMIN
-from tockwork_server.jobs import submit
+from tockwork_server.jobs.model import NewJob
 from tockwork_server.tables import jobs
 from tockwork_tasks.job import queries
 
@@ -23,7 +23,7 @@ def fill(tx):
     rows = []
     for command, queue, origin, owner, node in product("ab", repeat=5):
         spec = {"command": command, "queue": queue, "node": "a" if node == "b" else None}
-        row = submit.new_row(tx, ADMIN, spec, origin=origin, owner=owner) | {"node": node}
+        row = NewJob(spec, ADMIN, origin, owner).as_row(tx.now) | {"node": node}
         rows += [row, *(row | {"state": state, "lane": None} for state in ("failed", "succeeded"))]
     tx.run(jobs.insert(), rows)
 

@@ -11,8 +11,9 @@ from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
 from tests.support.watching import is_gone
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
-from tockwork_server.jobs import lifecycle, queries
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs import queries
+from tockwork_server.jobs.fairness import Needs
+from tockwork_server.jobs.model import Cause, End, Outcome
 
 
 async def test_a_script_runs_and_its_status_and_output_are_kept(live_on_each):
@@ -113,7 +114,8 @@ async def test_a_late_result_from_an_earlier_attempt_changes_nothing(live_on_eac
     await live.printed(id, "second")
 
     def report(tx):
-        lifecycle.finish(live.hub, tx, queries.get(tx, id)._replace(attempt=1), Outcome("failed"))
+        late = End(queries.get(tx, id)._replace(attempt=1), Outcome(Cause.FAILED))
+        live.hub.jobs.finish(tx, [late])
 
     await live.hub.store.write(report)
     assert await live.state_of(id) == "running"
@@ -150,7 +152,7 @@ async def test_a_claimed_job_that_left_no_trace_runs_unless_the_machine_restarte
 
     def claim(tx):
         tx.now = psutil.boot_time() - 60 if rebooted else tx.now
-        lifecycle.start(live.hub, tx, [id], holds_slot=True)
+        live.hub.jobs.start(tx, [id], live.hub.node.name, Needs())
 
     await live.hub.store.write(claim)
     await live.restart()

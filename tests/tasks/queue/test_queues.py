@@ -4,7 +4,7 @@ import asyncio
 
 from tests.support.hubs import ADMIN, OPERATOR
 from tests.support.waiting import eventually
-from tockwork_server.jobs import submit
+from tockwork_server.jobs.model import NewJob
 
 
 async def started_in_order(live, specs):
@@ -64,9 +64,7 @@ async def test_100_000_queued_jobs_starve_neither_a_schedule_nor_another_queue(s
     live = await start_hub(settings="node.slots = 1")
 
     def backlog(tx):
-        submit.enqueue_rows(
-            live.hub, tx, [submit.new_row(tx, ADMIN, {"command": "noop"})] * 100_000
-        )
+        live.hub.jobs.enqueue(tx, [NewJob({"command": "noop"}, ADMIN)] * 100_000)
 
     async def fired():
         return (await live.call("job.list", origin="clockwork", state="succeeded"))["items"]

@@ -1,11 +1,10 @@
 """How a Slurm job ended, from its own record, its log and whatever Slurm still knows."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from tockwork_server.jobs import logs
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Cause, Outcome, failed, lost
 from tockwork_server.runners.slurm.queue import Entry
 
 _LAST_WORDS = 2**20  # how much of the log's end is searched for Slurm's own line
@@ -39,14 +38,15 @@ def outcome(
     known_as = f"It was Slurm's job {id}."
     if state:
         error = f"{_CAUSES[state]} {known_as}"
-        return replace(own or Outcome("failed"), state="failed", error=error)
+        cause = Cause.TIMED_OUT if state == "TIMEOUT" else Cause.FAILED
+        return (own or Outcome(cause))._replace(cause=cause, error=error)
     if own:
         return own
     if entry and entry.state == "COMPLETED":  # a shared disk can be slow to show a new file
-        return Outcome("succeeded", exit_code=0)
+        return Outcome(Cause.SUCCEEDED, exit_code=0)
     if entry:
         hint = "" if began else " The compute nodes must see the base folder, at the same path."
-        return Outcome("failed", error=f"Slurm says it failed ({entry.reason}).{hint} {known_as}")
+        return failed(f"Slurm says it failed ({entry.reason}).{hint} {known_as}")
     if began:
-        return Outcome("lost", error=f"It left Slurm, and left no exit status. {known_as}")
-    return Outcome("failed", error=f"It left Slurm's queue without starting. {known_as}")
+        return lost(f"It left Slurm, and left no exit status. {known_as}")
+    return failed(f"It left Slurm's queue without starting. {known_as}")

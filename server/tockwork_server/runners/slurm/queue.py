@@ -4,13 +4,11 @@ import asyncio
 import logging
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tockwork_server.runners.command_pool import Finished
+from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.slurm.folder import Folder
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +34,8 @@ class Entry(NamedTuple):
 class Queue:
     """Times are those of `time.monotonic`."""
 
-    def __init__(self, hub: "Hub") -> None:
-        self._hub = hub
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
         self._stirred = 0.0
         self._wanted = asyncio.Event()
         self.entries: dict[Path, Entry] = {}  # by the job's folder
@@ -71,7 +69,7 @@ class Queue:
         if done.status == 0:
             rows = (line.split("|", 3) for line in done.output.splitlines())
             found = {Path(row[3]): Entry(*row[:3]) for row in rows if len(row) == 4}
-            ours = self._hub.home.slurm
+            ours = self._machine.home.slurm
             self.entries = {path: entry for path, entry in found.items() if path.parent == ours}
             self.listed, self.trouble = began, None
             await self._cancel_unwanted()
@@ -94,6 +92,8 @@ class Queue:
 
     async def _command(self, *argv: str) -> Finished:
         # Such variables are filters, which would hide jobs.
-        filters = [n for n in self._hub.job_environment if n.startswith(("SQUEUE_", "SCANCEL_"))]
+        filters = [n for n in self._machine.environment if n.startswith(("SQUEUE_", "SCANCEL_"))]
         unset = (f"-u{name}" for name in filters)
-        return await self._hub.commands.execute(["env", *unset, *argv], {}, self._hub.home.root)
+        return await self._machine.commands.execute(
+            ["env", *unset, *argv], {}, self._machine.home.root
+        )

@@ -9,8 +9,9 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tockwork_server.jobs.attempt import Attempt
 from tockwork_server.runners import children, claim_file, status
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.process_tree import signal_group
 from tockwork_server.runners.slurm.folder import Folder
 
 # Standard input is the locked status file.
@@ -43,7 +44,7 @@ def begin(attempt: Attempt, folder: Folder, options: Sequence[str]) -> None:
                 stdin=held,
                 stdout=answer,
                 stderr=answer,
-                env=attempt.hub.job_environment,
+                env=attempt.machine.environment,
                 cwd=folder.path,
                 start_new_session=True,
             )
@@ -57,7 +58,7 @@ async def wait(attempt: Attempt, folder: Folder, timeout: float) -> None:
     deadline = time.monotonic() + timeout
     while (found := status.read(folder.submission)).held and not found.outcome:
         if found.pid and (time.monotonic() > deadline or attempt.stop.done()):
-            status.signal_group(found.pid, signal.SIGKILL)
+            signal_group(found.pid, signal.SIGKILL)
             return
         await asyncio.sleep(0.05)
 

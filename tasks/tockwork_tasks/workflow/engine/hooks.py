@@ -1,5 +1,6 @@
 """What a job's start and end, and the passing of time, do to a run."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,62 +9,70 @@ from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
+from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.definition.names import EXPIRED
-from tockwork_tasks.workflow.engine import advance, journal, queries, task_pool, tries, triggers
+from tockwork_tasks.workflow.engine import (
+    advance,
+    journal,
+    locks,
+    queries,
+    task_pool,
+    tries,
+    triggers,
+)
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.versions import Library, key_of
 
-
-def job_has_news(hub: Parts, tx: Tx, job: Job, *, is_submission: bool = False) -> None:
-    _take(hub, tx, [job], tries.take_submission if is_submission else tries.take_news)
+log = logging.getLogger(__name__)
 
 
-def job_ended(hub: Parts, tx: Tx, job: Job) -> None:
-    jobs_moved_on(hub, tx, [job])
-
-
-def jobs_moved_on(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
+def on_jobs(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
     for job in jobs:
+        if job.state == "queued":
+            raise Conflict(
+                f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
+                "Run that task again with workflow.trigger."
+            )
         _close(hub, tx, job)
-    _take(hub, tx, jobs, tries.take_news)
+    try:
+        with tx.contained():
+            _take(hub, tx, jobs, _take_change)
+    except Exception as error:
+        if outage(error):
+            raise
+        # The runs' timers try again, and abort a run if that fails too.
+        log.exception("A workflow could not take the news of job %d", jobs[0].id)
+        for row, _ in locks.runs_of_jobs(tx, [job.id for job in jobs]):
+            fall_behind(hub, tx, row)
+
+
+def job_has_news(hub: Parts, tx: Tx, job: Job) -> None:
+    _take(hub, tx, [job], tries.take_news)
+
+
+def _take_change(run: Run, task: TaskRow, job: Job) -> None:
+    is_submission = job.state == "running" and job.pending
+    (tries.take_submission if is_submission else tries.take_news)(run, task, job)
 
 
 def _take(
     hub: Parts, tx: Tx, jobs: Sequence[Job], take: Callable[[Run, TaskRow, Job], None]
 ) -> None:
     """Each run is opened once, for all of its jobs."""
-    runs: dict[int, tuple[RunRow, list[tuple[Sequence[Any], Job]]]] = {}
-    for job in jobs:
-        if found := queries.of_job(tx, job.id):
-            row, task = found
-            runs.setdefault(row.id, (row, []))[1].append((task, job))
-    for row, news in runs.values():
+    by_id = {job.id: job for job in jobs}
+    for row, found in locks.runs_of_jobs(tx, list(by_id)):
         if hub.service(Library).peek(key_of(row)) is None:
             # Building it here would hold up every writer. The job's own row keeps the news.
             fall_behind(hub, tx, row)
             continue
         with advance.changing(hub, tx, row, in_steps=True) as run:
-            for task, job in news:
+            for task in sorted(found, key=lambda each: each.job):
                 task_pool.settle(run)
-                if (instance := run.adopt([task])[0]).job == job.id:
-                    take(run, instance, job)
-
-
-def job_reopened(hub: Parts, tx: Tx, job: Job) -> None:
-    raise Conflict(
-        f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
-        "Run that task again with workflow.trigger."
-    )
-
-
-def recover(hub: Parts, tx: Tx, job: Job) -> None:
-    """The run's timer tries again, and aborts the run if that fails too."""
-    if found := queries.of_job(tx, job.id):
-        fall_behind(hub, tx, found[0])
-    _close(hub, tx, job)
+                if (instance := run.adopt([task])[0]).job == task.job:
+                    take(run, instance, by_id[task.job])
 
 
 def _close(hub: Parts, tx: Tx, job: Job) -> None:

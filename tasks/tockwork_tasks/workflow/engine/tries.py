@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from tockwork_server.errors import Invalid
 from tockwork_server.jobs import queries as job_queries
-from tockwork_server.jobs import submit as job_table
-from tockwork_server.jobs.model import Job
+from tockwork_server.jobs.model import Cause, Job, NewJob
 from tockwork_server.roles import Caller
 from tockwork_tasks.workflow.definition.names import (
     FAILED,
@@ -35,32 +33,34 @@ TOKEN = "TOCKWORK_TOKEN"
 
 def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
     """Give each instance a job, whatever it waits for."""
-    rows: list[tuple[TaskRow, dict[str, Any]]] = []
+    rows: list[tuple[TaskRow, NewJob]] = []
     for task in tasks:
         task_pool.withdraw(run, task)
         task.state, task.gate = "submitted", Gate.JOB
         task.submits, task.tries, task.heard = task.submits + 1, task.retried + 1, 0
         task.job = task.error = task.started = task.ended = None
         try:
-            rows.append((task, _job_row(run, task)))
+            rows.append((task, _new_job(run, task)))
         except Invalid as error:
             _submission_failed(run, task, error.message)
     _enqueue(run, rows)
 
 
-def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, dict[str, Any]]]) -> None:
-    ids = job_table.enqueue_rows(run.hub, run.tx, [row for _, row in rows])
+def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, NewJob]]) -> None:
+    ids = run.hub.jobs.enqueue(run.tx, [row for _, row in rows])
     for (task, _), id in zip(rows, ids, strict=True):
         task.job = id
     for task, row in rows:
-        if not _may_be_refused(run, row["command"]):
+        if not _may_be_refused(run, row.spec["command"]):
             _submitted(run, task)
 
 
 def take_submission(run: Run, task: TaskRow, job: Job) -> None:
     """Slurm, or the host, has taken the job."""
     if task.gate == Gate.JOB and _may_be_refused(run, job.command):
-        _submitted(run, task, f" It is Slurm's job {job.slurm_id}." if job.slurm_id else "")
+        _submitted(
+            run, task, f" It is {job.runner}'s job {job.external_id}." if job.external_id else ""
+        )
 
 
 def _may_be_refused(run: Run, command: str) -> bool:
@@ -97,7 +97,7 @@ def leave_absent_hosts(run: Run, up: Collection[str]) -> None:
         with suppress(Invalid):
             settings = effective.settings_of(run, task.point, task.name)
             if (destination.of(run, settings, *choice).node or run.row.node) in up:
-                row = _job_row(run, task, *choice)
+                row = _new_job(run, task, *choice)
                 run.cancels.append((job.id, f"the workflow, since {host!r} is not up"))
                 _enqueue(run, [(task, row)])
 
@@ -109,7 +109,7 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
     if job.command == effective.ASK_PLATFORM:
         _take_platform(run, task, job)
         return
-    if (job.slurm_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
+    if (job.external_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
         take_submission(run, task, job)  # its own hook came while the run was `behind`
     if task.state == "submitted" and _has_started(run, job):
         is_news = _starts_later(job) and not job.is_final
@@ -139,7 +139,7 @@ def _starts_later(job: Job) -> bool:
 def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
     if job.state == "succeeded" and not job.cancelled_by:
         try:
-            row = _job_row(run, task, job.result)
+            row = _new_job(run, task, job.result)
         except Invalid as error:
             _submission_failed(run, task, error.message, job.result)
         else:
@@ -149,17 +149,16 @@ def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
         _submission_failed(run, task, job.error or f"Cancelled by {job.cancelled_by}.")
 
 
-def _job_row(
+def _new_job(
     run: Run, task: TaskRow, answer: str | None = None, passed_over: Sequence[str] = ()
-) -> dict[str, Any]:
+) -> NewJob:
     settings = effective.settings_of(run, task.point, task.name)
     spec, handle = effective.job_of(run, task, settings, answer, passed_over)
     author, env = run.flow.author, None
     if handle:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
         env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}
-    row = job_table.new_row(run.tx, author, spec, origin=ORIGIN, owner=run.row.name, env=env)
-    return row | {"handle": handle}
+    return NewJob(spec, author, ORIGIN, run.row.name, env, handle)
 
 
 def _ended(run: Run, task: TaskRow, job: Job) -> None:
@@ -170,7 +169,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
     error = job.error or f"Its job ended as {job.state}."
     task.held |= job.state == "cancelled"  # so that no retry undoes a kill
     is_script = job.command in effective.SCRIPTS
-    is_unreadable = is_script and error.startswith(effective.SYNTAX_ERROR)
+    is_unreadable = job.cause == Cause.UNRUNNABLE
     if is_unreadable and not task.retried:
         task.outputs = [each for each in task.outputs or () if each not in (SUBMITTED, STARTED)]
     if is_unreadable or task.state == "submitted":
@@ -178,7 +177,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
             _submission_failed(run, task, error, job.args["platform"] if is_script else None)
         return
     task.error, task.resubmitted = error, 0
-    if job.timeout and error.startswith("Timed out"):
+    if job.timeout and job.cause == Cause.TIMED_OUT:
         journal.record(run, "execution time limit", error, task)
     delays = effective.settings_of(run, task.point, task.name).value("execution retry delays")
     if _retry(run, task, delays or (), task.retried, "retry"):
@@ -193,7 +192,7 @@ def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
     """Submit it again if its host could not see the run folder. False if no host is left."""
     if not job.cancelled_by and (passed_over := (job.result or {}).get(effective.PASSED_OVER)):
         with suppress(Invalid):
-            _enqueue(run, [(task, _job_row(run, task, job.args.get("answer"), passed_over))])
+            _enqueue(run, [(task, _new_job(run, task, job.args.get("answer"), passed_over))])
             return True
     return False
 

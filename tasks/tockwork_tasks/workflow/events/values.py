@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
+from tockwork_server.runners.slurm.runner import Slurm
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM
 from tockwork_tasks.workflow.definition.settings import Settings
@@ -30,8 +31,8 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
         "submit_num": what.submits,
         "try_num": what.tries,
         "task_url": _url(run, meta["URL"], task=task.name),
-        "job_id": (job and job.slurm_id) or what.job,
-        "job_runner_name": SLURM if job and job.is_for_slurm else BACKGROUND,
+        "job_id": (job and job.external_id) or what.job,
+        "job_runner_name": SLURM if job and job.runner == Slurm.name else BACKGROUND,
         "platform_name": used or its.value("platform") or LOCALHOST,
         "submit_time": job and iso(job.created),
         "start_time": iso(job.started) if job and job.has_begun else None,

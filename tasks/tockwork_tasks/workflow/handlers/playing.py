@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, writes
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import history, versions
@@ -196,10 +196,10 @@ async def _follow(hub: Parts, played: Result) -> Outcome:
         topic(played["name"]), lambda db: _played(db, played), lambda row: not (row and row.is_live)
     )
     if row is None:
-        return Outcome("failed", error="The workflow was deleted.", hopeless=True)
+        return Outcome(Cause.FAILED, error="The workflow was deleted.", hopeless=True)
     if row.state == "completed":
-        return Outcome("succeeded", row.as_json())
-    return Outcome("failed", row.as_json(), error=f"The workflow has {row.state}. {row.reason}")
+        return Outcome(Cause.SUCCEEDED, row.as_json())
+    return Outcome(Cause.FAILED, row.as_json(), error=f"The workflow has {row.state}. {row.reason}")
 
 
 def _cancel(hub: Parts, tx: Tx, played: Result) -> None:

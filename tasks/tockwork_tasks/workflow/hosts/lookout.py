@@ -9,7 +9,7 @@ from tockwork_server import nodes
 from tockwork_server.jobs import lifecycle, log_copies
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.log_copies import Update
-from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.jobs.model import End, Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.runners import status
 from tockwork_server.store.transaction import Reader, Tx
@@ -81,8 +81,8 @@ def _log_of(hub: Parts, job: Job) -> Update | None:
 def _finish(hub: Parts, job: Job, outcome: Outcome, log: Update | None, tx: Tx) -> None:
     if log and lifecycle.current(tx, job):
         log.store(tx, job.id, job.attempt)
-    lifecycle.begin(hub, tx, job, outcome.ended or tx.now, job.slurm_id)  # if that went unseen
-    lifecycle.finish(hub, tx, job, outcome)
+    hub.jobs.begin(tx, job, outcome.ended or tx.now, job.external_id)  # if that went unseen
+    hub.jobs.finish(tx, [End(job, outcome)])
 
 
 def hear(hub: Parts, job: Job, tx: Tx) -> None:

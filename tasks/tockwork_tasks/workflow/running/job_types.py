@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
-from tockwork_server.jobs.types import JobType
+from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.runners import process
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.job_type import JobType
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED, SYNTAX_ERROR
 from tockwork_tasks.workflow.hosts import lookout
@@ -28,8 +28,8 @@ class Script(NamedTuple):
     exit_copy: Path | None
 
 
-async def _run_here(attempt: Attempt) -> Outcome:
-    async with prepared_script(attempt) as script:
+async def _run_here(hub: Parts, attempt: Attempt) -> Outcome:
+    async with prepared_script(hub, attempt) as script:
         return await run_script(attempt, script)
 
 
@@ -39,17 +39,17 @@ async def run_script(attempt: Attempt, script: Script) -> Outcome:
     if outcome.exit_code != _BAD_SYNTAX:
         return outcome
     bash, path = script.argv
-    status, _, errors = await attempt.hub.commands.execute([bash, "-n", path], {}, script.cwd)
+    status, _, errors = await attempt.machine.commands.execute([bash, "-n", path], {}, script.cwd)
     if status != _BAD_SYNTAX:
         return outcome
     cause = " ".join(errors.replace(f"{path}: ", "").split())[:500]
-    return replace(outcome, error=f"{SYNTAX_ERROR} {cause}")
+    return outcome._replace(cause=Cause.UNRUNNABLE, error=f"{SYNTAX_ERROR} {cause}")
 
 
 @asynccontextmanager
-async def prepared_script(attempt: Attempt) -> AsyncIterator[Script]:
+async def prepared_script(hub: Parts, attempt: Attempt) -> AsyncIterator[Script]:
     """Writes the files of a try, and gives what a runner needs."""
-    hub, job = attempt.hub, attempt.job
+    job = attempt.job
     folder = hub.home.root / job.args["folder"]
     await folders.prepare(hub, job.args["run"], folder, job.args["version"])
     logs = messages.log_folder(hub.home, job)
@@ -69,7 +69,7 @@ async def prepared_script(attempt: Attempt) -> AsyncIterator[Script]:
 
 
 async def _simulate(attempt: Attempt) -> Outcome:
-    args, clock = attempt.args, attempt.hub.clock
+    args, clock = attempt.args, attempt.machine.clock
     end = (attempt.job.started or 0) + args["seconds"]
     while not attempt.stop.done() and (left := end - clock()) > 0:
         await asyncio.wait([attempt.stop], timeout=min(left, 1))
@@ -77,17 +77,13 @@ async def _simulate(attempt: Attempt) -> Outcome:
         return attempt.stop.result()
     result = {"outputs": args["outputs"]}
     if args["fails"]:
-        return Outcome("failed", result, error="Its failure was simulated.")
-    return Outcome("succeeded", result)
+        return Outcome(Cause.FAILED, result, error="Its failure was simulated.")
+    return Outcome(Cause.SUCCEEDED, result)
 
 
-JOB_TYPES = (
-    JobType(
-        SCRIPT,
-        "One try of a workflow's task.",
-        _run_here,
-        internal=True,
-        last_word=lookout.last_word,
-    ),
-    JobType(SIMULATED, "A simulated or skipped task.", _simulate, holds_slot=False, internal=True),
-)
+def job_types(hub: Parts) -> list[JobType]:
+    internal, last_word = partial(JobType, internal=True), partial(lookout.last_word, hub)
+    return [
+        internal(SCRIPT, "One try of a task.", partial(_run_here, hub), last_word=last_word),
+        internal(SIMULATED, "A simulated or skipped task.", _simulate, holds_slot=False),
+    ]

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from tockwork_server.errors import quoted
-from tockwork_server.jobs import lifecycle
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
-from tockwork_server.jobs.types import JobType
-from tockwork_server.runners.slurm import runner as slurm
+from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.parts import Parts
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.job_type import JobType
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HOSTED_SCRIPT,
@@ -22,25 +21,25 @@ from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
 
 
-async def _run_on_host(attempt: Attempt) -> Outcome:
-    hub, job = attempt.hub, attempt.job
-    if refusal := _without_run_folder(attempt):
+async def _run_on_host(hub: Parts, attempt: Attempt) -> Outcome:
+    job = attempt.job
+    if refusal := _without_run_folder(hub, attempt):
         return refusal
-    async with prepared_script(attempt) as script:
-        await hub.store.insist(lambda tx: lifecycle.begin(hub, tx, job, job.started or 0))
+    async with prepared_script(hub, attempt) as script:
+        await hub.store.insist(lambda tx: hub.jobs.begin(tx, job, job.started or 0))
         return await run_script(attempt, script)
 
 
-async def _run_in_slurm(attempt: Attempt) -> Outcome:
-    if refusal := _without_run_folder(attempt):
+async def _run_in_slurm(hub: Parts, attempt: Attempt) -> Outcome:
+    if refusal := _without_run_folder(hub, attempt):
         return refusal
-    async with prepared_script(attempt) as script:
-        return await slurm.run(attempt, attempt.job.handle["sbatch"], *script)
+    async with prepared_script(hub, attempt) as script:
+        return await hub.slurm.submit(attempt, attempt.job.handle["sbatch"], *script)
 
 
-async def _listen(attempt: Attempt) -> None:
+async def _listen(hub: Parts, attempt: Attempt) -> None:
     """A compute node seldom reaches the Hub, so `cylc message` may only have written its file."""
-    hub, job, heard = attempt.hub, attempt.job, 0
+    job, heard = attempt.job, 0
     while True:
         await asyncio.sleep(lookout.EVERY)
         if (size := lookout.said(hub, job)) != heard:
@@ -48,8 +47,8 @@ async def _listen(attempt: Attempt) -> None:
             heard = size
 
 
-def _without_run_folder(attempt: Attempt) -> Outcome | None:
-    hub, args = attempt.hub, attempt.job.args
+def _without_run_folder(hub: Parts, attempt: Attempt) -> Outcome | None:
+    args = attempt.job.args
     if "host" not in args or Path(hub.home.root, folders.marker_of(Path(args["folder"]))).exists():
         return None
     error = (
@@ -57,11 +56,13 @@ def _without_run_folder(attempt: Attempt) -> Outcome | None:
         "not see the workflow's run folder. Mount that there at the same path, or take the node "
         "out of the platform's `hosts`."
     )
-    return Outcome("failed", {PASSED_OVER: [*args.get(PASSED_OVER, ()), args["host"]]}, error=error)
+    return Outcome(
+        Cause.FAILED, {PASSED_OVER: [*args.get(PASSED_OVER, ()), args["host"]]}, error=error
+    )
 
 
-async def _ask_platform(attempt: Attempt) -> Outcome:
-    hub, args = attempt.hub, attempt.job.args
+async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
+    args = attempt.job.args
     folder, written = hub.home.root / args["folder"], args["platform"]
     await folders.prepare(hub, args["run"], folder, args["version"])
     script = f'PATH="$PWD/bin:$PATH"; name="{written}" && echo "$name"'
@@ -70,31 +71,27 @@ async def _ask_platform(attempt: Attempt) -> Outcome:
     if attempt.stop.done():
         return attempt.stop.result()
     if status == 0 and output.strip():
-        return Outcome("succeeded", output.strip())
+        return Outcome(Cause.SUCCEEDED, output.strip())
     causes = {None: "ran past `process pool timeout`", 0: "printed nothing"}
     cause = causes.get(status, f"exited with status {status}")
     error = f"The command for its platform, {quoted(written)}, {cause}. {errors.strip()[-500:]}"
-    return Outcome("failed", error=error.strip())
+    return Outcome(Cause.FAILED, error=error.strip())
 
 
-PLATFORM_JOB_TYPES = (
-    JobType(
-        HOSTED_SCRIPT,
-        "A try on a given node.",
-        _run_on_host,
-        last_word=lookout.last_word,
-        begins_later=True,
-        internal=True,
-    ),
-    JobType(
-        SLURM_SCRIPT,
-        "A try in Slurm.",
-        _run_in_slurm,
-        listen=_listen,
-        last_word=lookout.last_word,
-        holds_slot=False,
-        begins_later=True,
-        internal=True,
-    ),
-    JobType(ASK_PLATFORM, "Find a try's platform.", _ask_platform, holds_slot=False, internal=True),
-)
+def platform_job_types(hub: Parts) -> list[JobType]:
+    internal = partial(JobType, internal=True)
+    script = partial(internal, last_word=partial(lookout.last_word, hub), begins_later=True)
+    return [
+        script(HOSTED_SCRIPT, "A try on a given node.", partial(_run_on_host, hub)),
+        script(
+            SLURM_SCRIPT,
+            "A try in Slurm.",
+            partial(_run_in_slurm, hub),
+            listen=partial(_listen, hub),
+            holds_slot=False,
+            runner=hub.slurm.name,
+        ),
+        internal(
+            ASK_PLATFORM, "Find a try's platform.", partial(_ask_platform, hub), holds_slot=False
+        ),
+    ]

@@ -11,7 +11,7 @@ from tockwork_server.errors import Conflict, Invalid, Refusal, Unavailable
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Row, Tx
-from tockwork_tasks.workflow.engine import advance, control, hooks, queries, triggers
+from tockwork_tasks.workflow.engine import advance, control, hooks, locks, queries, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
 from tockwork_tasks.workflow.running.xtriggers import make_call
@@ -126,8 +126,8 @@ class RunTimers:
         """Do nothing if the run has gone, or has been taken by a node, since it was seen."""
 
         def fenced(tx: Tx) -> Any:
-            row = queries.find_run(tx, seen.id)
+            row = locks.run(tx, seen.id)
             mine = row and row.epoch == seen.epoch and self._is_mine(row)
             return operation(tx, row) if row and mine else None
 
-        return await self._hub.store.write(fenced)
+        return await self._hub.store.write(fenced, concurrent=True)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -14,15 +14,16 @@ from referencing.jsonschema import DRAFT202012
 
 from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Invalid, did_you_mean
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.code_words import code_in
-from tockwork_server.jobs.model import Outcome
-from tockwork_server.jobs.types import JobType
-from tockwork_server.namespace import Namespace
-from tockwork_server.registry import Registry
-from tockwork_server.runners import process, python_pool, task
+from tockwork_server.jobs.fairness import Needs
+from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.runners import process
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.code_words import code_in
+from tockwork_server.runners.job_type import JobType
+from tockwork_server.runners.python import PythonFunction
+from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.slurm import directives
-from tockwork_server.runners.slurm import runner as slurm
+from tockwork_server.runners.slurm.runner import Slurm
 from tockwork_server.validation import Checker, path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
@@ -33,7 +34,42 @@ _KEYWORDS = {
 }
 
 
-def fixed_types(registry: Registry, namespaces: Iterable[Namespace]) -> dict[str, JobType]:
+class Catalog(Mapping[str, JobType]):
+    def __init__(self, python: PythonPool, slurm: Slurm) -> None:
+        self._python, self._slurm = python, slurm
+        self._fixed = {each.name: each for each in _built_in()}
+        self._all = self._fixed
+
+    def __getitem__(self, name: str) -> JobType:
+        return self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def get(self, name: str) -> JobType | None:  # type: ignore[override]
+        return self._all.get(name)
+
+    def needs(self, name: str) -> Needs | None:
+        job_type = self._all.get(name)
+        return job_type.needs if job_type else None
+
+    def add(self, types: Iterable[JobType]) -> None:
+        self._fixed.update((each.name, each) for each in types)
+
+    def declare(self, section: dict[str, Any]) -> None:
+        """Take the `[job_types]` of tockwork.toml, which its schema has passed, or else none of them."""
+        for name in set(section).intersection(self._fixed):
+            raise _bad_setting(f"job_types.{name}", "has the name of a built-in job type or task.")
+        self._all = self._fixed | {
+            name: _declared(name, entry, self._python, self._slurm)
+            for name, entry in section.items()
+        }
+
+
+def _built_in() -> list[JobType]:
     shell = JobType(
         "shell",
         "Run a script in bash.",
@@ -43,28 +79,11 @@ def fixed_types(registry: Registry, namespaces: Iterable[Namespace]) -> dict[str
         vet=process.require_args_to_fit,
         code=("script",),
     )
-    types = [
-        shell,
-        JobType("noop", "Do nothing, and succeed.", _run_noop),
-        *(
-            task.as_job_type(each)
-            for each in registry
-            if each.writes and "secret" not in each.schema
-        ),
-        *(job_type for namespace in namespaces for job_type in namespace.job_types),
-    ]
-    return {job_type.name: job_type for job_type in types}
-
-
-def declared_types(section: dict[str, Any], taken: Iterable[str]) -> dict[str, JobType]:
-    """The `[job_types]` of tockwork.toml, which its schema has passed."""
-    for name in set(section).intersection(taken):
-        raise _bad_setting(f"job_types.{name}", "has the name of a built-in job type or task.")
-    return {name: _declared(name, entry) for name, entry in section.items()}
+    return [shell, JobType("noop", "Do nothing, and succeed.", _run_noop)]
 
 
 async def _run_noop(attempt: Attempt) -> Outcome:
-    return Outcome("succeeded")
+    return Outcome(Cause.SUCCEEDED)
 
 
 async def _run_shell(attempt: Attempt) -> Outcome:
@@ -77,10 +96,12 @@ async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
     return await process.run(attempt, *_command(entry, attempt), entry.get("cwd"))
 
 
-async def _run_in_slurm(entry: dict[str, Any], options: list[str], attempt: Attempt) -> Outcome:
+async def _run_in_slurm(
+    slurm: Slurm, entry: dict[str, Any], options: list[str], attempt: Attempt
+) -> Outcome:
     (program, *rest), env = _command(entry, attempt)
     argv = [os.path.expanduser(program), *rest]  # noqa: PTH111
-    return await slurm.run(attempt, options, argv, env, process.working_folder(entry.get("cwd")))
+    return await slurm.submit(attempt, options, argv, env, process.working_folder(entry.get("cwd")))
 
 
 def _command(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[str, str]]:
@@ -92,7 +113,7 @@ def _command(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[s
     return argv, {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
 
 
-def _declared(name: str, entry: dict[str, Any]) -> JobType:
+def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm) -> JobType:
     where = f"job_types.{name}"
     if ("argv" in entry) == ("python" in entry):
         raise _bad_setting(where, "needs either argv or python, and not both.")
@@ -102,8 +123,9 @@ def _declared(name: str, entry: dict[str, Any]) -> JobType:
     declare = partial(JobType, name, entry.get("description", ""), args=schema, role=role)
     if entry.get("runner") == "slurm":
         return declare(
-            run=partial(_run_in_slurm, entry, _slurm_options(entry, where)),
+            run=partial(_run_in_slurm, slurm, entry, _slurm_options(entry, where)),
             kind="slurm",
+            runner=slurm.name,
             vet=process.require_args_to_fit,
             holds_slot=False,
             begins_later=True,
@@ -112,8 +134,8 @@ def _declared(name: str, entry: dict[str, Any]) -> JobType:
         raise _bad_setting(f"{where}.directives", 'needs runner = "slurm".')
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
-    run = python_pool.runner(entry["python"], entry.get("env", {}), entry.get("cwd"))
-    return declare(run=run, kind="python", awaited_at_stop=True)
+    run = PythonFunction(python, entry["python"], entry.get("env", {}), entry.get("cwd"))
+    return declare(run=run, kind="python")
 
 
 def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:

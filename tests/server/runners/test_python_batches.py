@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.waiting import PATIENCE
-from tockwork_server.runners import python_link
+from tests.support.waiting import PATIENCE, eventually
+from tockwork_server.runners import python
 
 MODULE = """
 import os, subprocess, threading, time
@@ -25,8 +25,8 @@ job_types.py.python = "chores:run"
 @pytest.fixture
 async def live(start_hub, monkeypatch):
     """A Hub with one warm worker, which is never found slow."""
-    monkeypatch.setattr(python_link, "SHORT", PATIENCE)
-    monkeypatch.setattr(python_link, "PATIENCE", PATIENCE)
+    monkeypatch.setattr(python, "BATCH_SECONDS", PATIENCE)
+    monkeypatch.setattr(python, "PATIENCE", PATIENCE)
     live = await start_hub(settings=SETTINGS)
     (live.home / "chores.py").write_text(MODULE)
     await live.run("py", {"ledger": "/dev/null"})
@@ -67,7 +67,7 @@ async def test_the_jobs_behind_one_that_leaves_a_thread_go_elsewhere(live):
 
 
 async def test_a_job_that_hangs_holds_up_no_other_and_is_cancelled_alone(live, monkeypatch):
-    monkeypatch.setattr(python_link, "PATIENCE", 0.3)
+    monkeypatch.setattr(python, "PATIENCE", 0.3)
     ids = await submit_around(live, "time.sleep(300)")
     for id in ids[:2] + ids[3:]:
         await live.ended(id)
@@ -79,7 +79,8 @@ async def test_a_job_that_hangs_holds_up_no_other_and_is_cancelled_alone(live, m
 
 async def test_a_restart_in_the_middle_runs_each_once(live, gate):
     ids = await submit_around(live, f"subprocess.run(['bash', '-c', {gate.wait!r}])")
-    await live.printed(ids[2], str(ids[2]))
+    ledger = live.home / "ledger"
+    await eventually(lambda: ledger.exists() and len(ledger.read_text().split()) == 3)
     await live.restart()
     await live.ended(ids[4])
     gate.open()

@@ -4,15 +4,12 @@ import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tockwork_server.errors import Unavailable
 from tockwork_server.notices import deliveries, inbox, notifiers
+from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
-
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +18,7 @@ STOP_GRACE = 10  # seconds for which a stop waits for a send, which would otherw
 
 
 class Courier:
-    def __init__(self, hub: "Hub") -> None:
+    def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._since = hub.started if hub.transient else 0.0
         self._sending: dict[str, asyncio.Task[None]] = {}
@@ -82,7 +79,7 @@ class Courier:
             tx.after_commit(partial(log.warning, "%s", message))
             # For the inbox alone: two broken notifiers would report each other without end.
             notice = inbox.Notice("notifier.failing", claimed.notifier, message, notify=())
-            inbox.post(self._hub, tx, notice)
+            self._hub.inbox.post(tx, notice)
 
 
 async def _send(url: str, delivery: Row) -> str | None:

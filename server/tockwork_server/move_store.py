@@ -12,9 +12,10 @@ from tockwork_server.errors import Conflict, Invalid, NotFound
 from tockwork_server.home import Home
 from tockwork_server.jobs import log_copies, logs
 from tockwork_server.namespace import Namespace, tables_of
-from tockwork_server.store.database import Database, explaining_outages, sqlite_url
+from tockwork_server.store.database import explaining_outages
 from tockwork_server.store.migrate import Tables, outdated, upgrade
 from tockwork_server.store.transaction import Tx
+from tockwork_server.store.urls import open_database, sqlite_url
 from tockwork_server.tables import jobs, nodes
 
 BATCH = 1000
@@ -23,7 +24,10 @@ BATCH = 1000
 def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[str, int]:
     """Copy every table, and return how many rows each has. The source is only read."""
     home, parts = Home(root), tables_of(namespaces)
-    with closing(Database(url)) as target, closing(Database(sqlite_url(home.database))) as source:
+    with (
+        closing(open_database(url)) as target,
+        closing(open_database(sqlite_url(home.database))) as source,
+    ):
         if target.is_sqlite:
             raise Invalid("The store can only be moved to PostgreSQL.", field="database")
         if not home.database.exists():
@@ -40,7 +44,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
             with source.reading() as old, target.writing() as new:
                 _require_known(old, parts)
                 _require_empty(new)
-                counts = _copy(home, old, new, parts)
+                counts = _copy(home, old, Tx(target, new, 0), parts)
             whereabouts.note(home, target.url)
     return counts
 
@@ -65,9 +69,8 @@ def _require_empty(new: sa.Connection) -> None:
         )
 
 
-def _copy(
-    home: Home, old: sa.Connection, new: sa.Connection, parts: Sequence[Tables]
-) -> dict[str, int]:
+def _copy(home: Home, old: sa.Connection, tx: Tx, parts: Sequence[Tables]) -> dict[str, int]:
+    new = tx.connection
     new.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
     upgrade(new, parts)
     tables = [table for part in parts for table in part.metadata.sorted_tables]
@@ -76,7 +79,7 @@ def _copy(
     for job in old.execute(sa.select(jobs.c.id, jobs.c.attempt)):
         for attempt in range(1, job.attempt + 1):
             if log_copies.has_grown(path := logs.path_of(home, job.id, attempt), 0):
-                log_copies.update_for(path, 0).store(Tx(new, 0), job.id, attempt)
+                log_copies.update_for(path, 0).store(tx, job.id, attempt)
     return counts
 
 

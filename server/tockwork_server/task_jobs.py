@@ -1,53 +1,54 @@
 """A task as a job type. The job lasts as long as the work that the task starts."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tockwork_server.handlers import Result, Work
 from tockwork_server.jobs import lifecycle, queries
-from tockwork_server.jobs.attempt import Attempt
-from tockwork_server.jobs.model import Outcome
-from tockwork_server.jobs.types import JobType
+from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.job_type import JobType
 from tockwork_server.store.transaction import Tx
 
-if TYPE_CHECKING:
-    from tockwork_server.hub import Hub
+
+def job_types(hub: Parts, tasks: Iterable[Task]) -> list[JobType]:
+    return [
+        JobType(
+            task.name,
+            task.schema["description"],
+            partial(_run, hub, task),
+            task.schema["args"],
+            role=task.role,
+            kind="task",
+            vet=partial(task.admit, hub),
+            holds_slot=False,
+        )
+        for task in tasks
+        if task.writes and "secret" not in task.schema
+    ]
 
 
-def as_job_type(task: Task) -> JobType:
-    return JobType(
-        task.name,
-        task.schema["description"],
-        partial(_run, task),
-        task.schema["args"],
-        role=task.role,
-        kind="task",
-        vet=task.admit,
-        holds_slot=False,
-    )
-
-
-async def _run(task: Task, attempt: Attempt) -> Outcome:
-    hub, job = attempt.hub, attempt.job
+async def _run(hub: Parts, task: Task, attempt: Attempt) -> Outcome:
+    job = attempt.job
     if attempt.resumed:
         job = await hub.store.read(lambda db: queries.get(db, job.id))
     result = job.handle
     if result is None:
         if attempt.stop.done():
             return attempt.stop.result()
-        result = await _call_once(task, attempt)
+        result = await _call_once(hub, task, attempt)
     if result is None:
-        return Outcome("lost")  # the attempt is no longer this node's, so nothing is recorded
+        return Outcome(Cause.LOST)  # the attempt is no longer this node's, so nothing is recorded
     if task.handler.work is None:
-        return Outcome("succeeded", result)
+        return Outcome(Cause.SUCCEEDED, result)
     return await _follow(hub, task.handler.work, result, attempt.stop)
 
 
-async def _call_once(task: Task, attempt: Attempt) -> Result | None:
+async def _call_once(hub: Parts, task: Task, attempt: Attempt) -> Result | None:
     """Call the task, and keep its result with the job in the same transaction."""
-    hub = attempt.hub
     call = task.admit(hub, attempt.job.caller, attempt.job.args)
     call.job = attempt.job
     write = await task.stage(call)
@@ -63,7 +64,7 @@ async def _call_once(task: Task, attempt: Attempt) -> Result | None:
     return await hub.store.write(once)
 
 
-async def _follow(hub: "Hub", work: Work, result: Result, stop: asyncio.Future[Outcome]) -> Outcome:
+async def _follow(hub: Parts, work: Work, result: Result, stop: asyncio.Future[Outcome]) -> Outcome:
     ending = asyncio.ensure_future(work.follow(hub, result))
     try:
         await asyncio.wait([ending, stop], return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,1 @@
+"""Running the jobs that this node has claimed."""

@@ -1,0 +1,64 @@
+"""One try at a job, as its runner sees it."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tockwork_server.home import Home
+from tockwork_server.jobs import logs
+from tockwork_server.jobs.model import Job, Outcome
+from tockwork_server.runners.machine import Machine
+from tockwork_server.runners.process_tree import Mark
+
+
+def status_path_of(home: Home, job: Job) -> Path:
+    """The jobs of a batch share theirs."""
+    # The time keeps a file from another database, or from before a restore, from matching.
+    whose = f"{job.batch}.0" if job.batch else f"{job.id}.{job.attempt}"
+    return home.attempts / f"{whose}.{job.started}"
+
+
+class Attempt:
+    has_log = True  # False spares a look at the disk
+    # Set by a runner that has begun the work beside others, and must be asked again for its end.
+    follow: Callable[[], Awaitable[Outcome | None]] | None = None
+    early_end: Outcome | None = None  # the outcome to report, once the runner must end the work
+
+    def __init__(self, machine: Machine, job: Job, *, resumed: bool) -> None:
+        self.machine = machine
+        self.job = job
+        self.resumed = resumed  # claimed before a restart, so it may have begun already
+        self.args: dict[str, Any] = job.args  # with the job type's defaults, once it is admitted
+
+    @cached_property
+    def stop(self) -> asyncio.Future[Outcome]:
+        """Resolves to `early_end`."""
+        return asyncio.get_running_loop().create_future()
+
+    @cached_property
+    def log_path(self) -> Path:
+        return logs.path_of(self.machine.home, self.job.id, self.job.attempt)
+
+    @cached_property
+    def status_path(self) -> Path:
+        return status_path_of(self.machine.home, self.job)
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(str(self.job.id), str(self.job.started))
+
+    def variables(self) -> dict[str, str]:
+        """What the job's process is told, on top of the Hub's environment."""
+        job = self.job
+        return {"TOCKWORK_ATTEMPT": str(job.attempt), **self.mark.as_variables(), **(job.env or {})}
+
+    def args_as_text(self) -> str:
+        return json.dumps(self.args, ensure_ascii=False)
+
+    def end_early(self, outcome: Outcome) -> None:
+        if self.early_end is None:
+            self.early_end = outcome
+            self.stop.set_result(outcome)

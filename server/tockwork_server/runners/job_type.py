@@ -1,0 +1,76 @@
+"""What a job's `command` names."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from tockwork_schemas import Schema
+from tockwork_server.errors import Refusal
+from tockwork_server.jobs.fairness import Needs
+from tockwork_server.jobs.model import End, Job, Outcome
+from tockwork_server.roles import Caller
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.validation import Checker
+
+
+class InBatches(ABC):
+    """Runs several short jobs in turn, in one slot."""
+
+    size = 1  # how many it now takes at once
+
+    @abstractmethod
+    async def start(self, attempts: Sequence[Attempt]) -> list[End]:
+        """The ends of all, or of all but one that is slow, on which it sets `follow`."""
+
+
+@dataclass(frozen=True)
+class JobType:
+    """`run` is cancelled when the Hub stops, and called again with a resumed attempt afterwards."""
+
+    name: str
+    description: str
+    run: Callable[[Attempt], Awaitable[Outcome]] | InBatches
+    args: Schema | None = None  # None takes any
+    role: str = "operate"
+    kind: str = "built-in"
+    vet: Callable[[Caller, dict[str, Any]], object] | None = None  # beyond the schema
+    code: tuple[str, ...] = ()  # the arguments that are run as code
+    holds_slot: bool = True
+    runner: str | None = None  # the name of the `Runner` that it hands its work to
+    begins_later: bool = False  # than its claim; it says when, with `Jobs.begin`
+    listen: Callable[[Attempt], Coroutine[Any, Any, None]] | None = None  # runs beside an attempt
+    internal: bool = False  # only a namespace submits it
+    last_word: Callable[[Job], Outcome | None] | None = None  # asked before it is lost
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(self.args or {})
+
+    @property
+    def needs(self) -> Needs:
+        batch = self.run.size if isinstance(self.run, InBatches) else 1
+        return Needs(self.holds_slot, batch, self.begins_later, self.runner)
+
+    def admit(self, author: Caller, args: dict[str, Any]) -> dict[str, Any]:
+        """Check the author's role and the arguments, and return these with their defaults."""
+        if not author.may(self.role):
+            author.require(self.role, f"The job type {self.name!r}", field="command")
+        if self.args:
+            self._checker.check(args, within="args")
+        if self.vet:
+            try:
+                self.vet(author, args)
+            except Refusal as refusal:
+                refusal.field = f"args.{refusal.field}" if refusal.field else "args"
+                raise
+        return self._checker.with_defaults(args) if self.args else args
+
+    async def start(self, attempts: Sequence[Attempt]) -> list[End]:
+        if isinstance(self.run, InBatches):
+            return await self.run.start(attempts)
+        first, *others = attempts  # there are others only if the type was changed since the claim
+        if first.job.batch:
+            return [End(each.job, None) for each in (first, *others)]
+        return [End(first.job, await self.run(first))]

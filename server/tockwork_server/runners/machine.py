@@ -1,0 +1,25 @@
+"""What the runners have to work with on this node."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tockwork_server.home import Home
+from tockwork_server.jobs.lifecycle import Jobs
+from tockwork_server.runners.children import Children
+from tockwork_server.runners.command_pool import CommandPool
+from tockwork_server.runners.process_tree import ProcessTable
+from tockwork_server.settings import LiveSettings
+from tockwork_server.store.store import Store
+
+
+@dataclass
+class Machine:
+    home: Home
+    clock: Callable[[], float]
+    settings: LiveSettings
+    store: Store
+    jobs: Jobs
+    environment: dict[str, str]  # the Hub's own, less its secrets
+    commands: CommandPool
+    children: Children = field(default_factory=Children)
+    processes: ProcessTable = field(default_factory=ProcessTable)

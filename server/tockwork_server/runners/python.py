@@ -1,0 +1,125 @@
+"""Running a Python function's jobs in warm workers.
+
+Waking a worker costs more than a short job does, so a function that has been quick gets several jobs
+at once. If one of them proves slow, those behind it go back to the queue.
+"""
+
+import asyncio
+import errno
+import os
+import time
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from tockwork_server.jobs.model import End, Outcome, failed
+from tockwork_server.runners import batches, status
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.job_type import InBatches
+from tockwork_server.runners.process import no_folder, working_folder
+from tockwork_server.runners.python_link import Link, Reply
+from tockwork_server.runners.python_pool import PythonPool
+
+BATCH_SECONDS = 0.005  # for which a batch is meant to run
+LARGEST_BATCH = 128
+PATIENCE = 0.05  # seconds until a batch is found slow
+
+
+class PythonFunction(InBatches):
+    """Calls `module:function`, with a job's arguments as keywords."""
+
+    def __init__(
+        self,
+        pool: PythonPool,
+        function: str,
+        env: Mapping[str, str] | None = None,
+        cwd: str | None = None,
+    ) -> None:
+        self._pool = pool
+        self._function = function
+        self._env = dict(env or {})
+        self._cwd = cwd
+        self._folder = working_folder(cwd)
+
+    async def start(self, attempts: Sequence[Attempt]) -> list[End]:
+        if not self._folder.is_dir():
+            return [End(each.job, no_folder(self._cwd)) for each in attempts]
+        if attempts[0].job.batch:
+            attempts[0].status_path.touch(0o600)
+        worker = await self._pool.hire(self, self._env)
+        if worker is None:
+            return [End(each.job, failed("A Python worker could not start.")) for each in attempts]
+        if ends := [End(a.job, it) for a in attempts if (it := status.reason_not_to_begin(a))]:
+            self._pool.rest(worker)
+            return ends
+        reply = worker.ask(self._request(attempts))
+        await asyncio.wait([reply], timeout=PATIENCE)
+        if reply.done() and (said := reply.result()) and said.outcomes:
+            return self._ends(attempts, said)
+        self.size = 1
+        ends, last = batches.split(attempts)
+        if last:
+            last.follow = partial(self._follow, worker, reply, last)
+        elif not worker.is_fit:
+            self._pool.dismiss(worker)
+        return ends
+
+    def _request(self, attempts: Sequence[Attempt]) -> dict[str, Any]:
+        first = attempts[0]
+        home = first.machine.home
+        return {
+            "function": self._function,
+            "env": self._env | first.mark.as_variables(),
+            "cwd": str(self._folder),
+            "path": [str(self._folder if self._cwd else home.root)],
+            "status": str(first.status_path),
+            "is_batch": first.job.batch is not None,
+            "log": str(batches.output_path(home, first.job)),
+            "jobs": [(a.job.id, a.job.attempt, a.args, a.job.env) for a in attempts],
+        }
+
+    def _ends(self, attempts: Sequence[Attempt], reply: Reply) -> list[End]:
+        count, now = len(reply.outcomes), time.time()
+        self.size = max(1, min(int(BATCH_SECONDS * count / reply.seconds), LARGEST_BATCH))
+        printed = set(reply.printed)
+        for number, attempt in enumerate(attempts, 1):
+            attempt.has_log = attempt.job.id in printed
+            if attempt.has_log:
+                batches.take_log(attempt, is_last=number == count)
+        ends = [
+            End(attempt.job, status.of_worker(said, now))
+            for attempt, said in zip(attempts, reply.outcomes, strict=False)
+        ]
+        return ends + [End(attempt.job, None) for attempt in attempts[count:]]
+
+    async def _follow(
+        self, worker: Link, reply: asyncio.Future[Reply | None], attempt: Attempt
+    ) -> Outcome | None:
+        while not reply.done() and worker.is_alive() and not attempt.early_end:
+            await status.pause(attempt, reply)
+        said = reply.result() if reply.done() else None
+        outcome = await (_after_reply(attempt, said) if said else self._end(worker, attempt))
+        batches.take_log(attempt, is_last=True)
+        return outcome
+
+    async def _end(self, worker: Link, attempt: Attempt) -> Outcome | None:
+        """The worker has died, or must. None if the job had not begun."""
+        worker.is_fit = False
+        early_end, before = attempt.early_end, status.read(attempt.status_path)
+        try:
+            if before.pid or early_end:
+                await status.end_processes(attempt, worker.pid)
+            cause = await worker.cause_of_death()
+        finally:
+            self._pool.dismiss(worker)
+        died = failed(f"Its Python worker {cause}.") if before.pid else None
+        return before.outcome or early_end or died
+
+
+async def _after_reply(attempt: Attempt, reply: Reply) -> Outcome:
+    if reply.outcomes:
+        return status.of_worker(reply.outcomes[-1], time.time())
+    if outcome := await status.follow(attempt):
+        return outcome
+    code = reply.errno or errno.EAGAIN  # an earlier Hub's worker held the file for a moment
+    raise OSError(code, os.strerror(code))

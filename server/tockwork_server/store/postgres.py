@@ -1,0 +1,151 @@
+"""PostgreSQL: several nodes write side by side.
+
+Every write transaction takes one advisory lock. A concurrent one shares it, and locks the rows that
+it acts on. An exclusive one has it alone, and so needs no other lock and cannot deadlock.
+"""
+
+import asyncio
+import json
+import logging
+import uuid
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+from psycopg.sql import quote
+from sqlalchemy.dialects import postgresql
+
+from tockwork_server.store import bulk
+from tockwork_server.store.bulk import Names, Rows
+from tockwork_server.store.database import Database, new_engine, run_sql
+
+log = logging.getLogger(__name__)
+
+WRITE_LOCK = int.from_bytes(b"tockwork")
+COMMIT_LOCK = WRITE_LOCK + 1
+CHANNEL = "tockwork"
+PAYLOAD_BYTES = 7000  # NOTIFY takes fewer than 8,000
+
+# A connection whose packets vanish must fail within seconds, also while it only waits or listens.
+_IMPATIENCE = {
+    "connect_timeout": "5",
+    "tcp_user_timeout": "5000",
+    "keepalives_idle": "2",
+    "keepalives_interval": "1",
+}
+# In a large job table the look for work is overestimated, and would be compiled at each run.
+_FOR_READERS = "SET jit = off"
+# A plan is kept while its table grows, and only a plain index scan marks the entries of jobs that
+# have left the queue, so that the next look skips them. A node that freezes in a transaction must
+# not keep the others from writing.
+_FOR_WRITERS = f"""{_FOR_READERS}; SET enable_seqscan = off; SET enable_bitmapscan = off;
+    SET idle_in_transaction_session_timeout = '5s'"""
+
+# PostgreSQL itself cuts off a writer that freezes between two statements. One that freezes inside a
+# statement, or in a pipeline of them, counts as active, and only another node can end it.
+_CUT_FROZEN_WRITERS = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND datname = current_database()
+    AND (classid::bigint << 32 | objid::bigint) = {WRITE_LOCK}
+    AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
+    AND query_start < clock_timestamp() - interval '4 seconds'"""
+
+
+class Postgres(Database):
+    is_sqlite = False
+    _begin_to_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+    def __init__(self, url: sa.URL) -> None:
+        query = _IMPATIENCE | dict(url.query)
+        super().__init__(url.set(drivername="postgresql+psycopg", query=query))
+        self._sender = uuid.uuid4().hex
+
+    def is_exclusive(self, *, wanted: bool) -> bool:
+        return wanted
+
+    def commit(
+        self, connection: sa.Connection, last: Mapping[sa.Table, Rows], topics: Collection[str]
+    ) -> None:
+        """It is all one message, so no node can freeze while it holds the lock that orders ids."""
+        # The first statement also fails after a caught error, where a bare COMMIT would roll back.
+        steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if last else "SELECT 1"]
+        for table, rows in last.items():
+            names = bulk.given(rows)
+            values = quote(json.dumps(bulk.values(table, names, rows)))
+            steps.append(f"{_insertion(table, names)} FROM jsonb_array_elements({values}) AS given")
+        steps += (f"NOTIFY {CHANNEL}, {quote(payload)}" for payload in self._payloads(topics))
+        run_sql(connection, "; ".join([*steps, "COMMIT"]))
+
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
+        # The rows travel as one text: psycopg is slow with many parameters, and with arrays.
+        names = bulk.given(rows)
+        sql = f"{_insertion(table, names)} FROM jsonb_array_elements(%s::jsonb) AS given"
+        values = (json.dumps(bulk.values(table, names, rows)),)
+        if (id := table.autoincrement_column) is None:
+            connection.exec_driver_sql(sql, values)
+            return []
+        return sorted(connection.exec_driver_sql(f'{sql} RETURNING "{id.name}"', values).scalars())
+
+    def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
+        names = tuple(rows[0])
+        key = bulk.key_of(names)
+        keys = f"{{{','.join([str(row[key]) for row in rows])}}}"
+        values = json.dumps(bulk.values(table, names, rows))
+        return list(connection.exec_driver_sql(_change(table, names), (values, keys)).scalars())
+
+    async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
+        url = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        while True:
+            try:
+                async with await psycopg.AsyncConnection.connect(url, autocommit=True) as listener:
+                    await listener.execute(f"LISTEN {CHANNEL}")
+                    hear(None)
+                    async for notice in listener.notifies():
+                        sender, *topics = notice.payload.split("\n")
+                        if sender != self._sender:
+                            hear(topics)
+            except psycopg.Error as error:
+                log.debug("Not listening to the other nodes: %s", error)
+                await asyncio.sleep(0.5)
+
+    def cut_frozen_writers(self, connection: sa.Connection) -> None:
+        run_sql(connection, _CUT_FROZEN_WRITERS)
+
+    def _engine(self, *, writes: bool) -> sa.Engine:
+        return new_engine(self.url, writes=writes, set_up=_FOR_WRITERS if writes else _FOR_READERS)
+
+    def _begin_to_write(self, *, exclusive: bool) -> str:
+        lock = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
+        return f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {lock}({WRITE_LOCK})"
+
+    def _payloads(self, topics: Collection[str]) -> Iterator[str]:
+        lines, size = [self._sender], 0
+        for topic in topics:
+            if size > PAYLOAD_BYTES:
+                yield "\n".join(lines)
+                lines, size = [self._sender], 0
+            lines.append(topic)
+            size += len(topic.encode()) + 1
+        if topics:
+            yield "\n".join(lines)
+
+
+@lru_cache(maxsize=256)
+def _insertion(table: sa.Table, names: Names) -> str:
+    return f"{bulk.insertion(table, names)} SELECT {', '.join(_cells(table, names))}"
+
+
+@lru_cache(maxsize=256)
+def _change(table: sa.Table, names: Names) -> str:
+    update = bulk.change(table, names, _cells(table, names), "jsonb_array_elements(%s::jsonb)")
+    key = bulk.column(table, bulk.key_of(names)).name
+    # With the keys apart, no plan that was made while the table was small can read all of it.
+    return f'{update} AND "{key}" = ANY(%s::bigint[]) RETURNING "{key}"'
+
+
+def _cells(table: sa.Table, names: Names) -> list[str]:
+    dialect = postgresql.dialect()  # type: ignore[no-untyped-call]
+    kinds = (bulk.column(table, name).type.compile(dialect) for name in names)
+    return [f"(given ->> {n})::{kind}" for n, kind in enumerate(kinds)]

@@ -1,0 +1,86 @@
+"""SQLite: one connection in one process writes, and the base folder's lock says which."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import sqlalchemy as sa
+
+from tockwork_server.store import bulk
+from tockwork_server.store.bulk import Names, Rows
+from tockwork_server.store.database import Database, new_engine, run_sql
+
+AT_ONCE = 64  # rows in a statement, of which one is kept prepared for each count
+
+
+class Sqlite(Database):
+    is_sqlite = True
+    _begin_to_read = "BEGIN"
+
+    def is_exclusive(self, *, wanted: bool) -> bool:
+        return True
+
+    def commit(
+        self, connection: sa.Connection, last: Mapping[sa.Table, Rows], topics: Collection[str]
+    ) -> None:
+        for table, rows in last.items():
+            self.insert(connection, table, rows)
+        run_sql(connection, "COMMIT")
+
+    def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
+        names, ids = bulk.given(rows), list[int]()
+        for count, values in _in_parts(table, names, rows):
+            last = connection.exec_driver_sql(_insertion(table, names, count), values).lastrowid
+            ids += range(last - count + 1, last + 1)
+        return [] if table.autoincrement_column is None else ids
+
+    def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
+        names, changed = tuple(rows[0]), list[Any]()
+        for count, values in _in_parts(table, names, rows):
+            changed += connection.exec_driver_sql(_change(table, names, count), values).scalars()
+        return changed
+
+    async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
+        """No other node writes."""
+
+    def finish_setup(self) -> None:
+        with self._writer.connect() as connection:
+            run_sql(connection, "PRAGMA journal_mode=WAL")
+
+    def _engine(self, *, writes: bool) -> sa.Engine:
+        url = self.url
+        if not writes:
+            # Only one connection may write or checkpoint: most SQLite releases can corrupt a
+            # write-ahead log when two do. A read-only one does neither.
+            path = (url.database or "").replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+            url = url.set(database=f"file:{path}", query={"mode": "ro", "uri": "true"})
+        set_up = "PRAGMA synchronous=FULL"
+        return new_engine(url, writes=writes, set_up=set_up, cached_statements=512)
+
+    def _begin_to_write(self, *, exclusive: bool) -> str:
+        return "BEGIN IMMEDIATE"
+
+
+def _in_parts(table: sa.Table, names: Names, rows: Rows) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    values = bulk.values(table, names, rows)
+    for start in range(0, len(values), AT_ONCE):
+        some = values[start : start + AT_ONCE]
+        yield len(some), tuple(chain.from_iterable(some))
+
+
+@lru_cache(maxsize=512)
+def _insertion(table: sa.Table, names: Names, count: int) -> str:
+    return f"{bulk.insertion(table, names)} {_values(names, count)}"
+
+
+@lru_cache(maxsize=512)
+def _change(table: sa.Table, names: Names, count: int) -> str:
+    cells = [f"given.column{n}" for n, _ in enumerate(names, 1)]
+    update = bulk.change(table, names, cells, f"({_values(names, count)})")
+    return f'{update} RETURNING "{bulk.column(table, bulk.key_of(names)).name}"'
+
+
+def _values(names: Names, count: int) -> str:
+    row = f"({', '.join('?' * len(names))})"
+    return f"VALUES {', '.join([row] * count)}"
