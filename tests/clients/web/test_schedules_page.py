@@ -58,7 +58,8 @@ def test_a_first_schedule_is_made_from_the_apps_menu(page, hub):
 def test_save_stays_off_while_anything_is_refused(page, hub):
     hub.clockwork.put(name="Taken", rule="0 2 1 1 *", command="noop")
     button(page, "New").click()
-    good = {"Name": "Free", "Rule": "0 2 * * *", "Zone": "UTC", "Command": "noop", "Arguments": ""}
+    good = {"Name": "Free", "Rule": "0 2 * * *", "Zone": "UTC", "Jitter": "5", "Command": "shell"}
+    good["Arguments"] = '{"script": "echo ${HOME}"}'
     for label, text in good.items():
         field(page, label).fill(text)
     for label, text, reason in [
@@ -66,6 +67,8 @@ def test_save_stays_off_while_anything_is_refused(page, hub):
         ("Zone", "Mars/Olympus", r"\(zone\)"),
         ("Arguments", "[1]", "must be a JSON object"),
         ("Arguments", "{a: 1}", "not JSON"),
+        ("Arguments", '{"scirpt": "true"}', "scirpt"),
+        ("Jitter", "100000", "86,?400"),
         ("Name", "Taken", "has this name already"),
     ]:
         expect(button(page, "Save")).to_be_enabled()

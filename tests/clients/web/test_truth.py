@@ -56,6 +56,9 @@ def test_after_a_retry_the_log_is_the_new_attempts_and_waiting_takes_no_time(pag
     go(page, f"batch/jobs/{id}")
     expect(region(page, f"Job {id}")).to_contain_text("Next attempt")
     expect(region(page, f"Job {id}")).not_to_contain_text("Took")
+    hub.job.cancel(id=id)
+    expect(region(page, f"Job {id}")).to_contain_text("cancelled")
+    expect(region(page, f"Job {id}")).not_to_contain_text("Took")
 
 
 def test_a_family_and_a_tasks_menu_claim_no_more_than_has_happened(visitor, served, hub):

@@ -46,18 +46,24 @@ export function fromNow(time) {
   return seconds > 0 ? `in ${span}` : `${span} ago`;
 }
 
-/** @typedef {{started: string | null, ended: string | null, state?: string, pending?: string | null}} Span */
+/** @typedef {{started: string | null, ended: string | null, state?: string, outcome?: string, pending?: string | null}} Span */
 
-/** The seconds that something ran, or has run so far. What waits has none. @param {Span} span */
-export function secondsOf({ started, ended, state, pending }) {
+/**
+ * The seconds that something ran, or has run so far, if that is known. What is cancelled may have
+ * ended in a wait, for a retry or in Slurm's queue.
+ * @param {Span} span
+ */
+export function secondsOf({ started, ended, state, outcome, pending }) {
   const isRunning = state === "running" && !pending;
-  if (!started || !(ended || isRunning)) return 0;
+  if (!started || !(ended || isRunning) || (state ?? outcome) === "cancelled") return null;
   return ((ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) / 1000;
 }
 
 /** @param {Span} span */
-export const took = (span) =>
-  span.started && (span.ended || secondsOf(span)) ? duration(secondsOf(span)) : "";
+export function took(span) {
+  const seconds = secondsOf(span);
+  return seconds === null ? "" : duration(seconds);
+}
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) =>

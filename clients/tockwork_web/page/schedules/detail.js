@@ -128,7 +128,7 @@ function history(name) {
     {
       "Nominal time": nominalTime,
       Started: (run) =>
-        run.started && twoLines(h("time", wallTime(run.started)), run.ended && `took ${took(run)}`),
+        run.started && twoLines(h("time", wallTime(run.started)), took(run) && `took ${took(run)}`),
       Reason: (run) => run.reason,
       Outcome: (run) => [twoLines(badge(run.outcome), run.note), offers(run.actions)],
       Job: (run) => jobLink(run.job),
@@ -160,7 +160,7 @@ function opensItsJob({ job }) {
 
 /** A bar for each run, oldest first, as high as it took long. @param {Run[]} runs */
 function strip(runs) {
-  const longest = Math.max(0.001, ...runs.map(secondsOf));
+  const longest = Math.max(0.001, ...runs.map((run) => secondsOf(run) ?? 0));
   const bars = runs.toReversed().map((run) =>
     h(
       "li",
@@ -169,7 +169,7 @@ function strip(runs) {
         class: toneOf(run.outcome),
         title: `${wallTime(run.nominal)}: ${run.outcome} ${took(run)}`,
       },
-      h("i", { style: { height: `${4 + (36 * secondsOf(run)) / longest}px` } }),
+      h("i", { style: { height: `${4 + (36 * (secondsOf(run) ?? 0)) / longest}px` } }),
       shapeOf(run.outcome),
     ),
   );

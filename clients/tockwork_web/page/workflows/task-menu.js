@@ -45,13 +45,13 @@ function openLog(name, id) {
   const chosen = {};
   const view = () => {
     const { data, error } = look("workflow.events", { name, id }, { all: true });
-    const latest = taskOf(name, id).task?.job;
-    const named = [...(data?.items ?? []).map((event) => event.job), latest];
-    const jobs = [...new Set(named.filter((job) => typeof job === "number"))];
-    const shown = chosen.job ?? jobs.at(-1);
+    const { task } = taskOf(name, id);
+    const named = [...(data?.items ?? []), { job: task?.job, submit: task?.submits }];
+    const submits = new Map(named.flatMap(({ job, submit }) => (job ? [[job, submit]] : [])));
+    const shown = chosen.job ?? [...submits.keys()].at(-1);
     if (!data || shown === undefined) return pending(error);
-    const tries = jobs.map((job, index) =>
-      button(`Try ${index + 1}`, null, () => Object.assign(chosen, { job }), {
+    const tries = [...submits].map(([job, submit]) =>
+      button(submit ? `Try ${submit}` : `Job ${job}`, null, () => Object.assign(chosen, { job }), {
         class: "chip",
         "aria-pressed": job === shown,
       }),
