@@ -25,7 +25,7 @@ _TIMES = {
     "BYDAY=«n»MO,FR ¦ BYMONTH=«n» ¦ BYSETPOS=«n» ¦ UNTIL=20280229 ¦ «rrule part»;«rrule part»",
     "rrule": "FREQ=HOURLY ¦ FREQ=DAILY ¦ FREQ=WEEKLY ¦ RRULE:FREQ=MONTHLY ¦ FREQ=MINUTELY ¦ "
     "DTSTART:20270328T023000 RRULE:FREQ=YEARLY",
-    "rule": "«rule» «clause» ¦ every «unit» «clause» ¦ «rrule»;«rrule part» ¦ «cron» ¦ «cron» ¦ "
+    "rule": "«cron» ¦ «cron» ¦ «rule» «clause» ¦ every «unit» «clause» ¦ «rrule»;«rrule part» ¦ "
     "«field» «cron» ¦ every(«n»).«unit» ¦ every(«n»).«unit».at(«clock») ¦ "
     "every().«unit».at(':«n»0') ¦ every «n» «unit» ¦ every «unit» at «clock» ¦ in «n» «unit» ¦ "
     "every «day» and «day» at «clock», «clock» ¦ in «n» «unit» «n» «unit» ¦ at «time» ¦ «time» ¦ "
