@@ -23,7 +23,7 @@ inbox_list and tell the user.
 
 COMMON = (
     *("clockwork.put", "clockwork.preview", "clockwork.list", "clockwork.why", "clockwork.fire"),
-    *("clockwork.pause", "clockwork.resume", "clockwork.delete"),
+    *("clockwork.pause", "clockwork.resume", "clockwork.delete", "clockwork.undo"),
     *("job.types", "job.submit", "job.wait", "job.log", "inbox.list", "inbox.ack"),
     *("workflow.list", "workflow.tasks", "workflow.why", "broadcast.put", "plan.propose"),
 )

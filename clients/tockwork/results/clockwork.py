@@ -148,6 +148,14 @@ class ClockworkStatus(TypedDict):
     now: str
 
 
+class ClockworkUndo(Schedule):
+    undone: Literal["put", "skip", "delete"]
+    undone_from: str
+    removed: bool
+    warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
+
+
 class ClockworkUpcomingItem(TypedDict):
     name: str
     words: str

@@ -17,6 +17,7 @@ from tockwork.results.clockwork import (
     ClockworkPut,
     ClockworkResume,
     ClockworkStatus,
+    ClockworkUndo,
     ClockworkUpcoming,
     ClockworkWhy,
     Schedule,
@@ -30,7 +31,8 @@ class Tasks:
         first, one after another. Times that succeeded or are on their way are left out."""
 
     def delete(self, *, name: str) -> Schedule:
-        """Delete a schedule and its history. A job of it that has started goes on to its end."""
+        """Delete a schedule; clockwork.undo brings it back. A job of it that has started goes on
+        to its end."""
 
     def fire(self, *, name: str, idempotency_key: str = ...) -> ClockworkFire:
         """Run a schedule once, now, even if it is paused. It follows while_busy, so the run may
@@ -110,6 +112,11 @@ class Tasks:
 
     def status(self) -> ClockworkStatus:
         """Say which node fires the schedules, and give the Hub's time and zone."""
+
+    def undo(self, *, name: str, idempotency_key: str = ...) -> ClockworkUndo:
+        """Take back a schedule's last put, skip or delete. A deleted one returns with its
+        history; a new one is removed. Again goes further back. For a pause use
+        clockwork.resume."""
 
     def upcoming(self, *, hours: float = ..., limit: int = ...) -> ClockworkUpcoming:
         """Show what fires in the coming hours, across schedules. The one that fires soonest

@@ -274,6 +274,20 @@ def delete(name: str) -> None:
 
 
 @command.command()
+@name_argument
+@json_option
+def undo(name: str) -> None:
+    """Take back a schedule's last put, skip or delete."""
+
+    def told(result: Item) -> str:
+        undone = f"Took back the {result['undone']} of {_wall(result['undone_from'])}."
+        now = f"It made {name!r}, which is now deleted."
+        return f"{undone} {now if result['removed'] else _summary('Restored', result)}"
+
+    _print(connect().call("clockwork.undo", name=name), told)
+
+
+@command.command()
 @json_option
 def status() -> None:
     """Say which node fires the schedules."""

@@ -15,7 +15,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import DEFAULTS
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import queries, timing
+from tockwork_tasks.clockwork import changes, queries, timing
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time
@@ -51,11 +51,12 @@ def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
     timing.change(new, given, tx.now)
     if given.get("paused", before.is_paused(tx.now)) != before.is_paused(tx.now):
         new.paused, new.paused_until = given["paused"], None
-    if new == old and _same_work(before, new) and not new.fault:
+    if new == old and same_work(before, new) and not new.fault:
         return before
     if before.next is None or before.fault or timing.of(before) != timing.of(new):
         timing.require_a_future(before, new, given, tx.now)
-    _store(call.hub, tx, before, new)
+    store(call.hub, tx, before, new)
+    changes.record(tx, "put", before, new)
     return new
 
 
@@ -65,7 +66,7 @@ def pause(hub: Parts, tx: Tx, old: Schedule, until: str | None) -> Schedule:
         new.paused_until = _read_until(until, ZoneInfo(old.zone), moment(tx.now)).timestamp()
         if new.paused_until <= tx.now:
             raise Invalid(f"`until` is in the past: it is {old.local(tx.now)}.", field="until")
-    return old if new == old else _store(hub, tx, old, new)
+    return old if new == old else store(hub, tx, old, new)
 
 
 def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
@@ -74,7 +75,7 @@ def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
     dated = with_date(day, now.astimezone(zone).date(), step=1)
     if dated != day:
         with in_field("until"):
-            refuse_open_halves(re.findall(r"(?i)\bat ([\d:]+)$", dated))
+            refuse_open_halves(re.findall(r"(?i)\d,?\s+at ([\d:]+)$", dated))
     try:
         return parse_time(dated, zone, field="until")
     except Invalid:
@@ -98,12 +99,17 @@ def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
 
 def resume(hub: Parts, tx: Tx, old: Schedule) -> Schedule:
     new = replace(old, paused=False, paused_until=None)
-    return _store(hub, tx, old, new) if old.is_paused(tx.now) else old
+    return store(hub, tx, old, new) if old.is_paused(tx.now) else old
 
 
 def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
+    changes.record_delete(tx, schedule)
+    remove(call, tx, schedule)
+
+
+def remove(call: Call, tx: Tx, schedule: Schedule) -> None:
     """A job that has started goes on to its end. Nothing else starts."""
-    _require_its_role(call, schedule, f"Deleting the schedule {schedule.name!r}")
+    require_its_role(call, schedule, f"Deleting the schedule {schedule.name!r}")
     queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
     queries.remove(tx, schedule)
     for id in queries.unstarted_jobs(tx, schedule.id):
@@ -121,7 +127,7 @@ def _blank(tx: Tx, given: dict[str, Any]) -> Schedule:
     return Schedule(name=given["name"], options=OPTIONS)
 
 
-def _same_work(old: Schedule, new: Schedule) -> bool:
+def same_work(old: Schedule, new: Schedule) -> bool:
     was, now = (json.dumps(each.options["args"], sort_keys=True) for each in (old, new))
     return old.command == new.command and was == now  # as text, since 1 == True
 
@@ -129,15 +135,15 @@ def _same_work(old: Schedule, new: Schedule) -> bool:
 def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
     """Whoever sets what it runs gives it their rights, as does one who mends too low a role."""
     job_type = call.hub.job_types.get(call.given.get("command", ""))
-    if not _same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
+    if not same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
         if old.id:
-            _require_its_role(call, old, f"Changing what {old.name!r} runs")
+            require_its_role(call, old, f"Changing what {old.name!r} runs")
         job_specs.vet(call.hub, call.caller, new.spec | {"notify": None})
         _refuse_lesser_args(call, old, new)
         new.author, new.role = call.caller.name, call.caller.role
 
 
-def _require_its_role(call: Call, schedule: Schedule, what: str) -> None:
+def require_its_role(call: Call, schedule: Schedule, what: str) -> None:
     role = guarding_role(call.hub, schedule.role, schedule.command, schedule.options["args"])
     require_to_replace(call.caller, role, what)
 
@@ -153,11 +159,13 @@ def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
         )
 
 
-def _store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
+def store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
     pausing = (old.paused, old.paused_until) != (new.paused, new.paused_until)
     if pausing or old.fault or timing.of(old) != timing.of(new):
-        _drop_overdue(hub, tx, old, new)
-        _aim_anew(new, tx.now)
+        drop_overdue(
+            hub, tx, old, new, "The schedule was paused or retimed before that could fire."
+        )
+        aim_anew(new, tx.now)
     elif new.jitter != old.jitter:
         new.draw_jitter()
         if old.due is not None and new.due is not None and (old.next or 0) <= tx.now:
@@ -171,15 +179,15 @@ def _store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
     return new
 
 
-def _drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
+def drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule, note: str) -> None:
     """Leave a trace of the times that had come, and not yet fired, when the change came."""
     if old.next is not None and old.next <= tx.now and (rule := old.readable_rule()):
         batch = Batch(hub, tx)
-        batch.drop(new, rule, tx.now, "The schedule was paused or retimed before that could fire.")
+        batch.drop(new, rule, tx.now, note)
         batch.write()
 
 
-def _aim_anew(schedule: Schedule, now: float) -> None:
+def aim_anew(schedule: Schedule, now: float) -> None:
     schedule.next = schedule.due = schedule.fault = None
     if not schedule.paused:
         back = math.ceil(schedule.paused_until or 0) - 1  # a time at `until` itself fires

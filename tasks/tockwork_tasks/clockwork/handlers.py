@@ -11,6 +11,7 @@ from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.preview import preview
 from tockwork_tasks.clockwork.rules import parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
+from tockwork_tasks.clockwork.undo import undo
 from tockwork_tasks.clockwork.why import explain
 from tockwork_tasks.job import specs as job_specs
 
@@ -96,6 +97,19 @@ def delete(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
     editing.delete(call, tx, schedule)
     return views.in_full(tx, schedule)
+
+
+@writes("clockwork.undo")
+def take_back(tx: Tx, call: Call) -> Result:
+    change, schedule = undo(tx, call)
+    shown, removed = views.in_full(tx, schedule), change.before is None
+    warnings = [] if removed else views.cautions(call.hub, tx, shown)
+    about = {
+        "undone": change.action,
+        "undone_from": schedule.local(change.time),
+        "removed": removed,
+    }
+    return shown | about | {"warnings": warnings}
 
 
 @reads("clockwork.why")

@@ -10,7 +10,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork import changes, queries, words
 from tockwork_tasks.clockwork.batch import announce, start_waiting
 from tockwork_tasks.clockwork.model import Run, Schedule
 from tockwork_tasks.clockwork.tables import runs, schedules
@@ -70,7 +70,8 @@ def _reopened(tx: Tx, job: Job) -> None:
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """A schedule's own row says how far it has fired, so no time fires again once its run is gone."""
-    return queries.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE
+    more_changes = changes.prune(tx, before)
+    return queries.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE or more_changes
 
 
 def _tell_people(hub: Parts, tx: Tx, schedule: Schedule, run: Run, job: Job) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -48,6 +49,7 @@ _DUE = (
 )
 _EARLIEST = sa.select(sa.func.min(schedules.c.due))
 _ADD = schedules.insert().returning(schedules.c.id)
+_REMOVE = schedules.delete().where(schedules.c.id == bindparam("id"))
 _CHANGE = schedules.update().where(schedules.c.id == bindparam("which"))
 
 _OPEN = runs.c.ended.is_(None)
@@ -55,6 +57,12 @@ _IN_LINE = runs.c.reason.in_([sa.literal_column(f"'{reason}'") for reason in IN_
 _OF_SCHEDULE = runs.c.schedule == bindparam("of")
 _WAITING = sa.and_(_OF_SCHEDULE, _OPEN, runs.c.outcome == "waiting")
 _RUNNING = sa.select(runs).where(_OF_SCHEDULE, _OPEN, runs.c.outcome == "running")
+_UNSTARTED = (
+    _RUNNING.with_only_columns(runs.c.job)
+    .join(jobs, jobs.c.id == runs.c.job)
+    .where(jobs.c.attempt == 0)
+)
+_SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped")
 _FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
 _RUNNING_IN_LINE = _FIRST_RUNNING.where(_IN_LINE)
 _FIRST_WAITING = sa.select(runs).where(_WAITING).order_by(runs.c.number).limit(1)
@@ -171,10 +179,12 @@ def save_progress(tx: Tx, changed: Sequence[Schedule]) -> None:
 
 
 def remove(tx: Tx, schedule: Schedule) -> None:
-    """Its history may be long, and is left for retention."""
-    kept = runs.c.schedule == schedule.id, runs.c.number > schedule.runs - ALWAYS_KEPT
-    tx.run(runs.update().where(*kept).values(spare=True))
-    tx.run(schedules.delete().where(schedules.c.id == schedule.id))
+    """Its history is left for an undo, and then for retention."""
+    tx.run(_REMOVE, {"id": schedule.id})
+
+
+def add_again(tx: Tx, schedule: Schedule) -> None:
+    tx.run(schedules.insert(), asdict(schedule))
 
 
 def loads(db: Reader, ids: Sequence[int]) -> dict[int, Load]:
@@ -192,8 +202,7 @@ def first_waiting(db: Reader, schedule: int) -> Run | None:
 
 
 def unstarted_jobs(db: Reader, schedule: int) -> Sequence[int]:
-    query = _RUNNING.with_only_columns(runs.c.job).join(jobs, jobs.c.id == runs.c.job)
-    return db.scalars(query.where(jobs.c.attempt == 0), {"of": schedule})
+    return db.scalars(_UNSTARTED, {"of": schedule})
 
 
 def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[float, str]:
@@ -222,8 +231,7 @@ def give_job(tx: Tx, run: Run, job: int) -> None:
 
 
 def skip_waiting(tx: Tx, schedule: int, note: str) -> int:
-    skip = runs.update().where(_WAITING).values(outcome="skipped", ended=tx.now, note=note)
-    return tx.run(skip, {"of": schedule})
+    return tx.run(_SKIP_WAITING, {"of": schedule, "ended": tx.now, "note": note})
 
 
 def last_record(db: Reader, schedule: Schedule) -> Record | None:

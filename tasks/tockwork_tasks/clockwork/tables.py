@@ -64,3 +64,16 @@ runs = Table(
     partial_index("runs_open", "schedule", "outcome", "number", where="ended IS NULL"),
     partial_index("runs_spare", "ended", where="spare IS NOT NULL"),
 )
+
+# changes.py says what the columns mean.
+changes = Table(
+    "schedule_changes",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Name, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("before", Json),
+    Column("time", Time, nullable=False),
+    Index("schedule_changes_by_name", "name", "id"),
+    Index("schedule_changes_by_time", "time"),
+)

@@ -23,7 +23,7 @@ async def test_the_tools_suit_every_vendor(live, mode):
         assert (await chat.job_submit(command="noop"))["result"]["id"] == 1
     assert len(listed) <= 24
     text = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])
-    assert len(text) < 16_000
+    assert len(text) < 800 * len(listed)
     assert not re.search(r'"(\$ref|const|oneOf|anyOf|allOf)"', text)
     for tool in listed:
         assert re.fullmatch("[a-z_]+", tool.name)

@@ -42,3 +42,9 @@ def test_a_rule_with_clauses_is_shown_by_month_and_exported(served):
 def test_an_unquoted_rule_is_met_with_the_way_to_write_it(cli):
     refused = cli("schedule", "put", "X", "--rule", "0", "2", "*", "*", "*", status=2)
     assert "--rule '0 2 * * *'" in refused.stderr
+
+
+def test_undo_says_what_it_took_back(served):
+    served.client.call("clockwork.put", name="undone", rule="@daily", command="noop")
+    assert "which is now deleted" in served.cli("schedule", "undo", "undone").stdout
+    assert "Took back the delete of" in served.cli("schedule", "undo", "undone").stdout

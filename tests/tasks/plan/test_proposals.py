@@ -80,7 +80,8 @@ async def test_only_a_person_with_the_admin_role_decides(live):
         assert "never a plan" in fault["message"]
         with pytest.raises(Invalid, match="never a plan"):
             await propose(live, step(task, id=id))
-        assert (await live.run(task, {"id": id}))["state"] == "failed"
+        with pytest.raises(Invalid, match="cannot be a job"):
+            await live.call("clockwork.put", name="s", rule="@daily", command=task, args={"id": id})
     assert (await standing(live, id))["state"] == "pending"
 
 
@@ -133,6 +134,13 @@ async def test_the_review_is_whole_and_hides_no_character(live):
     assert runs.isascii()
     replaces = shown(review, "replaces").splitlines()
     assert {"The schedule 'Tidy'", "rule: @daily", "command: noop", "retries: 3"} <= set(replaces)
+
+
+async def test_what_an_undo_would_bring_back_is_shown(live):
+    await live.call("clockwork.put", **tidy("echo old")["args"])
+    await live.call("clockwork.delete", name="Tidy")
+    id = await propose(live, step("clockwork.undo", name="Tidy"))
+    assert "script: echo old" in shown(await live.call("plan.review", id=id), "replaces")
 
 
 async def test_a_job_that_is_named_by_its_id_is_shown(live):

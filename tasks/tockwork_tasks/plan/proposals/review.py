@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from tockwork_server.errors import NotFound
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
+from tockwork_tasks.clockwork import changes
 from tockwork_tasks.plan import queries as plan_queries
 from tockwork_tasks.plan import stored, targets
 from tockwork_tasks.plan.model import Key, Plan, Step
@@ -68,8 +70,13 @@ class Review:
         yield from self._taken_up(db)
 
     def _taken_up(self, db: Reader) -> Iterator[Section]:
-        """The work that a call names only by its id."""
+        """The work that a call would take up again, and only names."""
         for step, args in self.calls:
+            if step.task == "clockwork.undo" and (
+                last := changes.last(db, normalize("NFC", args["name"]))
+            ):
+                title = f"What an undo of the {last.action} of {last.name!r} restores"
+                yield Section(title, last.before or {"nothing": "that put made the schedule"})
             if isinstance(id := args.get("id"), int | float):
                 with suppress(NotFound):
                     if step.task.startswith("job."):
