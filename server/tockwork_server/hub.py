@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tockwork_server import backup, nodes, task_jobs
+from tockwork_server import backup, nodes, task_jobs, upgrade
 from tockwork_server.background import Background, Shutdown, keep_trying
 from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
@@ -224,6 +224,11 @@ class Hub(Parts):
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
         self._hide_from_jobs(await self.tokens.install_owner(self.home, self.node.name))
+        await store.write(self._report_upgrade)
+
+    def _report_upgrade(self, tx: Tx) -> None:
+        listed = (each for space in self.namespaces for each in space.affected.items())
+        upgrade.report(tx, [(of, partial(find, self)) for of, find in listed], self.inbox)
 
     def _hide_from_jobs(self, token: str) -> None:
         self.job_environment.clear()

@@ -1,7 +1,7 @@
 """All that a namespace gives the Hub."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
@@ -11,6 +11,8 @@ import sqlalchemy as sa
 import tockwork_schemas
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
+from tockwork_server.privacy import Record
+from tockwork_server.roles import Caller
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.store.migrate import Tables
 from tockwork_server.store.transaction import Reader, Tx
@@ -50,6 +52,10 @@ class Namespace:
     retention: Retention = Retention()
     # The nodes that its own settings condemn, each as graceful or forced.
     condemned: Callable[[Reader], Mapping[str, str]] | None = None
+    # What a caller who is no admin may not see of an object in any task's result: see `privacy`.
+    screen: Callable[[Parts, Caller, Record], Record | None] | None = None
+    # By earlier release: a sentence on each stored thing that the upgrade from it affects.
+    affected: Mapping[str, Callable[[Parts, Reader], Iterable[str]]] = field(default_factory=dict)
 
     def tell(self, hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
         assert self.on_jobs

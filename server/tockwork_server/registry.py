@@ -17,6 +17,7 @@ from tockwork_server.handlers import Call, Handler, Result
 from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
 from tockwork_server.parts import Parts
+from tockwork_server.privacy import screened
 from tockwork_server.roles import CHAT_MARK, Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import audit, first_results
@@ -74,15 +75,16 @@ class Task:
 
     async def perform(self, call: Call) -> Result:
         if self.handler.answer:
-            return await self.handler.answer(call)
+            return _shown(call, await self.handler.answer(call))
         if read := self.handler.read:
-            return await call.hub.store.read(lambda db: read(db, call))
+            return await call.hub.store.read(lambda db: _shown(call, read(db, call)))
         look = self.handler.look
         if look and (found := await call.hub.store.read(lambda db: look(db, call))):
-            return found
+            return _shown(call, found)
         store, concurrent = call.hub.store, self.handler.concurrent
         if self.handler.write_all and "idempotency_key" not in call.args:
-            return await store.write_item(self._write_all, call, concurrent=concurrent)
+            result = await store.write_item(self._write_all, call, concurrent=concurrent)
+            return _shown(call, result)
         result = await store.write(await self.stage(call), concurrent=concurrent)
         return await self.finish(call, result)
 
@@ -93,7 +95,8 @@ class Task:
         return partial(self.write, call)
 
     async def finish(self, call: Call, result: Result) -> Result:
-        return await self.handler.finish(call, result) if self.handler.finish else result
+        finish = self.handler.finish
+        return _shown(call, await finish(call, result)) if finish else result
 
     def write(self, call: Call, tx: Tx) -> Result:
         """The part for a transaction. A handler's `prepare` must have run: see `stage`."""
@@ -101,13 +104,13 @@ class Task:
         key = call.args.get("idempotency_key")
         identity = {"task": self.name, "caller": call.caller.name, "key": key}
         if key is not None and (first := tx.scalar(_FIRST_RESULT, identity)) is not None:
-            return dict(first)
+            return _shown(call, dict(first))
         result = self.handler.write(tx, call)
         if key is not None:  # if another node has just used the key, this fails and all runs again
             tx.run(first_results.insert(), {**identity, "result": result, "time": tx.now})
         if result.get("changed", True):
             self._audit(tx, call, result)
-        return result
+        return _shown(call, result)
 
     def _write_all(self, tx: Tx, calls: list[Call]) -> list[Result]:
         assert self.handler.write_all
@@ -159,6 +162,15 @@ class Registry:
         return UnknownTask(
             f"No task is named {quoted(name)}.{advice}", field="task", hint=hint.strip()
         )
+
+
+def _shown(call: Call, result: Result) -> Result:
+    """No result reaches a caller, a job or a plan's step but through this."""
+    if call.caller.may("admin"):
+        return result
+    screens = [partial(each.screen, call.hub) for each in call.hub.namespaces if each.screen]
+    shown: Result = screened(result, call.caller, screens)
+    return shown
 
 
 def _handlers_of(namespace: Namespace) -> set[Handler]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tockwork_server.errors import Forbidden
+from tockwork_server.trail import Trail
 
 ROLES = ("read", "operate", "admin")
 
@@ -16,6 +17,7 @@ class Caller:
     role: str
     scope: str | None = None  # the one workflow that a job's own token may touch
     in_chat: bool = False  # as the caller says; it serves only the audit list
+    trail: Trail = ()
 
     def may(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)

@@ -56,6 +56,7 @@ jobs = Table(
     Column("error", Text),
     Column("exit_code", Integer),
     Column("cause", Text),
+    Column("trail", Json),
     # It holds every column that job.list filters by, so no filter reads a row that it leaves out.
     Index("jobs_by_state", "state", "id", "command", "queue", "origin", "owner", "node", "only_on"),
     partial_index("jobs_in_lanes", "lane", "id", where="lane IS NOT NULL AND not_before IS NULL"),
@@ -211,3 +212,6 @@ shared_settings = Table(
 
 # Filled only in a backup, and emptied when that is restored.
 running_at_backup = Table("running_at_backup", metadata, Column("job", Id, primary_key=True))
+
+# The releases whose data a migration has found, and that no start has yet looked over.
+upgrades = Table("upgrades", metadata, Column("release", Name, primary_key=True))

@@ -35,6 +35,12 @@ def guarding_role(hub: Parts, author_role: str, command: str, args: Any) -> str:
     return author_role if is_private else "read"
 
 
+def has_private_result(hub: Parts, task: str) -> bool:
+    """Whether a stored result of this task is for admins alone."""
+    schema = hub.registry.find(task).schema if task in hub.registry else {}
+    return schema.get("role") == "admin" or "private" in schema
+
+
 def require_to_replace(caller: Caller, role: str, what: str) -> None:
     caller.require(role, f"A caller may delete or replace only what it could store again. {what}")
 

@@ -27,7 +27,7 @@ class Job(TypedDict):
     retries: int
     timeout: float | None
     author: str
-    role: NotRequired[Literal["read", "operate", "admin"]]
+    role: Literal["read", "operate", "admin"]
     origin: str | None
     owner: str | None
 

@@ -84,6 +84,7 @@ class PlanRun(TypedDict):
     job: int | None
     created: str
     ended: str | None
+    hidden: NotRequired[Literal[True]]
     steps: list[PlanRunStep]
     next: str | None
 

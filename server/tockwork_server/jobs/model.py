@@ -8,6 +8,7 @@ from tockwork_schemas import load_type
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.roles import Caller
 from tockwork_server.times import iso
+from tockwork_server.trail import link
 
 FINAL_STATES = ("succeeded", "failed", "cancelled", "lost")
 
@@ -72,10 +73,12 @@ class Job(NamedTuple):
     error: str | None
     exit_code: int | None
     cause: str | None  # a `Cause`
+    trail: list[str] | None  # of the call that submitted it, or that made its owner's run
 
     @property
     def caller(self) -> Caller:
-        return Caller(self.author, self.role)
+        of_owner = (link(self.origin, self.owner),) if self.origin else ()
+        return Caller(self.author, self.role, trail=(*(self.trail or ()), *of_owner))
 
     @property
     def is_final(self) -> bool:
@@ -115,6 +118,7 @@ class Job(NamedTuple):
             "retries": self.retries,
             "timeout": self.timeout,
             "author": self.author,
+            "role": self.role,
             "origin": self.origin,
             "owner": self.owner,
         }
@@ -146,6 +150,7 @@ class NewJob(NamedTuple):
             "notify": row["notify"],
             "author": author.name,
             "role": author.role,
+            "trail": list(author.trail) or None,
             "origin": origin,
             "owner": owner,
             "env": env,

@@ -18,7 +18,6 @@ from tockwork_server.jobs.fairness import Needs
 from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.runners import process
 from tockwork_server.runners.attempt import Attempt
-from tockwork_server.runners.code_words import code_in
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction
 from tockwork_server.runners.python_pool import PythonPool
@@ -118,9 +117,9 @@ def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm
     if ("argv" in entry) == ("python" in entry):
         raise _bad_setting(where, "needs either argv or python, and not both.")
     schema = _args_schema(entry, where)
-    code = _run_as_code(entry.get("argv", []), schema or {})
-    role = entry.get("role", "admin" if code else "operate")
-    declare = partial(JobType, name, entry.get("description", ""), args=schema, role=role)
+    free = [] if "role" in entry else _free_texts(entry.get("argv", []), schema or {}, where)
+    rights = {"role": entry.get("role", "admin" if free else "operate"), "free_texts": tuple(free)}
+    declare = partial(JobType, name, entry.get("description", ""), args=schema, **rights)
     if entry.get("runner") == "slurm":
         return declare(
             run=partial(_run_in_slurm, slurm, entry, _slurm_options(entry, where)),
@@ -148,18 +147,19 @@ def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
         raise _bad_setting(f"{where}.directives", f"is wrong. {error.message}") from error
 
 
-def _run_as_code(argv: list[str], schema: Schema) -> bool:
-    """Whether an argument of free text lands in the script of such as `sh -c SCRIPT`."""
-    script = " ".join(code_in(argv))
-    names = (match[2] for match in _PLACEHOLDER.finditer(script) if match[2])
-    return any(_is_free_text(schema.get("properties", {}).get(name)) for name in names)
+def _free_texts(argv: list[str], schema: Schema, where: str) -> list[str]:
+    """The arguments in `argv` whose value a caller may make up. Any program might run one."""
+    names = dict.fromkeys(_placeholders(argv, where))
+    return [name for name in names if _is_free_text(schema.get("properties", {}).get(name))]
 
 
 def _is_free_text(rules: Any) -> bool:
     if not isinstance(rules, dict):
         return True
-    confined = {"enum", "const", "pattern"} & set(rules)
-    return not confined and rules.get("type") not in ("integer", "number", "boolean")
+    types = rules.get("type", "string")
+    kinds = {types} if isinstance(types, str) else set(types)
+    is_choice = "enum" in rules or "const" in rules
+    return not (is_choice or kinds <= {"integer", "number", "boolean", "null"})
 
 
 def _args_schema(entry: dict[str, Any], where: str) -> Schema | None:

@@ -34,6 +34,7 @@ class JobType:
     run: Callable[[Attempt], Awaitable[Outcome]] | InBatches
     args: Schema | None = None  # None takes any
     role: str = "operate"
+    free_texts: tuple[str, ...] = ()  # the arguments for which it needs admin, if no role was set
     kind: str = "built-in"
     vet: Callable[[Caller, dict[str, Any]], object] | None = None  # beyond the schema
     code: tuple[str, ...] = ()  # the arguments that are run as code
@@ -53,10 +54,27 @@ class JobType:
         batch = self.run.size if isinstance(self.run, InBatches) else 1
         return Needs(self.holds_slot, batch, self.begins_later, self.runner)
 
+    @property
+    def how_to_open(self) -> str:
+        """For a type that has `free_texts`."""
+        return (
+            f"The job type {self.name!r} hands free text to a program, in "
+            f"{', '.join(self.free_texts)}. If any text is safe there, the owner can open it to "
+            f'operators: write role = "operate" under [job_types."{self.name}"] in tockwork.toml.'
+        )
+
+    def require_role(self, caller: Caller, field: str = "command") -> None:
+        if not caller.may(self.role):
+            what = f"The job type {self.name!r}"
+            caller.require(
+                self.role,
+                f"{self.how_to_open} Until then it" if self.free_texts else what,
+                field=field,
+            )
+
     def admit(self, author: Caller, args: dict[str, Any]) -> dict[str, Any]:
         """Check the author's role and the arguments, and return these with their defaults."""
-        if not author.may(self.role):
-            author.require(self.role, f"The job type {self.name!r}", field="command")
+        self.require_role(author)
         if self.args:
             self._checker.check(args, within="args")
         if self.vet:

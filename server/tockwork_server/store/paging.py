@@ -1,12 +1,18 @@
-"""Pages of a list, by a cursor on one unique column."""
+"""Pages of a list, by a cursor on one unique column. Each has a limit in items and one in bytes."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid
 from tockwork_server.store.transaction import Reader, Row
+
+T = TypeVar("T")
+
+LARGEST_PAGE = 2 * 2**20
+_ROWS_AT_ONCE = 10  # any of which may be a megabyte
 
 
 def page(
@@ -19,10 +25,14 @@ def page(
     descending: bool = False,
 ) -> dict[str, Any]:
     """The `{items, next}` of a task that lists, for the `limit` and `cursor` in its arguments."""
-    limit = args["limit"]
-    rows = db.all(one_page(query, key, args, descending=descending))
-    following = str(rows[limit - 1]._mapping[key]) if len(rows) > limit else None
-    return {"items": [show(row) for row in rows[:limit]], "next": following}
+    rows, more = page_rows(db, one_page(query, key, args, descending=descending), args["limit"])
+    return {"items": list(map(show, rows)), "next": str(rows[-1]._mapping[key]) if more else None}
+
+
+def page_rows(db: Reader, query: sa.Select[*tuple[Any, ...]], limit: int) -> tuple[list[Row], bool]:
+    """The first rows that fit a page, and whether more follow. The rest are never read."""
+    with db.stream(query, _ROWS_AT_ONCE) as rows:
+        return _fitting(rows, limit, tuple)
 
 
 def one_page(
@@ -41,10 +51,22 @@ def one_page(
 
 def page_of(items: list[dict[str, Any]], args: Mapping[str, Any]) -> dict[str, Any]:
     """The same for named items that are at hand, in the order of their names."""
-    limit = args["limit"]
     after = [item for item in items if item["name"] > args.get("cursor", "")]
     after.sort(key=lambda item: item["name"])
-    return {"items": after[:limit], "next": after[limit - 1]["name"] if after[limit:] else None}
+    shown, more = _fitting(after, args["limit"], dict)
+    return {"items": shown, "next": shown[-1]["name"] if more else None}
+
+
+def _fitting(items: Iterable[T], limit: int, plain: Callable[[T], object]) -> tuple[list[T], bool]:
+    """A page has one item at least, however large that is."""
+    taken: list[T] = []
+    size = 0
+    for item in items:
+        size += len(json.dumps(plain(item), default=str))
+        if len(taken) == limit or (taken and size > LARGEST_PAGE):
+            return taken, True
+        taken.append(item)
+    return taken, False
 
 
 def _number(cursor: str) -> int:

@@ -31,6 +31,10 @@ class Reader:
     def all(self, statement: sa.Executable, params: Params = None) -> Sequence[Row]:
         return self._execute(statement, params).all()
 
+    def stream(self, query: sa.Select[*tuple[Any, ...]], at_once: int) -> sa.Result[Any]:
+        """Rows that are fetched a few at a time, as they are asked for. Close it with `with`."""
+        return self._execute(query.execution_options(yield_per=at_once), None)
+
     def first(self, statement: sa.Executable, params: Params = None) -> Row | None:
         """Every row is read, so a query that could give many needs a LIMIT."""
         rows = self.all(statement, params)

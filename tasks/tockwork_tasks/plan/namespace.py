@@ -5,6 +5,7 @@ from tockwork_tasks.plan import handlers, queries
 from tockwork_tasks.plan.apply import handlers as apply_handlers
 from tockwork_tasks.plan.proposals import handlers as proposal_handlers
 from tockwork_tasks.plan.proposals import queries as proposals
+from tockwork_tasks.plan.screen import screen
 from tockwork_tasks.plan.service import Drivers
 from tockwork_tasks.plan.tables import TABLES
 
@@ -19,4 +20,5 @@ namespace = Namespace(
     tables=TABLES,
     services=[Drivers],
     retention=Retention(_prune),
+    screen=screen,
 )

@@ -13,6 +13,7 @@ from tockwork_server.errors import Forbidden, Invalid
 
 SHOW = """
 [job_types.show]
+role = "operate"
 argv = ["printf", "<%s>", "{value}", "--depth={depth}", "{{value}}", "${HOME}", "{}"]
 args.properties = { value = {}, depth = { type = "integer", default = 1 } }
 """
@@ -157,49 +158,35 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("entry", "role"),
+    ("rules", "role"),
     [
-        ({"argv": ["sh", "-c", "echo {x}"]}, "admin"),
-        ({"argv": ["nice", "/bin/bash", "-euo", "pipefail", "-c", "--", "ls {x}"]}, "admin"),
-        ({"argv": ["python3.12", "-u", "-c", "print('{x}')"]}, "admin"),
-        ({"argv": ["sh", "-c", "echo {x}"], "role": "operate"}, "operate"),
-        ({"argv": ["sh", "-c", 'echo "$1" ${x}', "sh", "{x}"]}, "operate"),
-        ({"argv": ["python3", "tool.py", "--name", "{x}"]}, "operate"),
-        ({"argv": ["python3", "tool.py", "-c", "{x}"]}, "operate"),
-        ({"argv": ["grep", "-c", "{x}"]}, "operate"),
-        (
-            {"argv": ["sh", "-c", "sleep {x}"], "args": {"properties": {"x": {"type": "number"}}}},
-            "operate",
-        ),
+        *((rules, "admin") for rules in ({}, True, {"type": "string"}, {"pattern": "^[a-z]+$"})),
+        *(({"type": kind}, "admin") for kind in ("array", "object", ["integer", "string"])),
+        *(({"type": kind}, "operate") for kind in ("integer", "number", ["boolean", "null"])),
+        ({"enum": ["a b", "c"]}, "operate"),
+        ({"const": "a"}, "operate"),
     ],
 )
-def test_free_text_in_a_script_needs_an_admin_by_default(entry, role):
-    assert declared_types({"a": entry})["a"].role == role
+def test_free_text_in_any_programs_argv_needs_an_admin_by_default(rules, role):
+    args = {"properties": {"x": rules, "unused": {"type": "string"}}}
+    entry = {"argv": ["tar", "-c", "--file={x}", "{{y}}", "${z}"], "args": args}
+    types = declared_types({"a": entry, "opened": entry | {"role": "operate"}})
+    assert (types["a"].role, types["opened"].role) == (role, "operate")
 
 
-@pytest.mark.parametrize(
-    ("code", "data"),
-    [
-        ("Rscript --vanilla -e 1 -e f({x})", "Rscript fit.R -e {x}"),
-        ("php -d a=b -r {x}", "php run.php {x}"),
-        ("lua5.4 -e{x}", "lua run.lua {x}"),
-        ("julia -t 4 --eval={x}", "julia -e f(ARGS) {x}"),
-        ("perl -ne {x}", "perl -ne print {x}"),
-        ("python -W ignore -c {x}", "python -m tool -c {x}"),
-        ("awk -F , /{x}/ log", "awk -v a={x} $1==a {x}"),
-        ("sed -i s/a/{x}/ log", "sed -n -e 1p {x}"),
-        ("ssh -p 22 far ls {x}", "ssh -- {x} uptime"),
-        ("psql db -Atc {x}", "psql -v a={x} -f q.sql"),
-        ("sqlite3 -csv db {x}", "sqlite3 {x} vacuum"),
-        ("mysql db --execute={x}", "mysql -e commit {x}"),
-        ("sudo -u me env A=1 timeout 5 bash -O extglob -c {x}", "sudo -u me env A={x} ls {x}"),
-        ("timeout -k 1 5m {x}", "timeout 5m ls {x}"),
-        ("nice -n 5 {x}", "nice -n {x} ls"),
-    ],
-)
-def test_code_is_told_from_data_for_each_known_program(code, data):
-    types = declared_types({"a": {"argv": code.split()}, "b": {"argv": data.split()}})
-    assert (types["a"].role, types["b"].role) == ("admin", "operate")
+async def test_an_operator_who_is_refused_learns_the_line_to_add(live):
+    declared = '[job_types."say.it"]\nargv = ["echo", "{words}"]\n'
+    live.configure(declared)
+    job = {"command": "say.it", "args": {"words": "hi"}}
+    for task, args in [
+        ("job.submit", job),
+        ("clockwork.put", {"name": "a", "rule": "@daily", **job}),
+        ("plan.put", {"name": "a", "plan": {"task": "job.submit", "args": job}}),
+    ]:
+        with pytest.raises(Forbidden, match=r'role = "operate" under \[job_types."say.it"\]'):
+            await live.call(task, **args, by=OPERATOR)
+    live.configure(declared + 'role = "operate"')
+    assert (await live.run(**job, by=OPERATOR))["state"] == "succeeded"
 
 
 def test_a_default_that_its_schema_refuses_is_named():
