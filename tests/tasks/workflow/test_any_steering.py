@@ -41,6 +41,9 @@ async def steer(flow, chance):
         *((verb, {"id": id}) for verb in ("why", "runtime")),
         *((verb, {"after": point}) for verb in ("hold", "stop")),
         *((verb, {}) for verb in ("pause", "play", "play", "why", "reload", "graph")),
+        ("trigger", {"ids": [id], "downstream": True}),
+        ("show", {"ids": [id]}),
+        ("play", {"final": chance.choice(["3", "5", "reload"]), "stop_after": "reload"}),
         ("stop", {"mode": chance.choice(["clean", "now", "kill"])}),
         ("put", {"source": source(chance.choice(GRAPHS), RUNTIME, SCHEDULING)}),
     ]

@@ -1,5 +1,9 @@
 """Running a past task again with all that follows from it."""
 
+import random
+
+import pytest
+
 from tests.support.workflows import Workflow, cycles
 
 
@@ -89,3 +93,29 @@ async def test_a_glob_reaches_finished_cycles_but_a_lone_star_does_not(live):
     assert (await flow.trigger("2030010*/*"))["ids"] == ["20300108T0000Z/a", "20300109T0000Z/a"]
     await flow.outcome()
     assert await last_order(flow) == ["20300108T0000Z/a", "20300109T0000Z/a"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_in_any_graph_just_the_descendants_run_again_each_after_its_parents(live, seed):
+    draw, names = random.Random(seed), "abcde"
+    arrows = [
+        f"{parent}{offset} => {child}"
+        for parent in names
+        for child in names
+        for offset in ("", "[-P1]", "[^]")
+        if (parent < child or offset == "[-P1]") and draw.random() < 0.15
+    ]
+    flow = await finished(
+        live, {"P1": "; ".join([*names, *arrows])}, cycles(4, "runahead limit = P1")
+    )
+    edges = (await flow.graph())["edges"]
+    reached = set(roots := draw.sample(sorted(await flow.states()), 2))
+    while more := {child for parent, child in edges if parent in reached} - reached:
+        reached |= more
+    await flow.trigger(*roots, downstream=True)
+    assert await flow.outcome() == "completed"
+    assert sorted(await last_order(flow)) == sorted(reached)
+    events = [each for each in (await flow.events(limit=1000))["items"] if each["submit"] == 2]
+    place = {(each["id"], each["event"]): place for place, each in enumerate(events)}
+    inside = [(parent, child) for parent, child in edges if parent in reached]
+    assert all(place[parent, "succeeded"] < place[child, "submitted"] for parent, child in inside)
