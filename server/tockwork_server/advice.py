@@ -36,6 +36,18 @@ def as_json(actions: Iterable[Action]) -> list[dict[str, Any]]:
     return [{"label": each.label, "task": each.task, "args": dict(each.args)} for each in actions]
 
 
+def read_log(job: int) -> Action:
+    return Action(f"Read the log of job {job}", "job.log", {"id": job})
+
+
+def retry(job: int) -> Action:
+    return Action(f"Retry job {job}", "job.retry", {"id": job})
+
+
+def cancel(job: int) -> Action:
+    return Action(f"Cancel job {job}", "job.cancel", {"id": job})
+
+
 @dataclass(frozen=True)
 class Why:
     """The answer to "why is it not running?"."""
@@ -47,6 +59,9 @@ class Why:
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {"actions": as_json(self.actions)}
+
+    def _asdict(self) -> dict[str, Any]:
+        return self.as_json() | {"cause": self.code}
 
 
 class CodedWarning(str):
@@ -60,3 +75,23 @@ def warning(code: str, message: str, *actions: Action) -> CodedWarning:
     made = CodedWarning(message)
     made.code, made.actions = code, actions
     return made
+
+
+def about(subject: str, text: str) -> str:
+    """A warning, said of one part of something larger."""
+    message = f"{subject}: {text}"
+    return warning(text.code, message, *text.actions) if isinstance(text, CodedWarning) else message
+
+
+def with_warning_details(result: dict[str, Any]) -> dict[str, Any]:
+    """A result that was stored has its details already, and its warnings only as text."""
+    if not result.get("warnings"):
+        return result
+    known = {each["message"]: each for each in result.get("warning_details", ())}
+    details = [known.get(text) or _details(text) for text in result["warnings"]]
+    return result | {"warning_details": details}
+
+
+def _details(text: str) -> dict[str, Any]:
+    coded = text if isinstance(text, CodedWarning) else warning("warning", text)
+    return {"code": coded.code, "message": str(text), "actions": as_json(coded.actions)}

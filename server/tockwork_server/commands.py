@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from tockwork_server.advice import Action
@@ -13,8 +14,12 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     **{f"plan.{verb}": (("id",), {}) for verb in ("get", "resume", "cancel")},
     **{f"clockwork.{verb}": (("name",), {}) for verb in ("why", "fire", "resume")},
     **{f"node.{verb}": (("name",), {}) for verb in ("forget", "restore")},
-    **{f"workflow.{verb}": (("name", "ids"), {}) for verb in ("trigger", "release", "remove")},
+    **{
+        f"workflow.{verb}": (("name", "ids"), {})
+        for verb in ("trigger", "release", "remove", "kill")
+    },
     **{f"{noun}.list": ((), {}) for noun in ("job", "clockwork", "plan", "workflow", "node")},
+    "inbox.list": ((), {}),
     "job.types": ((), {}),
     "queue.put": (("name", "limit"), {}),
     "clockwork.backfill": (("name", "start", "end"), {"again": "--again"}),
@@ -25,6 +30,13 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     "workflow.reload": (("name",), {}),
     "workflow.set": (("name", "ids"), {"outputs": "--out", "prerequisites": "--pre"}),
 }
+
+
+def home_option(root: Path) -> str | None:
+    """What --home must be for a base folder, in a shell that knows nothing of it."""
+    import platformdirs  # which the command line seldom needs
+
+    return None if root == platformdirs.user_data_path("tockwork") else str(root)
 
 
 def lines(actions: Iterable[Action], home: str | None) -> list[str]:

@@ -1,9 +1,11 @@
 """The three kinds of handler: one that reads, one that writes, and one that only answers."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from tockwork_server.advice import Action
 from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
@@ -25,11 +27,21 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Progress:
+    """How lasting work stands, for the `why` of its job."""
+
+    actions: Sequence[Action]
+    advice: str | None = None  # in place of the job's own
+    finished: str | None = None  # what a retry of the job would repeat, such as "2 finished steps"
+
+
+@dataclass(frozen=True)
 class Work:
-    """How a job follows and ends the lasting work that a task starts. Both get the task's result."""
+    """How a job follows and ends the lasting work that a task starts. All get the task's result."""
 
     follow: Callable[[Parts, Result], Awaitable[Outcome]]
     cancel: Callable[[Parts, Tx, Result], object]
+    progress: Callable[[Reader, Result], Progress | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Handler:
     read: Callable[[Reader, Call], Result] | None = None
     write: Callable[[Tx, Call], Result] | None = None
     vet: Callable[[Call], object] | None = None
+    guard: Callable[[Reader, Call], object] | None = None
     look: Callable[[Reader, Call], Result | None] | None = None
     prepare: Callable[[Call], Awaitable[object]] | None = None
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None
@@ -61,6 +74,7 @@ def writes(
     task: str,
     *,
     vet: Callable[[Call], object] | None = None,
+    guard: Callable[[Reader, Call], object] | None = None,
     look: Callable[[Reader, Call], Result | None] | None = None,
     prepare: Callable[[Call], Awaitable[object]] | None = None,
     finish: Callable[[Call, Result], Awaitable[Result]] | None = None,
@@ -72,19 +86,29 @@ def writes(
     `vet` refuses, quickly and without I/O, what the schema cannot; it also runs when the call is
     only stored for later, as a job or a plan's step. `prepare` does slow work before the
     transaction. `finish` runs after the commit, to wait for something, and gives the final result.
+    `guard` refuses a role that is too low for the stored thing that the call names. It runs before
+    the write, and before the call is offered as an action.
     `look` answers a call that asks for no change, also on a standby, and else gives None.
     A `concurrent` one locks what it acts on: see `Store.write`.
     """
     return lambda write: Handler(
         task,
-        write=write,
+        write=partial(_guarded, guard, write) if guard else write,
         vet=vet,
+        guard=guard,
         look=look,
         prepare=prepare,
         finish=finish,
         work=work,
         concurrent=concurrent,
     )
+
+
+def _guarded(
+    guard: Callable[[Reader, Call], object], write: Callable[[Tx, Call], Result], tx: Tx, call: Call
+) -> Result:
+    guard(tx, call)
+    return write(tx, call)
 
 
 def writes_together(

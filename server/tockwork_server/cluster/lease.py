@@ -11,6 +11,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from tockwork_server import nodes
+from tockwork_server.advice import Action
 from tockwork_server.background import Loop, Shutdown
 from tockwork_server.cluster import whereabouts
 from tockwork_server.cluster.clock import Clock
@@ -177,7 +178,8 @@ class LeasedNode(Node):
             f"The node {node.name!r} has gone silent. The jobs that it was running become lost "
             f"unless it is back within {patience:g} s."
         )
-        self._inbox.post(tx, Notice("node.silent", node.name, message))
+        actions = [Action("List the nodes", "node.list")]
+        self._inbox.post(tx, Notice("node.silent", node.name, message, actions=actions))
 
 
 def _excuse(tx: Tx, others: Sequence[NodeRow], now: float) -> None:

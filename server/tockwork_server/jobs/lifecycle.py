@@ -9,7 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server import events
+from tockwork_server import advice, events
+from tockwork_server.advice import Action
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.fairness import Needs
@@ -157,11 +158,15 @@ class Jobs:
             events.emit(tx, "job.queued", id=job.id)
             self._origins.ask(tx, queued)
         else:
-            advice = "Submit a new job to run it again." if job.is_final else "Wait for its end."
+            instead = "Submit a new job to run it again." if job.is_final else "Wait for its end."
             state = "has succeeded" if job.is_final else f"is {job.state}"
-            raise Conflict(f"Job {job.id} {state}, so there is nothing to retry. {advice}")
+            raise Conflict(f"Job {job.id} {state}, so there is nothing to retry. {instead}")
         self.look_for_work(tx)
         return queued
+
+    def follow_again(self, tx: Tx, job: Job, handle: Any) -> None:
+        """Reopen a job whose work has been taken up again. It then ends as that work does."""
+        _change(tx, self.reopen(tx, job, job.caller), handle=handle, retried=job.retries)
 
     def _retry(self, tx: Tx, failed: Sequence[Job]) -> None:
         if not failed:
@@ -195,8 +200,15 @@ class Jobs:
         self._origins.tell(tx, told)
         for job in told:
             if job.origin is None and job.notify and job.state in ("failed", "lost"):
-                message = f"Job {job.id} ({job.command}) ended as {job.state}. {job.error}"
-                self._inbox.post(tx, Notice("job.failed", job.command, message, job.id, job.notify))
+                self._inbox.post(tx, _failure(job))
+
+
+def _failure(job: Job) -> Notice:
+    message = f"Job {job.id} ({job.command}) ended as {job.state}. {job.error}"
+    actions = [advice.read_log(job.id), advice.retry(job.id)]
+    if job.result is not None:  # of work that it started, which a retry might repeat
+        actions = [Action(f"Ask what would mend job {job.id}", "job.why", {"id": job.id})]
+    return Notice("job.failed", job.command, message, job.id, job.notify, actions=actions)
 
 
 def current(tx: Tx, claimed: Job) -> Job | None:

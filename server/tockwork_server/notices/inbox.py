@@ -7,7 +7,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server import events
+from tockwork_server import commands, events
+from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound
 from tockwork_server.notices import deliveries
 from tockwork_server.store.columns import storable
@@ -36,11 +37,13 @@ class Notice:
     job: int | None = None
     notify: Sequence[str] | None = None  # the notifiers that the caller chose; None is all
     outdates: Sequence[str] = ()  # the kinds that are no longer true of this subject
+    actions: Sequence[Action] = ()
 
 
 class Inbox:
-    def __init__(self, notifiers: Callable[[], list[str]]) -> None:
+    def __init__(self, notifiers: Callable[[], list[str]], home: str | None = None) -> None:
         self._notifiers = notifiers  # the names that some node can deliver to
+        self._home = home  # as the commands in a delivery must name it
 
     def post(self, tx: Tx, notice: Notice) -> int:
         """Add a notice, or fold it into the unread one of the same kind and subject, and deliver it."""
@@ -52,6 +55,8 @@ class Inbox:
         if count > 1:
             span = f"from {iso(row.first)} to {iso(row.last)}"
             body += f"\n\nThis has happened {count:,} times, {span}."
+        if notice.actions:
+            body += "\n\n" + "\n".join(commands.lines(notice.actions, self._home))
         text = {"title": _one_line(f"tockwork: {row.kind}: {row.subject}", 250), "body": body}
         for notifier in self._chosen(notice.notify):
             deliveries.add_or_fold(tx, row.id, notifier, text)
@@ -92,7 +97,8 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
     if ids is not None:
         chosen.append(notices.c.id.in_(ids))
         if missing := set(ids).difference(tx.scalars(sa.select(notices.c.id).where(chosen[1]))):
-            raise NotFound(f"There is no notice {min(missing)}. See inbox.list.", field="ids")
+            listed = Action("List the notices", "inbox.list")
+            raise NotFound(f"There is no notice {min(missing)}.", field="ids", actions=[listed])
     deliveries.drop_held_repeats(tx, sa.select(notices.c.id).where(*chosen))
     count = tx.run(notices.update().where(*chosen).values(acknowledged=tx.now))
     if count:
@@ -102,7 +108,11 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
 
 def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
     tx.exclude_others()
-    latest = {"message": storable(notice.message), "job": notice.job, "last": tx.now}
+    latest: dict[str, Any] = {
+        "message": storable(notice.message),
+        "job": notice.job,
+        "last": tx.now,
+    }
     kind, subject = notice.kind, storable(notice.subject)
     row = tx.first(fold, {"of_kind": kind, "about": subject, **latest}) or tx.one(
         _ADD, {"kind": kind, "subject": subject, "count": 1, "first": tx.now, **latest}
@@ -117,5 +127,5 @@ def _one_line(text: str, width: int) -> str:
 
 
 def _as_json(row: Row) -> dict[str, Any]:
-    shown = dict(row._mapping)
+    shown: dict[str, Any] = dict(row._mapping)
     return shown | {key: iso(shown[key]) for key in ("first", "last", "acknowledged")}

@@ -86,8 +86,9 @@ def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float)
         note = words.why_dropped(schedule)
         dropped = batch.drop(schedule, rule, times[0] - 1 if times else until, note)
         message = f"{schedule.name!r}: {words.of_run(schedule, queries.Record(dropped))}"
-        advice = words.how_to_backfill(schedule, dropped)
-        notices.append(words.notice(schedule, "dropped", f"{message} {advice}"))
+        message += f" {words.HOW_TO_BACKFILL}"
+        actions = words.backfills(schedule, dropped)
+        notices.append(words.notice(schedule, "dropped", message, actions=actions))
     batch.line_up(schedule, load, times, "catch-up")
     return notices
 

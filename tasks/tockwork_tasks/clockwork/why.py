@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tockwork_server import nodes
-from tockwork_server.advice import Action
+from tockwork_server.advice import Action, Why
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
@@ -11,7 +11,6 @@ from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
 from tockwork_tasks.clockwork.queries import Record
 from tockwork_tasks.job import why as job_why
-from tockwork_tasks.job.why import Why
 
 RECENT = 24 * 3600
 

@@ -1,5 +1,7 @@
 """What notices and clockwork.why say about runs."""
 
+from collections.abc import Sequence
+
 from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal
 from tockwork_server.notices.inbox import Notice
@@ -31,9 +33,15 @@ _OUTDATES = {
 }
 
 
-def notice(schedule: Schedule, what: str, message: str, job: int | None = None) -> Notice:
+def notice(
+    schedule: Schedule,
+    what: str,
+    message: str,
+    job: int | None = None,
+    actions: Sequence[Action] = (),
+) -> Notice:
     notify, outdates = schedule.options["notify"], _OUTDATES.get(what, ())
-    return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates)
+    return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates, actions)
 
 
 def of_run(schedule: Schedule, record: Record) -> str:
@@ -59,10 +67,6 @@ def why_dropped(schedule: Schedule) -> str:
         "none": "the schedule lets no missed run catch up",
     }
     return f"{cause}, and {policy[schedule.missed]}."
-
-
-def how_to_backfill(schedule: Schedule, run: Run) -> str:
-    return HOW_TO_BACKFILL
 
 
 def backfills(schedule: Schedule, run: Run) -> list[Action]:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from tockwork_server import advice
 from tockwork_server.errors import NotFound, Refusal
 from tockwork_server.handlers import (
     BY_ITS_STARTER,
@@ -23,7 +24,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.job import queries
 from tockwork_tasks.job import specs as job_specs
-from tockwork_tasks.job.why import explain
+from tockwork_tasks.job.why import explain, progress_of
 
 
 def _vet(call: Call) -> None:
@@ -123,12 +124,21 @@ def cancel(tx: Tx, call: Call) -> Result:
     return call.hub.jobs.cancel(tx, job, call.caller.name).as_json()
 
 
-@writes("job.retry", work=Work(_follow, _end))
-def retry(tx: Tx, call: Call) -> Result:
-    job = table.get(tx, call.args["id"])
+def _guard_retry(db: Reader, call: Call) -> None:
+    job = table.get(db, call.args["id"])
     if (job_type := call.hub.job_types.get(job.command)) and not job_type.internal:
         job_type.admit(call.caller, job.args)
-    return call.hub.jobs.reopen(tx, job, call.caller).as_json()
+
+
+@writes("job.retry", guard=_guard_retry, work=Work(_follow, _end))
+def retry(tx: Tx, call: Call) -> Result:
+    job = table.get(tx, call.args["id"])
+    progress = progress_of(call.hub, tx, job)
+    shown = call.hub.jobs.reopen(tx, job, call.caller).as_json()
+    if progress and progress.finished:
+        message = f"Job {job.id} starts over, and repeats {progress.finished}."
+        shown["warnings"] = [advice.warning("starts_over", message, advice.cancel(job.id))]
+    return shown
 
 
 @answers("job.log")
@@ -147,7 +157,8 @@ async def log(call: Call) -> Result:
 
 @reads("job.why")
 def why(db: Reader, call: Call) -> Result:
-    return explain(call.hub, db, table.get(db, call.args["id"]))._asdict()
+    found = explain(call.hub, db, table.get(db, call.args["id"]))
+    return found.as_json() | {"cause": found.code}
 
 
 @answers("job.types")

@@ -63,5 +63,5 @@ class Watchdog:
                 message = (
                     f"Job {id}{whose} has had no worker for a minute. {why.reason} {why.advice}"
                 )
-                owed.append(Notice(KIND, subject, message, id, job.notify))
+                owed.append(Notice(KIND, subject, message, id, job.notify, actions=why.actions))
         return owed

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from tockwork_server import advice, nodes
-from tockwork_server.advice import Action
+from tockwork_server import nodes
+from tockwork_server.advice import Action, Why, cancel, read_log, retry
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
+from tockwork_server.handlers import Progress
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.model import Job
@@ -17,17 +17,13 @@ from tockwork_server.times import iso
 from tockwork_tasks.job.specs import LIST_TYPES, how_to_declare, type_hint
 
 
-class Why(advice.Why):
-    def _asdict(self) -> dict[str, Any]:
-        return self.as_json() | {"cause": self.code}
-
-
 def explain(hub: Parts, db: Reader, job: Job) -> Why:
     known = nodes.read_all(db)
     if job.state == "running":
-        return _running(job, known)
+        why, progress = _running(job, known), progress_of(hub, db, job)
+        return replace(why, actions=[*progress.actions, *why.actions]) if progress else why
     if job.is_final:
-        return (job.state == "failed" and _refused(hub, job)) or _ended(job)
+        return (job.state == "failed" and _refused(hub, job)) or ended(hub, db, job)
     running = queries.running(db)
     return (
         _with_transfer(without_worker(job.present_lane, job.id, known), job, known)
@@ -41,13 +37,12 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
 
 def without_worker(lane: Lane, id: int, known: Sequence[NodeRow]) -> Why | None:
     """Why no node can take a job of a lane, however long it waits."""
-    cancel = _cancel(id)
     if lane.only_on is not None:
         named = [node for node in known if node.name == lane.only_on]
         if not named:
             hint = did_you_mean(lane.only_on, [node.name for node in known])
             reason = f"It must run on the node {lane.only_on!r}, which has never joined.{hint}"
-            return Why("node_down", reason, _start_it(lane.only_on), [cancel])
+            return Why("node_down", reason, _start_it(lane.only_on), [cancel(id)])
         known = named
     offering = [node for node in known if lane.command in node.job_types]
     if not offering:
@@ -58,12 +53,12 @@ def without_worker(lane: Lane, id: int, known: Sequence[NodeRow]) -> Why | None:
             f"{who} the job type {lane.command!r}.{hint}",
             "If the name is wrong, cancel the job. Otherwise it starts by itself once its type is "
             f"declared. {how_to_declare(lane.command)}",
-            [LIST_TYPES, cancel],
+            [LIST_TYPES, cancel(id)],
         )
     if all(node.state != "up" for node in offering):
         node = offering[0]
         reason = f"It needs the node {node.name!r}, which is {node.state}."
-        return Why("node_down", reason, _start_it(node.name), [cancel])
+        return Why("node_down", reason, _start_it(node.name), [cancel(id)])
     return None
 
 
@@ -93,12 +88,25 @@ def set_node(label: str, name: str, **settings: object) -> Action:
     return Action(label, "node.settings", {"name": name, "settings": settings})
 
 
-def _cancel(id: int) -> Action:
-    return Action(f"Cancel job {id}", "job.cancel", {"id": id})
+def progress_of(hub: Parts, db: Reader, job: Job) -> Progress | None:
+    """How the work stands that a task has started as this job."""
+    work = job.command in hub.registry and hub.registry.find(job.command).handler.work
+    return work.progress(db, job.handle) if work and work.progress and job.handle else None
 
 
-def _log(id: int) -> Action:
-    return Action(f"Read the log of job {id}", "job.log", {"id": id})
+def ended(hub: Parts, db: Reader, job: Job) -> Why:
+    why, progress = _ended(job), progress_of(hub, db, job)
+    if progress is None:
+        return why
+    if progress.advice is None or job.state == "succeeded":
+        return replace(why, actions=[*progress.actions, *why.actions])
+    advice, label = progress.advice, "Start over"
+    if progress.finished:
+        advice += f" Starting over would repeat {progress.finished}."
+        label += f", repeating {progress.finished}"
+    return replace(
+        why, advice=advice, actions=[*progress.actions, replace(retry(job.id), label=label)]
+    )
 
 
 def _start_it(node: str) -> str:
@@ -119,11 +127,11 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
         )
     if job.pending:
-        return Why("pending", job.pending, "Wait for it to start, or cancel it.", [_cancel(job.id)])
+        return Why("pending", job.pending, "Wait for it to start, or cancel it.", [cancel(job.id)])
     where = f"in {job.runner}, as job {job.external_id}" if job.external_id else f"on {job.node!r}"
     reason = f"It is running {where}, since {iso(job.started)}."
     return Why(
-        "running", reason, "Wait for its end, or cancel it.", [_log(job.id), _cancel(job.id)]
+        "running", reason, "Wait for its end, or cancel it.", [read_log(job.id), cancel(job.id)]
     )
 
 
@@ -136,8 +144,7 @@ def _ended(job: Job) -> Why:
         "cancelled": ("was cancelled", "A retry queues it again."),
         "lost": ("was lost", "Check in its log how far it got, then retry it."),
     }[job.state]
-    retry = Action(f"Retry job {job.id}", "job.retry", {"id": job.id})
-    actions = [_log(job.id), retry] if job.has_begun else [retry]
+    actions = [read_log(job.id), retry(job.id)] if job.has_begun else [retry(job.id)]
     return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice, actions)
 
 
@@ -163,7 +170,7 @@ def _waiting_to_retry(job: Job, now: float) -> Why | None:
         f"It is waiting to retry, in {max(job.not_before - now, 0):.0f} s, at {iso(job.not_before)} "
         f"(retry {job.retried} of {job.retries}). Attempt {job.attempt}: {job.error}",
         "Wait, or retry it now.",
-        [_log(job.id), Action(f"Retry job {job.id} now", "job.retry", {"id": job.id})],
+        [read_log(job.id), retry(job.id)],
     )
 
 

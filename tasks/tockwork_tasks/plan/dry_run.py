@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from tockwork_server import advice
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge, Unavailable
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
@@ -185,7 +186,8 @@ class _DryRun:
         elif self._in_step_with_a_run and not step.continue_on_error:
             self.forecast.failures.append(Fault(step, refusal))
         else:
-            self.forecast.warnings[f"{step.label} would fail as things stand: {refusal}"] = None
+            message = f"{step.label} would fail as things stand: {refusal}"
+            self.forecast.warnings[advice.warning("would_fail", message, *refusal.actions)] = None
 
     @staticmethod
     def _needs_a_run(step: Step) -> bool:
@@ -195,7 +197,7 @@ class _DryRun:
     def _note(self, step: Step, task: Task, results: list[dict[str, Any]]) -> str:
         for result in results:
             for warning in result.get("warnings", ()):
-                self.forecast.warnings[f"{step.label}: {warning}"] = None
+                self.forecast.warnings[advice.about(step.label, warning)] = None
         usual = "deleted" if task.name.endswith(".delete") else "run" if task.writes else "read"
         effects = [effect_of(result) or usual for result in results]
         return effects[0] if step.for_each is None else counted(effects) or "no items"

@@ -8,7 +8,7 @@ from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_tasks.plan import owners, queries, runs, views
+from tockwork_tasks.plan import owners, queries, runs, views, why
 from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Key, full_form, refuse
@@ -77,7 +77,11 @@ async def _follow(hub: Parts, started: Result) -> Outcome:
     return Outcome(run.state, views.summary(run), run.error)
 
 
-_WORK = Work(_follow, lambda hub, tx, run: runs.cancel(hub, tx, run["id"], "the end of its job"))
+def _end(hub: Parts, tx: Tx, started: Result) -> None:
+    runs.cancel(hub, tx, started["id"], "the end of its job")
+
+
+_WORK = Work(_follow, _end, why.progress)
 
 
 @writes("plan.run", vet=_vet_run, prepare=_prepare_run, finish=_show, work=_WORK)
@@ -86,7 +90,11 @@ def run(tx: Tx, call: Call) -> Result:
     return views.without_steps(queries.run(tx, id))
 
 
-@writes("plan.resume", finish=_show, work=_WORK)
+def _guard_resume(db: Reader, call: Call) -> None:
+    runs.require_to_resume(call.hub, db, queries.run(db, call.args["id"]), call.caller)
+
+
+@writes("plan.resume", guard=_guard_resume, finish=_show, work=_WORK)
 def resume(tx: Tx, call: Call) -> Result:
     runs.resume(call.hub, tx, queries.run(tx, call.args["id"]), call.caller)
     return views.without_steps(queries.run(tx, call.args["id"]))

@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -40,8 +41,8 @@ def stored(db: Reader, name: str) -> Row:
     if row := find_stored(db, name):
         return row
     hint = did_you_mean(name, db.scalars(sa.select(plans.c.name).limit(1000)))
-    advice = hint or " plan.list shows the stored ones."
-    raise NotFound(f"No plan is named {quoted(name)}.{advice}", field="name")
+    listed = Action("List the stored plans", "plan.list")
+    raise NotFound(f"No plan is named {quoted(name)}.{hint}", field="name", actions=[listed])
 
 
 def listing(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
@@ -64,7 +65,8 @@ def find_run(db: Reader, id: int) -> Row | None:
 def run(db: Reader, id: int) -> Row:
     if row := find_run(db, id):
         return row
-    raise NotFound(f"No run of a plan has the id {id}. plan.history lists them.", field="id")
+    listed = Action("List the runs", "plan.history")
+    raise NotFound(f"No run of a plan has the id {id}.", field="id", actions=[listed])
 
 
 def running(db: Reader) -> Sequence[Row]:
@@ -116,6 +118,14 @@ def expect(tx: Tx, id: int, digests: Mapping[str, str | None]) -> None:
 
 def step(db: Reader, id: int, number: int) -> Row | None:
     return db.first(sa.select(steps).filter_by(run=id, number=number))
+
+
+def awaited_plan(db: Reader, of: Row) -> Row | None:
+    """The run that a run's present step has started."""
+    found = step(db, of.id, of.done + 1)
+    if found and found.task == "plan.run" and found.begun:
+        return find_run(db, found.begun["id"])
+    return None
 
 
 def steps_without_large_results(id: int, largest: int) -> sa.Select[*tuple[Any, ...]]:

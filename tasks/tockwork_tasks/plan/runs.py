@@ -5,12 +5,13 @@ from typing import Any
 
 from tockwork_server import events
 from tockwork_server.errors import Conflict, TooLarge
+from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
-from tockwork_server.store.transaction import Row, Tx
-from tockwork_tasks.plan import queries
+from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.plan import queries, why
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Plan, refuse
 from tockwork_tasks.plan.targets import Digests
@@ -86,9 +87,10 @@ def end(hub: Parts, tx: Tx, run: Row, state: str, error: str | None = None) -> N
     _announce(tx, run.id, state)
     if state == "failed" and not run.quiet:
         which = f"the plan {run.name!r}" if run.name else "a plan"
-        message = f"Run {run.id} of {which} failed. {error} plan.resume goes on from that step."
-        subject = run.name or f"run {run.id}"
-        hub.inbox.post(tx, Notice("plan.failed", subject, message, run.job))
+        run = queries.run(tx, run.id)
+        message = f"Run {run.id} of {which} failed. {error} {why.how_to_go_on(tx, run)}"
+        subject, actions = run.name or f"run {run.id}", why.actions(tx, run)
+        hub.inbox.post(tx, Notice("plan.failed", subject, message, run.job, actions=actions))
 
 
 def cancel(hub: Parts, tx: Tx, id: int, by: str) -> None:
@@ -97,8 +99,17 @@ def cancel(hub: Parts, tx: Tx, id: int, by: str) -> None:
     if run.state == "running":
         queries.change_step(tx, id, run.done + 1, state="cancelled")
         end(hub, tx, run, "cancelled", f"Cancelled by {by}.")
-        if child := _awaited_plan(tx, run):
+        if child := queries.awaited_plan(tx, run):
             cancel(hub, tx, child.id, by)
+
+
+def require_to_resume(hub: Parts, db: Reader, run: Row, by: Caller) -> None:
+    if not by.may(run.role):
+        document = queries.document(db, run.id)
+        faults = Inspection(hub, by, document, None).faults
+        refuse([each for each in faults if each.step and each.step.number > run.done])
+        left = {"plan": document["steps"][run.done :]}
+        by.require(guarding_role(hub, run.role, "plan.run", left), f"The rest of run {run.id}")
 
 
 def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> None:
@@ -106,20 +117,18 @@ def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -
     if run.state not in ("failed", "cancelled"):
         advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
         raise Conflict(f"Run {run.id} has not failed, so there is nothing to resume. {advice}")
-    rights = {}
-    if not by.may(run.role):
-        document = queries.document(tx, run.id)
-        faults = Inspection(hub, by, document, None).faults
-        refuse([each for each in faults if each.step and each.step.number > run.done])
-        left = {"plan": document["steps"][run.done :]}
-        by.require(guarding_role(hub, run.role, "plan.run", left), f"The rest of run {run.id}")
-        rights = {"author": by.name, "role": by.role}
+    why.refuse_in_vain(tx, run)
+    rights = {} if by.may(run.role) else {"author": by.name, "role": by.role}
+    if job := _job_left_behind(tx, run):
+        hub.jobs.follow_again(tx, job, {"id": run.id})
+    quiet = awaited or (job is not None and _tells(job))
     queries.reopen_steps(tx, run.id, run.done)
-    again = {"state": "running", "error": None, "ended": None, "quiet": awaited}
+    again = {"state": "running", "error": None, "ended": None, "quiet": quiet}
     queries.change_run(tx, run.id, **again, **rights)
     take_over(hub, tx, run)
-    child = _awaited_plan(tx, run)
+    child = queries.awaited_plan(tx, run)
     if child and child.state in ("failed", "cancelled"):
+        require_to_resume(hub, tx, child, by)
         resume(hub, tx, child, by, awaited=True)
 
 
@@ -129,16 +138,20 @@ def take_over(hub: Parts, tx: Tx, run: Row) -> None:
     _announce(tx, run.id, "running")
 
 
-def _awaited_plan(tx: Tx, run: Row) -> Row | None:
-    step = queries.step(tx, run.id, run.done + 1)
-    if step and step.task == "plan.run" and step.begun:
-        return queries.find_run(tx, step.begun["id"])
-    return None
+def _job_left_behind(tx: Tx, run: Row) -> Job | None:
+    """The job whose latest attempt ended with this run."""
+    job = run.job and job_table.find(tx, run.job)
+    if not job or not (job.is_final or job.not_before is not None):
+        return None
+    return job if (job.handle or job.result or {}).get("id") == run.id else None
+
+
+def _tells(job: Job) -> bool:
+    return job.origin == "clockwork" or (job.origin is None and bool(job.notify))
 
 
 def _tells_or_retries(job: Job) -> bool:
-    told = job.origin == "clockwork" or (job.origin is None and bool(job.notify))
-    return told or job.retried < job.retries
+    return _tells(job) or job.retried < job.retries
 
 
 def _driven_here(hub: Parts, tx: Tx) -> dict[str, Any]:

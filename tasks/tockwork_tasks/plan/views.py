@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
+from tockwork_server import advice
 from tockwork_server.errors import NotFound
 from tockwork_server.handlers import Call, Result
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
-from tockwork_tasks.plan import queries
+from tockwork_tasks.plan import queries, why
 from tockwork_tasks.plan.tables import steps
 
 STEPS_IN_A_PAGE = 1000
@@ -27,7 +28,7 @@ def summary(run: Row) -> Result:
 
 
 def without_steps(run: Row) -> Result:
-    return summary(run) | {"steps": [], "next": None}
+    return summary(run) | {"steps": [], "next": None, "actions": []}
 
 
 def with_steps(db: Reader, call: Call, id: int) -> Result:
@@ -43,13 +44,14 @@ def with_steps(db: Reader, call: Call, id: int) -> Result:
         cut = row.result is None and row.size > LARGEST_RESULT
         return {"step": row.number, "state": _state(run, row), "result": result, "cut": cut} | shown
 
+    whole = without_steps(run) | {"actions": advice.as_json(why.actions(db, run))}
     if "step" in args:
         if row := queries.step(db, id, args["step"]):
-            return without_steps(run) | {"steps": [show(row)]}
+            return whole | {"steps": [show(row)]}
         raise NotFound(f"Run {id} has {run.total} step(s).", field="step")
     query = queries.steps_without_large_results(id, LARGEST_RESULT)
     found = page(db, query, steps.c.number, {**args, "limit": _fitting(db, id, args)}, show)
-    return summary(run) | {"steps": found["items"], "next": found["next"]}
+    return whole | {"steps": found["items"], "next": found["next"]}
 
 
 def _fitting(db: Reader, id: int, args: Mapping[str, Any]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tockwork_server.advice import CodedWarning, warning
+from tockwork_server.advice import about, warning
 from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.handlers import Call, Result
 from tockwork_server.store.transaction import Tx
@@ -111,10 +111,7 @@ class Convergence:
 
     def _warn(self, key: Key, texts: Sequence[str]) -> None:
         for text in texts:
-            about = f"The {key}: {text}"
-            if isinstance(text, CodedWarning):
-                about = warning(text.code, about, *text.actions)
-            self._warnings.setdefault(text, about)
+            self._warnings.setdefault(text, about(f"The {key}", text))
 
 
 def _has_results(tx: Tx, name: str) -> bool:

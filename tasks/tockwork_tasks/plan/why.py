@@ -1,0 +1,61 @@
+"""What would take a run that has stopped to its end."""
+
+from tockwork_server import advice
+from tockwork_server.advice import Action
+from tockwork_server.errors import Conflict
+from tockwork_server.handlers import Progress, Result
+from tockwork_server.jobs import queries as job_table
+from tockwork_server.jobs.model import Job
+from tockwork_server.store.transaction import Reader, Row
+from tockwork_tasks.plan import queries
+
+STOPPED = ("failed", "cancelled")
+
+
+def actions(db: Reader, run: Row) -> list[Action]:
+    """In the order in which to take them."""
+    if run.state not in STOPPED:
+        return []
+    job = _failed_job(db, run)
+    first = [advice.read_log(job.id), advice.retry(job.id)] if job else []
+    return [*first, Action(f"Resume run {run.id}", "plan.resume", {"id": run.id})]
+
+
+def how_to_go_on(db: Reader, run: Row) -> str:
+    if job := _failed_job(db, run):
+        return (
+            f"Read the log of job {job.id} and mend the cause. Retry that job, then resume the run."
+        )
+    return "Resume the run to go on from the step that stopped it."
+
+
+def progress(db: Reader, started: Result) -> Progress | None:
+    if (run := queries.find_run(db, started["id"])) is None:
+        return None
+    show = Action(f"Show run {run.id} of the plan", "plan.get", {"id": run.id})
+    if run.state not in STOPPED:
+        return Progress([show])
+    step = queries.step(db, run.id, run.done + 1)
+    is_partly_done = step and (step.items_done or queries.awaited_plan(db, run))
+    parts = [f"{run.done} finished step{'s' * (run.done > 1)}"] if run.done else []
+    parts += [f"the finished part of step {run.done + 1}"] if is_partly_done else []
+    return Progress([*actions(db, run), show], how_to_go_on(db, run), " and ".join(parts) or None)
+
+
+def refuse_in_vain(db: Reader, run: Row) -> None:
+    if job := _failed_job(db, run):
+        raise Conflict(
+            f"Run {run.id} waits for job {job.id}, which ended as {job.state}, so it would only "
+            "fail again. Retry that job first.",
+            code="job_failed",
+            actions=actions(db, run),
+        )
+
+
+def _failed_job(db: Reader, run: Row) -> Job | None:
+    """The job that the run stopped at, in a step of its own or of a plan that it waits for."""
+    if child := queries.awaited_plan(db, run):
+        return _failed_job(db, child)
+    step = queries.step(db, run.id, run.done + 1)
+    job = step and step.task == "job.wait" and step.result and job_table.find(db, step.result["id"])
+    return job if job and job.is_final and job.state != "succeeded" else None
