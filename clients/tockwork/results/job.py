@@ -72,6 +72,11 @@ class WarningDetail(TypedDict):
     actions: list[Action]
 
 
+class JobRetry(Job):
+    warnings: NotRequired[list[str]]
+    warning_details: NotRequired[list[WarningDetail]]
+
+
 class JobSubmit(Job):
     warnings: list[str]
     warning_details: NotRequired[list[WarningDetail]]

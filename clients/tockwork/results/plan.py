@@ -86,6 +86,7 @@ class PlanRun(TypedDict):
     ended: str | None
     hidden: NotRequired[Literal[True]]
     steps: list[PlanRunStep]
+    actions: list[Action]
     next: str | None
 
 

@@ -81,6 +81,7 @@ class WorkflowEvents(TypedDict):
 class WorkflowExtTrigger(TypedDict):
     ids: list[str]
     warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
 
 
 class WorkflowGraph(TypedDict):

@@ -12,6 +12,7 @@ from tockwork.results.job import (
     JobGet,
     JobList,
     JobLog,
+    JobRetry,
     JobSubmit,
     JobSubmitMany,
     JobTypes,
@@ -52,7 +53,7 @@ class Tasks:
         """Read what a job printed, also while it runs. To follow it, pass each answer's `end` as
         the next `offset`."""
 
-    def retry(self, *, id: int, idempotency_key: str = ...) -> Job:
+    def retry(self, *, id: int, idempotency_key: str = ...) -> JobRetry:
         """Queue a failed, cancelled or lost job again, or cut short its wait for a retry. The
         caller needs the role that submitting it would."""
 

@@ -110,7 +110,7 @@ class Tasks:
 
     async def resume(self, *, id: int, wait: float = ..., idempotency_key: str = ...) -> PlanRun:
         """Go on with a failed or cancelled run, from the step that stopped it. The steps before
-        it are not run again."""
+        it are not run again. If it stopped at a job that failed, retry that job first."""
 
     async def review(self, *, id: int) -> PlanReview:
         """Show a proposal to whoever decides on it: exactly what would run, and what that would

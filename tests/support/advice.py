@@ -1,0 +1,42 @@
+"""Following advice as a person does: by pasting the command that stands for an action."""
+
+import asyncio
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import tockwork_schemas
+from tests.support.processes import TOCKWORK
+from tockwork_server import commands
+from tockwork_server.advice import Action
+
+_TASK = "|".join(map(re.escape, tockwork_schemas.task_names()))
+_FOR_PROGRAMS = re.compile(rf'`|{{"|at_most|(?<!\()({_TASK})')  # in brackets is a plan's own step
+
+
+def tasks_of(advised):
+    return [action["task"] for action in advised["actions"]]
+
+
+async def paste(line):
+    """What the command printed. It must succeed."""
+    env = os.environ | {"PATH": f"{Path(TOCKWORK).parent}:{os.environ['PATH']}"}
+    options = {"env": env, "capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
+    done = await asyncio.to_thread(subprocess.run, ["sh", "-c", line], **options)
+    assert done.returncode == 0, (line, done.stderr)
+    return done.stdout
+
+
+async def follow(live, advised, code, *tasks):
+    """Take the actions with these tasks, in the order given. Gives what they printed."""
+    assert advised["code"] == code, advised
+    words = [advised.get(key, "") for key in ("reason", "advice", "message")]
+    words += [action["label"] for action in advised["actions"]]
+    assert not _FOR_PROGRAMS.search(" ".join(words)), words
+    left, printed = list(advised["actions"]), ""
+    for task in tasks:
+        action = left.pop([each["task"] for each in left].index(task))
+        _, line = commands.lines([Action(**action)], str(live.home))
+        printed += await paste(line)
+    return printed

@@ -1,0 +1,76 @@
+"""The actions of each code of job.why, followed until the trouble ends."""
+
+import pytest
+
+from tests.support.advice import follow, tasks_of
+from tests.support.waiting import eventually
+
+
+async def why(live, id, code):
+    async def look():
+        found = await live.call("job.why", id=id)
+        return found["code"] == code and found
+
+    return await eventually(look)
+
+
+async def submit(live, command, **options):
+    return (await live.call("job.submit", command=command, **options))["id"]
+
+
+async def end_of(live, id):
+    return (await live.ended(id))["state"]
+
+
+async def test_a_misspelt_type_is_looked_up_and_its_job_cancelled(live):
+    id = await submit(live, "shel")
+    advised = await why(live, id, "no_worker")
+    assert "shell" in await follow(live, advised, "no_worker", "job.types", "job.cancel")
+    assert await end_of(live, id) == "cancelled"
+
+
+@pytest.mark.parametrize("name", ["backup", "trove.recurring.run", 'say "größe" \\ twice'])
+async def test_the_lines_for_an_unknown_type_are_taken_as_they_are_given(live, name):
+    id = await submit(live, name)
+    _, lines = (await why(live, id, "no_worker"))["advice"].split("\n", 1)
+    live.configure(lines.replace("/path/to/program", "true"))
+    assert await end_of(live, id) == "succeeded"
+
+
+async def test_a_full_queue_gets_room_whatever_its_name(live, gate):
+    queue = "--it's $(slow)"
+    await live.call("queue.put", name=queue, limit=1)
+    holder, id = await live.shell(gate.wait, queue=queue), await submit(live, "noop", queue=queue)
+    await follow(live, await why(live, id, "queue_full"), "queue_full", "queue.put")
+    assert await end_of(live, id) == "succeeded"
+    await follow(live, await why(live, holder, "running"), "running", "job.log", "job.cancel")
+    assert await end_of(live, holder) == "cancelled"
+
+
+async def test_a_node_without_slots_gets_one(start_hub):
+    live = await start_hub(settings="node.slots = 0")
+    id = await submit(live, "noop")
+    await follow(live, await why(live, id, "no_slot"), "no_slot", "node.settings")
+    assert await end_of(live, id) == "succeeded"
+
+
+async def test_a_job_for_a_node_that_never_joined_is_cancelled_and_queued_again(live):
+    id = await submit(live, "noop", node="attic")
+    await follow(live, await why(live, id, "node_down"), "node_down", "job.cancel")
+    advised = await why(live, id, "cancelled")
+    assert tasks_of(advised) == ["job.retry"]
+    await follow(live, advised, "cancelled", "job.retry")
+    assert await live.state_of(id) == "queued"
+
+
+@pytest.mark.parametrize(
+    ("code", "ending", "retries"),
+    [("failed", "exit 1", 0), ("lost", "kill -9 0", 0), ("retry_wait", "exit 1", 1)],
+)
+async def test_a_job_that_went_wrong_is_read_and_retried(live, code, ending, retries):
+    script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {ending}; }}'
+    id = await live.shell(script, retries=retries, retry_delay=1000)
+    printed = await follow(live, await why(live, id, code), code, "job.log", "job.retry")
+    assert "no flour" in printed
+    assert await end_of(live, id) == "succeeded"
+    assert (await why(live, id, "succeeded"))["actions"] == []
