@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -13,6 +14,7 @@ import tockwork_web
 from tockwork.location import folder_under_xdg, usual_folder
 from tockwork_cli import mcp_mount
 from tockwork_cli.output import tell
+from tockwork_cli.service import Service
 from tockwork_server.errors import Unavailable
 from tockwork_server.http import page, sessions
 from tockwork_server.http.app import Mount, serving
@@ -29,7 +31,14 @@ def serve(home: Path, *, host: str, port: int, node: str | None, database: str |
     if home == folder_under_xdg():
         _link_usual_folder(home)
     hub = Hub(home, namespaces(), node=node, database=database)
+    hub.needs_service = not _is_kept_running(home)
     asyncio.run(_until_stopped(hub, host, port))
+
+
+def _is_kept_running(home: Path) -> bool:
+    """By `tockwork service`, by a systemd unit of the owner's, or as a container's own process."""
+    is_managed = str(os.getpid()) in (os.environ.get("SYSTEMD_EXEC_PID"), "1")
+    return is_managed or Service.of(home).is_installed
 
 
 def _link_usual_folder(home: Path) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from tockwork.errors import TockworkError, from_json
+from tockwork.errors import Invalid, TockworkError, from_json
+from tockwork.location import NOT_ON_WINDOWS
 from tockwork_cli.options import home_option, wants_json
 from tockwork_cli.output import print_json, say, with_commands
 from tockwork_cli.status import FAILED, REFUSED
@@ -51,6 +52,10 @@ class Commands(click.Group):
             error = from_json(refusal.as_json())
         except TockworkError as refusal:
             error = refusal
+        except ModuleNotFoundError as missing:
+            if missing.name != "fcntl":  # with which a base folder is locked
+                raise
+            error = Invalid(f"This command must run where the Hub does. {NOT_ON_WINDOWS}")
         say(with_commands(f"Error: {error}", error.actions))
         if wants_json():
             print_json({"error": error.as_json()})

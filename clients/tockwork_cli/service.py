@@ -90,7 +90,7 @@ class SystemdUnit(Service):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._unit = f"{self.name}.service"
-        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config").absolute()
+        config = Path(os.environ.get("XDG_CONFIG_HOME") or _user_home() / ".config").absolute()
         self.file = config / "systemd/user" / self._unit
         self.log = f"journalctl --user -u {self.name}"
 
@@ -138,7 +138,7 @@ class LaunchdAgent(Service):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._domain = f"gui/{os.getuid()}"
-        self.file = Path.home() / "Library/LaunchAgents" / f"{self.name}.plist"
+        self.file = _user_home() / "Library/LaunchAgents" / f"{self.name}.plist"
         self.log = str(folder / "hub.log")
 
     def remove(self) -> None:
@@ -183,6 +183,10 @@ class LaunchdAgent(Service):
         """By label, the pid of each job, or `-`."""
         rows = (line.split("\t") for line in _run("launchctl", "list").splitlines())
         return {row[-1]: row[0] for row in rows}
+
+
+def _user_home() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 - which raises for a user with no name
 
 
 def _quoted(word: str) -> str:

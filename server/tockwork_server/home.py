@@ -59,6 +59,10 @@ class Home:
     def slurm(self) -> Path:
         return self.root / "slurm"
 
+    @property
+    def work(self) -> Path:
+        return self.root / "work"
+
     def make_private(self) -> None:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -46,6 +46,7 @@ class Parts:
     node: Node
     registry: "Registry"
     namespaces: "Sequence[Namespace]"
+    needs_service = False  # nothing would start it again, and no caller has been told so yet
     _services: dict[type, Any]
 
     @property

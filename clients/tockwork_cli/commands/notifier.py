@@ -97,7 +97,7 @@ def _send_tests(urls: dict[str, str]) -> None:
     has_failed = False
     for name, url in urls.items():
         if failure := notifiers.send(url, "tockwork: test", f"The notifier {name} works."):
-            say(f"The test to {name} failed. {failure}")
+            say(f"The test to {name} failed. {failure.cause}")
             has_failed = True
         else:
             tell(f"Sent a test to {name}.")

@@ -19,7 +19,7 @@ from tockwork_cli.status import FAILED
 if TYPE_CHECKING:
     from tockwork_cli.service import Service
 
-_KEPT_VARIABLES = ("PATH", "TOCKWORK_DATABASE", "TOCKWORK_DESKTOP")
+_KEPT_VARIABLES = ("PATH", "XDG_CONFIG_HOME", "TOCKWORK_DATABASE", "TOCKWORK_DESKTOP")
 _LONGEST_START = 120  # seconds, with the stop of a Hub that waits for its Python jobs
 
 

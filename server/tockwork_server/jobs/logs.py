@@ -6,9 +6,12 @@ the middle is a hole in the file. When it ends, a line that counts the missing b
 
 import asyncio
 import codecs
+import fcntl
 import mmap
 import os
 import re
+import struct
+import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +24,7 @@ from tockwork_server.home import Home
 CAP = 64 * 2**20
 HEAD = CAP // 2
 PER_FOLDER = 1000  # jobs
+_F_PUNCHHOLE = 99  # of macOS's fcntl.h, which Python does not name
 _MARK = b"\n[tockwork: %20d bytes of this log are left out]\n"
 _MARK_SIZE = len(_MARK % 0)
 TAIL = CAP - HEAD - _MARK_SIZE
@@ -51,12 +55,20 @@ def create(path: Path) -> BinaryIO:
 
 
 def punch(path: Path) -> None:
-    """Free the disk under the middle of a log that is still growing. Only Linux can."""
+    """Free the disk under the middle of a log that is still growing, if its file system can."""
     with suppress(OSError, AttributeError):
         end = (path.stat().st_size - TAIL) // mmap.PAGESIZE * mmap.PAGESIZE
         if end > HEAD:
-            with path.open("r+b") as file, mmap.mmap(file.fileno(), end) as view:
-                view.madvise(mmap.MADV_REMOVE, HEAD, end - HEAD)
+            with path.open("r+b") as file:
+                _punch_hole(file.fileno(), HEAD, end - HEAD)
+
+
+def _punch_hole(fd: int, start: int, length: int) -> None:
+    if sys.platform == "darwin":
+        fcntl.fcntl(fd, _F_PUNCHHOLE, struct.pack("IIqq", 0, 0, start, length))  # a fpunchhole_t
+    else:
+        with mmap.mmap(fd, start + length) as view:
+            view.madvise(mmap.MADV_REMOVE, start, length)
 
 
 async def seal(path: Path) -> None:

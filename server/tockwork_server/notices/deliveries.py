@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -43,6 +43,12 @@ _TURN = (  # the next try of the older news about the same thing, if that has ye
     .where(notices.c.kind != _own.c.kind, notices.c.last < _own.c.last)
 )
 _CHANGE = deliveries.update().where(_c.id == sa.bindparam("old_id"))
+
+
+class Failure(NamedTuple):
+    cause: str
+    # The receiver may have the message already, or has refused this very one.
+    is_final_if_repeated: bool = False
 
 
 def add(tx: Tx, notice: int, notifier: str, text: dict[str, str], due: float) -> int:
@@ -89,9 +95,15 @@ def release(tx: Tx, node: str) -> None:
     tx.run(deliveries.update().where(*claimed).values(state="pending", due=tx.now))
 
 
-def record(tx: Tx, claimed: Row, error: str | None) -> None:
+def is_given_up(claimed: Row, failure: Failure) -> bool:
+    is_repeat = claimed.error == failure.cause
+    return bool(claimed.tries >= MOST_TRIES or (is_repeat and failure.is_final_if_repeated))
+
+
+def record(tx: Tx, claimed: Row, failure: Failure | None) -> None:
+    error = failure.cause if failure else None
     values: dict[str, Any]
-    if error and claimed.tries < MOST_TRIES:
+    if failure and not is_given_up(claimed, failure):
         values = {"state": "pending", "due": tx.now + min(2**claimed.tries, LONGEST_BACKOFF)}
     else:
         values = {"state": "failed" if error else "sent", "due": None, "ended": tx.now}

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs
 
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import desktop
+from tockwork_server.notices.deliveries import Failure
 
 ANSWER_SECONDS = 25  # Apprise's own 4 are too few for a busy receiver, which then gets it twice
 
@@ -18,6 +19,7 @@ _MARKDOWN_SERVICES = ("Discord", "Guilded", "Fluxer", "Mattermost", "Stoat")
 _MARKUP = re.compile(r"(?P<link>https?://[\w/.:?=&%#~+-]+)|[\\*_~`|<>\[\]]|(?<!\S)[#+-]")
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)|@(?=everyone|here)")
 
+_BAD_MESSAGE = (400, 413, 414, 422)
 _HTTP_STATUS = re.compile(r"error=([45]\d\d)\b")
 _SMTP_STATUS = re.compile(r"Exception: .*?\(([45]\d\d), b")
 _CAUSES = {
@@ -48,10 +50,10 @@ def check(section: object) -> None:
             )
 
 
-def send(url: str, title: str, body: str) -> str | None:
+def send(url: str, title: str, body: str) -> Failure | None:
     """Send plain text, which blocks. Gives what went wrong, if anything did."""
     if url.strip() == desktop.URL:
-        return None if desktop.show(title, body) else desktop.NO_DESKTOP
+        return None if desktop.show(title, body) else Failure(desktop.NO_DESKTOP)
     service, sender = _service(url), _apprise().Apprise()
     _set_defaults(service, given=parse_qs(url.strip().partition("?")[2]))
     if _acts_on_markdown(service):
@@ -61,7 +63,7 @@ def send(url: str, title: str, body: str) -> str | None:
     with sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
         if result.success_count and not (result.failed_count or result.timeout_count):
             return None
-        return _cause("\n".join(entry.message for entry in result.logs() if _is_fault(entry)))
+        return _failure("\n".join(entry.message for entry in result.logs() if _is_fault(entry)))
 
 
 def _set_defaults(service: Any, given: Container[str]) -> None:
@@ -90,13 +92,18 @@ def _is_fault(entry: Any) -> bool:
     return bool(entry.level != "DEBUG" or entry.message.startswith("Socket Exception"))
 
 
-def _cause(logged: str) -> str:
+def _failure(logged: str) -> Failure:
+    """Apprise gives the cause only in its log."""
     if status := _HTTP_STATUS.search(logged):
-        return f"Its server answered with HTTP status {status[1]}."
+        cause = f"Its server answered with HTTP status {status[1]}."
+        return Failure(cause, is_final_if_repeated=int(status[1]) in _BAD_MESSAGE)
     if status := _SMTP_STATUS.search(logged):
-        return f"Its mail server answered with code {status[1]}."
+        return Failure(f"Its mail server answered with code {status[1]}.")
+    if "Read timed out" in logged:
+        cause = "Its server was sent the message, but did not answer in time."
+        return Failure(cause, is_final_if_repeated=True)
     found = (words for sign, words in _CAUSES.items() if re.search(sign, logged, re.IGNORECASE))
-    return next(found, "It did not take the message. Try its URL with `apprise -vv`.")
+    return Failure(next(found, "It did not take the message. Try its URL with `apprise -vv`."))
 
 
 def _service(url: str) -> Any:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tockwork_server.errors import TooLarge
+from tockwork_server.home import Home
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Outcome, failed
 from tockwork_server.roles import Caller
@@ -35,8 +36,8 @@ async def run(
     if outcome := status.reason_not_to_begin(attempt):
         return outcome
     variables = {**env, **attempt.variables()}
-    folder = working_folder(cwd)
-    if not folder.is_dir():
+    folder = existing_folder(attempt.machine.home, cwd)
+    if folder is None:
         return no_folder(cwd)
     path = attempt.machine.environment.get("PATH", os.defpath)
     program = _find(argv[0], folder, os.pathsep.join((variables.get("PATH", path), path)))
@@ -59,11 +60,21 @@ async def run(
 def working_folder(cwd: str | Path | None) -> Path:
     if isinstance(cwd, Path) and cwd.is_absolute():
         return cwd
-    return Path.home() / os.path.expanduser(cwd or "")  # noqa: PTH111  (Path raises on ~nobody)
+    return Path(os.path.expanduser("~"), os.path.expanduser(cwd or ""))  # noqa: PTH111  (Path raises)
+
+
+def existing_folder(base: Home, cwd: str | Path | None) -> Path | None:
+    """The working folder. A system user's home may not exist, and one of the Hub's then stands in."""
+    if (folder := working_folder(cwd)).is_dir():
+        return folder
+    if cwd:
+        return None
+    base.work.mkdir(exist_ok=True)
+    return base.work
 
 
 def no_folder(cwd: str | Path | None) -> Outcome:
-    return failed(f"Its working folder, {cwd or 'the home'}, does not exist.")
+    return failed(f"Its working folder, {cwd}, does not exist.")
 
 
 def _find(name: str, folder: Path, search_path: str) -> str | None:

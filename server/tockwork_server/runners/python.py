@@ -10,13 +10,14 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from tockwork_server.jobs.model import End, Outcome, failed
 from tockwork_server.runners import batches, status
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import InBatches
-from tockwork_server.runners.process import no_folder, working_folder
+from tockwork_server.runners.process import existing_folder, no_folder
 from tockwork_server.runners.python_link import Link, Reply
 from tockwork_server.runners.python_pool import PythonPool
 
@@ -39,10 +40,10 @@ class PythonFunction(InBatches):
         self._function = function
         self._env = dict(env or {})
         self._cwd = cwd
-        self._folder = working_folder(cwd)
 
     async def start(self, attempts: Sequence[Attempt]) -> list[End]:
-        if not self._folder.is_dir():
+        folder = existing_folder(attempts[0].machine.home, self._cwd)
+        if folder is None:
             return [End(each.job, no_folder(self._cwd)) for each in attempts]
         if attempts[0].job.batch:
             attempts[0].status_path.touch(0o600)
@@ -52,7 +53,7 @@ class PythonFunction(InBatches):
         if ends := [End(a.job, it) for a in attempts if (it := status.reason_not_to_begin(a))]:
             self._pool.rest(worker)
             return ends
-        reply = worker.ask(self._request(attempts))
+        reply = worker.ask(self._request(attempts, folder))
         await asyncio.wait([reply], timeout=PATIENCE)
         if reply.done() and (said := reply.result()) and said.outcomes:
             return self._ends(attempts, said)
@@ -64,14 +65,14 @@ class PythonFunction(InBatches):
             self._pool.dismiss(worker)
         return ends
 
-    def _request(self, attempts: Sequence[Attempt]) -> dict[str, Any]:
+    def _request(self, attempts: Sequence[Attempt], folder: Path) -> dict[str, Any]:
         first = attempts[0]
         home = first.machine.home
         return {
             "function": self._function,
             "env": self._env | first.mark.as_variables(),
-            "cwd": str(self._folder),
-            "path": [str(self._folder if self._cwd else home.root)],
+            "cwd": str(folder),
+            "path": [str(folder if self._cwd else home.root)],
             "status": str(first.status_path),
             "is_batch": first.job.batch is not None,
             "log": str(batches.output_path(home, first.job)),

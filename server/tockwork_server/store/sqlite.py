@@ -56,7 +56,10 @@ class Sqlite(Database):
             path = (url.database or "").replace("%", "%25").replace("?", "%3F").replace("#", "%23")
             url = url.set(database=f"file:{path}", query={"mode": "ro", "uri": "true"})
         set_up = "PRAGMA synchronous=FULL"
-        return new_engine(url, writes=writes, set_up=set_up, cached_statements=512)
+        engine = new_engine(url, writes=writes, set_up=set_up, cached_statements=512)
+        # On macOS a plain fsync leaves a commit in the drive's cache. Elsewhere this does nothing.
+        sa.event.listen(engine, "connect", lambda made, _: made.execute("PRAGMA fullfsync=ON"))
+        return engine
 
     def _begin_to_write(self, *, exclusive: bool) -> str:
         return "BEGIN IMMEDIATE"

@@ -8,7 +8,7 @@ from tockwork_server import advice, nodes
 from tockwork_server.advice import warning
 from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Reader
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.model import Schedule, moment
@@ -86,7 +86,7 @@ def timeline(db: Reader, hours: float, most: int) -> Result:
     return {"now": iso(db.now), "until": iso(until), "items": items, "more": len(due) > most}
 
 
-def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
+def cautions(hub: Parts, tx: Tx, shown: Result) -> list[str]:
     """Why a schedule that was just stored or resumed will not fire."""
     if shown["finished"]:
         message = (
@@ -97,9 +97,16 @@ def cautions(hub: Parts, db: Reader, shown: Result) -> list[str]:
     if hub.transient:
         message = f"It is stored, but fires only while a Hub runs. {words.HOW_TO_START}"
         return [warning("not_firing", message)]
-    if not any(node.settings["run_schedules"] for node in nodes.read_all(db) if node.state == "up"):
+    if not any(node.settings["run_schedules"] for node in nodes.read_all(tx) if node.state == "up"):
         message = f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"
         return [warning("not_firing", message, words.switch_on(hub.node.name))]
+    if hub.needs_service:
+        tx.after_commit(lambda: setattr(hub, "needs_service", False))
+        message = (
+            "Schedules stop when this computer restarts, since no service starts the Hub. "
+            "To have one, run: tockwork service install"
+        )
+        return [warning("no_service", message)]
     return []
 
 

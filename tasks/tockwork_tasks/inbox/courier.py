@@ -7,6 +7,7 @@ from functools import partial
 
 from tockwork_server.errors import Unavailable
 from tockwork_server.notices import deliveries, inbox, notifiers
+from tockwork_server.notices.deliveries import Failure
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -60,21 +61,22 @@ class Courier:
             if claimed := await store.write(
                 lambda tx: deliveries.claim(tx, name, self._since, node)
             ):
-                error = await _send(url, claimed)
-                await store.insist(partial(self._record, claimed, error))
+                failure = await _send(url, claimed)
+                await store.insist(partial(self._record, claimed, failure))
             store.signals.wake([deliveries.TOPIC])
         except Unavailable as error:
             log.warning("%s", error)
         finally:
             del self._sending[name]
 
-    def _record(self, claimed: Row, error: str | None, tx: Tx) -> None:
-        deliveries.record(tx, claimed, error)
-        if error and claimed.tries in (TRIES_BEFORE_NOTICE, deliveries.MOST_TRIES):
-            outlook = "is given up" if claimed.tries == deliveries.MOST_TRIES else "is tried again"
+    def _record(self, claimed: Row, failure: Failure | None, tx: Tx) -> None:
+        deliveries.record(tx, claimed, failure)
+        is_over = failure is not None and deliveries.is_given_up(claimed, failure)
+        if failure and (is_over or claimed.tries == TRIES_BEFORE_NOTICE):
             message = (
                 f"The notifier {claimed.notifier!r} has failed {claimed.tries} times to deliver "
-                f"notice {claimed.notice}, which {outlook}. {error} Check it in tockwork.toml."
+                f"notice {claimed.notice}, which {'is given up' if is_over else 'is tried again'}. "
+                f"{failure.cause} To check it, or add another, see: tockwork notifier --help"
             )
             tx.after_commit(partial(log.warning, "%s", message))
             # For the inbox alone: two broken notifiers would report each other without end.
@@ -82,7 +84,7 @@ class Courier:
             self._hub.inbox.post(tx, notice)
 
 
-async def _send(url: str, delivery: Row) -> str | None:
+async def _send(url: str, delivery: Row) -> Failure | None:
     # A thread of its own, so that a notifier that hangs holds up nothing else.
     thread = ThreadPoolExecutor(1, thread_name_prefix="notifier")
     try:
@@ -90,6 +92,6 @@ async def _send(url: str, delivery: Row) -> str | None:
             thread.submit(notifiers.send, url, delivery.title, delivery.body)
         )
     except Exception as error:
-        return f"Apprise raised {type(error).__name__}."
+        return Failure(f"Apprise raised {type(error).__name__}.")
     finally:
         thread.shutdown(wait=False)

@@ -5,6 +5,7 @@ from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.notices import inbox
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.inbox import audience
 
 
 @reads("inbox.list")
@@ -25,4 +26,4 @@ def acknowledge(tx: Tx, call: Call) -> Result:
 
 @answers("notifier.list")
 async def list_notifiers(call: Call) -> Result:
-    return page_of([{"name": name} for name in call.hub.shared.notifiers], call.args)
+    return page_of([{"name": name} for name in audience.reachable(call.hub)], call.args)

@@ -11,6 +11,7 @@ from tockwork_server.jobs.model import DEFAULTS, Spec
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader
+from tockwork_tasks.inbox import audience
 
 LIST_TYPES = Action("List the job types", "job.types")
 MOST_WARNED_OF = 20
@@ -40,7 +41,7 @@ def vet_names(hub: Parts, spec: Spec) -> None:
 def warnings(hub: Parts, db: Reader, *specs: Spec) -> list[str]:
     kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
     found = [text for spec in kinds[:MOST_WARNED_OF] for text in _obstacles(hub, db, spec)]
-    return list(dict.fromkeys(found)) + _mistyped_queues(db, specs)
+    return list(dict.fromkeys(found)) + _mistyped_queues(db, specs) + audience.warnings(hub, specs)
 
 
 def _mistyped_queues(db: Reader, specs: Sequence[Spec]) -> list[str]:

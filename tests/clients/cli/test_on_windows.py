@@ -50,7 +50,7 @@ async def test_so_does_a_chat(elsewhere):
         assert (await chat.job_submit(command="noop"))["result"]["command"] == "noop"
 
 
-@pytest.mark.parametrize("words", ["serve", "job list", "service install"])
+@pytest.mark.parametrize("words", ["serve", "job list", "service install", "backup copy.db"])
 def test_what_needs_a_hub_here_says_so_in_a_line(cli, windows, words):
     refused = cli(*words.split(), env=windows, status=None)
     [line] = refused.stderr.splitlines()

@@ -29,6 +29,10 @@ def user(tmp_path, monkeypatch):
     service_manager.stop(home)
 
 
+def put(hub, name):
+    return hub.clockwork.put(name=name, rule="@yearly", command="noop")["warnings"]
+
+
 async def test_it_takes_over_from_a_chats_hub_with_its_jobs(cli, gate, user, tmp_path):
     cli.home = folder = tmp_path / '50% "odd" $HOME'
     assert cli.json("service", "status", status=1)["installed"] is False
@@ -38,7 +42,10 @@ async def test_it_takes_over_from_a_chats_hub_with_its_jobs(cli, gate, user, tmp
         with Client(home=folder) as hub:
             job = hub.job.submit(command="shell", args={"script": f"echo begun; {gate.wait}"})
             await eventually(lambda: hub.job.log(id=job["id"])["text"])
+            first, second = (put(hub, name) for name in "AB")
+            assert ("tockwork service install" in first[0], second) == (True, [])
             cli("service", "install", "--port", 0)
+            assert put(hub, "C") == []
             assert advertised(folder)["pid"] == service_manager.running(user).pid != of_chat.pid
             assert cli.json("service", "status")["url"] == advertised(folder)["url"]
             assert not Starter(folder, 0).begin()

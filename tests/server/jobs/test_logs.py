@@ -58,3 +58,15 @@ async def test_a_flood_keeps_its_start_and_its_end_within_64_mib(live, gate):
     assert await views() == ("first\n", left_out, "last\n", size)
     assert path.stat().st_size == 64 * 2**20
     path.unlink()
+
+
+def test_on_macos_the_middle_is_freed_with_its_own_call(tmp_path, monkeypatch):
+    path, calls = tmp_path / "log", []
+    with path.open("wb") as log:
+        log.truncate(logs.HEAD + 2**20 + logs.TAIL + 7)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setattr("fcntl.fcntl", lambda _, *call: calls.append(call))
+        logs.punch(path)
+    offset, length = (number.to_bytes(8, sys.byteorder) for number in (logs.HEAD, 2**20))
+    assert calls == [(99, bytes(8) + offset + length)]

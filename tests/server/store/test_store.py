@@ -152,6 +152,11 @@ async def test_a_read_sees_one_moment_and_cannot_write(store):
     assert await names(store) == ["new"]
 
 
+@pytest.mark.parametrize("database", [None])
+async def test_sqlite_is_told_to_flush_the_drive_on_macos(store):
+    assert await store.write(lambda tx: tx.scalar(sa.text("PRAGMA fullfsync").columns())) == 1
+
+
 async def test_json_comes_back_as_it_went_in(store):
     values = [1.0, 2**70, -0.5, True, "12", "\0 \ud800", {"b": 1, "a": [None]}]
     await store.write(lambda tx: tx.run(pets.insert(), [{"notes": each} for each in values]))

@@ -134,6 +134,20 @@ async def test_a_receiver_that_answers_after_five_seconds_gets_one_message(start
     assert hook.tries == 1
 
 
+@pytest.mark.parametrize(("refusal", "cause"), [(None, "did not answer in time"), (413, "413")])
+async def test_what_no_retry_mends_is_tried_twice(start_hub, hook, refusal, cause):
+    live = await start_hub(settings=notifiers(hook=hook.url.replace("rto=60", "rto=0.5")))
+    hook.refusal = refusal
+    if not refusal:
+        hook.open.clear()
+    await post(live)
+    await reaches(live, state="pending", tries=1)
+    later(live, 2)
+    [status] = await reaches(live, state="failed", tries=2)
+    assert cause in status["error"]
+    assert "given up" in (await live.call("inbox.list"))["items"][0]["message"]
+
+
 async def test_repeats_send_one_message_an_hour_and_a_nightly_failure_one_a_night(start_hub, hook):
     live = await start_hub(settings=notifiers(hook=hook.url))
     await post(live)

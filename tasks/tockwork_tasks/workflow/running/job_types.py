@@ -1,6 +1,7 @@
 """The job types that run a task's script, or pretend to."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -59,6 +60,7 @@ async def prepared_script(hub: Parts, attempt: Attempt) -> AsyncIterator[Script]
         (logs / "job.out").symlink_to(attempt.log_path)
     env = {
         "TOCKWORK_HOME": str(hub.home.root),
+        "TOCKWORK_PYTHON": sys.executable,
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
     copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Hashable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from tockwork_server.background import cancel_all
@@ -14,6 +16,7 @@ from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.workflow.engine import advance, control, hooks, locks, queries, triggers
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
+from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.xtriggers import make_call
 from tockwork_tasks.workflow.versions import Library, key_of
 
@@ -72,11 +75,21 @@ class RunTimers:
     async def _take_up(self) -> None:
         """Twice, since a job may send a message just before the Hub takes calls."""
         store = self._hub.store
+        await self._renew_shims()
         for pause in (0, 1, LOOK_AGAIN):
             await asyncio.sleep(pause)
             if not any(map(self._is_mine, await store.read(queries.live_runs))):
                 return
             await store.insist(self._catch_up)
+
+    async def _renew_shims(self) -> None:
+        """Jobs that began before this start may need the `cylc` of a new install."""
+        hub = self._hub
+        for row in await hub.store.read(queries.live_runs):
+            folder = hub.home.root / row.folder
+            with suppress(OSError):  # the next job says what is wrong
+                if row.count(Gate.JOB) and Path(folders.marker_of(folder)).exists():
+                    await folders.prepare(hub, row.id, folder, row.version)
 
     def _catch_up(self, tx: Tx) -> None:
         for row in filter(self._is_mine, queries.live_runs(tx)):

@@ -9,11 +9,13 @@ _MODULES = {"cylc": "tockwork_cli.shim.main", "isodatetime": "metomi.isodatetime
 
 LONGEST_WAIT = 300  # seconds
 
-# If tockwork is installed anew at another path, the next Hub writes this file again, so it waits.
+# A job uses the Python of its own node, since nodes may share the folder. If tockwork is installed
+# anew at another path, the next Hub writes this file again, so the job waits for that.
 # -E and -P keep the job's PYTHONPATH, PYTHONHOME and working folder out of our imports.
 _SCRIPT = """\
 #!/bin/sh
-python={python}
+python=$TOCKWORK_PYTHON
+[ -x "$python" ] || python={python}
 [ -x "$python" ] && exec "$python" -E -P -m {module} "$@"
 export tockwork_waited=$((tockwork_waited + 1))
 [ $tockwork_waited = 1 ] && echo "{name}: $python is missing. Waiting for a Hub to start." >&2
