@@ -12,7 +12,8 @@ from tests.support.receivers import PASSWORD, mailbox, notifiers, webhook
 from tests.support.waiting import eventually
 from tockwork_server import settings
 from tockwork_server.errors import Invalid
-from tockwork_server.notices import courier, deliveries, inbox
+from tockwork_server.notices import deliveries, inbox
+from tockwork_tasks.inbox import courier
 
 TRICKY = "<b>5 & 6</b> <!channel> *é*\r\nBcc: other@example.org"
 
@@ -42,7 +43,7 @@ def hub_log(caplog):
 
 async def post(live, subject="Backup", notify=None, times=1):
     notice = inbox.Notice("schedule.failed", subject, f"{subject} failed.", notify=notify)
-    await live.hub.store.write(lambda tx: [inbox.post(live.hub, tx, notice) for _ in range(times)])
+    await live.hub.store.write(lambda tx: [live.hub.inbox.post(tx, notice) for _ in range(times)])
 
 
 async def statuses(live):
