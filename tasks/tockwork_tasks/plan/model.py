@@ -1,7 +1,7 @@
 """A plan, its steps, and what can be wrong with them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -92,6 +92,13 @@ def full_form(plan: Any) -> dict[str, Any]:
             field="plan",
         )
     return dict(plan)
+
+
+def by_kind(keys: Iterable[Key]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for key in keys:
+        names.setdefault(key.kind, []).append(key.name)
+    return names
 
 
 def literal_step(task: str, args: dict[str, Any]) -> dict[str, Any]:

@@ -6,19 +6,18 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import bindparam
 
+from tockwork_server.store.lists import texts
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.plan.model import Key
+from tockwork_tasks.plan.model import Key, by_kind
 from tockwork_tasks.plan.tables import owned
-
-_NAMES_AT_ONCE = 500
 
 _OF_OWNER = sa.select(owned).where(owned.c.owner == bindparam("owner"))
 _NAMED = sa.select(owned).where(
-    owned.c.kind.in_(bindparam("kinds", expanding=True)),
-    owned.c.name.in_(bindparam("names", expanding=True)),
+    owned.c.kind.in_(sa.select(texts("kinds").c.value)),
+    owned.c.name.in_(sa.select(texts("names").c.value)),
 )
-_ONE = owned.c.kind == bindparam("of"), owned.c.name == bindparam("which")
-_RELEASE, _TOUCH = owned.delete().where(*_ONE), owned.update().where(*_ONE)
+_OF_KIND = owned.c.kind == bindparam("of"), owned.c.name.in_(sa.select(texts("names").c.value))
+_RELEASE, _TOUCH = owned.delete().where(*_OF_KIND), owned.update().where(*_OF_KIND)
 
 
 class Claim(NamedTuple):
@@ -37,11 +36,9 @@ def of_owner(db: Reader, owner: str) -> dict[Key, Claim]:
 
 
 def of_keys(db: Reader, keys: Collection[Key]) -> dict[Key, Claim]:
-    kinds, names = list({key.kind for key in keys}), [key.name for key in keys]
-    parts = (
-        names[start : start + _NAMES_AT_ONCE] for start in range(0, len(names), _NAMES_AT_ONCE)
+    rows = db.all(
+        _NAMED, {"kinds": list({key.kind for key in keys}), "names": [key.name for key in keys]}
     )
-    rows = (row for part in parts for row in db.all(_NAMED, {"kinds": kinds, "names": part}))
     return {key: Claim(*row[2:]) for row in rows if (key := Key(*row[:2])) in keys}
 
 
@@ -50,8 +47,10 @@ def add(tx: Tx, claims: dict[Key, Claim]) -> None:
 
 
 def release(tx: Tx, keys: Iterable[Key]) -> None:
-    tx.run(_RELEASE, [{"of": kind, "which": name} for kind, name in keys])
+    for kind, names in by_kind(keys).items():
+        tx.run(_RELEASE, {"of": kind, "names": names})
 
 
 def touch(tx: Tx, keys: Iterable[Key]) -> None:
-    tx.run(_TOUCH, [{"of": kind, "which": name, "applied": tx.now} for kind, name in keys])
+    for kind, names in by_kind(keys).items():
+        tx.run(_TOUCH, {"of": kind, "names": names, "applied": tx.now})

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.store.lists import texts
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.tables import queues
 from tockwork_server.times import iso
@@ -17,7 +17,7 @@ from tockwork_tasks.clockwork.changes import settings_of
 from tockwork_tasks.clockwork.editing import OPTIONS
 from tockwork_tasks.clockwork.model import Schedule
 from tockwork_tasks.clockwork.tables import schedules
-from tockwork_tasks.plan.model import Key
+from tockwork_tasks.plan.model import Key, by_kind
 from tockwork_tasks.plan.tables import plans
 from tockwork_tasks.workflow import tables as workflows
 from tockwork_tasks.workflow import versions
@@ -26,8 +26,6 @@ Fields = dict[str, Any]
 
 # By namespace.
 KINDS = {"queue": "queue", "plan": "plan", "workflow": "workflow", "clockwork": "schedule"}
-
-_NAMES_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +47,9 @@ def digest_of(value: object) -> str:
 def load(db: Reader, keys: Iterable[Key]) -> dict[Key, Stored]:
     """Those that exist."""
     found = {}
-    for kind, group in groupby(sorted(keys), lambda key: key.kind):
-        names = [key.name for key in group]
+    for kind, names in by_kind(keys).items():
         query, read = _READERS[kind]
-        for row in _rows(db, query, names):
+        for row in db.all(query, {"names": names}):
             found[Key(kind, row.name)] = read(db, row)
     return found
 
@@ -66,13 +63,8 @@ def blank(kind: str) -> Fields:
     return usual if kind != "queue" else {}
 
 
-def _rows(db: Reader, query: sa.Executable, names: list[str]) -> Iterator[Row]:
-    for start in range(0, len(names), _NAMES_AT_ONCE):
-        yield from db.all(query, {"names": names[start : start + _NAMES_AT_ONCE]})
-
-
 def _named(name: sa.Column[str], *columns: Any) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).where(name.in_(sa.bindparam("names", expanding=True)))
+    return sa.select(*columns).where(name.in_(sa.select(texts("names").c.value)))
 
 
 def _of_queue(db: Reader, row: Row) -> Stored:
@@ -90,9 +82,9 @@ def _of_workflow(db: Reader, row: Row) -> Stored:
 
 
 def _workflow_fields(db: Reader, version: str) -> Fields:
-    row, texts = versions.stored(db, version), versions.bundle(db, version).as_arguments()
-    files = {file.pop("path"): file for file in texts.pop("files")}
-    found = {"definition": row.definition, **texts, "files": files, "vars": row.vars}
+    row, source = versions.stored(db, version), versions.bundle(db, version).as_arguments()
+    files = {file.pop("path"): file for file in source.pop("files")}
+    found = {"definition": row.definition, **source, "files": files, "vars": row.vars}
     return {key: value for key, value in found.items() if value} | {"role": row.role}
 
 

@@ -94,6 +94,11 @@ async def test_an_option_that_is_left_out_has_its_default(live):
     assert fields(changed) == {"vars.X": (1, None)}
 
 
+async def test_a_rule_that_names_a_zone_keeps_it(live):
+    await apply(live, schedule("A", "CRON_TZ=Asia/Tokyo 0 7 * * *"))
+    assert (await live.call("clockwork.get", name="A"))["zone"] == "Asia/Tokyo"
+
+
 async def test_an_edit_from_a_chat_shows_as_drift_but_its_pause_survives(live):
     await apply(live, schedule("A"))
     await live.call("clockwork.put", name="A", retries=4, by=OPERATOR)

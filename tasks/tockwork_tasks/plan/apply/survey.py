@@ -54,7 +54,7 @@ def removals(db: Reader, owner: str, named: set[Key]) -> list[Key]:
     """What a file owns, and would remove if it named only these."""
     claims = owners.of_owner(db, owner)
     found = stored.load(db, claims.keys() - named)
-    return [key for key, each in found.items() if _holds(claims[key], each)]
+    return sorted(key for key, each in found.items() if _holds(claims[key], each))
 
 
 def _holds(claim: Claim, found: Stored | None) -> bool:

@@ -12,7 +12,7 @@ from tockwork_server.registry import Task
 from tockwork_server.roles import Caller
 from tockwork_tasks.clockwork.changes import settings_of
 from tockwork_tasks.clockwork.model import Schedule
-from tockwork_tasks.clockwork.rules import parse_time, parse_zone
+from tockwork_tasks.clockwork.rules import parse_time, parse_zone, zone_for
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.inspection import Inspection, in_step
 from tockwork_tasks.plan.model import Fault, Key, Plan, Step, full_form, refuse
@@ -126,7 +126,7 @@ def _with_defaults(task: Task, entry: Entry, zone: str) -> dict[str, Any]:
             blank = settings_of(Schedule()).items()
             kept = {*_WITHOUT_A_DEFAULT, *options}
             policies = {key: value for key, value in blank if key in known and key not in kept}
-            args = policies | {"zone": zone} | given
+            args = policies | {"zone": zone_for(given["rule"], None, zone).key} | given
             if args.get("anchor", "").strip().lower() == "now":  # or each apply would move it
                 del args["anchor"]
             return args | {"clear": [name for name in options if name not in given]}
