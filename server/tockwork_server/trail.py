@@ -11,20 +11,18 @@ LONGEST = 32
 
 
 def link(namespace: str, name: object) -> str:
-    return f"{namespace}/{name}"
+    return f"{namespace}/{'' if name is None else name}"
 
 
-def extended(trail: Trail, namespace: str, name: object) -> Trail:
-    """The trail of work that is about to start. Work without a name cannot be met again."""
-    own = link(namespace, "" if name is None else name)
-    if name is not None and own in trail:
+def refuse_a_loop(trail: Trail, namespace: str, name: object) -> None:
+    """Before a call with this trail starts some work. Work without a name cannot be met again."""
+    if name is not None and (own := link(namespace, name)) in trail:
         names = (each.partition("/")[2] for each in (*trail[trail.index(own) :], own))
         raise Conflict(
-            f"{quoted(name)} would start itself again and again: "
+            f"{quoted(name)} would run itself again and again: "
             f"{' > '.join(map(quoted, filter(None, names)))}. "
             "To repeat work, give a schedule a rule such as 'every 10 seconds'.",
             code="loop",
         )
     if len(trail) >= LONGEST:
         raise TooLarge(f"Plans, schedules and workflows may start each other {LONGEST} deep.")
-    return (*trail, own)

@@ -25,14 +25,10 @@ def page(
     descending: bool = False,
 ) -> dict[str, Any]:
     """The `{items, next}` of a task that lists, for the `limit` and `cursor` in its arguments."""
-    rows, more = page_rows(db, one_page(query, key, args, descending=descending), args["limit"])
+    chosen = one_page(query, key, args, descending=descending)
+    with db.stream(chosen, _ROWS_AT_ONCE) as found:  # what does not fit is never read
+        rows, more = fitting(found, args["limit"], tuple)
     return {"items": list(map(show, rows)), "next": str(rows[-1]._mapping[key]) if more else None}
-
-
-def page_rows(db: Reader, query: sa.Select[*tuple[Any, ...]], limit: int) -> tuple[list[Row], bool]:
-    """The first rows that fit a page, and whether more follow. The rest are never read."""
-    with db.stream(query, _ROWS_AT_ONCE) as rows:
-        return _fitting(rows, limit, tuple)
 
 
 def one_page(
@@ -53,12 +49,15 @@ def page_of(items: list[dict[str, Any]], args: Mapping[str, Any]) -> dict[str, A
     """The same for named items that are at hand, in the order of their names."""
     after = [item for item in items if item["name"] > args.get("cursor", "")]
     after.sort(key=lambda item: item["name"])
-    shown, more = _fitting(after, args["limit"], dict)
+    shown, more = fitting(after, args["limit"], dict)
     return {"items": shown, "next": shown[-1]["name"] if more else None}
 
 
-def _fitting(items: Iterable[T], limit: int, plain: Callable[[T], object]) -> tuple[list[T], bool]:
-    """A page has one item at least, however large that is."""
+def fitting(items: Iterable[T], limit: int, plain: Callable[[T], object]) -> tuple[list[T], bool]:
+    """The first items that fit a page, and whether more follow. `plain` gives one as JSON would.
+
+    A page has one item at least, however large that is.
+    """
     taken: list[T] = []
     size = 0
     for item in items:

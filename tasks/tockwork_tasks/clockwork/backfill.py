@@ -27,7 +27,7 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
             f"{MOST:,}. Backfill more when they have ended.",
             code="line_full",
         )
-    batch = Batch(call.hub, tx)
+    batch = Batch(call.hub, tx, call.caller.trail)
     batch.line_up(schedule, load, wanted, "backfill")
     batch.write()
     warnings: list[str] = []

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from tockwork_server import events
 from tockwork_server.jobs.model import NewJob
 from tockwork_server.parts import Parts
+from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
+from tockwork_server.trail import Trail
 from tockwork_tasks.clockwork import queries
 from tockwork_tasks.clockwork.model import ORIGIN, Run, Schedule, moment
 from tockwork_tasks.clockwork.queries import Load
@@ -17,8 +19,9 @@ NAMED_IN_EVENTS = 20
 class Batch:
     """Each schedule gets one firing, or one line of runs, for the `load` that it had before."""
 
-    def __init__(self, hub: Parts, tx: Tx) -> None:
+    def __init__(self, hub: Parts, tx: Tx, trail: Trail = ()) -> None:
         self._hub = hub
+        self._trail = list(trail) or None
         self._tx = tx
         self.runs: list[Run] = []
         self._starting: list[Run] = []
@@ -71,6 +74,7 @@ class Batch:
     def _add(self, schedule: Schedule, nominal: float, reason: str) -> Run:
         schedule.runs += 1
         run = Run(schedule.id, schedule.runs, nominal, reason, "waiting", self._tx.now)
+        run.trail = self._trail
         if reason in ("scheduled", "catch-up"):
             run.by_rule, schedule.reached = True, nominal
         self.runs.append(run)
@@ -98,7 +102,8 @@ def start_waiting(hub: Parts, tx: Tx, schedule: Schedule) -> None:
 
 def _job_of(schedule: Schedule, run: Run) -> NewJob:
     env = {"TOCKWORK_NOMINAL_TIME": str(schedule.local(run.nominal))}
-    return NewJob(schedule.spec, schedule.caller, ORIGIN, schedule.name, env)
+    author = Caller(schedule.author, schedule.role, trail=tuple(run.trail or ()))
+    return NewJob(schedule.spec, author, ORIGIN, schedule.name, env)
 
 
 def announce(tx: Tx, names: Collection[str]) -> None:

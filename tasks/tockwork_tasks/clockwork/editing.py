@@ -34,7 +34,7 @@ def vet(call: Call) -> None:
     if "command" in given and "args" in given:
         job_specs.vet(call.hub, call.caller, given)
     elif job_type := call.hub.job_types.get(given.get("command", "")):
-        call.caller.require(job_type.role, f"The job type {job_type.name!r}", field="command")
+        job_type.require_role(call.caller)
     job_specs.vet_names(call.hub, given)
     for name in set(given.get("clear", ())).intersection(given):
         raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")

@@ -3,22 +3,27 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tockwork_server import events
+from tockwork_server import events, trail
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import BY_ITS_STARTER, Call, Result, Work
 from tockwork_server.jobs import queries as job_table
-from tockwork_server.jobs.model import Cause, Outcome, Spec, job_topic
+from tockwork_server.jobs.model import Cause, Job, Outcome, Spec, job_topic
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import queries, words
-from tockwork_tasks.clockwork.model import Schedule
+from tockwork_tasks.clockwork.model import ORIGIN, Schedule
 
 
 def refuse_a_loop(db: Reader, call: Call, schedule: Schedule) -> None:
-    """A job must not wait for a run that waits, in its turn, for that job."""
-    if call.job is None:
-        return
-    own = {("clockwork", schedule.name), (call.job.origin, call.job.owner)}
+    """A schedule must not fire itself, nor a job wait for a run that waits for that job."""
+    if call.job:
+        _refuse_a_deadlock(db, call.job, schedule)
+    trail.refuse_a_loop(call.caller.trail, ORIGIN, schedule.name)
+
+
+def _refuse_a_deadlock(db: Reader, job: Job, schedule: Schedule) -> None:
+    """It looks ahead, since two schedules that each fire by their rule are in no common trail."""
+    own = {("clockwork", schedule.name), (job.origin, job.owner)}
     seen: set[tuple[str, str]] = set()
     ahead = [schedule]
     while ahead:

@@ -63,7 +63,7 @@ def upcoming(db: Reader, call: Call) -> Result:
 def fire(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
     following.refuse_a_loop(tx, call, schedule)
-    batch = Batch(call.hub, tx)
+    batch = Batch(call.hub, tx, call.caller.trail)
     run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
     batch.write()
     about = {"name": schedule.name, "warnings": job_specs.warnings(call.hub, tx, schedule.spec)}

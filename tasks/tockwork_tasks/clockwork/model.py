@@ -105,3 +105,4 @@ class Run:
     through: float | None = None
     note: str | None = None  # why it was skipped or dropped
     spare: bool | None = None  # true once it is not among those that are always kept
+    trail: list[str] | None = None  # of the call that asked for it

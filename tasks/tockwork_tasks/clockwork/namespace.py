@@ -1,5 +1,5 @@
 from tockwork_server.namespace import Namespace, Retention
-from tockwork_tasks.clockwork import handlers, outcomes
+from tockwork_tasks.clockwork import handlers, outcomes, upgrade
 from tockwork_tasks.clockwork.model import ORIGIN
 from tockwork_tasks.clockwork.tables import TABLES, runs
 from tockwork_tasks.clockwork.timer import Timer
@@ -12,4 +12,5 @@ namespace = Namespace(
     on_jobs=outcomes.on_jobs,
     concurrent=True,
     retention=Retention(outcomes.prune, [runs.c.job]),
+    affected={"0.1.0": upgrade.affected},
 )

@@ -58,6 +58,7 @@ runs = Table(
     Column("through", Time),
     Column("note", Text),
     Column("spare", Boolean),
+    Column("trail", Json),
     # Nulls differ from each other, so this binds only the runs that the rule made.
     Index("runs_once", "schedule", "nominal", "by_rule", unique=True),
     Index("runs_by_job", "job"),

@@ -82,7 +82,7 @@ class Inspection:
             return
         for name in commands_in(step.task, step.args):  # a reference may have hidden these
             if job_type := self._hub.job_types.get(name):
-                caller.require(job_type.role, f"The job type {name!r}", field="args")
+                job_type.require_role(caller, field="args")
 
     def _misplaced(self, step: Step, task: Task) -> Iterator[Refusal]:
         if step.id in self._earlier:

@@ -1,7 +1,7 @@
 from tockwork_server.namespace import Namespace, Retention
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.plan import handlers, queries
+from tockwork_tasks.plan import handlers, queries, upgrade
 from tockwork_tasks.plan.apply import handlers as apply_handlers
 from tockwork_tasks.plan.proposals import handlers as proposal_handlers
 from tockwork_tasks.plan.proposals import queries as proposals
@@ -21,4 +21,5 @@ namespace = Namespace(
     services=[Drivers],
     retention=Retention(_prune),
     screen=screen,
+    affected={"0.1.0": upgrade.affected},
 )

@@ -1,5 +1,5 @@
 from tockwork_server.namespace import Namespace, Retention
-from tockwork_tasks.workflow import history, tables
+from tockwork_tasks.workflow import history, tables, upgrade
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.events.dispatcher import Dispatcher
 from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
@@ -24,4 +24,5 @@ namespace = Namespace(
     concurrent=True,
     retention=Retention(history.prune, [tables.tasks.c.job]),
     condemned=condemned_by_site,
+    affected={"0.1.0": upgrade.affected},
 )

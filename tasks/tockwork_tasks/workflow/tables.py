@@ -99,6 +99,7 @@ runs = Table(
     Column("ended", Time),
     Column("handlers_until", Time),
     Column("bounds", Json),
+    Column("trail", Json),
     Index("workflow_runs_by_name", "name", "number", unique=True),
     Index("workflow_runs_by_state", "state"),
     partial_index("workflow_runs_due", "due", where="due IS NOT NULL"),

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from itertools import islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid, in_field
+from tockwork_server.store.paging import fitting
 from tockwork_server.store.transaction import Reader
 from tockwork_server.tables import jobs
 from tockwork_tasks.workflow.engine.flow import Flow
@@ -78,10 +78,8 @@ def page(db: Reader, run: int, chosen: Filter, args: Mapping[str, Any]) -> Page:
         query = query.where(tasks.c.gate.is_not(None))
     after = _read_cursor(args["cursor"]) if "cursor" in args else None
     rows = _rows(db, query, after, descending=bool(args.get("newest_first")))
-    limit = args["limit"]
-    found = list(islice(filter(chosen.fits, rows), limit + 1))
-    last = found[limit - 1] if found[limit:] else None
-    return Page(found[:limit], f"{last.point}/{last.name}" if last else None)
+    found, more = fitting(filter(chosen.fits, rows), args["limit"], TaskRow.as_json)
+    return Page(found, f"{found[-1].point}/{found[-1].name}" if more else None)
 
 
 def with_run_times(db: Reader, listed: Sequence[TaskRow]) -> list[dict[str, Any]]:

@@ -93,6 +93,7 @@ class RunRow:
     ended: float | None = None
     handlers_until: float | None = None  # after this, no instance waits for an event's handlers
     bounds: Bounds | None = None  # None if it was played as it is defined
+    trail: list[str] | None = None  # of the call that began it
 
     def __post_init__(self) -> None:
         if self.bounds:  # the store gives it as plain lists

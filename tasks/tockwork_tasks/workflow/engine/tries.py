@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from tockwork_server.errors import Invalid
 from tockwork_server.jobs import queries as job_queries
@@ -155,6 +156,8 @@ def _new_job(
     settings = effective.settings_of(run, task.point, task.name)
     spec, handle = effective.job_of(run, task, settings, answer, passed_over)
     author, env = run.flow.author, None
+    if run.row.trail:
+        author = replace(author, trail=tuple(run.row.trail))
     if handle:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
         env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}

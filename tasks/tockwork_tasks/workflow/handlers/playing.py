@@ -11,6 +11,7 @@ from tockwork_server.handlers import Call, Result, Work, answers, writes
 from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.workflow import history, versions
 from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
@@ -18,6 +19,7 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
+from tockwork_tasks.workflow.engine.tries import ORIGIN
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running import edits, folders
@@ -182,6 +184,19 @@ def live_for_a_trigger(tx: Tx, call: Call) -> Iterator[list[str]]:
             control.resume(run)
 
 
+def _run_to_play(tx: Tx, call: Call, now: float) -> RunRow:
+    """The current run or a fresh one. One that is yet to begin takes the call's trail."""
+    row = queries.get(tx, call.args["name"])
+    if row.state != "new" and not call.args["fresh"]:
+        return row
+    refuse_a_loop(call.caller.trail, ORIGIN, row.name)
+    if row.state != "new":
+        row = control.replace_run(call.hub, tx, row, _latest(tx, call, row, now))
+    row.trail = list(call.caller.trail) or None
+    queries.change_run(tx, row.id, {"trail": row.trail})
+    return row
+
+
 def _latest(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
     return call.hub.service(Library).get(tx, _latest_key(tx, call, row, now))
 
@@ -217,10 +232,7 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
 )
 def play(tx: Tx, call: Call) -> Result:
     hub, args, (now, place, _) = call.hub, call.args, call.prepared
-    row = queries.get(tx, args["name"])
-    if args["fresh"] and row.state != "new":
-        flow = _latest(tx, call, row, now)
-        row = control.replace_run(hub, tx, row, flow)
+    row = _run_to_play(tx, call, now)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
         raise Invalid(f'This run is in {row.mode} mode. Add "fresh": true.', field="mode")
     was, version, warnings = row.state, row.version, []

@@ -92,9 +92,6 @@ def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
 
 def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
     """Refuse what the caller may not run, and jobs whose arguments are wrong."""
-    types = call.hub.job_types
-    need = needed_role(flow.definition, lambda name: types[name].role if name in types else "")
-    call.caller.require(need.role, f"{need.because}, which chooses code,", field="definition")
     specs = {}
     for name in flow.tasks:
         job_type = flow.definition.runtime.settings(name).job_type(flow.spell(flow.cycling.initial))
@@ -104,6 +101,9 @@ def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
                 job_specs.vet(call.hub, call.caller, spec)
             except Refusal as refusal:
                 raise refusal.within(f"definition.tasks.{name}") from None
+    types = call.hub.job_types
+    need = needed_role(flow.definition, lambda name: types[name].role if name in types else "")
+    call.caller.require(need.role, f"{need.because}, which chooses code,", field="definition")
     return list(specs.values())
 
 
