@@ -188,6 +188,7 @@ class ClockworkWhy(TypedDict):
         "skipped",
         "dropped",
         "succeeded",
+        "nobody_told",
         "not_due",
     ]
     code: Literal[
@@ -203,6 +204,7 @@ class ClockworkWhy(TypedDict):
         "skipped",
         "dropped",
         "succeeded",
+        "nobody_told",
         "not_due",
     ]
     words: str

@@ -10,6 +10,7 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.clockwork import queries, words
 from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
 from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.inbox import audience
 from tockwork_tasks.job import why as job_why
 
 RECENT = 24 * 3600
@@ -82,6 +83,9 @@ def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) ->
         started = schedule.local(newest.started)
         reason += f" It started late, at {started}, since no node was firing at its time."
     if not wrong:
+        job = job_table.find(db, newest.run.job) if newest.run.job else None
+        if job and (untold := audience.why_untold(db, job)):
+            return replace(untold, reason=f"{reason} {untold.reason}")
         return Why("succeeded", reason, "Nothing needs mending.")
     # A failure says more than the firings that were skipped while it ran.
     worst = min(wrong, key=lambda each: each.run.outcome == "skipped")
@@ -91,5 +95,9 @@ def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) ->
     if run.job is None:
         return Why(run.outcome, reason, words.HOW_TO_BACKFILL, words.backfills(schedule, run))
     if job := job_table.find(db, run.job):
-        return replace(job_why.explain(hub, db, job), code=run.outcome, reason=reason)
+        why = job_why.explain(hub, db, job)
+        unheard = (
+            "" if run.outcome == "cancelled" else audience.advice_on_failures(hub, schedule.spec)
+        )
+        return replace(why, code=run.outcome, reason=reason, advice=why.advice + unheard)
     return Why(run.outcome, reason, "Its job is no longer kept.", [words.run_now(schedule.name)])

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from tockwork_server.advice import warning
+from tockwork_server.advice import Why, warning
 from tockwork_server.jobs.model import Job, Spec
 from tockwork_server.notices import deliveries, desktop
 from tockwork_server.parts import Parts
@@ -53,18 +53,30 @@ def warnings(hub: Parts, specs: Iterable[Spec]) -> list[str]:
     return [] if reachable(hub) else [warning("nobody_told", message)]
 
 
-def why_untold(db: Reader, job: Job) -> str | None:
+def why_untold(db: Reader, job: Job) -> Why | None:
     """Why the message of a `notify` job that succeeded has reached nobody, if that is so."""
     if job.state != "succeeded" or not _is_reminder(job.command, job.args):
         return None
     if not job.result["deliveries"]:
-        return "Nobody was told: there was no notifier and no desktop. The message is in the inbox."
+        reason = (
+            "Nobody was told: there was no notifier and no desktop. The message is in the inbox."
+        )
+        return Why("nobody_told", reason, HOW_TO_BE_TOLD)
     notice = job.result["notice"]
     tries = deliveries.by_notice(db, [notice]).get(notice)
     if not tries or any(each["state"] == "sent" for each in tries):
         return None
     causes = " ".join(f"{each['notifier']}: {each['error'] or 'Not sent yet.'}" for each in tries)
-    return f"Nobody was told so far. The message is in the inbox. {causes}"
+    reason = f"Nobody was told so far. The message is in the inbox. {causes}"
+    advice = "To check a notifier, or add another, see: tockwork notifier --help"
+    return Why("nobody_told", reason, advice)
+
+
+def advice_on_failures(hub: Parts, spec: Spec) -> str:
+    """A sentence, with a leading space, if a schedule's failures reach nobody; or nothing."""
+    if spec.get("notify") == [] or reachable(hub):
+        return ""
+    return f" Nobody is told of a failure: there is no notifier and no desktop. {HOW_TO_BE_TOLD}"
 
 
 def _is_reminder(command: str, args: dict[str, object]) -> bool:

@@ -14,6 +14,7 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
+from tockwork_tasks.inbox import audience
 from tockwork_tasks.job.specs import LIST_TYPES, how_to_declare, type_hint
 
 
@@ -23,7 +24,8 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
         why, progress = _running(job, known), progress_of(hub, db, job)
         return replace(why, actions=[*progress.actions, *why.actions]) if progress else why
     if job.is_final:
-        return (job.state == "failed" and _refused(hub, job)) or ended(hub, db, job)
+        refused = job.state == "failed" and _refused(hub, job)
+        return refused or audience.why_untold(db, job) or ended(hub, db, job)
     running = queries.running(db)
     return (
         _with_transfer(without_worker(job.present_lane, job.id, known), job, known)
