@@ -55,6 +55,7 @@ class JobLog(TypedDict):
     text: str
     start: int
     end: int
+    found: bool
     size: int
     attempt: int
     state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]

@@ -36,6 +36,9 @@ class Tasks:
         origin: str = ...,
         owner: str = ...,
         node: str = ...,
+        since: str = ...,
+        until: str = ...,
+        search: str = ...,
         limit: int = ...,
         cursor: str = ...,
     ) -> JobList:
@@ -48,6 +51,7 @@ class Tasks:
         offset: int = ...,
         tail: int = ...,
         max_bytes: int = ...,
+        base64: bool = ...,
         attempt: int = ...,
     ) -> JobLog:
         """Read what a job printed, also while it runs. To follow it, pass each answer's `end` as

@@ -129,6 +129,9 @@ def submit(
 @click.option("--origin", metavar="NAME", help="Only those made by clockwork, workflow and so on.")
 @click.option("--owner", metavar="NAME", help="Only of this schedule or workflow.")
 @click.option("--node", metavar="NAME", help="Only those that ran on this node, or wait for it.")
+@click.option("--since", metavar="TIME", help="Only those submitted then or later, as 'today 9am'.")
+@click.option("--until", metavar="TIME", help="Only those submitted by then. A day counts whole.")
+@click.option("--search", metavar="TEXT", help="A number, or text in a name, error or argument.")
 @limit_option
 @json_option
 def list_jobs(limit: int, **filters: str | None) -> None:

@@ -36,6 +36,7 @@ class Excerpt:
     start: int
     end: int
     size: int
+    found: bool = True  # a Python job that prints nothing has no log, like one whose log is deleted
 
 
 def path_of(home: Home, job: int, attempt: int) -> Path:
@@ -79,17 +80,25 @@ async def seal(path: Path) -> None:
             await asyncio.to_thread(_close_hole, path, size)
 
 
-def read(path: Path, *, offset: int, tail: int | None, most: int, finished: bool) -> Excerpt:
-    """Up to `most` bytes as text: from an offset, or else the last `tail` lines."""
+def read(
+    path: Path, *, offset: int, tail: int | None, most: int, finished: bool, exact: bool = False
+) -> Excerpt:
+    """Up to `most` bytes as text: from an offset, or else the last `tail` lines.
+
+    An `exact` text gives back the very bytes, if it is encoded with `surrogateescape`.
+    """
     try:
         file = path.open("rb")
     except FileNotFoundError:
-        return Excerpt("", 0, 0, 0)
+        return Excerpt("", 0, 0, 0, found=False)
     with file:
-        return excerpt(FileLog(file), offset=offset, tail=tail, most=most, finished=finished)
+        log = FileLog(file)
+        return excerpt(log, offset=offset, tail=tail, most=most, finished=finished, exact=exact)
 
 
-def excerpt(log: "Log", *, offset: int, tail: int | None, most: int, finished: bool) -> Excerpt:
+def excerpt(
+    log: "Log", *, offset: int, tail: int | None, most: int, finished: bool, exact: bool
+) -> Excerpt:
     if tail is not None:
         offset = max(offset, log.start_of_last(tail, most))
     offset = min(offset, log.size)
@@ -99,8 +108,9 @@ def excerpt(log: "Log", *, offset: int, tail: int | None, most: int, finished: b
     # The last character may be cut short by `most`, or not be written in full yet.
     end = offset + len(data)
     is_end = (finished and end == log.size) or (bool(log.gap) and end == log.gap.start)
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    text = decoder.decode(data, final=is_end).replace("\0", "\ufffd")
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape" if exact else "replace")
+    text = decoder.decode(data, final=is_end)
+    text = text if exact else text.replace("\0", "\ufffd")
     return Excerpt(text, offset, end - len(decoder.getstate()[0]), log.size)
 
 

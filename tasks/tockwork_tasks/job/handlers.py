@@ -1,5 +1,6 @@
 """job.*"""
 
+from base64 import b64encode
 from dataclasses import asdict
 from typing import Any
 
@@ -24,6 +25,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.job import queries
 from tockwork_tasks.job import specs as job_specs
+from tockwork_tasks.job.search import read_search
 from tockwork_tasks.job.why import explain, progress_of
 
 
@@ -109,7 +111,7 @@ async def _wait(hub: Parts, id: int, timeout: float | None) -> Result:
 
 @reads("job.list")
 def list_jobs(db: Reader, call: Call) -> Result:
-    return queries.listing(db, call.args)
+    return queries.listing(db, call.args, read_search(db, call.caller, call.args))
 
 
 async def _see_it_end(call: Call, job: Result) -> Result:
@@ -150,9 +152,13 @@ async def log(call: Call) -> Result:
         raise NotFound(f"Job {job.id} has no attempt {attempt}.", field="attempt")
     finished = job.state != "running" or attempt < job.attempt
     part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
+    part["exact"] = args["base64"]
     here = call.hub.store, call.hub.home, call.hub.node.name
     excerpt = await log_copies.read_anywhere(*here, job, attempt, finished=finished, **part)
-    return asdict(excerpt) | {"attempt": attempt, "state": job.state}
+    shown = asdict(excerpt) | {"attempt": attempt, "state": job.state}
+    if args["base64"]:
+        shown["text"] = b64encode(excerpt.text.encode(errors="surrogateescape")).decode()
+    return shown
 
 
 @reads("job.why")

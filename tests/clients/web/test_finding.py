@@ -73,6 +73,13 @@ def test_a_schedule_is_found_by_its_words_and_its_history_shows_whole(page, hub)
     expect(region(page, "Jobs")).to_contain_text("Page 2")
     page.reload()
     expect(region(page, "Jobs")).to_contain_text("Page 2")
+    field(page, "Search").fill("weekly")
+    expect(rows(page, "Jobs")).to_have_count(3)
+    field(page, "Search").fill(f"#{job}")
+    expect(rows(page, "Jobs")).to_have_text([re.compile(f"#{job}shell")])
+    field(page, "Since").fill("2020-01-01T00:00")
+    field(page, "Until").fill("2020-01-02T00:00")
+    expect(page.get_by_text("No job matches")).to_be_visible()
 
 
 def test_a_live_log_holds_still_while_it_is_read(page, hub, tmp_path):

@@ -192,8 +192,12 @@ def test_the_read_role_sees_no_controls(visitor, served, hub, places):
     for place, text in places.items():
         go(page, place)
         expect(page.get_by_role("main")).to_contain_text(text)
-        only_look = {"Search", "State", "Command", "Queue", "Theme", "All cycles"}
-        assert set(controls.evaluate_all(names)) <= only_look | {"Zoom in", "Zoom out"}, place
+        only_look = {"Search", "State", "Command", "Queue", "Since", "Until", "Theme"}
+        assert set(controls.evaluate_all(names)) <= only_look | {
+            "All cycles",
+            "Zoom in",
+            "Zoom out",
+        }, place
     go(page, "workflows/flow")
     page.get_by_role("button", name="1/a,").click()
     expect(page.locator("dialog .menu button")).to_have_text(["Log"])

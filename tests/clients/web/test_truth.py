@@ -61,6 +61,18 @@ def test_after_a_retry_the_log_is_the_new_attempts_and_waiting_takes_no_time(pag
     expect(region(page, f"Job {id}")).not_to_contain_text("Took")
 
 
+def test_a_download_has_the_very_bytes_and_a_deleted_log_is_not_called_empty(page, served, hub):
+    id = hub.job.submit(command="shell", args={"script": r"printf 'caf\351\0\r\n\303'"})["id"]
+    hub.job.wait(id=id)
+    go(page, f"batch/jobs/{id}")
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    assert download.value.path().read_bytes() == b"caf\xe9\0\r\n\xc3"
+    next(served.home.glob(f"logs/*/{id}.1.log")).unlink()
+    page.reload()
+    expect(page.get_by_role("log")).to_contain_text("There is no log. It was deleted")
+
+
 def test_a_family_and_a_tasks_menu_claim_no_more_than_has_happened(visitor, served, hub):
     hub.workflow.put(name="family", source=FAMILY)
     page = visitor.sign_in(served, hub.token.create(name="olga", role="operate")["token"])

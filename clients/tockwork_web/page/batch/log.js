@@ -70,17 +70,18 @@ const asOnATerminal = (text) =>
     .map((line) => line.split("\r").findLast(Boolean) ?? "")
     .join("\n");
 
-/** @param {Result<"job.log">} _log @param {boolean} isLive */
-function whyEmpty(_log, isLive) {
-  return isLive ? "Nothing is printed yet." : "Nothing was printed.";
+/** @param {Result<"job.log">} log @param {boolean} isLive */
+function whyEmpty({ found, attempt }, isLive) {
+  if (isLive || attempt === 0) return "Nothing is printed yet.";
+  return found ? "Nothing was printed." : "There is no log. It was deleted, or the job wrote none.";
 }
 
 /** @param {number} id @param {Result<"job.log">} log */
 async function download(id, { attempt, size }) {
   const parts = [];
   for (let offset = 0; offset < size; ) {
-    const { text, end } = await call("job.log", { id, attempt, offset });
-    parts.push(text);
+    const { text, end } = await call("job.log", { id, attempt, offset, base64: true });
+    parts.push(Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)));
     offset = end > offset ? end : size;
   }
   const link = document.createElement("a");

@@ -5,7 +5,7 @@ import { look } from "../core/live.js";
 import { filter, goBeside, href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
 import { ago, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
-import { field, select, tabs } from "../parts/controls.js";
+import { field, searchBox, select, tabs } from "../parts/controls.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { jobDetail } from "./job.js";
@@ -14,7 +14,8 @@ import { queues } from "./queues.js";
 
 const STATES = ["queued", "running", "succeeded", "failed", "cancelled", "lost"];
 
-const FILTERS = ["state", "command", "queue"];
+const FILTERS = ["search", "state", "command", "queue"];
+const TIMES = ["since", "until"];
 
 /** @param {string[]} path */
 export function batchPage([view, id]) {
@@ -37,18 +38,24 @@ export function batchPage([view, id]) {
 
 /** @param {number | undefined} selected */
 function jobs(selected) {
-  const given = FILTERS.map((name) => [name, filter(name)[0].trim()]).filter(([, text]) => text);
-  const args = Object.fromEntries(given);
+  const given = FILTERS.map((name) => [name, filter(name)[0].trim()]);
+  const times = TIMES.map((name) => [name, instantOf(filter(name)[0], name === "until")]);
+  const args = Object.fromEntries([...given, ...times].filter(([, text]) => text));
   const { data, error, pager } = paged("job.list", { ...args, limit: 50 }, { keep: true });
-  const rows = data?.items.length ? jobTable(data.items, selected) : none(given.length > 0);
+  const rows = data?.items.length
+    ? jobTable(data.items, selected)
+    : none(Object.keys(args).length > 0, Boolean(data?.next));
   return card(
     "Jobs",
-    h("span.hint", "Newest first"),
+    searchBox("Search numbers, names, text", ...filter("search")),
     filterBar(),
     data ? rows : pending(error),
     pager,
   );
 }
+
+/** A minute on the browser's clock, as its first or its last second. @param {string} minute @param {boolean} isEnd */
+const instantOf = (minute, isEnd) => new Date(Date.parse(minute) + (isEnd ? 59_000 : 0)).toJSON();
 
 function filterBar() {
   const names = (/** @type {{items: Array<{name: string}>} | undefined} */ list) =>
@@ -64,6 +71,8 @@ function filterBar() {
       placeholder: "Any",
       offers: names(look("queue.list", { limit: 20 }).data),
     }),
+    field("Since", ...filter("since"), { type: "datetime-local" }),
+    field("Until", ...filter("until"), { type: "datetime-local" }),
   );
 }
 
@@ -95,10 +104,20 @@ const jobTable = (items, selected) =>
 const sourceOf = ({ origin, owner, author, args }) =>
   origin === "workflow" && args.id ? `${owner}, ${args.id}` : (owner ?? `by ${author}`);
 
-/** @param {boolean} isFiltered */
-const none = (isFiltered) =>
+/** @param {boolean} isFiltered @param {boolean} hasOlder that were not searched */
+const none = (isFiltered, hasOlder) =>
   isFiltered
-    ? empty("stack", "No job matches", "Command and Queue take a whole name.")
+    ? hasOlder
+      ? empty(
+          "stack",
+          "No match so far",
+          "Next searches older jobs. Until goes straight to a time.",
+        )
+      : empty(
+          "stack",
+          "No job matches",
+          "Command and Queue take a whole name; Search takes a part.",
+        )
     : empty(
         "stack",
         "No jobs yet",
