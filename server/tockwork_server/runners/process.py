@@ -31,8 +31,12 @@ async def run(
     env: Mapping[str, str],
     cwd: str | Path | None,
     exit_copy: Path | None = None,
+    stream_copies: tuple[Path, Path] | None = None,
 ) -> Outcome:
-    """Run the program unless this attempt has begun already, and wait for its end."""
+    """Run the program unless this attempt has begun already, and wait for its end.
+
+    The copies are files that also get its exit status, and its standard output and error.
+    """
     if outcome := status.reason_not_to_begin(attempt):
         return outcome
     variables = {**env, **attempt.variables()}
@@ -47,7 +51,8 @@ async def run(
             missing += " In argv, each argument is an item of its own."
         return failed(missing, exit_code=127)
     try:
-        exited = _spawn(attempt, [str(exit_copy or ""), program, *argv[1:]], variables, folder)
+        words = [str(exit_copy or ""), program, *argv[1:]]
+        exited = _spawn(attempt, words, variables, folder, stream_copies)
     except OSError as error:
         if error.errno not in (errno.E2BIG, errno.EACCES):
             raise
@@ -85,7 +90,11 @@ def _find(name: str, folder: Path, search_path: str) -> str | None:
 
 
 def _spawn(
-    attempt: Attempt, argv: list[str], variables: dict[str, str], folder: Path
+    attempt: Attempt,
+    argv: list[str],
+    variables: dict[str, str],
+    folder: Path,
+    stream_copies: tuple[Path, Path] | None,
 ) -> asyncio.Future[None] | None:
     machine = attempt.machine
     held = claim_file.take(attempt.status_path)
@@ -93,7 +102,8 @@ def _spawn(
         return None
     try:
         with logs.create(attempt.log_path) as log:
-            child = wrapper.start(argv, machine.environment | variables, folder, held, log.fileno())
+            env = machine.environment | variables
+            child = wrapper.start(argv, env, folder, held, log.fileno(), stream_copies)
     finally:
         os.close(held)
     return machine.children.watch(child)

@@ -9,22 +9,38 @@ from pathlib import Path
 # again, so the job lives and its log goes on when there is room. The wrapper sits out a TERM to the
 # group, to record what the job makes of it. $1, unless empty, is a file for a copy of that.
 # LC_ALL spares cat from loading a locale. The NUL tells the Hub that the log is whole.
-_SCRIPT = """
-exec 9>&0 </dev/null
-trap : TERM HUP INT
-{ trap : TERM HUP INT; echo "pid $$" >&9 || exit
+_START = "exec 9>&0 </dev/null; trap : TERM HUP INT"
+_WORK = """trap : TERM HUP INT; echo "pid $$" >&9 || exit
 tockwork_copy=$1; shift; "$@"; set -- "exit $?"
-[ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9; } 2>&1 |
-{ trap '' TERM HUP INT; export LC_ALL=C
-until command -p cat; do command -p sleep 0.1 || exit; done 2>/dev/null; printf '\\0' >&2; }
-"""
+[ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9"""
+_RELAY = """trap '' TERM HUP INT; export LC_ALL=C; { %s
+until command -p %s; do command -p sleep 0.1 || exit; done; } 2>/dev/null"""
+_WHOLE = "printf '\\0' >&2"
+
+_SCRIPT = f"{_START}\n{{ {_WORK}; }} 2>&1 | {{ {_RELAY % ('', 'cat')}; {_WHOLE}; }}"
+
+# This one first takes two more files, which get a copy of standard output and of standard error.
+# Most jobs write no errors, so the shell waits for a first line before it starts a tee for them.
+_FIRST_ERROR = """true >>"$2"; IFS= read -r line && line="$line
+"; [ -n "$line" ] || exit; printf %s "$line"; printf %s "$line" >>"$2\""""
+_OUT, _ERR = _RELAY % ("", 'tee -a "$1"'), _RELAY % (_FIRST_ERROR, 'tee -a "$2"')
+_SCRIPT_WITH_COPIES = f"""{_START}
+{{ {{ trap : TERM HUP INT
+{{ shift 2; {_WORK}; }} 2>&1 >&4 3>&- 4>&- | {{ {_ERR}; }} >&3 4>&-
+}} 4>&1 2>/dev/null | {{ {_OUT}; {_WHOLE}; }}; }} 3>&1"""
 
 
 def start(
-    argv: Sequence[str], env: Mapping[str, str], folder: Path, status: int, log: int
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    folder: Path,
+    status: int,
+    log: int,
+    stream_copies: tuple[Path, Path] | None = None,
 ) -> subprocess.Popen[bytes]:
+    script = _SCRIPT_WITH_COPIES if stream_copies else _SCRIPT
     return subprocess.Popen(
-        ["/bin/sh", "-c", _SCRIPT, "tockwork-job", *argv],
+        ["/bin/sh", "-c", script, "tockwork-job", *(stream_copies or ()), *argv],
         bufsize=0,
         env=env,
         cwd=folder,

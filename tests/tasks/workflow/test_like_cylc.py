@@ -8,9 +8,16 @@ from tests.support.workflows import Workflow
 
 CASES = Path(__file__).parents[2] / "cases/like-cylc"
 RESULTS = {
+    "archive-logs": ["lines of output in the archive: 1"],
     "expire-handler-race": [],
     "expanded-year-digits": ["+000000020300101T0000Z/a"],
     "host-localhost4": ["ran"],
+    "init-script-started": ["staged"],
+    "job-files": [
+        "0=/log/job/1/b/01/job NN=01 files=job job.err job.out job.status",
+        "job.out has stderr: 0; job.err has stdout: 0",
+        "own job.out: 1",
+    ],
     "recurrence-r-slash": ["ran 2/a"],
     "reload-run-dir": ["source=new"],
     "set-out-skip": ["after ran"],

@@ -233,8 +233,9 @@ async def test_the_files_that_directives_name_get_what_the_log_gets(slurm, site,
     assert await flow.outcome() == "completed"
     a, b, c, d = [sorted((await flow.printed(f"1/{name}")).splitlines()) for name in wanted]
     assert a[1:] == b[1:] == c[1:] == ["oh"]
-    assert (tmp_path / "a.1.flow $(b) 100%").read_text() == f"{a[0]}\noh\n"
+    assert sorted((tmp_path / "a.1.flow $(b) 100%").read_text().split()) == a
     assert (tmp_path / f"{b[0]}.out").read_text() == f"{b[0]}\n"
     assert next(live.home.glob("workflows/flow/*/b.err")).read_text() == "oh\n"
-    assert (tmp_path / "kept").read_text() == f"before\n{c[0]}\noh\n"
+    first, *added = (tmp_path / "kept").read_text().split()
+    assert (first, sorted(added)) == ("before", [c[0], "oh"])
     assert "/no/such/folder" in d[2]

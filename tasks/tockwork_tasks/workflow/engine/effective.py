@@ -14,8 +14,8 @@ from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.job_file.context import JobContext
-from tockwork_tasks.workflow.job_file.text import job_file
+from tockwork_tasks.workflow.job_file.context import STARTS_LATER, JobContext
+from tockwork_tasks.workflow.job_file.text import job_file, starts_later
 from tockwork_tasks.workflow.reader.overrides import tree_of
 
 SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
@@ -86,6 +86,8 @@ def job_of(
     args |= {"job": context.job, "platform": platform.name}
     choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
     args |= {key: value for key, value in choice.items() if value}
+    if starts_later(context, settings):
+        args[STARTS_LATER] = True
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
     handle: dict[str, Any] = {"job_file": job_file(context, settings)}
     if platform.runner == SLURM:

@@ -1,7 +1,6 @@
 """Running one handler."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +21,6 @@ async def run_handler(hub: Parts, row: RunRow, what: dict[str, Any]) -> str | No
     try:
         command, env = shell.command(what["command"], found)
         await folders.prepare(hub, row.id, folder, row.version)
-        if what["id"]:
-            _link_logs(folder / "log/job" / what["id"], what["submits"])
         env |= what["env"] | _environment(hub, row, folder)
         status, _, errors = await hub.commands.execute(["bash", "-c", command], env, folder)
     except Invalid as error:
@@ -51,13 +48,3 @@ def _environment(hub: Parts, row: RunRow, folder: Path) -> dict[str, str]:
         "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": row.initial,
         **folder_variables(folder),
     }
-
-
-def _link_logs(of_task: Path, submits: int) -> None:
-    """The names by which Cylc's handlers find a job's log. Jobs with no handler are spared them."""
-    with suppress(OSError):
-        (of_task / f"{submits:02}/job.err").symlink_to("job.out")
-    with suppress(OSError):
-        (of_task / "NN.new").unlink(missing_ok=True)
-        (of_task / "NN.new").symlink_to(f"{submits:02}")
-        (of_task / "NN.new").replace(of_task / "NN")

@@ -1,6 +1,8 @@
 """Learns from the run folder what the jobs of a node that is down have said, and how they ended."""
 
 import asyncio
+import shutil
+import tempfile
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,6 +16,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.runners import status
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.engine import effective, hooks, messages
+from tockwork_tasks.workflow.job_file import log_files
 
 EVERY = 1.0  # seconds, and only while there are such jobs
 
@@ -50,6 +53,7 @@ class Lookout:
         if job.command == effective.SIMULATED:
             await hub.store.write(partial(_simulate_here, hub, job))
         elif outcome := await asyncio.to_thread(last_word, hub, job):
+            log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
             rest = await asyncio.to_thread(_log_of, hub, job)
             await hub.store.write(partial(_finish, hub, job, outcome, rest))
         elif (size := await asyncio.to_thread(said, hub, job)) != self._heard[job.id]:
@@ -70,11 +74,14 @@ def said(hub: Parts, job: Job) -> int:
 
 
 def _log_of(hub: Parts, job: Job) -> Update | None:
-    """It is in the base folder of the job's node, which this one may not see."""
-    path = messages.log_folder(hub.home, job) / "job.out"
-    with suppress(OSError):
-        if log_copies.has_grown(path, 0):
-            return log_copies.update_for(path, 0)
+    """The log itself is in the base folder of the job's node, so this is job.out, then job.err."""
+    with suppress(OSError), tempfile.NamedTemporaryFile() as both:
+        for stream in log_files.streams(messages.log_folder(hub.home, job)):
+            with suppress(FileNotFoundError), stream.open("rb") as file:
+                shutil.copyfileobj(file, both)
+        both.flush()
+        if both.tell():
+            return log_copies.update_for(Path(both.name), 0)
     return None
 
 

@@ -1,9 +1,9 @@
 """Puts a job file together. Each of the task's scripts is a function, so it may `return`."""
 
-import re
 import shlex
 
 from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.links import links
 from tockwork_tasks.workflow.job_file.variables import (
@@ -14,17 +14,14 @@ from tockwork_tasks.workflow.job_file.variables import (
 
 _SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
 
-# A login costs many times what a small job does. These commands exist only after one.
-_NEEDS_LOGIN = re.compile(
-    r"\b(module +[a-z]+|ml +\S+|spack +(load|env)|(conda|mamba|micromamba) +activate)\b"
-)
-_LOGIN = """\
-[[ -r /etc/profile ]] && source /etc/profile
-for tockwork_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
-    [[ -r $tockwork_profile ]] && { source "$tockwork_profile"; break; }
-done"""
+_STARTED = """\
+TZ=UTC printf 'CYLC_JOB_PID=%s\\nCYLC_JOB_INIT_TIME=%(%FT%TZ)T\\n' $$ -1 \\
+    2>/dev/null >>"$CYLC_TASK_LOG_ROOT.status" || :"""
 
-# Cylc gives scripts these. Two wait until it knows of the job's start, which the Hub always does.
+# A file of messages, even with none in it, tells the Hub that the init-scripts are over.
+_REPORT_START = 'echo >>"${TOCKWORK_MESSAGES:-/dev/null}"'
+
+# Cylc gives scripts these. Two wait until it can know of the job's start, as the Hub always can.
 _HELPERS = """\
 cylc__job_abort() { cylc message --severity=CRITICAL -- "aborted: $1"; exit 1; }
 cylc__job__wait_cylc_message_started() { :; }
@@ -72,17 +69,21 @@ trap - ERR EXIT TERM XCPU
 (tockwork_exit_script) || :"""
 
 
+def starts_later(context: JobContext, settings: Settings) -> bool:
+    """Whether the task has started only after its init-scripts, and not with its process."""
+    return bool(context.global_init_script or settings.value("init-script"))
+
+
 def job_file(context: JobContext, settings: Settings) -> str:
     """The text that bash runs, inside `folders.usual_folders`. Exit status 0 means success."""
     bodies = {f"{name}_script": settings.value(f"{name}-script") or "" for name in _SCRIPTS}
     bodies["script"] = settings.value("script") or ""
     bodies["global_init_script"] = context.global_init_script
-    needs_login = any(map(_NEEDS_LOGIN.search, bodies.values()))
     bodies["environment"] = own_variables(context, settings)
     has_sequel = any(map(settings.value, ("err-script", "exit-script", "work sub-directory")))
     parts = [
         "#!/usr/bin/env bash",
-        _LOGIN if needs_login else "",
+        login.call(context.run_folder),
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
         _HELPERS,
         workflow_variables(context),
@@ -91,10 +92,12 @@ def job_file(context: JobContext, settings: Settings) -> str:
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",
         "tockwork_init_script",
+        _REPORT_START if starts_later(context, settings) else "",
         _TRAPS if has_sequel else "",
         "set -euo pipefail",
         task_variables(context, settings),
         _PREPARATION,
+        _STARTED,
         _WORK_AND_SEQUEL if has_sequel else _WORK,
     ]
     return "\n".join(filter(None, parts)) + "\n"

@@ -13,6 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.shim.install import install
 
@@ -30,6 +31,7 @@ async def prepare(hub: Parts, run: int, folder: Path, version: str) -> None:
     async with _filling.setdefault(folder, asyncio.Lock()):
         if not filled.exists() and await _fill_from_store(hub, run, folder):
             await asyncio.to_thread(install, folder / _OWN / "bin")
+            await asyncio.to_thread(login.install, folder)
             filled.touch()
 
 

@@ -3,23 +3,28 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.background import cancel_all
+from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.runners import process
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED, SYNTAX_ERROR
 from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.job_file import log_files
+from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 from tockwork_tasks.workflow.job_file.folders import usual_folders
-from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running import cylc_run, folders
 
 _BAD_SYNTAX = 2  # as the exit status of bash
+_FIRST_LOOK, _SLOWEST_LOOK = 0.02, 0.25  # seconds
 
 
 class Script(NamedTuple):
@@ -27,18 +32,39 @@ class Script(NamedTuple):
     env: dict[str, str]
     cwd: Path
     exit_copy: Path | None
+    stream_copies: tuple[Path, Path]
 
 
 async def _run_here(hub: Parts, attempt: Attempt) -> Outcome:
     async with prepared_script(hub, attempt) as script:
-        return await run_script(attempt, script)
+        return await run_script(hub, attempt, script)
 
 
-async def run_script(attempt: Attempt, script: Script) -> Outcome:
+async def run_script(hub: Parts, attempt: Attempt, script: Script) -> Outcome:
+    job = attempt.job
+    watch = [asyncio.create_task(_await_start(hub, job))] if job.args.get(STARTS_LATER) else []
+    try:
+        outcome = await process.run(attempt, *script)
+    finally:
+        if watch:
+            await cancel_all(watch)
+    log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
+    if outcome.exit_code == _BAD_SYNTAX:
+        return await _with_syntax_checked(attempt, script, outcome)
+    return outcome
+
+
+async def _await_start(hub: Parts, job: Job) -> None:
+    """Tell the run once the init-scripts are over. A short job's end tells it first."""
+    pause = _FIRST_LOOK
+    while not lookout.said(hub, job):
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, _SLOWEST_LOOK)
+    await hub.store.insist(partial(lookout.hear, hub, job))
+
+
+async def _with_syntax_checked(attempt: Attempt, script: Script, outcome: Outcome) -> Outcome:
     """Bash reads all of a job's functions before it runs one, so a syntax error has run nothing."""
-    outcome = await process.run(attempt, *script)
-    if outcome.exit_code != _BAD_SYNTAX:
-        return outcome
     bash, path = script.argv
     status, _, errors = await attempt.machine.commands.execute([bash, "-n", path], {}, script.cwd)
     if status != _BAD_SYNTAX:
@@ -48,26 +74,28 @@ async def run_script(attempt: Attempt, script: Script) -> Outcome:
 
 
 @asynccontextmanager
-async def prepared_script(hub: Parts, attempt: Attempt) -> AsyncIterator[Script]:
+async def prepared_script(
+    hub: Parts, attempt: Attempt, runner: str = BACKGROUND
+) -> AsyncIterator[Script]:
     """Writes the files of a try, and gives what a runner needs."""
     job = attempt.job
     folder = hub.home.root / job.args["folder"]
     await folders.prepare(hub, job.args["run"], folder, job.args["version"])
     logs = messages.log_folder(hub.home, job)
-    logs.mkdir(parents=True, exist_ok=True)
-    (logs / "job").write_text(job.handle["job_file"], "utf-8")
-    with suppress(FileExistsError):
-        (logs / "job.out").symlink_to(attempt.log_path)
+    log_files.begin(logs, job.handle["job_file"], job, runner, resumed=attempt.resumed)
+    await cylc_run.link(hub, job.args["workflow"], job.handle["job_file"])
     env = {
         "TOCKWORK_HOME": str(hub.home.root),
         "TOCKWORK_PYTHON": sys.executable,
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
+    if runner == BACKGROUND:  # another machine has another profile
+        env |= {"TOCKWORK_LOGIN": str(hub.home.root / "login"), "TOCKWORK_NODE_ID": hub.node.id}
     copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
     # On the loop's next turn: while the job's end is being written, and before another can begin.
     soon = partial(asyncio.get_running_loop().call_later, 0)
     with usual_folders(folder, job.args["job"], soon):
-        yield Script(["bash", str(logs / "job")], env, folder, copy)
+        yield Script(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
 
 
 async def _simulate(attempt: Attempt) -> Outcome:

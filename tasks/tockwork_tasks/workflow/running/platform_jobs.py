@@ -9,6 +9,7 @@ from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
+from tockwork_tasks.workflow.definition.platforms import SLURM
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HOSTED_SCRIPT,
@@ -17,8 +18,13 @@ from tockwork_tasks.workflow.engine.effective import (
 )
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
+
+# It ends by becoming the job, so Slurm's signals reach that.
+_WITH_COPIES = """copy() { trap '' TERM HUP INT USR1 USR2; exec tee -a "$1" /dev/null; }
+exec "${@:3}" > >(copy "$1") 2> >(copy "$2" >&2)"""
 
 
 async def _run_on_host(hub: Parts, attempt: Attempt) -> Outcome:
@@ -27,14 +33,18 @@ async def _run_on_host(hub: Parts, attempt: Attempt) -> Outcome:
         return refusal
     async with prepared_script(hub, attempt) as script:
         await hub.store.insist(lambda tx: hub.jobs.begin(tx, job, job.started or 0))
-        return await run_script(attempt, script)
+        return await run_script(hub, attempt, script)
 
 
 async def _run_in_slurm(hub: Parts, attempt: Attempt) -> Outcome:
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    async with prepared_script(hub, attempt) as script:
-        return await hub.slurm.submit(attempt, attempt.job.handle["sbatch"], *script)
+    async with prepared_script(hub, attempt, SLURM) as (argv, env, cwd, exit_copy, streams):
+        argv = ["bash", "-c", _WITH_COPIES, "bash", *map(str, streams), *argv]
+        options = attempt.job.handle["sbatch"]
+        outcome = await hub.slurm.submit(attempt, options, argv, env, cwd, exit_copy)
+        log_files.end(streams[0].parent, outcome, hub.clock())
+        return outcome
 
 
 async def _listen(hub: Parts, attempt: Attempt) -> None:

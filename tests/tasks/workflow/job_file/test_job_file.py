@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.definitions import flow
+from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.job_file.text import job_file
@@ -42,6 +43,8 @@ def start(tmp_path, folder):
         }
         text = job_file(JobContext(**context | changes), definition.runtime.settings(task))
         (tmp_path / "job").write_text(text)
+        (folder / ".tockwork").mkdir(parents=True, exist_ok=True)
+        login.install(folder)
         return subprocess.Popen(
             ["bash", tmp_path / "job"],
             env={"PATH": os.defpath, "HOME": str(tmp_path)},
@@ -183,65 +186,8 @@ def test_isodatetime_counts_from_the_cycle_point_on_its_calendar(run, tmp_path):
     assert run("[[a]]; script = isodatetime ref --offset=P1D") == (["20300301T0000Z"], 0)
 
 
-def test_only_a_job_that_loads_modules_reads_the_login_files(run, tmp_path):
-    (tmp_path / ".bash_profile").write_text('echo login\nmodule() { echo "$2"; }')
-    assert run("[[a]]; script = module load netcdf")[0][-2:] == ["login", "netcdf"]
-    assert run("[[a]]; script = true") == ([], 0)
-
-
-@pytest.mark.parametrize(
-    "setting",
-    [
-        "env-script = : rose task-env",
-        "init-script = test -d $CYLC_RUN_DIR/site/daily",
-        "[[[environment]]]; OUT = ~/cylc-run/${CYLC_SUITE_NAME}/share",
-    ],
-)
-def test_a_job_that_looks_in_cylc_run_finds_its_run_folder(run, tmp_path, folder, setting):
-    assert run(f"[[a]]; {setting}") == ([], 0)
-    assert (tmp_path / "cylc-run/site/daily").readlink() == folder
-
-
-def test_other_jobs_leave_the_home_folder_alone(run, tmp_path):
-    assert run("[[a]]; script = echo rose") == (["rose"], 0)
-    assert not (tmp_path / "cylc-run").exists()
-
-
-@pytest.mark.parametrize(
-    ("target", "exists", "gives_way"),
-    [
-        ("an earlier run", True, True),
-        ("hub/workflows/daily/run1-ab", False, True),
-        ("hub/workflows/daily/run1-ab", True, False),
-        ("unmounted/cylc-run/daily", False, False),
-    ],
-)
-def test_only_a_link_to_a_past_run_gives_way(run, tmp_path, folder, target, exists, gives_way):
-    link = tmp_path / "cylc-run/site/daily"
-    link.parent.mkdir(parents=True)
-    link.symlink_to(tmp_path / target)
-    if exists:
-        (tmp_path / target).mkdir(parents=True)
-    _, status = run("[[a]]; script = : rose task-run")
-    assert (link.readlink(), status) == ((folder, 0) if gives_way else (tmp_path / target, 1))
-
-
-def test_rose_is_kept_out_of_a_run_of_cylc(run, tmp_path):
-    theirs = tmp_path / "cylc-run/site/daily"
-    theirs.mkdir(parents=True)
-    (said,), status = run("[[a]]; script = echo rose task-run")
-    assert "~/cylc-run/site/daily, which is taken" in said
-    assert (status, list(theirs.iterdir())) == (1, [])
-
-
 def test_a_job_finds_the_workflows_files_through_the_link_to_its_source(run, folder):
     folder.mkdir()
     (folder / "menu").write_text("soup")
-    script = 'cat "$CYLC_RUN_DIR/$CYLC_WORKFLOW_NAME/_cylc-install/source/menu"'
+    script = 'cat "$CYLC_WORKFLOW_RUN_DIR/_cylc-install/source/menu"'
     assert [run(f"[[a]]; script = {script}") for _ in range(2)] == [(["soup"], 0)] * 2
-
-
-def test_a_job_that_loads_with_spack_gets_it_from_the_profile(run, tmp_path):
-    (tmp_path / ".bash_profile").write_text('spack() { echo "spack did $1"; }')
-    lines, status = run("[[a]]; pre-script = spack load mpi")
-    assert (lines[-1], status) == ("spack did load", 0)

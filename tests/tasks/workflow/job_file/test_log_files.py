@@ -1,0 +1,41 @@
+"""The files in a try's folder, and when its task counts as started."""
+
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, one_line
+
+
+async def test_each_try_has_its_streams_and_status_and_the_log_has_both(live_on_each):
+    script = (
+        "echo one && echo two >/dev/stdout && echo three >&2 && echo four >/dev/stderr && "
+        "wait && ((CYLC_TASK_TRY_NUMBER == 2))"
+    )
+    runtime = f"[[a]]; script = {script}; execution retry delays = PT0S"
+    flow = await Workflow(live_on_each).start("a", runtime)
+    assert await flow.outcome() == "completed"
+    logs = live_on_each.home / (await flow.get())["folder"] / "log/job/1/a"
+    assert str((logs / "NN").readlink()) == "02"
+    for number, ending in ("01", "ERR"), ("02", "SUCCEEDED"):
+        assert (logs / number / "job.out").read_text() == "one\ntwo\n"
+        assert (logs / number / "job.err").read_text() == "three\nfour\n"
+        status = dict(
+            line.split("=") for line in (logs / number / "job.status").read_text().split()
+        )
+        assert status["CYLC_JOB_EXIT"] == ending
+        assert status["CYLC_JOB_PID"].isdigit()
+        assert "2020" < status["CYLC_JOB_INIT_TIME"] < "3000"
+    assert sorted((await flow.printed("1/a")).split()) == ["four", "one", "three", "two"]
+
+
+async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path):
+    runtime = (
+        f"[[a, b]]; init-script = touch {tmp_path}/$$ && {one_line(gate.wait)}; script = sleep 100"
+    )
+    flow = await Workflow(live).start("a & b", runtime)
+    await eventually(lambda: len(list(tmp_path.glob("[0-9]*"))) == 2)
+    assert await flow.states() == {"1/a": "submitted", "1/b": "submitted"}
+    await flow.kill("1/a")
+    await flow.reaches("1/a", "submit-failed")
+    gate.open()
+    await flow.reaches("1/b", "running")
+    await flow.kill("1/b")
+    await flow.reaches("1/b", "failed")
