@@ -9,6 +9,7 @@ from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.home import NO_ROOM
 from tockwork_server.jobs.model import Cause, End, Job, Outcome, failed, timed_out
 from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.env_file import BadEnvFile
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.runner import Runner
 
@@ -54,6 +55,8 @@ class Slot:
     async def _next_ends(self) -> list[End]:
         try:
             return await self._run(self.attempts)
+        except BadEnvFile as error:
+            return self._all(failed(str(error)))
         except Refusal as refusal:
             if not isinstance(refusal, Unavailable):
                 return self._all(failed(refusal.message))
@@ -104,5 +107,5 @@ def _is_timed(job: Job) -> bool:
 
 def _time_limit(attempt: Attempt, limit: float | None) -> asyncio.TimerHandle:
     assert limit
-    spent = attempt.machine.clock() - (attempt.job.started or 0) if attempt.resumed else 0
+    spent = max(attempt.machine.clock() - (attempt.job.started or 0), 0) if attempt.resumed else 0
     return asyncio.get_running_loop().call_later(limit - spent, attempt.end_early, timed_out(limit))

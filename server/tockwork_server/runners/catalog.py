@@ -16,7 +16,7 @@ from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Invalid, did_you_mean
 from tockwork_server.jobs.fairness import Needs
 from tockwork_server.jobs.model import Cause, Outcome
-from tockwork_server.runners import process
+from tockwork_server.runners import env_file, process, with_env_file
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction
@@ -88,7 +88,8 @@ async def _run_noop(attempt: Attempt) -> Outcome:
 async def _run_shell(attempt: Attempt) -> Outcome:
     args = attempt.args
     env = {"TOCKWORK_ARGS": attempt.args_as_text(), **args.get("env", {})}
-    return await process.run(attempt, ["bash", "-c", "--", args["script"]], env, args.get("cwd"))
+    argv = _with_env_file(args, attempt, ["bash", "-c", "--", args["script"]], env)
+    return await process.run(attempt, argv, env, args.get("cwd"))
 
 
 async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
@@ -109,7 +110,20 @@ def _command(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[s
         return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
     argv = [_PLACEHOLDER.sub(value, word) for word in entry["argv"]]
-    return argv, {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
+    env = {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
+    return _with_env_file(entry, attempt, argv, env), env
+
+
+def _with_env_file(
+    given: dict[str, Any], attempt: Attempt, argv: list[str], env: dict[str, str]
+) -> list[str]:
+    if "env_file" not in given:
+        return argv
+    machine, cwd = attempt.machine, given.get("cwd")
+    folder = process.working_folder(cwd) if cwd else machine.home.root
+    path = env_file.locate(given["env_file"], folder)
+    env_file.read(path)  # so that a fault is the job's error, and not only in its log
+    return with_env_file.command(path, argv, machine.environment | env)
 
 
 def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm) -> JobType:
@@ -133,7 +147,8 @@ def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm
         raise _bad_setting(f"{where}.directives", 'needs runner = "slurm".')
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
-    run = PythonFunction(python, entry["python"], entry.get("env", {}), entry.get("cwd"))
+    surroundings = {key: entry.get(key) for key in ("env", "cwd", "env_file")}
+    run = PythonFunction(python, entry["python"], **surroundings)
     return declare(run=run, kind="python")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from tockwork_server.jobs.model import End, Outcome, failed
-from tockwork_server.runners import batches, status
+from tockwork_server.runners import batches, env_file, status
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import InBatches
 from tockwork_server.runners.process import existing_folder, no_folder
@@ -35,25 +35,30 @@ class PythonFunction(InBatches):
         function: str,
         env: Mapping[str, str] | None = None,
         cwd: str | None = None,
+        env_file: str | None = None,
     ) -> None:
         self._pool = pool
         self._function = function
         self._env = dict(env or {})
         self._cwd = cwd
+        self._env_file = env_file
+        self._kind: object = self  # of its workers
+        self._secrets: dict[str, str] = {}  # that those have
 
     async def start(self, attempts: Sequence[Attempt]) -> list[End]:
         folder = existing_folder(attempts[0].machine.home, self._cwd)
         if folder is None:
             return [End(each.job, no_folder(self._cwd)) for each in attempts]
+        secrets = self._read_env_file(folder if self._cwd else attempts[0].machine.home.root)
         if attempts[0].job.batch:
             attempts[0].status_path.touch(0o600)
-        worker = await self._pool.hire(self, self._env)
+        worker = await self._pool.hire(self._kind, self._env | secrets)
         if worker is None:
             return [End(each.job, failed("A Python worker could not start.")) for each in attempts]
         if ends := [End(a.job, it) for a in attempts if (it := status.reason_not_to_begin(a))]:
             self._pool.rest(worker)
             return ends
-        reply = worker.ask(self._request(attempts, folder))
+        reply = worker.ask(self._request(attempts, folder, secrets))
         await asyncio.wait([reply], timeout=PATIENCE)
         if reply.done() and (said := reply.result()) and said.outcomes:
             return self._ends(attempts, said)
@@ -65,12 +70,23 @@ class PythonFunction(InBatches):
             self._pool.dismiss(worker)
         return ends
 
-    def _request(self, attempts: Sequence[Attempt], folder: Path) -> dict[str, Any]:
+    def _read_env_file(self, folder: Path) -> dict[str, str]:
+        """New values need new workers, since a module may have kept the old ones."""
+        if self._env_file:
+            secrets = env_file.read(env_file.locate(self._env_file, folder))
+            if secrets != self._secrets:
+                self._kind, self._secrets = object(), secrets
+        return self._secrets
+
+    def _request(
+        self, attempts: Sequence[Attempt], folder: Path, secrets: dict[str, str]
+    ) -> dict[str, Any]:
         first = attempts[0]
         home = first.machine.home
         return {
             "function": self._function,
-            "env": self._env | first.mark.as_variables(),
+            "env": self._env | secrets | first.mark.as_variables(),
+            "masked": list(secrets.values()),
             "cwd": str(folder),
             "path": [str(folder if self._cwd else home.root)],
             "status": str(first.status_path),
@@ -82,6 +98,8 @@ class PythonFunction(InBatches):
     def _ends(self, attempts: Sequence[Attempt], reply: Reply) -> list[End]:
         count, now = len(reply.outcomes), time.time()
         self.size = max(1, min(int(BATCH_SECONDS * count / reply.seconds), LARGEST_BATCH))
+        if self._env_file:
+            self.size = 1  # a masked log is whole only once its worker has closed it
         printed = set(reply.printed)
         for number, attempt in enumerate(attempts, 1):
             attempt.has_log = attempt.job.id in printed

@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import posix
+import select
 import sys
 import threading
 import time
@@ -19,9 +20,11 @@ from types import TracebackType
 from typing import Any, TextIO
 
 from tockwork_server.runners import claim_file
+from tockwork_server.runners.masking import Mask, start_filter
 
 LARGEST_RESULT = 2**20
 DEEPEST_RESULT = 64
+LAST_OUTPUT = 1.0  # how long a masked log may take to drain, where a child holds it open
 
 _strict_json = json.JSONEncoder(allow_nan=False).encode
 
@@ -74,7 +77,8 @@ class _Batch:
         self._threads = threads
         self._outcomes: list[str] = []
         self._printed: list[int] = []
-        self._status = self._log = -1
+        self._status = self._log = self._drained = -1
+        self._mask = Mask(request["masked"]) if request["masked"] else None
         self._written = 0  # the size of the status file, unless the Hub has added `stop`
 
     def serve(self, hub: int) -> str:
@@ -98,16 +102,17 @@ class _Batch:
         request, jobs = self._request, self._request["jobs"]
         self._open_log()
         lines = f"pid {os.getpid()}\n"
-        with _Surroundings(request) as surroundings:
+        with _Surroundings(request, self._mask) as surroundings:
             for id, attempt, args, env in jobs:
                 if not self._record(f"{lines}next {id}\n"):
                     return
                 outcome = surroundings.call(id, attempt, args, env)
                 self._outcomes.append(outcome)
                 lines = f"outcome {outcome}\n"
+                self._drain()
                 if has_output := os.fstat(self._log).st_size:
                     self._printed.append(id)
-                if id == jobs[-1][0] or not self._is_clean():
+                if id == jobs[-1][0] or self._mask or not self._is_clean():
                     break
                 if has_output:
                     self._record(lines)
@@ -130,6 +135,15 @@ class _Batch:
         _send_output_to(self._log)
         if log >= 0:
             os.close(log)
+        if self._mask:
+            sink, self._drained = start_filter(self._mask, self._log)
+            _send_output_to(sink)
+            os.close(sink)
+
+    def _drain(self) -> None:
+        if self._mask:
+            _send_output_nowhere()
+            select.select([self._drained], [], [], LAST_OUTPUT)
 
     def _record(self, lines: str) -> bool:
         """Write them whole, waiting out a full disk. False if the Hub has said `stop` before them."""
@@ -145,10 +159,9 @@ class _Batch:
         return os.lseek(self._status, 0, os.SEEK_CUR) == self._written
 
     def _close(self) -> None:
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        _send_output_to(nowhere)
+        _send_output_nowhere()
         _flush(sys.stdout, sys.stderr)  # what a full disk refused must not reach the next job's log
-        for file in (self._status, self._log, nowhere):
+        for file in (self._status, self._log, self._drained):
             if file >= 0:
                 os.close(file)
 
@@ -165,8 +178,9 @@ def _create_log(path: str) -> int:
 class _Surroundings:
     """Gives each job its variables, folder and streams, whatever the last one did to them."""
 
-    def __init__(self, request: dict[str, Any]) -> None:
+    def __init__(self, request: dict[str, Any], mask: Mask | None) -> None:
         self._request = request
+        self._mask = mask
         self._worker = os.getpid()
         self._own_path, self._own_variables = sys.path.copy(), posix.environ.copy()
         self._path = sys.path + request["path"]
@@ -191,14 +205,15 @@ class _Surroundings:
             if env:
                 os.environ.update(env)
             os.chdir(self._request["cwd"])
-            return _encode(_call(self._request["function"], args))
+            return _encode(_call(self._request["function"], args), self._mask)
         except BaseException as error:
             if isinstance(error, SystemExit) and error.code in (None, 0):
                 return _encode(None)
             with suppress(OSError, ValueError):
                 shown = error.with_traceback(_from_the_job(error))
                 traceback.print_exception(shown, file=streams[1])
-            return _failure("".join(traceback.format_exception_only(error)).strip())
+            said = "".join(traceback.format_exception_only(error)).strip()
+            return _failure(self._mask.text(said) if self._mask else said)
         finally:
             _flush(*streams)
             if os.getpid() != self._worker:
@@ -230,7 +245,7 @@ def _call(target: str, args: dict[str, Any]) -> Any:
     return result
 
 
-def _encode(result: Any) -> str:
+def _encode(result: Any, mask: Mask | None = None) -> str:
     if result is None:
         return '{"state": "succeeded", "result": null}'
     try:
@@ -241,7 +256,7 @@ def _encode(result: Any) -> str:
         return _failure("The function ran, but its result is over 1 MiB.", hopeless=True)
     if _is_too_deep(result):
         return _failure("The function ran, but its result is nested over 64 deep.", hopeless=True)
-    return text
+    return _encode(mask.json(result)) if mask else text
 
 
 def _is_too_deep(value: Any, depth: int = 0) -> bool:
@@ -279,6 +294,12 @@ def _usable(stream: TextIO, fd: int) -> TextIO:
 def _send_output_to(fd: int) -> None:
     os.dup2(fd, 1)
     os.dup2(fd, 2)
+
+
+def _send_output_nowhere() -> None:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    _send_output_to(nowhere)
+    os.close(nowhere)
 
 
 if __name__ == "__main__":
