@@ -1,4 +1,4 @@
-"""Prints the seconds that APScheduler takes to hand daily jobs, all due at once, to its executor."""
+"""Prints the seconds that APScheduler takes to run daily jobs that are all due at once."""
 
 import itertools
 import sys
@@ -7,7 +7,7 @@ import time
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
-from apscheduler.events import EVENT_JOB_SUBMITTED
+from apscheduler.events import EVENT_JOB_EXECUTED
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 
@@ -29,13 +29,13 @@ def main(folder: str, count: int) -> None:
         scheduler.add_job(
             job, "cron", kwargs={"sent": n}, next_run_time=due, misfire_grace_time=None, **daily
         )
-    submitted, done = itertools.count(1), threading.Event()
+    executed, done = itertools.count(1), threading.Event()
 
     def note(event: object) -> None:
-        if next(submitted) == count:
+        if next(executed) == count:
             done.set()
 
-    scheduler.add_listener(note, EVENT_JOB_SUBMITTED)
+    scheduler.add_listener(note, EVENT_JOB_EXECUTED)
     began = time.monotonic()
     scheduler.resume()
     done.wait()

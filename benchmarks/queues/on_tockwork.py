@@ -24,10 +24,8 @@ async def connect(trial: Trial) -> AsyncIterator[Queue]:
 
         async def is_busy() -> bool:
             await hub.call("job.wait", id=max(ids))
-            for state in ("queued", "running"):
-                if (await hub.call("job.list", state=state, limit=1))["items"]:
-                    return True
-            return False
+            queues = (await hub.call("queue.list"))["items"]
+            return any(queue["queued"] or queue["running"] for queue in queues)
 
         async def succeeded() -> int:
             count, first = 0, min(ids)

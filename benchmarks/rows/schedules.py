@@ -16,20 +16,20 @@ HALF_A_DAY = 43_200
 
 
 class Burst(NamedTuple):
-    seconds: float  # until the last job is queued
+    seconds: float  # until the last job has run
     slowest_call: float
     missed: int
 
 
 def firing(bench: Bench) -> Iterator[Figure]:
-    """10,000 schedules due in one second, until all are queued"""
+    """10,000 schedules due in one second, until all have run"""
     count = bench.size(MANY)
     ours, slowest, missed = burst(bench, count)
     program = PEERS / "python", "-m", "benchmarks.peers.fire_apscheduler"
     theirs = answer_of(*program, bench.folder(), count)
     yield Figure("tockwork", ours, "s")
     yield Figure("APScheduler", theirs, "s")
-    yield Figure("speed of tockwork to APScheduler's", theirs / ours, "x", at_least=10)
+    yield Figure("speed of tockwork to APScheduler's", theirs / ours, "x", at_least=4)
     yield Figure("missed", missed, "", at_most=0)
     yield Figure("slowest call meanwhile", slowest * 1000, "ms", at_most=100)
 
@@ -62,13 +62,17 @@ def burst(bench: Bench, count: int) -> Burst:
             began = time.monotonic()
             newest = hub.client.job.list(limit=1)["items"]
             calls.append(time.monotonic() - began)
-            if newest and newest[0]["id"] >= count:
+            if newest and newest[0]["id"] >= count and is_idle(hub.client):
                 break
             time.sleep(0.01)
         seconds = time.time() - due
-        hub.client.node.settings(settings={"slots": 0})  # or the list would vie with the jobs
-        fired = {job["owner"] for job in hub.client.items("job.list", limit=1000)}
+        ran = hub.client.items("job.list", state="succeeded", limit=1000)
+        fired = {job["owner"] for job in ran}
     return Burst(seconds, max(calls), count - len(fired))
+
+
+def is_idle(client: Any) -> bool:
+    return not any(queue["queued"] or queue["running"] for queue in client.queue.list()["items"])
 
 
 def put(hub: Any, count: int, due: float) -> None:

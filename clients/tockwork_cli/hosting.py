@@ -102,6 +102,7 @@ async def _run(hub: Hub, host: str, port: int) -> None:
 
 def _tune_python() -> None:
     gc.freeze()  # what was loaded stays for good, so no collection need walk it while callers wait
+    gc.set_threshold(20_000)  # a claim of 1,000 jobs makes that many objects, and no garbage
     sys.setswitchinterval(0.001)  # a call waits this long for a busy writer after each system call
 
 

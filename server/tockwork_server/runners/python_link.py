@@ -21,11 +21,12 @@ class Reply(NamedTuple):
 
 
 class Link(asyncio.Protocol):
-    """`reply` resolves to None if the worker hangs up. Its first says that the worker is ready."""
+    """`reply` resolves to None if the worker hangs up. The first one, `ready`, is to no request."""
 
     def __init__(self, environment: Mapping[str, str], on_reply: Callable[["Link"], None]) -> None:
         self.is_fit = True  # for more jobs
         self.reply: asyncio.Future[Reply | None] = asyncio.get_running_loop().create_future()
+        self.ready = self.reply
         self._on_reply = on_reply
         self._heard = bytearray()
         self._transport: asyncio.Transport | None = None

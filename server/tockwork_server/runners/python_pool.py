@@ -47,9 +47,9 @@ class PythonPool:
                 if (wait := self._next_start.get(kind, 0) - time.monotonic()) > 0:
                     await asyncio.wait([waiter], timeout=wait)
                 elif worker := await self._start(kind, env):
-                    either: list[asyncio.Future[Any]] = [waiter, worker.reply]
+                    either: list[asyncio.Future[Any]] = [waiter, worker.ready]
                     await asyncio.wait(either, return_when="FIRST_COMPLETED")
-                    if not (waiter.done() or worker.reply.result()):
+                    if not (waiter.done() or worker.ready.result()):
                         self.dismiss(worker)
                         return None
             return waiter.result()

@@ -13,7 +13,7 @@ Names = tuple[str, ...]
 
 OLD = "old_"  # before a column's name, for the value that a row must have
 
-_as_json = json.JSONEncoder(check_circular=False).encode
+_encode = json.JSONEncoder(check_circular=False).encode
 
 
 def given(rows: Rows) -> Names:
@@ -60,6 +60,10 @@ def change(table: sa.Table, names: Names, cells: Sequence[str], source: str) -> 
 def insertion(table: sa.Table, names: Names) -> str:
     columns = ", ".join(f'"{name}"' for name in names)
     return f'INSERT INTO "{table.name}" ({columns})'
+
+
+def _as_json(value: Any) -> str:
+    return "{}" if value == {} else _encode(value)
 
 
 @lru_cache(maxsize=256)

@@ -85,3 +85,18 @@ async def test_a_restart_in_the_middle_runs_each_once(live, gate):
     await live.ended(ids[4])
     gate.open()
     assert {job["state"] for job in await ends_of(live, ids)} == {"succeeded"}
+
+
+async def test_a_crowd_that_waits_for_new_workers_all_succeed(start_hub):
+    live = await start_hub("cold", settings='job_types.pid.python = "os:getpid"')
+    for _ in range(3):
+        live.hub.python_pool.retire_all()
+        ids = (await live.call("job.submit_many", jobs=[{"command": "pid"}] * 16))["ids"]
+        assert {(await live.ended(id))["state"] for id in ids} == {"succeeded"}
+
+
+async def test_a_silent_job_of_a_batch_makes_no_file(live):
+    jobs = [{"command": "py", "args": {"ledger": "/dev/null", "code": "os.ftruncate(1, 0)"}}] * 5
+    ids = (await live.call("job.submit_many", jobs=jobs))["ids"]
+    assert {(await live.ended(id))["state"] for id in ids} == {"succeeded"}
+    await eventually(lambda: [path.name for path in live.home.glob("logs/0/*")] == ["1.1.log"])
