@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.nodes import NodeRow
 
-MOST_AT_ONCE = 1000  # jobs in one claim
+MOST_AT_ONCE = 512  # jobs in one claim
 
 
 class Needs(NamedTuple):
@@ -83,19 +83,21 @@ def choose(
 ) -> Choice:
     """Fill the room from the lanes' first jobs, beginning after a turn.
 
-    It stops at the end of a front whose lane is `longer`, since that lane's next job is unknown.
+    It stops when the turn comes back to a lane that is `longer` than its front, and has used that up.
     """
     choice = Choice(turn)
     filling: dict[tuple[str, str | None], Share] = {}
-    waiting = _in_turns(fronts, turn)
+    waiting, used_up = _in_turns(fronts, turn), set()
     while waiting and room.jobs:
         turn, jobs = waiting.popleft()
+        if turn in used_up:
+            break
         for id, lane in jobs:
             if share := _place(lane, filling, room, choice):
                 share.ids.append(id)
                 choice.turn = turn
                 if lane in longer and id == fronts[lane][-1]:
-                    return choice
+                    used_up.add(turn)
                 waiting.append((turn, jobs))
                 break
     return choice
