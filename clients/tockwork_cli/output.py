@@ -65,7 +65,7 @@ def print_result(result: Item, for_people: str) -> None:
 
 def print_why(why: Item) -> None:
     words = "\n".join(filter(None, (why["reason"], why["advice"])))
-    print_result(why, with_commands(words, why.get("actions", ())))
+    print_result(why, with_commands(words, why["actions"]))
 
 
 def local_time(time: str | None) -> str | None:

@@ -10,12 +10,12 @@ from tockwork_mcp.shaping import as_json, cut
 Call = Callable[[str, dict[str, Any]], Awaitable[Result]]
 
 _PROPOSE = 'send a call with the command shell and the args {"script": ...} through plan_propose.'
-_NO_TYPE = "No node offers the job type"
 
 
 async def about(call: Call, task: Task, args: dict[str, Any], result: Result) -> list[str]:
     found = _on_going_on(task, args, result)
-    if task.name in ("clockwork.put", "job.submit") and _NO_TYPE in " ".join(result["warnings"]):
+    codes = [each["code"] for each in result.get("warning_details", ())]
+    if "no_worker" in codes and "command" in result:
         found.append(
             "Tell the user that nothing will run yet. Choose a job type from job_types, or "
             f"{_PROPOSE} Or {_how_to_declare(result['command'])}"

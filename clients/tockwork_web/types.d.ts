@@ -10,6 +10,7 @@ type Item<T extends Task> = Result<T> extends { items: Array<infer Each> } ? Eac
 
 type Role = "read" | "operate" | "admin";
 type Action = Result<"job.why">["actions"][number];
+type Warned = Pick<Result<"job.submit">, "warning_details">;
 type Schedule = Item<"clockwork.list">;
 type Run = Item<"clockwork.history">;
 type Job = Item<"job.list">;

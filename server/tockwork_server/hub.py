@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tockwork_server import backup, nodes, task_jobs, upgrade
+from tockwork_server import backup, commands, nodes, task_jobs, upgrade
 from tockwork_server.background import Background, Shutdown, keep_trying
 from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
@@ -86,7 +86,7 @@ class Hub(Parts):
         store, settings, is_shared = self.store, self.settings, not self.store.database.is_sqlite
         self.tokens = Tokens(store, is_shared=is_shared)
         self.shared = SharedSettings(store, settings, name, self.clock)
-        self.inbox = Inbox(lambda: self.shared.notifiers)
+        self.inbox = Inbox(lambda: self.shared.notifiers, commands.home_option(self.home.root))
         hooks = {each.name: partial(each.tell, self) for each in self.namespaces if each.on_jobs}
         # A transient Hub's jobs wait for it while it lasts, lest a node that joins take them.
         pinned_to = name if transient and is_shared else None

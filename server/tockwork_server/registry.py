@@ -12,7 +12,8 @@ import sqlalchemy as sa
 
 import tockwork_schemas
 from tockwork_schemas import Schema
-from tockwork_server.errors import Forbidden, UnknownTask, did_you_mean, quoted
+from tockwork_server import advice, offers
+from tockwork_server.errors import Forbidden, Refusal, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
 from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
@@ -53,6 +54,10 @@ class Task:
     def _speller(self) -> Speller | None:
         return speller(self.schema["args"])
 
+    @cached_property
+    def _action_paths(self) -> list[offers.Path]:
+        return list(offers.paths_in(self.schema["result"]))
+
     def admit(self, hub: Parts, caller: Caller, args: Any) -> Call:
         """Check the role and the arguments, without I/O."""
         caller.require(self.role, self.name)
@@ -67,6 +72,20 @@ class Task:
         return call
 
     async def call(self, hub: Parts, caller: Caller, args: Any) -> Result:
+        try:
+            result = self._detailed(await self._call(hub, caller, args))
+        except Refusal as refusal:
+            await offers.fit_refusal(hub, caller, refusal)
+            raise
+        if any(path[0] in result for path in self._action_paths):
+            await offers.fit_result(hub, caller, result, self._action_paths)
+        return result
+
+    def _detailed(self, result: Result) -> Result:
+        has_details = "warning_details" in self.schema["result"].get("properties", ())
+        return advice.with_warning_details(result) if has_details else result
+
+    async def _call(self, hub: Parts, caller: Caller, args: Any) -> Result:
         values = args.values() if isinstance(args, dict) else ()
         many = any(isinstance(value, list | dict) and len(value) > MANY for value in values)
         if many or self.schema.get("files"):
@@ -105,7 +124,7 @@ class Task:
         identity = {"task": self.name, "caller": call.caller.name, "key": key}
         if key is not None and (first := tx.scalar(_FIRST_RESULT, identity)) is not None:
             return _shown(call, dict(first))
-        result = self.handler.write(tx, call)
+        result = self._detailed(self.handler.write(tx, call))
         if key is not None:  # if another node has just used the key, this fails and all runs again
             tx.run(first_results.insert(), {**identity, "result": result, "time": tx.now})
         if result.get("changed", True):
@@ -158,9 +177,9 @@ class Registry:
     def unknown(self, name: str) -> UnknownTask:
         meant = re.sub(r"^schedules?\.", "clockwork.", name)  # as the command line calls them
         hint = did_you_mean(meant, self._tasks, cutoff=0.75)
-        advice = hint or " rpc.discover lists them."
+        ending = hint or " The command 'tockwork call rpc.discover' lists them."
         return UnknownTask(
-            f"No task is named {quoted(name)}.{advice}", field="task", hint=hint.strip()
+            f"No task is named {quoted(name)}.{ending}", field="task", hint=hint.strip()
         )
 
 

@@ -176,6 +176,7 @@ notices = Table(
     Column("first", Time, nullable=False),
     Column("last", Time, nullable=False),
     Column("acknowledged", Time, index=True),
+    Column("actions", Json),
     partial_index("notices_unread", "kind", "subject", where="acknowledged IS NULL"),
     sqlite_autoincrement=True,
 )

@@ -3,13 +3,19 @@
 Generated from the schemas by scripts/generate.py. Do not edit.
 """
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 
 class InboxAck(TypedDict):
     acknowledged: int
     unread: int
     changed: bool
+
+
+class Action(TypedDict):
+    label: str
+    task: str
+    args: dict[str, Any]
 
 
 class NoticeDeliverie(TypedDict):
@@ -24,6 +30,8 @@ class NoticeDeliverie(TypedDict):
 class Notice(TypedDict):
     id: int
     kind: str
+    code: str
+    actions: list[Action]
     subject: str
     message: str
     job: int | None

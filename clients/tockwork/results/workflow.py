@@ -13,22 +13,6 @@ class WorkflowCleanCycle(TypedDict):
     bytes: int
 
 
-class WorkflowClean(TypedDict):
-    before: str
-    cycles: list[WorkflowCleanCycle]
-    changed: bool
-    warnings: list[str]
-
-
-class WorkflowConfig(TypedDict):
-    value: dict[str, Any] | str
-
-
-class WorkflowOwed(TypedDict):
-    count: int
-    due: str
-
-
 class Action(TypedDict):
     label: str
     task: str
@@ -39,6 +23,23 @@ class WarningDetail(TypedDict):
     code: str
     message: str
     actions: list[Action]
+
+
+class WorkflowClean(TypedDict):
+    before: str
+    cycles: list[WorkflowCleanCycle]
+    changed: bool
+    warnings: list[str]
+    warning_details: NotRequired[list[WarningDetail]]
+
+
+class WorkflowConfig(TypedDict):
+    value: dict[str, Any] | str
+
+
+class WorkflowOwed(TypedDict):
+    count: int
+    due: str
 
 
 class Workflow(TypedDict):
@@ -288,3 +289,5 @@ class WorkflowValidate(TypedDict):
 class WorkflowWhy(TypedDict):
     reason: str
     advice: str
+    code: str
+    actions: list[Action]

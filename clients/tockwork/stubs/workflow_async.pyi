@@ -245,5 +245,5 @@ class Tasks:
         aborted or been paused."""
 
     async def why(self, *, name: str, id: str = ...) -> WorkflowWhy:
-        """Why a workflow, or one of its task instances, is not running, and the call that would
+        """Why a workflow, or one of its task instances, is not running, and the calls that would
         mend it."""

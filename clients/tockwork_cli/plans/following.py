@@ -8,7 +8,7 @@ from typing import Any
 from tockwork.client import Client
 from tockwork.wire import Result
 from tockwork_cli.options import wants_json
-from tockwork_cli.output import plain, print_json, print_warnings, say, tell
+from tockwork_cli.output import plain, print_json, print_warnings, say, tell, with_commands
 from tockwork_cli.plans.files import PlanFile
 from tockwork_cli.status import FAILED, REFUSED
 from tockwork_cli.waiting import patiently, progress
@@ -78,7 +78,7 @@ def sum_up(run: Result, file: PlanFile | None = None) -> None:
         place = (
             f"{file.place(failed[-1])}: " if file and run["state"] == "failed" and failed else ""
         )
-        say(f"{place}{run['error']}\nTo go on from there: tockwork plan resume {run['id']}")
+        say(with_commands(f"{place}{run['error']}", run["actions"]))
 
 
 def exit_unless_succeeded(run: Result) -> None:

@@ -4,10 +4,11 @@ import { h } from "./core/dom.js";
 import { may } from "./core/hub.js";
 import { href } from "./core/route.js";
 import { counted } from "./core/words.js";
+import { offers } from "./parts/advice.js";
 import { ago, card, empty, jobLink, pageHead, pending } from "./parts/blocks.js";
 import { button, tabs } from "./parts/controls.js";
 import { act, askFirst } from "./parts/overlays.js";
-import { prose } from "./parts/prose.js";
+import { withTimes } from "./parts/prose.js";
 import { badge } from "./parts/states.js";
 import { paged } from "./parts/tables.js";
 
@@ -58,7 +59,8 @@ export function inboxPage([view]) {
 }
 
 /** @param {Item<"inbox.list">} notice */
-function notice({ id, kind, subject, message, job, count, last, acknowledged, deliveries }) {
+function notice(notice) {
+  const { id, kind, subject, message, job, count, last, acknowledged, deliveries } = notice;
   const [noun] = kind.split(".");
   const place = PLACES[noun]?.(subject);
   const sent = deliveries.map(({ notifier, state, error }) =>
@@ -70,7 +72,8 @@ function notice({ id, kind, subject, message, job, count, last, acknowledged, de
     h(
       "div",
       h("p.name", place ? h("a", { href: place }, subject) : subject),
-      h("p.text", kind === "reminder" ? message : prose(message, { [noun]: subject, job })),
+      h("p.text", kind === "reminder" ? message : withTimes(message, { [noun]: subject })),
+      offers(notice.actions),
       h(
         "p.hint.actions",
         h("code", kind),

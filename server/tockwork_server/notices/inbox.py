@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server import commands, events
+from tockwork_server import advice, commands, events
 from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound
 from tockwork_server.notices import deliveries
@@ -41,7 +41,7 @@ class Notice:
 
 
 class Inbox:
-    def __init__(self, notifiers: Callable[[], list[str]], home: str | None = None) -> None:
+    def __init__(self, notifiers: Callable[[], list[str]], home: str | None) -> None:
         self._notifiers = notifiers  # the names that some node can deliver to
         self._home = home  # as the commands in a delivery must name it
 
@@ -113,6 +113,7 @@ def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
         "job": notice.job,
         "last": tx.now,
     }
+    latest["actions"] = advice.as_json(notice.actions)
     kind, subject = notice.kind, storable(notice.subject)
     row = tx.first(fold, {"of_kind": kind, "about": subject, **latest}) or tx.one(
         _ADD, {"kind": kind, "subject": subject, "count": 1, "first": tx.now, **latest}
@@ -127,5 +128,5 @@ def _one_line(text: str, width: int) -> str:
 
 
 def _as_json(row: Row) -> dict[str, Any]:
-    shown: dict[str, Any] = dict(row._mapping)
+    shown: dict[str, Any] = {**row._mapping, "code": row.kind, "actions": row.actions or []}
     return shown | {key: iso(shown[key]) for key in ("first", "last", "acknowledged")}

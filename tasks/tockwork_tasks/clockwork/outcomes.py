@@ -14,6 +14,7 @@ from tockwork_tasks.clockwork import changes, queries, words
 from tockwork_tasks.clockwork.batch import announce, start_waiting
 from tockwork_tasks.clockwork.model import Run, Schedule
 from tockwork_tasks.clockwork.tables import runs, schedules
+from tockwork_tasks.job import why as job_why
 
 PRUNED_AT_ONCE = 1000
 
@@ -62,7 +63,9 @@ def _reopened(tx: Tx, job: Job) -> None:
     if schedule and other and schedule.while_busy != "parallel":
         raise Conflict(
             f"The runs of {schedule.name!r} do not overlap, and its job {other.job} has not ended. "
-            "Retry after that, or call clockwork.fire."
+            "Try again after that, or start a new run.",
+            code="busy",
+            actions=[words.run_now(schedule.name)],
         )
     tx.update(runs, [{"old_job": job.id, "outcome": "running", "ended": None}])
     events.emit(tx, "run.changed", name=job.owner)
@@ -80,5 +83,6 @@ def _tell_people(hub: Parts, tx: Tx, schedule: Schedule, run: Run, job: Job) -> 
         what = words.of_run(schedule, queries.Record(run, error=job.error))
         message = f"{schedule.name!r}{'' if failed else ' works again'}: {what}"
         kind = job.state if failed else "recovered"
-        hub.inbox.post(tx, words.notice(schedule, kind, message, job.id))
+        actions = job_why.ended(hub, tx, job).actions if failed else []
+        hub.inbox.post(tx, words.notice(schedule, kind, message, job.id, actions))
         queries.change(tx, schedule.id, failing=failed)

@@ -107,10 +107,10 @@ def test_a_stalls_notice_has_buttons_that_ask_first(page, hub, show):
     name = show(one_task("false"), paused=False)
     go(page, "inbox")
     notice = page.get_by_role("listitem").filter(has_text=name)
-    button(notice, "Set succeeded").click()
+    button(notice, "Set 1/a succeeded").click()
     expect(notice).not_to_contain_text("{")
     expect(page.get_by_role("dialog")).to_contain_text(f"1/a of {name}")
-    button(page.get_by_role("dialog"), "Set succeeded").click()
+    agree(page, "Set 1/a succeeded")
     notice.get_by_role("link", name=name).click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
 

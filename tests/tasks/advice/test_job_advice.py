@@ -67,9 +67,11 @@ async def test_a_job_for_a_node_that_never_joined_is_cancelled_and_queued_again(
     ("code", "ending", "retries"),
     [("failed", "exit 1", 0), ("lost", "kill -9 0", 0), ("retry_wait", "exit 1", 1)],
 )
-async def test_a_job_that_went_wrong_is_read_and_retried(live, code, ending, retries):
-    script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {ending}; }}'
+async def test_a_job_that_went_wrong_is_read_and_retried(live, gate, code, ending, retries):
+    script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {gate.wait}; {ending}; }}'
     id = await live.shell(script, retries=retries, retry_delay=1000)
+    await live.printed(id, "no flour")
+    gate.open()
     printed = await follow(live, await why(live, id, code), code, "job.log", "job.retry")
     assert "no flour" in printed
     assert await end_of(live, id) == "succeeded"

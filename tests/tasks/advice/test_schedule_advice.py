@@ -70,8 +70,7 @@ async def test_a_job_that_blocks_its_schedule_is_cancelled_and_the_skipped_run_m
     assert (await tick.settled())[-1] == ("12:02:00", "backfill", "succeeded")
 
 
-async def test_mail_gives_the_command_that_mends(start_hub, tmp_path, monkeypatch):
-    monkeypatch.setenv("TOCKWORK_HOME", str(tmp_path / "home"))
+async def test_mail_gives_the_command_that_mends(start_hub):
     async with mailbox() as box:
         tick = Scheduled(await start_hub(clock=stopped_clock(), settings=notifiers(ops=box.url)))
         await tick.put("0 * * * *", missed="none")

@@ -72,7 +72,7 @@ async def test_a_stall_is_reported_with_the_call_that_mends_it(live_on_each):
     why = await flow.why()
     assert "1/a failed" in why["reason"]
     assert "1/c waits for 1/a:succeeded" in why["reason"]
-    assert 'workflow.trigger {"name": "flow", "ids": ["1/a"]}' in why["advice"]
+    assert why["actions"][1]["args"] == {"name": "flow", "ids": ["1/a"]}
     (notice,) = (await live_on_each.call("inbox.list"))["items"]
     assert (notice["kind"], notice["subject"]) == ("workflow.stalled", "flow")
     with pytest.raises(Conflict, match=r"workflow\.trigger"):

@@ -66,7 +66,7 @@ async def test_held_tasks_and_families_wait_for_their_release(live):
     assert (await flow.hold(after="1"))["ids"] == ["2/a"]
     await flow.play()
     await flow.reaches("1/b", "waiting", waits_for="release")
-    assert "workflow.release" in (await flow.why())["advice"]
+    assert (await flow.why())["actions"][0]["task"] == "workflow.release"
     await flow.release("1/[b]")
     await flow.reaches("1/b", "succeeded")
     assert (await flow.states(active=True)) == {"1/c": "waiting", "2/a": "waiting"}
@@ -230,7 +230,7 @@ async def test_a_reload_brings_new_tasks_settings_and_files(live_on_each, gate):
     assert put["reload_pending"]
     reloaded = await flow.reload()
     assert not reloaded["reload_pending"]
-    assert '"ids": ["1/new"], "prerequisites": ["all"]' in reloaded["warnings"][0]
+    assert reloaded["warning_details"][0]["actions"][0]["args"]["ids"] == ["1/new"]
     assert "1/new" not in await flow.states()
     await flow.set("1/new", prerequisites=["all"])
     await flow.reaches("1/b", "succeeded")
@@ -329,7 +329,7 @@ async def test_each_outside_event_lets_one_task_go_even_if_it_comes_early(live_o
     assert (await flow.ext_trigger(message="data", id="$(echo run)"))["ids"] == []
     await flow.play()
     await flow.reaches("1/use", "succeeded")
-    assert "workflow.ext_trigger" in (await flow.why(id="2/get"))["advice"]
+    assert (await flow.why(id="2/get"))["actions"][0]["task"] == "workflow.ext_trigger"
     assert (await flow.ext_trigger(message="data", id="second"))["ids"] == ["2/get"]
     assert await flow.outcome() == "completed"
     assert [await flow.printed(id) for id in ("1/use", "2/use")] == ["$(echo run)", "second"]

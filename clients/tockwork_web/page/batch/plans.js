@@ -5,6 +5,7 @@ import { may } from "../core/hub.js";
 import { prettyJson } from "../core/json.js";
 import { look } from "../core/live.js";
 import { goBeside, hrefBeside } from "../core/route.js";
+import { offers } from "../parts/advice.js";
 import {
   ago,
   banner,
@@ -22,6 +23,8 @@ import { actions, button } from "../parts/controls.js";
 import { act, askFirst, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
+
+const MOST_LINKS = 10;
 
 /** @param {number | undefined} selected */
 export function planRuns(selected) {
@@ -76,12 +79,13 @@ function planRun(id) {
     run.state === "running"
       ? button("Cancel", "barred", askToCancel, { class: "danger" })
       : button("Resume", "play", () => act("plan.resume", { id }));
+  const first = offers(run.actions.filter(({ task }) => task !== "plan.resume"));
   return [
     detail(
       title,
       badge(run.state),
       back,
-      run.error && banner("bad", "How it ended", run.error),
+      run.error && banner("bad", "How it ended", run.error, first),
       may("operate") && run.state !== "succeeded" && actions(control),
       facts({
         Plan: run.name,
@@ -105,6 +109,13 @@ function openResult(id, step) {
   openDialog(`Result of step ${step}`, view, "wide");
 }
 
+/** The jobs that a step submitted or waited for. @param {Record<string, unknown> | null} result @returns {number[]} */
+function jobsIn(result) {
+  const { id, ids = [id], results } = result ?? {};
+  if (Array.isArray(results)) return results.flatMap(jobsIn);
+  return Array.isArray(ids) ? ids.filter((each) => typeof each === "number") : [];
+}
+
 /** @param {number} run @param {Result<"plan.get">["steps"]} steps */
 const stepTable = (run, steps) =>
   table(
@@ -115,6 +126,7 @@ const stepTable = (run, steps) =>
       Step: ({ step, id }) => twoLines(step, id),
       Task: ({ step, task, subject, result, cut }) => [
         twoLines(h("code", task), subject),
+        task.startsWith("job.") && actions(jobsIn(result).slice(0, MOST_LINKS).map(jobLink)),
         result && h("details", h("summary", "Result"), h("pre.code", prettyJson(result))),
         cut && button("Result", null, () => openResult(run, step), { class: "plain" }),
       ],

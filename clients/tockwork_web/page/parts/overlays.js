@@ -87,12 +87,10 @@ export function tellRefusal(error) {
 export async function act(task, args, done) {
   messages.clear();
   const result = await call(task, args).catch(tellRefusal);
-  const { ids, warnings = [] } = /** @type {{ids?: unknown[], warnings?: string[]}} */ (
-    result ?? {}
-  );
+  const { ids, warning_details = [] } = /** @type {{ids?: unknown[]} & Warned} */ (result ?? {});
   const actedOnNothing = ids?.length === 0;
   if (result && done && !actedOnNothing) tell("good", done);
-  for (const warning of warnings) tell("warn", warning);
+  for (const { message, actions } of warning_details) tell("warn", message, actions);
   await refresh();
   return result;
 }

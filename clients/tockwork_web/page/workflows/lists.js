@@ -5,7 +5,7 @@ import { filter } from "../core/route.js";
 import { took } from "../core/words.js";
 import { card, empty, jobLink, moment, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, searchBox, select } from "../parts/controls.js";
-import { prose, withTimes } from "../parts/prose.js";
+import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { openTaskMenu } from "./task-menu.js";
@@ -66,7 +66,7 @@ const taskTable = (workflow, tasks) =>
 export function eventsCard({ name, owed }) {
   const { data, error, pager } = paged("workflow.events", { name, newest_first: true, limit: 50 });
   const rows = data?.items.length
-    ? eventTable(name, data.items)
+    ? eventTable(data.items)
     : empty("lines", "Nothing has happened yet", "Once it plays, each step is recorded here.");
   const left = owed?.count && badge("waiting", `Handlers and mails to do: ${owed.count}`);
   return card(
@@ -85,8 +85,8 @@ function eventName(event) {
     : h("span.name", event);
 }
 
-/** @param {string} workflow @param {Array<Item<"workflow.events">>} events */
-const eventTable = (workflow, events) =>
+/** @param {Array<Item<"workflow.events">>} events */
+const eventTable = (events) =>
   table(
     "Events",
     events,
@@ -94,10 +94,7 @@ const eventTable = (workflow, events) =>
     {
       Time: ({ time }) => moment(time),
       Event: ({ time, event, id, message }) => [
-        twoLines(
-          [id, " ", eventName(event)],
-          message && (id ? withTimes(message) : prose(message, { workflow })),
-        ),
+        twoLines([id, " ", eventName(event)], message && withTimes(message)),
         h("div.hint.instead", moment(time)),
       ],
       Job: ({ job }) => jobLink(job),

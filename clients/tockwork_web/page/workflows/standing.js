@@ -2,10 +2,11 @@
 
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
+import { offers } from "../parts/advice.js";
 import { banner } from "../parts/blocks.js";
 import { button } from "../parts/controls.js";
 import { act } from "../parts/overlays.js";
-import { prose, withTimes } from "../parts/prose.js";
+import { withTimes } from "../parts/prose.js";
 import { openTaskMenu } from "./task-menu.js";
 
 const MOST_CULPRITS = 8;
@@ -28,7 +29,7 @@ export function standing({ name, state, reason, stranded, reload_pending }) {
 /** @param {string} name */
 function adviceOn(name) {
   const why = look("workflow.why", { name }).data;
-  return why && prose(why.advice, { workflow: name });
+  return why && [withTimes(why.advice), offers(why.actions)];
 }
 
 /** @param {string} name */

@@ -167,7 +167,7 @@ def _judge(run: Run) -> None:
     elif stall := why.stall(run):
         was, row.state, row.reason = row.state, "stalled", stall.reason
         if was != "stalled":
-            journal.record(run, "stall", f"{stall.reason} {stall.advice}")
+            journal.record(run, "stall", f"{stall.reason} {stall.advice}", actions=stall.actions)
     elif row.is_in_grace:
         row.state, row.reason = "running", "Nothing is left to run, unless a task is triggered."
     elif row.tally and row.stop_after is not None:

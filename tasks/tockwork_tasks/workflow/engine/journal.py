@@ -1,5 +1,8 @@
 """The one way in which an event of a workflow or of a task is recorded."""
 
+from collections.abc import Sequence
+
+from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Tx
@@ -12,7 +15,9 @@ LONGEST_MESSAGE = 4000
 _NOTICES = {("stall", "stalled"), ("abort", "aborted"), ("shutdown", "aborted")}
 
 
-def record(run: Run, event: str, message: str, task: TaskRow | None = None) -> None:
+def record(
+    run: Run, event: str, message: str, task: TaskRow | None = None, actions: Sequence[Action] = ()
+) -> None:
     """Events have Cylc's names, where it has the event. `advance.close` sees to their handlers."""
     row, message = run.row, storable(message[:LONGEST_MESSAGE])
     run.changed = True
@@ -24,7 +29,12 @@ def record(run: Run, event: str, message: str, task: TaskRow | None = None) -> N
     run.happened.append(Happening(event, message))
     if (event, row.state) in _NOTICES:
         words = f"The workflow {row.name!r} has {row.state}. {message}"
-        run.hub.inbox.post(run.tx, Notice(f"workflow.{row.state}", row.name, words))
+        notice = Notice(f"workflow.{row.state}", row.name, words, actions=actions or [ask_why(run)])
+        run.hub.inbox.post(run.tx, notice)
+
+
+def ask_why(run: Run) -> Action:
+    return Action("Ask what would mend it", "workflow.why", {"name": run.row.name})
 
 
 def note(

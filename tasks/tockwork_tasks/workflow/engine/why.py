@@ -1,10 +1,11 @@
-"""Why a workflow or one of its instances is not running, and the call that would mend it."""
+"""Why a workflow or one of its instances is not running, and the calls that would mend it."""
 
-import json
 from collections import deque
+from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from tockwork_server.advice import Action, Why, warning
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
@@ -20,11 +21,6 @@ LONGEST_CONDITION = 300
 NOTHING = "Nothing needs doing."
 
 
-class Why(NamedTuple):
-    reason: str
-    advice: str
-
-
 def stall(run: RunView) -> Why | None:
     """What holds up a run that can do nothing more, or None if it is simply done."""
     stuck = sorted(run.at_gate(Gate.INCOMPLETE), key=_order) if run.row.tally else []
@@ -36,7 +32,7 @@ def stall(run: RunView) -> Why | None:
         return None
     whys = [_in_pool(run, task) for task in stuck[:MOST_NAMED]]
     more = f" And {len(stuck) - len(whys)} more are stuck." if stuck[MOST_NAMED:] else ""
-    return Why(" ".join(each.reason for each in whys) + more, whys[0].advice)
+    return replace(whys[0], reason=" ".join(each.reason for each in whys) + more)
 
 
 def _unmade_ancestor(run: RunView, waiting: TaskRow) -> TaskRow | None:
@@ -61,30 +57,34 @@ def _stand_in(run: RunView, point: int, name: str) -> TaskRow:
 
 
 def of_workflow(run: RunView) -> Why:
-    row, play = run.row, _call(run, "play")
+    row, play = run.row, _call(run, "Play", "play")
+    afresh = _call(run, "Play again from the start", "play", fresh=True)
     if row.state == "new":
-        blockers = " ".join(run.flow.definition.blockers)
-        mend = f"Mend this, and put it again: {blockers}"
-        return Why("It has not been played.", mend if blockers else f"Start it with {play}.")
+        reason = "It has not been played."
+        if blockers := " ".join(run.flow.definition.blockers):
+            return Why("blocked", reason, f"Mend this, and put it again: {blockers}")
+        return Why("new", reason, "Play it.", [play])
     if row.state == "completed":
-        again = f"To run it again, call {_call(run, 'play', fresh=True)}."
-        return Why(f"It has completed. {row.reason or ''}".strip(), again)
+        reason = f"It has completed. {row.reason or ''}".strip()
+        return Why("completed", reason, "To run it again, play it from the start.", [afresh])
     if row.is_live and row.stranded:
         return _stranded(run)
     if row.state == "paused":
-        return Why("It is paused.", f"Resume it with {play}.")
+        return Why("paused", "It is paused.", "Play it to go on.", [play])
     if row.state == "aborted" and timeouts.STALL in (row.timers or ()) and (found := stall(run)):
-        first = f"First call {_call(run, 'play', paused=True)}."
-        return Why(f"It has aborted. {row.reason}", f"{first} {found.advice} Then call {play}.")
+        advice = f"First play it paused. {found.advice} Then play it."
+        actions = [_call(run, "Play paused", "play", paused=True), *found.actions, play]
+        return Why("aborted", f"It has aborted. {row.reason}", advice, actions)
     if not row.is_live:
-        return Why(f"It has {row.state}. {row.reason}", f"Go on with {play}.")
+        return Why(row.state, f"It has {row.state}. {row.reason}", "Play it to go on.", [play])
     if row.stopping:
-        return Why(str(row.reason), f"To kill them, call {_call(run, 'stop', mode='kill')}.")
+        kill = _call(run, "Kill its jobs", "stop", mode="kill")
+        return Why("stopping", str(row.reason), "Wait for them, or kill them.", [kill])
     if row.state == "stalled" and (found := stall(run)):
-        return Why(f"It has stalled. {found.reason}", found.advice)
+        return replace(found, code="stalled", reason=f"It has stalled. {found.reason}")
     if row.is_in_grace:
-        again = f"To run it all again, call {_call(run, 'play', fresh=True)}."
-        return Why(f"It waits out its restart timeout. {row.reason or ''}".strip(), again)
+        reason = f"It waits out its restart timeout. {row.reason or ''}".strip()
+        return Why("idle", reason, "To run it all again, play it from the start.", [afresh])
     return _of_running(run)
 
 
@@ -92,19 +92,21 @@ def of_task(run: RunView, point: int, name: str) -> Why:
     task = run.task(point, name)
     if task and task.gate:
         if task.gate == Gate.QUEUE and (run.row.state != "running" or run.row.stopping):
-            reason, advice = of_workflow(run)
-            return Why(f"{task.id} is ready, but its workflow is not running. {reason}", advice)
+            whole = of_workflow(run)
+            ready = f"{task.id} is ready, but its workflow is not running."
+            return replace(whole, reason=f"{ready} {whole.reason}")
         if run.row.is_live and run.row.stranded:
-            reason, advice = _stranded(run)
-            return Why(f"{_in_pool(run, task).reason} As for its workflow: {reason}", advice)
+            whole, own = _stranded(run), _in_pool(run, task)
+            return replace(whole, reason=f"{own.reason} As for its workflow: {whole.reason}")
         return _in_pool(run, task)
     if task and task.state != "waiting":
         how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
-        again = f"To run it, call {_call(run, 'trigger', task)}."
+        advice, actions = "To run it, trigger it.", [_trigger(run, task)]
         if task_pool.has_job(run, task):
             how += f", but its job {task.job} still runs"
-            again = f"To end that, call {_call(run, 'kill', task)}. {again}"
-        return Why(f"{task.id} {how}. {task.error or ''}".strip(), again)
+            advice = f"To end that, kill it. {advice}"
+            actions.insert(0, _call(run, f"Kill {task.id}", "kill", task))
+        return Why("ended", f"{task.id} {how}. {task.error or ''}".strip(), advice, actions)
     if run.row.state == "new":
         return of_workflow(run)
     task = task or _stand_in(run, point, name)
@@ -120,38 +122,42 @@ def unstarted(run: RunView) -> list[str]:
     new = [key for key in keys if not (task := run.task(*key)) or not (task.gate or task.followed)]
     ids = [f"{run.flow.spell(point)}/{name}" for point, name in new[:MOST_NAMED]]
     more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
-    call = _call(run, "set", ids=ids, prerequisites=["all"])
-    text = f"A new definition starts no parentless task by itself. To do so, call {call}{more}."
-    return [text] if new else []
+    text = f"A new definition starts no parentless task by itself: {', '.join(ids)}{more}."
+    start_them = _call(run, f"Start {', '.join(ids)}", "set", ids=ids, prerequisites=["all"])
+    return [warning("unstarted", text, start_them)] if new else []
 
 
 def _stranded(run: RunView) -> Why:
     return Why(
+        "stranded",
         f"It waits to move. {run.row.stranded}",
         "Start or restore a node that sees its run folder, or mend [run hosts] in global.cylc.",
+        [Action("List the nodes", "node.list")],
     )
 
 
 def _of_running(run: RunView) -> Why:
     if jobs := run.row.count(Gate.JOB):
-        return Why(f"It is running, with {jobs} task(s) submitted or running.", NOTHING)
+        return Why("running", f"It is running, with {jobs} task(s) submitted or running.", NOTHING)
     gates: tuple[Gate, ...] = (Gate.RELEASE, Gate.RETRY, Gate.TRIGGERS, Gate.CLOCK, Gate.LAST_JOB)
     gates += (Gate.HANDLERS, Gate.QUEUE)
     waiting = (task for gate in gates for task in sorted(run.at_gate(gate), key=_order))
     whys = [_in_pool(run, task) for task in islice(waiting, MOST_NAMED)]
     reasons = " ".join(each.reason for each in whys)
-    return Why(f"It is running, but has no job. {reasons}", whys[0].advice if whys else NOTHING)
+    reason = f"It is running, but has no job. {reasons}"
+    return replace(whys[0], reason=reason) if whys else Why("running", reason, NOTHING)
 
 
 def _in_pool(run: RunView, task: TaskRow) -> Why:
-    now = f"To run it now, call {_call(run, 'trigger', task)}."
+    now = "To run it now, trigger it.", [_trigger(run, task)]
     match task.gate:
         case Gate.INCOMPLETE:
             return _incomplete(run, task)
         case Gate.JOB:
-            look = "job.why" if task.state == "submitted" else "job.log"
+            ask = Action(f"Ask why job {task.job} waits", "job.why", {"id": task.job})
+            actions = [ask] if task.state == "submitted" else _log(task)
             reason = f"{task.id} is {task.state}, as job {task.job}."
-            return Why(reason, f'{look} {{"id": {task.job}}} says more.')
+            return Why(task.state, reason, "Its job says more.", actions)
         case Gate.RUNAHEAD:
             return _too_far_ahead(run, task)
         case Gate.PREREQUISITES if found := _prerequisites(run, task):
@@ -159,33 +165,41 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
         case Gate.TRIGGERS:
             return _triggers(run, task)
         case Gate.RELEASE:
-            return Why(f"{task.id} is held.", f"Release it with {_call(run, 'release', task)}.")
+            release = _call(run, f"Release {task.id}", "release", task)
+            return Why("held", f"{task.id} is held.", "Release it.", [release])
         case Gate.RETRY:
-            return Why(f"{task.id} is tried again at {iso(task.retry_at)}. {task.error}", now)
+            reason = f"{task.id} is tried again at {iso(task.retry_at)}. {task.error}"
+            return Why("retry_wait", reason, *now)
         case Gate.LAST_JOB:
-            return Why(f"{task.id} waits for its previous job, {task.job}, to end.", NOTHING)
+            reason = f"{task.id} waits for its previous job, {task.job}, to end."
+            return Why("previous_job", reason, NOTHING, _log(task))
         case Gate.HANDLERS:
-            return Why(f"{task.id} waits for event handlers, until {iso(task.due)} at most.", now)
+            reason = f"{task.id} waits for event handlers, until {iso(task.due)} at most."
+            return Why("handlers", reason, *now)
         case Gate.CLOCK:
-            return Why(f"{task.id} waits for the clock to reach {iso(task.due)}.", now)
+            return Why("clock", f"{task.id} waits for the clock to reach {iso(task.due)}.", *now)
     limit = run.flow.definition.queues.get(task.queue)
-    return Why(f"{task.id} waits for room in the queue {task.queue}, whose limit is {limit}.", now)
+    reason = f"{task.id} waits for room in the queue {task.queue}, whose limit is {limit}."
+    return Why("queue_full", reason, *now)
 
 
 def _incomplete(run: RunView, task: TaskRow) -> Why:
     missing = effective.outputs_of(run, task).missing(task.outputs or ())
     if not missing:
-        go_on = _call(run, "set", task, outputs=[task.state])
+        go_on = _call(run, f"Go on from {task.id}", "set", task, outputs=[task.state])
         return Why(
+            "incomplete",
             f"{task.id} {task.state}, which only a later definition allows.",
-            f"To go on from there, call {go_on}. To run it again, {_call(run, 'trigger', task)}.",
+            "Go on from there, or trigger it to run it again.",
+            [go_on, _trigger(run, task)],
         )
     lacks = f"{in_words(missing)}. {task.error or ''}"
-    log = f'See job.log {{"id": {task.job}}}, mend' if task.job else "Mend"
+    log = "Read its log, mend" if task.job else "Mend"
     return Why(
+        "incomplete",
         f"{task.id} {task.state}, and lacks the required output: {lacks}".strip(),
-        f"{log} the cause, and run it again with {_call(run, 'trigger', task)}. "
-        f"To go on as if it had worked, call {_call(run, 'set', task)}.",
+        f"{log} the cause, and trigger it again. To go on as if it had worked, set it succeeded.",
+        [*_log(task), _trigger(run, task), _call(run, f"Set {task.id} succeeded", "set", task)],
     )
 
 
@@ -203,23 +217,28 @@ def _prerequisites(run: RunView, task: TaskRow) -> Why | None:
 
     words = in_words(left, spell)
     words = words if len(words) <= LONGEST_CONDITION else words[:LONGEST_CONDITION] + "..."
-    drop = f" To do without it, call {_call(run, 'remove', task)}." if task.gate else ""
-    advice = f"To run it without waiting, call {_call(run, 'trigger', task)}.{drop}"
+    advice, actions = "To run it without waiting, trigger it.", [_trigger(run, task)]
+    if task.gate:
+        advice += " To do without it, remove it."
+        actions.append(_call(run, f"Remove {task.id}", "remove", task))
     is_stuck = task.gate and not run.row.count(*MOVING)
     if is_stuck and (unmade := _unmade_ancestor(run, task)):
-        start = _call(run, "trigger", unmade)
-        advice = f"{unmade.id} has never run, and nothing will start it. Call {start}. {advice}"
-    return Why(f"{task.id} waits for {words}.", advice)
+        advice = f"{unmade.id} has never run, and nothing will start it, so trigger that."
+        actions.insert(0, _trigger(run, unmade))
+    return Why("prerequisites", f"{task.id} waits for {words}.", advice, actions)
 
 
 def _triggers(run: RunView, task: TaskRow) -> Why:
-    advice = f"To run it without waiting, call {_call(run, 'trigger', task)}."
+    advice, actions = "To run it without waiting, trigger it.", [_trigger(run, task)]
     parts = []
     for wait in triggers.awaited(run, task):
         if wait.label == triggers.EXTERNAL:
             message = triggers.external_message(run, task)
             parts.append(f"the external trigger {message!r}")
-            advice = f"Send it with {_call(run, 'ext_trigger', message=message, id='any')}."
+            advice = f"Send that. {advice}"
+            actions.insert(
+                0, _call(run, "Send the trigger", "ext_trigger", message=message, id="any")
+            )
         else:
             broke = f", whose last call failed ({wait.error})" if wait.error else ""
             parts.append(f"@{wait.label}, {triggers.spelled(wait.call)}{broke}")
@@ -227,25 +246,34 @@ def _triggers(run: RunView, task: TaskRow) -> Why:
                 other = wait.call["kwargs"]["workflow_task_id"].partition("//")[0]
                 if not queries.find_by_cylc_id(run.db, other):
                     parts[-1] += f", but the workflow {other!r} does not exist"
-    return Why(f"{task.id} waits for {' and '.join(parts)}.", advice)
+    return Why("triggers", f"{task.id} waits for {' and '.join(parts)}.", advice, actions)
 
 
 def _too_far_ahead(run: RunView, task: TaskRow) -> Why:
     row, spell = run.row, run.flow.spell
-    now = f"To run it even so, call {_call(run, 'trigger', task)}."
+    now = "To run it even so, trigger it.", [_trigger(run, task)]
     if task.point < (start := run.flow.definition.start):
-        return Why(f"{task.id} lies before the run's start, {spell(start)}.", now)
+        return Why("before_start", f"{task.id} lies before the run's start, {spell(start)}.", *now)
     if row.stop_after is not None and task.point > row.stop_after:
-        return Why(f"{task.id} lies beyond the stop point, {spell(row.stop_after)}.", now)
+        reason = f"{task.id} lies beyond the stop point, {spell(row.stop_after)}."
+        return Why("stop_point", reason, *now)
     if row.base is None or (limit := run.limit) is None or task.point <= limit:
-        return Why(f"The run has not come to {task.id}.", now)
+        return Why("not_reached", f"The run has not come to {task.id}.", *now)
     oldest = f"the cycle {spell(row.base)} is not finished"
-    return Why(f"{task.id} lies beyond the runahead limit, since {oldest}.", now)
+    return Why("runahead", f"{task.id} lies beyond the runahead limit, since {oldest}.", *now)
 
 
-def _call(run: RunView, verb: str, task: TaskRow | None = None, **more: Any) -> str:
+def _log(task: TaskRow) -> list[Action]:
+    return [Action(f"Read the log of {task.id}", "job.log", {"id": task.job})] if task.job else []
+
+
+def _trigger(run: RunView, task: TaskRow) -> Action:
+    return _call(run, f"Trigger {task.id}", "trigger", task)
+
+
+def _call(run: RunView, label: str, verb: str, task: TaskRow | None = None, **more: Any) -> Action:
     args = {"name": run.row.name, **({"ids": [task.id]} if task else {}), **more}
-    return f"workflow.{verb} {json.dumps(args, ensure_ascii=False)}"
+    return Action(label, f"workflow.{verb}", args)
 
 
 def _order(task: TaskRow) -> tuple[int, str]:

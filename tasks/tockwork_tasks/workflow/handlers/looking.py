@@ -120,8 +120,8 @@ async def config(call: Call) -> Result:
 async def explain(call: Call) -> Result:
     def look(run: RunView) -> Result:
         if "id" not in call.args:
-            return why.of_workflow(run)._asdict()
-        return why.of_task(run, *selection.one(run, call.args["id"]))._asdict()
+            return why.of_workflow(run).as_json()
+        return why.of_task(run, *selection.one(run, call.args["id"])).as_json()
 
     return await _view(call, look)
 

@@ -135,5 +135,6 @@ class Mover:
 
     def _tell(self, run: Run, kind: str, words: str) -> None:
         name = run.row.name
-        notice = Notice(f"workflow.{kind}", name, f"The workflow {name!r} {words}")
+        message, actions = f"The workflow {name!r} {words}", [journal.ask_why(run)]
+        notice = Notice(f"workflow.{kind}", name, message, actions=actions)
         self._hub.inbox.post(run.tx, notice)

@@ -32,8 +32,8 @@ async def test_a_stall_aborts_after_an_hour_and_the_run_can_be_mended(live_on_ea
     why = await flow.why()
     assert "stall timeout" in why["reason"]
     assert "1/a failed" in why["reason"]
-    assert '"paused": true' in why["advice"]
-    assert "workflow.trigger" in why["advice"]
+    assert why["actions"][0]["args"]["paused"]
+    assert "workflow.trigger" in [action["task"] for action in why["actions"]]
     await flow.play(paused=True)
     await flow.trigger("1/a")
     await flow.play()

@@ -1,0 +1,102 @@
+"""The actions of workflow.why, followed until the run completes."""
+
+import pytest
+
+from tests.support.advice import follow
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, cycles, source
+
+PLAY, TRIGGER = "workflow.play", "workflow.trigger"
+QUICK = "[[root]]; run mode = skip"
+
+
+@pytest.fixture
+def flow(live):
+    return Workflow(live, "daily bread")
+
+
+async def mend(flow, code, *tasks, **which):
+    async def look():
+        why = await flow.why(**which)
+        return why["code"] == code and why
+
+    return await follow(flow.live, await eventually(look), code, *tasks)
+
+
+async def test_a_run_is_started_taken_up_again_and_repeated(flow):
+    await flow.put(source=source("a", QUICK))
+    await mend(flow, "new", PLAY)
+    await mend(flow, "completed", PLAY)
+    assert (await flow.outcome(), len((await flow.history())["items"])) == ("completed", 2)
+    await flow.play(fresh=True, paused=True)
+    await flow.stop()
+    await mend(flow, "stopped", PLAY)
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_pause_and_a_hold_are_lifted(flow):
+    await flow.start("a", QUICK, play={"paused": True})
+    await flow.hold("1/a")
+    await mend(flow, "paused", PLAY)
+    await mend(flow, "held", "workflow.release")
+    assert await flow.outcome() == "completed"
+
+
+@pytest.mark.parametrize("task", [TRIGGER, "workflow.set"])
+async def test_a_stall_is_mended_from_its_notice(flow, tmp_path, task):
+    await flow.start("a => b", f"[[a]]; script = cat {tmp_path}/flour")
+    assert "flour: No such file" in await mend(flow, "stalled", "job.log")
+    [notice] = (await flow.live.call("inbox.list"))["items"]
+    (tmp_path / "flour").touch()
+    await follow(flow.live, notice, "workflow.stalled", task)
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_run_that_aborted_on_its_stall_is_mended_in_order(flow):
+    await flow.start("a", "[[a]]; script = [ $CYLC_TASK_SUBMIT_NUMBER = 2 ]")
+    assert await flow.outcome() == "stalled"
+    flow.step_clock(3601)
+    await mend(flow, "aborted", PLAY, TRIGGER, PLAY)
+    assert await flow.outcome() == "completed"
+
+
+async def test_a_stop_that_waits_for_a_job_is_cut_short(flow):
+    await flow.start("a", "[[a]]; script = sleep 120")
+    await flow.reaches("1/a", "running")
+    await mend(flow, "running", "job.log", id="1/a")
+    await flow.stop()
+    await mend(flow, "stopping", "workflow.stop")
+    assert await flow.outcome() == "stopped"
+
+
+RETRIES = "[[a]]; script = [ $CYLC_TASK_TRY_NUMBER = 2 ]; execution retry delays = PT1H"
+FUTURE = "initial cycle point = 2999; final cycle point = 2999"
+EXTERNAL = '[[special tasks]]; external-trigger = a("flour is in")'
+
+
+@pytest.mark.parametrize(
+    ("code", "task", "parts"),
+    [
+        ("retry_wait", TRIGGER, ("a", RETRIES)),
+        ("clock", TRIGGER, ("@wall_clock => a", QUICK, FUTURE)),
+        ("triggers", "workflow.ext_trigger", ("a", QUICK, EXTERNAL)),
+        ("stalled", "workflow.remove", ("a? & b => c; a:fail? & b => d", QUICK)),
+    ],
+)
+async def test_a_task_that_waits_is_sent_on(flow, code, task, parts):
+    await flow.start(*parts)
+    await mend(flow, code, task)
+    assert await flow.outcome() == "completed"
+
+
+@pytest.mark.parametrize(
+    ("code", "id"), [("prerequisites", "1/b"), ("runahead", "3/a"), ("stop_point", "9/a")]
+)
+async def test_a_task_that_is_not_due_is_run_even_so(flow, code, id):
+    scheduling = cycles(9, "runahead limit = P0; stop after cycle point = 5")
+    await flow.start({"P1": "a => b"}, QUICK, scheduling, play={"paused": True})
+    await flow.hold("1/a")
+    await flow.play()
+    await mend(flow, code, TRIGGER, id=id)
+    await flow.reaches(id, "succeeded")
+    assert (await flow.why(id=id))["code"] == "ended"
