@@ -60,9 +60,6 @@ class Why:
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {"actions": as_json(self.actions)}
 
-    def _asdict(self) -> dict[str, Any]:
-        return self.as_json() | {"cause": self.code}
-
 
 class CodedWarning(str):
     """An item of a result's `warnings`, which callers get as text."""

@@ -1,7 +1,7 @@
 """clockwork.*"""
 
 from tockwork_server import nodes
-from tockwork_server.advice import Action, warning
+from tockwork_server.advice import cancel, warning
 from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
@@ -25,8 +25,7 @@ def put(tx: Tx, call: Call) -> Result:
     warnings += [warning("odd_zone", text) for text in caution(new.zone)]
     if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
         message = f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted."
-        cancel = Action(f"Cancel job {stale[0]}", "job.cancel", {"id": stale[0]})
-        warnings.append(warning("stale_job", message, cancel))
+        warnings.append(warning("stale_job", message, cancel(stale[0])))
     return shown | {"changed": new is not old, "created": old is None, "warnings": warnings}
 
 
@@ -115,7 +114,8 @@ def take_back(tx: Tx, call: Call) -> Result:
 @reads("clockwork.why")
 def why(db: Reader, call: Call) -> Result:
     schedule = queries.get(db, call.args["name"])
-    return explain(call.hub, db, schedule)._asdict() | views.in_brief(db, schedule)
+    found = explain(call.hub, db, schedule)
+    return found.as_json() | {"cause": found.code} | views.in_brief(db, schedule)
 
 
 @reads("clockwork.status")
