@@ -113,6 +113,13 @@ def due_by(db: Reader, by: float, most: int) -> list[Schedule]:
     return due
 
 
+def upcoming(db: Reader, by: float, most: int) -> list[Schedule]:
+    """Without their options, which may be large."""
+    columns = [each for each in schedules.c if each.name != "options"]
+    query = sa.select(*columns).where(schedules.c.due <= by).order_by(schedules.c.due)
+    return [Schedule(**row._asdict()) for row in db.all(query.limit(most))]
+
+
 def due_names(db: Reader, most: int) -> Sequence[Row]:
     """The id, name and fault of what is due, which can be read even from a damaged row."""
     query = _DUE.with_only_columns(schedules.c.id, schedules.c.name, schedules.c.fault)

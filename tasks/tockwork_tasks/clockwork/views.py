@@ -75,7 +75,7 @@ def of_run(schedule: Schedule, record: Record) -> Result:
 
 def timeline(db: Reader, hours: float, most: int) -> Result:
     until = db.now + hours * 3600
-    due = queries.due_by(db, until, most + 1)
+    due = queries.upcoming(db, until, most + 1)
     items = []
     for schedule in due[:most]:
         if schedule.next is not None and (rule := schedule.readable_rule()):

@@ -12,7 +12,6 @@ from tockwork_server.handlers import Call, Result
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
-from tockwork_server.roles import Caller
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan import queries, runs
@@ -64,7 +63,7 @@ class Driver:
         self._run = run = queries.run(db, self._id)
         self._turn = run.turn
         plan = Plan.of(queries.document(db, run.id))
-        self._program = Program(self._hub, Caller(run.author, run.role), plan)
+        self._program = Program(self._hub, runs.caller_of(run), plan)
         self._program.results = queries.named_results(db, run.id, run.done)
         self._program.budget = Budget(run.calls, run.characters)
         if queries.expected(db, run.id) is not None:
@@ -79,8 +78,6 @@ class Driver:
         def succeed(tx: Tx) -> None:
             ended = list(zip(steps, run_all(tx), strict=True))
             queries.change_steps(tx, self._id, {s.number: self._columns(s, e) for s, e in ended})
-            for step, ending in ended:
-                self._mark_jobs(tx, step, ending)
             queries.change_run(tx, self._id, done=len(steps))
             runs.end(self._hub, tx, self._run, "succeeded")
 
@@ -145,9 +142,7 @@ class Driver:
                 ending = _judged(task, call, await task.finish(call, begun))
             else:
                 write = self._program.guarded(task, call, await task.stage(call))
-                ending = await self._commit(
-                    lambda tx: close(self._mark_jobs(tx, step, Ending(write(tx))), tx)
-                )
+                ending = await self._commit(lambda tx: close(Ending(write(tx)), tx))
                 self._program.budget.spend(ending.result)
                 return ending
         except (Unavailable, Superseded, Exhausted):
@@ -175,7 +170,6 @@ class Driver:
         """The write of a task that then waits. After a restart only the wait is done again."""
         write = self._program.guarded(task, call, await task.stage(call))
         if isinstance(call.prepared, runs.Launch):
-            call.prepared.parent = self._run
             call.prepared.awaited = call.args["wait"] is None
 
         def begin(tx: Tx) -> Result:
@@ -184,14 +178,6 @@ class Driver:
             return result
 
         return await self._commit(begin)
-
-    def _mark_jobs(self, tx: Tx, step: Step, ending: Ending) -> Ending:
-        """Let a plan that comes back to itself through a job be seen to do so."""
-        if step.task in ("job.submit", "job.submit_many") and "plan.run" in repr(step.args):
-            for result in ending.result.get("results", [ending.result]):
-                if ids := result.get("ids", [result.get("id")]):
-                    queries.mark_plan_jobs(tx, self._id, ids[0], ids[-1])
-        return ending
 
     def _close(self, step: Step, ending: Ending, tx: Tx) -> Ending:
         if _stops(step, ending):

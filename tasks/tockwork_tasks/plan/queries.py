@@ -10,7 +10,6 @@ from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_server.tables import jobs
 from tockwork_tasks.plan.model import Ending, Step
 from tockwork_tasks.plan.tables import documents, items, plans, runs, steps
 
@@ -30,7 +29,6 @@ _CHANGE_STEP = steps.update().where(
 )
 _RUNNING = sa.select(runs).where(runs.c.state == "running")
 _ADD_ITEM = items.insert()
-_OWNER = "plan run "
 
 
 def find_stored(db: Reader, name: str) -> Row | None:
@@ -134,11 +132,6 @@ def steps_without_large_results(id: int, largest: int) -> sa.Select[*tuple[Any, 
     return sa.select(*rest, small).where(steps.c.run == id)
 
 
-def sizes(db: Reader, id: int, after: int, limit: int) -> Sequence[int]:
-    query = sa.select(steps.c.size).where(steps.c.run == id, steps.c.number > after)
-    return db.scalars(query.order_by(steps.c.number).limit(limit))
-
-
 def named_results(db: Reader, id: int, up_to: int) -> dict[str, Any]:
     named = steps.c.run == id, steps.c.number <= up_to, steps.c.id.is_not(None)
     return {
@@ -172,18 +165,6 @@ def item_endings(db: Reader, id: int) -> list[Ending]:
 
 def drop_items(tx: Tx, id: int) -> None:
     tx.run(items.delete().where(items.c.run == id))
-
-
-def mark_plan_jobs(tx: Tx, id: int, first: int, last: int) -> None:
-    """Note, on the plan.run jobs that a step has just submitted, which run they come from."""
-    submitted = jobs.c.command == "plan.run", jobs.c.id.between(first, last)
-    tx.run(jobs.update().where(*submitted).values(owner=f"{_OWNER}{id}"))
-
-
-def run_that_submitted(db: Reader, origin: str | None, owner: str | None) -> Row | None:
-    if origin is None and owner and owner.startswith(_OWNER):
-        return find_run(db, int(owner.removeprefix(_OWNER)))
-    return None
 
 
 def delete_ended_before(tx: Tx, moment: float) -> bool:

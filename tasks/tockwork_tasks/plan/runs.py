@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tockwork_server import events
-from tockwork_server.errors import Conflict, TooLarge
+from tockwork_server import events, trail
+from tockwork_server.errors import Conflict
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
 from tockwork_server.notices.inbox import Notice
@@ -19,7 +19,6 @@ from tockwork_tasks.stored_work import guarding_role
 
 TOPIC = "plans"  # there may be a run to drive, or to let go of
 LEASE = 20.0  # seconds
-DEEPEST = 8
 
 
 @dataclass
@@ -29,8 +28,7 @@ class Launch:
     name: str | None
     document: dict[str, Any]
     rights: Caller
-    parent: Row | None = None  # the run that it is a step of
-    awaited: bool = False  # by that step
+    awaited: bool = False  # by the step that starts it
     expected: Digests | None = None  # what an approval was given for
 
 
@@ -52,13 +50,14 @@ def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
     return caller if vars and not caller.may(author.role) else author
 
 
+def caller_of(run: Row) -> Caller:
+    """Who makes the calls of its steps."""
+    led_here = filter(None, run.ancestors)  # 0.1.0 noted a plan without a name as null
+    return Caller(run.author, run.role, trail=(*led_here, trail.link("plan", run.name)))
+
+
 def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
-    parent = launch.parent or (job and queries.run_that_submitted(tx, job.origin, job.owner))
-    ancestors = [*parent.ancestors, parent.name] if parent else []
-    if launch.name is not None and launch.name in ancestors:
-        raise Conflict(f"The plan {launch.name!r} would run itself. To repeat it, schedule it.")
-    if len(ancestors) >= DEEPEST:
-        raise TooLarge(f"Plans that run plans may be nested {DEEPEST} deep.")
+    trail.refuse_a_loop(by.trail, "plan", launch.name)
     plan = Plan.of(launch.document)
     row = {
         "name": launch.name,
@@ -69,7 +68,7 @@ def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> in
         "role": launch.rights.role,
         "started_by": by.name,
         "job": job.id if job else None,
-        "ancestors": ancestors,
+        "ancestors": list(by.trail),
         "quiet": launch.awaited or (job is not None and _tells_or_retries(job)),
         "created": tx.now,
         **dict.fromkeys(("done", "calls", "characters", "epoch", "turn"), 0),

@@ -39,7 +39,7 @@ runs = Table(
     Column("role", Text, nullable=False),
     Column("started_by", Text, nullable=False),
     Column("job", Id),  # that it is the work of
-    Column("ancestors", Json, nullable=False),  # the names of the plans that led to it
+    Column("ancestors", Json, nullable=False),  # the trail of the call that started it
     Column("quiet", Boolean, nullable=False),  # something else tells of its failure
     Column("driver", Text, nullable=False),  # a node's id
     Column("lease", Time, nullable=False),

@@ -1,9 +1,5 @@
 """Stored plans and runs, as callers see them."""
 
-from collections.abc import Mapping
-from itertools import accumulate
-from typing import Any
-
 from tockwork_server import advice
 from tockwork_server.errors import NotFound
 from tockwork_server.handlers import Call, Result
@@ -15,7 +11,6 @@ from tockwork_tasks.plan.tables import steps
 
 STEPS_IN_A_PAGE = 1000
 LARGEST_RESULT = 64 * 2**10
-LARGEST_PAGE = 2 * 2**20
 
 
 def stored_plan(row: Row) -> Result:
@@ -34,15 +29,11 @@ def without_steps(run: Row) -> Result:
 def with_steps(db: Reader, call: Call, id: int) -> Result:
     """A run with a page of its steps, or with the one step that the call names, in full."""
     run, args = queries.run(db, id), call.args
-    hidden = {task.name for task in call.hub.registry if task.role == "admin"}
-    if call.caller.may("admin"):
-        hidden.clear()
 
     def show(row: Row) -> Result:
-        result = None if row.task in hidden else row.result
-        shown = _fields(row, "id task subject error items_done items_total")
+        shown = _fields(row, "id task subject result error items_done items_total")
         cut = row.result is None and row.size > LARGEST_RESULT
-        return {"step": row.number, "state": _state(run, row), "result": result, "cut": cut} | shown
+        return {"step": row.number, "state": _state(run, row), "cut": cut} | shown
 
     whole = without_steps(run) | {"actions": advice.as_json(why.actions(db, run))}
     if "step" in args:
@@ -50,16 +41,8 @@ def with_steps(db: Reader, call: Call, id: int) -> Result:
             return whole | {"steps": [show(row)]}
         raise NotFound(f"Run {id} has {run.total} step(s).", field="step")
     query = queries.steps_without_large_results(id, LARGEST_RESULT)
-    found = page(db, query, steps.c.number, {**args, "limit": _fitting(db, id, args)}, show)
+    found = page(db, query, steps.c.number, {"limit": STEPS_IN_A_PAGE, **args}, show)
     return whole | {"steps": found["items"], "next": found["next"]}
-
-
-def _fitting(db: Reader, id: int, args: Mapping[str, Any]) -> int:
-    """How many steps a page has room for."""
-    limit: int = args.get("limit", STEPS_IN_A_PAGE)
-    sizes = queries.sizes(db, id, int(args.get("cursor", 0)), limit)
-    totals = accumulate(size if size <= LARGEST_RESULT else 0 for size in sizes)
-    return next((count for count, total in enumerate(totals) if total > LARGEST_PAGE), limit)
 
 
 def _state(run: Row, step: Row) -> str:

@@ -181,10 +181,10 @@ async def test_a_plan_cannot_run_itself(live, again):
     assert "would run itself" in (await run(live, name="p"))["error"]
 
 
-async def test_plans_nest_eight_deep(live):
-    for depth in range(9):
+async def test_plans_nest_32_deep(live):
+    for depth in range(33):
         await live.call("plan.put", name=f"p{depth}", plan=step("plan.run", name=f"p{depth + 1}"))
-    assert "nested 8 deep" in (await run(live, name="p0"))["error"]
+    assert "32 deep" in (await run(live, name="p0"))["error"]
 
 
 async def test_retention_removes_ended_runs_alone(live_on_each, gate):
