@@ -23,6 +23,7 @@ from tockwork_server.store.columns import storable
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import attempts, jobs
+from tockwork_server.trail import link
 
 TOPIC = "jobs"  # a job may have to be stopped, taken up, or released for its retry
 READY = "jobs.ready"  # there may be a job to start
@@ -154,6 +155,7 @@ class Jobs:
             _archive(tx, [job] if job.attempt and job.attempt not in archived else [])
             rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
             fresh = {"retried": 0, "cancelled_by": None, **rights}
+            fresh["trail"] = [*by.trail, link("job", job.id)]
             queued = _change(tx, job, **self._queued_again(job), **fresh)
             events.emit(tx, "job.queued", id=job.id)
             self._origins.ask(tx, queued)

@@ -23,10 +23,12 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
+from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.job import queries
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.job.search import read_search
 from tockwork_tasks.job.why import explain, progress_of
+from tockwork_tasks.stored_work import guarding_role
 
 
 def _vet(call: Call) -> None:
@@ -130,6 +132,9 @@ def _guard_retry(db: Reader, call: Call) -> None:
     job = table.get(db, call.args["id"])
     if (job_type := call.hub.job_types.get(job.command)) and not job_type.internal:
         job_type.admit(call.caller, job.args)
+    role = guarding_role(call.hub, job.role, job.command, job.args)
+    call.caller.require(role, f"Retrying job {job.id}, as submitting it,")
+    refuse_a_loop(call.caller.trail, "job", job.id)
 
 
 @writes("job.retry", guard=_guard_retry, work=Work(_follow, _end))
