@@ -154,8 +154,8 @@ class Jobs:
             archived = {row.attempt for row in queries.earlier_attempts(tx, job.id)}
             _archive(tx, [job] if job.attempt and job.attempt not in archived else [])
             rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
-            fresh = {"retried": 0, "cancelled_by": None, **rights}
-            fresh["trail"] = [*by.trail, link("job", job.id)]
+            trail = [*by.trail, link("job", job.id)]
+            fresh = {"retried": 0, "cancelled_by": None, "trail": trail, **rights}
             queued = _change(tx, job, **self._queued_again(job), **fresh)
             events.emit(tx, "job.queued", id=job.id)
             self._origins.ask(tx, queued)
