@@ -69,7 +69,8 @@ async def _with_syntax_checked(attempt: Attempt, script: Script, outcome: Outcom
     status, _, errors = await attempt.machine.commands.execute([bash, "-n", path], {}, script.cwd)
     if status != _BAD_SYNTAX:
         return outcome
-    cause = " ".join(errors.replace(f"{path}: ", "").split())[:500]
+    # The line itself, which bash quotes next, may hold a password, and an error goes into notices.
+    cause = errors.replace(f"{path}: ", "").partition("\n")[0][:500]
     return outcome._replace(cause=Cause.UNRUNNABLE, error=f"{SYNTAX_ERROR} {cause}")
 
 

@@ -84,7 +84,7 @@ async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
         return Outcome(Cause.SUCCEEDED, output.strip())
     causes = {None: "ran past `process pool timeout`", 0: "printed nothing"}
     cause = causes.get(status, f"exited with status {status}")
-    error = f"The command for its platform, {quoted(written)}, {cause}. {errors.strip()[-500:]}"
+    error = f"The command for its platform {cause}. {errors.strip()[-500:]}"
     return Outcome(Cause.FAILED, error=error.strip())
 
 
@@ -102,6 +102,10 @@ def platform_job_types(hub: Parts) -> list[JobType]:
             runner=hub.slurm.name,
         ),
         internal(
-            ASK_PLATFORM, "Find a try's platform.", partial(_ask_platform, hub), holds_slot=False
+            ASK_PLATFORM,
+            "Find a try's platform.",
+            partial(_ask_platform, hub),
+            holds_slot=False,
+            code=("platform",),
         ),
     ]
