@@ -120,7 +120,7 @@ class Location:
         if own is None:
             raise NoHub(
                 f"No Hub runs in the base folder {self.folder}.",
-                hint="Start one with `tockwork serve`, or name another with --home or TOCKWORK_URL.",
+                hint="Start one with 'tockwork serve', or name another with --home or TOCKWORK_URL.",
             )
         return Address(own["url"], self.token or self._own_token())
 

@@ -55,7 +55,7 @@ def decode(url: str, status: int, body: bytes) -> Result:
 def unreachable(url: str, cause: BaseException) -> NoHub:
     import ssl  # slow, so not with the package
 
-    hint = "Check the address, or start one with `tockwork serve`."
+    hint = "Check the address, or start one with 'tockwork serve'."
     if isinstance(cause, ssl.SSLCertVerificationError):
         hint = "Use the name in its certificate, and set SSL_CERT_FILE if your own authority made that."
     return NoHub(f"Cannot reach the Hub at {url}: {_words(cause)}.", hint=hint)

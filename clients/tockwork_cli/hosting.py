@@ -50,7 +50,7 @@ def _link_usual_folder(home: Path) -> None:
     if usual.resolve() != home.resolve():
         log.warning(
             "Chat assistants use the base folder %s, and so another Hub. Keep one of the two "
-            "folders, or start `tockwork mcp` with --home %s.",
+            "folders, or start 'tockwork mcp' with --home %s.",
             usual,
             home,
         )
@@ -111,4 +111,4 @@ def _offer_page(hub: Hub, url: str) -> None:
     with suppress(Unavailable):  # a full disk must not stop the Hub
         link = f"{url}/#code={sessions.new_code(hub, token, 'admin')}"
         tell(f"The web page: {link}")
-        tell("That link works once, within ten minutes. `tockwork open` makes another.")
+        tell("That link works once, within ten minutes. 'tockwork open' makes another.")

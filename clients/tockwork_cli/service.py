@@ -110,7 +110,7 @@ class SystemdUnit(Service):
         except Unavailable as error:
             raise Unavailable(
                 f"No systemd runs for this user, so nothing was installed. {error}",
-                hint="Have whatever starts your programs run `tockwork serve`.",
+                hint="Have whatever starts your programs run 'tockwork serve'.",
             ) from error
 
     def _text(self, command: Sequence[str], environment: Mapping[str, str]) -> str:
@@ -201,5 +201,5 @@ def _run(*command: str) -> str:
     except OSError as error:
         raise Unavailable(f"{command[0]} cannot be run: {error.strerror}.") from error
     if done.returncode:
-        raise Unavailable(f"`{' '.join(command)}` failed: {done.stderr.strip().rstrip('.')}.")
+        raise Unavailable(f"'{' '.join(command)}' failed: {done.stderr.strip().rstrip('.')}.")
     return done.stdout.strip()

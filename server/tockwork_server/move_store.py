@@ -51,7 +51,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
 
 def _require_known(old: sa.Connection, parts: Sequence[Tables]) -> None:
     if outdated(old, parts):
-        raise Conflict("The store's tables are out of date. Start and stop `tockwork serve` once.")
+        raise Conflict("The store's tables are out of date. Start and stop 'tockwork serve' once.")
     known = {name for part in parts for name in (part.version_table, *part.metadata.tables)}
     if unknown := sorted(set(sa.inspect(old).get_table_names()) - known):
         raise Conflict(

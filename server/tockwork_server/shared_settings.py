@@ -42,7 +42,7 @@ class SharedSettings:
         known = self.notifiers
         for name in names:
             if "://" in name:  # not repeated in the message, since it may hold a password
-                complaint = "A notifier is chosen by its name, never by a URL. See notifier.list."
+                complaint = "A notifier is chosen by its name, never by a URL."
                 raise Invalid(complaint, field=field)
             if name not in known:
                 hint = did_you_mean(name, known) or " The owner names them in tockwork.toml."

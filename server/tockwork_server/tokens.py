@@ -42,8 +42,8 @@ class Tokens:
         if row is None or row.revoked is not None:
             self._known.pop(digest, None)
             raise Unauthenticated(
-                "The token is unknown or revoked. The owner's is in the file `token` in the base "
-                "folder, and token.create makes others."
+                "The token is unknown or revoked. The owner's is in the file 'token' in the base "
+                "folder, and an admin can make others."
             )
         caller = Caller(row.name, row.role, row.scope)
         if revocations == self._revocations:

@@ -38,7 +38,7 @@ def _checked(plugin: object, others: Sequence[Namespace]) -> Namespace:
         Draft202012Validator.check_schema(task.schema["args"])
         arguments = task.schema["args"].get("properties")
         if arguments is None or not all("description" in each for each in arguments.values()):
-            raise Invalid(f"The args of {task.name} need `properties`, each with a description.")
+            raise Invalid(f"The args of {task.name} need 'properties', each with a description.")
     bare = Hub(Path(), [])  # which is never started
     built_in = Namespace(
         TABLES.name, tables=TABLES, job_types=lambda hub: [*hub.job_types.values()]

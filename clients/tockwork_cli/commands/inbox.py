@@ -65,4 +65,4 @@ def ack(ids: tuple[int, ...], every: bool) -> None:
 def notifiers(limit: int) -> None:
     """List the notifiers that notices are sent to."""
     page = fetch(connect(), "notifier.list", limit)
-    print_page(page, {"name": "name"}, empty="No notifiers. `tockwork notifier add` adds one.")
+    print_page(page, {"name": "name"}, empty="No notifiers. 'tockwork notifier add' adds one.")

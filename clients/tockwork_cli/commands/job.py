@@ -238,7 +238,7 @@ def _wait_for(hub: Client, id: int, timeout: float | None) -> None:
     )
     _print_state(job)
     if job["state"] in ("failed", "lost") and not wants_json():
-        say(f"`tockwork job log {id}` shows its output.")
+        say(f"'tockwork job log {id}' shows its output.")
     if job["state"] != "succeeded":
         raise SystemExit(FAILED)
 

@@ -9,7 +9,7 @@ from tockwork_cli.output import print_json, tell
 @click.command("move-store")
 @click.argument("url", required=False)
 @click.option(
-    "--database", metavar="URL", envvar="TOCKWORK_DATABASE", help="The URL, as `serve` takes it."
+    "--database", metavar="URL", envvar="TOCKWORK_DATABASE", help="The URL, as 'serve' takes it."
 )
 @json_option
 def command(url: str | None, database: str | None) -> None:

@@ -31,7 +31,7 @@ def add(name: str) -> None:
     from tockwork_server.notices import desktop
 
     if "://" in name or click.get_current_context().args:
-        raise Invalid("Give only a name, as in `tockwork notifier add phone`. It asks for the URL.")
+        raise Invalid("Give only a name, as in 'tockwork notifier add phone'. It asks for the URL.")
     settings = _settings()
     settings.require_free(name)
     before = settings.urls()
@@ -39,7 +39,7 @@ def add(name: str) -> None:
     settings.add(name, url)
     tell(f"Added {name} to {settings.path}.")
     if before.keys() - settings.urls().keys():
-        say("It takes the desktop's place. To have both, run `tockwork notifier add desktop`.")
+        say("It takes the desktop's place. To have both, run 'tockwork notifier add desktop'.")
     _send_tests({name: url})
 
 
@@ -75,7 +75,7 @@ def remove(name: str) -> None:
     tell(f"Removed {name} from {settings.path}.")
 
 
-_NONE = "There is no notifier and no desktop. Add one with `tockwork notifier add NAME`."
+_NONE = "There is no notifier and no desktop. Add one with 'tockwork notifier add NAME'."
 
 
 def _settings() -> "NotifierSettings":

@@ -81,7 +81,7 @@ STATUS: Columns = {
 name_argument = click.argument("name")
 zone_option = click.option("--zone", metavar="ZONE", help="Such as Europe/Berlin.")
 anchor_option = click.option(
-    "--anchor", metavar="TIME", help="What `every` and `in` count from: a time, or now."
+    "--anchor", metavar="TIME", help="What 'every' and 'in' count from: a time, or now."
 )
 
 
@@ -115,19 +115,19 @@ def command() -> None:
 @json_option
 def list_schedules(search: str | None, limit: int) -> None:
     """List the schedules."""
-    empty = "None match." if search else "No schedules yet. `tockwork schedule put` stores one."
+    empty = "None match." if search else "No schedules yet. 'tockwork schedule put' stores one."
     print_page(fetch(connect(), "clockwork.list", limit, search=search), LISTED, empty=empty)
 
 
 @command.command()
 @name_argument
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
-@click.option("--rule", help="Cron, an `every` rule, an RRULE, or one time.")
+@click.option("--rule", help="Cron, an 'every' rule, an RRULE, or one time.")
 @click.option("--command", "job_type", metavar="TYPE", help="The job type to run.")
 @zone_option
 @click.option("--while-busy", metavar="wait|skip|parallel", help="If the last run has not ended.")
 @click.option("--missed", metavar="all|once|none", help="What runs after the Hub was off.")
-@click.option("--at-most", type=int, help="The most missed runs that `all` catches up.")
+@click.option("--at-most", type=int, help="The most missed runs that 'all' catches up.")
 @click.option("--jitter", type=float, metavar="SECONDS", help="The longest random delay.")
 @click.option("--paused/--no-paused", default=None, help="Whether it is paused.")
 @anchor_option
@@ -226,7 +226,7 @@ def fire(name: str) -> None:
     """Run a schedule once, now. It follows While busy."""
     run = connect().call("clockwork.fire", name=name)
     sentences = {
-        "running": "Fired as job {0[job]}. `tockwork job log --follow {0[job]}` shows its output.",
+        "running": "Fired as job {0[job]}. 'tockwork job log --follow {0[job]}' shows its output.",
         "waiting": "Fired. It starts when the run before it ends.",
         "skipped": "Skipped. {0[note]}",
     }

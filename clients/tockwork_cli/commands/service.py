@@ -45,7 +45,7 @@ def install(port: int) -> None:
     tell(f"Installed {service.file}.")
     tell(f"The Hub runs at {_wait_for(service)}, and starts at each login and after a crash.")
     if sys.platform != "darwin":
-        tell("To have it run while you are logged out too, run `loginctl enable-linger`.")
+        tell("To have it run while you are logged out too, run 'loginctl enable-linger'.")
 
 
 @command.command()
@@ -59,7 +59,7 @@ def status() -> None:
     elif service.is_installed:
         words = f"The service is installed, but does not run the Hub now. Its log: {service.log}"
     else:
-        words = "No service is installed. `tockwork service install` installs one."
+        words = "No service is installed. 'tockwork service install' installs one."
     result = {"installed": service.is_installed, "running": bool(url), "url": url}
     print_result(result | {"file": str(service.file)}, words)
     if not url:
@@ -103,7 +103,7 @@ def _require_a_good_start(folder: Path) -> None:
 
     if runs_by_hand(folder):
         raise Conflict(
-            f"`tockwork serve` runs in {folder}, perhaps with options that the service would lack. "
+            f"'tockwork serve' runs in {folder}, perhaps with options that the service would lack. "
             "Stop it, which leaves its jobs running, and try again."
         )
     home = Home(folder)

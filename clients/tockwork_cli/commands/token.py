@@ -50,6 +50,6 @@ def revoke(name: str) -> None:
     if wants_json():
         print_json(result)
     elif result["changed"]:
-        tell(f"Revoked {name!r}. What it stored goes on; `tockwork audit --caller` finds that.")
+        tell(f"Revoked {name!r}. What it stored goes on; 'tockwork audit --caller' finds that.")
     else:
         tell(f"{name!r} was revoked already.")

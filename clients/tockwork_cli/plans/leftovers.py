@@ -11,13 +11,13 @@ def tell_what_is_left(hub: Client, run: Result) -> None:
         return
     tasks = {step["task"] for step in run["steps"] if step["state"] == "succeeded"}
     if tasks & {"clockwork.put", "clockwork.resume"}:
-        say("No Hub is running, so schedules fire only once `tockwork serve` runs.")
+        say("No Hub is running, so schedules fire only once 'tockwork serve' runs.")
     if any(hub.call("job.list", state=state, limit=1)["items"] for state in ("queued", "running")):
         say(
-            "Some jobs have not ended. Those that are queued start only once `tockwork serve` runs."
+            "Some jobs have not ended. Those that are queued start only once 'tockwork serve' runs."
         )
     if any(hub.call(task, state="running", limit=1)["items"] for task in _lasting(tasks)):
-        say("Work that the plan did not wait for goes on only once `tockwork serve` runs.")
+        say("Work that the plan did not wait for goes on only once 'tockwork serve' runs.")
 
 
 def _lasting(tasks: set[str]) -> list[str]:

@@ -32,8 +32,8 @@ _LOGS_SHOWN = 3
 _LOG_LINES = 10
 _GONE_WRONG = ("stalled", "aborted")
 _HOW_TO_GO_ON = (
-    "The run is stopped. To go on with it and not from the start, run `tockwork serve` and "
-    "`tockwork workflow play {}`."
+    "The run is stopped. To go on with it and not from the start, run 'tockwork serve' and "
+    "'tockwork workflow play {}'."
 )
 
 
@@ -115,7 +115,7 @@ def _make_way(hub: Client, name: str) -> None:
     ):
         raise Conflict(
             f"A workflow named {name!r} is {state} on the Hub.",
-            hint="Stop it with `tockwork workflow stop`, or give this one another --name.",
+            hint="Stop it with 'tockwork workflow stop', or give this one another --name.",
         )
     _stop(hub, name)
 
@@ -137,7 +137,7 @@ def _wait_for_what_is_owed(hub: Client, name: str) -> None:
         while owed := hub.call("workflow.get", name=name).get("owed"):
             pause = datetime.fromisoformat(owed["due"]).timestamp() - time.time()
             if pause > _LONGEST_RETRY_PAUSE or time.monotonic() > deadline:
-                say(f"{owed['count']} handler(s) or mail(s) are left for `tockwork serve` to do.")
+                say(f"{owed['count']} handler(s) or mail(s) are left for 'tockwork serve' to do.")
                 return
             time.sleep(max(pause, 0.05))
 

@@ -81,10 +81,10 @@ play = play_options(
         _flag("--fresh", "Begin a new run from the start."),
     )
 )
-pause = _verb("pause", "Start no more tasks until `play`.")
+pause = _verb("pause", "Start no more tasks until 'play'.")
 stop = _verb(
     "stop",
-    "Stop a workflow. `play` goes on with it.",
+    "Stop a workflow. 'play' goes on with it.",
     click.Option(
         ["--mode"],
         type=click.Choice(["clean", "now", "kill"]),
@@ -92,7 +92,7 @@ stop = _verb(
     ),
     click.Option(["--after"], metavar="POINT[/TASK]", help="Stop once this cycle or task is done."),
 )
-reload = _verb("reload", "Make the run use what `put` stored last.")
+reload = _verb("reload", "Make the run use what 'put' stored last.")
 delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")
 trigger = _verb(
     "trigger",

@@ -48,7 +48,7 @@ def require_own(home: Home, database: Database) -> None:
             field="database",
         )
     raise Conflict(
-        "This base folder has a SQLite store. Carry it over with `tockwork move-store`, use another "
+        "This base folder has a SQLite store. Carry it over with 'tockwork move-store', use another "
         f"base folder, or give it up by deleting {home.database}.",
         field="database",
     )

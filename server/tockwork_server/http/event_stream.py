@@ -58,7 +58,7 @@ def _place(request: web.Request) -> int | None:
     if text is None:
         return None
     if not (text.isascii() and text.isdigit() and len(text) <= 18):
-        raise Invalid("`after` and Last-Event-ID take the id of an event, or 0.", field="after")
+        raise Invalid("'after' and Last-Event-ID take the id of an event, or 0.", field="after")
     return int(text)
 
 

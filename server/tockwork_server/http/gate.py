@@ -87,7 +87,7 @@ async def _admit(request: web.Request) -> None:
         request[CALLER] = await authenticate(hub, request)
     is_routed = request.match_info.http_exception is None
     if is_routed and request.method == "POST" and request.content_type != "application/json":
-        raise NotJson("Send JSON, with the header `Content-Type: application/json`.")
+        raise NotJson("Send JSON, with the header 'Content-Type: application/json'.")
 
 
 def _check_host_and_origin(hub: Hub, request: web.Request) -> None:
@@ -132,8 +132,8 @@ async def authenticate(hub: Hub, request: web.Request) -> Caller:
         caller = await sessions.caller(hub, request)
     else:
         raise Unauthenticated(
-            "Send the header `Authorization: Bearer TOKEN`. "
-            "The owner's token is in the file `token` in the base folder."
+            "Send the header 'Authorization: Bearer TOKEN'. "
+            "The owner's token is in the file 'token' in the base folder."
         )
     role = request.headers.get("Tockwork-Role", caller.role)
     if role not in ROLES:

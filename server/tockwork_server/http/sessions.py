@@ -49,7 +49,7 @@ async def begin(hub: Hub, code: str) -> Halves:
     grant = _read(hub, path)
     if grant is None or not _remove(path):
         raise Unauthenticated(
-            "This sign-in link is used up or too old. `tockwork open` makes a new one."
+            "This sign-in link is used up or too old. 'tockwork open' makes a new one."
         )
     await hub.tokens.holder(grant.token)
     halves = Halves(secrets.token_urlsafe(32), secrets.token_urlsafe(32))

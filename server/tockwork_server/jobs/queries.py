@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.model import Job
@@ -115,7 +116,9 @@ def get(db: Reader, id: int) -> Job:
     if job := find(db, id):
         return job
     raise NotFound(
-        f"There is no job {id}. Old ones are removed; job.list has the rest.", field="id"
+        f"There is no job {id}. Old ones are removed.",
+        field="id",
+        actions=[Action("List the jobs", "job.list")],
     )
 
 

@@ -45,7 +45,7 @@ def check(section: object) -> None:
             raise Invalid(f"{key!r} is missing, or is not text. {shape}", field=key)
         if entry["url"].strip() != desktop.URL and _service(entry["url"]) is None:
             raise Invalid(
-                f"{key!r} is not a URL that Apprise can use. `apprise --details` lists the forms.",
+                f"{key!r} is not a URL that Apprise can use. 'apprise --details' lists the forms.",
                 field=key,
             )
 
@@ -103,7 +103,7 @@ def _failure(logged: str) -> Failure:
         cause = "Its server was sent the message, but did not answer in time."
         return Failure(cause, is_final_if_repeated=True)
     found = (words for sign, words in _CAUSES.items() if re.search(sign, logged, re.IGNORECASE))
-    return Failure(next(found, "It did not take the message. Try its URL with `apprise -vv`."))
+    return Failure(next(found, "It did not take the message. Try its URL with 'apprise -vv'."))
 
 
 def _service(url: str) -> Any:

@@ -203,7 +203,7 @@ def _check_schema(schema: Schema, where: str) -> None:
         raise _bad_setting(place, f"is not valid JSON Schema: {error.message}.") from error
     for key in schema:
         if key not in _KEYWORDS and not key.startswith(("$", "x-")):  # it would check nothing
-            hint = did_you_mean(key, _KEYWORDS, cutoff=0.8) or " Put arguments under `properties`."
+            hint = did_you_mean(key, _KEYWORDS, cutoff=0.8) or " Put arguments under 'properties'."
             raise _bad_setting(f"{where}.{key}", f"is not a keyword of JSON Schema.{hint}")
     resolver = referencing.Registry().resolver_with_root(DRAFT202012.create_resource(schema))
     for target in re.findall(r'"\$(?:ref|dynamicRef)": "([^"]*)"', json.dumps(schema)):

@@ -70,5 +70,5 @@ def fitting(items: Iterable[T], limit: int, plain: Callable[[T], object]) -> tup
 
 def _number(cursor: str) -> int:
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) <= 18):
-        raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
+        raise Invalid("The cursor must be the 'next' of an earlier page.", field="cursor")
     return int(cursor)

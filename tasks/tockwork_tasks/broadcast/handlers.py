@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import product
 
+from tockwork_server.advice import warning
 from tockwork_server.errors import Invalid, NotFound, TooLarge, first_few, quoted
 from tockwork_server.handlers import Call, Result, answers, writes
 from tockwork_server.roles import Caller
@@ -58,7 +59,8 @@ def put(tx: Tx, call: Call) -> Result:
             raise TooLarge(f"A run holds at most {MOST_IN_FORCE:,} broadcasts. Cancel some first.")
         completions.check(run, wanted)
         completions.judge_again(run, fresh)
-        warnings = [*values.warnings, *_in_vain(run, targets)]
+        warnings: list[str] = [warning("setting", text) for text in values.warnings]
+        warnings += [warning("no_effect", text) for text in _in_vain(run, targets)]
     return _result(run, wanted, warnings) | {"changed": bool(fresh)}
 
 
@@ -105,7 +107,7 @@ async def history(call: Call) -> Result:
 async def _page(call: Call, read: Callable[[RunView, Targets, records.Args], Result]) -> Result:
     args = call.args
     if "id" in args and ("points" in args or "namespaces" in args):
-        raise Invalid("Give `id`, or `points` and `namespaces`, and not both.", field="id")
+        raise Invalid("Give 'id', or 'points' and 'namespaces', and not both.", field="id")
 
     def look(db: Reader) -> Result:
         run = RunView(call.hub, db, _row(db, call))

@@ -32,7 +32,7 @@ def read_values(call: Call) -> Values:
     args, found = call.args, Values({}, [])
     settings, env = args.get("settings", ()), args.get("env", {})
     if not (settings or env):
-        raise Invalid('Give `settings`, such as ["[environment]ANSWER=42"].', field="settings")
+        raise Invalid("Give a setting, such as [environment]ANSWER=42.", field="settings")
     _check_size([*settings, *env.values()], len(args["points"]) * len(args["namespaces"]))
     with in_field("settings"):
         for assignment in settings:

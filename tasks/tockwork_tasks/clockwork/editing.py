@@ -65,7 +65,7 @@ def pause(hub: Parts, tx: Tx, old: Schedule, until: str | None) -> Schedule:
     if until is not None:
         new.paused_until = _read_until(until, ZoneInfo(old.zone), moment(tx.now)).timestamp()
         if new.paused_until <= tx.now:
-            raise Invalid(f"`until` is in the past: it is {old.local(tx.now)}.", field="until")
+            raise Invalid(f"'until' is in the past: it is {old.local(tx.now)}.", field="until")
     return old if new == old else store(hub, tx, old, new)
 
 
@@ -153,8 +153,8 @@ def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
     kept = new.options["args"] and "args" not in call.given
     if kept and not old.caller.may(call.caller.role):
         raise Invalid(
-            f"The stored `args` were set with the {old.role} role, and would now run with yours. "
-            'Give `args` too, or drop them with "clear": ["args"].',
+            f"The stored arguments were set with the {old.role} role, and would now run with yours. "
+            "Give the arguments too, or clear them.",
             field="args",
         )
 

@@ -15,7 +15,7 @@ def list_notices(db: Reader, call: Call) -> Result:
 
 def _vet_ack(call: Call) -> None:
     if ("ids" in call.args) == call.args["all"]:
-        raise Invalid("Give either the notices' `ids` or `all`: true, and not both.", field="ids")
+        raise Invalid("Give either the notices' 'ids' or 'all': true, and not both.", field="ids")
 
 
 @writes("inbox.ack", vet=_vet_ack)

@@ -18,7 +18,7 @@ def create(tx: Tx, call: Call) -> Result:
         raise Conflict("Names with // are kept for jobs' tokens. Choose another.", field="name")
     if (taken := queries.latest(tx, name)) and taken.revoked is None:
         raise Conflict(
-            f"A token is named {name!r} already. Choose another name, or token.revoke that one.",
+            f"A token is named {name!r} already. Choose another name, or revoke that one.",
             field="name",
         )
     secret = tokens.new_secret()
@@ -41,7 +41,7 @@ def revoke(tx: Tx, call: Call) -> Result:
     if name in _owners_at_work(call.hub, tx):
         raise Conflict(
             f"{name!r} is the owner's token, and without it the owner would be locked out. To "
-            "replace it, delete the file `token` in the base folder and restart the Hub.",
+            "replace it, delete the file 'token' in the base folder and restart the Hub.",
             field="name",
         )
     return queries.as_json(found) | {"changed": call.hub.tokens.revoke(tx, name)}

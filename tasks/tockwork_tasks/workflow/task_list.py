@@ -114,5 +114,5 @@ def _rows(
 def _read_cursor(cursor: str) -> tuple[int, str]:
     point, _, name = cursor.partition("/")
     if not (point.isascii() and point.removeprefix("-").isdigit() and len(point) < 19):
-        raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
+        raise Invalid("The cursor must be the 'next' of an earlier page.", field="cursor")
     return int(point), name

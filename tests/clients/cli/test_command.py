@@ -68,7 +68,7 @@ def test_with_json_a_refusal_is_json_too(served):
 
 
 def test_without_a_hub_it_says_how_to_start_one_and_makes_no_folder(cli):
-    assert "`tockwork serve`" in cli("job", "list", status=1).stderr
+    assert "'tockwork serve'" in cli("job", "list", status=1).stderr
     assert not cli.home.exists()
 
 

@@ -19,7 +19,7 @@ def test_one_put_is_a_plan_that_needs_no_running_hub(cli):
         done.stdout == "  1  clockwork.put 'Nightly audit'  created\nRun 1 succeeded: 1 created.\n"
     )
     assert "No node offers the job type" in done.stderr
-    assert "fire only once `tockwork serve` runs" in done.stderr
+    assert "fire only once 'tockwork serve' runs" in done.stderr
     twice = cli("run", "-", input=f"{AUDIT}\n{AUDIT}")
     assert twice.stderr.count("No node offers the job type") == 1
 

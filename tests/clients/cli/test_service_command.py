@@ -61,7 +61,7 @@ async def test_it_takes_over_from_a_chats_hub_with_its_jobs(cli, gate, user, tmp
 
 async def test_what_is_sure_to_fail_installs_nothing(cli, start_hub, user):
     live = await start_hub()
-    assert "`tockwork serve` runs" in cli("service", "install", status=2).stderr
+    assert "'tockwork serve' runs" in cli("service", "install", status=2).stderr
     await live.stop()
     live.configure("node.slotz = 1")
     assert "slotz" in cli("service", "install", status=2).stderr

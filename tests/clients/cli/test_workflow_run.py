@@ -77,7 +77,7 @@ def test_a_run_whose_hub_is_down_is_left_for_that_hub(serve, tmp_path):
 
 def test_a_run_that_stalled_goes_on_once_a_hub_serves(cli, serve, tmp_path):
     folder = write_flow(tmp_path / "flow", "a => b", {"a": "(( CYLC_TASK_SUBMIT_NUMBER > 1 ))"})
-    assert "`tockwork workflow play flow`" in cli("workflow", "run", folder, status=1).stderr
+    assert "'tockwork workflow play flow'" in cli("workflow", "run", folder, status=1).stderr
     hub = serve().client
     assert hub.workflow.get(name="flow")["state"] == "stopped"
     hub.workflow.play(name="flow")

@@ -131,7 +131,7 @@ async def test_a_hub_does_not_start_on_bad_settings(start_hub):
         (SHOW.replace("{depth}", "{dept}"), "job_types.show.argv", "Did you mean 'depth'"),
         (SHOW + "args.type = 'dict'", "job_types.show.args.type", "not valid JSON Schema"),
         (SHOW + "args.requird = []", "job_types.show.args.requird", "Did you mean 'required'"),
-        (SHOW + "args.colour.type = 'string'", "job_types.show.args.colour", "under `properties`"),
+        (SHOW + "args.colour.type = 'string'", "job_types.show.args.colour", "under 'properties'"),
         (SHOW + "args.'$ref' = '#/nowhere'", "job_types.show.args", "not in it"),
         (SHOW + "args.'$ref' = 'other.json'", "job_types.show.args", "not in it"),
     ],

@@ -68,7 +68,7 @@ def answer(folder: Folder) -> Answer:
     said = folder.answer.read_text("utf-8", "replace").strip()
     if outcome is None:
         return Answer(
-            None, "sbatch was killed before it answered, as after `process pool timeout`."
+            None, "sbatch was killed before it answered, as after 'process pool timeout'."
         )
     if outcome.exit_code == 0 and (ids := _ID.findall(said)):
         return Answer(ids[-1])

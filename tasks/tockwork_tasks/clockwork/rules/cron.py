@@ -76,7 +76,7 @@ def read_cron(text: str) -> Cron:
     """Five fields, six with seconds first, or a shorthand such as @daily; in lower case."""
     fields = (_expand(text) if text.startswith("@") else text).split()
     if len(fields) > 5 and ("=" in fields[0] or fields[5].startswith(("/", "~", "."))):
-        message = "A rule holds the times alone: a command goes in `command`, and a zone in `zone`."
+        message = "A rule holds the times alone: a command goes in 'command', and a zone in 'zone'."
         raise Invalid(message, field="rule")
     if len(fields) == 5:
         return _read_fields("0", *fields)

@@ -75,7 +75,7 @@ def foreign(text: str) -> Foreign | None:
     if is_cron and len(fields) == 5 and re.search(r"(?:^|[ ,])h(?:$|[ ,/(])", text):
         return Foreign(
             "H is Jenkins's: a number that it makes from the job's name. Choose a number, and "
-            "give the schedule a `jitter` to spread the load."
+            "give the schedule a 'jitter' to spread the load."
         )
     if len(fields) < 5 and (match := _ON_CALENDAR.fullmatch(text)):
         return Foreign("This is systemd's OnCalendar.", _of_systemd(match["event"]))

@@ -38,7 +38,7 @@ def read_every(words: str, text: str) -> tuple[Elapsed | Periodic, str]:
     if re.search(r"weekdays? in (?!the\b)", rest):
         raise unreadable(text, " A place goes in a clause, as in 'except holidays in DE'.")
     if re.search(r"\b(?:utc|gmt|[ecmp][sd]?t|ces?t|[bi]st|time)\b|[a-z] / [a-z]", rest):
-        raise unreadable(text, " A zone belongs in `zone`, not in the rule.")
+        raise unreadable(text, " A zone belongs in 'zone', not in the rule.")
     if re.match(r"(?:today|tonight|tomorrow|this|next)\b", rest) and len(times) != 1:
         raise unreadable(text, " Give it one time of day, as in 'tomorrow at 9am'.")
     if part := re.search(r"\b(morning|afternoon|evening|night)s?\b", rest):

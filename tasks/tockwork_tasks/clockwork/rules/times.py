@@ -104,7 +104,7 @@ def _read(text: str, zone: ZoneInfo) -> tuple[int, int]:
     if not match:
         raise Invalid(
             f"{quoted(rest)} is no time of day with Z or an offset such as +02:00. "
-            "A zone's name belongs in `zone`; short ones such as CST have several meanings."
+            "A zone's name belongs in 'zone'; short ones such as CST have several meanings."
         )
     clock = ":".join(re.findall("..", match["packed"])) if match["packed"] else match["clock"]
     wall = day * DAY + read_time_of_day(clock.strip())

@@ -132,11 +132,11 @@ def read_completion(task: str, text: str, custom: Collection[str]) -> Condition[
         if word in known:
             return known[word]
         if word == FINISHED:
-            raise Invalid("Write `succeeded or failed` in place of `finished`.")
+            raise Invalid("Write 'succeeded or failed' in place of 'finished'.")
         if word.replace("-", "_") in known:
             raise Invalid(f"Write {word.replace('-', '_')}, with _ in place of -.")
         raise Invalid(
-            f"{quoted(word)} is not an output of {task}; only its outputs, `and`, `or` and "
+            f"{quoted(word)} is not an output of {task}; only its outputs, 'and', 'or' and "
             f"parentheses may stand here.{did_you_mean(word, known)}"
         )
 
@@ -164,5 +164,5 @@ def _check_agreement(task: str, completion: Condition[str], optional: dict[str, 
         if output in _INSTEAD_OF_RUNNING and output not in used:
             raise Invalid(
                 f"The graph allows {task}:{output}, so its completion needs "
-                f"`or {output.replace('-', '_')}`."
+                f"'or {output.replace('-', '_')}'."
             )

@@ -39,7 +39,7 @@ def named(site: Section, name: str) -> list[Platform]:
         return [_platform(site, name)]
     if members := group.value("platforms"):
         return [_platform(site, each) for each in _in_order(group, members)]
-    raise Invalid(f"The platform group {quoted(name)} of global.cylc lists no `platforms`.")
+    raise Invalid(f"The platform group {quoted(name)} of global.cylc lists no 'platforms'.")
 
 
 def with_host_and_runner(site: Section, host: str, runner: str) -> Platform:

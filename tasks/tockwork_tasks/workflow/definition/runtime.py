@@ -135,7 +135,7 @@ def _add(namespace: _Namespace, layer: Layer, values: Values, parameters: Parame
     namespace.demoted = parents[0] == "None"
     namespace.parents = tuple(parents[namespace.demoted :])
     if not namespace.parents:
-        raise inherit.place.invalid("`inherit = None` needs a parent after it.")
+        raise inherit.place.invalid("'inherit = None' needs a parent after it.")
 
 
 def _parent(text: str, values: Values, parameters: Parameters) -> str:

@@ -98,7 +98,7 @@ class Wiring:
         self._remarks.block(
             line.place,
             f"tockwork does not act on the polling task {quoted(polling[0])}, so play is refused. "
-            "Use a `workflow_state` xtrigger.",
+            "Use a 'workflow_state' xtrigger.",
         )
         return _POLLING.sub("", line.text)
 

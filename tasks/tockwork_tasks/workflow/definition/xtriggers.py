@@ -72,7 +72,7 @@ def read_xtrigger(text: str, cycling: Cycling, sequential: bool, place: Place) -
         cycling.wall_clock(cycling.initial, str(kwargs["offset"]))
     sequential = kwargs.pop("sequential", sequential)
     if not isinstance(sequential, bool):
-        raise Invalid("An xtrigger's `sequential` is True or False.")
+        raise Invalid("An xtrigger's 'sequential' is True or False.")
     if function in (WORKFLOW_STATE, "suite_state"):
         function, args, kwargs = WORKFLOW_STATE, [], _state_arguments(args, kwargs)
     return Xtrigger(function, tuple(args), kwargs, interval, sequential, place)

@@ -2,6 +2,7 @@
 
 import uuid
 
+from tockwork_server.advice import Action
 from tockwork_server.cluster.node import Node
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs import queries as job_table
@@ -43,7 +44,9 @@ def replace_run(hub: Parts, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
         old.is_live and queries.has_jobs(tx, old)
     ):
         raise Conflict(
-            f"Run {old.number} of {old.name!r} is under way. Stop it with workflow.stop first."
+            f"Run {old.number} of {old.name!r} is under way. Stop it first.",
+            code="running",
+            actions=[Action("Stop it", "workflow.stop", {"name": old.name})],
         )
     run = Run(hub, tx, old)
     if old.is_live:
@@ -162,7 +165,14 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
     if not anew and initial != row.initial:
         raise Conflict(
             f"The new definition starts at {initial}, and this run started at {row.initial}. "
-            'Stop it, and play it with "fresh": true.'
+            "Stop it, and play it afresh.",
+            code="other_start",
+            actions=[
+                Action("Stop it", "workflow.stop", {"name": row.name}),
+                Action(
+                    "Play again from the start", "workflow.play", {"name": row.name, "fresh": True}
+                ),
+            ],
         )
     if row.stop_after is None or row.stop_after == run.flow.definition.stop_after:
         row.stop_after = flow.definition.stop_after

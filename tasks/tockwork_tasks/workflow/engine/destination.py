@@ -39,7 +39,7 @@ def of(
         platform = choices[0][0]
         raise Invalid(
             f"No host of the platform {quoted(platform.name)} is a node: "
-            f"{', '.join(platform.hosts)}. Set its `hosts` to localhost, "
+            f"{', '.join(platform.hosts)}. Set its 'hosts' to localhost, "
             f"or to some of the nodes: {', '.join(states)}."
         )
     chosen = next((each for each in found if not each.node or states[each.node] == "up"), found[0])

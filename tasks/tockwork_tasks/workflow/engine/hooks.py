@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs import queries as job_table
@@ -34,7 +35,11 @@ def on_jobs(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
         if job.state == "queued":
             raise Conflict(
                 f"Job {job.id} is one try of a task in the workflow {job.owner!r}. "
-                "Run that task again with workflow.trigger."
+                "To run that task again, trigger it.",
+                code="workflow_job",
+                actions=[
+                    Action("Ask how the workflow stands", "workflow.why", {"name": job.owner})
+                ],
             )
         _close(hub, tx, job)
     try:

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import bindparam as param
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.jobs.model import FINAL_STATES
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -83,13 +84,16 @@ def get(db: Reader, name: str, number: int | None = None) -> RunRow:
     current = find(db, name)
     if current is None:
         known = db.scalars(sa.select(runs.c.name).where(runs.c.current).limit(2000))
-        hint = did_you_mean(name, known) or " workflow.list has them all."
-        raise NotFound(f"No workflow is named {quoted(name)}.{hint}", field="name")
+        message = f"No workflow is named {quoted(name)}.{did_you_mean(name, known)}"
+        raise NotFound(
+            message, field="name", actions=[Action("List the workflows", "workflow.list")]
+        )
     if number is None:
         return current
     if row := db.first(_NUMBERED, {"name": name, "number": number}):
         return RunRow(*row)
-    raise NotFound(f"{name!r} has no run {number}. workflow.history has its runs.", field="run")
+    listed = Action("List its runs", "workflow.history", {"name": name})
+    raise NotFound(f"{name!r} has no run {number}.", field="run", actions=[listed])
 
 
 def runs_of(db: Reader, name: str) -> list[RunRow]:

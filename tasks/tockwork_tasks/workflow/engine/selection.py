@@ -105,7 +105,7 @@ class _Matcher:
             )
         raise NotFound(
             f"No instance matches {quoted(id)}. A glob as the point stands for the active cycles; "
-            "workflow.graph has all instances.",
+            "the workflow's graph has all instances.",
             field=self._field,
             unmatched=id,
         )

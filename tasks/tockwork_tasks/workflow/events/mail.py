@@ -33,7 +33,7 @@ async def send(hub: Parts, run: RunRow, owed: Sequence[Row]) -> Failure | None:
     except smtplib.SMTPResponseException as error:
         return _answered(error.smtp_code)
     except (ValueError, IndexError, MessageError, smtplib.SMTPNotSupportedError):
-        return Failure("Its `to`, `from` or `smtp` is not an address that can be used.", False)
+        return Failure("Its 'to', 'from' or 'smtp' is not an address that can be used.", False)
     except OSError as error:
         return Failure(f"The mail server was not reached: {error.strerror or error}.", True)
     return (

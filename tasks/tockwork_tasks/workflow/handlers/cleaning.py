@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import NamedTuple
 
+from tockwork_server.advice import warning
 from tockwork_server.errors import Conflict, first_few, in_field
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.store.transaction import Reader, Tx
@@ -67,7 +68,8 @@ async def _delete(call: Call, result: Result) -> Result:
     found: _Found = call.prepared
     names = [name for cycle in found.cycles for name in cycle.folders]
     left = await asyncio.to_thread(cycle_folders.delete, found.folder, names)
-    return result | {"warnings": [f"Could not be deleted: {first_few(left)}."] if left else []}
+    words = f"Could not be deleted: {first_few(left)}."
+    return result | {"warnings": [warning("not_deleted", words)] if left else []}
 
 
 @writes("workflow.clean", prepare=_find, finish=_delete)

@@ -39,16 +39,14 @@ def _steer(tx: Tx, call: Call, action: Change, passed_over: str, *, past: bool =
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()), past=past)]
         ids = [task.id for task in action(run, tasks)]
     left = sorted({task.id for task in tasks}.difference(ids))
-    return {
-        "ids": ids,
-        "warnings": [f"{passed_over}: {first_few(left, MOST_NAMED)}."] if left else [],
-    }
+    words = f"{passed_over}: {first_few(left, MOST_NAMED)}."
+    return {"ids": ids, "warnings": [warning("passed_over", words)] if left else []}
 
 
 def _require_one_of(first: str, second: str) -> Callable[[Call], None]:
     def vet(call: Call) -> None:
         if bool(call.args.get(first)) == bool(call.args.get(second)):
-            raise Invalid(f"Give either `{first}` or `{second}`.", field=first)
+            raise Invalid(f"Give either '{first}' or '{second}'.", field=first)
 
     return vet
 
@@ -80,7 +78,9 @@ def trigger(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     _require_begun(tx, call, "trigger")
     if row.stopping:
-        raise Conflict(f"{row.name!r} is stopping. workflow.play calls that off.")
+        play = Action("Play", "workflow.play", {"name": row.name})
+        words = f"{row.name!r} is stopping. Playing it calls that off."
+        raise Conflict(words, code="stopping", actions=[play])
     following: list[TaskRow] = []
 
     def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
@@ -131,7 +131,7 @@ def remove(tx: Tx, call: Call) -> Result:
 
 def _vet_set(call: Call) -> None:
     if "outputs" in call.args and "prerequisites" in call.args:
-        raise Invalid("Give `outputs` or `prerequisites`, and not both.", field="outputs")
+        raise Invalid("Give 'outputs' or 'prerequisites', and not both.", field="outputs")
 
 
 @writes("workflow.set", vet=_vet_set, prepare=load_definition)
@@ -182,5 +182,6 @@ def ext_trigger(tx: Tx, call: Call) -> Result:
             raise Invalid(f"No task of {args['name']!r} has an external trigger.", field="message")
         task = triggers.announce(run, args["message"], args["id"])
     if task is None:
-        return {"ids": [], "warnings": ["No task waits for this message now, so it is kept."]}
+        kept = warning("kept", "No task waits for this message now, so it is kept.")
+        return {"ids": [], "warnings": [kept]}
     return {"ids": [task.id], "warnings": []}

@@ -63,7 +63,7 @@ class RunHosts:
         if self._hub.transient:
             return None
         if self.condemned(name):
-            return f"is condemned {'by node.condemn' if node.condemned else 'in global.cylc'}"
+            return f"is condemned {'by an admin' if node.condemned else 'in global.cylc'}"
         return None if node.state == "up" else f"is {node.state}"
 
     async def ask(self, names: Sequence[str], markers: list[str]) -> dict[str, Answer]:
@@ -97,7 +97,7 @@ class RunHosts:
         if marker is not None and marker not in answer.sees:
             faults.append("does not see the run folder")
         if line := ranking_of(self._ranking).failed(answer.readings):
-            faults.append(f"fails the ranking's `{line}`")
+            faults.append(f"fails the ranking's '{line}'")
         shown = ", ".join(f"{key} = {_shown(each)}" for key, each in answer.readings.items())
         return " and ".join(faults) + (f" ({shown})" if shown else "") if faults else None
 

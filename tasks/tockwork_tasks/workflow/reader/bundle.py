@@ -104,13 +104,13 @@ def _encoded(text: str, field: str) -> bytes:
 def _content(entry: Mapping[str, Any]) -> bytes:
     name = quoted(entry["path"])
     if ("text" in entry) == ("base64" in entry):
-        raise Invalid(f"The file {name} needs either `text` or `base64`.", field="files")
+        raise Invalid(f"The file {name} needs either 'text' or 'base64'.", field="files")
     if "text" in entry:
         return _encoded(entry["text"], "files")
     try:
         return base64.b64decode("".join(entry["base64"].split()), validate=True)
     except ValueError:
-        raise Invalid(f"The `base64` of {name} is not base64.", field="files") from None
+        raise Invalid(f"The 'base64' of {name} is not base64.", field="files") from None
 
 
 def _no_file_is_a_folder(files: dict[str, File]) -> None:

@@ -50,7 +50,8 @@ def check(tree: Section, table: Table) -> Checked:
 def _name_unheeded(checked: Checked, path: Path, place: Place, rule: Rule) -> None:
     blocks = rule.status is Status.BLOCKS
     outcome = ", and it would change what runs, so play is refused" if blocks else ""
-    warning = f"{place}: tockwork does not act on {spelled(path)}{outcome}. {rule.instead}"
+    instead = rule.instead.replace("`", "'")  # which is Markdown, for the manual
+    warning = f"{place}: tockwork does not act on {spelled(path)}{outcome}. {instead}"
     checked.warnings.append(warning)
     if blocks:
         checked.blockers.append(warning)
@@ -86,7 +87,7 @@ def known_table(table: Table, path: Path, place: Place) -> Table:
         return entry
     shown = quoted(spelled((*path, "")), 200)
     if entry is not None:
-        raise place.invalid(f"{shown} cannot be a section: only `name = value` may stand here.")
+        raise place.invalid(f"{shown} cannot be a section: only 'name = value' may stand here.")
     raise place.invalid(f"{shown} is not a section.{_hint(table, path[-1])}")
 
 

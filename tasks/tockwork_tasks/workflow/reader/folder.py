@@ -70,7 +70,7 @@ def _workflow_folder(path: Path) -> Path:
     if (folder / "suite.rc").exists():
         raise Invalid(
             f"{folder} holds a Cylc 7 suite.rc, whose graph means something else in Cylc 8. "
-            f"Rename it to {FLOW_FILE}, and mark the outputs that are optional with `?`."
+            f"Rename it to {FLOW_FILE}, and mark the outputs that are optional with '?'."
         )
     raise Invalid(f"{path} is neither a folder that holds a {FLOW_FILE}, nor such a file.")
 

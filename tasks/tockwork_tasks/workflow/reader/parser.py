@@ -98,7 +98,7 @@ def _name_and_value(text: str, place: Place) -> tuple[str, str]:
     match = _SETTING.match(text)
     if not match:
         raise place.invalid(
-            f"{quoted(text)} is neither a [heading] nor `name = value`.{_hint(text)}"
+            f"{quoted(text)} is neither a [heading] nor 'name = value'.{_hint(text)}"
         )
     return match[1].rstrip(), match[2].lstrip()
 

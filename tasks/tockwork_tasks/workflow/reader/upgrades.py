@@ -125,7 +125,7 @@ class Upgrader:
         for recurrence, section in [*old.sections.items(), ("R1", old)]:
             for name, setting in section.settings.items():
                 if name != "graph" and section is not old:
-                    raise setting.place.invalid("Only `graph = ...` may stand in this section.")
+                    raise setting.place.invalid("Only 'graph = ...' may stand in this section.")
                 key = recurrence if name == "graph" else name
                 graph.settings.setdefault(key, Setting(setting.place)).written += setting.written
             if section is not old:

@@ -64,7 +64,7 @@ def _without_run_folder(hub: Parts, attempt: Attempt) -> Outcome | None:
     error = (
         f"The node {hub.node.name!r}, a host of the platform {quoted(args['platform'])}, does "
         "not see the workflow's run folder. Mount that there at the same path, or take the node "
-        "out of the platform's `hosts`."
+        "out of the platform's 'hosts'."
     )
     return Outcome(
         Cause.FAILED, {PASSED_OVER: [*args.get(PASSED_OVER, ()), args["host"]]}, error=error
@@ -82,7 +82,7 @@ async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
         return attempt.stop.result()
     if status == 0 and output.strip():
         return Outcome(Cause.SUCCEEDED, output.strip())
-    causes = {None: "ran past `process pool timeout`", 0: "printed nothing"}
+    causes = {None: "ran past 'process pool timeout'", 0: "printed nothing"}
     cause = causes.get(status, f"exited with status {status}")
     error = f"The command for its platform {cause}. {errors.strip()[-500:]}"
     return Outcome(Cause.FAILED, error=error.strip())

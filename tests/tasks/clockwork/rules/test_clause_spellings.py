@@ -65,7 +65,7 @@ def test_a_natural_spelling_is_the_same_rule(plain, text):
         ("every day from 9 to 17", "less than a day"),
         ("every hour until 17:00", "from 09:00 to 17:00"),
         ("every hour until friday until monday", "more than one"),
-        ("every day at 9am berlin time", "belongs in `zone`"),
+        ("every day at 9am berlin time", "belongs in 'zone'"),
         ("every day at 9, 0 times", "10 times"),
         ("tomorrow at 9am except sundays", "is one time"),
         ("0 9 * * 1 except mondays", "never fires"),

@@ -79,7 +79,7 @@ def test_a_natural_spelling_is_understood(text, words):
         ("every night at 11", "hour", "Add am or pm"),
         ("every day at 13pm", "hour", "outside 1 to 12"),
         ("every day at 9:60", "minute", "outside 0 to 59"),
-        ("every day at 9am UTC", "rule", "belongs in `zone`"),
+        ("every day at 9am UTC", "rule", "belongs in 'zone'"),
         ("every 2 hours at 9", "rule", "at :15"),
         ("every monday at 9 and friday at 5", "rule", "one list"),
         ("every week on mondy", "day of week", "Did you mean 'Monday'"),

@@ -63,7 +63,7 @@ def test_marks_that_contradict_each_other_are_refused(graph, cause):
         ("a?", "succeeded or expired", "optional in the graph"),
         ("a", "succeeded or failed", "required in the graph"),
         ("a:p => z", "succeeded", "a:p is required in the graph"),
-        ("a:expire? => z", "succeeded", "`or expired`"),
+        ("a:expire? => z", "succeeded", "'or expired'"),
         ("a", "finished", "succeeded or failed"),
         ("a", "succeeded and q-r", "Write q_r"),
         ("a", "suceeded", "Did you mean 'succeeded'?"),

@@ -76,8 +76,8 @@ async def test_the_ranking_chooses_by_each_nodes_own_readings(pair, monkeypatch)
         await flow.play()
     assert refused.value.message == (
         "No node can run 'flow'. "
-        "'alpha' fails the ranking's `cpu_percent() < 10` (cpu_percent() = 80). "
-        "'beta' fails the ranking's `cpu_percent() < 10` (cpu_percent() = 20). "
+        "'alpha' fails the ranking's 'cpu_percent() < 10' (cpu_percent() = 80). "
+        "'beta' fails the ranking's 'cpu_percent() < 10' (cpu_percent() = 20). "
         "'gamma' is not a node of this Hub."
     )
     assert (await flow.get())["state"] == "new"

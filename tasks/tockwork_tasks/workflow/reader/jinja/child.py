@@ -145,7 +145,7 @@ class _Rendering:
             return ""
         assigned = re.findall(r"\{%-?\s*set\s+(\w+)", "\n".join(self.source.lines))
         nearest = did_you_mean(match[1], sorted({*self.variables, *assigned} - {match[1]}))
-        return f"{nearest} A variable can be given with --set, in `vars` or in {ROSE_FILE}."
+        return f"{nearest} A variable can be given with --set, in 'vars' or in {ROSE_FILE}."
 
 
 @cache
