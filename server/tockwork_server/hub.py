@@ -187,12 +187,12 @@ class Hub(Parts):
     async def _take_over(self, signs: ExitStack) -> None:
         try:
             with signs:
-                if lock := await standby.wait_for_lock(
-                    self.home, self.shutdown, self.store.signals
-                ):
+                if won := await standby.wait_for_lock(self.home, self.shutdown, self.store.signals):
+                    lock, earlier = won
                     self._folder.enter_context(lock)
-                    await keep_trying(self._take_up_work, self.shutdown.asked)
-                    await keep_trying(self._advertise_takeover, self.shutdown.asked)
+                    self.node.took_over = earlier and standby.Takeover(earlier, self.clock())
+                    for step in (self._take_up_work, self._advertise_takeover, self._post_takeover):
+                        await keep_trying(step, self.shutdown.asked)
         except Exception as error:
             self.shutdown.fail(error)
 
@@ -200,6 +200,11 @@ class Hub(Parts):
         if self._local_url:
             self.advertise(self._local_url)
             log.info("This node has taken over the base folder.")
+
+    async def _post_takeover(self) -> None:
+        if self.node.took_over:
+            notice = self.node.took_over.as_notice(self.node.name, self.node.url)
+            await self.store.write(lambda tx: self.inbox.post(tx, notice))
 
     async def _take_up_work(self) -> None:
         await self._join()

@@ -12,6 +12,7 @@ from tockwork_server.background import Loop, Shutdown
 from tockwork_server.cluster import readings, whereabouts
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.orphans import Orphans
+from tockwork_server.cluster.standby import Takeover
 from tockwork_server.errors import Conflict, Invalid, quoted
 from tockwork_server.jobs import lifecycle
 from tockwork_server.nodes import NodeRow
@@ -50,6 +51,7 @@ class Node:
         self.is_transient = is_transient
         self.url: str | None = None
         self.read_only = False  # true while it stands by for another node on its base folder
+        self.took_over: Takeover | None = None
         self.has_joined = False
         self.readings = readings.take()
         self._home, self._store, self._settings = machine.home, machine.store, machine.settings

@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from typing import IO
+from typing import IO, NamedTuple
 
 from tockwork_server.background import Shutdown
 from tockwork_server.errors import Conflict, ReadOnly
 from tockwork_server.home import Home
+from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.signals import Signals
+from tockwork_server.times import iso
 
 LOOK = 0.2  # seconds
 LONGEST_START = 60
@@ -16,6 +18,28 @@ LONGEST_START = 60
 class FolderInUse(Conflict):
     def __init__(self, home: Home, advice: str = "") -> None:
         super().__init__(f"Another Hub is using the base folder {home.root}. {advice}".strip())
+
+
+class Predecessor(NamedTuple):
+    """The node that had the base folder while this one stood by."""
+
+    node: str
+    url: str
+
+
+class Takeover(NamedTuple):
+    earlier: Predecessor
+    time: float
+
+    def as_json(self) -> dict[str, str | None]:
+        return {**self.earlier._asdict(), "time": iso(self.time)}
+
+    def as_notice(self, name: str, url: str | None) -> Notice:
+        message = (
+            f"The node {self.earlier.node!r} at {self.earlier.url} has ended. Its standby {name!r} "
+            f"took over its schedules and jobs at {iso(int(self.time))}, and answers at {url}."
+        )
+        return Notice("node.took_over", name, message)
 
 
 async def lock_or_stand_by(home: Home, shutdown: Shutdown, *, wait: bool) -> IO[bytes] | None:
@@ -30,12 +54,19 @@ async def lock_or_stand_by(home: Home, shutdown: Shutdown, *, wait: bool) -> IO[
     return lock
 
 
-async def wait_for_lock(home: Home, shutdown: Shutdown, signals: Signals) -> IO[bytes] | None:
-    """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits."""
-    seen = [None, _last_write(home)]
+async def wait_for_lock(
+    home: Home, shutdown: Shutdown, signals: Signals
+) -> tuple[IO[bytes], Predecessor | None] | None:
+    """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits.
+
+    A temporary Hub is no predecessor, since its end is no news.
+    """
+    seen, earlier = [None, _last_write(home)], None
     while not shutdown.asked.is_set():
+        if other := home.advertised():
+            earlier = None if other["transient"] else Predecessor(other["node"], other["url"])
         if lock := home.try_lock():
-            return lock
+            return lock, earlier
         latest = _last_write(home)
         if seen != [latest, latest]:  # twice, since a commit shows only after its fsync
             signals.wake_all()

@@ -1,5 +1,6 @@
 """The durable inbox."""
 
+import re
 import textwrap
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,10 @@ import sqlalchemy as sa
 
 from tockwork_server import advice, commands, events
 from tockwork_server.advice import Action
-from tockwork_server.errors import NotFound
+from tockwork_server.errors import Invalid, NotFound
 from tockwork_server.notices import deliveries
 from tockwork_server.store.columns import storable
-from tockwork_server.store.paging import page
+from tockwork_server.store.paging import fitting
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import notices
 from tockwork_server.times import iso
@@ -83,8 +84,14 @@ def count_unread(db: Reader) -> int:
 
 
 def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
+    """By their latest occurrence, so that a failure which is back stands above its recovery."""
     query = sa.select(notices) if args["all"] else sa.select(notices).where(_UNREAD)
-    found = page(db, query, notices.c.id, args, _as_json, descending=True)
+    if "cursor" in args:
+        query = query.where(sa.tuple_(notices.c.last, notices.c.id) < _read_cursor(args["cursor"]))
+    query = query.order_by(notices.c.last.desc(), notices.c.id.desc()).limit(args["limit"] + 1)
+    rows, more = fitting(db.all(query), args["limit"], tuple)
+    found: dict[str, Any] = {"items": list(map(_as_json, rows))}
+    found["next"] = f"{rows[-1].last!r}/{rows[-1].id}" if more else None
     delivered = deliveries.by_notice(db, [item["id"] for item in found["items"]])
     for item in found["items"]:
         item["deliveries"] = delivered.get(item["id"], [])
@@ -104,6 +111,14 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
     if count:
         events.emit(tx, "inbox.acknowledged", count=count)
     return count
+
+
+def _read_cursor(cursor: str) -> sa.Tuple:
+    if not (parts := re.fullmatch(r"([0-9]{1,12}\.[0-9]+)/([0-9]{1,18})", cursor)):
+        raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
+    return sa.tuple_(
+        sa.literal(float(parts[1]), sa.Double), sa.literal(int(parts[2]), sa.BigInteger)
+    )
 
 
 def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:

@@ -125,6 +125,7 @@ def _condemned_by_settings(db: Reader, call: Call) -> dict[str, str]:
 def _shown(db: Reader, call: Call) -> dict[str, Result]:
     known, used = [*nodes.read_all(db), *_standbys(db, call)], queries.slots_used(db)
     condemned = _condemned_by_settings(db, call)
+    takeover = call.hub.node.took_over
     firing, master = nodes.holder(known, "run_schedules"), nodes.holder(known, "master")
     return {
         node.name: {
@@ -145,5 +146,6 @@ def _shown(db: Reader, call: Call) -> dict[str, Result]:
             "settings": node.settings,
             "readings": call.hub.node.readings_of(node),
         }
+        | ({"took_over": takeover.as_json()} if takeover and node.id == call.hub.node.id else {})
         for node in known
     }

@@ -133,6 +133,12 @@ def test_the_page_leads_from_a_dead_node_to_its_standby(serve, visitor):
     button(region(page, "The Hub is unreachable"), f"Go to {standby}").click()
     expect(page.get_by_role("heading", name="Nodes")).to_be_visible()
     assert page.url == f"{second.url}/#/nodes"
+    news = region(page, "This node has taken over")
+    expect(news).to_contain_text(f"took over from {name} ({first.url}) on ")
+    button(news, "Dismiss").click()
+    expect(news).to_have_count(0)
+    go(page, "inbox")
+    expect(page.get_by_role("listitem")).to_contain_text(f"answers at {second.url}")
 
     go(page, "schedules")
     expect(rows(page, "Schedules")).to_contain_text("Audit")

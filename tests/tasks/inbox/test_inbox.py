@@ -10,7 +10,7 @@ from tockwork_server.notices import inbox
 
 async def post(live, subject, message="It failed."):
     notice = inbox.Notice("schedule.failed", subject, message)
-    return await live.hub.store.write(lambda tx: inbox.post(live.hub, tx, notice))
+    return await live.hub.store.write(lambda tx: live.hub.inbox.post(tx, notice))
 
 
 async def test_repeats_fold_until_they_are_acknowledged(live_on_each):
@@ -20,8 +20,8 @@ async def test_repeats_fold_until_they_are_acknowledged(live_on_each):
     assert await post(live, "Backup", "Again\0.") == first
     await live.restart()
     page = await live.call("inbox.list", by=READER, limit=1)
-    assert (page["unread"], page["items"][0]["id"]) == (2, other)
-    [folded] = (await live.call("inbox.list", cursor=page["next"]))["items"]
+    [folded], [older] = page["items"], (await live.call("inbox.list", cursor=page["next"]))["items"]
+    assert (page["unread"], older["id"]) == (2, other)
     assert (folded["count"], folded["message"]) == (2, "Again\ufffd.")
 
     acked = await live.call("inbox.ack", by=OPERATOR, ids=[first, first])
@@ -52,8 +52,8 @@ async def test_reminders_need_no_notifier_and_different_ones_never_fold(live_on_
         job = await live.run("notify", {"message": message}, by=OPERATOR)
         assert (job["state"], job["result"]["deliveries"]) == ("succeeded", [])
     items = (await live.call("inbox.list"))["items"]
-    assert [(each["message"][-1], each["count"]) for each in items] == [("B", 1), ("A", 2)]
-    assert (items[1]["id"], items[1]["job"]) == (job["result"]["notice"], job["id"])
+    assert [(each["message"][-1], each["count"]) for each in items] == [("A", 2), ("B", 1)]
+    assert (items[0]["id"], items[0]["job"]) == (job["result"]["notice"], job["id"])
 
 
 async def test_remind_me_in_twenty_minutes(live):
