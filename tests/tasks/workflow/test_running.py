@@ -75,7 +75,7 @@ async def test_a_stall_is_reported_with_the_call_that_mends_it(live_on_each):
     assert why["actions"][1]["args"] == {"name": "flow", "ids": ["1/a"]}
     (notice,) = (await live_on_each.call("inbox.list"))["items"]
     assert (notice["kind"], notice["subject"]) == ("workflow.stalled", "flow")
-    with pytest.raises(Conflict, match=r"workflow\.trigger"):
+    with pytest.raises(Conflict, match="trigger it"):
         await live_on_each.call("job.retry", id=(await flow.instances())["1/a"]["job"])
     await flow.trigger("*/*:failed")
     assert await flow.outcome() == "completed"
