@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.workflows import Workflow
+
 SETTINGS = 'job_types.where.python = "os:getcwd"'
 
 
@@ -20,3 +22,8 @@ async def test_jobs_run_in_a_folder_of_the_hubs(live):
 async def test_a_folder_that_was_named_must_still_exist(live):
     job = await live.run("shell", {"script": "pwd", "cwd": "reports"})
     assert job["error"] == "Its working folder, reports, does not exist."
+
+
+async def test_a_workflow_runs(live):
+    flow = await Workflow(live).start("a", "[[a]]; script = true")
+    assert await flow.outcome() == "completed"
