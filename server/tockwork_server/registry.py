@@ -64,7 +64,8 @@ class Task:
         check_plain(args)
         self.checker.check(args)
         args = self._speller(args) if self._speller else args
-        if caller.scope is not None and args.get(self.schema.get("scope")) != caller.scope:
+        is_confined = caller.scope is not None and not self.schema.get("any_job")
+        if is_confined and args.get(self.schema.get("scope")) != caller.scope:
             raise Forbidden(f"A job's token is good only for its own workflow, {caller.scope!r}.")
         call = Call(hub, caller, self.checker.with_defaults(args), args)
         if self.handler.vet:

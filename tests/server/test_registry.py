@@ -65,9 +65,9 @@ async def test_a_task_as_a_job_needs_the_role_that_the_task_does(live):
                 )
 
 
-async def test_a_jobs_own_token_reaches_nothing_outside_its_workflow(live):
+async def test_outside_its_workflow_a_jobs_own_token_reaches_only_the_states_of_tasks(live):
     job = Caller("a job", "admin", scope="some other workflow")
-    for task in REGISTRY:
+    for task in (task for task in REGISTRY if task.name != "workflow.state"):
         with pytest.raises(Forbidden):
             task.admit(live.hub, job, task.schema["example"])
 

@@ -65,7 +65,8 @@ def state_of(task: Item) -> str:
 def _line(task: Item, options: Values) -> str:
     if options.legacy:
         words = (mark if is_so else f"not-{mark}" for mark, is_so in marks(task).items())
-        line = ", ".join((task["name"], task["point"], task["state"], *words))
+        id = (task["point"], task["name"]) if options.sort else (task["name"], task["point"])
+        line = ", ".join((*id, task["state"], *words))
         return f"{line}, [1]" if options.flows else line
     return f"{task['id']}:{state_of(task)}" + (" flows=[1]" if options.flows else "")
 

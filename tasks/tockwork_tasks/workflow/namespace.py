@@ -2,7 +2,7 @@ from tockwork_server.namespace import Namespace, Retention
 from tockwork_tasks.workflow import history, tables, upgrade
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.events.dispatcher import Dispatcher
-from tockwork_tasks.workflow.handlers import looking, playing, steering, storing
+from tockwork_tasks.workflow.handlers import cleaning, looking, playing, steering, storing
 from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.probes import Respondent
@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.versions import Library
 
 namespace = Namespace(
     tries.ORIGIN,
-    [storing, playing, steering, looking],
+    [storing, playing, steering, looking, cleaning],
     tables=tables.TABLES,
     services=[SiteFile, Library, PoolLimits, RunTimers, Dispatcher, Respondent, Mover, Lookout],
     job_types=lambda hub: [*job_types(hub), *platform_job_types(hub)],

@@ -56,6 +56,13 @@ def cylc(served, day, monkeypatch, capsys):
     [
         ("dump -t day", ["2/b:failed", "2/c:waiting"]),
         ("dump -ti day/runN", ["day//2/b", "day//2/c"]),
+        (
+            "dump -tls day",
+            [
+                f"2, {each}, not-held, not-queued, not-runahead"
+                for each in ("b, failed", "c, waiting")
+            ],
+        ),
         ("get-cylc-version day/run1", ["8.7.0"]),
         ("poll day//*", ["Done"]),
         ("workflow-state day//*/b", ["1/b:succeeded", "2/b:failed"]),
@@ -134,6 +141,14 @@ def test_a_link_named_cylc_is_the_same_command(served, day, tmp_path):
     elsewhere = {"TOCKWORK_HOME": str(tmp_path)}
     assert "No Hub runs" in served.cli("cylc", "ping", "day", env=elsewhere, status=1).stderr
     served.cli("--home", served.home, "cylc", "ping", "day", env=elsewhere)
+
+
+def test_a_job_reads_the_states_of_another_workflow_and_nothing_more(served, day, tmp_path):
+    script = """
+        test "$(cylc workflow-state day//1/c:succeeded --max-polls=1)" = 1/c:succeeded
+        if cylc config day || cylc show day//1/c; then false; fi
+    """
+    served.cli("workflow", "run", write_flow(tmp_path / "reader", "a", {"a": script}))
 
 
 def test_the_verbs_show_run_times_an_earlier_try_and_the_definition(served, day, cli):

@@ -125,6 +125,15 @@ async def test_a_run_that_has_begun_keeps_its_start(live):
     assert await flow.outcome() == "completed"
 
 
+async def test_a_put_that_does_not_fit_the_runs_start_is_not_reloaded_and_does_no_harm(live):
+    flow = await skipped(live, start="3", paused=True)
+    await flow.put(source=source(GRAPH, scheduling=cycles(2)))
+    with pytest.raises(Invalid, match="after the final point"):
+        await flow.reload()
+    await flow.play()
+    assert await flow.outcome() == "completed"
+
+
 async def test_dummy_mode_runs_real_jobs_but_nothing_of_the_tasks_own(live, tmp_path):
     touch = f"touch {tmp_path}/ran"
     runtime = (

@@ -1,6 +1,6 @@
 """workflow.play, pause, stop, reload and wait."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.workflow import history, versions
-from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
+from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
@@ -21,12 +21,11 @@ from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
 from tockwork_tasks.workflow.engine.tries import ORIGIN
 from tockwork_tasks.workflow.events import timeouts
+from tockwork_tasks.workflow.handlers import points
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running import edits, folders
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
-
-AS_IN_DEFINITION = "reload"  # Cylc's word for it, in place of a final or stop point
 
 
 async def load_definition(call: Call) -> Flow | None:
@@ -53,34 +52,10 @@ def require_live(row: RunRow, verb: str) -> None:
 def _latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Key:
     """A run keeps what `now` meant when it began."""
     is_anew = row.state == "new" or call.args.get("fresh")
-    bounds = _bounds(call.args, None if is_anew else key_of(row).bounds)
+    bounds = points.bounds_of(call.args, None if is_anew else key_of(row).bounds)
     if bounds == AS_DEFINED and not versions.summary(db, row.latest).floating:
         return versions.Key(row.latest, None, bounds)
     return versions.Key(row.latest, now if is_anew or row.anchor is None else row.anchor, bounds)
-
-
-def _bounds(args: Mapping[str, Any], old: Bounds | None) -> Bounds:
-    """A run that has begun keeps its own, `old`, but for the final point."""
-    start_tasks = tuple(args.get("start_tasks", ()))
-    given = Bounds(args.get("initial"), args.get("final"), args.get("start"), start_tasks)
-    for name in ("initial", "start", "start_tasks"):
-        if old and getattr(given, name) and getattr(given, name) != getattr(old, name):
-            again = Action("Begin a new run", "workflow.play", {**args, "fresh": True})
-            raise Invalid(
-                "This run has begun, so where it starts cannot change. Begin a fresh run.",
-                field=name,
-                code="run_has_begun",
-                actions=[again],
-            )
-    bounds = old._replace(final=given.final or old.final) if old else given
-    return bounds._replace(final=None) if bounds.final == AS_IN_DEFINITION else bounds
-
-
-def _vet_play(call: Call) -> None:
-    if "start" in call.args and "start_tasks" in call.args:
-        raise Invalid(
-            "Give a point to start at or tasks to start from, and not both.", field="start"
-        )
 
 
 def _change_final(run: Run, call: Call) -> list[str]:
@@ -96,27 +71,18 @@ def _change_final(run: Run, call: Call) -> list[str]:
     return control.use(run, call.hub.service(Library).get(run.tx, key)).warnings(run.row.name)
 
 
-def _set_stop_point(run: Run, text: str, by: str) -> None:
-    if text != AS_IN_DEFINITION:
-        control.stop_after(run, read_point(run.flow, text, "stop_after"), by)
-        return
-    run.row.stop_after, run.released_to, run.pool_changed = (
-        run.flow.definition.stop_after,
-        None,
-        True,
-    )
-    run.agenda.extend((task, None) for task in run.pool())
-
-
-async def _load_both(call: Call) -> float:
-    """The definition in force, and the latest. Gives the time that `now` stands for."""
+async def _load_both(call: Call, *, is_reload: bool = False) -> float:
+    """The definition in force, and the latest if the call may need it. Gives the time of `now`."""
     hub, now = call.hub, call.hub.clock()
 
     def look(db: Reader) -> list[versions.Key]:
         if (row := queries.find(db, call.args["name"])) is None:
             return []
         latest = _latest_key(db, call, row, now)
-        return [latest] if call.args.get("fresh") else [latest, key_of(row)]
+        if call.args.get("fresh"):
+            return [latest]
+        stays = row.is_live and not is_reload and latest.version != row.version
+        return [key_of(row)] if stays else [latest, key_of(row)]
 
     await hub.service(SiteFile).look()
     for key in await hub.store.read(look):
@@ -139,7 +105,7 @@ async def prepare_play(call: Call) -> _Prepared:
 
 
 async def _prepare_reload(call: Call) -> _Prepared:
-    now = await _load_both(call)
+    now = await _load_both(call, is_reload=True)
     row = await call.hub.store.read(lambda db: queries.find(db, call.args["name"]))
     return _Prepared(now, placing.Placement(), await edits.find(call.hub, row) if row else None)
 
@@ -225,7 +191,7 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
 
 @writes(
     "workflow.play",
-    vet=_vet_play,
+    vet=points.vet,
     prepare=prepare_play,
     finish=_fill_folder,
     work=Work(_follow, _cancel),
@@ -252,7 +218,7 @@ def play(tx: Tx, call: Call) -> Result:
         else:
             control.resume(run)
         if "stop_after" in args:
-            _set_stop_point(run, args["stop_after"], call.caller.name)
+            points.set_stop_point(run, args["stop_after"], call.caller.name)
         if call.job:  # nobody is at hand to trigger anything
             timeouts.cancel(row, timeouts.RESTART)
         if takes_up and was != "new":

@@ -21,7 +21,6 @@ from tockwork_tasks.workflow.engine import control, queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.events.checks import check_site_events
-from tockwork_tasks.workflow.handlers.cleaning import clean  # noqa: F401
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.surroundings import render_flow

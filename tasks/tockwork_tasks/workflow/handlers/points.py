@@ -1,0 +1,50 @@
+"""The cycle points that workflow.play is given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tockwork_server.advice import Action
+from tockwork_server.errors import Invalid
+from tockwork_server.handlers import Call
+from tockwork_tasks.workflow.definition.bounds import Bounds
+from tockwork_tasks.workflow.engine import control
+from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.selection import read_point
+
+AS_IN_DEFINITION = "reload"  # Cylc's word for it, in place of a final or stop point
+
+
+def bounds_of(args: Mapping[str, Any], old: Bounds | None) -> Bounds:
+    """A run that has begun keeps its own, `old`, but for the final point."""
+    start_tasks = tuple(args.get("start_tasks", ()))
+    given = Bounds(args.get("initial"), args.get("final"), args.get("start"), start_tasks)
+    for name in ("initial", "start", "start_tasks"):
+        if old and getattr(given, name) and getattr(given, name) != getattr(old, name):
+            again = Action("Begin a new run", "workflow.play", {**args, "fresh": True})
+            raise Invalid(
+                "This run has begun, so where it starts cannot change. Begin a fresh run.",
+                field=name,
+                code="run_has_begun",
+                actions=[again],
+            )
+    bounds = old._replace(final=given.final or old.final) if old else given
+    return bounds._replace(final=None) if bounds.final == AS_IN_DEFINITION else bounds
+
+
+def vet(call: Call) -> None:
+    if "start" in call.args and "start_tasks" in call.args:
+        raise Invalid(
+            "Give a point to start at or tasks to start from, and not both.", field="start"
+        )
+
+
+def set_stop_point(run: Run, text: str, by: str) -> None:
+    if text != AS_IN_DEFINITION:
+        control.stop_after(run, read_point(run.flow, text, "stop_after"), by)
+        return
+    run.row.stop_after, run.released_to, run.pool_changed = (
+        run.flow.definition.stop_after,
+        None,
+        True,
+    )
+    run.agenda.extend((task, None) for task in run.pool())
