@@ -24,7 +24,7 @@ inbox_list and tell the user.
 COMMON = (
     *("clockwork.put", "clockwork.preview", "clockwork.list", "clockwork.why", "clockwork.fire"),
     *("clockwork.pause", "clockwork.resume", "clockwork.delete", "clockwork.undo"),
-    *("job.types", "job.submit", "job.wait", "job.log", "inbox.list", "inbox.ack"),
+    *("job.types", "job.submit", "job.wait", "job.list", "job.log", "inbox.list", "inbox.ack"),
     *("workflow.list", "workflow.tasks", "workflow.why", "broadcast.put", "plan.propose"),
 )
 # Their jobs may reach anything.
@@ -32,7 +32,7 @@ _OPEN_WORLD = ("clockwork.put", "clockwork.fire", "clockwork.resume", "job.submi
 # Options that the tools take, but that only task_describe shows.
 _RARE = {
     *("anchor", "after", "at_most", "jitter", "priority", "retry_delay", "node", "transfer"),
-    *("idempotency_key", "attempt", "max_bytes", "run", "since", "tasks"),
+    *("idempotency_key", "attempt", "max_bytes", "run", "tasks", "base64", "origin", "owner"),
 }
 _BULKY = ("pattern", "minLength", "maxLength", "maxItems")
 

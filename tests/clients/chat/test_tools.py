@@ -61,7 +61,7 @@ async def test_an_error_says_how_to_mend_the_call(live):
             ("job_submit", {"command": "count", "args": "{'to': 1}"}, "double quotes"),
             ("clockwork_put", {"name": "B", "notify": True}, "Leave it out to tell all"),
             ("job_log", {"id": "latest"}, "'id'"),
-            ("job_list", {}, "Use task_call"),
+            ("job_get", {}, "Use task_call"),
             ("task_call", {"task": "job.cancle"}, "Did you mean 'job.cancel'"),
             ("task_call", {"task": "job.get", "id": 1}, "go in task_call's `args`"),
             ("task_call", {"task": "job.get", "args": "[1]"}, "as a JSON object"),
