@@ -36,6 +36,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
         if lock is None:
             raise FolderInUse(home, "Stop it first.")
         with lock, explaining_outages():
+            target.require_fitness()
             if where := whereabouts.noted(home):
                 raise Conflict(
                     f"This base folder's store is the database {where} already. "

@@ -81,6 +81,7 @@ class LeasedNode(Node):
     async def prepare_store(self, tables: Sequence[Tables]) -> None:
         database = self._store.database
         with explaining_outages():
+            await asyncio.to_thread(database.require_fitness)
             await asyncio.to_thread(whereabouts.require_own, self._home, database)
         await super().prepare_store(tables)
         whereabouts.note(self._home, database.url)

@@ -78,6 +78,9 @@ class Database(ABC):
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
         """Pass on the topics of other nodes' commits, or None when some may have been missed."""
 
+    def require_fitness(self) -> None:  # noqa: B027
+        """Refuse, with the cause, a database on which the Hub would fail later."""
+
     def cut_frozen_writers(self, connection: sa.Connection) -> None:  # noqa: B027
         """End the transactions of other nodes that have stopped in the middle of a statement."""
 
@@ -119,6 +122,8 @@ def outage(error: BaseException) -> Unavailable | None:
         cause = _SQLITE_OUTAGES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
     elif (code := getattr(error.orig, "sqlstate", None) or "") == "53100":
         cause = "its disk is full"
+    elif code == "25006" and error.connection_invalidated:
+        cause = "it is read-only"
     elif error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
         is_the_statements = code.startswith(("40", "54"))  # a deadlock, or past a limit
         cause = None if is_the_statements else "there is no connection to it"

@@ -17,6 +17,7 @@ import sqlalchemy as sa
 from psycopg.sql import quote
 from sqlalchemy.dialects import postgresql
 
+from tockwork_server.errors import Invalid
 from tockwork_server.store import bulk
 from tockwork_server.store.bulk import Names, Rows
 from tockwork_server.store.database import Database, new_engine, run_sql
@@ -35,6 +36,9 @@ _IMPATIENCE = {
     "keepalives_idle": "2",
     "keepalives_interval": "1",
 }
+_PRIMARY = {"target_session_attrs": "primary"}  # of several hosts
+_READ_ONLY = "25006"
+_SERVER_PID = sa.select(sa.func.pg_backend_pid())
 # In a large job table the look for work is overestimated, and would be compiled at each run.
 _FOR_READERS = "SET jit = off"
 # A plan is kept while its table grows, and only a plain index scan marks the entries of jobs that
@@ -58,7 +62,7 @@ class Postgres(Database):
     _begin_to_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
     def __init__(self, url: sa.URL) -> None:
-        query = _IMPATIENCE | dict(url.query)
+        query = _IMPATIENCE | _PRIMARY | dict(url.query) | {"client_encoding": "UTF8"}
         super().__init__(url.set(drivername="postgresql+psycopg", query=query))
         self._sender = uuid.uuid4().hex
 
@@ -96,10 +100,9 @@ class Postgres(Database):
         return list(connection.exec_driver_sql(_change(table, names), (values, keys)).scalars())
 
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
-        url = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
         while True:
             try:
-                async with await psycopg.AsyncConnection.connect(url, autocommit=True) as listener:
+                async with await psycopg.AsyncConnection.connect(**self._login()) as listener:
                     await listener.execute(f"LISTEN {CHANNEL}")
                     hear(None)
                     async for notice in listener.notifies():
@@ -107,14 +110,42 @@ class Postgres(Database):
                         if sender != self._sender:
                             hear(topics)
             except psycopg.Error as error:
-                log.debug("Not listening to the other nodes: %s", error)
+                log.warning("Not listening to the other nodes: %s", error)
                 await asyncio.sleep(0.5)
+
+    def require_fitness(self) -> None:
+        # With both open, a pooler that shares its server connections shows by their process ids.
+        with self._writer.connect() as first, self._readers.connect() as second:
+            pids = [each.scalar(_SERVER_PID) for each in (first, second, first, first, second)]
+            encoding = first.exec_driver_sql("SHOW server_encoding").scalar()
+        if not pids[0] == pids[2] == pids[3] != pids[1] == pids[4]:
+            raise Invalid(
+                "The database is behind a pooler in transaction mode, such as PgBouncer, which "
+                "carries neither LISTEN nor a session's settings. Connect to PostgreSQL directly, "
+                "or set pool_mode = session.",
+                field="database",
+            )
+        if encoding != "UTF8":
+            raise Invalid(
+                f"The database's encoding is {encoding}, which cannot hold all text. Use one that "
+                "is made with `createdb --encoding=UTF8 --template=template0`.",
+                field="database",
+            )
 
     def cut_frozen_writers(self, connection: sa.Connection) -> None:
         run_sql(connection, _CUT_FROZEN_WRITERS)
 
     def _engine(self, *, writes: bool) -> sa.Engine:
-        return new_engine(self.url, writes=writes, set_up=_FOR_WRITERS if writes else _FOR_READERS)
+        engine = new_engine(
+            self.url, writes=writes, set_up=_FOR_WRITERS if writes else _FOR_READERS
+        )
+        if writes:
+            sa.event.listen(engine, "handle_error", _leave_if_read_only)
+        return engine
+
+    def _login(self) -> dict[str, Any]:
+        _, options = self._writer.dialect.create_connect_args(self.url)
+        return {**options, "autocommit": True}
 
     def _begin_to_write(self, *, exclusive: bool) -> str:
         lock = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
@@ -130,6 +161,12 @@ class Postgres(Database):
             size += len(topic.encode()) + 1
         if topics:
             yield "\n".join(lines)
+
+
+def _leave_if_read_only(context: sa.engine.ExceptionContext) -> None:
+    """A session that began in a failover may stay read-only, and a new one may find the primary."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
 
 
 @lru_cache(maxsize=256)
