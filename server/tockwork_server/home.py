@@ -51,6 +51,10 @@ class Home:
     def logs(self) -> Path:
         return self.root / "logs"
 
+    @property
+    def open_logs(self) -> Path:
+        return self.logs / "open"
+
     @cached_property
     def attempts(self) -> Path:
         return self.root / "attempts"

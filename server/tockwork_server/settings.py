@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tockwork_schemas import load_type
+from tockwork_server import open_files
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import desktop, notifiers
 from tockwork_server.validation import Checker, check_plain
@@ -29,11 +30,11 @@ class LiveSettings:
         return self._sections[section]
 
     def take(self, sections: Settings) -> None:
-        self._sections = sections
+        self._sections = sections | {"node": _within_limits(sections["node"])}
         self.override(self.overrides)
 
     def override(self, overrides: dict[str, Any]) -> None:
-        self.overrides, self.node = overrides, self._sections["node"] | overrides
+        self.overrides, self.node = overrides, self._sections["node"] | _within_limits(overrides)
 
     def read_if_changed(self) -> Settings | None:
         stamp = stamp_of(self._path)
@@ -46,6 +47,10 @@ class LiveSettings:
             raise Invalid(f"It cannot be read: {error.strerror}.") from error
         except UnicodeDecodeError as error:
             raise Invalid("It is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _within_limits(node: dict[str, Any]) -> dict[str, Any]:
+    return node | {"slots": open_files.room_for(node["slots"])} if "slots" in node else node
 
 
 def read(path: Path) -> Settings:

@@ -17,7 +17,7 @@ from tockwork_server.background import cancel_all
 from tockwork_server.errors import Unavailable
 from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.executor.slot import TAKEN, Slot
-from tockwork_server.jobs import lifecycle, logs, queries
+from tockwork_server.jobs import lifecycle, queries
 from tockwork_server.jobs.claim import Claimant, Claims
 from tockwork_server.jobs.model import End, Job, cancelled, failed
 from tockwork_server.nodes import NodeRow
@@ -201,7 +201,7 @@ class Executor:
         copies = []
         for attempt in slot.attempts:
             if attempt.has_log and attempt.job.id in ended:
-                await logs.seal(attempt.log_path)
+                await self._machine.open_logs.close(attempt.log_path)
                 copies += await self._log_copier.rest_of(attempt)
         report, store = _Report(slot, ends, copies), self._store
         await store.outlast(partial(store.write_item, self._finish, report, concurrent=True))

@@ -49,10 +49,21 @@ def _folder(logs: Path, number: int) -> Path:
 
 
 def create(path: Path) -> BinaryIO:
-    with suppress(FileNotFoundError):
-        return path.open("wb", 0)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.open("wb", 0)
+    """It is locked for as long as any process has it open: see `runners/open_logs.py`."""
+    try:
+        file = path.open("wb", 0)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("wb", 0)
+    with suppress(OSError):  # some shared file systems have no locks
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    return file
+
+
+def is_over_cap(path: Path) -> bool:
+    with suppress(OSError):
+        return path.stat().st_size > CAP
+    return False
 
 
 def punch(path: Path) -> None:

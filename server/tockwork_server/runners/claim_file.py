@@ -19,3 +19,13 @@ def take(path: "os.PathLike[str] | str", *, create: bool = True) -> int | None:
         raise
     os.close(fd)
     return None
+
+
+def is_locked(path: "os.PathLike[str] | str") -> bool:
+    """Whether any process has a lock on the file."""
+    try:
+        with open(path, "rb", 0) as file:  # noqa: PTH123
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False

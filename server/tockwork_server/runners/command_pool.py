@@ -2,14 +2,14 @@
 
 import asyncio
 import os
-import signal
 import tempfile
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from tockwork_server.runners.process_tree import signal_group
+from tockwork_server.runners.process_tree import Mark, ProcessTable
 
 LARGEST_OUTPUT = 2**20
 
@@ -29,6 +29,7 @@ class CommandPool:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
         self._busy = 0
+        self._processes = ProcessTable()
         self._room = asyncio.Condition()
         self.read_limits: Callable[[], Awaitable[Limits]] | None = None
 
@@ -48,17 +49,20 @@ class CommandPool:
 
     async def execute(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Finished:
         async with self.turn() as timeout:
-            return await _execute(argv, {**self._environment, **env}, cwd, timeout)
+            return await _execute(argv, {**self._environment, **env}, cwd, timeout, self._processes)
 
 
-async def _execute(argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float) -> Finished:
+async def _execute(
+    argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float, processes: ProcessTable
+) -> Finished:
+    mark = Mark(env.get("TOCKWORK_JOB_ID", ""), uuid.uuid4().hex)
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         child = await asyncio.create_subprocess_exec(
             *argv,
             stdin=asyncio.subprocess.DEVNULL,
             stdout=output,
             stderr=errors,
-            env=env,
+            env=env | mark.as_variables(),
             cwd=cwd,
             start_new_session=True,
         )
@@ -68,7 +72,7 @@ async def _execute(argv: Sequence[str], env: dict[str, str], cwd: Path, timeout:
                 status = await asyncio.wait_for(child.wait(), timeout)
         finally:
             if status is None:
-                signal_group(child.pid, signal.SIGKILL)
+                await processes.end(child.pid, mark, grace=0)
                 await child.wait()
         return Finished(status, _tail(output), _tail(errors))
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 # The variables from which libpq learns whom to log in as, where, and with what.
 _LOGIN = {
     *("PGHOST", "PGHOSTADDR", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE"),
-    *("PGSERVICE", "PGSERVICEFILE", "PGSSLCERT", "PGSSLKEY", "PGOPTIONS"),
+    *("PGSERVICE", "PGSERVICEFILE", "PGSYSCONFDIR", "PGSSLCERT", "PGSSLKEY", "PGOPTIONS"),
 }
 
 

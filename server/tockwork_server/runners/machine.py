@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tockwork_server.home import Home
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.runners.children import Children
 from tockwork_server.runners.command_pool import CommandPool
+from tockwork_server.runners.open_logs import OpenLogs
 from tockwork_server.runners.process_tree import ProcessTable
 from tockwork_server.settings import LiveSettings
 from tockwork_server.store.store import Store
@@ -23,3 +25,7 @@ class Machine:
     commands: CommandPool
     children: Children = field(default_factory=Children)
     processes: ProcessTable = field(default_factory=ProcessTable)
+
+    @cached_property
+    def open_logs(self) -> OpenLogs:
+        return OpenLogs(self.home)

@@ -5,11 +5,14 @@ import os
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from tockwork_server.runners.claim_file import is_locked
 
 BETWEEN_LOOKS = 0.05  # seconds
 
@@ -19,11 +22,11 @@ _VARIABLES = ("TOCKWORK_JOB_ID", "TOCKWORK_CLAIMED")
 class Mark(NamedTuple):
     """Two variables that an attempt's processes inherit. They find one whose parent has exited."""
 
-    job: str
+    job: str  # empty for a command that is no job
     claimed: str
 
     def as_variables(self) -> dict[str, str]:
-        return dict(zip(_VARIABLES, self, strict=True))
+        return {name: value for name, value in zip(_VARIABLES, self, strict=True) if value}
 
 
 class _Process(NamedTuple):
@@ -73,9 +76,19 @@ class ProcessTable:
         self._next: asyncio.Future[_Snapshot] | None = None
         self._reading = asyncio.Lock()
 
-    async def end(self, session: int | None, mark: Mark, grace: float) -> None:
-        """TERM them all, KILL what is left after the grace, and return when they are gone."""
-        sessions = {session} if session else set()
+    async def end(
+        self, session: int | None, mark: Mark, grace: float, files: Iterable[Path] = ()
+    ) -> None:
+        """TERM them all, KILL what is left after the grace, and return when they are gone.
+
+        A daemon that shows no mark, such as a fork of a Python worker, is found by the `files`
+        that it has inherited with their locks.
+        """
+        await self._end({session} if session else set(), mark, grace)
+        if held := list(filter(is_locked, files)):
+            await self._end(await asyncio.to_thread(_sessions_writing, held), mark, grace)
+
+    async def _end(self, sessions: set[int], mark: Mark, grace: float) -> None:
         left = (await self._snapshot()).family(sessions, mark)
         _signal(left, signal.SIGTERM, signal.SIGCONT)
         deadline = time.monotonic() + grace
@@ -93,6 +106,17 @@ class ProcessTable:
         async with self._reading:
             self._next = None  # whoever asks from now on needs a later reading
             return await asyncio.to_thread(_Snapshot)
+
+
+def _sessions_writing(files: Sequence[Path]) -> set[int]:
+    """Only Linux tells a writer from a reader, such as somebody's `tail -f`."""
+    found = set()
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            written = (each for each in process.open_files() if getattr(each, "mode", "r") != "r")
+            if any(file.samefile(each.path) for each in written for file in files):
+                found.add(os.getsid(process.pid))
+    return found - {os.getsid(0)}
 
 
 def signal_group(group: int, number: signal.Signals) -> None:

@@ -5,6 +5,7 @@ start and outcome also go to the status file, so they are known if the Hub is go
 """
 
 import errno
+import fcntl
 import importlib
 import json
 import os
@@ -95,6 +96,7 @@ class _Batch:
             code = error.errno
         finally:
             self._close()
+        self._note_open_log()
         rest = json.dumps([self._printed, time.monotonic() - began, code])
         return f"[[{','.join(self._outcomes)}], {rest[1:]}\n"
 
@@ -128,6 +130,16 @@ class _Batch:
         except ChildProcessError:
             return threading.active_count() <= self._threads
         return False
+
+    def _note_open_log(self) -> None:
+        """A process that a silent job left behind may print later, so the job needs its log."""
+        last = self._request["jobs"][len(self._outcomes) - 1][0]
+        if (
+            self._outcomes
+            and last not in self._printed
+            and claim_file.is_locked(self._request["log"])
+        ):
+            self._printed.append(last)
 
     def _open_log(self) -> None:
         _flush(sys.stdout, sys.stderr)
@@ -169,10 +181,13 @@ class _Batch:
 def _create_log(path: str) -> int:
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
     try:
-        return os.open(path, flags, 0o666)
+        log = os.open(path, flags, 0o666)
     except FileNotFoundError:
         os.makedirs(path.rpartition("/")[0], exist_ok=True)  # noqa: PTH103
-        return os.open(path, flags, 0o666)
+        log = os.open(path, flags, 0o666)
+    with suppress(OSError):
+        fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)  # see open_logs.py
+    return log
 
 
 class _Surroundings:

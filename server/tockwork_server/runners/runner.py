@@ -32,8 +32,9 @@ class Runner(ABC):
     async def end_strays(self, running: Sequence[Job]) -> list[tuple[int, int]]:
         """End all work but that of these jobs. Gives each job and attempt that may have a log."""
 
-    async def run(self) -> None:  # noqa: B027
-        """Its work in the background, if it has any."""
+    @abstractmethod
+    async def run(self) -> None:
+        """Its work in the background."""
 
 
 class Local(Runner):
@@ -43,6 +44,9 @@ class Local(Runner):
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
+
+    async def run(self) -> None:
+        await self._machine.open_logs.run()
 
     async def resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
         if attempts[0].job.batch is None:
@@ -72,7 +76,7 @@ class Local(Runner):
         found, machine = status.read(path), self._machine
         if found.pid and not found.outcome:
             session, mark = found.pid if found.held else None, Mark(str(found.job or job), claimed)
-            await machine.processes.end(session, mark, machine.settings.node["kill_grace"])
+            await machine.processes.end(session, mark, machine.settings.node["kill_grace"], [path])
         path.unlink(missing_ok=True)
         return int(job), int(attempt)
 

@@ -22,6 +22,7 @@ import psutil
 
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Cause, Outcome, failed, lost
+from tockwork_server.runners import moved
 from tockwork_server.runners.attempt import Attempt
 
 SLOWEST_LOOK = 0.25
@@ -85,6 +86,8 @@ async def follow(attempt: Attempt, exited: asyncio.Future[Any] | None = None) ->
     while True:
         status = read(attempt.status_path)
         if status.outcome:
+            if attempt.resumed and _was_being_ended(attempt, status.outcome):
+                await end_processes(attempt, None)
             drained_by = drained_by or time.monotonic() + LAST_OUTPUT
             if not status.held or (exited and exited.done()) or time.monotonic() > drained_by:
                 return status.outcome
@@ -115,7 +118,15 @@ def reason_not_to_begin(attempt: Attempt) -> Outcome | None:
 
 async def end_processes(attempt: Attempt, session: int | None) -> None:
     machine = attempt.machine
-    await machine.processes.end(session, attempt.mark, machine.settings.node["kill_grace"])
+    grace, files = machine.settings.node["kill_grace"], (attempt.status_path, attempt.log_path)
+    await machine.processes.end(session, attempt.mark, grace, files)
+
+
+def _was_being_ended(attempt: Attempt, outcome: Outcome) -> bool:
+    """An earlier Hub may have died after its TERM, and before the KILL for those that sat it out."""
+    job = attempt.job
+    ran_for = (outcome.ended or 0) - (job.started or 0)
+    return bool(job.cancelled_by or (job.timeout and ran_for >= job.timeout))
 
 
 async def _outlive(attempt: Attempt, pid: int) -> Outcome:
@@ -123,8 +134,21 @@ async def _outlive(attempt: Attempt, pid: int) -> Outcome:
 
     Its first process lives on if the base folder was copied away from under it, and is waited for.
     """
-    while (is_alive := _is_its_process(attempt, pid)) and not attempt.early_end:
-        await pause(attempt, None)
+    with (
+        moved.held_by(pid, attempt.status_path) as status_file,
+        moved.held_by(pid, attempt.log_path) as log,
+    ):
+        while True:
+            is_alive = _is_its_process(attempt, pid)
+            found = read(status_file) if status_file else Status()
+            if found.outcome and is_alive:
+                await asyncio.sleep(SLOWEST_LOOK)  # for its last output
+            await asyncio.to_thread(moved.catch_up, log, attempt.log_path)
+            if found.outcome and found.job in (None, attempt.job.id):
+                return found.outcome
+            if attempt.early_end or not is_alive:
+                break
+            await pause(attempt, None)
     await end_processes(attempt, pid if is_alive else None)
     if is_alive and attempt.early_end:
         return attempt.early_end

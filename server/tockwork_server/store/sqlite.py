@@ -1,22 +1,35 @@
 """SQLite: one connection in one process writes, and the base folder's lock says which."""
 
+import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server.errors import Conflict
 from tockwork_server.store import bulk
 from tockwork_server.store.bulk import Names, Rows
 from tockwork_server.store.database import Database, new_engine, run_sql
 
+OLDEST = (3, 35)  # the first with RETURNING
 AT_ONCE = 64  # rows in a statement, of which one is kept prepared for each count
 
 
 class Sqlite(Database):
     is_sqlite = True
     _begin_to_read = "BEGIN"
+
+    def writing(self) -> AbstractContextManager[sa.Connection]:  # type: ignore[override]
+        if sqlite3.sqlite_version_info < OLDEST:
+            raise Conflict(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and tockwork needs 3.35 or later. "
+                "Install tockwork in a Python that brings its own (conda create -n tockwork -c "
+                "conda-forge python pip), or name a PostgreSQL database with --database."
+            )
+        return super().writing()
 
     def is_exclusive(self, *, wanted: bool) -> bool:
         return True

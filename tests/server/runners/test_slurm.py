@@ -207,3 +207,18 @@ async def test_a_job_in_slurm_is_not_lost_with_the_silence_of_its_node(live, gat
     hub = live.hub
     await hub.store.write(lambda tx: hub.orphans.lose_to_silence(tx, nodes.read_all(tx)[0]))
     assert (await live.state_of(id), await live.state_of(plain)) == ("running", "lost")
+
+
+async def test_slurms_final_state_decides_though_the_script_exits_0(live, slurm):
+    """Slurm enforces no memory without the machine's cgroups, so squeue is made to report it."""
+    slurm.instead("squeue", '"$@" | sed s/COMPLETED/OUT_OF_MEMORY/')
+    job = await live.ended(await submit(live, "now", "true"))
+    assert (job["state"], job["exit_code"], "out of memory" in job["error"]) == ("failed", 0, True)
+
+
+@pytest.mark.parametrize("event", ["oom-kill event(s)", "oom_kill event", "oom_kill events"])
+def test_a_kill_for_memory_is_read_from_the_log_once_slurm_has_forgotten_it(tmp_path, event):
+    (log := tmp_path / "log").write_text(f"error: Detected 1 {event} in StepId=7.batch. Some of")
+    own = Outcome(Cause.SUCCEEDED, exit_code=0)
+    assert "out of memory" in ending.outcome("7", own, None, log, began=True).error
+    assert ending.outcome("8", own, None, log, began=True) == own

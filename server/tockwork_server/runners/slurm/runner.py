@@ -21,6 +21,7 @@ from tockwork_server.runners.slurm.queue import Entry, Queue
 log = logging.getLogger(__name__)
 
 QUICKEST_LOOK, SLOWEST_LOOK = 0.1, 2.0  # seconds between looks at the job's files
+SLOWEST_CANCEL = 60  # seconds; twice Slurm's usual KillWait
 
 
 class Slurm(Runner):
@@ -75,11 +76,19 @@ class Slurm(Runner):
         shutil.rmtree(self._folder(job).path, ignore_errors=True)
 
     async def end_strays(self, running: Sequence[Job]) -> list[tuple[int, int]]:
-        """The next poll cancels a job whose folder is gone."""
+        """A poll cancels a job whose folder is gone. This waits for its end, unless squeue fails."""
         found = set(self._machine.home.slurm.glob("[0-9]*.[0-9]*.*"))
-        for path in found - {self._folder(job).path for job in running}:
+        strays = found - {self._folder(job).path for job in running}
+        for path in strays:
             shutil.rmtree(path, ignore_errors=True)
-            self._queue.stir()
+        queue, deadline = self._queue, time.monotonic() + SLOWEST_CANCEL
+        since = queue.stir() if strays else 0
+        while strays and time.monotonic() < deadline:
+            queue.want()
+            await asyncio.sleep(QUICKEST_LOOK)
+            if queue.tried > since:
+                alive = (path for path, entry in queue.entries.items() if not entry.is_over)
+                strays.intersection_update(() if queue.trouble else alive)
         return []
 
     def _folder(self, job: Job) -> Folder:
