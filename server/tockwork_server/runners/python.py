@@ -22,7 +22,7 @@ from tockwork_server.runners.python_link import Link, Reply
 from tockwork_server.runners.python_pool import PythonPool
 
 BATCH_SECONDS = 0.005  # for which a batch is meant to run
-LARGEST_BATCH = 128
+LARGEST_BATCH = 64
 PATIENCE = 0.05  # seconds until a batch is found slow
 
 
