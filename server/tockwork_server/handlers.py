@@ -112,14 +112,14 @@ def _guarded(
 
 
 def writes_together(
-    task: str, *, vet: Callable[[Call], object], work: Work
+    task: str, *, vet: Callable[[Call], object], work: Work | None = None, concurrent: bool = True
 ) -> Callable[[Callable[[Tx, list[Call]], list[Result]]], Handler]:
-    """Like a concurrent `writes`, but the function gets all the calls that share a commit."""
+    """Like `writes`, but the function gets all the calls that share a commit, or a plan's next few."""
     return lambda write_all: Handler(
         task,
         write=lambda tx, call: write_all(tx, [call])[0],
         write_all=write_all,
         vet=vet,
         work=work,
-        concurrent=True,
+        concurrent=concurrent,
     )

@@ -15,12 +15,13 @@ from tockwork_schemas import Schema
 from tockwork_server import advice, offers
 from tockwork_server.errors import Forbidden, Refusal, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
+from tockwork_server.jobs.model import Outcome
 from tockwork_server.names import Speller, speller
 from tockwork_server.namespace import Namespace
 from tockwork_server.parts import Parts
 from tockwork_server.privacy import screened
 from tockwork_server.roles import CHAT_MARK, Caller
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import audit, first_results
 from tockwork_server.validation import Checker, check_plain
 
@@ -96,17 +97,20 @@ class Task:
     async def perform(self, call: Call) -> Result:
         if self.handler.answer:
             return _shown(call, await self.handler.answer(call))
-        if read := self.handler.read:
-            return await call.hub.store.read(lambda db: _shown(call, read(db, call)))
+        if self.handler.read:
+            return await call.hub.store.read(partial(self.read, call))
         look = self.handler.look
         if look and (found := await call.hub.store.read(lambda db: look(db, call))):
             return _shown(call, found)
         store, concurrent = call.hub.store, self.handler.concurrent
         if self.handler.write_all and "idempotency_key" not in call.args:
-            result = await store.write_item(self._write_all, call, concurrent=concurrent)
-            return _shown(call, result)
+            return await store.write_item(self.write_all, call, concurrent=concurrent)
         result = await store.write(await self.stage(call), concurrent=concurrent)
         return await self.finish(call, result)
+
+    def read(self, call: Call, db: Reader) -> Result:
+        assert self.handler.read
+        return _shown(call, self.handler.read(db, call))
 
     async def stage(self, call: Call) -> Callable[[Tx], Result]:
         """Do the slow part of a task that writes, and return the part for a transaction."""
@@ -117,6 +121,12 @@ class Task:
     async def finish(self, call: Call, result: Result) -> Result:
         finish = self.handler.finish
         return _shown(call, await finish(call, result)) if finish else result
+
+    async def follow(self, call: Call, result: Result) -> Outcome:
+        """Wait for the end of the lasting work that a call has started."""
+        assert self.handler.work
+        outcome = await self.handler.work.follow(call.hub, result)
+        return outcome._replace(result=outcome.result and _shown(call, outcome.result))
 
     def write(self, call: Call, tx: Tx) -> Result:
         """The part for a transaction. A handler's `prepare` must have run: see `stage`."""
@@ -132,12 +142,15 @@ class Task:
             self._audit(tx, call, result)
         return _shown(call, result)
 
-    def _write_all(self, tx: Tx, calls: list[Call]) -> list[Result]:
-        assert self.handler.write_all
-        results = self.handler.write_all(tx, calls)
-        for call, result in zip(calls, results, strict=True):
-            self._audit(tx, call, result)
-        return results
+    def write_all(self, tx: Tx, calls: list[Call]) -> list[Result]:
+        """Like `write` for each call in turn, in fewer statements if the handler takes a list."""
+        if not self.handler.write_all or any("idempotency_key" in call.args for call in calls):
+            return [self.write(call, tx) for call in calls]
+        made = list(zip(calls, self.handler.write_all(tx, calls), strict=True))
+        for call, result in made:
+            if result.get("changed", True):
+                self._audit(tx, call, result)
+        return [_shown(call, self._detailed(result)) for call, result in made]
 
     def _audit(self, tx: Tx, call: Call, result: Result) -> None:
         names = (

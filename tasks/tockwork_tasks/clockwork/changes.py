@@ -1,13 +1,14 @@
 """The record of each put, skip and delete, from which clockwork.undo takes them back."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Edit, Schedule
 from tockwork_tasks.clockwork.tables import changes, runs
 
 PRUNED_AT_ONCE = 200
@@ -16,7 +17,6 @@ _PROGRESS = ("id", "next", "due", "reached", "runs", "last", "failing", "fault")
 _SETTINGS = [each.name for each in fields(Schedule) if each.name not in _PROGRESS]
 _PAUSE = ("paused", "paused_until")
 
-_ADD = changes.insert()
 _LAST = (
     sa.select(changes)
     .where(changes.c.name == sa.bindparam("name"))
@@ -38,14 +38,14 @@ def settings_of(schedule: Schedule) -> dict[str, Any]:
     return {name: getattr(schedule, name) for name in _SETTINGS}
 
 
-def record(tx: Tx, action: str, old: Schedule, new: Schedule) -> None:
-    """Let an edit be undone. Whatever it changed must be a field of `Schedule`."""
-    _add(tx, new.name, action, _replaced(old, new) if old.id else None)
+def record(tx: Tx, action: str, edits: Sequence[Edit]) -> None:
+    """Let these be undone. Whatever they changed must be a field of `Schedule`."""
+    _add(tx, action, {new.name: _replaced(old, new) if old.id else None for old, new in edits})
 
 
 def record_delete(tx: Tx, schedule: Schedule) -> None:
     """Its last runs are kept for as long as this record is."""
-    _add(tx, schedule.name, "delete", asdict(schedule))
+    _add(tx, "delete", {schedule.name: asdict(schedule)})
 
 
 def last(db: Reader, name: str) -> Change | None:
@@ -75,8 +75,9 @@ def prune(tx: Tx, before: float) -> bool:
     return len(old) == PRUNED_AT_ONCE
 
 
-def _add(tx: Tx, name: str, action: str, before: dict[str, Any] | None) -> None:
-    tx.run(_ADD, {"name": name, "action": action, "before": before, "time": tx.now})
+def _add(tx: Tx, action: str, by_name: dict[str, dict[str, Any] | None]) -> None:
+    same = {"action": action, "time": tx.now}
+    tx.insert(changes, [same | {"name": name, "before": was} for name, was in by_name.items()])
 
 
 def _replaced(old: Schedule, new: Schedule) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -17,7 +18,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import changes, queries, timing
 from tockwork_tasks.clockwork.batch import Batch, start_waiting
-from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.model import Edit, Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
@@ -40,23 +41,31 @@ def vet(call: Call) -> None:
         raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")
 
 
-def put(tx: Tx, call: Call, old: Schedule | None) -> Schedule:
-    """The schedule with the fields that were given. It equals the old one if they change nothing."""
+def put(tx: Tx, calls: Sequence[Call]) -> list[Edit]:
+    """Each call is for another name. The statements are the same few for any number."""
+    found = queries.find_all(tx, [call.args["name"] for call in calls])
+    olds = [found.get(call.args["name"]) or _blank(tx, call.given) for call in calls]
+    edits = [Edit(old, _edited(call, old, tx.now)) for call, old in zip(calls, olds, strict=True)]
+    changed = [edit for edit in edits if edit.new is not edit.old]
+    _store_all(calls[0].hub, tx, changed)
+    changes.record(tx, "put", changed)
+    return edits
+
+
+def _edited(call: Call, before: Schedule, now: float) -> Schedule:
+    """The schedule with the fields that were given. It is the old one if they change nothing."""
     given = {key: call.args[key] for key in call.given}
     given |= {key: OPTIONS[key] for key in given.get("clear", ())}
-    before = old or _blank(tx, given)
     new = replace(before, **{key: given[key] for key in (*POLICIES, "command") if key in given})
     new.options = {key: given.get(key, before.options[key]) for key in OPTIONS}
     _set_rights(call, before, new)
-    timing.change(new, given, tx.now)
-    if given.get("paused", before.is_paused(tx.now)) != before.is_paused(tx.now):
+    timing.change(new, given, now)
+    if given.get("paused", before.is_paused(now)) != before.is_paused(now):
         new.paused, new.paused_until = given["paused"], None
-    if new == old and same_work(before, new) and not new.fault:
+    if new == before and same_work(before, new) and not new.fault:
         return before
     if before.next is None or before.fault or timing.of(before) != timing.of(new):
-        timing.require_a_future(before, new, given, tx.now)
-    store(call.hub, tx, before, new)
-    changes.record(tx, "put", before, new)
+        timing.require_a_future(before, new, given, now)
     return new
 
 
@@ -112,7 +121,7 @@ def remove(call: Call, tx: Tx, schedule: Schedule) -> None:
     require_its_role(call, schedule, f"Deleting the schedule {schedule.name!r}")
     queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
     queries.remove(tx, schedule)
-    for id in queries.unstarted_jobs(tx, schedule.id):
+    for _, id in queries.unstarted_jobs(tx, [schedule.id]):
         call.hub.jobs.cancel(tx, job_table.get(tx, id), call.caller.name)
     schedule.next = None
     events.emit(tx, "schedule.changed", name=schedule.name, deleted=True)
@@ -138,7 +147,8 @@ def _set_rights(call: Call, old: Schedule, new: Schedule) -> None:
     if not same_work(old, new) or (job_type and not old.caller.may(job_type.role)):
         if old.id:
             require_its_role(call, old, f"Changing what {old.name!r} runs")
-        job_specs.vet(call.hub, call.caller, new.spec | {"notify": None})
+        if not call.given.keys() >= {"command", "args"}:  # else `vet` has seen all of it
+            job_specs.vet(call.hub, call.caller, new.spec | {"notify": None})
         _refuse_lesser_args(call, old, new)
         new.author, new.role = call.caller.name, call.caller.role
 
@@ -160,23 +170,35 @@ def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
 
 
 def store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
-    pausing = (old.paused, old.paused_until) != (new.paused, new.paused_until)
-    if pausing or old.fault or timing.of(old) != timing.of(new):
-        drop_overdue(
-            hub, tx, old, new, "The schedule was paused or retimed before that could fire."
-        )
+    _store_all(hub, tx, [Edit(old, new)])
+    return new
+
+
+def _store_all(hub: Parts, tx: Tx, edits: Sequence[Edit]) -> None:
+    for old, new in edits:
+        _find_next_firing(hub, tx, old, new)
+    queries.save(tx, [edit.new for edit in edits])
+    for old, new in edits:
+        if old.id and _is_pausing(old, new) and new.is_paused(tx.now):
+            queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
+        elif old.id and new.while_busy != old.while_busy:
+            start_waiting(hub, tx, new)
+        events.emit(tx, "schedule.changed", name=new.name)
+
+
+def _is_pausing(old: Schedule, new: Schedule) -> bool:
+    return (old.paused, old.paused_until) != (new.paused, new.paused_until)
+
+
+def _find_next_firing(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
+    if _is_pausing(old, new) or old.fault or timing.of(old) != timing.of(new):
+        note = "The schedule was paused or retimed before that could fire."
+        drop_overdue(hub, tx, old, new, note)
         aim_anew(new, tx.now)
     elif new.jitter != old.jitter:
         new.draw_jitter()
         if old.due is not None and new.due is not None and (old.next or 0) <= tx.now:
             new.due = min(old.due, max(new.due, tx.now))  # late by jitter is not missed
-    queries.save(tx, new)
-    if old.id and pausing and new.is_paused(tx.now):
-        queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
-    elif old.id and new.while_busy != old.while_busy:
-        start_waiting(hub, tx, new)
-    events.emit(tx, "schedule.changed", name=new.name)
-    return new
 
 
 def drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule, note: str) -> None:

@@ -1,8 +1,10 @@
 """clockwork.*"""
 
+from functools import cache, partial
+
 from tockwork_server import nodes
 from tockwork_server.advice import cancel, warning
-from tockwork_server.handlers import Call, Result, reads, writes
+from tockwork_server.handlers import Call, Result, reads, writes, writes_together
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import editing, following, queries, views
@@ -16,17 +18,31 @@ from tockwork_tasks.clockwork.why import explain
 from tockwork_tasks.job import specs as job_specs
 
 
-@writes("clockwork.put", vet=editing.vet)
-def put(tx: Tx, call: Call) -> Result:
-    old = queries.find(tx, call.args["name"])
-    new = editing.put(tx, call, old)
-    shown = views.in_full(tx, new)
-    warnings = job_specs.warnings(call.hub, tx, new.spec) + views.cautions(call.hub, tx, shown)
-    warnings += [warning("odd_zone", text) for text in caution(new.zone)]
-    if old and old.spec != new.spec and (stale := queries.unstarted_jobs(tx, new.id)):
-        message = f"Job {stale[0]}, of an earlier firing, still waits to start as it was submitted."
-        warnings.append(warning("stale_job", message, cancel(stale[0])))
-    return shown | {"changed": new is not old, "created": old is None, "warnings": warnings}
+@writes_together("clockwork.put", vet=editing.vet, concurrent=False)
+def put(tx: Tx, calls: list[Call]) -> list[Result]:
+    if len({call.args["name"] for call in calls}) < len(calls):  # one builds on another
+        return [result for call in calls for result in _put_distinct(tx, [call])]
+    return _put_distinct(tx, calls)
+
+
+def _put_distinct(tx: Tx, calls: list[Call]) -> list[Result]:
+    hub, edits = calls[0].hub, editing.put(tx, calls)
+    last = queries.last_records(tx, [edit.new for edit in edits])
+    recoded = [new.id for old, new in edits if old.id and old.spec != new.spec]
+    stale = {row.schedule: row.job for row in queries.unstarted_jobs(tx, recoded)}
+    of_jobs = job_specs.warnings_of_each(hub, tx, [edit.new.spec for edit in edits])
+    of_hub = cache(partial(views.hub_cautions, hub, tx))
+    results = []
+    for (old, new), warnings in zip(edits, of_jobs, strict=True):
+        shown = views.of_schedule(tx, new, last.get(new.id))
+        warnings += views.cautions(hub, tx, shown) if shown["finished"] else of_hub()
+        warnings += [warning("odd_zone", text) for text in caution(new.zone)]
+        if job := stale.get(new.id):
+            message = f"Job {job}, of an earlier firing, still waits to start as it was submitted."
+            warnings.append(warning("stale_job", message, cancel(job)))
+        news = {"changed": new is not old, "created": not old.id, "warnings": warnings}
+        results.append(shown | news)
+    return results
 
 
 @reads("clockwork.preview")

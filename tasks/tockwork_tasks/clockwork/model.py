@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from tockwork_server.errors import Invalid
@@ -88,6 +88,11 @@ class Schedule:
     def local(self, seconds: float | None) -> str | None:
         """A time as callers see it: in the schedule's zone, if this machine knows that."""
         return _local(seconds, self.zone)
+
+
+class Edit(NamedTuple):
+    old: Schedule  # with no id if the edit makes it
+    new: Schedule  # the old one itself if nothing changes
 
 
 @dataclass

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam
 
 from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.store.lists import among, texts
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
@@ -39,6 +40,7 @@ _SCHEDULE_COLUMNS = schedules.c.keys()[1:]
 _OPTIONS_AS_TEXT = sa.cast(schedules.c.options, sa.Text)
 
 _BY_NAME = sa.select(schedules).where(schedules.c.name == bindparam("name"))
+_BY_NAMES = sa.select(schedules).where(schedules.c.name.in_(sa.select(texts("names").c.value)))
 _BY_ID = sa.select(schedules).where(schedules.c.id == bindparam("id"))
 _DUE = (
     sa.select(*(_OPTIONS_AS_TEXT if each.name == "options" else each for each in schedules.c))
@@ -48,7 +50,6 @@ _DUE = (
     .with_for_update(key_share=True)
 )
 _EARLIEST = sa.select(sa.func.min(schedules.c.due))
-_ADD = schedules.insert().returning(schedules.c.id)
 _REMOVE = schedules.delete().where(schedules.c.id == bindparam("id"))
 _CHANGE = schedules.update().where(schedules.c.id == bindparam("which"))
 
@@ -58,9 +59,9 @@ _OF_SCHEDULE = runs.c.schedule == bindparam("of")
 _WAITING = sa.and_(_OF_SCHEDULE, _OPEN, runs.c.outcome == "waiting")
 _RUNNING = sa.select(runs).where(_OF_SCHEDULE, _OPEN, runs.c.outcome == "running")
 _UNSTARTED = (
-    _RUNNING.with_only_columns(runs.c.job)
+    sa.select(runs.c.schedule, runs.c.job)
     .join(jobs, jobs.c.id == runs.c.job)
-    .where(jobs.c.attempt == 0)
+    .where(among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running", jobs.c.attempt == 0)
 )
 _SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped")
 _FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
@@ -79,12 +80,19 @@ _LOADS = (
 )
 _CHANGE_RUN = runs.update().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
 _RECORDS = sa.select(runs, jobs.c.started, jobs.c.error).outerjoin(jobs, jobs.c.id == runs.c.job)
+_LAST_RECORDS = _RECORDS.join(
+    schedules, sa.and_(schedules.c.id == runs.c.schedule, schedules.c.last == runs.c.number)
+).where(among(schedules.c.id, "ids"))
 _RECORD = _RECORDS.where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
 
 
 def find(db: Reader, name: str) -> Schedule | None:
     row = db.first(_BY_NAME, {"name": name})
     return Schedule(*row) if row else None
+
+
+def find_all(db: Reader, names: Sequence[str]) -> dict[str, Schedule]:
+    return {row.name: Schedule(*row) for row in db.all(_BY_NAMES, {"names": names})}
 
 
 def get(db: Reader, name: str) -> Schedule:
@@ -162,13 +170,18 @@ def _matching(db: Reader, text: str, args: Mapping[str, Any]) -> list[int]:
     return [row.id for row in islice(filter(matches, rows), args["limit"] + 1)]
 
 
-def save(tx: Tx, schedule: Schedule) -> None:
-    values = {name: getattr(schedule, name) for name in _SCHEDULE_COLUMNS}
-    if schedule.id:
-        change(tx, schedule.id, **values)
-    else:
-        schedule.id = tx.scalar(_ADD, values)
-    tx.signal(TOPIC)
+def save(tx: Tx, changed: Sequence[Schedule]) -> None:
+    """Those that are new get their ids."""
+
+    def row(schedule: Schedule) -> dict[str, Any]:
+        return {name: getattr(schedule, name) for name in _SCHEDULE_COLUMNS}
+
+    tx.update(schedules, [{"old_id": each.id, **row(each)} for each in changed if each.id])
+    new = [each for each in changed if not each.id]
+    for schedule, id in zip(new, tx.insert(schedules, list(map(row, new))), strict=True):
+        schedule.id = id
+    if changed:
+        tx.signal(TOPIC)
 
 
 def change(tx: Tx, id: int, **values: Any) -> None:
@@ -208,8 +221,9 @@ def first_waiting(db: Reader, schedule: int) -> Run | None:
     return Run(*row) if row else None
 
 
-def unstarted_jobs(db: Reader, schedule: int) -> Sequence[int]:
-    return db.scalars(_UNSTARTED, {"of": schedule})
+def unstarted_jobs(db: Reader, ids: Sequence[int]) -> Sequence[Row]:
+    """Pairs of a schedule's id and a job's."""
+    return db.all(_UNSTARTED, {"ids": ids}) if ids else []
 
 
 def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[float, str]:
@@ -244,6 +258,14 @@ def skip_waiting(tx: Tx, schedule: int, note: str) -> int:
 def last_record(db: Reader, schedule: Schedule) -> Record | None:
     row = schedule.last and db.first(_RECORD, {"of": schedule.id, "which": schedule.last})
     return _record(row) if row else None
+
+
+def last_records(db: Reader, some: Sequence[Schedule]) -> dict[int, Record]:
+    """By the schedule's id."""
+    ids = [schedule.id for schedule in some if schedule.last]
+    return (
+        {row.schedule: _record(row) for row in db.all(_LAST_RECORDS, {"ids": ids})} if ids else {}
+    )
 
 
 def records(db: Reader, schedule: int, first: int, last: int) -> list[Record]:

@@ -51,7 +51,7 @@ def _bring_back(tx: Tx, call: Call, schedule: Schedule) -> Schedule:
     if schedule.next is not None and schedule.next <= tx.now:
         editing.drop_overdue(call.hub, tx, schedule, schedule, "The schedule was deleted then.")
         editing.aim_anew(schedule, tx.now)
-    queries.save(tx, schedule)
+    queries.save(tx, [schedule])
     events.emit(tx, "schedule.changed", name=schedule.name)
     return schedule
 

@@ -94,6 +94,11 @@ def cautions(hub: Parts, tx: Tx, shown: Result) -> list[str]:
             "or the same rule with the anchor 'now'."
         )
         return [warning("finished", message, words.run_now(shown["name"]))]
+    return hub_cautions(hub, tx)
+
+
+def hub_cautions(hub: Parts, tx: Tx) -> list[str]:
+    """Why no schedule will."""
     if hub.transient:
         message = f"It is stored, but fires only while a Hub runs. {words.HOW_TO_START}"
         return [warning("not_firing", message)]

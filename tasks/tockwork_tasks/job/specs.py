@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from tockwork_server import nodes
 from tockwork_server.advice import Action, warning
@@ -42,6 +43,20 @@ def warnings(hub: Parts, db: Reader, *specs: Spec) -> list[str]:
     kinds = list({(spec["command"], spec.get("node")): spec for spec in specs}.values())
     found = [text for spec in kinds[:MOST_WARNED_OF] for text in _obstacles(hub, db, spec)]
     return list(dict.fromkeys(found)) + _mistyped_queues(db, specs) + audience.warnings(hub, specs)
+
+
+def warnings_of_each(hub: Parts, db: Reader, specs: Sequence[Spec]) -> list[list[str]]:
+    """The store is asked once for all the jobs that are alike."""
+
+    @cache
+    def of_kind(command: str, node: str | None, queue: str) -> list[str]:
+        kind = {"command": command, "node": node, "queue": queue}
+        return _obstacles(hub, db, kind) + _mistyped_queues(db, [kind])
+
+    return [
+        of_kind(spec["command"], spec["node"], spec["queue"]) + audience.warnings(hub, [spec])
+        for spec in specs
+    ]
 
 
 def _mistyped_queues(db: Reader, specs: Sequence[Spec]) -> list[str]:

@@ -137,6 +137,8 @@ class Driver:
                 await self._hub.store.read(partial(self._require_followed, call.args["id"]))
             if not task.writes:
                 ending = _judged(task, call, await task.perform(call))
+            elif step.wait:
+                ending = await self._see_through(step, task, call, begun)
             elif task.handler.finish:
                 begun = begun or await self._begin(step, task, call)
                 ending = _judged(task, call, await task.finish(call, begun))
@@ -155,6 +157,16 @@ class Driver:
         self._program.budget.spend(ending.result)
         ending = ending._replace(error=ending.error and storable(ending.error[:_LONGEST_ERROR]))
         return await self._commit(partial(close, ending))
+
+    async def _see_through(
+        self, step: Step, task: Task, call: Call, begun: Result | None
+    ) -> Ending:
+        if begun and self._hub.transient and task.name in ("job.submit", "job.retry"):
+            await self._hub.store.read(partial(self._require_followed, begun["id"]))
+        started = await task.finish(call, begun or await self._begin(step, task, call))
+        outcome = await task.follow(call, started)
+        failure = None if outcome.state == "succeeded" else f"It ended as {outcome.state}."
+        return Ending(started | (outcome.result or {}), failure and (outcome.error or failure))
 
     def _require_followed(self, id: int, db: Reader) -> None:
         """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
@@ -201,7 +213,8 @@ class Driver:
         return ending
 
     def _fail(self, tx: Tx, step: Step, ending: Ending) -> None:
-        self._record(tx, step, ending)
+        """A resume makes the call of a step with `wait` again. Any other only waits again."""
+        self._record(tx, step, ending, **({"begun": None} if step.wait else {}))
         runs.end(self._hub, tx, self._run, "failed", f"{step.label}: {ending.error}")
 
     def _record(self, tx: Tx, step: Step, ending: Ending, **values: Any) -> None:

@@ -146,7 +146,9 @@ class _DryRun:
             self._leave_out(step)
         else:
             effect = self._note(step, task, results)
-            if step.for_each is None:
+            if step.wait:  # its result will be that of the work's end
+                self._in_step_with_a_run = False
+            elif step.for_each is None:
                 self._program.remember(step, results[0])
             elif not begun_earlier:
                 self._program.remember(step, gathered(self._items, [*map(Ending, results)]).result)

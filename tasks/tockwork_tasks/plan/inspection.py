@@ -95,9 +95,14 @@ class Inspection:
             )
         if task.schema.get("in_person"):
             yield Invalid(f"Only a person calls {task.name}, and never a plan.", field="task")
-        if self.plan.atomic and task.schema.get("waits"):
+        if step.wait and (task.schema.get("waits") or not task.handler.work):
+            cause = "waits by itself" if task.schema.get("waits") else "starts nothing to wait for"
+            yield Invalid(f"{task.name} {cause}. Remove wait.", field="wait")
+        if "wait" in step.args and task.handler.work and not task.schema.get("waits"):
+            yield Invalid("Write wait beside task, and not in args.", field="args.wait")
+        if self.plan.atomic and (step.wait or task.schema.get("waits")):
             yield Invalid(
-                f"An atomic plan is one transaction, so it cannot wait, as {task.name} does. "
+                "An atomic plan is one transaction, so it cannot wait, as this step does. "
                 "Remove the step, or atomic.",
                 field="task",
             )

@@ -21,6 +21,7 @@ class Step:
     id: str | None = None
     for_each: list[Any] | str | None = None
     continue_on_error: bool = False
+    wait: bool = False  # for the end of the work that the call starts
     role: str = "admin"  # at most
     literal: bool = False  # its arguments hold no references
 

@@ -1,25 +1,26 @@
 """Many steps in one transaction, for an atomic plan and for a dry run."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from tockwork_server.errors import Refusal, TooLarge, Unavailable
-from tockwork_server.handlers import Call
+from tockwork_server.handlers import Call, Result
 from tockwork_server.registry import Task
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan.model import MOST_STEPS, Ending, Step, gathered
 from tockwork_tasks.plan.program import Budget, Operation, Program, Unknown
 
 _LONGEST_LATE_WORK = 60  # seconds
+_WRITTEN_AT_ONCE = 1000
 
 
 class _Admitted(NamedTuple):
     task: Task
     call: Call
     characters: int  # that it took of the budget
+    series: list[Call]  # it and its neighbours that call the same task
 
 
 class Ahead:
@@ -31,7 +32,7 @@ class Ahead:
 
     async def prepare(self, program: Program, steps: list[Step]) -> None:
         await asyncio.to_thread(self._admit, program, steps)
-        for place, (task, call, _) in self._admitted.items():
+        for place, (task, call, *_) in self._admitted.items():
             if _is_slow(task):
                 try:
                     self._ready[place] = await _slow_part(task, call)
@@ -39,18 +40,27 @@ class Ahead:
                     self._ready[place] = refusal
 
     def _admit(self, program: Program, steps: list[Step]) -> None:
-        budget = program.budget
+        budget, last = program.budget, None
         for step in steps:
-            if program.hub.registry.find(step.task).schema.get("waits"):
-                continue
-            with suppress(Unknown, Refusal):  # the transaction meets these again
+            try:
+                if program.hub.registry.find(step.task).schema.get("waits"):
+                    raise Unknown
                 for index, item in enumerate(program.items(step)):
                     if len(self._admitted) == MOST_STEPS:
                         return
                     spent = budget.characters
                     task, call = program.call(step, index, item)
-                    admitted = _Admitted(task, call, budget.characters - spent)
-                    self._admitted[step.number, index] = admitted
+                    series: list[Call] = last.series if last and last.task is task else []
+                    series.append(call)
+                    last = _Admitted(task, call, budget.characters - spent, series)
+                    self._admitted[step.number, index] = last
+            except (Unknown, Refusal):  # the transaction meets these again
+                last = None
+
+    def series(self, step: Step, index: int) -> list[Call] | None:
+        """The calls that this one can be written with."""
+        known = self._admitted.get((step.number, index))
+        return known.series if known and known.task.handler.write_all else None
 
     def call(self, program: Program, step: Step, index: int, item: object) -> tuple[Task, Call]:
         if (known := self._admitted.get((step.number, index))) is None:
@@ -62,8 +72,7 @@ class Ahead:
     def operation(self, step: Step, index: int, task: Task, call: Call) -> Operation | None:
         """None if the call has a slow part that could not be done ahead."""
         if not _is_slow(task):
-            read = task.handler.read
-            return (lambda tx: read(tx, call)) if read else partial(task.write, call)
+            return partial(task.write if task.writes else task.read, call)
         ready = self._ready.get((step.number, index))
         if isinstance(ready, Refusal):
             raise ready
@@ -82,18 +91,27 @@ async def atomically(program: Program) -> Callable[[Tx], list[Ending]]:
     """The operation that runs every step and gives their endings, or else raises Undone."""
     ahead, loop = Ahead(), asyncio.get_running_loop()
     await ahead.prepare(program, program.plan.steps)
+    under_way: list[Iterator[Result]] = []  # the results of the series that has begun
 
     def call_once(tx: Tx, step: Step, index: int, item: object) -> Ending:
         if program.budget.calls >= MOST_STEPS:
             raise TooLarge(f"An atomic plan makes at most {MOST_STEPS:,} calls. Split it.")
         task, call = ahead.call(program, step, index, item)
-        operation = ahead.operation(step, index, task, call)
-        if operation is None:  # it uses an earlier result, so the transaction has to wait for it
-            late = asyncio.run_coroutine_threadsafe(_slow_part(task, call), loop)
-            operation = late.result(_LONGEST_LATE_WORK)
-        result = program.guarded(task, call, operation)(tx)
+        if not program.guard and (series := ahead.series(step, index)):
+            if call is series[0]:
+                under_way[:] = [write_together(tx, task, series)]
+            result = next(under_way[0])
+        else:
+            result = program.guarded(task, call, operation_of(step, index, task, call))(tx)
         program.budget.spend(result)
         return Ending(result)
+
+    def operation_of(step: Step, index: int, task: Task, call: Call) -> Operation:
+        """If the call uses an earlier result, the transaction has to wait for its slow part."""
+        if operation := ahead.operation(step, index, task, call):
+            return operation
+        late = asyncio.run_coroutine_threadsafe(_slow_part(task, call), loop)
+        return late.result(_LONGEST_LATE_WORK)
 
     def run_step(tx: Tx, step: Step) -> Ending:
         try:
@@ -112,6 +130,22 @@ async def atomically(program: Program) -> Callable[[Tx], list[Ending]]:
         return [run_step(tx, step) for step in program.plan.steps]
 
     return run_all
+
+
+def write_together(tx: Tx, task: Task, calls: list[Call]) -> Iterator[Result]:
+    """The result of each call. A refusal comes in the place of the call that is at fault."""
+    for start in range(0, len(calls), _WRITTEN_AT_ONCE):
+        some = calls[start : start + _WRITTEN_AT_ONCE]
+        results = None
+        if task.handler.write_all and len(some) > 1:
+            try:
+                with tx.savepoint():
+                    results = task.write_all(tx, some)
+            except Unavailable:
+                raise
+            except Refusal:
+                pass  # one by one, it shows whose it is
+        yield from results or (task.write(call, tx) for call in some)
 
 
 def _is_slow(task: Task) -> bool:

@@ -18,6 +18,8 @@ def actions(db: Reader, run: Row) -> list[Action]:
         return []
     job = _failed_job(db, run)
     first = [advice.read_log(job.id), advice.retry(job.id)] if job else []
+    if id := _job_of_failed_step(db, run):
+        first = [advice.read_log(id)]
     return [*first, Action(f"Resume run {run.id}", "plan.resume", {"id": run.id})]
 
 
@@ -26,6 +28,8 @@ def how_to_go_on(db: Reader, run: Row) -> str:
         return (
             f"Read the log of job {job.id} and mend the cause. Retry that job, then resume the run."
         )
+    if id := _job_of_failed_step(db, run):
+        return f"Read the log of job {id} and mend the cause. A resume then runs that job again."
     return "Resume the run to go on from the step that stopped it."
 
 
@@ -50,6 +54,12 @@ def refuse_in_vain(db: Reader, run: Row) -> None:
             code="job_failed",
             actions=actions(db, run),
         )
+
+
+def _job_of_failed_step(db: Reader, run: Row) -> int | None:
+    """The job that a step both submitted and waited for."""
+    step = queries.step(db, run.id, run.done + 1)
+    return step.result.get("id") if step and step.task == "job.submit" and step.result else None
 
 
 def _failed_job(db: Reader, run: Row) -> Job | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from tockwork_server.advice import about, warning
@@ -11,10 +13,11 @@ from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import owners, stored
 from tockwork_tasks.plan.apply.changes import change
 from tockwork_tasks.plan.apply.survey import Survey
-from tockwork_tasks.plan.apply.wanted import PAUSE, File
+from tockwork_tasks.plan.apply.wanted import PAUSE, File, Wanted
 from tockwork_tasks.plan.model import Key, refuse
 from tockwork_tasks.plan.owners import Claim
 from tockwork_tasks.plan.stored import Fields, Stored
+from tockwork_tasks.plan.together import write_together
 from tockwork_tasks.queue import queries as queues
 from tockwork_tasks.workflow.engine import queries as workflows
 
@@ -43,13 +46,8 @@ class Convergence:
 
     def put(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
         old = {key: before[key].fields() for key in keys if key in before}
-        for key in keys:
-            try:
-                self._store(tx, key)
-            except Unavailable:
-                raise
-            except Refusal as refusal:
-                refuse([self._file.wanted[key].entry.fault(refusal)])
+        for _, alike in groupby(sorted(keys, key=attrgetter("kind")), attrgetter("kind")):
+            self._store(tx, [self._file.wanted[key] for key in alike])
         after, claims = stored.load(tx, keys), {}
         for key in keys:
             wanted, new = self._file.wanted[key], after[key]
@@ -80,17 +78,26 @@ class Convergence:
                 self._write(tx, f"{_NAMESPACES[key.kind]}.delete", {"name": key.name})
             self._note(key, before[key], old, None)
 
-    def _store(self, tx: Tx, key: Key) -> None:
-        wanted, survey = self._file.wanted[key], self._survey
-        put = wanted.put
+    def _store(self, tx: Tx, alike: list[Wanted]) -> None:
+        results = write_together(tx, alike[0].task, [self._put_of(each) for each in alike])
+        for wanted in alike:
+            try:
+                if (result := next(results))["changed"]:
+                    self._warn(wanted.entry.key, result.get("warnings", ()))
+                if wanted.pause and (wanted.pause.args.get("until") or not _is_paused(result)):
+                    self._call.hub.registry.find(PAUSE).write(wanted.pause, tx)
+            except Unavailable:
+                raise
+            except Refusal as refusal:
+                refuse([wanted.entry.fault(refusal)])
+
+    def _put_of(self, wanted: Wanted) -> Call:
+        """A pause ends with the file's word for it, unless it was made by hand."""
+        key, put, survey = wanted.entry.key, wanted.put, self._survey
         if key in survey.mine and survey.claims[key].pauses and not wanted.speaks_of_pause:
             resumed = {"paused": False}
-            put = replace(put, args=put.args | resumed, given=put.given | resumed)
-        result = wanted.task.write(put, tx)
-        if result["changed"]:
-            self._warn(key, result.get("warnings", ()))
-        if wanted.pause:
-            put.hub.registry.find(PAUSE).write(wanted.pause, tx)
+            return replace(put, args=put.args | resumed, given=put.given | resumed)
+        return put
 
     def _write(self, tx: Tx, name: str, args: dict[str, Any]) -> None:
         hub = self._call.hub
@@ -112,6 +119,11 @@ class Convergence:
     def _warn(self, key: Key, texts: Sequence[str]) -> None:
         for text in texts:
             self._warnings.setdefault(text, about(f"The {key}", text))
+
+
+def _is_paused(schedule: Result) -> bool:
+    """For good, and not only until some time."""
+    return bool(schedule["paused"] and not schedule["paused_until"])
 
 
 def _has_results(tx: Tx, name: str) -> bool:

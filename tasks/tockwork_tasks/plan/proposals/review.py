@@ -56,6 +56,7 @@ class Review:
             remarks = [
                 *([f"named {step.id}"] if step.id else []),
                 *([f"with the {step.role} role"] if step.role != "admin" else []),
+                *(["waited for"] if step.wait else []),
                 *(["the plan goes on if it fails"] if step.continue_on_error else []),
             ]
             title = ", ".join([f"Step {step.number}: {step.task}", *remarks])
