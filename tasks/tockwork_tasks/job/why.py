@@ -146,7 +146,11 @@ def _ended(job: Job) -> Why:
         "cancelled": ("was cancelled", "A retry queues it again."),
         "lost": ("was lost", "Check in its log how far it got, then retry it."),
     }[job.state]
-    actions = [read_log(job.id), retry(job.id)] if job.has_begun else [retry(job.id)]
+    again = retry(job.id)
+    if job.origin == "workflow":  # whose tries are its own to make
+        advice = "Its workflow decides whether the task runs again."
+        again = Action("Ask how its workflow stands", "workflow.why", {"name": job.owner})
+    actions = [read_log(job.id), again] if job.has_begun else [again]
     return Why(job.state, f"It {what} at {when}. {job.error or ''}".strip(), advice, actions)
 
 

@@ -66,7 +66,7 @@ def restore(tx: Tx, call: Call) -> Result:
     node = _named(tx, call)
     if not node.condemned and node.name in _condemned_by_settings(tx, call):
         raise Conflict(
-            f"The node {node.name!r} is condemned in global.cylc. Take it out of `condemned` there.",
+            f"The node {node.name!r} is condemned in global.cylc. Take it out of 'condemned' there.",
             field="name",
         )
     return _set_condemned(tx, call, None)

@@ -46,6 +46,8 @@ async def test_a_pause_and_a_hold_are_lifted(flow):
 async def test_a_stall_is_mended_from_its_notice(flow, tmp_path, task):
     await flow.start("a => b", f"[[a]]; script = cat {tmp_path}/flour")
     assert "flour: No such file" in await mend(flow, "stalled", "job.log")
+    of_its_job = await flow.live.call("job.why", id=1)
+    assert "# Trigger 1/a" in await follow(flow.live, of_its_job, "failed", "workflow.why")
     [notice] = (await flow.live.call("inbox.list"))["items"]
     (tmp_path / "flour").touch()
     await follow(flow.live, notice, "workflow.stalled", task)

@@ -7,7 +7,7 @@ import { href } from "../core/route.js";
 import { wallTime } from "../core/words.js";
 import { facts, pending } from "./blocks.js";
 import { button } from "./controls.js";
-import { act, askFirst, closeDialog, openDialog } from "./overlays.js";
+import { act, askFirst, clearMessages, closeDialog, openDialog } from "./overlays.js";
 
 /** @typedef {{id: number, name: string, ids?: string[], start: string, end: string}} Given */
 
@@ -23,7 +23,7 @@ const PLACES = {
   "clockwork.list": () => href("schedules"),
   "workflow.why": ({ name }) => href("workflows", name),
   "workflow.graph": ({ name }) => href("workflows", name),
-  "workflow.history": ({ name }) => href("workflows", name),
+  "workflow.history": ({ name }) => href("workflows", name, "runs"),
   "workflow.list": () => href("workflows"),
   "node.list": () => href("nodes"),
   "inbox.list": () => href("inbox"),
@@ -63,7 +63,10 @@ function offer({ label, task, args }) {
   if (task === "job.types") return button(label, null, openJobTypes, { class: "inline" });
   const effect = EFFECTS[task]?.(given) ?? (given.name ? `This changes ${subject(given)}.` : "");
   const proceed = () => act(/** @type {Task} */ (task), args, `Done: ${label}.`);
-  const ask = () => askFirst(`${label}?`, effect, label, proceed, "primary");
+  const ask = () => {
+    clearMessages(); // which may have this button too
+    askFirst(`${label}?`, effect, label, proceed, "primary");
+  };
   return may("operate") && button(label, null, ask, { class: "inline" });
 }
 

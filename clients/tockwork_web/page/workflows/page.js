@@ -12,6 +12,7 @@ import { paged, selectable, table } from "../parts/tables.js";
 import { broadcastsCard } from "./broadcasts.js";
 import { graphCard } from "./graph.js";
 import { eventsCard, tasksCard } from "./lists.js";
+import { runsCard } from "./runs.js";
 import { standing } from "./standing.js";
 
 /** @type {Record<string, (workflow: Workflow) => View>} */
@@ -20,6 +21,7 @@ const VIEWS = {
   Table: tasksCard,
   Broadcasts: broadcastsCard,
   Events: eventsCard,
+  Runs: runsCard,
 };
 const STOPS = [
   ["clean", "Let its running jobs end first"],

@@ -40,12 +40,19 @@ async def load_definition(call: Call) -> Flow | None:
     return await call.hub.service(Library).load(key_of(row)) if row else None
 
 
+def _afresh(row: RunRow, **more: str) -> Action:
+    args = {"name": row.name, "fresh": True, **more}
+    return Action("Play again from the start", "workflow.play", args)
+
+
 def require_live(row: RunRow, verb: str) -> None:
     if not row.is_live:
         how = "has not been played" if row.state == "new" else f"has {row.state}"
         raise Conflict(
             f"{row.name!r} {how}, so there is nothing to {verb}. "
-            'workflow.play starts it, with "paused": true if nothing else should run.'
+            "Play it first: paused, if nothing else should run.",
+            code="not_playing",
+            actions=[Action("Play paused", "workflow.play", {"name": row.name, "paused": True})],
         )
 
 
@@ -200,7 +207,12 @@ def play(tx: Tx, call: Call) -> Result:
     hub, args, (now, place, _) = call.hub, call.args, call.prepared
     row = _run_to_play(tx, call, now)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
-        raise Invalid(f'This run is in {row.mode} mode. Add "fresh": true.', field="mode")
+        raise Invalid(
+            f"This run is in {row.mode} mode. Only a fresh one can have another.",
+            field="mode",
+            code="other_mode",
+            actions=[_afresh(row, mode=args["mode"])],
+        )
     was, version, warnings = row.state, row.version, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
@@ -225,7 +237,8 @@ def play(tx: Tx, call: Call) -> Result:
             control.adopt(run)
     warnings += why.unstarted(run) if was != "new" and version != row.version else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
-        warnings.append('Nothing was left to run. To run it again, add "fresh": true.')
+        words = "Nothing was left to run. To run it again, play it afresh."
+        warnings.append(warning("completed", words, _afresh(row)))
     return _after(tx, row, changed=run.changed, warnings=warnings)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tockwork_server import events
+from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid, Refusal, quoted
 from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.roles import Caller
@@ -49,13 +50,13 @@ def _vet(call: Call) -> None:
         )
     if ("source" in args) == ("definition" in args):
         raise Invalid(
-            "Give either `source` (flow.cylc text) or `definition` (JSON).", field="source"
+            "Give either 'source' (flow.cylc text) or 'definition' (JSON).", field="source"
         )
     if args.get("vars") and "source" not in args:
-        raise Invalid("`vars` are for the template in `source`, so leave them out.", field="vars")
+        raise Invalid("'vars' are for the template in 'source', so leave them out.", field="vars")
     for key in ("source", "files"):
         if args.get(key) not in (None, []):
-            call.caller.require("admin", f"A workflow's `{key}`, which can hold code,", field=key)
+            call.caller.require("admin", f"A workflow's {key!r}, which can hold code,", field=key)
 
 
 async def _draft(call: Call) -> _Draft:
@@ -86,7 +87,7 @@ def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
     row = versions.as_row(name, flow, content, bundle)
     specs = _vet_rights(call, flow) if rendered is None else []
     warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
-    return _Draft(flow, bundle, row, specs, warnings)
+    return _Draft(flow, bundle, row, specs, [warning("definition", text) for text in warnings])
 
 
 def _vet_rights(call: Call, flow: Flow) -> list[dict[str, Any]]:
@@ -149,7 +150,10 @@ def put(tx: Tx, call: Call) -> Result:
     else:
         queries.change_run(tx, old.id, {"latest": flow.version})
     if old and old.is_live:
-        warnings.append("Its run keeps the old definition until workflow.reload.")
+        words = "Its run keeps the old definition until it is reloaded."
+        warnings.append(
+            warning("reload_pending", words, Action("Reload", "workflow.reload", {"name": name}))
+        )
     versions.drop_unused(tx, name)
     row = queries.get(tx, name)
     events.emit(tx, "workflow.changed", name=name, state=row.state)
@@ -176,7 +180,15 @@ def delete(tx: Tx, call: Call) -> Result:
     guarding.require_to_store_again(call.hub, tx, call.caller, every_run, what)
     if row.state == "running" or any(queries.has_jobs(tx, each) for each in every_run):
         raise Conflict(
-            f'{row.name!r} is running, or has jobs. Call workflow.stop with "mode": "kill" first.'
+            f"{row.name!r} is running, or has jobs. First stop it, and kill those.",
+            code="running",
+            actions=[
+                Action(
+                    "Stop it, and kill its jobs",
+                    "workflow.stop",
+                    {"name": row.name, "mode": "kill"},
+                )
+            ],
         )
     for each in every_run:
         history.delete_run(call.hub, tx, each)

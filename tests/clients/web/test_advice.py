@@ -1,0 +1,69 @@
+"""Troubles that are mended by the buttons which the page draws from the Hub's actions."""
+
+from playwright.sync_api import expect
+
+from tests.support.pages import agree, button, go, region, rows
+from tests.support.plans import shell, wait_for
+from tests.support.waiting import until
+
+
+def push(page, within, label):
+    button(within, label).click()
+    agree(page, label)
+
+
+def test_the_runs_of_an_earlier_outage_are_made_up_from_their_row(page, hub):
+    def runs(**wanted):
+        items = hub.clockwork.history(name="Beat")["items"]
+        return [run for run in items if wanted.items() <= run.items()]
+
+    def second():
+        return hub.clockwork.status()["now"]
+
+    hub.clockwork.put(name="Beat", rule="* * * * * *", command="noop", missed="none")
+    for outages in (1, 2):
+        hub.node.settings(settings={"run_schedules": False})
+        for _ in range(2):
+            until(lambda began=second(): second() != began)  # noqa: B008
+        hub.node.settings(settings={"run_schedules": True})
+        until(lambda outages=outages: len(runs(outcome="dropped")) >= outages)
+    hub.clockwork.pause(name="Beat")
+    first = runs(outcome="dropped")[-1]
+    go(page, "schedules/show/Beat")
+    dropped = rows(page, "Runs").filter(has_text="dropped").last
+    push(page, dropped, first["actions"][0]["label"])
+    until(lambda: runs(reason="backfill", outcome="succeeded", nominal=first["nominal"]))
+
+
+def test_a_scheduled_plan_is_followed_to_its_output_and_resumed(page, hub, tmp_path):
+    steps = [shell(f"cat {tmp_path}/flour", "bake"), wait_for("bake")]
+    hub.clockwork.put(name="Bread", rule="0 2 1 1 *", command="plan.run", args={"plan": steps})
+    job = hub.job.wait(id=hub.clockwork.fire(name="Bread")["job"])
+    run, baking = job["result"]["id"], job["id"] + 1
+    go(page, "schedules/show/Bread")
+    standing = region(page, "How it stands")
+    expect(button(standing, "Start over, repeating 1 finished step")).to_be_visible()
+    standing.get_by_role("link", name=f"Show run {run} of the plan").click()
+    button(page, "Resume").click()
+    expect(page.get_by_role("status")).to_contain_text("Retry that job first")
+    rows(page, "Steps").first.get_by_role("link").click()
+    expect(page.get_by_role("log")).to_contain_text("flour: No such file")
+    (tmp_path / "flour").touch()
+    push(page, region(page, "How it ended"), f"Retry job {baking}")
+    go(page, f"batch/jobs/{job['id']}")
+    push(page, region(page, f"Job {job['id']}"), f"Resume run {run}")
+    expect(region(page, f"Job {job['id']}")).to_contain_text("succeeded")
+
+
+def test_playing_again_asks_first_and_the_earlier_run_can_be_opened(page, hub):
+    script = "echo in $CYLC_WORKFLOW_RUN_DIR"
+    hub.workflow.put(name="loaf", definition={"graph": "a", "tasks": {"a": {"script": script}}})
+    hub.workflow.play(name="loaf")
+    hub.workflow.wait(name="loaf")
+    [task] = hub.workflow.tasks(name="loaf")["items"]
+    go(page, "workflows/loaf/runs")
+    push(page, page, "Play again")
+    expect(rows(page, "Runs")).to_have_count(2)
+    page.get_by_role("link", name="Run 1").click()
+    rows(page, "Tasks").get_by_role("link").click()
+    expect(region(page, f"Job {task['job']}")).to_be_visible()
