@@ -12,6 +12,7 @@ from tests.support.schedules import Scheduled
 from tockwork_server import commands
 from tockwork_server.advice import Action
 from tockwork_server.errors import Conflict, NotFound
+from tockwork_tasks.job.watchdog import Watchdog
 
 SECRET = "hunter2"
 
@@ -87,6 +88,15 @@ async def test_a_failed_plans_notice_takes_it_to_its_end(live):
     [notice] = (await live.call("inbox.list"))["items"]
     printed = await follow(live, notice, "plan.failed", "job.retry", "plan.resume")
     assert "Run 1 succeeded" in printed
+
+
+async def test_a_job_without_a_worker_is_cancelled_from_its_notice(live):
+    id = (await live.call("job.submit", command="shel"))["id"]
+    live.clock.step(61)
+    await live.hub.service(Watchdog).look()
+    [notice] = (await live.call("inbox.list"))["items"]
+    await follow(live, notice, "job.no_worker", "job.cancel")
+    assert await live.state_of(id) == "cancelled"
 
 
 async def test_an_unknown_name_leads_to_the_list(live):

@@ -71,6 +71,22 @@ async def test_a_stop_that_waits_for_a_job_is_cut_short(flow):
     assert await flow.outcome() == "stopped"
 
 
+async def test_a_task_of_a_completed_run_is_triggered(flow):
+    await flow.start("a", QUICK)
+    await flow.outcome()
+    await mend(flow, "ended", TRIGGER, id="1/a")
+    await flow.reaches("1/a", "succeeded", submits=2)
+    assert await flow.outcome() == "completed"
+
+
+async def test_the_warning_of_a_put_leads_to_the_reload(flow):
+    await flow.start("a", QUICK, play={"paused": True})
+    *_, warning = (await flow.put(source=source("a => b", QUICK)))["warning_details"]
+    await follow(flow.live, warning, "reload_pending", "workflow.reload")
+    await flow.play()
+    await flow.reaches("1/b", "succeeded")
+
+
 RETRIES = "[[a]]; script = [ $CYLC_TASK_TRY_NUMBER = 2 ]; execution retry delays = PT1H"
 FUTURE = "initial cycle point = 2999; final cycle point = 2999"
 EXTERNAL = '[[special tasks]]; external-trigger = a("flour is in")'
