@@ -115,7 +115,7 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
 
 def _read_cursor(cursor: str) -> sa.Tuple:
     if not (parts := re.fullmatch(r"([0-9]{1,12}\.[0-9]+)/([0-9]{1,18})", cursor)):
-        raise Invalid("The cursor must be the `next` of an earlier page.", field="cursor")
+        raise Invalid("The cursor must be the 'next' of an earlier page.", field="cursor")
     return sa.tuple_(
         sa.literal(float(parts[1]), sa.Double), sa.literal(int(parts[2]), sa.BigInteger)
     )

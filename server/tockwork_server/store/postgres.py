@@ -128,7 +128,7 @@ class Postgres(Database):
         if encoding != "UTF8":
             raise Invalid(
                 f"The database's encoding is {encoding}, which cannot hold all text. Use one that "
-                "is made with `createdb --encoding=UTF8 --template=template0`.",
+                "is made with 'createdb --encoding=UTF8 --template=template0'.",
                 field="database",
             )
 
