@@ -25,6 +25,7 @@ from tockwork_cli.output import (
     time_at,
 )
 from tockwork_cli.status import FAILED
+from tockwork_server.privacy import HIDDEN
 
 STATES = ("queued", "running", "succeeded", "failed", "cancelled", "lost")
 
@@ -48,7 +49,7 @@ SHOWN: Columns = {
     "State": "state",
     "Pending": "pending",
     "Command": "command",
-    "Arguments": "args",
+    "Arguments": lambda each: HIDDEN if each.get("hidden") and not each["args"] else each["args"],
     "From": _source,
     "Queue": "queue",
     "Node": "node",

@@ -17,6 +17,7 @@ from tockwork_cli.output import (
     print_warnings,
     print_why,
 )
+from tockwork_server.privacy import HIDDEN
 
 
 def _wall(time: str | None) -> str | None:
@@ -51,7 +52,7 @@ SHOWN: Columns = {
     "Then": lambda each: ", ".join(map(str, map(_wall, each["times"][1:]))),
     "Last run": _last,
     "Command": "command",
-    "Arguments": "args",
+    "Arguments": lambda each: HIDDEN if each.get("hidden") and not each["args"] else each["args"],
     "Rights": lambda each: f"{each['role']}, from {each['author']}",
     "While busy": "while_busy",
     "Missed runs": "missed",

@@ -49,6 +49,7 @@ export function jobDetail(id) {
         "Exit status": job.exit_code,
         "Next attempt": moment(job.retry_at),
       }),
+      job.hidden && h("p.hint", `Only the ${job.role} role sees its arguments.`),
       Object.keys(job.args).length > 0 && jsonBlock("Arguments", job.args),
       job.result !== null && jsonBlock("Result", job.result),
     ),

@@ -105,7 +105,9 @@ const definition = (schedule) =>
         "At most": schedule.at_most,
         Jitter: `${schedule.jitter} s`,
       }),
-      jsonBlock("Arguments", schedule.args),
+      schedule.hidden
+        ? h("p.hint", `Only the ${schedule.role} role sees its arguments.`)
+        : jsonBlock("Arguments", schedule.args),
     ),
   );
 
