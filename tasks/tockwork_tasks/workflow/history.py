@@ -52,7 +52,10 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
-    """Old runs go whole. A live one loses its old events, and the cycles that it has left behind."""
+    """Replaced runs go whole. A live one loses its old events, and the cycles that it has left behind.
+
+    A workflow's last run keeps its record once it has ended, and loses only its empty folders.
+    """
     old = tx.first(sa.select(runs).where(~runs.c.current, runs.c.ended < before).limit(1))
     if old and not queries.has_jobs(tx, RunRow(*old)):
         delete_run(hub, tx, RunRow(*old))
@@ -61,6 +64,9 @@ def prune(hub: Parts, tx: Tx, before: float) -> bool:
         flow = hub.service(versions.Library).peek(versions.key_of(row))
         if _prune_events(tx, row, before) or (flow and _prune_tasks(hub, tx, row, flow, before)):
             return True
+    ended = tx.all(sa.select(runs).where(runs.c.current, runs.c.ended < before))
+    if stamps := {hub.home.root / RunRow(*each).folder: str(each.ended) for each in ended}:
+        _later(tx, partial(cycle_folders.tidy_once, stamps))
     return False
 
 

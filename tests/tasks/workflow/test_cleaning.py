@@ -60,3 +60,16 @@ async def test_retention_removes_the_empty_folders_of_the_cycles_that_it_forgets
         await flow.trigger("2/a", downstream=True)
     await flow.trigger("2/a", "3/a")
     await flow.reaches("3/a", "succeeded")
+
+
+async def test_retention_removes_the_empty_folders_of_a_run_that_has_ended(live):
+    flow, folder = await stuck_at(live, 3)
+    (folder / "work/2/result").touch()
+    await flow.stop()
+    await live.hub.store.write(lambda tx: history.prune(live.hub, tx, tx.now + 1))
+
+    async def is_tidy():
+        return (names(folder / "work"), names(folder / "share/cycle")) == (["2"], [])
+
+    await eventually(is_tidy)
+    assert len(await flow.states()) == 3

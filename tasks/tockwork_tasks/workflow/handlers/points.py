@@ -20,7 +20,8 @@ def bounds_of(args: Mapping[str, Any], old: Bounds | None) -> Bounds:
     given = Bounds(args.get("initial"), args.get("final"), args.get("start"), start_tasks)
     for name in ("initial", "start", "start_tasks"):
         if old and getattr(given, name) and getattr(given, name) != getattr(old, name):
-            again = Action("Begin a new run", "workflow.play", {**args, "fresh": True})
+            chosen = {key: each for key, each in args.items() if each and key != "idempotency_key"}
+            again = Action("Begin a new run", "workflow.play", {**chosen, "fresh": True})
             raise Invalid(
                 "This run has begun, so where it starts cannot change. Begin a fresh run.",
                 field=name,

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -52,9 +52,23 @@ def forget(run_folder: Path, instances: Sequence[tuple[str, str]]) -> None:
     for cycle, name in instances:
         shutil.rmtree(run_folder / "log/job" / cycle / name, ignore_errors=True)
     own = [f"work/{cycle}/{name}" for cycle, name in instances]
-    for folder in (*own, *{f"{place}/{cycle}" for cycle, _ in instances for place in PLACES}):
+    shared = {f"{place}/{cycle}" for cycle, _ in instances for place in PLACES}
+    _remove_empty(run_folder / each for each in (*own, *shared))
+
+
+def tidy_once(stamps: Mapping[Path, str]) -> None:
+    """Remove the cycles' empty folders from each run folder, once for each stamp that it is given."""
+    for run_folder, stamp in stamps.items():
+        if not (done := run_folder / f".tockwork/tidied.{stamp}").exists():
+            _remove_empty([*run_folder.glob("work/*"), *run_folder.glob("share/cycle/*")])
+            with suppress(OSError):
+                done.touch()
+
+
+def _remove_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
         with suppress(OSError):
-            (run_folder / folder).rmdir()
+            folder.rmdir()
 
 
 def _file_sizes(folder: Path) -> list[int]:
