@@ -32,7 +32,7 @@ def run_errand(tx, call):
 
 @pytest.fixture
 async def live(start_hub, tmp_path, database):
-    schema = {"description": "Run a script as a job.", "role": "admin", "args": {}}
+    schema = {"description": "Run a script as a job.", "role": "admin", "args": {}, "result": {}}
     (tmp_path / "errand.run.json").write_text(json.dumps(schema))
     errands = Namespace("errand", [SimpleNamespace(run=run_errand)], tmp_path)
     return await start_hub(settings="node.slots = 1", extra=[errands], database=database)
