@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.read import read_flow
 from tockwork_tasks.workflow.reader.surroundings import render_flow, site_in
+from tockwork_tasks.workflow.shim.checks import missing_commands_in_bin
 
 
 def load(bundle: Bundle, name: str, variables: Mapping[str, Any], home: Path) -> Definition:
@@ -21,4 +22,7 @@ def load(bundle: Bundle, name: str, variables: Mapping[str, Any], home: Path) ->
     rendered = render_flow(bundle, name, variables, os.environ, site)
     definition = define(read_flow(rendered), now=time.time())
     check_site_events(site.tree, definition.tree, definition.runtime)
-    return replace(definition, warnings=(*site.warnings, *definition.warnings))
+    return replace(
+        definition,
+        warnings=(*site.warnings, *definition.warnings, *missing_commands_in_bin(bundle)),
+    )

@@ -81,3 +81,12 @@ async def test_validation_warns_of_a_cylc_command_that_is_lacking(live, setting,
     text = source("a", f"[[a]]; {setting}")
     warnings = (await live.call("workflow.validate", source=text))["warnings"]
     assert [f"no command {command!r}" in each for each in warnings] == ([True] if command else [])
+
+
+async def test_validation_warns_of_one_in_a_shell_script_of_bin_too(live):
+    texts = {"bin/tidy": "#!/usr/bin/env bash\ncylc scan", "bin/tool": "#!/bin/perl\ncylc tui"}
+    files = [{"path": path, "text": text} for path, text in texts.items()]
+    warnings = (await live.call("workflow.validate", source=source("a"), files=files))["warnings"]
+    assert [each.partition(".")[0] for each in warnings] == [
+        "bin/tidy: tockwork's cylc has no command 'scan'"
+    ]

@@ -27,6 +27,7 @@ from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.surroundings import render_flow
 from tockwork_tasks.workflow.running import site
 from tockwork_tasks.workflow.running.xtrigger_child import BUILT_IN
+from tockwork_tasks.workflow.shim.checks import missing_commands_in_bin
 
 _NAME = re.compile(r"\w[\w.+@ -]*(/\w[\w.+@ -]*)*")
 
@@ -87,6 +88,7 @@ def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
     row = versions.as_row(name, flow, content, bundle)
     specs = _vet_rights(call, flow) if rendered is None else []
     warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
+    warnings += missing_commands_in_bin(bundle)
     return _Draft(flow, bundle, row, specs, [warning("definition", text) for text in warnings])
 
 
