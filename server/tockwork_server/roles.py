@@ -16,7 +16,7 @@ class Caller:
     name: str
     role: str
     scope: str | None = None  # the one workflow that a job's own token may touch
-    in_chat: bool = False  # as the caller says; it serves only the audit list
+    in_chat: bool = False  # as the caller says; it is audited, and keeps the caller from approving
     trail: Trail = ()
 
     def may(self, role: str) -> bool:

@@ -12,6 +12,7 @@ from tests.support.plans import faults_of, listed, reached, shell, step, wait_fo
 from tests.support.waiting import PATIENCE
 from tockwork_server.errors import Conflict, Forbidden, Invalid, TooLarge
 from tockwork_tasks.plan.proposals.handlers import LIFETIME, MOST_PENDING
+from tockwork_tasks.retention.pruner import Pruner
 
 
 def tidy(script="echo tidy", name="Tidy"):
@@ -104,6 +105,9 @@ async def test_a_rejected_or_expired_proposal_cannot_be_approved(live):
             await live.call("plan.approve", id=id)
         assert [each["id"] for each in await listed(live, "plan.proposals", state=state)] == [id]
     assert await listed(live, "clockwork.list") == []
+    live.clock.step(live.hub.shared.retention_days * 86400)
+    await live.hub.service(Pruner).prune()
+    assert await listed(live, "plan.proposals") == []
 
 
 async def test_their_number_and_size_are_capped(live):

@@ -35,9 +35,11 @@ def first_anchor(text: str, zone: ZoneInfo, now: float) -> int:
 def anchor_after_change(old: str, new: str, zone: ZoneInfo, anchor: float, now: float) -> float:
     """The stored anchor stays, but a one-time rule such as `in 20 minutes` counts from now."""
     after = read_text(new, False).meaning
+    if not old:
+        return first_anchor(new, zone, now)
     try:
         before = read_text(old, True).meaning
-    except Invalid:  # There was no rule, or a damaged one.
+    except Invalid:  # It was damaged.
         return first_anchor(new, zone, now)
     if isinstance(before, Once) or isinstance(after, Once):
         return first_anchor(new, zone, now)
