@@ -193,11 +193,8 @@ def test_the_read_role_sees_no_controls(visitor, served, hub, places):
         go(page, place)
         expect(page.get_by_role("main")).to_contain_text(text)
         only_look = {"Search", "State", "Command", "Queue", "Since", "Until", "Theme"}
-        assert set(controls.evaluate_all(names)) <= only_look | {
-            "All cycles",
-            "Zoom in",
-            "Zoom out",
-        }, place
+        only_look |= {"All cycles", "Zoom in", "Zoom out", "List the job types"}
+        assert set(controls.evaluate_all(names)) <= only_look, place
     go(page, "workflows/flow")
     page.get_by_role("button", name="1/a,").click()
     expect(page.locator("dialog .menu button")).to_have_text(["Log"])

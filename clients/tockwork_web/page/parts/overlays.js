@@ -87,11 +87,11 @@ export function tellRefusal(error) {
 export async function act(task, args, done) {
   messages.clear();
   const result = await call(task, args).catch(tellRefusal);
+  await refresh(); // first, so that "Saved" comes only once the form counts as saved
   const { ids, warning_details = [] } = /** @type {{ids?: unknown[]} & Warned} */ (result ?? {});
   const actedOnNothing = ids?.length === 0;
   if (result && done && !actedOnNothing) tell("good", done);
   for (const { message, actions } of warning_details) tell("warn", message, actions);
-  await refresh();
   return result;
 }
 
