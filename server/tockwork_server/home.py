@@ -31,6 +31,14 @@ class Home:
         return self.root / "store"
 
     @property
+    def progress(self) -> Path:
+        return self.root / "progress.json"
+
+    @property
+    def trusted_time(self) -> Path:
+        return self.root / "trusted-time.json"
+
+    @property
     def token(self) -> Path:
         return self.root / "token"
 

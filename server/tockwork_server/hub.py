@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tockwork_server import backup, commands, nodes, task_jobs, upgrade
+from tockwork_server import commands, nodes, task_jobs, upgrade
 from tockwork_server.background import Background, Shutdown, keep_trying
 from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
@@ -30,6 +30,9 @@ from tockwork_server.namespace import Namespace, tables_of
 from tockwork_server.notices.inbox import Inbox, Notice
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
+from tockwork_server.restoring.ids import Counters
+from tockwork_server.restoring.progress import Recorder
+from tockwork_server.restoring.settling import settle
 from tockwork_server.roles import Caller
 from tockwork_server.runners.catalog import Catalog
 from tockwork_server.runners.command_pool import CommandPool
@@ -84,6 +87,8 @@ class Hub(Parts):
 
     def _build(self, name: str, *, transient: bool) -> None:
         store, settings, is_shared = self.store, self.settings, not self.store.database.is_sqlite
+        self._counters = Counters(tables_of(self.namespaces), is_sqlite=not is_shared)
+        self._recorder = Recorder(store, self.home, self._counters)
         self.tokens = Tokens(store, is_shared=is_shared)
         self.shared = SharedSettings(store, settings, name, self.clock)
         self.inbox = Inbox(lambda: self.shared.notifiers, commands.home_option(self.home.root))
@@ -165,6 +170,7 @@ class Hub(Parts):
         self._cleanup.push_async_callback(self.store.close)
         self.node.require_own_folder()
         self.started = self.clock()
+        self._cleanup.push_async_callback(self._record_progress)
         self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self._machine.children.let_go)
         self._cleanup.callback(self.python_pool.close)
@@ -208,12 +214,13 @@ class Hub(Parts):
 
     async def _take_up_work(self) -> None:
         await self._join()
+        await self._record_progress()
         if not self.node.read_only:  # a standby has done so already
             self._begin_to_serve()
         self.node.read_only = False
         executor, keep_running = self.executor, self._background.keep_running
         keep_running(*self.node.loops(), Master(self.store, self.node, self.job_types).run)
-        keep_running(executor.claim_on_signal, executor.run, executor.copy_logs)
+        keep_running(executor.claim_on_signal, executor.run, executor.copy_logs, self._recorder.run)
         keep_running(*(runner.run for runner in self._runners.values()))
         keep_running(*(service.run for service in self._services.values()))
 
@@ -224,7 +231,7 @@ class Hub(Parts):
         self.started = self.clock()
         self.home.attempts.mkdir(exist_ok=True)
         await self.node.meet_peers()
-        await store.write(partial(backup.settle_restored, self.jobs, self.orphans))
+        await store.write(partial(settle, self, self.namespaces, self._counters))
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
@@ -248,6 +255,10 @@ class Hub(Parts):
         if self.node.has_joined:
             with suppress(Unavailable):
                 await self.store.write(change)
+
+    async def _record_progress(self) -> None:
+        if self.node.has_joined:
+            await self._recorder.record()
 
     async def _watch_settings(self) -> None:
         while True:

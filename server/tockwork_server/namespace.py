@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import sqlalchemy as sa
 
 import tockwork_schemas
+from tockwork_server.clock_steps import Correction
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.privacy import Record
@@ -50,6 +51,10 @@ class Namespace:
     on_jobs: Callable[[Parts, Tx, Sequence[Job]], object] | None = None
     concurrent: bool = False  # `on_jobs` locks the rows that it acts on: see `Store.write`
     retention: Retention = Retention()
+    # Called at each node's first start on a restored store, to drop files that are newer than it.
+    on_restore: Callable[[Parts, Tx], object] | None = None
+    # Called once the clock has been set far back, to move the times that it waits for.
+    on_clock: Callable[[Parts, Tx, Correction], object] | None = None
     # The nodes that its own settings condemn, each as graceful or forced.
     condemned: Callable[[Reader], Mapping[str, str]] | None = None
     # What a caller who is no admin may not see of an object in any task's result: see `privacy`.

@@ -211,8 +211,15 @@ shared_settings = Table(
     Column("seen", Time, nullable=False),
 )
 
-# Filled only in a backup, and emptied when that is restored.
-running_at_backup = Table("running_at_backup", metadata, Column("job", Id, primary_key=True))
+# One row.
+store_state = Table(
+    "store_state",
+    metadata,
+    Column("restores", Integer, nullable=False),  # how many it has been through
+    Column("id", Text),  # which a backup shares
+    Column("table_oid", sa.BigInteger),  # of this table on PostgreSQL, where a restore changes it
+    Column("clock_reached", Time),  # before it was set back, perhaps wrongly
+)
 
 # The releases whose data a migration has found, and that no start has yet looked over.
 upgrades = Table("upgrades", metadata, Column("release", Name, primary_key=True))

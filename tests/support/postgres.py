@@ -57,6 +57,13 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
 
+    def dump(self, url, file):
+        subprocess.run([self._bin / "pg_dump", "--format=custom", "-f", file, url], check=True)
+
+    def restore(self, url, file):
+        options = ["--clean", "--if-exists", "--single-transaction", "--dbname", url]
+        subprocess.run([self._bin / "pg_restore", *options, file], check=True)
+
     def _run(self, program, *args):
         subprocess.run(
             [self._bin / program, *args, "--pgdata", self.folder / "data"],

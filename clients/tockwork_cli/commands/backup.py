@@ -16,9 +16,7 @@ def command(file: Path) -> None:
     """Copy the SQLite store to FILE, whether or not the Hub is running.
 
     An earlier backup at FILE is replaced. Logs, tockwork.toml and the owner's token are not copied.
-
-    To restore: stop the Hub, delete tockwork.db-wal and tockwork.db-shm from the base folder, copy
-    FILE over tockwork.db there, and start the Hub.
+    `tockwork restore` puts a backup back.
     """
     if file == Path("-"):
         raise click.UsageError("A backup is written to a file, not to standard output.")

@@ -1,5 +1,5 @@
 from tockwork_server.namespace import Namespace, Retention
-from tockwork_tasks.clockwork import handlers, outcomes, upgrade
+from tockwork_tasks.clockwork import clock_steps, handlers, outcomes, upgrade
 from tockwork_tasks.clockwork.model import ORIGIN
 from tockwork_tasks.clockwork.tables import TABLES, runs
 from tockwork_tasks.clockwork.timer import Timer
@@ -11,6 +11,7 @@ namespace = Namespace(
     services=[Timer],
     on_jobs=outcomes.on_jobs,
     concurrent=True,
+    on_clock=clock_steps.go_on_from_now,
     retention=Retention(outcomes.prune, [runs.c.job]),
     affected={"0.1.0": upgrade.affected},
 )

@@ -8,7 +8,7 @@ from functools import partial
 from tockwork_server import nodes
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork import clock_steps, queries
 from tockwork_tasks.clockwork.alarm import ringing
 from tockwork_tasks.clockwork.firing import fire_due
 from tockwork_tasks.clockwork.model import TOPIC
@@ -51,6 +51,7 @@ class Timer:
         self._hub = hub
         self.presence = Presence(hub.clock)
         self._up_since: float | None = None
+        self._last_break: float | None = None  # after which the clock has been looked at
 
     async def run(self) -> None:
         hub = self._hub
@@ -84,6 +85,9 @@ class Timer:
     def _fire(self, tx: Tx) -> float | None:
         if (since := self._firing_since(tx)) is None:
             return None
+        if since != self._last_break:
+            clock_steps.pass_over_what_has_run(tx)
+            tx.after_commit(partial(setattr, self, "_last_break", since))
         fire_due(self._hub, tx, since)
         return queries.earliest(tx)
 

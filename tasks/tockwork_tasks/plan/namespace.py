@@ -1,7 +1,7 @@
 from tockwork_server.namespace import Namespace, Retention
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.plan import handlers, queries, upgrade
+from tockwork_tasks.plan import clock_steps, handlers, queries, upgrade
 from tockwork_tasks.plan.apply import handlers as apply_handlers
 from tockwork_tasks.plan.proposals import handlers as proposal_handlers
 from tockwork_tasks.plan.proposals import queries as proposals
@@ -19,6 +19,7 @@ namespace = Namespace(
     [handlers, apply_handlers, proposal_handlers],
     tables=TABLES,
     services=[Drivers],
+    on_clock=clock_steps.shift_waits,
     retention=Retention(_prune),
     screen=screen,
     affected={"0.1.0": upgrade.affected},

@@ -13,6 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.retention import files, queries
 from tockwork_tasks.retention.queries import Place
+from tockwork_tasks.retention.trusted_time import TrustedTime
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,8 @@ class Pruner:
 
     async def run(self) -> None:
         shared = self._hub.shared
+        trusted = TrustedTime(self._hub.home.trusted_time, self._hub.clock)
+        trusted.save()
         days, since = shared.retention_days, time.monotonic()
         while not self._hub.transient:
             await asyncio.sleep(1)
@@ -42,16 +45,19 @@ class Pruner:
                 days, since = shared.retention_days, time.monotonic()
             elif time.monotonic() - since >= min(EVERY, days * DAY):
                 since = time.monotonic()
-                await self.prune()
+                await self.prune(trusted.read())
+                await asyncio.to_thread(trusted.save)
 
-    async def prune(self) -> None:
+    async def prune(self, now: float | None = None) -> None:
+        """As of a time that has surely come, or else by the clock."""
         hub = self._hub
-        before = hub.clock() - hub.shared.retention_days * DAY
+        now = hub.clock() if now is None else now
+        before = now - hub.shared.retention_days * DAY
         for namespace in hub.namespaces:
             if prune := namespace.retention.prune:
                 await self._drain(namespace.name, partial(prune, hub), before)
         await self._prune_jobs(before)
-        await self._drain("server", queries.prune_records, before)
+        await self._drain("server", partial(queries.prune_records, now=now), before)
         await self._prune_files(before)
 
     async def _drain(self, name: str, prune: Callable[[Tx, float], bool], before: float) -> None:

@@ -51,7 +51,7 @@ def stored_jobs(db: Reader, ids: range) -> set[int]:
     return set(db.scalars(sa.select(jobs.c.id).where(jobs.c.id.between(ids[0], ids[-1]))))
 
 
-def prune_records(tx: Tx, before: float) -> bool:
+def prune_records(tx: Tx, before: float, now: float) -> bool:
     """Says whether more may be left."""
     # If it were forgotten, a revoked owner's token would be taken from its file as a new one.
     owners = (tokens.c.name == owner.OWNER) | tokens.c.name.startswith(f"{owner.OWNER}@")
@@ -59,9 +59,9 @@ def prune_records(tx: Tx, before: float) -> bool:
         _delete(tx, first_results, first_results.c.time < before),
         _delete(tx, audit, audit.c.time < before),
         _delete(tx, notices, notices.c.acknowledged < before),
-        _delete(tx, deliveries, deliveries.c.ended < min(before, tx.now - QUIET)),
+        _delete(tx, deliveries, deliveries.c.ended < min(before, now - QUIET)),
         _delete(tx, tokens, (tokens.c.revoked < before) & ~owners),
-        _delete_events(tx, max(before, tx.now - EVENTS_LAST)),
+        _delete_events(tx, max(before, now - EVENTS_LAST)),
     ]
     return max(counts) >= BATCH - 1
 

@@ -1,5 +1,5 @@
 from tockwork_server.namespace import Namespace, Retention
-from tockwork_tasks.workflow import history, tables, upgrade
+from tockwork_tasks.workflow import history, setbacks, tables, upgrade
 from tockwork_tasks.workflow.engine import hooks, tries
 from tockwork_tasks.workflow.events.dispatcher import Dispatcher
 from tockwork_tasks.workflow.handlers import cleaning, looking, playing, steering, storing
@@ -22,6 +22,8 @@ namespace = Namespace(
     job_types=lambda hub: [*job_types(hub), *platform_job_types(hub)],
     on_jobs=hooks.on_jobs,
     concurrent=True,
+    on_restore=setbacks.on_restore,
+    on_clock=setbacks.on_clock,
     retention=Retention(history.prune, [tables.tasks.c.job]),
     condemned=condemned_by_site,
     affected={"0.1.0": upgrade.affected},

@@ -8,7 +8,7 @@ from tockwork_server import settings, tables
 from tockwork_server.errors import Invalid
 from tockwork_server.namespace import Namespace, Retention
 from tockwork_server.roles import Caller
-from tockwork_tasks.retention import pruner, queries
+from tockwork_tasks.retention import pruner, queries, trusted_time
 from tockwork_tasks.retention.pruner import DAY, Pruner
 
 kept = sa.Table("kept", sa.MetaData(), sa.Column("job", sa.Integer, primary_key=True))
@@ -121,6 +121,7 @@ async def test_each_namespace_is_drained_even_if_another_fails(start_hub):
 
 async def test_it_runs_by_itself_but_not_on_a_transient_hub(start_hub, monkeypatch):
     monkeypatch.setattr(pruner, "EVERY", 0)
+    monkeypatch.setattr(trusted_time, "PROBATION", 0)
     hubs = [await start_hub("transient", transient=True), await start_hub("lasting")]
     for live in hubs:
         await noops(live, 1)

@@ -121,6 +121,7 @@ class _Follower:
         self._pending = attempt.job.pending
         self._own: Outcome | None = None  # what the work left
         self._is_ending = False
+        self._deadline: float | None = None  # by time.monotonic, which does not leap
 
     async def outcome(self) -> Outcome:
         while (outcome := await self._look()) is None:
@@ -173,8 +174,11 @@ class _Follower:
 
     def _end_if_due(self) -> None:
         attempt, limit = self._attempt, self._attempt.job.timeout
-        if limit and self._began is not None and self._machine.clock() > self._began + limit:
-            attempt.end_early(timed_out(limit))
+        if limit and self._began is not None:
+            left = min(self._began + limit - self._machine.clock(), limit)
+            self._deadline = self._deadline or time.monotonic() + left
+            if time.monotonic() > self._deadline:
+                attempt.end_early(timed_out(limit))
         if attempt.stop.done():
             self._folder.ask_to_end()
             self._is_ending, self._since = True, self._queue.stir()

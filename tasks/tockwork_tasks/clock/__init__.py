@@ -1,0 +1,1 @@
+"""Going on from the true time, after the clock has been wrong."""
