@@ -68,6 +68,10 @@ class Home:
         return self.root / "attempts"
 
     @property
+    def commands(self) -> Path:
+        return self.root / "commands"
+
+    @property
     def slurm(self) -> Path:
         return self.root / "slurm"
 

@@ -98,7 +98,7 @@ class Hub(Parts):
         self.jobs = Jobs(Origins(hooks, self.inbox), self.inbox, pinned_to)
 
         self.job_environment = environment = dict[str, str]()
-        self.commands = CommandPool(environment)
+        self.commands = CommandPool(environment, self.home.commands)
         machine = self._machine = Machine(
             self.home, self.clock, settings, store, self.jobs, environment, self.commands
         )
@@ -230,6 +230,7 @@ class Hub(Parts):
         store.refusal = None
         self.started = self.clock()
         self.home.attempts.mkdir(exist_ok=True)
+        await self.commands.end_strays()
         await self.node.meet_peers()
         await store.write(partial(settle, self, self.namespaces, self._counters))
         if self.transient:

@@ -16,6 +16,7 @@ from tests.support.workflows import Workflow
 from tockwork_server import backup, events
 from tockwork_server.errors import Conflict, Invalid, Unauthenticated
 from tockwork_server.home import Home
+from tockwork_server.move_store import move_store
 from tockwork_server.namespace import tables_of
 from tockwork_server.restoring.replacing import restore
 from tockwork_tasks.installed import namespaces
@@ -191,3 +192,17 @@ async def test_the_command_keeps_the_old_store_and_refuses_what_is_no_backup(liv
     done = json.loads(Command(live.home)("restore", file, "--json").stdout)
     assert (home.root / done["replaced"] / "tockwork.db").read_bytes() == before
     assert restore(Home(tmp_path / "new"), file, parts, None) is None
+
+
+async def test_a_move_to_postgresql_is_no_restore_but_going_back_is(live, postgres):
+    await live.stop()
+    live.options["database"] = url = postgres.new_database()
+    move_store(live.hub.home.root, url, namespaces())
+    await live.start()
+    there = await live.run("noop")
+    assert (there["id"], await restores(live)) == (1, [])
+    await live.stop()
+    del live.options["database"]
+    live.hub.home.store_note.unlink()
+    await live.start()
+    assert ((await live.run("noop"))["id"] > 1, len(await restores(live))) == (True, 1)

@@ -98,7 +98,10 @@ def _failure(logged: str) -> Failure:
         cause = f"Its server answered with HTTP status {status[1]}."
         return Failure(cause, is_final_if_repeated=int(status[1]) in _BAD_MESSAGE)
     if status := _SMTP_STATUS.search(logged):
-        return Failure(f"Its mail server answered with code {status[1]}.")
+        # Each further try would reach the recipients that are not refused once more.
+        is_partial = status[1].startswith("5") and "Sent Email to" in logged
+        cause = f"Its mail server answered with code {status[1]}."
+        return Failure(cause, is_final_if_repeated=is_partial)
     if "Read timed out" in logged:
         cause = "Its server was sent the message, but did not answer in time."
         return Failure(cause, is_final_if_repeated=True)

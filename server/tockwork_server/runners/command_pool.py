@@ -4,8 +4,8 @@ import asyncio
 import os
 import tempfile
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -26,8 +26,9 @@ class Finished(NamedTuple):
 
 
 class CommandPool:
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], notes: Path) -> None:
         self._environment = environment
+        self._notes = notes  # a folder, with an empty file for each command under way
         self._busy = 0
         self._processes = ProcessTable()
         self._room = asyncio.Condition()
@@ -49,32 +50,50 @@ class CommandPool:
 
     async def execute(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Finished:
         async with self.turn() as timeout:
-            return await _execute(argv, {**self._environment, **env}, cwd, timeout, self._processes)
+            with self._marked(env.get("TOCKWORK_JOB_ID", "")) as mark:
+                return await self._run(argv, {**self._environment, **env}, cwd, timeout, mark)
 
+    async def end_strays(self) -> None:
+        """Kill what a Hub that died was running, which is about to be run again."""
+        for note in self._notes.glob("*.*"):
+            claimed, _, job = note.name.partition(".job")
+            await self._processes.end(None, Mark(job, claimed), grace=0)
+            note.unlink(missing_ok=True)
 
-async def _execute(
-    argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float, processes: ProcessTable
-) -> Finished:
-    mark = Mark(env.get("TOCKWORK_JOB_ID", ""), uuid.uuid4().hex)
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        child = await asyncio.create_subprocess_exec(
-            *argv,
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=output,
-            stderr=errors,
-            env=env | mark.as_variables(),
-            cwd=cwd,
-            start_new_session=True,
-        )
-        status = None
+    @contextmanager
+    def _marked(self, job: str) -> Iterator[Mark]:
+        mark = Mark(job, uuid.uuid4().hex)
+        note = self._notes / f"{mark.claimed}.job{job}"
+        with suppress(OSError):
+            self._notes.mkdir(exist_ok=True)
+            note.touch()
         try:
-            with suppress(TimeoutError):
-                status = await asyncio.wait_for(child.wait(), timeout)
+            yield mark
         finally:
-            if status is None:
-                await processes.end(child.pid, mark, grace=0)
-                await child.wait()
-        return Finished(status, _tail(output), _tail(errors))
+            note.unlink(missing_ok=True)
+
+    async def _run(
+        self, argv: Sequence[str], env: dict[str, str], cwd: Path, timeout: float, mark: Mark
+    ) -> Finished:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            child = await asyncio.create_subprocess_exec(
+                *argv,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                env=env | mark.as_variables(),
+                cwd=cwd,
+                start_new_session=True,
+            )
+            status = None
+            try:
+                with suppress(TimeoutError):
+                    status = await asyncio.wait_for(child.wait(), timeout)
+            finally:
+                if status is None:
+                    await self._processes.end(child.pid, mark, grace=0)
+                    await child.wait()
+            return Finished(status, _tail(output), _tail(errors))
 
 
 def _tail(file: IO[bytes]) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.waiting import eventually, until
 from tests.support.watching import is_gone
-from tests.support.workflows import Workflow
+from tests.support.workflows import Workflow, source
 from tockwork_server.runners.command_pool import Limits
 
 SETTINGS = 'node.kill_grace = 0.3\njob_types.py.python = "chores:run"'
@@ -120,7 +120,7 @@ def test_a_hub_that_died_between_term_and_kill_finishes_the_ending(serve, work):
     id = hub.client.call("job.submit", command="shell", args={"script": work.command})["id"]
     until(lambda: len(work.pids()) == len(WAYS))
     hub.client.call("job.cancel", id=id)
-    until(lambda: "exit" in next((hub.home / "attempts").iterdir()).read_text())
+    until(lambda: "exit" in next(hub.home.glob("attempts/*.*")).read_text())
     hub.kill()
     (hub.home / "tockwork.toml").write_text("node.kill_grace = 0.1")
     hub.start()
@@ -148,3 +148,18 @@ async def test_a_job_whose_base_folder_was_copied_away_runs_once(
     job = await moved.ended(id)
     assert (job["state"], (tmp_path / "runs").read_text()) == ("succeeded", "run\n")
     assert await moved.log_of(id) == "begun\ndone\n"
+
+
+def test_a_handler_is_not_run_again_beside_the_one_that_a_dead_hub_left(serve, work):
+    hub = serve()
+    work.script.write_text(work.script.read_text().replace("env -i ", ""))
+    text = source("a", f"[[a]]; script = true; [[[events]]]; succeeded handlers = {work.command}")
+    hub.client.call("workflow.put", name="flow", source=text)
+    hub.client.call("workflow.play", name="flow")
+    until(lambda: len(work.pids()) == len(WAYS))
+    hub.kill()
+    hub.start()
+    until(lambda: len(work.pids()) == 2 * len(WAYS))
+    assert work.overlaps.read_text() == ""
+    hub.stop()
+    assert work.alive() == []

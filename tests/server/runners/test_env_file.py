@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.waiting import eventually
+from tests.support.workflows import Workflow
 from tockwork_server.runners import env_file
 from tockwork_server.runners.masking import Mask
 
@@ -176,3 +177,11 @@ def test_escaped_spellings_and_single_lines_are_masked():
     mask = Mask(["p@ss 'w\"ö", "first line\nsecond line"])
     said = r"""p%40ss%20%27w%22%C3%B6 p@ss 'w\"\u00f6 p@ss '\''w"ö p@ss \'w"ö second line"""
     assert mask.text(said) == "*** *** *** *** ***"
+
+
+async def test_a_task_of_a_workflow_has_it_too(live):
+    task = {"command": "shell", "args": {"script": "echo $PASSWORD", "env_file": "db.env"}}
+    flow = Workflow(live)
+    await flow.put(definition={"graph": "a", "tasks": {"a": task}})
+    await flow.play()
+    assert (await flow.outcome(), await flow.printed("1/a")) == ("completed", "***")

@@ -13,6 +13,7 @@ from tests.support.waiting import eventually
 from tockwork_server import settings
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import deliveries, inbox
+from tockwork_server.notices.notifiers import send
 from tockwork_tasks.inbox import courier
 
 TRICKY = "<b>5 & 6</b> <!channel> *é*\r\nBcc: other@example.org"
@@ -340,3 +341,16 @@ async def test_a_held_repeat_is_sent_only_if_still_true(start_hub, hook, tmp_pat
     later(live, deliveries.QUIET + 1)
     await reaches(live, state="sent")
     assert kinds(hook) == ["failed", "recovered", *last]
+
+
+async def test_a_recipient_that_is_refused_for_good_does_not_have_the_others_flooded(mail):
+    async def handle_rcpt(server, session, envelope, address, options):
+        envelope.rcpt_tos += [address]
+        return "550 no such user" if address.startswith("gone") else "250 OK"
+
+    mail.handle_RCPT = handle_rcpt
+    both = mail.url.replace("to=ops", "to=gone@example.org,ops")
+    failure = await asyncio.to_thread(send, both, "Title", "Body")
+    assert (len(mail.got), failure.is_final_if_repeated) == (1, True)
+    alone = await asyncio.to_thread(send, mail.url.replace("ops@", "gone@"), "Title", "Body")
+    assert not alone.is_final_if_repeated
