@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.bench import Bench
 from benchmarks.report import Figure
-from benchmarks.rows import growth, jobs, schedules, workflows
+from benchmarks.rows import contention, growth, jobs, schedules, workflows
 
 ROWS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "single": jobs.single,
     "batched": jobs.batched,
     "latency": jobs.latency,
     "firing": schedules.firing,
+    "queues": contention.many_queues,
+    "big-commands": contention.big_commands,
+    "nodes": contention.nodes,
     "chain": workflows.chain,
     "graphs": workflows.graphs,
     "validate": workflows.validate,

@@ -48,9 +48,9 @@ class Bench(ExitStack):
         return int((self.postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
 
     @contextmanager
-    def hub(self, database: str | None = None) -> Iterator[Any]:
+    def hub(self, database: str | None = None, node: str | None = None) -> Iterator[Any]:
         """A real `tockwork serve`, whose only setting is the job type `job`."""
-        hub = HubProcess(self.folder(), database=database, settings=SETTINGS)
+        hub = HubProcess(self.folder(), database=database, node=node, settings=SETTINGS)
         try:
             yield hub.start()
             hub.stop()

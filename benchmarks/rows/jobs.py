@@ -14,6 +14,7 @@ from benchmarks.report import Figure
 Found = dict[str, float]  # seconds and CPU seconds, for each job
 
 STORES = ("SQLite", "PostgreSQL")
+NO_TARGET = None, None  # a target is a ratio for each store
 # The processes and the width of each peer's workers. The first round tries all, and the best goes on.
 SETTINGS = {
     "pgqueuer": [(1, 10), (1, 100), (2, 100)],
@@ -25,13 +26,15 @@ SETTINGS = {
 
 def single(bench: Bench) -> Iterator[Figure]:
     """Jobs from 64 producers, one a call, from submit to recorded end"""
-    targets = {"pgqueuer": 1, "procrastinate": 3, "dbos": 3, "huey": None}
+    targets = {"pgqueuer": (1.5, 1), "procrastinate": (3, 3), "dbos": (3, 3), "huey": NO_TARGET}
     yield from _rates(bench, targets, bench.size(2000), 1)
 
 
 def batched(bench: Bench) -> Iterator[Figure]:
     """The same, 100 a call"""
-    yield from _rates(bench, {"pgqueuer": 0.7, "procrastinate": None}, bench.size(7000), 100)
+    yield from _rates(
+        bench, {"pgqueuer": (1.2, 0.8), "procrastinate": NO_TARGET}, bench.size(7000), 100
+    )
 
 
 def latency(bench: Bench) -> Iterator[Figure]:
@@ -52,15 +55,15 @@ def on_hub(hub: Any, jobs: int, per_call: int, *servers: int) -> Found:
 
 
 def _rates(
-    bench: Bench, targets: Mapping[str, float | None], jobs: int, per_call: int
+    bench: Bench, targets: Mapping[str, tuple[float | None, ...]], jobs: int, per_call: int
 ) -> Iterator[Figure]:
     found = _contest(bench, list(targets), jobs, per_call)
     for name, each in found.items():
         yield Figure(_title(name), 1 / each["seconds"], "/s")
         yield Figure("  CPU time for a job", each["cpu"] * 1000, "ms")
-    for store in STORES:
-        for peer, target in targets.items():
-            ratio = found[peer]["seconds"] / found[store]["seconds"]
+    for number, store in enumerate(STORES):
+        for peer, by_store in targets.items():
+            target, ratio = by_store[number], found[peer]["seconds"] / found[store]["seconds"]
             yield Figure(f"rate of {_title(store)} to {peer}'s", ratio, "x", at_least=target)
 
 

@@ -2,13 +2,15 @@
 
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
 class Relay:
     """While it is cut, nothing passes and no connection is closed."""
 
-    def __init__(self, port):
+    def __init__(self, port, delay=0):
+        self._delay = delay  # seconds, for all that a client sends
         self.last_words = (
             None  # a client that sends these bytes is hung up on once they have passed
         )
@@ -54,6 +56,8 @@ class Relay:
             while (data := source.recv(2**16)) and self._whole.wait():
                 if is_client and (words := self.last_words) and words in data:
                     _shut(source)
+                if is_client and self._delay:
+                    time.sleep(self._delay)
                 sink.sendall(data)
         self._whole.wait()
         _shut(sink)

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 WRITE_LOCK = int.from_bytes(b"tockwork")
 COMMIT_LOCK = WRITE_LOCK + 1
 CHANNEL = "tockwork"
+CHANGED_AT_ONCE = 512  # rows
 PAYLOAD_BYTES = 7000  # NOTIFY takes fewer than 8,000
 
 # A connection whose packets vanish must fail within seconds, also while it only waits or listens.
@@ -38,6 +39,7 @@ _IMPATIENCE = {
 }
 _PRIMARY = {"target_session_attrs": "primary"}  # of several hosts
 _READ_ONLY = "25006"
+_DIALECT = postgresql.dialect()  # type: ignore[no-untyped-call]
 _SERVER_PID = sa.select(sa.func.pg_backend_pid())
 # In a large job table the look for work is overestimated, and would be compiled at each run.
 _FOR_READERS = "SET jit = off"
@@ -94,10 +96,14 @@ class Postgres(Database):
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
         names = tuple(rows[0])
-        key = bulk.key_of(names)
-        keys = f"{{{','.join([str(row[key]) for row in rows])}}}"
-        values = json.dumps(bulk.values(table, names, rows))
-        return list(connection.exec_driver_sql(_change(table, names), (values, keys)).scalars())
+        sql, keys = _change(table, names)
+        changed: list[Any] = []
+        for start in range(0, len(rows), CHANGED_AT_ONCE):
+            some = rows[start : start + CHANGED_AT_ONCE]
+            found = [json.dumps(list({row[key] for row in some})) for key in keys]
+            values = json.dumps(bulk.values(table, names, some))
+            changed += connection.exec_driver_sql(sql, (values, *found)).scalars()
+        return changed
 
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
         while True:
@@ -175,14 +181,23 @@ def _insertion(table: sa.Table, names: Names) -> str:
 
 
 @lru_cache(maxsize=256)
-def _change(table: sa.Table, names: Names) -> str:
-    update = bulk.change(table, names, _cells(table, names), "jsonb_array_elements(%s::jsonb)")
-    key = bulk.column(table, bulk.key_of(names)).name
-    # With the keys apart, no plan that was made while the table was small can read all of it.
-    return f'{update} AND "{key}" = ANY(%s::bigint[]) RETURNING "{key}"'
+def _change(table: sa.Table, names: Names) -> tuple[str, list[str]]:
+    """The statement, and the keys whose values it also takes apart from the rows.
+
+    With those, no plan that was made while the table was small can read all of it.
+    """
+    first = bulk.key_of(names)
+    old = {name: bulk.column(table, name) for name in names if name.startswith(bulk.OLD)}
+    keys = [name for name, column in old.items() if name == first or column.primary_key]
+    sql = bulk.change(table, names, _cells(table, names), "jsonb_array_elements(%s::jsonb)")
+    for column in map(old.__getitem__, keys):
+        each = (
+            f"SELECT value::{column.type.compile(_DIALECT)} FROM json_array_elements_text(%s::json)"
+        )
+        sql += f' AND "{column.name}" = ANY(ARRAY({each}))'
+    return f'{sql} RETURNING "{old[first].name}"', keys
 
 
 def _cells(table: sa.Table, names: Names) -> list[str]:
-    dialect = postgresql.dialect()  # type: ignore[no-untyped-call]
-    kinds = (bulk.column(table, name).type.compile(dialect) for name in names)
+    kinds = (bulk.column(table, name).type.compile(_DIALECT) for name in names)
     return [f"(given ->> {n})::{kind}" for n, kind in enumerate(kinds)]

@@ -52,10 +52,6 @@ _UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFI
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
     tasks.c.run == param("run"), tasks.c.gate.is_not(None)
 )
-_ADD_TASK = tasks.insert()
-_CHANGE_TASK = tasks.update().where(
-    tasks.c.run == param("_run"), tasks.c.point == param("_point"), tasks.c.name == param("_name")
-)
 
 
 def find_run(db: Reader, id: int) -> RunRow | None:
@@ -229,14 +225,14 @@ def next_due(db: Reader, run: int) -> float | None:
 
 
 def add_tasks(tx: Tx, rows: list[dict[str, Any]]) -> None:
-    tx.run(_ADD_TASK, rows)
+    tx.insert(tasks, rows)
 
 
 def change_tasks(tx: Tx, changes: list[tuple[TaskRow, dict[str, Any]]]) -> None:
     """Those that change the same columns share a statement."""
     alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
     for task, values in changes:
-        key = {"_run": task.run, "_point": task.point, "_name": task.name}
+        key = {"old_run": task.run, "old_point": task.point, "old_name": task.name}
         alike.setdefault(tuple(values), []).append(key | values)
     for rows in alike.values():
-        tx.run(_CHANGE_TASK, rows)
+        tx.update(tasks, rows)
