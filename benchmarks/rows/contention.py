@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 from benchmarks import flows
@@ -98,12 +99,12 @@ def _chains(bench: Bench, count: int) -> float:
         far = url.replace(f":{port}/", f":{relay.port}/")
         hubs = [stack.enter_context(bench.hub(far, node=f"node{n}")) for n in range(count)]
         client, names = hubs[0].client, [f"chain{n}" for n in range(CHAINS)]
-        for name in names:
-            client.workflow.put(name=name, source=flows.source(flows.chain(bench.size(LINKS))))
-            client.workflow.play(name=name, mode="skip", paused=True)
+        for name, hub in zip(names, cycle(hubs)):  # a run goes to the node that is asked to play it
+            hub.client.workflow.put(name=name, source=flows.source(flows.chain(bench.size(LINKS))))
+            hub.client.workflow.play(name=name, mode="skip", paused=True)
         began = time.monotonic()
-        for name in names:
-            client.workflow.play(name=name)
+        for name, hub in zip(names, cycle(hubs)):
+            hub.client.workflow.play(name=name)
         for name in names:
             while (state := client.workflow.wait(name=name, timeout=20)["state"]) != "completed":
                 if state != "running":

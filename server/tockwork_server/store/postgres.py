@@ -10,6 +10,7 @@ import logging
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import psycopg
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 WRITE_LOCK = int.from_bytes(b"tockwork")
 COMMIT_LOCK = WRITE_LOCK + 1
 CHANNEL = "tockwork"
-CHANGED_AT_ONCE = 512  # rows
+CHANGED_AT_ONCE = 64  # rows with a key of several columns, which may be compared each with each
 PAYLOAD_BYTES = 7000  # NOTIFY takes fewer than 8,000
 
 # A connection whose packets vanish must fail within seconds, also while it only waits or listens.
@@ -76,7 +77,7 @@ class Postgres(Database):
     ) -> None:
         """It is all one message, so no node can freeze while it holds the lock that orders ids."""
         # The first statement also fails after a caught error, where a bare COMMIT would roll back.
-        steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if last else "SELECT 1"]
+        steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if rest else "SELECT 1"]
         for table, rows in last.items():
             names = bulk.given(rows)
             values = quote(json.dumps(bulk.values(table, names, rows)))
@@ -96,11 +97,14 @@ class Postgres(Database):
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
         names = tuple(rows[0])
-        sql, keys = _change(table, names)
-        changed: list[Any] = []
-        for start in range(0, len(rows), CHANGED_AT_ONCE):
-            some = rows[start : start + CHANGED_AT_ONCE]
-            found = [json.dumps(list({row[key] for row in some})) for key in keys]
+        key = bulk.key_of(names)
+        sql, rest = _change(table, names)
+        size, changed = CHANGED_AT_ONCE if rest else len(rows), list[Any]()
+        rows = sorted(rows, key=itemgetter(*rest)) if rest else rows
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
+            found = [f"{{{','.join({str(row[key]) for row in some})}}}"]
+            found += (bound(row[name] for row in some) for name in rest for bound in (min, max))
             values = json.dumps(bulk.values(table, names, some))
             changed += connection.exec_driver_sql(sql, (values, *found)).scalars()
         return changed
@@ -182,20 +186,18 @@ def _insertion(table: sa.Table, names: Names) -> str:
 
 @lru_cache(maxsize=256)
 def _change(table: sa.Table, names: Names) -> tuple[str, list[str]]:
-    """The statement, and the keys whose values it also takes apart from the rows.
+    """The statement, and the rest of the primary key if the first key is only a part of it.
 
-    With those, no plan that was made while the table was small can read all of it.
+    It also takes the first key's values, and the range of the rest, apart from the rows. With those,
+    no plan that was made while the table was small can read all of it.
     """
     first = bulk.key_of(names)
     old = {name: bulk.column(table, name) for name in names if name.startswith(bulk.OLD)}
-    keys = [name for name, column in old.items() if name == first or column.primary_key]
+    rest = [name for name, column in old.items() if name != first and column.primary_key]
     sql = bulk.change(table, names, _cells(table, names), "jsonb_array_elements(%s::jsonb)")
-    for column in map(old.__getitem__, keys):
-        each = (
-            f"SELECT value::{column.type.compile(_DIALECT)} FROM json_array_elements_text(%s::json)"
-        )
-        sql += f' AND "{column.name}" = ANY(ARRAY({each}))'
-    return f'{sql} RETURNING "{old[first].name}"', keys
+    sql += f' AND "{old[first].name}" = ANY(%s::bigint[])'
+    sql += "".join(f' AND "{old[name].name}" BETWEEN %s AND %s' for name in rest)
+    return f'{sql} RETURNING "{old[first].name}"', rest
 
 
 def _cells(table: sa.Table, names: Names) -> list[str]:

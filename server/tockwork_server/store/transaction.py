@@ -99,7 +99,7 @@ class Tx(Reader):
 
     def update(self, table: sa.Table, rows: Rows) -> list[Any]:
         """Change many rows quickly. Each is found by its `old_` keys, of which the first names an
-        indexed column. Returns that column of the rows that were found.
+        indexed integer column. Returns that column of the rows that were found.
         """
         self.writes += 1
         return self._database.update(self.connection, table, rows) if rows else []

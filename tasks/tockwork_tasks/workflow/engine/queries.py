@@ -31,7 +31,11 @@ _CHANGE_RUN = runs.update().where(runs.c.id == param("_id"))
 _OF_RUN = sa.select(tasks).where(tasks.c.run == param("run"))
 _AT_POINT = _OF_RUN.where(tasks.c.point == param("point"))
 _ONE = _AT_POINT.where(tasks.c.name == param("name"))
-_SOME = _AT_POINT.where(tasks.c.name.in_(param("names", expanding=True)))
+# With the range, a planner that knows nothing of this run yet still reads only a part of the point.
+_SOME = _AT_POINT.where(
+    tasks.c.name.between(param("first"), param("last")),
+    tasks.c.name.in_(param("names", expanding=True)),
+)
 _POOL = _OF_RUN.where(tasks.c.gate.is_not(None))
 _AT_GATE = _OF_RUN.where(tasks.c.gate == param("gate"))
 # `point + 0` keeps the planner off the primary key, which holds the finished ones too.
@@ -123,8 +127,10 @@ def named_tasks(db: Reader, run: int, point: int, names: Sequence[str]) -> list[
     where = {"run": run, "point": point}
     if len(names) == 1:
         return list(db.all(_ONE, {**where, "name": names[0]}))
+    names = sorted(names)
     parts = (names[start : start + MOST_NAMES] for start in range(0, len(names), MOST_NAMES))
-    return [row for part in parts for row in db.all(_SOME, {**where, "names": part})]
+    chosen = ({**where, "names": part, "first": part[0], "last": part[-1]} for part in parts)
+    return [row for each in chosen for row in db.all(_SOME, each)]
 
 
 def pool(db: Reader, run: int) -> Sequence[Row]:
