@@ -46,12 +46,12 @@ _SERVER_PID = sa.select(sa.func.pg_backend_pid())
 _FOR_READERS = "SET jit = off"
 # A plan is kept while its table grows, and only a plain index scan marks the entries of jobs that
 # have left the queue, so that the next look skips them. A node that freezes in a transaction must
-# not keep the others from writing.
+# not keep the others from writing, whether it has stopped asking or stopped reading an answer.
 _FOR_WRITERS = f"""{_FOR_READERS}; SET enable_seqscan = off; SET enable_bitmapscan = off;
-    SET idle_in_transaction_session_timeout = '5s'"""
+    SET idle_in_transaction_session_timeout = '5s'; SET tcp_user_timeout = '5s'"""
 
-# PostgreSQL itself cuts off a writer that freezes between two statements. One that freezes inside a
-# statement, or in a pipeline of them, counts as active, and only another node can end it.
+# Over a Unix socket, no timeout cuts off a writer that freezes while it is sent a long answer. Another
+# node can, if it has the same database role.
 _CUT_FROZEN_WRITERS = f"""
     SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND datname = current_database()
@@ -77,7 +77,7 @@ class Postgres(Database):
     ) -> None:
         """It is all one message, so no node can freeze while it holds the lock that orders ids."""
         # The first statement also fails after a caught error, where a bare COMMIT would roll back.
-        steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if rest else "SELECT 1"]
+        steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if last else "SELECT 1"]
         for table, rows in last.items():
             names = bulk.given(rows)
             values = quote(json.dumps(bulk.values(table, names, rows)))
@@ -151,6 +151,7 @@ class Postgres(Database):
         )
         if writes:
             sa.event.listen(engine, "handle_error", _leave_if_read_only)
+            sa.event.listen(engine, "do_executemany", _send_as_one_message)
         return engine
 
     def _login(self) -> dict[str, Any]:
@@ -171,6 +172,13 @@ class Postgres(Database):
             size += len(topic.encode()) + 1
         if topics:
             yield "\n".join(lines)
+
+
+def _send_as_one_message(cursor: Any, statement: str, each: list[Any], _: object) -> bool:
+    """psycopg would use a pipeline, in the middle of which no timeout of the server's runs."""
+    with psycopg.ClientCursor(cursor.connection) as binder:
+        cursor.execute(";".join(binder.mogrify(statement, params) for params in each))
+    return True
 
 
 def _leave_if_read_only(context: sa.engine.ExceptionContext) -> None:

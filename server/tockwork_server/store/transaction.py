@@ -86,7 +86,7 @@ class Tx(Reader):
         self.may_be_heard = True  # False spares the NOTIFY, once it is known that no node listens
 
     def run(self, statement: sa.Executable, params: Params = None) -> int:
-        """Run a statement, once for each item if `params` is a list, and count the rows changed."""
+        """Run a statement and count the rows changed; or run it for each item of a list."""
         if isinstance(params, Sequence) and not params:
             return 0
         with self._execute(statement, params) as result:

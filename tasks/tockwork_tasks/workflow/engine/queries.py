@@ -33,7 +33,8 @@ _AT_POINT = _OF_RUN.where(tasks.c.point == param("point"))
 _ONE = _AT_POINT.where(tasks.c.name == param("name"))
 # With the range, a planner that knows nothing of this run yet still reads only a part of the point.
 _SOME = _AT_POINT.where(
-    tasks.c.name.between(param("first"), param("last")),
+    tasks.c.name >= param("first"),
+    tasks.c.name <= param("last"),
     tasks.c.name.in_(param("names", expanding=True)),
 )
 _POOL = _OF_RUN.where(tasks.c.gate.is_not(None))
