@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Row, Tx
+from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.tables import runs, tasks
 
@@ -18,6 +19,12 @@ _RUNS_OF_JOBS = _LOCKED.where(runs.c.id.in_(_TASKS.with_only_columns(tasks.c.run
 def run(tx: Tx, id: int) -> RunRow | None:
     row = tx.first(_RUN, {"id": id})
     return RunRow(*row) if row else None
+
+
+def named(tx: Tx, name: str) -> RunRow:
+    """A workflow's current run. Only an exclusive write makes another one current."""
+    row = queries.get(tx, name)
+    return row if tx.is_exclusive else RunRow(*tx.one(_RUN, {"id": row.id}))
 
 
 def runs_of_jobs(tx: Tx, jobs: Sequence[int]) -> list[tuple[RunRow, list[Row]]]:

@@ -51,7 +51,6 @@ _FRONT = (
     .limit(param("count"))
 )
 _DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
-_OF_JOB = sa.select(runs, tasks).where(tasks.c.job == param("job"), runs.c.id == tasks.c.run)
 _IS_UNFINISHED = jobs.c.state.not_in([sa.literal(state) for state in FINAL_STATES])
 _UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFINISHED)
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
@@ -179,12 +178,6 @@ def unfinished_jobs(db: Reader, run: int) -> list[int]:
 
 def has_jobs(db: Reader, row: RunRow) -> bool:
     return bool(row.count(Gate.JOB) or unfinished_jobs(db, row.id))
-
-
-def of_job(db: Reader, job: int) -> tuple[RunRow, Sequence[Any]] | None:
-    row = db.first(_OF_JOB, {"job": job})
-    split = len(runs.c)
-    return (RunRow(*row[:split]), row[split:]) if row else None
 
 
 def oldest_active_point(db: Reader, run: int) -> int | None:

@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.engine import (
     advance,
     downstream,
     hooks,
+    locks,
     queries,
     steering,
     tries,
@@ -35,7 +36,7 @@ Change = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
 
 def _steer(tx: Tx, call: Call, action: Change, passed_over: str, *, past: bool = False) -> Result:
     """`passed_over` says what is true of the instances that the action leaves alone."""
-    with advance.changing(call.hub, tx, queries.get(tx, call.args["name"])) as run:
+    with advance.changing(call.hub, tx, locks.named(tx, call.args["name"])) as run:
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()), past=past)]
         ids = [task.id for task in action(run, tasks)]
     left = sorted({task.id for task in tasks}.difference(ids))
@@ -96,7 +97,9 @@ def trigger(tx: Tx, call: Call) -> Result:
     return result | {"warnings": warnings + result["warnings"]}
 
 
-@writes("workflow.hold", vet=_require_one_of("ids", "after"), prepare=load_definition)
+@writes(
+    "workflow.hold", vet=_require_one_of("ids", "after"), prepare=load_definition, concurrent=True
+)
 def hold(tx: Tx, call: Call) -> Result:
     def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
         if "ids" in call.args:
@@ -107,7 +110,9 @@ def hold(tx: Tx, call: Call) -> Result:
     return _steer(tx, call, action, "Already finished")
 
 
-@writes("workflow.release", vet=_require_one_of("ids", "all"), prepare=load_definition)
+@writes(
+    "workflow.release", vet=_require_one_of("ids", "all"), prepare=load_definition, concurrent=True
+)
 def release(tx: Tx, call: Call) -> Result:
     def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
         by = call.caller.name
@@ -116,12 +121,12 @@ def release(tx: Tx, call: Call) -> Result:
     return _steer(tx, call, action, "Not held")
 
 
-@writes("workflow.kill", prepare=load_definition)
+@writes("workflow.kill", prepare=load_definition, concurrent=True)
 def kill(tx: Tx, call: Call) -> Result:
     return _steer(tx, call, partial(steering.kill, by=call.caller.name), "Without a job to kill")
 
 
-@writes("workflow.remove", prepare=load_definition)
+@writes("workflow.remove", prepare=load_definition, concurrent=True)
 def remove(tx: Tx, call: Call) -> Result:
     _require_begun(tx, call, "remove")
     return _steer(
@@ -134,7 +139,7 @@ def _vet_set(call: Call) -> None:
         raise Invalid("Give 'outputs' or 'prerequisites', and not both.", field="outputs")
 
 
-@writes("workflow.set", vet=_vet_set, prepare=load_definition)
+@writes("workflow.set", vet=_vet_set, prepare=load_definition, concurrent=True)
 def set_(tx: Tx, call: Call) -> Result:
     args, by = call.args, call.caller.name
     _require_begun(tx, call, "set")
