@@ -119,7 +119,7 @@ def test_a_hub_that_died_between_term_and_kill_finishes_the_ending(serve, work):
     hub = serve(settings="node.kill_grace = 100")
     id = hub.client.call("job.submit", command="shell", args={"script": work.command})["id"]
     until(lambda: len(work.pids()) == len(WAYS))
-    hub.client.call("job.cancel", id=id)
+    hub.cli.start("job", "cancel", id)  # which waits for the end
     until(lambda: "exit" in next(hub.home.glob("attempts/*.*")).read_text())
     hub.kill()
     (hub.home / "tockwork.toml").write_text("node.kill_grace = 0.1")
