@@ -206,3 +206,14 @@ async def test_a_move_to_postgresql_is_no_restore_but_going_back_is(live, postgr
     live.hub.home.store_note.unlink()
     await live.start()
     assert ((await live.run("noop"))["id"] > 1, len(await restores(live))) == (True, 1)
+
+
+@pytest.mark.xdist_group("slurm")
+async def test_a_job_has_left_slurm_before_any_other_starts(slurm, start_hub):
+    far = 'job_types.far = { argv = ["sh", "-c", "echo begun; sleep 100"], runner = "slurm" }'
+    live = await start_hub(settings=far)
+    await (copy := Backup("command", live, None)).make()
+    await live.printed((await live.call("job.submit", command="far"))["id"], "begun")
+    await copy.restore()
+    await live.run("noop")
+    assert list(slurm.jobs(live.home).values()) == ["CANCELLED"]

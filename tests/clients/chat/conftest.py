@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.hubs import Clock
 from tockwork_cli.hosting import MOUNTS
 
 SETTINGS = """
@@ -17,5 +18,10 @@ loud = { type = "boolean" }
 
 
 @pytest.fixture
-async def live(start_hub):
-    return await start_hub(mounts=MOUNTS, settings=SETTINGS)
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def live(start_hub, clock):
+    return await start_hub(mounts=MOUNTS, settings=SETTINGS, clock=clock)

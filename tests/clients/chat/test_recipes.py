@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.chats import over_http
 from tests.support.receivers import webhook
-from tests.support.schedules import NOON, Scheduled
+from tests.support.schedules import Scheduled, stopped_clock
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow
 
@@ -14,9 +14,9 @@ HOUR = 3600
 BACKUP = {"name": "Backup", "rule": "0 7 * * 1-5", "zone": "Europe/Berlin", "command": "backup"}
 
 
-@pytest.fixture(autouse=True)
-def _monday_noon(live):
-    live.clock.freeze(NOON)
+@pytest.fixture
+def clock():
+    return stopped_clock()
 
 
 async def unread(live):

@@ -7,7 +7,7 @@ import logging
 
 import pytest
 
-from tests.support.hubs import READER
+from tests.support.hubs import READER, Clock
 from tests.support.receivers import PASSWORD, mailbox, notifiers, webhook
 from tests.support.waiting import eventually
 from tockwork_server import settings
@@ -219,8 +219,8 @@ async def test_a_failed_delivery_survives_a_restart_and_shows_no_secret(
 async def test_retries_back_off_are_reported_and_end(start_hub, hook, monkeypatch):
     monkeypatch.setattr(deliveries, "MOST_TRIES", 6)
     hook.refusal = 500
-    live = await start_hub(settings=notifiers(hook=hook.url))
-    live.clock.freeze(1_800_000_000)
+    (clock := Clock()).freeze(1_800_000_000)
+    live = await start_hub(settings=notifiers(hook=hook.url), clock=clock)
     await post(live)
     for tries, due in enumerate(["00:02", "00:06", "00:14", "00:30", "01:02"], 1):
         [status] = await reaches(live, state="pending", tries=tries)
