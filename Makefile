@@ -28,11 +28,11 @@ check-install: .venv/dev.installed
 bench: .venv/dev.installed .peers/installed
 	$(BIN)/python -m benchmarks $(ROWS)
 
-# docs/chaos.md has the method. Needs PostgreSQL's server.
+# docs/chaos.md has the method. Needs PostgreSQL's server. SEED="1 2 3" runs three side by side.
 SEED ?= 1
 FAULTS ?= 1000
 chaos: .venv/dev.installed
-	$(BIN)/python -m chaos --seed $(SEED) --faults $(FAULTS)
+	printf '%s\n' $(SEED) | xargs -P 0 -n 1 $(BIN)/python -m chaos --faults $(FAULTS) --seed
 
 chaos-short:
 	$(MAKE) chaos FAULTS=70

@@ -8,9 +8,11 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import click
+import psutil
 
 from chaos import campaign, checker
 from chaos.faults import KINDS
@@ -39,9 +41,8 @@ def main(seed: int, faults: int, only: str | None, plant: str | None) -> None:
         results = list(threads.map(lambda name: campaign.run(folder / name, terms), names))
     broken = {rule for pair in zip(names, results, strict=True) for rule in _report(*pair)}
     total = sum(result.faults.total() for result in results)
-    click.echo(
-        f"\n{total} faults in {time.monotonic() - began:.0f} s. Rules broken: {len(broken)}."
-    )
+    spent = f"{time.monotonic() - began:.0f} s" + (f", {_cpu_seconds():.0f} s of CPU" * mounts)
+    click.echo(f"\nSeed {seed}: {total} faults in {spent}. Rules broken: {len(broken)}.")
     if plant:
         caught = PLANTS[plant].rule in broken
         click.echo(f"The planted fault, {plant}, was {'caught' if caught else 'NOT caught'}.")
@@ -51,16 +52,28 @@ def main(seed: int, faults: int, only: str | None, plant: str | None) -> None:
 
 
 def _unshare() -> bool:
-    """Start again in namespaces of our own, with which every mount and process ends."""
+    """Start again in namespaces of our own, with which every mount and process ends.
+
+    With a loopback of its own, no campaign can take a port that another's Hub has just had.
+    """
     if _INSIDE in os.environ:
         return True
-    unshare = ["unshare", "--mount-proc", "--pid", "--ipc", "--kill-child"]
+    unshare = ["unshare", "--mount-proc", "--pid", "--ipc", "--net", "--kill-child"]
     unshare += ["--map-current-user", "--keep-caps"] if os.geteuid() else []
-    if shutil.which("unshare") and subprocess.run([*unshare, "true"]).returncode == 0:
-        reaper = ["sh", "-c", '"$@"; exit $?', "sh"]
+    reaper = ["sh", "-c", 'PATH=$PATH:/usr/sbin ip link set lo up && "$@"; exit $?', "sh"]
+    if shutil.which("unshare") and subprocess.run([*unshare, *reaper, "true"]).returncode == 0:
         os.execvpe("unshare", [*unshare, *reaper, *sys.orig_argv], os.environ | {_INSIDE: "1"})
     click.echo("This machine allows no mounts of our own, so NO DISK WILL BE FILLED.")
     return False
+
+
+def _cpu_seconds() -> float:
+    """Of all processes that the namespace has or has had."""
+    total = 0.0
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def _report(name: str, result: campaign.Result) -> list[str]:
@@ -68,6 +81,8 @@ def _report(name: str, result: campaign.Result) -> list[str]:
     figures = {
         "faults": _listed(result.faults),
         "jobs": len(store.jobs),
+        "jobs that ran in a batch": store.batched,
+        "jobs that a restore rolled back": len(seen.entries("undone")),
         "attempts": _listed(Counter(ending.state for ending in store.attempts.values())),
         "attempts on a node that was given up": sum(map(seen.was_given_up, seen.entries("start"))),
         "nominal times": sum(run.times for run in store.firings),

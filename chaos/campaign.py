@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from chaos import faults, ledger, records, work
 from chaos.callers import ERRANDS, Caller
-from chaos.checker import Evidence
+from chaos.evidence import Evidence
 from chaos.stages import STAGES, Stage
 from tockwork_server.store.database import Database
 from tockwork_server.store.urls import open_database
@@ -51,7 +51,7 @@ def run(folder: Path, terms: Terms) -> Result:
             for n, errand in enumerate(ERRANDS)
         ]
         drawn = faults.draw(Random(seed), stage.parts, terms.kinds, terms.faults)
-        faults.deal(drawn, stage.parts, folder / "faults")
+        faults.deal(drawn, stage)
         calm.set()
         began = time.monotonic()
         store = cleanup.enter_context(closing(open_database(stage.url)))

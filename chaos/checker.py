@@ -3,41 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
 from chaos import work
+from chaos.evidence import Evidence
 from chaos.ledger import Entry
-from chaos.records import Ending, Records
 from chaos.stages import SLOTS
 
 Breaches = Iterator[str]
 
+DAY = 86_400  # no campaign lasts so long, and every leap is longer
+
 _INTERNAL_ERROR = re.compile(r"^(?:\S+ \S+ (?:ERROR|CRITICAL) |Traceback ).*", re.MULTILINE)
-
-
-@dataclass
-class Evidence:
-    ledger: list[Entry]
-    store: Records
-    logs: dict[str, str]
-
-    def entries(self, kind: str) -> list[Entry]:
-        return [entry for entry in self.ledger if entry.kind == kind]
-
-    def ending(self, entry: Entry) -> Ending:
-        return self.store.attempts.get((entry.id, entry.attempt), Ending("unknown"))
-
-    def was_cancelled(self, entry: Entry) -> bool:
-        """A caller asked for that, and the job has ended so."""
-        is_cancelled = self.store.jobs.get(entry.id) == "cancelled"
-        return is_cancelled and any(each.id == entry.id for each in self.entries("job.cancel"))
-
-    def was_given_up(self, entry: Entry) -> bool:
-        """Its node was silent for too long. Such an attempt may run on, and beside its retry."""
-        ending = self.ending(entry)
-        return ending.state == "lost" and "was silent" in (ending.error or "")
 
 
 def nothing_lost(seen: Evidence) -> Breaches:
@@ -84,18 +62,25 @@ def attempts_once(seen: Evidence) -> Breaches:
 
 def work_once(seen: Evidence) -> Breaches:
     """A call, a step or a nominal time makes one job. A workflow's task makes one for each try."""
-    jobs = defaultdict(set)
+    jobs, early = defaultdict(set), {run.job for run in seen.store.firings if run.was_early}
     for entry in seen.entries("start"):
+        if entry.id in early:
+            continue
         if not entry.label.startswith("flow/") or seen.ending(entry).state == "succeeded":
             jobs[entry.label].add(entry.id)
     yield from (f"{label} ran as jobs {sorted(ids)}" for label, ids in jobs.items() if len(ids) > 1)
 
 
 def one_run_per_time(seen: Evidence) -> Breaches:
+    """But for the times that passed while the clock of a Hub on SQLite was far ahead."""
+    leaps = [tuple(map(float, entry.details)) for entry in seen.entries("leap")]
+    timely = [run for run in seen.store.firings if not run.was_early and run.times < DAY]
     for name, schedule in work.SCHEDULES.items():
-        runs = sorted(run[1:3] for run in seen.store.firings if run.schedule == name)
+        runs = sorted(run[1:3] for run in timely if run.schedule == name)
         for (nominal, times), (following, _) in pairwise(runs):
-            if abs(nominal + times * schedule["seconds"] - following) > 0.01:
+            expected = nominal + times * schedule["seconds"]
+            has_leapt = any(expected <= back and away <= following for away, back in leaps)
+            if expected > following + 0.01 or (expected < following - 0.01 and not has_leapt):
                 yield f"{name} has {times} from {nominal}, and then {following}"
     by_job = {run.job: (run.schedule, int(run.nominal)) for run in seen.store.firings}
     for entry in seen.entries("start"):
@@ -161,6 +146,24 @@ def broadcasts_arrive(seen: Evidence) -> Breaches:
             sent_before.setdefault((entry.kind, entry.label), set(sent[flow]))
 
 
+def children_end(seen: Evidence) -> Breaches:
+    for entry in seen.entries("survivor"):
+        yield f"{entry.label}, job {entry.id}, was cancelled and has left a process"
+
+
+def restores_are_safe(seen: Evidence) -> Breaches:
+    """No id is given out again, and a job that was running at the backup is not tried again."""
+    labels = defaultdict(set)
+    for entry in seen.entries("start"):
+        labels[entry.id].add(entry.label)
+    yield from (f"job {id} was {sorted(each)}" for id, each in labels.items() if len(each) > 1)
+    for entry in seen.entries("undone"):
+        state, was = seen.store.jobs.get(entry.id, "absent"), entry.details[0]
+        is_process = was == "running" and entry.id in labels
+        if (was == "absent") != (state == "absent") or (is_process and state != "lost"):
+            yield f"job {entry.id} was {was} in the backup, and is {state}"
+
+
 def all_ends(seen: Evidence) -> Breaches:
     yield from seen.store.under_way()
     yield from (" ".join(entry.details) for entry in seen.entries("stuck"))
@@ -170,7 +173,7 @@ def no_internal_error(seen: Evidence) -> Breaches:
     for name, text in seen.logs.items():
         yield from (f"{name}: {line}" for line in _INTERNAL_ERROR.findall(text))
     for entry in seen.entries("refusal"):
-        yield f"a good call was refused as {entry.label}: {' '.join(entry.details)}"
+        yield f"a good call was refused as {' '.join(entry.details)}"
 
 
 RULES: dict[str, Callable[[Evidence], Breaches]] = {
@@ -182,6 +185,8 @@ RULES: dict[str, Callable[[Evidence], Breaches]] = {
     "no limit is exceeded": limits_hold,
     "nothing starts before its prerequisites": prerequisites_first,
     "no broadcast is lost": broadcasts_arrive,
+    "a cancelled job leaves no process": children_end,
+    "a restore is safe": restores_are_safe,
     "everything ends once the faults stop": all_ends,
     "no Hub has an internal error": no_internal_error,
 }
@@ -189,7 +194,12 @@ RULES: dict[str, Callable[[Evidence], Breaches]] = {
 
 def check(seen: Evidence) -> dict[str, list[str]]:
     """The breaches of each rule that has any."""
-    return {name: found for name, rule in RULES.items() if (found := list(rule(seen)))}
+    untouched = seen.untouched()
+    return {
+        name: found
+        for name, rule in RULES.items()
+        if (found := list(rule(seen if rule is restores_are_safe else untouched)))
+    }
 
 
 def _named(entry: Entry) -> str:

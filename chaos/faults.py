@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from chaos import ledger, setbacks
 from chaos.machines import Clock, Database, Disk, Part, Server
-from chaos.stages import Link
+from chaos.stages import Link, Stage
 
 LOOK = 0.2
-GAP = 0.7  # mean seconds from one fault to the next
+GAP = 0.5  # mean seconds from one fault to the next
 LONG = 0.05  # the share of faults that outlast a lease
+YEAR = 365 * 86_400
 
 
 def _end(server: Server, seconds: float, *, by: signal.Signals) -> None:
@@ -72,9 +73,19 @@ def _step_back(clock: Clock, seconds: float) -> None:
     clock.step(60 - seconds)
 
 
+def _leap(clock: Clock, seconds: float) -> None:
+    """Years ahead, and back."""
+    away, distance = clock.now(), YEAR * (1 + seconds)
+    clock.step(distance)
+    time.sleep(1 + seconds)
+    clock.step(-distance)
+    if clock.ledger:
+        ledger.write(clock.ledger, ledger.Entry("leap", "-", details=(str(away), str(clock.now()))))
+
+
 class Kind(NamedTuple):
-    part: type[Part]
-    weight: int
+    part: type[Part] | None  # None for a fault of the whole stage, which has no other meanwhile
+    weight: float
     happen: Callable[[Any, float], None]
 
 
@@ -91,19 +102,24 @@ KINDS = {
     "full disk with no inodes": Kind(Disk, 7, partial(_fill, of_files=True)),
     "clock step forward": Kind(Clock, 6, _step_forward),
     "clock step back": Kind(Clock, 6, _step_back),
+    "clock leap": Kind(Clock, 1.5, _leap),
+    "restore of a backup": Kind(None, 0.3, setbacks.restore),
 }
 
 
 class Fault(NamedTuple):
     gap: float  # seconds after the one before
     kind: str
-    part: Part
+    part: Part | None
     seconds: float
 
 
 def draw(random: Random, parts: Sequence[Part], kinds: Sequence[str], count: int) -> list[Fault]:
-    targets = {kind: [p for p in parts if isinstance(p, KINDS[kind].part)] for kind in kinds}
+    """Each kind that is possible comes at least once, if there are enough faults for that."""
+    targets = {kind: _targets(KINDS[kind], parts) for kind in kinds}
     possible = [kind for kind in kinds if targets[kind]]
+    weights = [KINDS[kind].weight for kind in possible]
+    drawn = possible + random.choices(possible, weights, k=max(count - len(possible), 0))
     return [
         Fault(
             random.expovariate(1 / GAP),
@@ -111,35 +127,46 @@ def draw(random: Random, parts: Sequence[Part], kinds: Sequence[str], count: int
             random.choice(targets[kind]),
             random.uniform(3, 9) if random.random() < LONG else random.uniform(0.05, 1),
         )
-        for kind in random.choices(possible, [KINDS[kind].weight for kind in possible], k=count)
+        for kind in random.sample(drawn, count)
     ]
 
 
-def deal(faults: Sequence[Fault], parts: Sequence[Part], log: Path) -> None:
+def _targets(kind: Kind, parts: Sequence[Part]) -> Sequence[Part | None]:
+    return [part for part in parts if isinstance(part, kind.part)] if kind.part else [None]
+
+
+def deal(faults: Sequence[Fault], stage: Stage) -> None:
     """Return when the last is over. One whose part still has a fault waits, and the others go on."""
+    parts, dealt = stage.parts, list[Future[None]]()
 
     def happen(fault: Fault) -> None:
-        with fault.part.busy:
-            with log.open("a", encoding="utf-8") as file:
-                print(
-                    f"{time.time():.3f} {fault.kind}, {fault.part.name}, {fault.seconds:.2f} s",
-                    file=file,
-                )
-            KINDS[fault.kind].happen(fault.part, fault.seconds)
+        name = fault.part.name if fault.part else "the Hub"
+        with (stage.folder / "faults").open("a", encoding="utf-8") as file:
+            print(f"{time.time():.3f} {fault.kind}, {name}, {fault.seconds:.2f} s", file=file)
+        KINDS[fault.kind].happen(fault.part or stage, fault.seconds)
+
+    def happen_in_turn(fault: Fault, part: Part) -> None:
+        with part.busy:
+            happen(fault)
             time.sleep(fault.gap)
 
-    with ThreadPoolExecutor(len(parts) + 2) as threads:
-        dealt: list[Future[None]] = []
-        for fault in faults:
-            time.sleep(fault.gap)
-            revive(parts)
-            while sum(not each.done() for each in dealt) > len(parts):
-                time.sleep(LOOK)
-                revive(parts)
-            dealt.append(threads.submit(happen, fault))
-        while not all(each.done() for each in dealt):
+    def wait_until_at_most(count: int) -> None:
+        revive(parts)
+        while sum(not each.done() for each in dealt) > count:
             time.sleep(LOOK)
             revive(parts)
+
+    with ThreadPoolExecutor(len(parts) + 2) as threads:
+        for fault in faults:
+            time.sleep(fault.gap)
+            if fault.part:
+                wait_until_at_most(len(parts))
+                dealt.append(threads.submit(happen_in_turn, fault, fault.part))
+            else:
+                wait_until_at_most(0)
+                revive(parts)
+                happen(fault)
+        wait_until_at_most(0)
     for each in dealt:
         each.result()
 

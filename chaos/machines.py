@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -75,11 +76,15 @@ class Disk(Part):
 class Clock(Part):
     """The offset that launcher.py adds to the time of the processes that are given this file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, ledger: Path | None = None) -> None:
         super().__init__(f"the clock {path.stem}")
         self.path = path
+        self.ledger = ledger  # is told of its leaps, if the Hub's schedules go by this clock
         self._offset = 0.0
         path.write_bytes(struct.pack("d", 0))
+
+    def now(self) -> float:
+        return time.time() + self._offset
 
     def step(self, seconds: float) -> None:
         self._offset += seconds

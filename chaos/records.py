@@ -23,6 +23,7 @@ class Firing(NamedTuple):
     times: int  # more than one if they were dropped
     outcome: str
     job: int | None
+    was_early: bool = False  # since the clock was wrong, so its time comes again
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Records:
     plans: dict[int, str]
     workflows: dict[str, str]
     broadcasts: set[tuple[str, str]]  # the workflow and the variable
+    batched: int = 0  # jobs whose last attempt shared its slot
 
     def under_way(self) -> list[str]:
         states = [
@@ -50,6 +52,7 @@ def read(database: Database) -> Records:
     earlier = sa.select(attempts.c.job, attempts.c.attempt, attempts.c.state, attempts.c.error)
     latest = sa.select(jobs.c.id, jobs.c.attempt, jobs.c.state, jobs.c.error)
     firings = sa.select(schedules.name, runs.nominal, runs["count"], runs.outcome, runs.job)
+    firings = firings.add_columns(runs.by_rule.is_(None))
     sent = workflow.broadcasts.c
     with database.reading() as db:
         rows = db.execute(latest).all()
@@ -69,4 +72,5 @@ def read(database: Database) -> Records:
                     sa.select(flows.name, sent["item"]).where(sent.run == flows.id)
                 )
             },
+            batched=db.execute(sa.select(sa.func.count(jobs.c.batch))).scalar_one(),
         )

@@ -1,11 +1,16 @@
 """The two Hubs of a campaign: one base folder with a standby, and three nodes on PostgreSQL."""
 
+import subprocess
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from chaos.machines import ROOT, Clock, Database, Disk, Part, Server
+from tests.support.processes import TOCKWORK
 from tests.support.relay import Relay
 from tockwork_server.home import Home
 from tockwork_server.store.urls import sqlite_url
@@ -23,6 +28,10 @@ kill_grace = 1
 stop_grace = 1
 
 [job_types.work]
+python = "chaos.ledger:work"
+cwd = "{ROOT}"
+
+[job_types.short]
 python = "chaos.ledger:work"
 cwd = "{ROOT}"
 """
@@ -43,10 +52,16 @@ class Link(Part):
         self.relay = Relay(port)
 
 
+class Backup(NamedTuple):
+    make: Callable[[], object]
+    put_back: Callable[[], object]
+
+
 class Stage:
     """Logs and the ledger lie in `folder`, which no fault touches."""
 
     url: str | sa.URL
+    backup: Backup
 
     def __init__(self, folder: Path, cleanup: ExitStack, *, mounts: bool, plant: str) -> None:
         folder.mkdir()
@@ -61,14 +76,23 @@ class Stage:
         return [part for part in self.parts if isinstance(part, Server)]
 
     def on_sqlite(self) -> None:
-        home = self._machine(NODES[0], servers=2)
+        home = self._machine(NODES[0], servers=2, keeps_time=True)
         self.url = sqlite_url(Home(home).database)
+
+        def tockwork(verb: str) -> None:
+            argv = [str(TOCKWORK), verb, str(self.folder / "backup")]
+            env = {"TOCKWORK_HOME": str(home)}
+            subprocess.run(argv, env=env, stdout=subprocess.DEVNULL, check=True)
+
+        self.backup = Backup(partial(tockwork, "backup"), partial(tockwork, "restore"))
 
     def on_postgresql(self) -> None:
         database = Database(self._disk("database"))
         self._cleanup.callback(database.stop)
         self.parts.append(database)
         self.url = url = str(database.server.new_database())
+        tools = database.server.dump, database.server.restore
+        self.backup = Backup(*(partial(tool, url, self.folder / "backup") for tool in tools))
         site = _SITE.format(nodes=", ".join(NODES), shared=self._disk("shared"))
         for node in NODES:
             self.parts.append(link := Link(node, database.server.port))
@@ -76,13 +100,16 @@ class Stage:
             through = sa.make_url(url).set(port=link.relay.port)
             self._machine(node, "--database", str(through), site=site)
 
-    def _machine(self, node: str, *args: str, servers: int = 1, site: str = "") -> Path:
+    def _machine(
+        self, node: str, *args: str, servers: int = 1, site: str = "", keeps_time: bool = False
+    ) -> Path:
         home = self._disk(node) / "home"
         home.mkdir()
         Home(home).settings.write_text(_SETTINGS, "utf-8")
         (home / "global.cylc").write_text(site, "utf-8")
         self.homes.append(home)
-        self.parts.append(clock := Clock(self.folder / f"{node}.clock"))
+        clock = Clock(self.folder / f"{node}.clock", self.ledger if keeps_time else None)
+        self.parts.append(clock)
         env = {
             "TOCKWORK_HOME": str(home),
             "CHAOS_CLOCK": str(clock.path),

@@ -1,5 +1,6 @@
 """The work of a campaign: its jobs, schedules, plans and workflows, and what each must obey."""
 
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -10,6 +11,17 @@ CYCLES = 3
 TOLD = "told"  # what `lead` broadcasts to its cycle
 RETRIES = {"retries": 20, "retry_delay": 0.1}
 BATCH = ("one", "two", "three")  # a plan runs these, and then `last`
+BURST = 30  # short Python jobs in one call
+
+# Every process of the job holds a lock. One child leaves the session, one is an orphan too, and one
+# sits out TERM.
+_WITH_CHILDREN = """
+exec 7>>"$FAMILY"; flock --shared 7
+setsid sleep 60 &
+(setsid sleep 60 &)
+(trap '' TERM; sleep 60) &
+SPAN=15; begin; finish succeeded
+"""
 
 SCHEDULES: dict[str, dict[str, Any]] = {
     "parallel": {"seconds": 1, "missed": "all"},
@@ -87,6 +99,23 @@ def job(random: Random, label: str) -> dict[str, Any]:
         "command": "shell",
         "args": {"script": f"{SHELL}begin; finish succeeded", "env": env},
     } | options
+
+
+def burst(random: Random, number: int) -> list[dict[str, Any]]:
+    """Python jobs so short that they run in batches. One is slow, and a few fail or vanish."""
+    slow, jobs = random.randrange(BURST), []
+    for place in range(BURST):
+        queue = random.choices(["wide", "narrow"], [9, 1])[0]
+        first = random.choices(["succeeded", "failed", "lost"], [94, 5, 1])[0]
+        span = 0.3 if place == slow else 0
+        args = {"label": f"{queue}/{number}/{place}", "span": span, "first": first}
+        jobs.append({"command": "short", "args": args, "queue": queue, **RETRIES})
+    return jobs
+
+
+def job_with_children(label: str, lock: Path) -> dict[str, Any]:
+    env = {"LABEL": label, "FAMILY": str(lock)}
+    return {"command": "shell", "args": {"script": SHELL + _WITH_CHILDREN, "env": env}}
 
 
 def schedule(policy: str) -> dict[str, Any]:

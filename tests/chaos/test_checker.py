@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from chaos import checker, faults, ledger, work
+from chaos.evidence import Evidence
 from chaos.ledger import Entry
 from chaos.machines import Clock, Disk
 from chaos.records import Ending, Firing, Records
@@ -13,7 +14,7 @@ from chaos.records import Ending, Firing, Records
 SILENT = Ending("lost", "Its node, 'alpha', was silent for 6 s.")
 
 
-class Story(checker.Evidence):
+class Story(Evidence):
     """A job, a schedule, a plan and a workflow, in which all went well."""
 
     def __init__(self):
@@ -114,6 +115,13 @@ VIOLATIONS = {
         lambda s: s.saw_only("flow/1/2/left", work.TOLD),
         lambda s: s.saw_only("flow/1/2/left", "SENT_0"),
     ],
+    checker.children_end: [lambda s: s.ledger.append(Entry("survivor", "family/2", 99))],
+    checker.restores_are_safe: [
+        lambda s: s.ledger.append(s.ledger[0]._replace(label="wide/2/0")),
+        lambda s: s.ledger.append(Entry("undone", "-", 1, details=("absent",))),
+        lambda s: s.ledger.append(Entry("undone", "-", 1, details=("running",))),
+        lambda s: s.ledger.append(Entry("undone", "-", 99, details=("queued",))),
+    ],
     checker.all_ends: [
         lambda s: s.store.jobs.update({1: "queued"}),
         lambda s: s.store.plans.update({1: "running"}),
@@ -123,7 +131,7 @@ VIOLATIONS = {
     checker.no_internal_error: [
         lambda s: s.logs.update(beta="2030-01-01 00:00:00 ERROR A loop failed\n"),
         lambda s: s.logs.update(beta="Traceback (most recent call last):\n"),
-        lambda s: s.ledger.append(Entry("refusal", "internal")),
+        lambda s: s.ledger.append(Entry("refusal", "-/2", details=("internal:",))),
     ],
 }
 
@@ -144,6 +152,31 @@ def test_an_attempt_on_a_node_that_was_given_up_may_run_on_beside_others():
     last = story.run(*(f"narrow/2/{n}" for n in range(work.NARROW + 1)))
     story.store.attempts[last, 1] = SILENT
     assert checker.check(story) == {}
+
+
+@pytest.mark.parametrize(
+    ("order", "is_excused"),
+    [
+        ("errand over backup restore", False),
+        ("errand backup over restore", True),
+        ("backup errand over restore", True),
+        ("backup errand restore over", True),
+        ("backup restore errand over", False),
+    ],
+)
+def test_only_work_that_a_restore_has_touched_may_be_lost(order, is_excused):
+    story = Story()
+    story.ledger += [Entry(kind, "-/2" if kind[0] in "eo" else "-") for kind in order.split()]
+    story.ledger.append(Entry("job.submit", "wide/2/0", 99))
+    assert list(checker.check(story)) == ([] if is_excused else ["nothing acknowledged is lost"])
+
+
+@pytest.mark.parametrize(("leap", "is_excused"), [(("13", "19"), True), (("1", "9"), False)])
+def test_only_the_times_within_a_leap_may_have_no_run(leap, is_excused):
+    story = Story()
+    story.ledger.append(Entry("leap", "-", details=leap))
+    story.store.firings.append(Firing("wait", 20, 1, "skipped", None))
+    assert list(checker.check(story)) == ([] if is_excused else ["each nominal time has one run"])
 
 
 def test_a_seed_gives_the_same_faults_again(tmp_path):

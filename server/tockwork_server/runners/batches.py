@@ -28,12 +28,7 @@ def split(attempts: Sequence[Attempt]) -> tuple[list[End], Attempt | None]:
     first = attempts[0]
     if first.job.batch is None:
         return [], first
-    with suppress(FileNotFoundError):  # a worker makes none
-        file = os.open(first.status_path, os.O_WRONLY | os.O_APPEND)
-        try:
-            os.write(file, b"\nstop\n")
-        finally:
-            os.close(file)
+    _stop(first.status_path)
     found = status.read(first.status_path)
     ends, last = [], None
     for attempt in attempts:
@@ -47,6 +42,15 @@ def split(attempts: Sequence[Attempt]) -> tuple[list[End], Attempt | None]:
             is_lost = attempt.resumed and not attempt.early_end
             ends.append(End(attempt.job, status.reason_not_to_begin(attempt) if is_lost else None))
     return ends, last
+
+
+def _stop(status_path: Path) -> None:
+    with suppress(FileNotFoundError):  # a worker makes none
+        file = os.open(status_path, os.O_WRONLY | os.O_APPEND)
+        try:
+            os.write(file, b"\nstop\n")
+        finally:
+            os.close(file)
 
 
 def take_log(attempt: Attempt, *, is_last: bool) -> None:
