@@ -85,7 +85,7 @@ def _report(name: str, result: campaign.Result) -> list[str]:
         "jobs that a restore rolled back": len(seen.entries("undone")),
         "attempts": _listed(Counter(ending.state for ending in store.attempts.values())),
         "attempts on a node that was given up": sum(map(seen.was_given_up, seen.entries("start"))),
-        "nominal times": sum(run.times for run in store.firings),
+        "nominal times": sum(run.times for run in store.firings if run.is_timely),
         "runs": _listed(Counter(run.outcome for run in store.firings)),
         "plan runs": len(store.plans),
         "workflows": len(store.workflows),

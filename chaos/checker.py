@@ -13,8 +13,6 @@ from chaos.stages import SLOTS
 
 Breaches = Iterator[str]
 
-DAY = 86_400  # no campaign lasts so long, and every leap is longer
-
 _INTERNAL_ERROR = re.compile(r"^(?:\S+ \S+ (?:ERROR|CRITICAL) |Traceback ).*", re.MULTILINE)
 
 
@@ -74,7 +72,7 @@ def work_once(seen: Evidence) -> Breaches:
 def one_run_per_time(seen: Evidence) -> Breaches:
     """But for the times that passed while the clock of a Hub on SQLite was far ahead."""
     leaps = [tuple(map(float, entry.details)) for entry in seen.entries("leap")]
-    timely = [run for run in seen.store.firings if not run.was_early and run.times < DAY]
+    timely = [run for run in seen.store.firings if run.is_timely]
     for name, schedule in work.SCHEDULES.items():
         runs = sorted(run[1:3] for run in timely if run.schedule == name)
         for (nominal, times), (following, _) in pairwise(runs):

@@ -11,6 +11,8 @@ from tockwork_tasks.clockwork import tables as clockwork
 from tockwork_tasks.plan import tables as plan
 from tockwork_tasks.workflow import tables as workflow
 
+DAY = 86_400  # no campaign lasts so long, and every leap is longer
+
 
 class Ending(NamedTuple):
     state: str
@@ -24,6 +26,11 @@ class Firing(NamedTuple):
     outcome: str
     job: int | None
     was_early: bool = False  # since the clock was wrong, so its time comes again
+
+    @property
+    def is_timely(self) -> bool:
+        """It is neither early, nor all that a leap has passed over."""
+        return not self.was_early and self.times < DAY
 
 
 @dataclass
