@@ -28,7 +28,7 @@ _QUEUE_NAMES = sa.select(queues.c.name)
 _NEXT_RETRY = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
 _RUNNING = (
     sa.select(jobs.c.id, jobs.c.attempt, jobs.c.queue, jobs.c.node)
-    .add_columns(jobs.c.holds_slot, jobs.c.batch, jobs.c.cancelled_by)
+    .add_columns(jobs.c.holds_slot, jobs.c.batch, jobs.c.started, jobs.c.cancelled_by)
     .where(_IS_RUNNING)
     .order_by(jobs.c.id)
 )
@@ -58,11 +58,14 @@ _HEADS = """WITH RECURSIVE lanes (lane, number) AS (
         ORDER BY lane, id LIMIT 1
     ) WHERE lanes.lane IS NOT NULL"""
 _ONLY_HEADS = sa.text(_HEADS).columns()
-# One query, since on PostgreSQL a round trip costs more than any of its parts.
+# One query, since on PostgreSQL a round trip costs more than any of its parts. A batch is named
+# after its first job, whose retry may start while the batch goes on, so a slot also has its time.
 _HEADS_AND_USAGE = sa.text(
     f"""{_HEADS}
-    UNION ALL SELECT 'slots', node, count(DISTINCT coalesce(batch, id)), NULL, NULL, NULL FROM jobs
-        WHERE state = 'running' AND holds_slot AND id + 0 > :floor GROUP BY node
+    UNION ALL SELECT 'slots', node, count(*), NULL, NULL, NULL FROM (
+        SELECT DISTINCT node, coalesce(batch, id), started FROM jobs
+        WHERE state = 'running' AND holds_slot AND id + 0 > :floor
+    ) slots GROUP BY node
     UNION ALL SELECT 'running', queue, count(*), NULL, NULL, NULL FROM jobs
         WHERE state = 'running' AND EXISTS (SELECT 1 FROM queues WHERE "limit" > 0) GROUP BY queue
     UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, NULL, NULL, NULL FROM nodes
@@ -186,8 +189,8 @@ def running(db: Reader) -> Sequence[Row]:
 
 
 def slots_used(db: Reader) -> Counter[str]:
-    slots = {(job.node, job.batch or job.id) for job in running(db) if job.holds_slot}
-    return Counter(node for node, _ in slots)
+    slots = {(job.node, job.batch or job.id, job.started) for job in running(db) if job.holds_slot}
+    return Counter(node for node, *_ in slots)
 
 
 def unfinished(db: Reader) -> Sequence[Row]:

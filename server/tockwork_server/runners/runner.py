@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tockwork_server.jobs.model import End, Job, Outcome
+from tockwork_server.jobs.model import End, Job, Outcome, cancelled
 from tockwork_server.runners import batches, status
 from tockwork_server.runners.attempt import Attempt, status_path_of
 from tockwork_server.runners.machine import Machine
@@ -50,7 +50,7 @@ class Local(Runner):
 
     async def resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
         if attempts[0].job.batch is None:
-            outcome = await status.follow(attempts[0])
+            outcome = await _follow(attempts[0])
             return [End(attempts[0].job, outcome)] if outcome else None
         ends, last = batches.split(attempts)
         if last:
@@ -81,7 +81,15 @@ class Local(Runner):
         return int(job), int(attempt)
 
 
+async def _follow(attempt: Attempt) -> Outcome | None:
+    """If a job that is cancelled has failed or vanished, that was an earlier Hub's doing."""
+    outcome, by = await status.follow(attempt), attempt.job.cancelled_by
+    if outcome and by and outcome.state != "succeeded":
+        return cancelled(by)._replace(exit_code=outcome.exit_code)
+    return outcome
+
+
 async def _follow_in_batch(attempt: Attempt) -> Outcome | None:
-    outcome = await status.follow(attempt)
+    outcome = await _follow(attempt)
     batches.take_log(attempt, is_last=True)
     return outcome

@@ -48,6 +48,8 @@ class Writer:
         self._clock = clock
         self._queue: queue.SimpleQueue[_Request | None] = queue.SimpleQueue()
         self._thread: threading.Thread | None = None
+        # A commit that got no answer may still be under way. An exclusive transaction waits for it.
+        self._is_in_doubt = False
 
     def submit(self, run: OnList, item: Any, *, concurrent: bool) -> asyncio.Future[Any]:
         loop = asyncio.get_running_loop()
@@ -75,7 +77,7 @@ class Writer:
                 return
 
     def _commit(self, group: list[_Request]) -> Tx | None:
-        wanted = not all(request.is_concurrent for request in group)
+        wanted = self._is_in_doubt or not all(request.is_concurrent for request in group)
         exclusive, careful = self._database.is_exclusive(wanted=wanted), False
         while True:
             try:
@@ -85,12 +87,14 @@ class Writer:
                 if isinstance(cause, Exception) and (careful or outage(cause)):
                     for request in group:
                         request.error = outage(cause) or cause
+                    self._is_in_doubt |= outage(cause) is not None
                     return None
                 exclusive, careful = True, error.careful if isinstance(error, Redo) else True
 
     def _transact(self, group: list[_Request], *, exclusive: bool, careful: bool) -> Tx:
         database = self._database
         with database.begun(exclusive=exclusive) as connection:
+            self._is_in_doubt = False
             tx = Tx(database, connection, self._clock(), exclusive=exclusive, careful=careful)
             for alike in [[request] for request in group] if careful else _merged(group):
                 self._apply(tx, alike)

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from tests.support.hubs import Clock
 from tests.support.races import SIDE_BY_SIDE, WAITED, Held, lock_waiters, race
+from tests.support.receivers import notifiers, webhook
 from tests.support.relay import Relay
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow
@@ -67,7 +68,7 @@ async def nodes(start, held):
     assert max(held.peaks["a"], held.peaks["b"]) <= 2
 
 
-async def submit(node, count=1, **options):
+async def submit(node, count=1, /, **options):
     return (await node.call("job.submit_many", jobs=[{"command": "held", **options}] * count))[
         "ids"
     ]
@@ -178,19 +179,16 @@ async def test_a_key_that_two_nodes_get_makes_one_job(nodes, held):
 
 async def test_the_same_failure_on_two_nodes_folds_into_one_notice(nodes, held):
     a, b = nodes
-    for node in nodes:
-        node.configure(f'{SETTINGS}\nnotifiers.nobody = "json://127.0.0.1:{url_port(a)}/none"')
-    ids = [(await submit(n, node=n.hub.node.name, notify=["nobody"]))[0] for n in nodes]
-    how, *_ = await race((a, held.end(ids[0], Cause.FAILED)), (b, held.end(ids[1], Cause.FAILED)))
-    for id in ids:
-        await a.ended(id)
+    async with webhook() as hook:
+        for node in nodes:
+            node.configure(f"{SETTINGS}\n{notifiers(hook=hook.url)}")
+        ids = {n: (await submit(n, node=n.hub.node.name, notify=["hook"]))[0] for n in nodes}
+        how, *_ = await race(*((node, held.end(id, Cause.FAILED)) for node, id in ids.items()))
+        await b.ended(ids[b])
+        await hook.has(1)
     notices = (await a.call("inbox.list"))["items"]
     assert [each["count"] for each in notices if each["kind"] == "job.failed"] == [2]
     assert how == WAITED
-
-
-def url_port(node):
-    return sa.make_url(node.url).port
 
 
 @either_first

@@ -124,7 +124,7 @@ def test_a_hub_that_died_between_term_and_kill_finishes_the_ending(serve, work):
     hub.kill()
     (hub.home / "tockwork.toml").write_text("node.kill_grace = 0.1")
     hub.start()
-    assert hub.client.call("job.wait", id=id, timeout=60)["ended"]
+    assert hub.client.call("job.wait", id=id, timeout=60)["state"] == "cancelled"
     assert work.alive() == []
 
 

@@ -87,6 +87,24 @@ async def test_a_restart_in_the_middle_runs_each_once(live, gate):
     assert {job["state"] for job in await ends_of(live, ids)} == {"succeeded"}
 
 
+async def test_the_retry_of_a_batchs_first_job_needs_a_slot_of_its_own(live, monkeypatch):
+    monkeypatch.setattr(python, "PATIENCE", 0.3)
+    await live.call("node.settings", settings={"slots": 2})
+    codes = ["assert os.environ['TOCKWORK_ATTEMPT'] != '1'; time.sleep(300)", "time.sleep(300)"]
+    jobs = [{"command": "py", "args": {"ledger": "/dev/null", "code": code}} for code in codes]
+    jobs[0] |= {"retries": 1, "retry_delay": 0}
+    ids = (await live.call("job.submit_many", jobs=jobs))["ids"]
+
+    async def is_retried():
+        return (await live.call("job.get", id=ids[0]))["attempt"] == 2
+
+    await eventually(is_retried)
+    state = await live.state_of(await live.shell("sleep 1"))
+    for id in ids:
+        await live.call("job.cancel", id=id)
+    assert state == "queued"
+
+
 async def test_a_crowd_that_waits_for_new_workers_all_succeed(start_hub):
     live = await start_hub("cold", settings='job_types.pid.python = "os:getpid"')
     for _ in range(3):
