@@ -4,12 +4,13 @@ import click
 
 from tockwork_cli.options import json_option, wants_json
 from tockwork_cli.output import print_json, print_result, print_warnings, say, tell
-from tockwork_cli.workflow.source import Source, takes_source
+from tockwork_cli.workflow.source import Source, takes_initial, takes_source
 from tockwork_tasks.workflow.definition.drawing import Drawing, as_dot, as_mermaid, draw
 
 
 @click.command()
 @takes_source
+@takes_initial
 @json_option
 def validate(source: Source) -> None:
     """Check a workflow. It needs no Hub."""
@@ -35,6 +36,7 @@ _FORMATS = {"text": _as_text, "dot": as_dot, "mermaid": as_mermaid}
 
 @click.command()
 @takes_source
+@takes_initial
 @click.option("--start", metavar="POINT", help="The first cycle point.")
 @click.option("--stop", metavar="POINT", help="The last. By default the final one, or the third.")
 @click.option("--format", "form", type=click.Choice(list(_FORMATS), False), default="text")

@@ -51,7 +51,7 @@ def run(source: Source, name: str | None, **options: Any) -> None:
     name = name or source.name
     with some_hub() as hub:
         _make_way(hub, name)
-        print_warnings(source.put(hub, name, clear_vars=True))
+        print_warnings(source.starting(options["initial"]).put(hub, name, clear_vars=True))
         try:
             played = hub.call("workflow.play", **given(name=name, **options), fresh=True)
             if is_transient(hub):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from tockwork_tasks.workflow import offline
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.reader.bundle import MAX_BYTES, Bundle
 from tockwork_tasks.workflow.reader.folder import read_folder, stands_alone
+from tockwork_tasks.workflow.reader.rendered import INITIAL_POINT
 from tockwork_tasks.workflow.reader.variables import variables_from
 
 name_option = click.option("--name", help="Its name on the Hub. By default the folder's.")
@@ -29,6 +30,12 @@ class Source:
     name: str
     bundle: Bundle
     variables: dict[str, Any]
+
+    def starting(self, initial: str | None) -> "Source":
+        """With a stand-in for the initial cycle point, should it have none."""
+        if not initial:
+            return self
+        return replace(self, variables=self.variables | {INITIAL_POINT: initial})
 
     def load(self) -> Definition:
         return offline.load(self.bundle, self.name, self.variables, home_folder())
@@ -90,6 +97,17 @@ def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
         verb(read_source(path, assignments, files), **options)
 
     return read
+
+
+def takes_initial(verb: Callable[..., None]) -> Callable[..., None]:
+    """Below `takes_source`, for a verb that does not play."""
+
+    @click.option("--initial", "--icp", metavar="POINT", help="For a missing initial cycle point.")
+    @wraps(verb)
+    def supply(source: Source, initial: str | None, **options: Any) -> None:
+        verb(source.starting(initial), **options)
+
+    return supply
 
 
 def _name_of(path: Path) -> str:

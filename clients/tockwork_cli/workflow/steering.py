@@ -9,7 +9,7 @@ import click
 from tockwork_cli.connecting import connect
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import print_json, print_warnings, tell
-from tockwork_cli.workflow.source import Source, name_option, takes_source
+from tockwork_cli.workflow.source import Source, name_option, takes_initial, takes_source
 from tockwork_cli.workflow.words import print_workflow
 
 _Verb = TypeVar("_Verb", bound=Callable[..., Any])
@@ -39,6 +39,7 @@ def play_options(verb: _Verb) -> _Verb:
 
 @click.command()
 @takes_source
+@takes_initial
 @name_option
 @click.option("--clear-vars", is_flag=True, help="Forget the template variables of earlier puts.")
 @json_option

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
-from tockwork_tasks.workflow.cycling.expression import compact
 from tockwork_tasks.workflow.engine import selection
 from tockwork_tasks.workflow.engine.broadcasts import ALL_CYCLES, was_named
 from tockwork_tasks.workflow.engine.run import RunView
@@ -22,7 +21,9 @@ class Targets(NamedTuple):
 def read_targets(run: RunView, args: Mapping[str, Any], *, former: bool = True) -> Targets:
     """With `former`, a namespace that a reload took away counts if it has had broadcasts."""
     points = [
-        ALL_CYCLES if text.strip() in _EVERY_CYCLE else _whole_point(run, text)
+        ALL_CYCLES
+        if text.strip() in _EVERY_CYCLE
+        else selection.read_point(run.flow, text, "points")
         for text in args.get("points", ())
     ]
     names = list(dict.fromkeys(args.get("namespaces", ())))
@@ -32,18 +33,6 @@ def read_targets(run: RunView, args: Mapping[str, Any], *, former: bool = True) 
             hint = did_you_mean(name, {*runtime.names(), *tasks})
             raise Invalid(f"No task or family is named {quoted(name)}.{hint}", field="namespaces")
     return Targets(list(dict.fromkeys(points)), names)
-
-
-def _whole_point(run: RunView, text: str) -> int:
-    """With a digit lost, 20050101T00 is still ISO 8601, for the next date that ends so."""
-    point = selection.read_point(run.flow, text, "points")
-    if run.flow.cycling.expression(compact(text)).period is not None:
-        raise Invalid(
-            f"{quoted(text)} is only part of a date-time. Begin with the whole year, as in "
-            f"{run.row.initial}.",
-            field="points",
-        )
-    return point
 
 
 def reached_by(run: RunView, id: str) -> Targets:

@@ -100,3 +100,13 @@ def test_a_template_sees_the_callers_environment_and_the_audit_does_not(served, 
     audited = served.client.call("audit.list")["items"]
     assert "DISH" in str(audited)  # in the template
     assert "soup" not in str(audited)
+
+
+def test_initial_stands_in_for_a_missing_initial_point(cli, tmp_path):
+    (file := tmp_path / "open.cylc").write_text(
+        "[scheduling]\nfinal cycle point = +P1D\n[[graph]]\nP1D = a\n[runtime]\n[[a]]\n"
+    )
+    assert "--initial" in cli("workflow", "validate", file, status=2).stderr
+    cli("workflow", "validate", file, "--icp", "2030")
+    ran = cli.json("workflow", "run", file, "--icp", "2030", "--mode", "skip")
+    assert list(states(ran["tasks"])) == ["20300101T0000Z/a", "20300102T0000Z/a"]

@@ -57,7 +57,7 @@ async def test_an_edit_and_a_put_are_refused_together(live):
     flow, file = await paused_template(live)
     file.write_text(edited := TEMPLATE.replace("echo", "echo edited"))
     await flow.put(source=TEMPLATE.replace("echo", "echo put"))
-    with pytest.raises(Conflict, match=r"flow\.cylc was edited in the run folder, and another"):
+    with pytest.raises(Conflict, match=r"run1-\w+/flow\.cylc was edited .* put by admin"):
         await flow.reload()
     assert file.read_text() == edited
     file.unlink()

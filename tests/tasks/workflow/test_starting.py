@@ -147,3 +147,47 @@ async def test_dummy_mode_runs_real_jobs_but_nothing_of_the_tasks_own(live, tmp_
     assert "it's half done" in await flow.printed("1/a")
     assert (await flow.instances())["1/b"]["try"] == 2
     assert not (tmp_path / "ran").exists()
+
+
+MISTYPED = "050101T0000Z"  # as ISO 8601, the next 1 January of a year that ends in 05
+
+
+@pytest.mark.parametrize(
+    ("verb", "args"),
+    [
+        ("clean", {"before": MISTYPED}),
+        ("hold", {"after": MISTYPED}),
+        ("stop", {"after": MISTYPED}),
+        ("trigger", {"ids": [f"{MISTYPED}/a"]}),
+        ("play", {"final": MISTYPED}),
+        ("play", {"stop_after": MISTYPED}),
+        ("play", {"start_tasks": [f"{MISTYPED}/a"], "fresh": True}),
+    ],
+)
+async def test_no_call_takes_a_point_that_has_lost_its_century(live, verb, args):
+    flow = await skipped(live, {"P1D": "a"}, "initial cycle point = 2005", paused=True)
+    with pytest.raises(Invalid, match="Begin with the whole year"):
+        await live.call(f"workflow.{verb}", name=flow.name, **args)
+
+
+async def test_a_final_point_may_be_a_time_of_day(live):
+    flow = await skipped(live, {"PT12H": "a"}, "initial cycle point = 2005", final="T18")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == "20050101T0000Z/a 20050101T1200Z/a"
+
+
+@pytest.mark.parametrize(
+    ("scheduling", "initial"),
+    [
+        ("", "20300101T0000Z"),
+        ("initial cycle point = 2005", "20050101T0000Z"),
+        ("cycling mode = integer", "1"),
+    ],
+)
+async def test_a_variable_stands_in_for_a_missing_initial_point_only(live, scheduling, initial):
+    flow, text = Workflow(live), source({"R1/^": "a"}, "", scheduling)
+    await flow.put(source=text, vars={"CYLC_WORKFLOW_INITIAL_CYCLE_POINT": "2030"})
+    await flow.put(source=text + "# edited")
+    await flow.play(mode="skip")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == f"{initial}/a"

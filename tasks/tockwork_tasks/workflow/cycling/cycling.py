@@ -41,6 +41,20 @@ class Cycling(Span):
         """A point that may count from the initial one, as a final or stop point may: `+P1D`."""
         return _checked(self.axis, self.expression(compact(text)).at(self.initial), text)
 
+    def resolve_given(self, text: str, *, may_recur: bool = False) -> int:
+        """As `resolve`, for a call's argument, which may have been mistyped.
+
+        With two digits lost, 20050101T00 is still ISO 8601, for the next date that ends so.
+        `may_recur` lets through what comes round within a year, such as T18.
+        """
+        period = self.expression(compact(text)).period
+        if period is not None and (period.years or not may_recur):
+            raise Invalid(
+                f"{quoted(text)} is only part of a date-time. Begin with the whole year, as in "
+                f"{self.format(self.initial)}."
+            )
+        return self.resolve(text)
+
     def sequences(self, heading: str) -> tuple[Sequence, ...]:
         """A sequence for each recurrence in a graph heading, such as `T00, T12`."""
         return tuple(read_recurrence(item, self) for item in split_list(compact(heading)))
@@ -100,7 +114,10 @@ def read_cycling(
         dates = _date_times(mode, time_zone or "Z", point_format, expanded_year_digits)
         with in_field("initial cycle point"):
             if not (initial := compact(initial or "")):
-                raise Invalid("Date-time cycling needs [scheduling]initial cycle point.")
+                raise Invalid(
+                    "Date-time cycling needs [scheduling]initial cycle point. "
+                    "For a flow.cylc, --initial can stand in."
+                )
             first = _checked(dates, initial_point(initial, dates, now), initial)
         endless = Cycling(dates, first, None, mode)
     axis = endless.axis

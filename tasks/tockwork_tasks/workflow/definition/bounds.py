@@ -35,6 +35,12 @@ def override(tree: Section, bounds: Bounds) -> None:
             scheduling.settings[f"{end} cycle point"] = setting
 
 
+def check_final(bounds: Bounds, cycling: Cycling) -> None:
+    if bounds.final:
+        with in_field("final"):
+            cycling.resolve_given(bounds.final, may_recur=True)
+
+
 def start_point(bounds: Bounds, cycling: Cycling, now: float) -> int:
     """Like an initial point, and unlike a final one, it may count from the clock."""
     with in_field("start_tasks" if bounds.start_tasks else "start"):
@@ -63,5 +69,5 @@ def start_tasks(bounds: Bounds, cycling: Cycling) -> list[tuple[int, str]]:
         cycle, _, name = id.strip().removeprefix("//").partition("/")
         if not name:
             raise Invalid(f"{quoted(id)} is not POINT/NAME.")
-        found.append((cycling.resolve(cycle), name))
+        found.append((cycling.resolve_given(cycle), name))
     return found

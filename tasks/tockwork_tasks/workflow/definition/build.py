@@ -6,7 +6,13 @@ from tockwork_server.errors import did_you_mean
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition import names, scheduling
-from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds, override, start_point
+from tockwork_tasks.workflow.definition.bounds import (
+    AS_DEFINED,
+    Bounds,
+    check_final,
+    override,
+    start_point,
+)
 from tockwork_tasks.workflow.definition.checks import check_graph, check_settings
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.faults import Remarks, at
@@ -35,6 +41,7 @@ def define(checked: Checked, *, now: float, bounds: Bounds = AS_DEFINED) -> Defi
     remarks = Remarks(dict.fromkeys(checked.warnings), dict.fromkeys(checked.blockers))
     parameters = Parameters(tree.section("task parameters"))
     cycling = scheduling.workflow_cycling(tree, now)
+    check_final(bounds, cycling)
     start = start_point(bounds, cycling, now)
     runtime = Runtime(tree.section("runtime"), parameters)
     wiring = Wiring(cycling, parameters, runtime.families, remarks)

@@ -45,9 +45,9 @@ def one(run: RunView, id: str, field: str = "id") -> Key:
     return found[0]
 
 
-def read_point(flow: Flow, text: str, field: str) -> int:
+def read_point(flow: Flow, text: str, field: str, *, may_recur: bool = False) -> int:
     with in_field(field):
-        return flow.cycling.resolve(text)
+        return flow.cycling.resolve_given(text, may_recur=may_recur)
 
 
 def task_names(flow: Flow, pattern: str) -> list[str]:

@@ -33,7 +33,7 @@ def _first_kept(run: RunView, text: str) -> int:
         require_live(run.row, "clean")
     with in_field("before"):
         if not (text := compact(text)).startswith("-P"):
-            return run.flow.cycling.resolve(text)
+            return run.flow.cycling.resolve_given(text)
         base = run.flow.definition.start if run.row.base is None else run.row.base
         return run.flow.cycling.offset(text).apply(base)
 

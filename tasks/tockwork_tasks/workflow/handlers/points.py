@@ -41,7 +41,7 @@ def vet(call: Call) -> None:
 
 def set_stop_point(run: Run, text: str, by: str) -> None:
     if text != AS_IN_DEFINITION:
-        control.stop_after(run, read_point(run.flow, text, "stop_after"), by)
+        control.stop_after(run, read_point(run.flow, text, "stop_after", may_recur=True), by)
         return
     run.row.stop_after, run.released_to, run.pool_changed = (
         run.flow.definition.stop_after,

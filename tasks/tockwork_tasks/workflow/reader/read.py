@@ -8,13 +8,23 @@ from tockwork_tasks.workflow.reader.parser import parse
 from tockwork_tasks.workflow.reader.rendered import Rendered
 from tockwork_tasks.workflow.reader.rules import Table
 from tockwork_tasks.workflow.reader.site_settings import SITE
-from tockwork_tasks.workflow.reader.tree import Section
+from tockwork_tasks.workflow.reader.tree import Place, Section, Setting
 from tockwork_tasks.workflow.reader.upgrades import Upgrader
 
 
 def read_flow(rendered: Rendered) -> Checked:
     """Reads flow.cylc, from `render(bundle, variables, environ)` or `Rendered.plain(text)`."""
-    return _read(rendered, Upgrader.flow, FLOW)
+    checked = _read(rendered, Upgrader.flow, FLOW)
+    if rendered.initial:
+        _supply_initial_point(checked.tree.section("scheduling"), rendered.initial)
+    return checked
+
+
+def _supply_initial_point(scheduling: Section, text: str) -> None:
+    """Integer cycling lacks none, since it starts at 1."""
+    name = "initial cycle point"
+    if not scheduling.value(name) and scheduling.value("cycling mode") != "integer":
+        scheduling.settings[name] = Setting(Place("--initial", 0), text=text, value=text)
 
 
 def read_site(rendered: Rendered) -> Checked:

@@ -8,6 +8,7 @@ from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
 
 CYLC_VERSION = "8.7.0"
+INITIAL_POINT = "CYLC_WORKFLOW_INITIAL_CYCLE_POINT"  # a template variable: see `Rendered`
 MAX_LINES = 1_000_000
 MAX_CHARACTERS = 64 * 2**20
 
@@ -31,7 +32,7 @@ class Rendered:
     """`origins` has, for each line: its file, its number there, and whether a template changed it.
 
     `environment` is rose-suite.conf's `[env]`, which jobs inherit. Reading passes the `warnings`
-    and `blockers` on.
+    and `blockers` on. `initial` stands in for a missing initial cycle point.
     """
 
     lines: list[str]
@@ -39,6 +40,7 @@ class Rendered:
     environment: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
+    initial: str | None = None
 
     @classmethod
     def plain(cls, text: str, file: str = "flow.cylc") -> "Rendered":
@@ -52,7 +54,7 @@ class Rendered:
         return cls(**{**data, "origins": [tuple(origin) for origin in data["origins"]]})
 
     def as_json(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     def place(self, index: int) -> Place:
         file, line, changed = self.origins[index]

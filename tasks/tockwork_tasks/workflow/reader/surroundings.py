@@ -1,6 +1,7 @@
 """What a template gets from outside its own folder, with a Hub or without one."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tockwork_tasks.workflow.reader.bundle import Bundle, File
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
 from tockwork_tasks.workflow.reader.render import render
-from tockwork_tasks.workflow.reader.rendered import Rendered
+from tockwork_tasks.workflow.reader.rendered import INITIAL_POINT, Rendered
 
 SITE_FILE = "global.cylc"
 
@@ -46,4 +47,6 @@ def render_flow(
     own = {each: f"${{{each}}}" for each in _FOLDERS} | name_variables(name)
     given = site.tree.section("template variables").settings
     of_site = {key: setting.value for key, setting in given.items()}
-    return render(bundle, variables, {**environ, **own}, site_variables=of_site)
+    rendered = render(bundle, variables, {**environ, **own}, site_variables=of_site)
+    initial = variables.get(INITIAL_POINT)
+    return replace(rendered, initial=str(initial)) if initial else rendered

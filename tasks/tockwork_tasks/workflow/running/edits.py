@@ -3,6 +3,7 @@
 import asyncio
 import uuid
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,17 +36,14 @@ async def find(hub: Parts, row: RunRow) -> Edit | None:
     folder = hub.home.root / row.folder
     if folders.version_in(folder) != row.version:
         return None
-
-    def look(db: Reader) -> tuple[Row, Bundle]:
-        return versions.stored(db, row.version), versions.bundle(db, row.version)
-
-    stored, bundle = await hub.store.read(look)
+    stored, bundle = await hub.store.read(partial(_version, row.version))
     if not stored.rendered or not (edited := await asyncio.to_thread(_edited, folder, bundle)):
         return None
     if row.latest != row.version:
-        put = await hub.store.read(lambda db: versions.bundle(db, row.latest))
+        newer, put = await hub.store.read(partial(_version, row.latest))
         sources = _sources(stored.rendered)
-        _refuse_both([path for path in edited if path in sources and _differs(folder, path, put)])
+        lost = [path for path in edited if path in sources and _differs(folder, path, put)]
+        _refuse_both([f"{row.folder}/{path}" for path in lost], newer.author)
         return None
     now = row.anchor or hub.clock()
     args = (folder, stored, bundle, hub.job_environment, await site.read(hub), now)
@@ -60,6 +58,10 @@ def store(hub: Parts, tx: Tx, row: RunRow, edit: Edit) -> None:
     hub.service(versions.Library).keep(edit.flow)
     row.latest = edit.flow.version
     queries.change_run(tx, row.id, {"latest": row.latest})
+
+
+def _version(version: str, db: Reader) -> tuple[Row, Bundle]:
+    return versions.stored(db, version), versions.bundle(db, version)
 
 
 def _edited(folder: Path, bundle: Bundle) -> list[str]:
@@ -80,11 +82,11 @@ def _sources(rendered: Mapping[str, Any]) -> set[str]:
     return {FLOW_FILE, ROSE_FILE, *(file for file, _, _ in rendered["origins"])}
 
 
-def _refuse_both(edited: list[str]) -> None:
+def _refuse_both(edited: list[str], author: str) -> None:
     if edited:
         raise Conflict(
             f"There are two new versions: {first_few(edited)} was edited in the run folder, and "
-            "another definition was put. To keep the edit, put a version that has it and then "
+            f"another was put by {author}. To keep the edit, put a version that has it and then "
             "delete the edited file. To drop the edit, just delete that file.",
             code="edited_and_put",
         )
