@@ -2,15 +2,24 @@
 
 import logging
 import os
+import shutil
+import uuid
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
+from tests.support.far_host import FarHost
 from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
 from tests.support.processes import NO_DESKTOP, Command, HubProcess
 from tests.support.slurm import Slurm
+
+
+def pytest_configure():
+    """No test may reach a real host, whatever a platform names."""
+    os.environ["PATH"] = f"{Path(__file__).parent}/support/no_ssh:{os.environ['PATH']}"
 
 
 @pytest.fixture(autouse=True)
@@ -113,8 +122,59 @@ def slurm_daemons():
 
 
 @pytest.fixture
-def slurm(slurm_daemons, monkeypatch):
+def slurm(slurm_daemons, monkeypatch, tmp_path):
     """Slurm, for the Hubs that start after it. Mark its tests `xdist_group("slurm")`."""
-    monkeypatch.setenv("PATH", slurm_daemons.environment["PATH"])
+    monkeypatch.setenv("PATH", str(slurm_daemons.bin), prepend=":")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     yield slurm_daemons
     slurm_daemons.reset()
+
+
+@pytest.fixture(scope="session")
+def far_host(tmp_path_factory):
+    host = FarHost([tmp_path_factory.getbasetemp()])
+    try:
+        yield host.start()
+    finally:
+        host.remove()
+
+
+@pytest.fixture
+def far(far_host, monkeypatch):
+    """The hosts login1 and login2, for the Hubs that start after it. Mark `xdist_group("far")`."""
+    monkeypatch.setenv("PATH", str(far_host.bin), prepend=":")
+    yield far_host
+    far_host.up()
+    for folder in (far_host.spool, far_host.home / "cylc-run"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def far_slurm(far_host):
+    """A Slurm whose node is the far host, and whose commands only a login shell there finds."""
+    server = Slurm(node=far_host.files)
+    try:
+        server.start()
+        (far_host.home / ".profile").write_text(f"echo Welcome; PATH={server.bin}:$PATH\n")
+        yield server
+    finally:
+        server.remove()
+
+
+@pytest.fixture
+def far_gate(far):
+    gate = Gate(far.folder / uuid.uuid4().hex)
+    yield gate
+    gate.open()
+
+
+@pytest.fixture
+def site(start_hub, tmp_path):
+    """Starts a Hub that has this global.cylc, in which `; ` ends a line."""
+
+    async def start(text, **options):
+        (tmp_path / "home").mkdir()
+        (tmp_path / "home/global.cylc").write_text(text.replace("; ", "\n"))
+        return await start_hub(**options)
+
+    return start

@@ -71,9 +71,8 @@ class Home:
     def commands(self) -> Path:
         return self.root / "commands"
 
-    @property
-    def slurm(self) -> Path:
-        return self.root / "slurm"
+    def tickets(self, runner: str) -> Path:
+        return self.root / runner.lower()
 
     @property
     def work(self) -> Path:

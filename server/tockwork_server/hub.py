@@ -40,7 +40,10 @@ from tockwork_server.runners.environment import without_credentials
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.runner import Local
-from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.runners.slurm.system import Slurm
+from tockwork_server.runners.spool.background import FarBackground
+from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.transport.host import Hosts
 from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.migrate import outdated
@@ -102,9 +105,14 @@ class Hub(Parts):
         machine = self._machine = Machine(
             self.home, self.clock, settings, store, self.jobs, environment, self.commands
         )
-        self.python_pool, self.slurm = PythonPool(machine), Slurm(machine)
-        self._runners = runners = {each.name: each for each in (Local(machine), self.slurm)}
-        self.job_types = Catalog(self.python_pool, self.slurm)
+        self.python_pool = PythonPool(machine)
+        self._hosts = hosts = Hosts(environment, store, self.inbox)
+        self.slurm = SpoolRunner(machine, hosts, Slurm())
+        self.ssh = SpoolRunner(machine, hosts, FarBackground(settings))
+        self._runners = runners = {
+            each.name: each for each in (Local(machine), self.slurm, self.ssh)
+        }
+        self.job_types = Catalog(self.python_pool, self.slurm, self.ssh)
         self.job_types.add(task_jobs.job_types(self, self.registry))
         self.job_types.add(each for space in self.namespaces for each in space.job_types(self))
 
@@ -174,6 +182,7 @@ class Hub(Parts):
         self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self._machine.children.let_go)
         self._cleanup.callback(self.python_pool.close)
+        self._cleanup.push_async_callback(self._hosts.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._background.end)
 

@@ -13,7 +13,7 @@ from tockwork_server.notices.inbox import Inbox
 from tockwork_server.runners.catalog import Catalog
 from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
-from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.store import Store
@@ -40,7 +40,8 @@ class Parts:
     job_environment: dict[str, str]  # the Hub's own, less its secrets
     commands: CommandPool
     python_pool: PythonPool
-    slurm: Slurm
+    slurm: SpoolRunner
+    ssh: SpoolRunner  # the background of other hosts
     executor: Executor
     orphans: Orphans
     node: Node

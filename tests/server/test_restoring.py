@@ -216,4 +216,4 @@ async def test_a_job_has_left_slurm_before_any_other_starts(slurm, start_hub):
     await live.printed((await live.call("job.submit", command="far"))["id"], "begun")
     await copy.restore()
     await live.run("noop")
-    assert list(slurm.jobs(live.home).values()) == ["CANCELLED"]
+    assert list(slurm.jobs().values()) == ["CANCELLED"]

@@ -1,6 +1,6 @@
 """A real Slurm of one node. It listens on every interface, so it gets a network of its own.
 
-Its commands, in `bin`, enter that network. A Hub needs only `environment`, and stays outside.
+Its commands, in `bin`, enter that network. A Hub needs only those on its PATH, and stays outside.
 """
 
 import os
@@ -52,14 +52,16 @@ exec "$@"
 
 
 class Slurm:
-    def __init__(self):
+    def __init__(self, node=()):
+        """`node` is a command that enters the namespaces in which jobs are to run."""
+        self._node = node
         for program in _PROGRAMS:
             if not shutil.which(program, path=_PATH):
                 missing(f"Slurm's {program}")
         if os.geteuid() or subprocess.run(["unshare", "-n", "true"], check=False).returncode:
             missing("Root's right to make a network namespace for Slurm")
         self.folder = Path(tempfile.mkdtemp(prefix="slurm"))  # a socket's path must be short
-        self.environment = {"PATH": f"{self.folder}/bin:{_PATH}"}
+        self.bin = self.folder / "bin"
         self._daemons = []
 
     def start(self):
@@ -83,7 +85,7 @@ class Slurm:
             (folder / "bin" / name).write_text(text)
             (folder / "bin" / name).chmod(0o755)
         self._daemon(*enter.split(), "slurmctld", "-D")
-        self._daemon(*enter.split(), "slurmd", "-D")
+        self._daemon(*self._node, *enter.split(), "slurmd", "-D")
         until(lambda: self("sinfo", "-h", "-o%t", check=False) == "idle")
 
     def __call__(self, command, *args, check=True):
@@ -91,8 +93,9 @@ class Slurm:
         done = subprocess.run(argv, capture_output=True, text=True, timeout=PATIENCE, check=check)
         return done.stdout.strip()
 
-    def jobs(self, home):
-        """The state of each job that the Hub of a base folder has submitted, by its id."""
+    def jobs(self):
+        """The state of each job that this test's Hubs have submitted, by its id."""
+        home = os.environ["XDG_STATE_HOME"]
         rows = (line.split() for line in self("squeue", "-h", "-tall", "-o%i %T %Z").splitlines())
         return {id: state for id, state, folder in rows if folder.startswith(f"{home}/")}
 

@@ -231,6 +231,18 @@ def keep_handle(tx: Tx, job: Job, handle: Any) -> None:
     _change(tx, job, handle=handle)
 
 
+def note_wait(tx: Tx, claimed: Job, why: str) -> None:
+    """Why an attempt has not yet been handed to another system."""
+    if (job := current(tx, claimed)) and job.pending:
+        _change(tx, job, pending=why)
+
+
+def note_trouble(tx: Tx, claimed: Job, trouble: str | None) -> None:
+    """Why a running job's host cannot be reached, or None once it can. It stands in `error`."""
+    if job := current(tx, claimed):
+        _change(tx, job, error=trouble and storable(trouble))
+
+
 def release_due_retries(tx: Tx) -> None:
     tx.run(_RELEASE_RETRIES, {"now": tx.now})
 

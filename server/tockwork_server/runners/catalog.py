@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -22,7 +23,9 @@ from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.slurm import directives
-from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.runners.spool.program import Program, Route
+from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.transport.host import Address, Host
 from tockwork_server.validation import Checker, path_text
 
 # {name} stands for an argument, {{name}} for the text {name}; ${name} is left to whatever reads it.
@@ -34,8 +37,8 @@ _KEYWORDS = {
 
 
 class Catalog(Mapping[str, JobType]):
-    def __init__(self, python: PythonPool, slurm: Slurm) -> None:
-        self._python, self._slurm = python, slurm
+    def __init__(self, python: PythonPool, slurm: SpoolRunner, ssh: SpoolRunner) -> None:
+        self._python, self._slurm, self._ssh = python, slurm, ssh
         self._fixed = {each.name: each for each in _built_in()}
         self._all = self._fixed
 
@@ -63,7 +66,7 @@ class Catalog(Mapping[str, JobType]):
         for name in set(section).intersection(self._fixed):
             raise _bad_setting(f"job_types.{name}", "has the name of a built-in job type or task.")
         self._all = self._fixed | {
-            name: _declared(name, entry, self._python, self._slurm)
+            name: _declared(name, entry, self._python, self._slurm, self._ssh)
             for name, entry in section.items()
         }
 
@@ -96,22 +99,46 @@ async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
     return await process.run(attempt, *_command(entry, attempt), entry.get("cwd"))
 
 
-async def _run_in_slurm(
-    slurm: Slurm, entry: dict[str, Any], options: list[str], attempt: Attempt
+async def _hand_over(
+    runner: SpoolRunner, entry: dict[str, Any], options: list[str], attempt: Attempt
 ) -> Outcome:
+    async def prepare(host: Host, folder: str) -> Program:
+        return (_far_program if "host" in entry else _near_program)(entry, options, attempt, host)
+
+    return await runner.submit(attempt, Route([Address(entry.get("host"))], waits=True), prepare)
+
+
+def _near_program(
+    entry: dict[str, Any], options: list[str], attempt: Attempt, host: Host
+) -> Program:
     (program, *rest), env = _command(entry, attempt)
     argv = [os.path.expanduser(program), *rest]  # noqa: PTH111
-    return await slurm.submit(attempt, options, argv, env, process.working_folder(entry.get("cwd")))
+    return Program(argv, env, str(process.working_folder(entry.get("cwd"))), options)
+
+
+def _far_program(
+    entry: dict[str, Any], options: list[str], attempt: Attempt, host: Host
+) -> Program:
+    """Its `env_file` is read here, since `cwd` is there."""
+    (program, *rest), env = _filled_in(entry, attempt)
+    path = entry.get("env_file") and env_file.locate(entry["env_file"], attempt.machine.home.root)
+    cwd = posixpath.join(host.home, host.expanded(entry.get("cwd", "")))
+    argv = [host.expanded(program), *rest]
+    return Program(argv, env, cwd, options, env_file.read(path) if path else {})
 
 
 def _command(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[str, str]]:
+    argv, env = _filled_in(entry, attempt)
+    return _with_env_file(entry, attempt, argv, env), env
+
+
+def _filled_in(entry: dict[str, Any], attempt: Attempt) -> tuple[list[str], dict[str, str]]:
     def value(match: re.Match[str]) -> str:
         found = match[1] or attempt.args[match[2]]
         return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
     argv = [_PLACEHOLDER.sub(value, word) for word in entry["argv"]]
-    env = {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
-    return _with_env_file(entry, attempt, argv, env), env
+    return argv, {"TOCKWORK_ARGS": attempt.args_as_text(), **entry.get("env", {})}
 
 
 def _with_env_file(
@@ -126,7 +153,9 @@ def _with_env_file(
     return with_env_file.command(path, argv, machine.environment | env)
 
 
-def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm) -> JobType:
+def _declared(
+    name: str, entry: dict[str, Any], python: PythonPool, slurm: SpoolRunner, ssh: SpoolRunner
+) -> JobType:
     where = f"job_types.{name}"
     if ("argv" in entry) == ("python" in entry):
         raise _bad_setting(where, "needs either argv or python, and not both.")
@@ -134,17 +163,21 @@ def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm
     free = [] if "role" in entry else _free_texts(entry.get("argv", []), schema or {}, where)
     rights = {"role": entry.get("role", "admin" if free else "operate"), "free_texts": tuple(free)}
     declare = partial(JobType, name, entry.get("description", ""), args=schema, **rights)
-    if entry.get("runner") == "slurm":
+    in_slurm = entry.get("runner") == "slurm"
+    if "directives" in entry and not in_slurm:
+        raise _bad_setting(f"{where}.directives", 'needs runner = "slurm".')
+    if in_slurm or "host" in entry:
+        if "argv" not in entry:
+            raise _bad_setting(where, "needs argv to run in Slurm or on a host.")
+        runner = slurm if in_slurm else ssh
         return declare(
-            run=partial(_run_in_slurm, slurm, entry, _slurm_options(entry, where)),
-            kind="slurm",
-            runner=slurm.name,
+            run=partial(_hand_over, runner, entry, _slurm_options(entry, where)),
+            kind="slurm" if in_slurm else "argv",
+            runner=runner.name,
             vet=process.require_args_to_fit,
             holds_slot=False,
             begins_later=True,
         )
-    if "directives" in entry:
-        raise _bad_setting(f"{where}.directives", 'needs runner = "slurm".')
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
     surroundings = {key: entry.get(key) for key in ("env", "cwd", "env_file")}
@@ -153,8 +186,6 @@ def _declared(name: str, entry: dict[str, Any], python: PythonPool, slurm: Slurm
 
 
 def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
-    if "argv" not in entry:
-        raise _bad_setting(where, "needs argv to run in Slurm.")
     try:
         given = entry.get("directives", {})
         return directives.as_words({name: str(value) for name, value in given.items()})

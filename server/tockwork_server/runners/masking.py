@@ -20,7 +20,8 @@ class Mask:
     def __init__(self, values: Iterable[str]) -> None:
         parts = {part.strip() for value in values for part in (value, *value.splitlines())}
         forms = {form for part in parts if len(part) >= SHORTEST for form in _spellings(part)}
-        self._secrets = sorted((form.encode() for form in forms), key=len, reverse=True)
+        self.spellings = sorted(forms, key=lambda form: len(form.encode()), reverse=True)
+        self._secrets = [form.encode() for form in self.spellings]
         self._any = re.compile(b"|".join(map(re.escape, self._secrets)) or b"(?!)")
 
     def text(self, text: str) -> str:

@@ -62,7 +62,7 @@ def read(path: Path) -> Status:
                 status.earlier[status.job] = status.outcome
             status.job, status.outcome = int(rest), None
         elif word == "exit":
-            status.outcome = _of_exit(int(rest))._replace(ended=written)
+            status.outcome = of_exit(int(rest))._replace(ended=written)
         elif word == "outcome":
             with suppress(ValueError):  # on a full disk, `stop` can land in the middle of it
                 status.outcome = of_worker(json.loads(rest), written)
@@ -167,7 +167,7 @@ def _is_its_process(attempt: Attempt, pid: int) -> bool:
     return False
 
 
-def _of_exit(code: int) -> Outcome:
+def of_exit(code: int) -> Outcome:
     if code == 0:
         return Outcome(Cause.SUCCEEDED, exit_code=0)
     hint = ""

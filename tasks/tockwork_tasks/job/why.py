@@ -124,13 +124,19 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
         advice = "Start that node again, and it posts the result. If it is gone, forget it."
         forget = Action(f"Forget the node {node.name}", "node.forget", {"name": node.name})
         return Why("node_down", reason, advice, [forget])
+    if job.error:
+        how = "It may be running." if job.has_begun else "It has not been seen to start."
+        if job.cancelled_by:
+            how += f" {job.cancelled_by} cancelled it, which holds once the host is back."
+        advice = "Mend the connection. The Hub keeps trying, and then learns how the job stands."
+        return Why("host_unreachable", f"{how} {job.error}", advice, [read_log(job.id)])
     if job.cancelled_by:
         return Why(
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."
         )
     if job.pending:
         return Why("pending", job.pending, "Wait for it to start, or cancel it.", [cancel(job.id)])
-    where = f"in {job.runner}, as job {job.external_id}" if job.external_id else f"on {job.node!r}"
+    where = job.whereabouts if job.external_id else f"on {job.node!r}"
     reason = f"It is running {where}, since {iso(job.started)}."
     return Why(
         "running", reason, "Wait for its end, or cancel it.", [read_log(job.id), cancel(job.id)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.build import define
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.events.checks import check_site_events
@@ -22,7 +23,6 @@ def load(bundle: Bundle, name: str, variables: Mapping[str, Any], home: Path) ->
     rendered = render_flow(bundle, name, variables, os.environ, site)
     definition = define(read_flow(rendered), now=time.time())
     check_site_events(site.tree, definition.tree, definition.runtime)
-    return replace(
-        definition,
-        warnings=(*site.warnings, *definition.warnings, *missing_commands_in_bin(bundle)),
-    )
+    lacking = platforms.blockers(site.tree, definition)
+    warnings = *site.warnings, *definition.warnings, *missing_commands_in_bin(bundle), *lacking
+    return replace(definition, warnings=warnings, blockers=(*definition.blockers, *lacking))

@@ -9,7 +9,7 @@ from tockwork_server import nodes
 from tockwork_server.errors import Invalid
 from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.runners.slurm import directives, ending
-from tockwork_server.runners.slurm.queue import Entry
+from tockwork_server.runners.spool.system import Entry
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -28,8 +28,9 @@ directives = { "--hold" = "" }
 
 
 @pytest.fixture
-async def live(slurm, start_hub):
-    return await start_hub("my%j.home", settings=TYPES)
+async def live(slurm, start_hub, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "my%j.state"))
+    return await start_hub(settings=TYPES)
 
 
 async def submit(live, command, script, **options):
@@ -57,8 +58,9 @@ async def test_a_job_runs_in_slurm_with_its_directives_as_text_and_its_own_statu
     assert "Comment=a $(b) 'c' --array=1-3" in slurm("scontrol", "show", "job", in_slurm)
     job = await live.ended(bad)
     assert (job["state"], job["exit_code"], job["attempt"]) == ("failed", 3, 2)
-    assert len(slurm.jobs(live.home)) == 3
+    assert len(slurm.jobs()) == 3
     await eventually(lambda: not list((live.home / "slurm").iterdir()))
+    assert list(live.home.parent.glob("my%j.state/tockwork/jobs/*")) == []
 
 
 async def test_a_pending_job_holds_no_slot_says_why_and_is_timed_from_its_start(live, slurm, gate):
@@ -72,8 +74,9 @@ async def test_a_pending_job_holds_no_slot_says_why_and_is_timed_from_its_start(
     slurm("scontrol", "release", in_slurm)
     await told(live, id, "It is running in Slurm")
     live.clock.step(4000)
+    await live.restart()
     assert (await live.ended(id))["error"] == "Timed out: it ran past its limit of 3600 s."
-    assert slurm.jobs(live.home) == {in_slurm: "CANCELLED"}
+    assert slurm.jobs() == {in_slurm: "CANCELLED"}
 
 
 async def test_cancelling_is_scancel_and_a_job_that_slurm_ends_has_failed(live, slurm, gate):
@@ -89,7 +92,7 @@ async def test_cancelling_is_scancel_and_a_job_that_slurm_ends_has_failed(live, 
     jobs = [await live.ended(id) for id in (ours, waiting, theirs)]
     assert [job["state"] for job in jobs] == ["cancelled", "cancelled", "failed"]
     assert "It was cancelled in Slurm" in jobs[2]["error"]
-    await eventually(lambda: list(slurm.jobs(live.home).values()) == ["CANCELLED"] * 3)
+    await eventually(lambda: list(slurm.jobs().values()) == ["CANCELLED"] * 3)
 
 
 async def test_ends_are_known_while_squeue_fails_and_after_slurm_has_forgotten(live, slurm, gate):
@@ -106,7 +109,7 @@ async def test_ends_are_known_while_squeue_fails_and_after_slurm_has_forgotten(l
     slurm.instead("squeue", '"$@" | grep -E "PENDING|RUNNING|COMPLETING"; exit 0')
     gate.open()
     slurm("scancel", in_slurm, never_started)
-    await eventually(lambda: not slurm.jobs(live.home))
+    await eventually(lambda: not slurm.jobs())
     await live.start()
     jobs = [await live.ended(id) for id in (good, bad, killed, waiting)]
     assert [job["state"] for job in jobs] == ["succeeded", "failed", "failed", "failed"]
@@ -132,13 +135,13 @@ def test_kill_9_before_or_after_sbatch_gets_through_submits_once(slurm, serve, g
     gate.open()
     assert [clusters.ended(hub, id)["state"] for id in ids] == ["succeeded"] * 2
     assert sorted(map(int, marks.read_text().split())) == ids
-    assert len(slurm.jobs(hub.home)) == 2
+    assert len(slurm.jobs()) == 2
 
 
 async def test_an_sbatch_that_fails_after_getting_through_is_followed_if_its_job_runs(live, slurm):
     slurm.instead("sbatch", '"$@" >/dev/null; until [ -s begun ]; do sleep 0.05; done; exit 1')
     assert (await live.run("now", {"script": "true"}))["state"] == "succeeded"
-    assert len(slurm.jobs(live.home)) == 1
+    assert len(slurm.jobs()) == 1
 
 
 @pytest.mark.parametrize(

@@ -3,23 +3,12 @@
 import pytest
 
 from tests.support.waiting import eventually
-from tests.support.workflows import Workflow, one_line
+from tests.support.workflows import Workflow, one_line, source
+from tockwork_server.errors import Conflict
 
 in_slurm = pytest.mark.xdist_group("slurm")
 
 HPC = "[platforms]; [[hpc]]; job runner = slurm; hosts = localhost; "
-
-
-@pytest.fixture
-def site(start_hub, tmp_path):
-    """Starts a Hub that has this global.cylc, in which `; ` ends a line."""
-
-    async def start(text, **options):
-        (tmp_path / "home").mkdir()
-        (tmp_path / "home/global.cylc").write_text(text.replace("; ", "\n"))
-        return await start_hub(**options)
-
-    return start
 
 
 async def errors(flow):
@@ -65,7 +54,7 @@ async def test_a_platform_that_cannot_be_used_is_submit_failed_with_the_cause(si
     )
     flow = await Workflow(live).start(
         "a & b & c & d & e & f",
-        "[[a]]; platform = fra; [[b]]; platform = far; [[c]]; platform = old; "
+        "[[a]]; platform = fra; [[b]]; platform = far; [[c]]; platform = $(echo old); "
         "[[d]]; platform = $(echo oh >&2 && false); [[e]]; [[[remote]]]; host = $(echo moon); "
         "[[f]]; platform = far; submission retry delays = PT0S",
     )
@@ -73,7 +62,7 @@ async def test_a_platform_that_cannot_be_used_is_submit_failed_with_the_cause(si
     assert set((await flow.states()).values()) == {"submit-failed"}
     said = await errors(flow)
     assert "The known ones are: localhost, far, old." in said["a"]
-    assert "No host of the platform 'far' is a node" in said["b"]
+    assert "The host 'far' cannot be reached: ssh: tests reach" in said["b"]
     assert "job runner 'pbs'" in said["c"]
     assert said["d"].endswith("exited with status 1. oh")
     assert "has the host 'moon'" in said["e"]
@@ -81,11 +70,25 @@ async def test_a_platform_that_cannot_be_used_is_submit_failed_with_the_cause(si
     assert await flow.happened(id="1/f") == ["submission retry", "submission failed"]
 
 
+@pytest.mark.parametrize("choice", ["platform = old", "[[[job]]]; batch system = pbs"])
+async def test_a_job_runner_that_tockwork_lacks_blocks_the_play_of_what_uses_it(site, choice):
+    live = await site("[platforms]; [[old]]; hosts = localhost; job runner = pbs; ")
+    assert await (await Workflow(live, "other").start("a")).outcome() == "completed"
+    flow, words = Workflow(live), "The platform 'old' has the job runner 'pbs'"
+    runtime = f"[[a]]; [[[simulation]]]; default run length = PT0S; [[a]]; {choice}"
+    assert words in (await flow.put(source=source("a", runtime)))["warnings"][-1]
+    assert words in (await flow.why())["advice"]
+    with pytest.raises(Conflict, match=words):
+        await flow.play()
+    await flow.play(mode="simulation")
+    assert await flow.outcome() == "completed"
+
+
 async def test_a_platforms_host_runs_the_job_only_if_it_sees_the_run_folder(
     site, start_hub, postgres
 ):
     database = postgres.new_database()
-    live = await site("[platforms]; [[there]]; hosts = gone, b; ", database=database, node="a")
+    live = await site("[platforms]; [[there]]; hosts = b; ", database=database, node="a")
     await start_hub("other", database=database, node="b")
     runtime = "[[x, y]]; platform = there; [[x]]; script = rm ../../../.tockwork/marker"
     flow = await Workflow(live).start("x => y", runtime)
@@ -148,7 +151,7 @@ async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hid
     )
     await flow.reaches("1/early", "succeeded")
     assert await flow.states() == {"1/a": "submitted", "1/early": "succeeded"}
-    (id,) = slurm.jobs(live.home)
+    (id,) = slurm.jobs()
     (job,) = (await live.call("job.list", state="running"))["items"]
     assert f"waits in Slurm's queue, as job {id}" in job["pending"]
     assert slurm("squeue", "-h", "-j", id, "-o%j %k %l %y") == "a.1.flow mine 3:00 5"
@@ -194,7 +197,7 @@ async def test_a_submission_that_overruns_is_submit_failed_though_it_got_through
     said = await errors(flow)
     assert "sbatch was killed" in said["a"]
     assert "The directive '-D' cannot be set" in said["b"]
-    await eventually(lambda: set(slurm.jobs(live.home).values()) <= {"CANCELLED"})
+    await eventually(lambda: set(slurm.jobs().values()) <= {"CANCELLED"})
 
 
 @in_slurm
@@ -208,7 +211,7 @@ async def test_another_node_posts_the_end_of_a_task_whose_submitter_is_down(
     flow = await Workflow(live).start("x:submit => early; x:start & x => y", runtime)
     await flow.reaches("1/early", "succeeded")
     await submitter.stop()
-    slurm("scontrol", "release", *slurm.jobs(submitter.home))
+    slurm("scontrol", "release", *slurm.jobs())
     assert await flow.outcome() == "completed"
     assert await flow.printed("1/x") == "done"
     await submitter.start()

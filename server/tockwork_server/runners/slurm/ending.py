@@ -5,9 +5,11 @@ from pathlib import Path
 
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Cause, Outcome, failed, lost
-from tockwork_server.runners.slurm.queue import Entry
+from tockwork_server.runners.spool.system import Entry
 
 _LAST_WORDS = 2**20  # how much of the log's end is searched for Slurm's own line
+
+_UNSEEN = " The compute nodes must see ~/.local/state, or else XDG_STATE_HOME, at the same path."
 
 _CAUSES = {
     "CANCELLED": "It was cancelled in Slurm, and not through the Hub.",
@@ -47,7 +49,7 @@ def outcome(
     if entry and entry.state == "COMPLETED":  # a shared disk can be slow to show a new file
         return Outcome(Cause.SUCCEEDED, exit_code=0)
     if entry:
-        hint = "" if began else " The compute nodes must see the base folder, at the same path."
+        hint = "" if began else _UNSEEN
         return failed(f"Slurm says it failed ({entry.reason}).{hint} {known_as}")
     if began:
         return lost(f"It left Slurm, and left no exit status. {known_as}")

@@ -3,12 +3,16 @@
 import random
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
+from tockwork_tasks.workflow.definition.definition import Definition
+from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.reader.tree import Section
 
 LOCALHOST, BACKGROUND, SLURM = "localhost", "background", "slurm"
+RUNNERS = (BACKGROUND, SLURM)
 
 
 class Platform(NamedTuple):
@@ -27,6 +31,16 @@ class Platform(NamedTuple):
     def directives(self) -> dict[str, str]:
         given = self.section.section("directives").settings
         return {name: setting.value for name, setting in given.items()}
+
+    @property
+    def refusal(self) -> str | None:
+        """Why no job can go to it."""
+        if self.runner in RUNNERS:
+            return None
+        return (
+            f"The platform {quoted(self.name)} has the job runner {quoted(self.runner)}. "
+            f"tockwork has {BACKGROUND} and {SLURM}."
+        )
 
     def hosts_to_try(self) -> list[str]:
         return _in_order(self.section, self.hosts)
@@ -55,6 +69,34 @@ def with_host_and_runner(site: Section, host: str, runner: str) -> Platform:
         f"No platform of global.cylc has the host {quoted(host)} and the job runner "
         f"{quoted(runner)}. {_known(site)}"
     )
+
+
+def is_spelled_out(site: Section, name: str) -> bool:
+    """Whether global.cylc itself has this name, and not only a pattern that fits it."""
+    groups = _by_name(site, "platform groups").values()
+    return name in _names(site) or any(name in (each.value("platforms") or ()) for each in groups)
+
+
+def blockers(site: Section, definition: Definition) -> list[str]:
+    """Why tasks could never be submitted: their platforms have job runners that tockwork lacks."""
+    if not any(Platform(*each).refusal for each in _by_name(site, "platforms").items()):
+        return []
+    every = (_of_task(site, definition.runtime.settings(name)) for name in definition.tasks)
+    refusals = ([platform.refusal for platform in choices] for choices in every)
+    return sorted({text for texts in refusals if all(texts) for text in texts if text})
+
+
+def _of_task(site: Section, settings: Settings) -> list[Platform]:
+    """None for a task that is skipped, or whose platform is not known until it is submitted."""
+    name, host = settings.value("platform"), settings.value("remote", "host")
+    runner = settings.value("job", "batch system")
+    if settings.value("run mode") == "skip" or re.search(r"[$`]", name or host or ""):
+        return []
+    with suppress(Invalid):
+        if not name and (host or runner):
+            return [with_host_and_runner(site, host or LOCALHOST, runner or BACKGROUND)]
+        return named(site, name or LOCALHOST)
+    return []
 
 
 def _platform(site: Section, name: str) -> Platform:

@@ -89,6 +89,11 @@ def require_still_open(run: RunView, point: int, name: str) -> None:
             )
 
 
+def role_behind(run: RunView, point: int, name: str, path: Path) -> str | None:
+    """That of whoever has broadcast the instance's value of a setting."""
+    return {each.path: each.role for each in _reaching(run, point, name)}.get(path)
+
+
 def _reaching(run: RunView, point: int, name: str) -> list[Broadcast]:
     """The weakest first: all cycles from root to the task, then the instance's own cycle."""
     lineage = run.flow.definition.runtime.lineage(name)

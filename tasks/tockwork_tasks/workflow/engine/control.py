@@ -11,6 +11,7 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
 from tockwork_tasks.workflow.engine import (
     additions,
@@ -160,8 +161,9 @@ def abort(hub: Parts, tx: Tx, row: RunRow, reason: str) -> None:
 def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
     """Put a definition in force, and fit the pool to it."""
     row, initial = run.row, flow.spell(flow.cycling.initial)
-    if flow.definition.blockers:
-        raise Conflict(f"It would not run as written. {' '.join(flow.definition.blockers)}")
+    lacking = platforms.blockers(run.site.tree, flow.definition) if row.mode == "live" else ()
+    if blockers := " ".join([*flow.definition.blockers, *lacking]):
+        raise Conflict(f"It would not run as written. {blockers}")
     if not anew and initial != row.initial:
         raise Conflict(
             f"The new definition starts at {initial}, and this run started at {row.initial}. "

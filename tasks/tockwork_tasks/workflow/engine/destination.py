@@ -1,6 +1,7 @@
-"""Where a try goes: its platform, and the node that runs or submits it."""
+"""Where a try goes: its platform, the node that runs or submits it, and any far hosts."""
 
 import ipaddress
+import shutil
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,12 +11,15 @@ from tockwork_server.runners.slurm import directives
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM, Platform
 from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.engine import broadcasts
+from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 
 
 class Destination(NamedTuple):
     platform: Platform
     node: str | None  # None is the run's own, whichever that is
+    far_hosts: Sequence[str] = ()  # that it reaches with ssh, in the order in which to try them
 
 
 def command_to_ask(settings: Settings) -> str | None:
@@ -25,31 +29,40 @@ def command_to_ask(settings: Settings) -> str | None:
 
 
 def of(
-    run: RunView, settings: Settings, answer: str | None, passed_over: Sequence[str]
+    run: RunView, task: TaskRow, settings: Settings, answer: str | None, passed_over: Sequence[str]
 ) -> Destination:
-    """The first host that is up, or else the first that is a node. `answer` is the shell's."""
-    choices = [
-        (platform, host) for platform, hosts in _candidates(run, settings, answer) for host in hosts
-    ]
+    """The first host that is up, or else the first. One that is no node counts as up.
+
+    `answer` is the shell's.
+    """
+    candidates = _candidates(run, settings, answer)
+    choices = [(each, host) for each, hosts in candidates for host in hosts if not each.refusal]
+    if not choices:
+        raise Invalid(str(candidates[0][0].refusal))
     is_local = choices[0][1] == LOCALHOST
     states = {} if is_local else {node.name: node.state for node in nodes.read_all(run.db)}
-    found = [each for choice in choices if (each := _at(*choice, states))]
-    found = [each for each in found if each.node not in passed_over]
+    found = [_at(platform, host, states) for platform, host in choices if host not in passed_over]
     if not found:
-        platform = choices[0][0]
-        raise Invalid(
-            f"No host of the platform {quoted(platform.name)} is a node: "
-            f"{', '.join(platform.hosts)}. Set its 'hosts' to localhost, "
-            f"or to some of the nodes: {', '.join(states)}."
-        )
+        raise Invalid(f"No host of the platform {quoted(choices[0][0].name)} is left to try.")
     chosen = next((each for each in found if not each.node or states[each.node] == "up"), found[0])
-    if chosen.platform.runner not in (BACKGROUND, SLURM):
-        raise Invalid(
-            f"The platform {quoted(chosen.platform.name)} has the job runner "
-            f"{quoted(chosen.platform.runner)}. tockwork has {BACKGROUND} and {SLURM}."
-        )
+    if chosen.far_hosts:
+        _require_right_to_host(run, task, chosen.platform)
+        others = (each for each in found if each.platform == chosen.platform)
+        return chosen._replace(far_hosts=[host for each in others for host in each.far_hosts])
     # The nodes of one base folder take turns, so there any of them will do.
     return chosen._replace(node=None) if run.hub.store.database.is_sqlite else chosen
+
+
+def _require_right_to_host(run: RunView, task: TaskRow, platform: Platform) -> None:
+    """A platform that lists no hosts is its own, so a pattern would let its name choose any."""
+    if platform.section.value("hosts") or platforms.is_spelled_out(run.site.tree, platform.name):
+        return
+    role = broadcasts.role_behind(run, task.point, task.name, ("platform",)) or run.flow.author.role
+    if role != "admin":
+        raise Invalid(
+            f"Only an admin may choose the host {quoted(platform.name)}. To open it to operators, "
+            "name it in a heading of global.cylc."
+        )
 
 
 def sbatch_options(platform: Platform, settings: Settings, job_name: str) -> list[str]:
@@ -98,8 +111,9 @@ def _is_localhost(host: str) -> bool:
         return host.lower().startswith(LOCALHOST)
 
 
-def _at(platform: Platform, host: str, states: dict[str, str]) -> Destination | None:
+def _at(platform: Platform, host: str, states: dict[str, str]) -> Destination:
     if host in states:
         return Destination(platform, host)
-    is_own_slurm = platform.runner == SLURM and not platform.section.value("hosts")
-    return Destination(platform, None) if _is_localhost(host) or is_own_slurm else None
+    names_no_host = platform.runner == SLURM and not platform.section.value("hosts")
+    is_own = _is_localhost(host) or (names_no_host and shutil.which("sbatch"))
+    return Destination(platform, None, () if is_own else [host])

@@ -2,6 +2,8 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tockwork_server.jobs.model import Job
@@ -12,18 +14,20 @@ from tockwork_tasks.workflow.definition.outputs import overridden_outputs
 from tockwork_tasks.workflow.definition.platforms import SLURM
 from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
+from tockwork_tasks.workflow.engine.routes import way_to
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.job_file.context import STARTS_LATER, JobContext
+from tockwork_tasks.workflow.job_file.context import FAR_SHIM, STARTS_LATER, JobContext
 from tockwork_tasks.workflow.job_file.text import job_file, starts_later
 from tockwork_tasks.workflow.reader.overrides import tree_of
 
 SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
 HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
+SSH_SCRIPT = "workflow.ssh_script"  # in the background of a far host
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
-SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT)
+SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT, SSH_SCRIPT)
 SYNTAX_ERROR = "Its job file is not valid bash:"  # how the error of such a script begins
-PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that lack the run folder
+PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that could not take it
 
 _UTC_MODE = ("scheduler", "UTC mode")
 
@@ -31,6 +35,7 @@ _UTC_MODE = ("scheduler", "UTC mode")
 class Try(NamedTuple):
     spec: dict[str, Any]  # as job.submit takes it
     handle: dict[str, Any] | None = None  # for the runner of a script; no caller sees it
+    calls_back: bool = False  # so it needs a token
 
 
 def settings_of(run: RunView, point: int, name: str) -> Settings:
@@ -81,8 +86,12 @@ def job_of(
                 "transfer": False,
             }
         )
-    platform, host = destination.of(run, settings, answer, passed_over)
+    platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
     context = context_of(run, task, platform.section.value("global init-script") or "")
+    way = way_to(platform, far_hosts, settings) if far_hosts or platform.runner == SLURM else None
+    if way and far_hosts:
+        folder = run.folder if way.shares_run_folder else far_folder(run.row.name, run.folder)
+        context = replace(context, run_folder=folder, shim_folder=folder / FAR_SHIM)
     args |= {"job": context.job, "platform": platform.name}
     choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
     args |= {key: value for key, value in choice.items() if value}
@@ -90,13 +99,20 @@ def job_of(
         args[STARTS_LATER] = True
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
     handle: dict[str, Any] = {"job_file": job_file(context, settings)}
+    if way:
+        spec["command"], handle["way"] = SSH_SCRIPT, way._asdict()
     if platform.runner == SLURM:
         name = f"{task.name}.{task.cycle}.{run.row.name}"
         spec["command"] = SLURM_SCRIPT
         handle["sbatch"] = destination.sbatch_options(platform, settings, name)
         if has_time_limit(handle["sbatch"]):
             options["timeout"] = None  # as in Cylc, the directive wins
-    return Try(spec | options | {"transfer": False}, handle)
+    return Try(spec | options | {"transfer": False}, handle, calls_back=not far_hosts)
+
+
+def far_folder(workflow: str, run_folder: Path) -> Path:
+    """Of a run, on a host that shares no files with the Hub."""
+    return Path("~/cylc-run", workflow, run_folder.name)
 
 
 def follows_run(job: Job, row: RunRow) -> bool:

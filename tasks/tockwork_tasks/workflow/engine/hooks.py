@@ -15,6 +15,7 @@ from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.definition.names import EXPIRED
 from tockwork_tasks.workflow.engine import (
     advance,
+    effective,
     journal,
     locks,
     queries,
@@ -83,6 +84,7 @@ def _take(
 def _close(hub: Parts, tx: Tx, job: Job) -> None:
     if job.is_final and (token := (job.env or {}).get(tries.TOKEN)):
         hub.tokens.take_back(tx, token)
+    if job.is_final and job.command in effective.SCRIPTS:
         lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
 
 

@@ -59,9 +59,7 @@ def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, NewJob]]) -> None:
 def take_submission(run: Run, task: TaskRow, job: Job) -> None:
     """Slurm, or the host, has taken the job."""
     if task.gate == Gate.JOB and _may_be_refused(run, job.command):
-        _submitted(
-            run, task, f" It is {job.runner}'s job {job.external_id}." if job.external_id else ""
-        )
+        _submitted(run, task, f" It is {job.whereabouts}." if job.external_id else "")
 
 
 def _may_be_refused(run: Run, command: str) -> bool:
@@ -97,7 +95,7 @@ def leave_absent_hosts(run: Run, up: Collection[str]) -> None:
         choice = job.args.get("answer"), job.args.get(effective.PASSED_OVER, ())
         with suppress(Invalid):
             settings = effective.settings_of(run, task.point, task.name)
-            if (destination.of(run, settings, *choice).node or run.row.node) in up:
+            if (destination.of(run, task, settings, *choice).node or run.row.node) in up:
                 row = _new_job(run, task, *choice)
                 run.cancels.append((job.id, f"the workflow, since {host!r} is not up"))
                 _enqueue(run, [(task, row)])
@@ -154,11 +152,11 @@ def _new_job(
     run: Run, task: TaskRow, answer: str | None = None, passed_over: Sequence[str] = ()
 ) -> NewJob:
     settings = effective.settings_of(run, task.point, task.name)
-    spec, handle = effective.job_of(run, task, settings, answer, passed_over)
+    spec, handle, calls_back = effective.job_of(run, task, settings, answer, passed_over)
     author, env = run.flow.author, None
     if run.row.trail:
         author = replace(author, trail=tuple(run.row.trail))
-    if handle:
+    if calls_back:
         holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
         env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}
     return NewJob(spec, author, ORIGIN, run.row.name, env, handle)
@@ -192,7 +190,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
 
 
 def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
-    """Submit it again if its host could not see the run folder. False if no host is left."""
+    """Submit it again if its host could not take it. False if no host is left."""
     if not job.cancelled_by and (passed_over := (job.result or {}).get(effective.PASSED_OVER)):
         with suppress(Invalid):
             _enqueue(run, [(task, _new_job(run, task, job.args.get("answer"), passed_over))])

@@ -6,7 +6,9 @@ from itertools import islice
 from typing import Any
 
 from tockwork_server.advice import Action, Why, warning
+from tockwork_server.jobs import queries as job_table
 from tockwork_server.times import iso
+from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
@@ -61,7 +63,9 @@ def of_workflow(run: RunView) -> Why:
     afresh = _call(run, "Play again from the start", "play", fresh=True)
     if row.state == "new":
         reason = "It has not been played."
-        if blockers := " ".join(run.flow.definition.blockers):
+        definition = run.flow.definition
+        lacking = platforms.blockers(run.site.tree, definition)
+        if blockers := " ".join([*definition.blockers, *lacking]):
             return Why("blocked", reason, f"Mend this, and put it again: {blockers}")
         return Why("new", reason, "Play it.", [play])
     if row.state == "completed":
@@ -157,6 +161,8 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
             ask = Action(f"Ask why job {task.job} waits", "job.why", {"id": task.job})
             actions = [ask] if task.state == "submitted" else _log(task)
             reason = f"{task.id} is {task.state}, as job {task.job}."
+            if (job := job_table.find(run.db, task.job or 0)) and job.error and not job.is_final:
+                reason, actions = f"{reason} {job.error}", [ask]
             return Why(task.state, reason, "Its job says more.", actions)
         case Gate.RUNAHEAD:
             return _too_far_ahead(run, task)

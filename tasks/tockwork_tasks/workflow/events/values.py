@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
-from tockwork_server.runners.slurm.runner import Slurm
+from tockwork_server.runners.slurm.system import Slurm
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM
 from tockwork_tasks.workflow.definition.settings import Settings

@@ -16,6 +16,7 @@ from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.plan import owners
 from tockwork_tasks.plan.model import Key
 from tockwork_tasks.workflow import guarding, history, versions
+from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import control, queries
@@ -89,6 +90,7 @@ def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
     specs = _vet_rights(call, flow) if rendered is None else []
     warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
     warnings += missing_commands_in_bin(bundle)
+    warnings += platforms.blockers(its_site.tree, flow.definition)
     return _Draft(flow, bundle, row, specs, [warning("definition", text) for text in warnings])
 
 

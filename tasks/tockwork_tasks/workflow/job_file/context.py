@@ -1,15 +1,23 @@
 """What a job file needs to know besides its task's settings."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 STARTS_LATER = "starts_later"  # in a job's arguments: its task starts only after its init-scripts
+FAR_SHIM = ".tockwork/far-bin"  # in a run folder: the `cylc` of hosts that are reached with ssh
+
+
+def path_word(path: str | Path) -> str:
+    """For bash. A far host's folders begin with ~/, since only it knows its home."""
+    text = str(path)
+    return f"~/{shlex.quote(text[2:])}" if text.startswith("~/") else shlex.quote(text)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobContext:
-    """Points are spelled as the workflow spells them, and folders are absolute."""
+    """Points are spelled as the workflow spells them, and folders are absolute or begin with ~/."""
 
     workflow: str
     uuid: str

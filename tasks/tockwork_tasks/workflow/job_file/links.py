@@ -8,10 +8,10 @@ _LOOKS_IN_HOME = re.compile(
     r"\brose +task-(run|env)\b|\$\{?CYLC_RUN_DIR\b|cylc-run/\"?\$\{?CYLC_(WORKFLOW|SUITE)_"
 )
 
-# running/cylc_run.py has made the link, if it could.
+# running/cylc_run.py or far_folders.py has made the link, if it could.
 _HOME_LINK = """\
 export CYLC_RUN_DIR="$HOME/cylc-run"
-if [[ ! $CYLC_RUN_DIR/$CYLC_WORKFLOW_ID -ef $CYLC_WORKFLOW_RUN_DIR ]]; then
+if [[ ! $CYLC_RUN_DIR/$CYLC_WORKFLOW_ID/.tockwork -ef $CYLC_WORKFLOW_RUN_DIR/.tockwork ]]; then
     echo "This job looks for its run folder at ~/cylc-run/$CYLC_WORKFLOW_ID, which is taken" \\
         "or cannot be made. Move what is there, or give the workflow another name." >&2
     exit 1

@@ -1,11 +1,13 @@
 """The files of one try, in log/job/POINT/TASK/01, under Cylc's names."""
 
 import os
+import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from tockwork_server.jobs.model import Cause, Job, Outcome
+from tockwork_server.runners.transport import files
 
 _ENDINGS = {Cause.SUCCEEDED: "SUCCEEDED", Cause.CANCELLED: "TERM", Cause.TIMED_OUT: "XCPU"}
 
@@ -35,6 +37,13 @@ def begin(folder: Path, job_file: str, job: Job, runner: str, *, resumed: bool) 
         except FileExistsError:
             latest.unlink()
             latest.symlink_to(folder.name)
+
+
+def beginning(folder: Path, there: str) -> str:
+    """Bash that gives a far host what `begin` has written here."""
+    texts = {name: (folder / name).read_bytes().decode() for name in ("job", "job.status")}
+    enter = f"mkdir -p {shlex.quote(there)}; cd {shlex.quote(there)}"
+    return f"{enter}; ln -sfn {folder.name} ../NN\n{files.writing(texts)}"
 
 
 def end(folder: Path, outcome: Outcome, now: float) -> None:

@@ -4,14 +4,15 @@ A login can cost a hundred times what a small job does. So one job logs in, and 
 as bash, in the file $TOCKWORK_LOGIN for the jobs of the next minute.
 """
 
-import shlex
 import uuid
 from pathlib import Path
 
-_PLACE = ".tockwork/login.bash"
+from tockwork_tasks.workflow.job_file.context import path_word
+
+PLACE = ".tockwork/login.bash"
 
 # Debian's /etc/profile starts PATH anew, which would hide the programs that the node was given.
-_PROGRAM = r"""
+PROGRAM = r"""
 tockwork_log_in() {
     local tockwork_before=$(declare -p)$'\n' tockwork_names=$(compgen -e)
     local tockwork_limits=$(ulimit -Sa) tockwork_path=$PATH tockwork_each
@@ -73,10 +74,10 @@ umask 077
 
 def install(run_folder: Path) -> None:
     """Safe to repeat while jobs use the folder."""
-    draft = (run_folder / _PLACE).with_name(f".{uuid.uuid4().hex}")
+    draft = (run_folder / PLACE).with_name(f".{uuid.uuid4().hex}")
     try:
-        draft.write_text(_PROGRAM, "utf-8")
-        draft.replace(run_folder / _PLACE)
+        draft.write_text(PROGRAM, "utf-8")
+        draft.replace(run_folder / PLACE)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -85,6 +86,6 @@ def call(run_folder: Path) -> str:
     """The lines with which a job file begins."""
     return f"""\
 source "${{TOCKWORK_LOGIN:-}}" 2>/dev/null || {{
-    tockwork_login=$("$BASH" {shlex.quote(str(run_folder / _PLACE))}) || exit
+    tockwork_login=$("$BASH" {path_word(run_folder / PLACE)}) || exit
     eval "$tockwork_login" 2>/dev/null
 }}"""

@@ -1,10 +1,8 @@
 """Puts a job file together. Each of the task's scripts is a function, so it may `return`."""
 
-import shlex
-
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.job_file import login
-from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.context import JobContext, path_word
 from tockwork_tasks.workflow.job_file.links import links
 from tockwork_tasks.workflow.job_file.variables import (
     own_variables,
@@ -88,7 +86,7 @@ def job_file(context: JobContext, settings: Settings) -> str:
         _HELPERS,
         workflow_variables(context),
         links(bodies.values()),
-        f"tockwork_shim={shlex.quote(str(context.shim_folder))}",
+        f"tockwork_shim={path_word(context.shim_folder)}",
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",
         "tockwork_init_script",

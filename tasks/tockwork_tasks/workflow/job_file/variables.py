@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
-from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.context import JobContext, path_word
 from tockwork_tasks.workflow.reader.flow_settings import VARIABLE_NAME
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
@@ -44,17 +44,22 @@ def workflow_variables(context: JobContext) -> str:
         "CYLC_WORKFLOW_HOST": "localhost",
         "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": context.initial_point,
         "CYLC_WORKFLOW_FINAL_CYCLE_POINT": str(context.final_point),
-        **folder_variables(context.run_folder),
     }
     if context.utc_mode:
         values["TZ"] = "UTC"
     if context.cycling_mode != "integer":
         values["ISODATETIMECALENDAR"] = context.cycling_mode
-    return _literal_exports(values) + '\nexport CYLC_WORKFLOW_OWNER="${USER:-${LOGNAME:-$UID}}"'
+    owner = 'export CYLC_WORKFLOW_OWNER="${USER:-${LOGNAME:-$UID}}"'
+    folders = _folder_exports(folder_variables(context.run_folder))
+    return "\n".join((_literal_exports(values), folders, owner))
 
 
 def task_variables(context: JobContext, settings: Settings) -> str:
-    log = context.log_folder
+    folders = {
+        "CYLC_TASK_LOG_DIR": context.log_folder,
+        "CYLC_TASK_LOG_ROOT": f"{context.log_folder}/job",
+        "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run_folder}/share/cycle/{context.point}",
+    }
     values = {
         "CYLC_TASK_JOB": context.job,
         "CYLC_TASK_ID": f"{context.point}/{context.task}",
@@ -65,16 +70,14 @@ def task_variables(context: JobContext, settings: Settings) -> str:
         "CYLC_TASK_TRY_NUMBER": str(context.try_number),
         "CYLC_TASK_FLOW_NUMBERS": "1",
         "CYLC_TASK_COMMS_METHOD": "http",
-        "CYLC_TASK_LOG_DIR": log,
-        "CYLC_TASK_LOG_ROOT": f"{log}/job",
-        "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run_folder}/share/cycle/{context.point}",
         **{f"CYLC_TASK_PARAM_{name}": str(value) for name, value in settings.parameters.items()},
     }
     if context.cycling_mode != "integer":
         values["ISODATETIMEREF"] = context.point
     inside_work = settings.value("work sub-directory") or "$CYLC_TASK_ID"
     work = f'CYLC_TASK_WORK_DIR="$CYLC_WORKFLOW_WORK_DIR/{inside_work}"'
-    return "\n".join((_literal_exports(values), work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
+    exports = _literal_exports(values), _folder_exports(folders)
+    return "\n".join((*exports, work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
 
 
 def own_variables(context: JobContext, settings: Settings) -> str:
@@ -93,6 +96,10 @@ def _evaluated(value: str) -> str:
     home = _HOME_FOLDER.match(value)
     head = home[0] if home else ""
     return head if head == value else f'{head}"{value[len(head) :]}"'
+
+
+def _folder_exports(folders: Mapping[str, str]) -> str:
+    return "\n".join(f"export {name}={path_word(path)}" for name, path in folders.items())
 
 
 def _literal_exports(values: Mapping[str, str]) -> str:

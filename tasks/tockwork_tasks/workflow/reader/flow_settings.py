@@ -21,9 +21,9 @@ VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Its value is a tuple of Line: every line of every string that was given for the recurrence.
 GRAPH = Rule(values.text)
 
-NO_POLLING = "tockwork learns of a job's start and end by itself."
 NO_PLUGINS = "tockwork needs no main loop plugins."
-NO_COPYING = "Nothing is copied: nodes share the run folder, and any node shows any job's log."
+OWN_COPYING = "Files and logs travel through the ssh connection, with no rsync."
+_ALL_FILES = "All of a workflow's files are installed."
 _USE_PLATFORM = "Name a `platform` of global.cylc."
 _USE_XTRIGGER = "Use a `workflow_state` xtrigger."
 _SUICIDE = "A suicide trigger removes its task, and does not expire it."
@@ -77,10 +77,10 @@ RUNTIME: Table = {
     "err-script": TEXT,
     "exit-script": TEXT,
     "work sub-directory": TEXT,
-    "execution polling intervals": DURATIONS.warns(NO_POLLING),
+    "execution polling intervals": DURATIONS,
     "execution retry delays": DURATIONS,
     "execution time limit": DURATION,
-    "submission polling intervals": DURATIONS.warns(NO_POLLING),
+    "submission polling intervals": DURATIONS,
     "submission retry delays": DURATIONS,
     "run mode": Rule(values.text, "live", ("live", "skip")),
     "meta": _META,
@@ -101,9 +101,9 @@ RUNTIME: Table = {
     "remote": {
         "host": TEXT,
         "owner": TEXT.blocks("Jobs run as the user who runs the Hub."),
-        "retrieve job logs": BOOLEAN.warns(NO_COPYING),
-        "retrieve job logs max size": TEXT.warns(NO_COPYING),
-        "retrieve job logs retry delays": DURATIONS.warns(NO_COPYING),
+        "retrieve job logs": BOOLEAN,
+        "retrieve job logs max size": TEXT.warns(OWN_COPYING),
+        "retrieve job logs retry delays": DURATIONS.warns(OWN_COPYING),
     },
     "events": {
         **TASK_EVENTS,
@@ -133,7 +133,7 @@ FLOW: Table = {
     "scheduler": {
         "UTC mode": BOOLEAN,
         "allow implicit tasks": OFF,
-        "install": TEXTS.warns(NO_COPYING),
+        "install": TEXTS.warns(_ALL_FILES),
         "cycle point format": TEXT,
         "cycle point num expanded year digits": Rule(values.integer, 0),
         "cycle point time zone": TEXT,

@@ -9,11 +9,10 @@ from tockwork_tasks.workflow.reader.flow_settings import (
     EVENTS,
     INTEGER,
     NAMES,
-    NO_COPYING,
     NO_PLUGINS,
-    NO_POLLING,
     OFF,
     ON,
+    OWN_COPYING,
     TASK_EVENTS,
     TEXT,
     TEXTS,
@@ -21,7 +20,7 @@ from tockwork_tasks.workflow.reader.flow_settings import (
 from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
 from tockwork_tasks.workflow.reader.variables import literal
 
-_NO_SSH = "Nodes talk through the database, and jobs call the Hub over HTTP."
+_POLLED = "The Hub reads a job's messages from a file, so no job needs to call back."
 _ONE_HUB = "All workflows share the Hub's one address."
 _NODES = "Nodes are known by their names, and by their leases in the database."
 _ONE_LOG = "A workflow's events are kept in the database."
@@ -29,9 +28,11 @@ _PUT = "`workflow put` takes any folder."
 _ONE_ROOT = "A run's folder stays whole, in the base folder or under `[localhost]run`."
 _LOGS = "The Hub reads a job's log from its file."
 _NO_PROFILE = "Jobs are not profiled."
-_NODE_ENVIRONMENT = "A job starts from the environment of its node."
+_NODE_ENVIRONMENT = "A job starts from the environment of its node or host."
 _OWN_COMMAND = "Jobs start in the background or through plain `sbatch`."
-_TWO_RUNNERS = "It is `background` or `slurm`. With any other, a task is submit-failed."
+_TWO_RUNNERS = (
+    "It is `background` or `slurm`. Any other blocks the play of a workflow that uses it."
+)
 
 _SELECTION: Table = {"method": Rule(values.text, "random", ("random", "definition order"))}
 
@@ -46,23 +47,23 @@ _PLATFORM: Table = {
     "job runner command template": TEXT.warns(_OWN_COMMAND),
     "job name length maximum": INTEGER.warns(_OWN_COMMAND),
     "max batch submit size": Rule(values.integer, 100).warns(_OWN_COMMAND),
-    "communication method": Rule(values.text, "zmq", ("zmq", "poll", "ssh")).warns(_NO_SSH),
-    "ssh command": Rule(values.text, "ssh -oBatchMode=yes -oConnectTimeout=10").warns(_NO_SSH),
-    "ssh forward environment variables": TEXTS.warns(_NO_SSH),
-    "use login shell": ON.warns(_NO_SSH),
+    "communication method": Rule(values.text, "zmq", ("zmq", "poll", "ssh")).warns(_POLLED, "poll"),
+    "ssh command": Rule(values.text, "ssh -oBatchMode=yes -oConnectTimeout=10"),
+    "ssh forward environment variables": TEXTS.warns(_NODE_ENVIRONMENT),
+    "use login shell": ON,
     "cylc path": TEXT.warns("A job finds tockwork's own `cylc` on its PATH."),
-    "submission polling intervals": Rule(values.durations, (900.0,)).warns(NO_POLLING),
-    "execution polling intervals": Rule(values.durations, (900.0,)).warns(NO_POLLING),
+    "submission polling intervals": DURATIONS,
+    "execution polling intervals": DURATIONS,
     "execution time limit polling intervals": Rule(values.durations, (60.0, 120.0, 420.0)).warns(
-        NO_POLLING
+        "The Hub itself ends a job at its time limit."
     ),
-    "install target": TEXT.warns(NO_COPYING),
-    "rsync command": Rule(values.text, "rsync").warns(NO_COPYING),
-    "retrieve job logs": BOOLEAN.warns(NO_COPYING),
-    "retrieve job logs command": Rule(values.text, "rsync -a").warns(NO_COPYING),
-    "retrieve job logs max size": TEXT.warns(NO_COPYING),
-    "retrieve job logs retry delays": DURATIONS.warns(NO_COPYING),
-    "retrieve job log expected files": TEXTS.warns(NO_COPYING),
+    "install target": TEXT,
+    "rsync command": Rule(values.text, "rsync").warns(OWN_COPYING),
+    "retrieve job logs": BOOLEAN,
+    "retrieve job logs command": Rule(values.text, "rsync -a").warns(OWN_COPYING),
+    "retrieve job logs max size": TEXT.warns(OWN_COPYING),
+    "retrieve job logs retry delays": DURATIONS.warns(OWN_COPYING),
+    "retrieve job log expected files": TEXTS.warns(OWN_COPYING),
     "tail command template": TEXT.warns(_LOGS),
     "err tailer": TEXT.warns(_LOGS),
     "out tailer": TEXT.warns(_LOGS),

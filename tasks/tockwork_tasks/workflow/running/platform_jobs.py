@@ -1,25 +1,34 @@
 """The job types of a task that runs on another host or in Slurm, or whose platform a command names."""
 
 import asyncio
+import shlex
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tockwork_server.errors import quoted
-from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
-from tockwork_tasks.workflow.definition.platforms import SLURM
+from tockwork_server.runners.spool.program import Program
+from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.transport.host import Host, Unreachable
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND, SLURM
+from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HOSTED_SCRIPT,
     PASSED_OVER,
     SLURM_SCRIPT,
+    SSH_SCRIPT,
+    far_folder,
 )
+from tockwork_tasks.workflow.engine.routes import Way
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
-from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running import far_folders, folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
 
 # It ends by becoming the job, so Slurm's signals reach that.
@@ -36,19 +45,60 @@ async def _run_on_host(hub: Parts, attempt: Attempt) -> Outcome:
         return await run_script(hub, attempt, script)
 
 
-async def _run_in_slurm(hub: Parts, attempt: Attempt) -> Outcome:
+async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outcome:
+    job = attempt.job
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    async with prepared_script(hub, attempt, SLURM) as (argv, env, cwd, exit_copy, streams):
-        argv = ["bash", "-c", _WITH_COPIES, "bash", *map(str, streams), *argv]
-        options = attempt.job.handle["sbatch"]
-        outcome = await hub.slurm.submit(attempt, options, argv, env, cwd, exit_copy)
-        log_files.end(streams[0].parent, outcome, hub.clock())
+    way, options = Way.of_handle(job.handle), job.handle.get("sbatch", ())
+    async with prepared_script(
+        hub, attempt, SLURM if runner is hub.slurm else BACKGROUND
+    ) as script:
+
+        async def prepare(host: Host, folder: str) -> Program:
+            if way.hosts:
+                return replace(await _far_program(hub, job, way, host, folder), options=options)
+            argv, exit_copy = _with_copies(script.stream_copies[0].parent), script.exit_copy
+            copy = str(exit_copy) if exit_copy else None
+            return Program(argv, script.env, str(script.cwd), options, exit_copy=copy)
+
+        try:
+            outcome = await runner.submit(attempt, way.route, prepare)
+        except Unreachable as trouble:
+            tried = [*job.args.get(PASSED_OVER, ()), *way.hosts]
+            return Outcome(Cause.FAILED, {PASSED_OVER: tried}, error=str(trouble))
+        log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
         return outcome
 
 
+async def _far_program(hub: Parts, job: Job, way: Way, host: Host, folder: str) -> Program:
+    """Puts the workflow's files and the job file in place."""
+    here, logs_here = hub.home.root / job.args["folder"], messages.log_folder(hub.home, job)
+    there = here
+    if way.shares_run_folder:
+        await far_folders.require_shared(host, here)
+    else:
+        there = Path(host.expanded(str(far_folder(job.args["workflow"], here))))
+        script = f"[[ ! -e {shlex.quote(folder)}/submission ]] || exit 0\n"
+        script += log_files.beginning(logs_here, f"log/job/{job.args['job']}")
+        await far_folders.run_in(hub, host, way.install_target, here, str(there), script)
+    logs = there / "log/job" / job.args["job"]
+    env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
+    if job.command == SSH_SCRIPT:
+        login = f"{host.spool}/../login.{host.name}.{int(way.uses_login_shell)}"
+        env |= {"TOCKWORK_LOGIN": login, "TOCKWORK_NODE_ID": hub.node.id}
+    copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
+    if way.retrieves_logs and not way.shares_run_folder:
+        copies |= {str(logs / each.name): each for each in log_files.streams(logs_here)}
+    return Program(_with_copies(logs), env, str(there), copies=copies)
+
+
+def _with_copies(logs: Path) -> list[str]:
+    streams = map(str, log_files.streams(logs))
+    return ["bash", "-c", _WITH_COPIES, "bash", *streams, "bash", str(logs / "job")]
+
+
 async def _listen(hub: Parts, attempt: Attempt) -> None:
-    """A compute node seldom reaches the Hub, so `cylc message` may only have written its file."""
+    """Another machine seldom reaches the Hub, so `cylc message` may only have written its file."""
     job, heard = attempt.job, 0
     while True:
         await asyncio.sleep(lookout.EVERY)
@@ -91,16 +141,15 @@ async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
 def platform_job_types(hub: Parts) -> list[JobType]:
     internal = partial(JobType, internal=True)
     script = partial(internal, last_word=partial(lookout.last_word, hub), begins_later=True)
+
+    def handed_over(name: str, description: str, runner: SpoolRunner) -> JobType:
+        run, listen = partial(_hand_over, hub, runner), partial(_listen, hub)
+        return script(name, description, run, listen=listen, holds_slot=False, runner=runner.name)
+
     return [
         script(HOSTED_SCRIPT, "A try on a given node.", partial(_run_on_host, hub)),
-        script(
-            SLURM_SCRIPT,
-            "A try in Slurm.",
-            partial(_run_in_slurm, hub),
-            listen=partial(_listen, hub),
-            holds_slot=False,
-            runner=hub.slurm.name,
-        ),
+        handed_over(SLURM_SCRIPT, "A try in Slurm.", hub.slurm),
+        handed_over(SSH_SCRIPT, "A try in the background of a far host.", hub.ssh),
         internal(
             ASK_PLATFORM,
             "Find a try's platform.",

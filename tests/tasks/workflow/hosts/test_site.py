@@ -65,11 +65,11 @@ async def test_settings_that_are_not_acted_on_are_named_to_the_owner(live):
     write_site(
         live,
         "[scheduler]; [[main loop]]; plugins = auto restart; [[[auto restart]]]; interval = PT1M; "
-        "[platforms]; [[localhost]]; ssh command = ssh -v; communication method = poll",
+        "[platforms]; [[localhost]]; rsync command = rsync -v; communication method = ssh",
     )
     told = (await eventually(lambda: notices(live)))["settings.unheeded"]["message"]
-    assert "ssh command. Nodes talk through the database" in told
-    assert "communication method. Nodes talk through the database" in told
+    assert "rsync command. Files and logs travel" in told
+    assert "communication method. The Hub reads a job's messages" in told
     assert (await Workflow(live).put(source=source("a")))["warnings"] == told.splitlines()
 
 

@@ -144,10 +144,10 @@ def test_the_mail_footer_may_stand_among_the_events(reader):
 
 
 def test_a_setting_that_is_not_acted_on_is_named_once():
-    polled = "execution polling intervals = PT1M\n"
-    checked = read(f"{TASK}{polled}[[b]]\n{polled}")
+    buffer = "[[[simulation]]]\ntime limit buffer = PT1M\n"
+    checked = read(f"{TASK}{buffer}[[b]]\n{buffer}")
     (warning,) = checked.warnings
-    assert "line 3: tockwork does not act on [runtime][a]execution polling intervals" in warning
+    assert "line 4: tockwork does not act on [runtime][a][simulation]time limit buffer" in warning
     assert checked.blockers == []
 
 
@@ -169,16 +169,16 @@ def test_global_cylc_has_its_own_table():
         [platforms]
             [[hpc\d{1,2}, other]]
                 job runner = slurm
-                ssh command = ssh -v
+                rsync command = rsync -v
     """
     checked = read_site(Rendered.plain(text, "global.cylc"))
-    assert list(settings(checked).values()) == [60, ("a!", "b"), "north", "slurm", "ssh -v"]
+    assert list(settings(checked).values()) == [60, ("a!", "b"), "north", "slurm", "rsync -v"]
     assert [name for name, _ in checked.tree.section("platforms").each_name()] == [
         r"hpc\d{1,2}",
         "other",
     ]
     (warning,) = checked.warnings
-    assert re.match("global.cylc, line 11: .*ssh command. Nodes talk through the database", warning)
+    assert re.match("global.cylc, line 11: .*rsync command. Files and logs travel", warning)
 
 
 def test_the_default_queue_has_a_default_of_its_own():

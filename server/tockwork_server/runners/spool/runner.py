@@ -1,0 +1,182 @@
+"""Handing attempts to one system, on whichever host, and finding them there again."""
+
+import asyncio
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from shlex import quote
+from typing import Any
+
+from tockwork_server.jobs import lifecycle, logs
+from tockwork_server.jobs.model import End, Job, Outcome, failed
+from tockwork_server.runners import status
+from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.machine import Machine
+from tockwork_server.runners.runner import Runner
+from tockwork_server.runners.spool import folder as job_folder
+from tockwork_server.runners.spool.follower import AFTER_TROUBLE, Follower
+from tockwork_server.runners.spool.poll import Poll, Question
+from tockwork_server.runners.spool.program import Program, Route
+from tockwork_server.runners.spool.system import System
+from tockwork_server.runners.spool.tickets import Ticket, Tickets, name_of
+from tockwork_server.runners.transport.host import Address, Failed, Host, Hosts, Unreachable
+
+MOST_PROCESSES = 100  # jobs in the background of one host
+SLOWEST_CANCEL = 60  # seconds; twice Slurm's usual KillWait
+
+# Given a host that has been reached and the job's folder there, it puts anything else in place.
+Prepare = Callable[[Host, str], Awaitable[Program]]
+
+
+class SpoolRunner(Runner):
+    def __init__(self, machine: Machine, hosts: Hosts, system: System) -> None:
+        self.name: str = system.name
+        self._machine, self._hosts, self._system = machine, hosts, system
+        self._tickets = Tickets(machine.home, system.name)
+        self._polls: dict[Address, Poll] = {}
+        self._room = defaultdict[frozenset[Address], asyncio.Semaphore](
+            partial(asyncio.Semaphore, MOST_PROCESSES)
+        )
+
+    async def run(self) -> None:
+        """Polls begin as they are needed, and end with the hosts' connections."""
+
+    async def submit(self, attempt: Attempt, route: Route, prepare: Prepare) -> Outcome:
+        """Hand the job to the first host that answers, and wait for its end.
+
+        Raises Unreachable if none does and the route does not wait. Then nothing has been started.
+        """
+        if self._system.is_batch:
+            return await self._submit(attempt, route, prepare)
+        room = self._room[frozenset(route.addresses)]
+        turn: asyncio.Future[Any] = asyncio.ensure_future(room.acquire())
+        try:
+            if room.locked():
+                why = f"It waits for one of the {MOST_PROCESSES} jobs on its host to end."
+                await self._machine.store.insist(
+                    lambda tx: lifecycle.note_wait(tx, attempt.job, why)
+                )
+            await asyncio.wait([turn, attempt.stop], return_when="FIRST_COMPLETED")
+            return await self._submit(attempt, route, prepare)
+        finally:
+            if not turn.cancel():
+                room.release()
+
+    async def resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
+        [attempt] = attempts
+        if ticket := self._tickets.read(name_of(attempt.job)):
+            return [End(attempt.job, await self._follow(attempt, ticket))]
+        return None
+
+    def has_begun(self, job: Job) -> bool:
+        return self._tickets.read(name_of(job)) is not None
+
+    def tidy(self, job: Job) -> None:
+        self._hosts.background.start(self._remove(name_of(job)))
+
+    async def end_strays(self, running: Sequence[Job]) -> list[tuple[int, int]]:
+        """This waits for their ends, but not for a host or a system that does not answer."""
+        strays = {name: asyncio.Event() for name in self._tickets.names()}
+        for job in running:
+            strays.pop(name_of(job), None)
+        for name, settled in strays.items():
+            self._hosts.background.start(self._end_stray(name, settled))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SLOWEST_CANCEL):
+                for settled in strays.values():
+                    await settled.wait()
+        return []
+
+    async def _submit(self, attempt: Attempt, route: Route, prepare: Prepare) -> Outcome:
+        while not (outcome := status.reason_not_to_begin(attempt)):
+            try:
+                ticket = await self._fill_on_any(attempt, route, prepare)
+            except Failed as error:
+                return failed(f"It could not be submitted. {error}")
+            except Unreachable as trouble:
+                if not route.waits:
+                    raise
+                await self._note_trouble(attempt, str(trouble))
+                await asyncio.wait([attempt.stop], timeout=AFTER_TROUBLE)
+            else:
+                logs.create(attempt.log_path).close()
+                await asyncio.to_thread(self._tickets.write, name_of(attempt.job), ticket)
+                return await self._follow(attempt, ticket)
+        return outcome
+
+    async def _fill_on_any(self, attempt: Attempt, route: Route, prepare: Prepare) -> Ticket:
+        """A host that has just failed is passed over, unless the job would otherwise fail."""
+        troubles = {}
+        for insist in (False,) if route.waits else (False, True):
+            for address in route.addresses:
+                try:
+                    await self._hosts[address].reach(insist=insist)
+                    return await self._fill(attempt, address, route, prepare)
+                except Unreachable as trouble:
+                    troubles[address] = str(trouble)
+        raise Unreachable(" ".join(troubles.values()))
+
+    async def _fill(
+        self, attempt: Attempt, address: Address, route: Route, prepare: Prepare
+    ) -> Ticket:
+        host, root = self._hosts[address], self._machine.home.root
+        folder = f"{host.spool}/{name_of(attempt.job)}"
+        program = await prepare(host, folder)
+        texts = self._system.files(folder, attempt.job, program)
+        variables = {**program.env, **attempt.variables()}
+        texts["variables"] = job_folder.variables_file(variables, program.secrets)
+        if any("\0" in text for text in texts.values()):
+            raise Failed("An argument or a variable holds a NUL, which none can.")
+        await host.run(job_folder.filling(folder, texts))
+        addresses = sorted(route.addresses, key=lambda each: each != address)
+        copies = {far: os.path.relpath(near, root) for far, near in program.copies.items()}
+        return Ticket(folder, replace(route, addresses=addresses), copies)
+
+    async def _note_trouble(self, attempt: Attempt, trouble: str) -> None:
+        if trouble != attempt.job.error:
+            job = attempt.job = attempt.job._replace(error=trouble)
+            await self._machine.store.insist(lambda tx: lifecycle.note_trouble(tx, job, trouble))
+
+    async def _follow(self, attempt: Attempt, ticket: Ticket) -> Outcome:
+        record = self._tickets.path(name_of(attempt.job))
+        polls = [self._poll(address) for address in ticket.route.addresses]
+        return await Follower(attempt, self._system, ticket, record, polls).outcome()
+
+    def _poll(self, address: Address) -> Poll:
+        if address not in self._polls:
+            host, background = self._hosts[address], self._hosts.background
+            self._polls[address] = Poll(host, self._system, self._machine.clock, background)
+        return self._polls[address]
+
+    async def _end_stray(self, name: str, settled: asyncio.Event) -> None:
+        while ticket := self._tickets.read(name):
+            poll = self._poll(ticket.route.addresses[0])
+            poll.stir()
+            try:
+                question = Question(ticket.folder, wants_listing=True, withdraws=True, cancels=True)
+                listing = (await poll.look(question)).listing
+            except Unreachable:
+                settled.set()
+                await asyncio.sleep(AFTER_TROUBLE)
+                continue
+            if listing and listing.trouble:
+                settled.set()
+            elif listing and ((it := listing.entries.get(ticket.folder)) is None or it.is_over):
+                break
+        settled.set()
+        await self._remove(name)
+
+    async def _remove(self, name: str) -> None:
+        """The ticket goes last, so a folder is not forgotten while its host is out of reach."""
+        while ticket := self._tickets.read(name):
+            for address in ticket.route.addresses:
+                with suppress(Unreachable):
+                    await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
+                    self._tickets.path(name).unlink(missing_ok=True)
+                    return
+            await asyncio.sleep(10 * AFTER_TROUBLE)
+        shutil.rmtree(self._tickets.path(name), ignore_errors=True)

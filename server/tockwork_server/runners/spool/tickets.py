@@ -1,0 +1,59 @@
+"""The base folder's record of where an attempt's folder is. It is on disk before anything starts."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from tockwork_server.home import Home
+from tockwork_server.jobs.model import Job
+from tockwork_server.runners.spool.program import Route
+from tockwork_server.runners.transport.host import Address
+
+
+class Ticket(NamedTuple):
+    folder: str
+    route: Route  # its first host is the one that took the folder
+    copies: dict[str, str]  # as in `Program`, but from the base folder, which may be moved
+
+
+def name_of(job: Job) -> str:
+    # The time keeps a folder from another database from matching.
+    return f"{job.id}.{job.attempt}.{job.created}"
+
+
+class Tickets:
+    def __init__(self, home: Home, runner: str) -> None:
+        self._folder = home.tickets(runner)
+
+    def path(self, name: str) -> Path:
+        return self._folder / name
+
+    def names(self) -> Iterator[str]:
+        return (path.name for path in self._folder.glob("[0-9]*.[0-9]*.*"))
+
+    def read(self, name: str) -> Ticket | None:
+        if (path := self.path(name)).is_dir():  # release 0.1.0 kept the folder itself here
+            return Ticket(str(path), Route(), {}) if (path / "submission").exists() else None
+        try:
+            folder, route, copies = json.loads(path.read_text("utf-8"))
+        except FileNotFoundError:
+            return None
+        route["addresses"] = [Address(*each) for each in route["addresses"]]
+        return Ticket(folder, Route(**route), copies)
+
+    def write(self, name: str, ticket: Ticket) -> None:
+        self._folder.mkdir(exist_ok=True)
+        draft = self._folder / f".{name}"
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump([ticket.folder, asdict(ticket.route), ticket.copies], file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path(name))
+        folder = os.open(self._folder, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

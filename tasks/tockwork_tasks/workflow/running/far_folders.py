@@ -1,0 +1,97 @@
+"""A run's folder on a host that is reached with ssh: in ~/cylc-run/NAME, under its name here."""
+
+import asyncio
+import io
+import tarfile
+import time
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from shlex import join, quote
+from weakref import WeakValueDictionary
+
+from tockwork_server.parts import Parts
+from tockwork_server.runners.transport import files
+from tockwork_server.runners.transport.host import Failed, Host
+from tockwork_tasks.workflow import versions
+from tockwork_tasks.workflow.job_file import login
+from tockwork_tasks.workflow.job_file.context import FAR_SHIM
+from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.shim import far
+
+_SHIM = {f"{FAR_SHIM}/cylc": File(far.SCRIPT.encode(), executable=True)}
+_OWN = {**_SHIM, login.PLACE: File(login.PROGRAM.encode())}
+_OWN_SUM = zlib.crc32(b"".join(file.data for file in _OWN.values()))
+_STAMP, _PATHS = ".tockwork/installed", ".tockwork/paths"
+
+# Scripts and Rose look in ~/cylc-run/NAME itself. Nothing of a run of Cylc's there is replaced.
+_LINKS = """\
+run=${PWD##*/}
+link() { [[ ! -e ../$2 && ! -L ../$2 || $(readlink "../$2") == run[0-9]*-* ]] && ln -sfn "$1" "../$2"; }
+link "$run" runN; link "$run" "${run%%-*}"
+[[ -L ../log || ! -e ../log ]] && for each in * .tockwork; do link "$run/$each" "$each"; done
+"""
+
+_installing: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+def _is_installed(there: str, stamp: str) -> str:
+    return (
+        f"{{ read -r stamp <{quote(f'{there}/{_STAMP}')}; [[ $stamp == {stamp} ]]; }} 2>/dev/null"
+    )
+
+
+async def run_in(hub: Parts, host: Host, target: str, here: Path, there: str, script: str) -> None:
+    """Run a script in the folder there, once that has the version of the files that `here` has."""
+    version = str(folders.version_in(here))
+    stamp = f"{version}.{_OWN_SUM}"
+    in_folder = f"set -e; cd {quote(there)}\n{script}"
+    if (
+        await host.run(f"{_is_installed(there, stamp)} || {{ printf no; exit; }}; {in_folder}")
+        != b"no"
+    ):
+        return
+    async with _installing.setdefault((target, there), asyncio.Lock()):
+        if await host.run(f"{_is_installed(there, stamp)} || printf no"):
+            bundle = await hub.store.read(lambda db: versions.bundle(db, version))
+            await _install(host, there, bundle.files | _OWN, stamp)
+    await host.run(in_folder)
+
+
+async def require_shared(host: Host, here: Path) -> None:
+    """For `install target = localhost`, where the host has the run folder itself."""
+    shim = here / FAR_SHIM / "cylc"
+    if not (shim.exists() and shim.read_text("utf-8") == far.SCRIPT):
+        Bundle(_SHIM).write(here)
+    if await host.run(f"[[ -e {quote(str(folders.marker_of(here)))} ]] || printf no"):
+        raise Failed(
+            f"The host {host.name!r} does not see the run folder at the same path, though its "
+            "platform has 'install target = localhost'. Give that another name, or put the runs "
+            "on a shared disk with [install][symlink dirs][localhost]run."
+        )
+
+
+async def _install(host: Host, there: str, wanted: Mapping[str, File], stamp: str) -> None:
+    """The stamp is written last, so an install that was cut short is done again."""
+    listed = await host.run(f"cat {quote(f'{there}/{_PATHS}')} 2>/dev/null; :")
+    dropped = set(listed.decode(errors="replace").split("\0")).difference(wanted, [""])
+    if dropped:
+        await host.run(
+            f"cd {quote(there)} && printf '%s\\0' {join(dropped)} | xargs -0 rm -f --; :"
+        )
+    paths = File("\0".join(wanted).encode())
+    await files.unpack(host, await asyncio.to_thread(_archive, {**wanted, _PATHS: paths}), there)
+    made = f"cd {quote(there)} && mkdir -p work share log/job log/scheduler || exit"
+    await host.run(f"{made}\n{_LINKS}echo {stamp} >{_STAMP}")
+
+
+def _archive(wanted: Mapping[str, File]) -> bytes:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
+        for path, file in wanted.items():
+            entry = tarfile.TarInfo(path)
+            entry.size, entry.mtime = len(file.data), int(time.time())
+            entry.mode = 0o755 if file.executable else 0o644
+            archive.addfile(entry, io.BytesIO(file.data))
+    return packed.getvalue()
