@@ -152,6 +152,10 @@ class PlanList(TypedDict):
     next: str | None
 
 
+class PlanOwner(TypedDict):
+    owner: str | None
+
+
 class PlanProposals(TypedDict):
     items: list[Proposal]
     next: str | None

@@ -11,6 +11,7 @@ from tockwork.results.plan import (
     PlanCheck,
     PlanHistory,
     PlanList,
+    PlanOwner,
     PlanProposals,
     PlanPropose,
     PlanPut,
@@ -82,6 +83,12 @@ class Tasks:
 
     def list(self, *, limit: int = ..., cursor: str = ...) -> PlanList:
         """List the stored plans."""
+
+    def owner(
+        self, *, kind: Literal["schedule", "queue", "plan", "workflow"], name: str
+    ) -> PlanOwner:
+        """Say which applied file owns a stored thing. The next apply of that file takes back any
+        other edit."""
 
     def proposals(
         self,

@@ -12,7 +12,7 @@ from tockwork_cli.output import print_json, print_table, say, tell
 from tockwork_cli.status import FAILED
 
 if TYPE_CHECKING:
-    from tockwork_cli.notifier_settings import NotifierSettings
+    from tockwork_server.notifier_settings import NotifierSettings
 
 
 @click.group("notifier")
@@ -79,7 +79,7 @@ _NONE = "There is no notifier and no desktop. Add one with 'tockwork notifier ad
 
 
 def _settings() -> "NotifierSettings":
-    from tockwork_cli.notifier_settings import NotifierSettings
+    from tockwork_server.notifier_settings import NotifierSettings
 
     return NotifierSettings(local_folder())
 
@@ -96,7 +96,7 @@ def _send_tests(urls: dict[str, str]) -> None:
 
     has_failed = False
     for name, url in urls.items():
-        if failure := notifiers.send(url, "tockwork: test", f"The notifier {name} works."):
+        if failure := notifiers.send_test(name, url):
             say(f"The test to {name} failed. {failure.cause}")
             has_failed = True
         else:

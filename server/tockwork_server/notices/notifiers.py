@@ -66,6 +66,10 @@ def send(url: str, title: str, body: str) -> Failure | None:
         return _failure("\n".join(entry.message for entry in result.logs() if _is_fault(entry)))
 
 
+def send_test(name: str, url: str) -> Failure | None:
+    return send(url, "tockwork: test", f"The notifier {name} works.")
+
+
 def _set_defaults(service: Any, given: Container[str]) -> None:
     """Ours, for the options that its URL does not give."""
     apprise = _apprise()

@@ -26,4 +26,5 @@ def acknowledge(tx: Tx, call: Call) -> Result:
 
 @answers("notifier.list")
 async def list_notifiers(call: Call) -> Result:
-    return page_of([{"name": name} for name in audience.reachable(call.hub)], call.args)
+    names = call.hub.shared.notifiers if call.args["all"] else audience.reachable(call.hub)
+    return page_of([{"name": name} for name in names], call.args)

@@ -1,8 +1,8 @@
 from tockwork_server.namespace import Namespace
-from tockwork_tasks.inbox import handlers, notify
+from tockwork_tasks.inbox import handlers, managing, notify
 from tockwork_tasks.inbox.audience import DesktopWatch
 from tockwork_tasks.inbox.courier import Courier
 
 namespace = Namespace(
-    "inbox", [handlers], services=[Courier, DesktopWatch], job_types=notify.job_types
+    "inbox", [handlers, managing], services=[Courier, DesktopWatch], job_types=notify.job_types
 )

@@ -1,34 +1,25 @@
 """TLS, and listening beyond loopback."""
 
 import json
-import shutil
 import ssl
-import subprocess
 
 import aiohttp
 import pytest
 
-from tests.support.missing import missing
+from tests.support.certificates import TLS, certify
 from tockwork_server.errors import Invalid
 from tockwork_server.http.exposure import tls_for
 
 
 @pytest.fixture
 def certified(tmp_path):
-    """A base folder with a certificate for 127.0.0.1."""
-    if not shutil.which("openssl"):
-        missing("openssl")
-    (home := tmp_path / "home").mkdir()
-    words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub -days 1"
-    words += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
-    subprocess.run(["openssl", *words.split()], cwd=home, check=True, capture_output=True)
-    return home
+    return certify(tmp_path / "home")
 
 
 async def test_a_hub_with_a_certificate_serves_https_and_its_folders_clients_need_none(
     start_hub, certified
 ):
-    live = await start_hub(settings='[http]\ntls_certificate = "cert.pem"\ntls_key = "key.pem"')
+    live = await start_hub(settings=TLS)
     local = json.loads((certified / "hub.json").read_text())["url"]
     assert live.url.startswith("https://")
     assert local.startswith("http://127.0.0.1:")

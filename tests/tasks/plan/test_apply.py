@@ -213,3 +213,15 @@ async def test_a_run_ignores_the_name(live):
 async def test_a_plan_that_is_more_than_puts_is_refused(live, plan, cause):
     with pytest.raises(Invalid, match=cause):
         await live.call("plan.apply", plan=plan)
+
+
+async def test_a_thing_names_its_file_unless_it_was_made_anew_by_hand(live):
+    async def owner(kind, name):
+        return (await live.call("plan.owner", kind=kind, name=name))["owner"]
+
+    await apply(live, *EVERY_KIND)
+    assert [await owner("schedule", "A"), await owner("queue", "narrow")] == ["site", "site"]
+    assert await owner("queue", "A") is None
+    await live.call("clockwork.delete", name="A")
+    await live.call("clockwork.put", name="A", rule="0 2 * * *", command="noop")
+    assert await owner("schedule", "A") is None

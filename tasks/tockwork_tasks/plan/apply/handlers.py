@@ -1,16 +1,16 @@
-"""plan.apply and plan.diff."""
+"""plan.apply, diff and owner."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from tockwork_server.errors import Refusal, Unavailable
-from tockwork_server.handlers import Call, Result, answers, writes
-from tockwork_server.store.transaction import Tx
+from tockwork_server.handlers import Call, Result, answers, reads, writes
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import owners, stored
 from tockwork_tasks.plan.apply import wanted
 from tockwork_tasks.plan.apply.converging import Convergence
-from tockwork_tasks.plan.apply.survey import survey
+from tockwork_tasks.plan.apply.survey import owner_of, survey
 from tockwork_tasks.plan.dry_run import CALLS_AT_ONCE
 from tockwork_tasks.plan.model import Key, refuse
 
@@ -57,6 +57,11 @@ async def diff(call: Call) -> Result:
         for start in range(0, len(keys), CALLS_AT_ONCE):
             await store.write(partial(_try, act, keys[start : start + CALLS_AT_ONCE]))
     return convergence.as_json()
+
+
+@reads("plan.owner")
+def owner(db: Reader, call: Call) -> Result:
+    return {"owner": owner_of(db, Key(call.args["kind"], call.args["name"]))}
 
 
 def _try(

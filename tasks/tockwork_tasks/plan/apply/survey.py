@@ -57,6 +57,11 @@ def removals(db: Reader, owner: str, named: set[Key]) -> list[Key]:
     return sorted(key for key, each in found.items() if _holds(claims[key], each))
 
 
+def owner_of(db: Reader, key: Key) -> str | None:
+    claim = owners.of_keys(db, [key]).get(key)
+    return claim.owner if claim and _holds(claim, stored.load(db, [key]).get(key)) else None
+
+
 def _holds(claim: Claim, found: Stored | None) -> bool:
     return found is not None and found.id == claim.schedule
 

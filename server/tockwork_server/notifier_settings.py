@@ -30,15 +30,23 @@ class NotifierSettings:
             raise Conflict(f"There is a notifier named {quoted(name)} already. Remove it first.")
 
     def add(self, name: str, url: str) -> None:
+        self.write(self.text_with(name, url))
+
+    def remove(self, name: str) -> None:
+        self.write(self.text_without(name))
+
+    def text_with(self, name: str, url: str) -> str:
+        self.require_free(name)
         document = self._read()
         table = tomlkit.dumps({"notifiers": {name: {"url": url}}})
         if isinstance(inline := document.get("notifiers"), tomlkit.items.InlineTable):
             inline[name] = {"url": url}
-            self._write(document.as_string())
+            text = document.as_string()
         else:  # at the end, where it parts no comment from what that describes
-            self._write(f"{document.as_string().rstrip()}\n\n{table}".lstrip("\n"))
+            text = f"{document.as_string().rstrip()}\n\n{table}".lstrip("\n")
+        return _checked(text)
 
-    def remove(self, name: str) -> None:
+    def text_without(self, name: str) -> str:
         self.url_of(name)
         document = self._read()
         if name not in document.get("notifiers", {}):
@@ -48,19 +56,23 @@ class NotifierSettings:
             )
         before = document.as_string()
         del document["notifiers"][name]
-        self._write(_with_comments(before, document.as_string()))
+        return _checked(_with_comments(before, document.as_string()))
 
     def _read(self) -> tomlkit.TOMLDocument:
         self.urls()  # a mistake in the file gets the Hub's own words
         return tomlkit.parse(self.path.read_text("utf-8-sig") if self.path.exists() else "")
 
-    def _write(self, text: str) -> None:
-        settings.parse(text)
+    def write(self, text: str) -> None:
         self._home.make_private()
         try:
             publish(self.path.resolve(), text.rstrip()).close()
         except OSError as error:
             raise Invalid(f"{self.path} cannot be written: {error.strerror}.") from error
+
+
+def _checked(text: str) -> str:
+    settings.parse(text)
+    return text
 
 
 def _with_comments(before: str, after: str) -> str:
