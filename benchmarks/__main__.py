@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.bench import Bench
 from benchmarks.report import Figure
-from benchmarks.rows import contention, growth, jobs, schedules, workflows
+from benchmarks.rows import contention, far_hosts, growth, jobs, schedules, workflows
 
 ROWS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "single": jobs.single,
@@ -19,6 +19,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "nodes": contention.nodes,
     "chain": workflows.chain,
     "graphs": workflows.graphs,
+    "ssh": far_hosts.over_ssh,
     "validate": workflows.validate,
     "broadcast": workflows.broadcast,
     "more-schedules": growth.more_schedules,

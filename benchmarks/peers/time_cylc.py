@@ -36,7 +36,8 @@ def main(home: Path, what: str) -> None:
     if _has_routes():
         raise SystemExit("Run this under `unshare --net`.")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    (home / "global.cylc").write_text(SITE)
+    with (home / "global.cylc").open("a") as site:
+        site.write(SITE)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     os.environ.update(HOME=str(home), CYLC_CONF_PATH=str(home), PATH=path)
     if what == "broadcast":

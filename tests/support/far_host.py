@@ -57,14 +57,14 @@ Host *
 class FarHost:
     """It sees nothing of the `hidden` folders. Unless it `has_python`, nor of Python or tockwork."""
 
-    def __init__(self, hidden=(), *, has_python=False):
+    def __init__(self, hidden=(), *, has_python=False, home="the user's home"):
         for program in ("sshd", "ssh", "ssh-keygen", "unshare", "nsenter", "ip", "ps"):
             if not shutil.which(program, path=_PATH):
                 missing(f"The program {program}")
         if os.geteuid() or subprocess.run(["unshare", "-nm", "true"], check=False).returncode:
             missing("Root's right to make namespaces for sshd")
         self.folder = Path(tempfile.mkdtemp(prefix="far"))
-        self.home, self.bin = self.folder / "the user's home", self.folder / "bin"
+        self.home, self.bin = self.folder / home, self.folder / "bin"
         self.spool = self.home / ".local/state/tockwork/jobs"
         self._hidden = [*hidden, *([] if has_python else _python())]
         self._servers = {}
@@ -124,11 +124,18 @@ class FarHost:
 
     def cut(self, *names):
         """Break the connections."""
+        for session in self.sessions(*names):
+            with suppress(psutil.Error):
+                session.kill()
+
+    def sessions(self, *names):
+        """The process at this end of each connection."""
+        found = []
         for name in set(names or PORTS) & set(self._servers):
-            for session in psutil.Process(self._servers[name].pid).children(recursive=True):
+            for process in psutil.Process(self._servers[name].pid).children(recursive=True):
                 with suppress(psutil.Error):
-                    if session.name().startswith("sshd"):
-                        session.kill()
+                    found += [process] if process.name().startswith("sshd") else []
+        return found
 
     @property
     def logins(self):

@@ -13,6 +13,7 @@ from tests.support.job_types import declared_types
 from tests.support.waiting import eventually, until
 from tockwork_server.errors import Forbidden, Invalid
 from tockwork_server.runners.spool import runner
+from tockwork_server.runners.transport import connection, host
 
 pytestmark = pytest.mark.xdist_group("far")
 
@@ -63,6 +64,17 @@ async def test_jobs_run_there_through_one_login_with_their_words_status_and_log(
     assert log["size"] == len(f"{far.home}\n") + 3_000_000
     assert far.logins == before + 1
     await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
+
+
+def test_the_log_can_be_followed(far, far_gate, serve):
+    hub = serve(settings=TYPES)
+    args = {"script": f"echo first; {far_gate.wait}; echo last"}
+    following = hub.cli.start(
+        "job", "log", "--follow", hub.client.job.submit(command="there", args=args)["id"]
+    )
+    following.printed("first")
+    far_gate.open()
+    assert (following.wait(), following.output.split()[:2]) == (0, ["first", "last"])
 
 
 async def test_a_secret_is_on_no_command_line_and_in_no_file_or_log(live, far, far_gate):
@@ -153,7 +165,7 @@ def test_each_job_runs_once_though_the_hub_and_its_connections_die_in_mid_submit
         new = [hub.client.job.submit(command=command, args={"script": script})["id"] for _ in "abc"]
         ids += new
         with suppress(AssertionError):  # it can come and go between two looks
-            until(lambda file=file, new=new: list(far.spool.glob(f"{new[0]}.*/{file}")), 2)
+            until(lambda file=file, new=new: list(far.spool.glob(f"{new[0]}.*/{file}")), 0.3)
         far.cut()
     hub.kill()
     hub.start()
@@ -162,11 +174,33 @@ def test_each_job_runs_once_though_the_hub_and_its_connections_die_in_mid_submit
     assert [hub.client.job.log(id=id)["text"] for id in ids] == [f"{id}\n" for id in ids]
 
 
+async def test_a_request_to_start_that_arrives_after_the_jobs_end_runs_nothing(
+    live, far, monkeypatch
+):
+    """The first connection falls silent with that request in it, and wakes when all is over."""
+    run, frozen = host.Host.run, []
+
+    async def freeze_at_start(self, script):
+        if script.startswith("set -m") and not frozen:
+            [shell] = [child for each in far.sessions() for child in each.children()]
+            frozen.append(shell)
+            shell.suspend()
+            monkeypatch.setattr(connection, "PATIENCE", 2)
+        return await run(self, script)
+
+    monkeypatch.setattr(host.Host, "run", freeze_at_start)
+    assert (await live.run("there", {"script": "echo ran >>late"}))["state"] == "succeeded"
+    await eventually(lambda: not list(far.spool.iterdir()))
+    frozen[0].resume()
+    await eventually(lambda: frozen[0] not in far.processes())
+    assert (far.home / "late").read_text() == "ran\n"
+
+
 async def test_only_an_admin_may_give_free_text_and_no_argument_chooses_the_host(live):
     with pytest.raises(Forbidden):
         await live.call("job.submit", by=OPERATOR, command="words", args={"a": "", "b": ""})
-    for host in ("{where}", "-oProxyCommand=true", "a b"):
-        live.configure(f'job_types.a = {{ host = "{host}", argv = ["true"] }}')
+    for name in ("{where}", "-oProxyCommand=true", "a b"):
+        live.configure(f'job_types.a = {{ host = "{name}", argv = ["true"] }}')
         with pytest.raises(Invalid, match="host"):
             live.hub.settings.read_if_changed()
     with pytest.raises(Invalid, match="needs argv"):

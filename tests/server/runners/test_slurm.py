@@ -138,6 +138,22 @@ def test_kill_9_before_or_after_sbatch_gets_through_submits_once(slurm, serve, g
     assert len(slurm.jobs()) == 2
 
 
+async def test_a_job_that_the_first_release_submitted_is_followed_in_its_folder(live, slurm):
+    id = await submit(live, "held", "true")
+    in_slurm = await told(live, id, "It waits")
+    await live.stop()
+    [folder] = (live.home / "slurm").iterdir()
+    folder.unlink()
+    folder.mkdir()
+    files = {"submission": "\npid 7\nexit 0\n", "begun": f"{in_slurm}\n", "ended": "exit 6\n"}
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    await live.start()
+    assert (await live.ended(id))["exit_code"] == 6
+    assert list(slurm.jobs()) == [in_slurm]
+    await eventually(lambda: not folder.exists())
+
+
 async def test_an_sbatch_that_fails_after_getting_through_is_followed_if_its_job_runs(live, slurm):
     slurm.instead("sbatch", '"$@" >/dev/null; until [ -s begun ]; do sleep 0.05; done; exit 1')
     assert (await live.run("now", {"script": "true"}))["state"] == "succeeded"

@@ -99,7 +99,7 @@ def state_of(fields: list[str], host_now: str, now: float) -> State:
             now - float(host_now.replace(",", ".")) + float((written or host_now).replace(",", "."))
         )
 
-    submitter = re.match(r"pid (\d+) ?(.*)\n", submission)
+    submitter = re.search(r"pid (\d+) ?(.*)\n", submission)
     submitted = re.search(r"^exit (\d+)\n", submission, re.MULTILINE)
     start = re.match(r"(\S*\d)(?: ([\d.,]+))?\n", begun)
     end = re.match(r"exit (\d+)(?: ([\d.,]+))?\n", ended)

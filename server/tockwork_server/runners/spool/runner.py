@@ -13,7 +13,6 @@ from typing import Any
 
 from tockwork_server.jobs import lifecycle, logs
 from tockwork_server.jobs.model import End, Job, Outcome, failed
-from tockwork_server.runners import status
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.runner import Runner
@@ -92,7 +91,7 @@ class SpoolRunner(Runner):
         return []
 
     async def _submit(self, attempt: Attempt, route: Route, prepare: Prepare) -> Outcome:
-        while not (outcome := status.reason_not_to_begin(attempt)):
+        while attempt.early_end is None:
             try:
                 ticket = await self._fill_on_any(attempt, route, prepare)
             except Failed as error:
@@ -106,7 +105,7 @@ class SpoolRunner(Runner):
                 logs.create(attempt.log_path).close()
                 await asyncio.to_thread(self._tickets.write, name_of(attempt.job), ticket)
                 return await self._follow(attempt, ticket)
-        return outcome
+        return attempt.early_end
 
     async def _fill_on_any(self, attempt: Attempt, route: Route, prepare: Prepare) -> Ticket:
         """A host that has just failed is passed over, unless the job would otherwise fail."""

@@ -25,37 +25,38 @@ _OWN = {**_SHIM, login.PLACE: File(login.PROGRAM.encode())}
 _OWN_SUM = zlib.crc32(b"".join(file.data for file in _OWN.values()))
 _STAMP, _PATHS = ".tockwork/installed", ".tockwork/paths"
 
-# Scripts and Rose look in ~/cylc-run/NAME itself. Nothing of a run of Cylc's there is replaced.
+# Scripts and Rose look in ~/cylc-run/NAME itself. Nothing of Cylc's there is replaced, and no link is
+# named runN or run1, which Cylc would take for its own.
 _LINKS = """\
-run=${PWD##*/}
-link() { [[ ! -e ../$2 && ! -L ../$2 || $(readlink "../$2") == run[0-9]*-* ]] && ln -sfn "$1" "../$2"; }
-link "$run" runN; link "$run" "${run%%-*}"
-[[ -L ../log || ! -e ../log ]] && for each in * .tockwork; do link "$run/$each" "$each"; done
+[[ -L ../log || ! -e ../log ]] && for each in * .tockwork; do
+    [[ ! -e ../$each && ! -L ../$each || $(readlink "../$each") == run[0-9]*-*/* ]] &&
+        ln -sfn "${PWD##*/}/$each" "../$each"
+done
 """
 
 _installing: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
-def _is_installed(there: str, stamp: str) -> str:
-    return (
-        f"{{ read -r stamp <{quote(f'{there}/{_STAMP}')}; [[ $stamp == {stamp} ]]; }} 2>/dev/null"
-    )
+def _stamp(version: str) -> str:
+    return f"{version}.{_OWN_SUM}"
+
+
+def _is_installed(there: str, version: str) -> str:
+    read = f"read -r stamp 2>/dev/null <{quote(f'{there}/{_STAMP}')}"
+    return f"{read} && [[ $stamp == {_stamp(version)} ]]"
 
 
 async def run_in(hub: Parts, host: Host, target: str, here: Path, there: str, script: str) -> None:
     """Run a script in the folder there, once that has the version of the files that `here` has."""
-    version = str(folders.version_in(here))
-    stamp = f"{version}.{_OWN_SUM}"
     in_folder = f"set -e; cd {quote(there)}\n{script}"
-    if (
-        await host.run(f"{_is_installed(there, stamp)} || {{ printf no; exit; }}; {in_folder}")
-        != b"no"
-    ):
+    is_installed = _is_installed(there, str(folders.version_in(here)))
+    if await host.run(f"{is_installed} || {{ printf no; exit; }}; {in_folder}") != b"no":
         return
     async with _installing.setdefault((target, there), asyncio.Lock()):
-        if await host.run(f"{_is_installed(there, stamp)} || printf no"):
+        version = str(folders.version_in(here))  # a reload may have come in between
+        if await host.run(f"{_is_installed(there, version)} || printf no"):
             bundle = await hub.store.read(lambda db: versions.bundle(db, version))
-            await _install(host, there, bundle.files | _OWN, stamp)
+            await _install(host, there, bundle.files | _OWN, _stamp(version))
     await host.run(in_folder)
 
 
