@@ -3,12 +3,15 @@ BIN := .venv/bin
 # Tests and benchmarks start hundreds of processes, and each would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint check-install bench chaos chaos-short chaos-planted lock
+.PHONY: run quick test lint check-install bench chaos chaos-short chaos-planted lock
 
 # Ctrl-C stops it. The base folder is .home, which git ignores.
 PORT ?= 8750
 run: .venv/run.installed
 	@$(BIN)/python scripts/demo.py .home $(PORT)
+
+quick: .venv/dev.installed
+	$(BIN)/pytest -q -n 4 -m "not system"
 
 test: .venv/dev.installed
 	$(BIN)/pytest -q -n 4

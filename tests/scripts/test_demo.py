@@ -10,7 +10,7 @@ from pathlib import Path
 DEMO = Path(__file__).parents[2] / "scripts/demo.py"
 
 
-def test_the_demo_shows_a_firing_and_what_to_try_and_stops_on_ctrl_c(tmp_path):
+def test_the_demo_shows_a_firing_and_what_to_try_and_stops_on_ctrl_c(whole_system, tmp_path):
     command = [sys.executable, DEMO, tmp_path / "home", "0"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, start_new_session=True

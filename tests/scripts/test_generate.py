@@ -71,7 +71,7 @@ def test_names_that_python_cannot_spell_still_give_sound_types(generate):
     assert r"| `try` | null or `1` | One \| none. |" in files["docs/tasks.md"]
 
 
-def test_mypy_finds_the_wrong_calls_in_a_users_program(tmp_path):
+def test_mypy_finds_the_wrong_calls_in_a_users_program(whole_system, tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM)
     # Reading aiohttp's own types would take several times as long.
     (tmp_path / "mypy.ini").write_text(

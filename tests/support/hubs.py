@@ -10,12 +10,12 @@ import aiohttp
 from jsonschema import Draft202012Validator
 
 import tockwork_schemas
+from tests.support.stores import BUILT_IN, furnish
 from tests.support.waiting import PATIENCE, eventually
 from tockwork_server import tokens
 from tockwork_server.http.app import serving
 from tockwork_server.hub import Hub
 from tockwork_server.roles import Caller
-from tockwork_tasks import installed
 
 ADMIN = Caller("admin", "admin")
 OPERATOR = Caller("olga", "operate")
@@ -64,7 +64,9 @@ class LiveHub:
             self.configure(settings)
 
     async def start(self):
-        namespaces = [*installed.namespaces(), *self._extra]
+        namespaces = [*BUILT_IN, *self._extra]
+        if not self.options.get("database"):
+            furnish(self.home)
         self.hub = Hub(self.home, namespaces, clock=self.clock, **self.options)
         self.url = await self._stack.enter_async_context(serving(self.hub, mounts=self._mounts))
         self.token = (self.home / "token").read_text().strip()

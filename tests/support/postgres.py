@@ -11,6 +11,7 @@ from pathlib import Path
 import psycopg
 
 from tests.support.missing import missing
+from tests.support.stores import make_tables
 
 
 def free_port():
@@ -29,6 +30,7 @@ class Postgres:
         self._fsync = "on" if fsync else "off"
         self._errors = subprocess.DEVNULL if quiet else None
         self._names = itertools.count(1)
+        self._made, self._template = [], None
         self.folder = Path(tempfile.mkdtemp(prefix="tockwork-pg-", dir=parent))
         self.port = free_port()
         if self._user:
@@ -50,12 +52,23 @@ class Postgres:
         self.stop()
         shutil.rmtree(self.folder)
 
-    def new_database(self):
-        """The URL of an empty database."""
-        server, name = f"postgresql://postgres@127.0.0.1:{self.port}", f"hub{next(self._names)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+    def new_database(self, like="template1"):
+        """The URL of an empty database, or of a copy."""
+        self._made.append(name := f"hub{next(self._names)}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {like}")
+        return self._url(name)
+
+    def new_store(self):
+        """The URL of a database that has the Hub's tables, and no rows."""
+        if self._template is None:
+            make_tables(self.new_database())
+            self._template = self._made.pop()
+        return self.new_database(like=self._template)
+
+    def drop_databases(self):
+        """Soon after their use, most of their files have not reached the disk, and never will."""
+        while self._made:
+            self._execute(f"DROP DATABASE IF EXISTS {self._made.pop()} WITH (FORCE)")
 
     def dump(self, url, file):
         subprocess.run([self._bin / "pg_dump", "--format=custom", "-f", file, url], check=True)
@@ -63,6 +76,13 @@ class Postgres:
     def restore(self, url, file):
         options = ["--clean", "--if-exists", "--single-transaction", "--dbname", url]
         subprocess.run([self._bin / "pg_restore", *options, file], check=True)
+
+    def _url(self, name):
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+    def _execute(self, sql):
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(sql)
 
     def _run(self, program, *args):
         subprocess.run(

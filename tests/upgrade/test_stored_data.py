@@ -6,6 +6,8 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
+import pytest
+
 from tests.support.hubs import Clock
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.workflows import Workflow
@@ -14,6 +16,7 @@ from tests.upgrade import snapshot
 PROCESS, QUEUED, FUNCTION, LOST, RETRY, BACKUP = range(1, 7)
 
 
+@pytest.mark.no_tables
 async def test_the_work_of_0_1_0_goes_on_to_its_end(start_hub, database, tmp_path):
     home, clock = tmp_path / "home", Clock()
     killed = snapshot.lay_out(snapshot.folder_of("0.1.0", database), home, database)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import sqlalchemy as sa
 
 from tests.support.hubs import Clock
@@ -52,6 +53,7 @@ async def notices(live):
     return [each for each in items if each["kind"] == "upgrade.affects"]
 
 
+@pytest.mark.no_tables
 async def test_each_affected_thing_is_named_once(start_hub, database, tmp_path, caplog):
     home, clock = tmp_path / "home", Clock()
     clock.step(snapshot.lay_out(snapshot.folder_of("0.1.0", database), home, database) - clock())

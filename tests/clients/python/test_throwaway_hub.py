@@ -8,7 +8,7 @@ from tockwork import NoHub
 from tockwork.testing import throwaway_hub
 
 
-def test_it_runs_declared_jobs_and_leaves_nothing_behind(monkeypatch):
+def test_it_runs_declared_jobs_and_leaves_nothing_behind(whole_system, monkeypatch):
     monkeypatch.setenv("TOCKWORK_DATABASE", "postgresql://127.0.0.1:1/production")
     settings = 'job_types.variable.python = "os:getenv"'
     with throwaway_hub(settings, env={"COLOUR": "red"}) as hub:
@@ -21,6 +21,6 @@ def test_it_runs_declared_jobs_and_leaves_nothing_behind(monkeypatch):
     assert "COLOUR" not in os.environ
 
 
-def test_a_mistake_in_its_settings_is_named():
+def test_a_mistake_in_its_settings_is_named(whole_system):
     with pytest.raises(NoHub, match="slotz"), throwaway_hub("node.slotz = 1"):
         pass

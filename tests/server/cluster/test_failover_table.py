@@ -19,7 +19,7 @@ from tests.support.waiting import until
 
 def test_with_no_master_a_job_waits_for_its_own_node_whether_full_or_down(serve, postgres, gate):
     alpha, beta = start_nodes(
-        serve, postgres.new_database(), alpha="master = false", beta="master = false\nslots = 1"
+        serve, postgres.new_store(), alpha="master = false", beta="master = false\nslots = 1"
     )
     assert holders(alpha, "master") == []
     first = shell(alpha, gate.wait, node="beta")
@@ -39,7 +39,7 @@ def test_with_no_master_a_job_waits_for_its_own_node_whether_full_or_down(serve,
 
 def test_one_of_several_masters_leads_and_fires_and_another_follows_it(serve, postgres):
     names = ("alpha", "beta", "gamma")
-    started = start_nodes(serve, postgres.new_database(), **dict.fromkeys(names, "lease = 4"))
+    started = start_nodes(serve, postgres.new_store(), **dict.fromkeys(names, "lease = 4"))
     nodes = dict(zip(names, started, strict=True))
     tick(started[0])
     for end in ("kill", "stop"):
@@ -55,7 +55,7 @@ def test_one_of_several_masters_leads_and_fires_and_another_follows_it(serve, po
 
 
 def test_the_master_moves_what_may_be_moved_off_an_overloaded_node(serve, postgres, gate):
-    alpha, _ = start_nodes(serve, postgres.new_database(), alpha="", beta="slots = 1")
+    alpha, _ = start_nodes(serve, postgres.new_store(), alpha="", beta="slots = 1")
     first = shell(alpha, gate.wait, node="beta")
     until(lambda: job(alpha, first)["state"] == "running")
     stays = shell(alpha, "true", node="beta")
@@ -75,7 +75,7 @@ def test_the_master_moves_what_may_be_moved_off_an_overloaded_node(serve, postgr
 
 def test_a_stopped_node_interrupts_nothing_and_posts_the_result_when_back(serve, postgres, gate):
     alpha, beta = start_nodes(
-        serve, postgres.new_database(), alpha="", beta="slots = 1\nlease = 4\nlost_after = 1"
+        serve, postgres.new_store(), alpha="", beta="slots = 1\nlease = 4\nlost_after = 1"
     )
     id, process = begun(alpha, f"{gate.wait}; echo done", node="beta", transfer=True, retries=1)
     beta.stop()
@@ -99,7 +99,7 @@ def test_a_stopped_node_interrupts_nothing_and_posts_the_result_when_back(serve,
 
 
 def test_the_queued_jobs_of_a_stopped_node_go_elsewhere_if_they_may(serve, postgres):
-    alpha, beta = start_nodes(serve, postgres.new_database(), alpha="slots = 0", beta="slots = 0")
+    alpha, beta = start_nodes(serve, postgres.new_store(), alpha="slots = 0", beta="slots = 0")
     stays = shell(alpha, "true", node="beta")
     moves = [shell(alpha, "true", node="beta", transfer=True) for _ in range(3)]
     beta.stop()
@@ -113,7 +113,7 @@ def test_a_crashed_nodes_jobs_are_lost_late_and_retried_elsewhere_only_with_tran
     serve, postgres, gate
 ):
     alpha, beta = start_nodes(
-        serve, postgres.new_database(), alpha="slots = 0", beta="lease = 3\nlost_after = 7"
+        serve, postgres.new_store(), alpha="slots = 0", beta="lease = 3\nlost_after = 7"
     )
     script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {gate.wait.replace("for _", "{ for _")}; }}'
     retry = {"retries": 1, "retry_delay": 0}

@@ -26,7 +26,7 @@ from tockwork_server.store.postgres import WRITE_LOCK
 def test_a_frozen_node_loses_its_roles_and_jobs_and_kills_these_when_it_thaws(
     serve, postgres, gate
 ):
-    database = postgres.new_database()
+    database = postgres.new_store()
     [alpha] = start_nodes(serve, database, alpha="lease = 3\nlost_after = 3")
     id, process = begun(alpha, gate.wait, retries=1, retry_delay=0, transfer=True)
     tick(alpha)
@@ -45,7 +45,7 @@ def test_a_frozen_node_loses_its_roles_and_jobs_and_kills_these_when_it_thaws(
 
 
 def test_a_node_whose_network_is_cut_loses_its_roles_and_posts_its_job_later(serve, postgres, gate):
-    database = postgres.new_database()
+    database = postgres.new_store()
     with closing(Relay(postgres.port)) as cable:
         far = database.replace(f":{postgres.port}/", f":{cable.port}/")
         [alpha] = start_nodes(serve, far, alpha="lease = 3")
@@ -69,7 +69,7 @@ def test_a_node_whose_network_is_cut_loses_its_roles_and_posts_its_job_later(ser
 async def test_a_node_that_is_back_in_time_keeps_its_processes_and_only_its_tasks_move(
     serve, start_hub, postgres, gate
 ):
-    database = postgres.new_database()
+    database = postgres.new_store()
     [beta] = start_nodes(serve, database, beta="lease = 3")
     id, _ = begun(beta, gate.wait, retries=1, transfer=True)
     plan = {"task": "job.wait", "args": {"id": id}}
@@ -94,7 +94,7 @@ async def test_a_node_that_is_back_in_time_keeps_its_processes_and_only_its_task
 
 def test_nodes_ride_out_a_restart_of_the_database_that_outlasts_their_leases(serve, postgres, gate):
     short = "lease = 4\nlost_after = 1"
-    alpha, beta = start_nodes(serve, postgres.new_database(), alpha=short, beta=short)
+    alpha, beta = start_nodes(serve, postgres.new_store(), alpha=short, beta=short)
     id, process = begun(alpha, "sleep 6", node="beta")
     tick(alpha)
     master = holders(alpha, "master")
@@ -118,7 +118,7 @@ def test_a_node_whose_clock_is_a_day_ahead_fires_nothing_early_and_outlaws_nobod
     (tmp_path / "sitecustomize.py").write_text(
         "import time\nreal = time.time\ntime.time = lambda: real() + 86400\n"
     )
-    database = postgres.new_database()
+    database = postgres.new_store()
     wrong = serve("wrong", node="wrong", database=database, env={"PYTHONPATH": tmp_path})
     [right] = start_nodes(serve, database, right="")
     right.client.clockwork.put(name="later", rule="in 2 hours", command="noop")
@@ -131,7 +131,7 @@ def test_a_node_whose_clock_is_a_day_ahead_fires_nothing_early_and_outlaws_nobod
 
 
 async def test_writers_frozen_between_statements_or_inside_one_are_cut_off(start_hub, postgres):
-    database = postgres.new_database()
+    database = postgres.new_store()
     live = await start_hub(database=database)
     with live.hub.store.database.writing() as connection:
         setting = connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout").scalar()

@@ -34,7 +34,7 @@ def held():
 
 @pytest.fixture
 def start(start_hub, postgres, held):
-    usual = {"database": postgres.new_database(), "clock": Clock(), "settings": SETTINGS}
+    usual = {"database": postgres.new_store(), "clock": Clock(), "settings": SETTINGS}
 
     async def start(name, **options):
         return await start_hub(name, node=name, extra=[held.namespace], **usual | options)

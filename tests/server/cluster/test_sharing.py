@@ -17,7 +17,7 @@ from tockwork_server.tables import jobs, log_blocks
 
 @pytest.fixture
 def database(postgres):
-    return postgres.new_database()
+    return postgres.new_store()
 
 
 @pytest.fixture

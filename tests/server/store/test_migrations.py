@@ -36,6 +36,7 @@ def shape(database):
         return facts
 
 
+@pytest.mark.no_tables
 def test_migrating_gives_the_tables_that_the_code_describes(request, database, tmp_path):
     other = database and request.getfixturevalue("postgres").new_database()
     with (

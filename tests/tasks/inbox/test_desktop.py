@@ -15,7 +15,7 @@ TRICKY = "-x <b>5 & 6</b> \"é\" 'ü' \\n 🍵\nsecond line"
 
 
 @pytest.fixture
-def desktop(monkeypatch):
+def desktop(whole_system, monkeypatch):
     with Desktop() as desktop:
         for name, value in desktop.env.items():
             monkeypatch.setenv(name, value)

@@ -9,6 +9,14 @@ from tests.support.workflows import Workflow
 from tockwork_server.errors import Invalid
 
 CASES = sorted((Path(__file__).parents[2] / "cases/workflows").iterdir())
+# The tasks that need only some of their parents. Any other needs all that ran.
+ENOUGH = {
+    "family_any": {"1/alarm": {"1/west"}},
+    "logic_or_parens": {
+        "1/travel": {"1/bus", "1/ticket"},
+        "1/and_binds_tighter": {"1/ticket"},
+    },
+}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -29,7 +37,7 @@ async def test_a_case_runs_as_in_cylc(live, case):
     assert ("stall" in await flow.happened(tasks=False)) == stalls
     ran = {id: task for id, task in (await flow.instances()).items() if task["job"]}
     assert {id: task["state"] for id, task in ran.items()} == expected["final"]
-    if "|" not in text and "-any" not in text:
-        for parent, child in expected["edges"]:
-            if parent in ran and child in ran:
-                assert ran[parent]["job"] < ran[child]["job"]
+    enough = ENOUGH.get(case.name, {})
+    for parent, child in expected["edges"]:
+        if parent in ran and child in ran and parent in enough.get(child, {parent}):
+            assert ran[parent]["job"] < ran[child]["job"]
