@@ -224,8 +224,6 @@ class Hub(Parts):
     async def _take_up_work(self) -> None:
         await self._join()
         await self._record_progress()
-        if not self.node.read_only:  # a standby has done so already
-            self._begin_to_serve()
         self.node.read_only = False
         executor, keep_running = self.executor, self._background.keep_running
         keep_running(*self.node.loops(), Master(self.store, self.node, self.job_types).run)
@@ -238,6 +236,8 @@ class Hub(Parts):
         await self.node.prepare_store(tables_of(self.namespaces))
         store.refusal = None
         self.started = self.clock()
+        if not self.node.read_only:  # a standby has done so already
+            self._begin_to_serve()  # joining may end jobs, whose hooks need their services
         self.home.attempts.mkdir(exist_ok=True)
         await self.commands.end_strays()
         await self.node.meet_peers()

@@ -12,7 +12,7 @@ from tests.support.hubs import OPERATOR
 from tests.support.processes import Command
 from tests.support.waiting import eventually
 from tests.support.watching import is_gone
-from tests.support.workflows import Workflow
+from tests.support.workflows import Workflow, one_line
 from tockwork_server import backup, events
 from tockwork_server.errors import Conflict, Invalid, Unauthenticated
 from tockwork_server.home import Home
@@ -52,7 +52,9 @@ class Backup:
         await self.live.start()
 
 
-@pytest.fixture(params=["command", "another tool", "pg_restore"])
+@pytest.fixture(
+    params=["command", "another tool", pytest.param("pg_restore", marks=pytest.mark.system)]
+)
 async def copy(request, start_hub):
     postgres = request.getfixturevalue("postgres") if request.param == "pg_restore" else None
     live = await start_hub(settings=SETTINGS, database=postgres and postgres.new_database())
@@ -133,6 +135,14 @@ async def test_a_task_hears_only_what_it_says_after_the_restore(copy, tmp_path, 
     await copy.restore()
     assert not list(live.home.glob("logs/*/1.1.log")) or not played
     assert await branches() == {"1/a", "1/b"}
+
+
+async def test_a_workflow_hears_that_its_running_task_is_lost(copy, gate):
+    flow = await Workflow(copy.live).start("a", f"[[a]]; script = {one_line(gate.wait)}")
+    await flow.reaches("1/a", "running")
+    await copy.make()
+    await copy.restore()
+    await flow.reaches("1/a", "failed")
 
 
 async def test_nodes_notice_pg_restore_without_their_folders_and_only_once(

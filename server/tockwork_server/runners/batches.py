@@ -48,7 +48,7 @@ def _stop(status_path: Path) -> None:
     with suppress(FileNotFoundError):  # a worker makes none
         file = os.open(status_path, os.O_WRONLY | os.O_APPEND)
         try:
-            os.write(file, b"\nstop\n")
+            os.write(file, status.STOP)
         finally:
             os.close(file)
 

@@ -4,7 +4,8 @@ The process holds a lock on the file. It writes `pid N` before the work, and `ex
 `outcome JSON` after it. So an outcome means finished, a held lock means running, a free lock with
 only a pid means lost, and no pid means never begun, unless the machine has restarted since.
 
-A Python worker writes `next ID` before each job of a batch. Nothing begins after a line `stop`.
+A Python worker writes `next ID` before each job of a batch. The Hub may append `STOP` at any moment,
+and then no job begins whose line was not whole.
 """
 
 import asyncio
@@ -25,6 +26,7 @@ from tockwork_server.jobs.model import Cause, Outcome, failed, lost
 from tockwork_server.runners import moved
 from tockwork_server.runners.attempt import Attempt
 
+STOP = b"\0"  # one byte, which a full disk cannot cut short, nor spoil a line with
 SLOWEST_LOOK = 0.25
 LAST_OUTPUT = 1.0  # how long the log may take to drain, where a child left behind holds it open
 SLOWEST_START = 30  # seconds from a claim to the start of the process that serves it
@@ -50,11 +52,12 @@ def read(path: Path) -> Status:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             status.held = True
-        whole_lines = file.read().decode(errors="replace").split("\n")[:-1]
+        content = file.read()
         written = os.fstat(file.fileno()).st_mtime
-    is_stopped = False
-    for word, _, rest in (line.partition(" ") for line in whole_lines):
-        is_stopped |= word == "stop"
+    whole_lines = content.replace(STOP, b"").decode(errors="replace").split("\n")[:-1]
+    before_stop = content.partition(STOP)[0].count(b"\n")
+    for number, line in enumerate(whole_lines):
+        (word, _, rest), is_stopped = line.partition(" "), number >= before_stop
         if word == "pid" and not is_stopped:
             status.pid = int(rest)
         elif word == "next" and not is_stopped:
@@ -64,7 +67,7 @@ def read(path: Path) -> Status:
         elif word == "exit":
             status.outcome = of_exit(int(rest))._replace(ended=written)
         elif word == "outcome":
-            with suppress(ValueError):  # on a full disk, `stop` can land in the middle of it
+            with suppress(ValueError):  # a power cut can spoil it
                 status.outcome = of_worker(json.loads(rest), written)
     return status
 

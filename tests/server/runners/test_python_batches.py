@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.waiting import PATIENCE, eventually
-from tockwork_server.runners import python
+from tockwork_server.runners import python, status
 
 MODULE = """
 import os, subprocess, threading, time
@@ -103,6 +103,18 @@ async def test_the_retry_of_a_batchs_first_job_needs_a_slot_of_its_own(live, mon
     for id in ids:
         await live.call("job.cancel", id=id)
     assert state == "queued"
+
+
+def test_a_stop_at_any_byte_spoils_no_line_and_lets_only_whole_ones_begin(tmp_path):
+    """On a full disk a worker writes its lines in pieces."""
+    outcome = b'outcome {"state": "succeeded", "result": 7}\n'
+    first, second = b"\npid 1\nnext 1\n", outcome + b"next 12\n"
+    for cut in range(len(second) + 1):
+        (tmp_path / "status").write_bytes(first + second[:cut] + status.STOP + second[cut:])
+        found = status.read(tmp_path / "status")
+        outcomes = found.earlier | {found.job: found.outcome}
+        results = {id: each and each.result for id, each in outcomes.items()}
+        assert results == ({1: 7, 12: None} if cut == len(second) else {1: 7})
 
 
 async def test_a_crowd_that_waits_for_new_workers_all_succeed(start_hub):
