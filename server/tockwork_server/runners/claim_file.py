@@ -9,9 +9,10 @@ def take(path: "os.PathLike[str] | str", *, create: bool = True) -> int | None:
     fd = os.open(path, os.O_RDWR | os.O_APPEND | (os.O_CREAT if create else 0), 0o600)
     try:
         fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if not os.pread(fd, 4096, 0).strip():
+        if not (found := os.pread(fd, 4096, 0)).strip():
             os.write(fd, b"\n")  # claims a disk block, so that a full disk cannot lose the status
-            return fd
+            if os.lseek(fd, 0, os.SEEK_CUR) == len(found) + 1:  # else the Hub has just stopped it
+                return fd
     except BlockingIOError:
         pass
     except OSError:

@@ -117,6 +117,15 @@ def test_a_stop_at_any_byte_spoils_no_line_and_lets_only_whole_ones_begin(tmp_pa
         assert results == ({1: 7, 12: None} if cut == len(second) else {1: 7})
 
 
+async def test_a_batch_that_is_stopped_as_its_worker_takes_it_runs_once(live, monkeypatch):
+    """The worker stalls between finding the status file empty and writing to it."""
+    stall = "os.pread = lambda *a, read=os.pread: (read(*a), time.sleep(0.3))[0]"
+    await live.run("py", {"ledger": "/dev/null", "code": stall})
+    monkeypatch.setattr(python, "PATIENCE", 0.1)
+    ids = await submit_around(live, "")
+    await ends_of(live, ids)
+
+
 async def test_a_crowd_that_waits_for_new_workers_all_succeed(start_hub):
     live = await start_hub("cold", settings='job_types.pid.python = "os:getpid"')
     for _ in range(3):
