@@ -13,6 +13,7 @@ for the user to approve. Never put noop or notify in its place.
 - Give a schedule the user's `zone`, and read its `words` and first time back to the user.
 - A schedule's failures are told without any option. A reminder is clockwork_put with a rule such as \
 'in 20 minutes', the command notify, args {"message": "..."} and a name of its own.
+- To leave out one firing, use task_call with clockwork.skip {name, time}.
 - When something did not run, ask clockwork_why or workflow_why.
 - To change a setting for one cycle of a workflow, find the point with workflow_tasks and use \
 broadcast_put.
@@ -33,6 +34,7 @@ _OPEN_WORLD = ("clockwork.put", "clockwork.fire", "clockwork.resume", "job.submi
 _RARE = {
     *("anchor", "after", "at_most", "jitter", "priority", "retry_delay", "node", "transfer"),
     *("idempotency_key", "attempt", "max_bytes", "run", "tasks", "base64", "origin", "owner"),
+    *("skips", "warn_after"),
 }
 _BULKY = ("pattern", "minLength", "maxLength", "maxItems")
 

@@ -38,6 +38,14 @@ class Retention:
 
 
 @dataclass(frozen=True)
+class Gauge:
+    name: str  # after `tockwork_`
+    meaning: str
+    label: str | None
+    values: Mapping[str, float] | float  # by that label's value, if it has one
+
+
+@dataclass(frozen=True)
 class Namespace:
     name: str
     handlers: Sequence[ModuleType] = ()  # every Handler in these modules is registered
@@ -59,6 +67,7 @@ class Namespace:
     condemned: Callable[[Reader], Mapping[str, str]] | None = None
     # What a caller who is no admin may not see of an object in any task's result: see `privacy`.
     screen: Callable[[Parts, Caller, Record], Record | None] | None = None
+    metrics: Callable[[Reader], Iterable[Gauge]] = lambda db: ()  # its part of /metrics
     # By earlier release: a sentence on each stored thing that the upgrade from it affects.
     affected: Mapping[str, Callable[[Parts, Reader], Iterable[str]]] = field(default_factory=dict)
 

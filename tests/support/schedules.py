@@ -4,6 +4,7 @@ from datetime import datetime
 
 from tests.support.hubs import Clock
 from tests.support.waiting import eventually
+from tockwork_tasks.clockwork.overdue import OverdueWatch
 from tockwork_tasks.clockwork.timer import Timer
 
 NOON = datetime.fromisoformat("2027-03-01T12:00:00+00:00").timestamp()  # a Monday
@@ -46,6 +47,15 @@ class Scheduled:
         self.live.clock.freeze(NOON + seconds)
         await self.live.start()
         await self.live.hub.service(Timer).fire_all_due()
+
+    async def notices(self):
+        """Its unread ones, oldest first, once the Hub has looked for what is overdue."""
+        await self.live.hub.service(OverdueWatch).look()
+        found = (await self.live.call("inbox.list", limit=1000))["items"][::-1]
+        return [notice for notice in found if notice["subject"] == self.name]
+
+    async def kinds_told(self):
+        return [notice["kind"].removeprefix("schedule.") for notice in await self.notices()]
 
     async def runs(self):
         """Oldest first."""

@@ -65,7 +65,12 @@ class Schedule(TypedDict):
     node: str | None
     transfer: bool | None
     notify: list[str] | None
-    while_busy: Literal["wait", "skip", "parallel"]
+    while_busy: Literal["wait", "skip", "parallel", "replace"]
+    warn_after: float | None
+    success_within: float | None
+    notify_on: Literal["failure", "output", "change", "always"]
+    overdue: bool
+    skips: list[str]
     missed: Literal["all", "once", "none"]
     at_most: int
     jitter: float
@@ -78,6 +83,12 @@ class Schedule(TypedDict):
     next: str | None
     last: Run | None
     times: list[str]
+
+
+class ClockworkDismiss(TypedDict):
+    name: str
+    dismissed: int
+    changed: bool
 
 
 class ClockworkFire(Run):
@@ -139,6 +150,11 @@ class ClockworkResume(Schedule):
     warning_details: NotRequired[list[WarningDetail]]
 
 
+class ClockworkSkip(Schedule):
+    skipped: str
+    changed: bool
+
+
 class ClockworkStatus(TypedDict):
     read_only: bool
     firing_node: str | None
@@ -187,6 +203,9 @@ class ClockworkWhy(TypedDict):
         "cancelled",
         "skipped",
         "dropped",
+        "dismissed",
+        "left_out",
+        "overdue",
         "succeeded",
         "nobody_told",
         "not_due",
@@ -203,6 +222,9 @@ class ClockworkWhy(TypedDict):
         "cancelled",
         "skipped",
         "dropped",
+        "dismissed",
+        "left_out",
+        "overdue",
         "succeeded",
         "nobody_told",
         "not_due",

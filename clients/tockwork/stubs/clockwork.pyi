@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from tockwork.results.clockwork import (
     ClockworkBackfill,
+    ClockworkDismiss,
     ClockworkFire,
     ClockworkHistory,
     ClockworkList,
@@ -16,6 +17,7 @@ from tockwork.results.clockwork import (
     ClockworkPreview,
     ClockworkPut,
     ClockworkResume,
+    ClockworkSkip,
     ClockworkStatus,
     ClockworkUndo,
     ClockworkUpcoming,
@@ -28,11 +30,17 @@ class Tasks:
         self, *, name: str, start: str, end: str, again: bool = ..., idempotency_key: str = ...
     ) -> ClockworkBackfill:
         """Run a schedule for its rule's past times from start to end, both included: oldest
-        first, one after another. Times that succeeded or are on their way are left out."""
+        first, one after another. Times that succeeded or are on their way are left out. Where
+        runs were dropped, it runs those times, even if the rule has changed since. It may be
+        of any length."""
 
     def delete(self, *, name: str) -> Schedule:
         """Delete a schedule; clockwork.undo brings it back. A job of it that has started goes on
         to its end."""
+
+    def dismiss(self, *, name: str, run: int = ...) -> ClockworkDismiss:
+        """Say that a schedule's dropped runs need not be made up. They stay in the history, and
+        clockwork.why names them no more."""
 
     def fire(self, *, name: str, idempotency_key: str = ...) -> ClockworkFire:
         """Run a schedule once, now, even if it is paused. It follows while_busy, so the run may
@@ -74,10 +82,14 @@ class Tasks:
         command: str = ...,
         args: Mapping[str, Any] = ...,
         zone: str = ...,
-        while_busy: Literal["wait", "skip", "parallel"] = ...,
+        while_busy: Literal["wait", "skip", "parallel", "replace"] = ...,
         missed: Literal["all", "once", "none"] = ...,
         at_most: int = ...,
         jitter: float = ...,
+        warn_after: float | None = ...,
+        success_within: float | None = ...,
+        notify_on: Literal["failure", "output", "change", "always"] = ...,
+        skips: builtins.list[str] = ...,
         paused: bool = ...,
         anchor: str = ...,
         queue: str = ...,
@@ -99,6 +111,9 @@ class Tasks:
                 "node",
                 "transfer",
                 "notify",
+                "notify_on",
+                "warn_after",
+                "success_within",
             ]
         ] = ...,
     ) -> ClockworkPut:
@@ -108,7 +123,12 @@ class Tasks:
         `warnings` of the result."""
 
     def resume(self, *, name: str) -> ClockworkResume:
-        """Let a paused schedule fire again, from its next time."""
+        """Let a paused schedule fire again, from its next time. A one-time reminder whose time
+        has passed is sent now."""
+
+    def skip(self, *, name: str, time: str = ..., idempotency_key: str = ...) -> ClockworkSkip:
+        """Leave out one firing of a schedule, and no other. It shows in the history, and
+        clockwork.undo takes it back. Without `time`, each call skips one more."""
 
     def status(self) -> ClockworkStatus:
         """Say which node fires the schedules, and give the Hub's time and zone."""

@@ -14,6 +14,12 @@ from tockwork_server.errors import Forbidden
 from tockwork_tasks.plan.model import MOST_STEPS, literal_step
 
 _ALWAYS = ("name", "rule", "zone", "anchor", "command", "while_busy", "missed", "at_most", "jitter")
+_IF_SET: dict[str, Any] = {
+    "warn_after": None,
+    "success_within": None,
+    "notify_on": "failure",
+    "skips": [],
+}
 
 
 @click.command("export")
@@ -45,8 +51,18 @@ def _steps(hub: Client) -> Iterator[dict[str, Any]]:
             role = args.pop("role")
             yield _put(kind, args, role)
     for schedule in hub.items("clockwork.list", limit=1000):
-        if not schedule["finished"]:
+        if _is_past_reminder(hub, schedule):
+            say(f"Warning: {schedule['name']!r} is left out: its time passed while it was paused.")
+        elif not schedule["finished"]:
             yield from _schedule_steps(schedule)
+
+
+def _is_past_reminder(hub: Client, schedule: Result) -> bool:
+    """It is still to be sent, but no put takes a time in the past."""
+    if schedule["finished"] or not (schedule["once"] and schedule["paused"]):
+        return False
+    timing = {key: schedule[key] for key in ("rule", "zone", "anchor")}
+    return not hub.call("clockwork.preview", **timing, after=schedule["now"])["times"]
 
 
 def _put(kind: str, args: dict[str, Any], role: str) -> dict[str, Any]:
@@ -64,6 +80,7 @@ def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
     for key, rules in load_type("job_spec")["properties"].items():
         if schedule[key] != rules.get("default"):
             args[key] = schedule[key]
+    args |= {key: schedule[key] for key, usual in _IF_SET.items() if schedule[key] != usual}
     until = schedule["paused_until"]
     if schedule["paused"] and not until:
         args["paused"] = True

@@ -31,9 +31,17 @@ def _next(schedule: Item) -> str | None:
     return "paused" if schedule["paused"] else _wall(schedule["next"])
 
 
+def _seconds(seconds: float | None) -> str | None:
+    return f"{seconds:,.10g} s" if seconds else None
+
+
 def _last(schedule: Item) -> str | None:
     last = schedule["last"]
     return f"{last['outcome']} {_wall(last['nominal'])}" if last else None
+
+
+def _last_or_overdue(schedule: Item) -> str | None:
+    return f"overdue; {_last(schedule) or 'no run'}" if schedule["overdue"] else _last(schedule)
 
 
 def _outcome(run: Item) -> str:
@@ -41,7 +49,13 @@ def _outcome(run: Item) -> str:
     return f"{run['outcome']}{more}"
 
 
-LISTED: Columns = {"name": "name", "when": "words", "zone": "zone", "next": _next, "last": _last}
+LISTED: Columns = {
+    "name": "name",
+    "when": "words",
+    "zone": "zone",
+    "next": _next,
+    "last": _last_or_overdue,
+}
 SHOWN: Columns = {
     "Schedule": "name",
     "Rule": "rule",
@@ -50,7 +64,9 @@ SHOWN: Columns = {
     "Now": lambda each: _wall(each["now"]),
     "Next": _next,
     "Then": lambda each: ", ".join(map(str, map(_wall, each["times"][1:]))),
+    "Skips": lambda each: ", ".join(map(str, map(_wall, each["skips"]))),
     "Last run": _last,
+    "Overdue": lambda each: each["overdue"] or None,
     "Command": "command",
     "Arguments": lambda each: HIDDEN if each.get("hidden") and not each["args"] else each["args"],
     "Rights": lambda each: f"{each['role']}, from {each['author']}",
@@ -58,7 +74,10 @@ SHOWN: Columns = {
     "Missed runs": "missed",
     "At most": "at_most",
     "Jitter": lambda each: f"up to {each['jitter']:g} s" if each["jitter"] else None,
-    "Timeout": lambda each: each["timeout"] and f"{each['timeout']:,.10g} s",
+    "Timeout": lambda each: _seconds(each["timeout"]),
+    "Warn after": lambda each: _seconds(each["warn_after"]),
+    "Success within": lambda each: _seconds(each["success_within"]),
+    "Notify on": "notify_on",
     "Priority": lambda each: each["priority"] or None,
     **{key.capitalize(): key for key in ("queue", "retries", "node", "notify")},
 }
@@ -126,10 +145,17 @@ def list_schedules(search: str | None, limit: int) -> None:
 @click.option("--rule", help="Cron, an 'every' rule, an RRULE, or one time.")
 @click.option("--command", "job_type", metavar="TYPE", help="The job type to run.")
 @zone_option
-@click.option("--while-busy", metavar="wait|skip|parallel", help="If the last run has not ended.")
+@click.option(
+    "--while-busy", metavar="wait|skip|parallel|replace", help="If the last run has not ended."
+)
 @click.option("--missed", metavar="all|once|none", help="What runs after the Hub was off.")
 @click.option("--at-most", type=int, help="The most missed runs that 'all' catches up.")
 @click.option("--jitter", type=float, metavar="SECONDS", help="The longest random delay.")
+@click.option("--warn-after", type=float, metavar="SECONDS", help="When a run is overdue.")
+@click.option(
+    "--success-within", type=float, metavar="SECONDS", help="The longest with no success."
+)
+@click.option("--notify-on", metavar="failure|output|change|always", help="When output is sent.")
 @click.option("--paused/--no-paused", default=None, help="Whether it is paused.")
 @anchor_option
 @job_options
@@ -232,6 +258,29 @@ def fire(name: str) -> None:
         "skipped": "Skipped. {0[note]}",
     }
     _print(run, sentences[run["outcome"]].format)
+
+
+@command.command()
+@name_argument
+@click.argument("time", required=False)
+@json_option
+def skip(**args: Any) -> None:
+    """Leave out one firing: the next, or the one at TIME."""
+
+    def told(result: Item) -> str:
+        return _summary(f"Left {_wall(result['skipped'])} out of", result)
+
+    _print(connect().call("clockwork.skip", **given(**args)), told)
+
+
+@command.command()
+@name_argument
+@click.option("--run", type=int, metavar="NUMBER", help="Only this row of the history.")
+@json_option
+def dismiss(**args: Any) -> None:
+    """Say that a schedule's dropped runs need not be made up."""
+    result = connect().call("clockwork.dismiss", **given(**args))
+    _print(result, "Dropped runs dismissed: {0[dismissed]:,}.".format)
 
 
 @command.command()

@@ -81,8 +81,8 @@ class Crontab:
         if name == "MAILTO" and value:
             told = ", ".join(self.notify) or "every notifier; --notify NAME chooses among them"
             self.remarks.append(
-                f"{place}: MAILTO: output is kept as the job's log, not mailed. "
-                f"Failures go to the inbox and to {told}."
+                f"{place}: MAILTO: nothing is mailed to that address. "
+                f"Output and failures go to the inbox and to {told}."
             )
         if name == "CRON_TZ" and value:
             self.remarks.append(
@@ -100,8 +100,8 @@ class Crontab:
             rest = "".join(command)
         if written.lower() == "@reboot":
             raise Invalid("No rule fires at a boot. Use a systemd unit.")
-        if option := _ONLY_FAILURES.match(rest):
-            rest = rest[option.end() :]
+        if only_failures := _ONLY_FAILURES.match(rest):
+            rest = rest[only_failures.end() :]
         text, standard_input = _split_at_percent(rest)
         if not text.strip():
             raise Invalid("It has no command.")
@@ -114,7 +114,10 @@ class Crontab:
             self.remarks.append(f"{place}: ~ picks at random, and this gave the rule {rule!r}.")
         job = {"command": "shell", "args": self._shell_args(text, standard_input)}
         name = self._numbered(f"cron: {_program_of(text)} {digest[:10]}")
-        self.schedules.append({"name": name, "rule": rule} | job | self._options())
+        options = self._options()
+        if not only_failures and self._variables.get("MAILTO") != "":
+            options["notify_on"] = "output"
+        self.schedules.append({"name": name, "rule": rule} | job | options)
 
     def _options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"while_busy": "parallel", "missed": "none"}

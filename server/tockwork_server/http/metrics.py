@@ -1,4 +1,4 @@
-"""`GET /metrics`, for Prometheus. No query here reads a finished job."""
+"""`GET /metrics`, for Prometheus. No query here grows with the history."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -41,11 +41,12 @@ class _Scrape:
         yield _gauge("nodes", "Nodes.", "state", {"up": 0, "down": 0, **states})
         owed = dict.fromkeys(hub.shared.notifiers, 0) | deliveries.count_owed(db)
         yield _gauge("deliveries_retrying", "Deliveries that failed so far.", "notifier", owed)
-        yield GaugeMetricFamily(
-            "tockwork_notices_unread", "Unread notices.", inbox.count_unread(db)
-        )
-        yield GaugeMetricFamily("tockwork_slots", "This node's slots.", hub.node.settings["slots"])
-        yield GaugeMetricFamily("tockwork_start_time_seconds", "This node's start.", hub.started)
+        yield _gauge("notices_unread", "Unread notices.", None, inbox.count_unread(db))
+        yield _gauge("slots", "This node's slots.", None, hub.node.settings["slots"])
+        yield _gauge("start_time_seconds", "This node's start.", None, hub.started)
+        for namespace in hub.namespaces:
+            for each in namespace.metrics(db):
+                yield _gauge(each.name, each.meaning, each.label, each.values)
 
 
 def _jobs(db: Reader) -> Iterator[Metric]:
@@ -60,7 +61,12 @@ def _jobs(db: Reader) -> Iterator[Metric]:
     yield _gauge("queue_wait_seconds", "The age of the job at a queue's front.", "queue", waits)
 
 
-def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+def _gauge(
+    name: str, meaning: str, label: str | None, values: Mapping[str, float] | float
+) -> Metric:
+    if not isinstance(values, Mapping):
+        return GaugeMetricFamily(f"tockwork_{name}", meaning, values)
+    assert label
     family = GaugeMetricFamily(f"tockwork_{name}", meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)

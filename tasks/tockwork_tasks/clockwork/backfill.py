@@ -1,48 +1,102 @@
 """Running a schedule for times that have passed."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from tockwork_server.advice import Action, warning
-from tockwork_server.errors import Conflict, Invalid, TooLarge
+from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result
-from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import queries, views
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.clockwork import drops, line, queries, views
 from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.model import Schedule, Timing, moment
 from tockwork_tasks.clockwork.rules import parse_time
 from tockwork_tasks.clockwork.rules.times import end_of, with_date
-from tockwork_tasks.clockwork.words import LARGEST_BACKFILL as MOST
+
+FIRST_PART = 1000  # runs in line that have a row each; a backfill's rest shares one
+LONGEST_LINE = 2000  # rows
+
+
+class Span(NamedTuple):
+    """The times of one rule, from `first` to `last`."""
+
+    timing: Timing
+    first: float
+    last: float
+
+    @property
+    def size(self) -> int:
+        return self.timing.read().count(moment(self.first - 1), moment(self.last))
 
 
 def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
-    times = _times(schedule, call.args["start"], call.args["end"], tx.now)
-    covered = queries.covered_times(tx, schedule.id, times[0], times[-1]) if times else {}
-    allowed = (None, "succeeded") if call.args["again"] else (None,)
-    wanted = [each for each in times if covered.get(each) in allowed]
+    first, last = _bounds(schedule, call.args["start"], call.args["end"], tx.now)
+    spans, again = list(_spans(tx, schedule, first, last)), call.args["again"]
     load = queries.loads(tx, [schedule.id]).get(schedule.id)
-    if load and wanted and load.in_line + len(wanted) > MOST:
+    in_line = load.in_line if load else 0
+    if in_line >= LONGEST_LINE:
         raise Conflict(
-            f"{load.in_line:,} runs of {schedule.name!r} are in line already, and the limit is "
-            f"{MOST:,}. Backfill more when they have ended.",
+            f"{schedule.name!r} has {in_line:,} runs or backfills in line already. "
+            "Backfill more when they have ended.",
             code="line_full",
         )
+    times, rest = _first_part(tx, schedule, spans, max(FIRST_PART - in_line, 0), again=again)
     batch = Batch(call.hub, tx, call.caller.trail)
-    batch.line_up(schedule, load, wanted, "backfill")
+    batch.line_up(schedule, load, times, "backfill")
+    for span in rest:
+        batch.add_span(schedule, *span, "backfill").again = again
     batch.write()
     warnings: list[str] = []
-    if not times:
+    total, wanted = sum(span.size for span in spans), sum(run.count for run in batch.runs)
+    if not total:
         message = (
             "The rule has no past time from that start to that end. "
             "An 'every' rule may have none before its anchor."
         )
         warnings.append(warning("no_times", message))
-    elif left_out := len(times) - len(wanted):
-        message = f"Times that have succeeded or are on their way were left out: {left_out:,}."
-        done = [] if call.args["again"] else [t for t in times if covered.get(t) == "succeeded"]
+    elif total > wanted:
+        message = (
+            f"Times that have succeeded or are on their way were left out: {total - wanted:,}."
+        )
+        covered = {} if again else queries.covered_times(tx, schedule.id, first, last)
+        done = sorted(time for time, outcome in covered.items() if outcome == "succeeded")
         warnings.append(warning("left_out", message, *_again(schedule, done)))
+    if rest:
+        message = f"That is {wanted:,} runs. It goes on by itself, and a pause ends it."
+        pause = Action("Pause", "clockwork.pause", {"name": schedule.name})
+        warnings.append(warning("in_parts", message, pause))
     items = [views.of_run(schedule, queries.Record(run)) for run in batch.runs]
     return {"items": items, "next": None, "warnings": warnings}
+
+
+def _spans(db: Reader, schedule: Schedule, first: float, last: float) -> Iterator[Span]:
+    """Where runs were dropped, the rule of that time holds. Elsewhere the present one does."""
+    present = schedule.timing._replace(skips=None)
+    for run in drops.within(db, schedule.id, first, last):
+        if run.timing and run.readable_rule() and (then := Timing(*run.timing)) != present:
+            through = min(run.through or run.nominal, last)
+            yield Span(present, first, run.nominal - 1)
+            yield Span(then, max(run.nominal, first), through)
+            first = through + 1
+    yield Span(present, first, last)
+
+
+def _first_part(
+    db: Reader, schedule: Schedule, spans: list[Span], room: int, *, again: bool
+) -> tuple[list[float], list[Span]]:
+    """As many of the wanted times as there is room for, and the spans that are left."""
+    times: list[float] = []
+    rest = []
+    for span in spans:
+        rule = span.timing.read()
+        wanted = line.uncovered(db, schedule.id, rule, span.first, span.last, again=again)
+        times += islice(wanted, room - len(times))
+        if following := next(wanted, None):
+            rest.append(span._replace(first=following))
+    return times, rest
 
 
 def _again(schedule: Schedule, done: list[float]) -> list[Action]:
@@ -53,8 +107,8 @@ def _again(schedule: Schedule, done: list[float]) -> list[Action]:
     return [Action("Repeat those that succeeded", "clockwork.backfill", args)]
 
 
-def _times(schedule: Schedule, start: str, end: str, now: float) -> list[float]:
-    """The rule's times from start to end, less those that it has yet to fire by itself."""
+def _bounds(schedule: Schedule, start: str, end: str, now: float) -> tuple[float, float]:
+    """From start to end, less the times that the schedule has yet to fire by itself."""
     zone = ZoneInfo(schedule.zone)
     start, end = (with_date(x, moment(now).astimezone(zone).date(), step=-1) for x in (start, end))
     first = parse_time(start, zone, field="start").timestamp()
@@ -63,9 +117,4 @@ def _times(schedule: Schedule, start: str, end: str, now: float) -> list[float]:
         raise Invalid("The end is before the start.", field="end")
     if first > now:
         raise Invalid(f"The start is in the future: it is {schedule.local(now)}.", field="start")
-    span = moment(math.ceil(first) - 1), moment(min(last, now, (schedule.next or math.inf) - 1))
-    rule = schedule.read_rule()
-    if (count := rule.count(*span)) > MOST:
-        message = f"That is {count:,} times, and a backfill takes {MOST:,}. Do it in parts."
-        raise TooLarge(message, field="end")
-    return [each.timestamp() for each in rule.between(*span)]
+    return math.ceil(first), min(last, schedule.fired_until(now))

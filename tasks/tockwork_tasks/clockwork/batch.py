@@ -3,15 +3,25 @@
 from collections.abc import Collection, Sequence
 
 from tockwork_server import events
+from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import NewJob
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.trail import Trail
 from tockwork_tasks.clockwork import queries
-from tockwork_tasks.clockwork.model import ORIGIN, Run, Schedule, moment
+from tockwork_tasks.clockwork.model import (
+    IN_LINE,
+    NEXT_FIRING,
+    ORIGIN,
+    REMINDER,
+    Run,
+    Schedule,
+    Timing,
+    moment,
+)
 from tockwork_tasks.clockwork.queries import Load
-from tockwork_tasks.clockwork.rules import Rule
+from tockwork_tasks.inbox.notify import LATE, MISSED
 
 NAMED_IN_EVENTS = 20
 
@@ -25,6 +35,7 @@ class Batch:
         self._tx = tx
         self.runs: list[Run] = []
         self._starting: list[Run] = []
+        self._replacing: list[Run] = []
         self._jobs: list[NewJob] = []
         self._schedules: dict[int, Schedule] = {}
 
@@ -37,6 +48,8 @@ class Batch:
         run = self._add(schedule, nominal, reason)
         if load is None or schedule.while_busy == "parallel":
             self._start(schedule, run)
+        elif schedule.while_busy == "replace":
+            self._replacing.append(run)
         elif schedule.while_busy == "skip" and load.since <= nominal:
             self._close(run, "skipped", "The run before it was still busy.")
         elif load.waiter_since is not None and load.waiter_since <= nominal:
@@ -44,23 +57,45 @@ class Batch:
         return run
 
     def line_up(
-        self, schedule: Schedule, load: Load | None, times: Sequence[float], reason: str
+        self,
+        schedule: Schedule,
+        load: Load | None,
+        times: Sequence[float],
+        reason: str,
+        missed: int | None = None,
     ) -> None:
         """Runs that go one after another."""
         line = [self._add(schedule, nominal, reason) for nominal in times]
-        if line and (load is None or (schedule.while_busy == "parallel" and not load.in_line)):
-            self._start(schedule, line[0])
+        if line:
+            line[0].missed = missed
+            if load is None or (schedule.while_busy == "parallel" and not load.in_line):
+                self._start(schedule, line[0])
 
-    def drop(self, schedule: Schedule, rule: Rule, until: float, note: str) -> Run:
-        """One row for all of the schedule's times from its next one up to a moment."""
-        assert schedule.next is not None
-        span = moment(schedule.next), moment(until)
-        run = self._add(schedule, schedule.next, "catch-up")
+    def add_span(
+        self, schedule: Schedule, timing: Timing, first: float, until: float, reason: str
+    ) -> Run:
+        """One row for a time, and for all that follow it up to a moment."""
+        rule, span = timing.read(), (moment(first), moment(until))
+        run = self._add(schedule, first, reason)
         run.count += rule.count(*span)
-        run.through = max((each.timestamp() for each in rule.latest(*span, 1)), default=run.nominal)
-        schedule.reached, schedule.last = run.through, run.number
+        run.through = max((each.timestamp() for each in rule.latest(*span, 1)), default=first)
+        run.timing = list(timing)
+        return run
+
+    def drop(self, schedule: Schedule, timing: Timing, until: float, note: str) -> Run:
+        """All of the schedule's times from its next one up to a moment."""
+        assert schedule.next is not None
+        run = self.add_span(schedule, timing, schedule.next, until, "catch-up")
+        schedule.reached, schedule.last = run.through or run.nominal, run.number
         self._close(run, "dropped", note)
         return run
+
+    def leave_out(self, schedule: Schedule, nominal: float) -> None:
+        """The row of a time that is still to come."""
+        reached = schedule.reached
+        run = self._add(schedule, nominal, "scheduled")
+        self._close(run, "skipped", "It was left out on request.")
+        run.by_rule, run.owed, schedule.reached = None, None, reached
 
     def write(self) -> None:
         tx, changed = self._tx, list(self._schedules.values())
@@ -70,6 +105,17 @@ class Batch:
         queries.add_runs(tx, self.runs)
         queries.save_progress(tx, changed)
         announce(tx, [schedule.name for schedule in changed])
+        if self._replacing:
+            self._end_what_is_replaced()
+
+    def _end_what_is_replaced(self) -> None:
+        """The end of the job starts the run that waits for it."""
+        tx, by = self._tx, {run.schedule: run for run in self._replacing}
+        tx.exclude_others()  # a job's end locks the job and then the schedule
+        queries.skip_replaced(tx, self._replacing, "A later run took its place.")
+        for schedule, job in queries.running_jobs(tx, list(by)):
+            who = NEXT_FIRING if by[schedule].by_rule else "a manual run"
+            self._hub.jobs.cancel(tx, job_table.get(tx, job), who)
 
     def _add(self, schedule: Schedule, nominal: float, reason: str) -> Run:
         schedule.runs += 1
@@ -84,24 +130,18 @@ class Batch:
     def _start(self, schedule: Schedule, run: Run) -> None:
         run.outcome, schedule.last = "running", run.number
         self._starting.append(run)
-        self._jobs.append(_job_of(schedule, run))
+        self._jobs.append(job_of(schedule, run, run.fired))
 
     def _close(self, run: Run, outcome: str, note: str) -> None:
-        run.outcome, run.note, run.ended = outcome, note, self._tx.now
+        run.outcome, run.note, run.ended, run.owed = outcome, note, self._tx.now, run.count
 
 
-def start_waiting(hub: Parts, tx: Tx, schedule: Schedule) -> None:
-    """Give the oldest run that waits its job, if nothing is in its way any more."""
-    run = queries.first_waiting(tx, schedule.id)
-    parallel = schedule.while_busy == "parallel"
-    if run and not queries.first_running(tx, schedule.id, in_line=parallel):
-        [job] = hub.jobs.enqueue(tx, [_job_of(schedule, run)])
-        queries.give_job(tx, run, job)
-        schedule.last = run.number
-
-
-def _job_of(schedule: Schedule, run: Run) -> NewJob:
+def job_of(schedule: Schedule, run: Run, now: float) -> NewJob:
     env = {"TOCKWORK_NOMINAL_TIME": str(schedule.local(run.nominal))}
+    if schedule.command == REMINDER and (
+        run.reason in IN_LINE or now - run.nominal > schedule.jitter + LATE
+    ):
+        env[MISSED] = str(run.missed or 0)
     author = Caller(schedule.author, schedule.role, trail=tuple(run.trail or ()))
     return NewJob(schedule.spec, author, ORIGIN, schedule.name, env)
 

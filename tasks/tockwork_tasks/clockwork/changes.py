@@ -14,7 +14,8 @@ from tockwork_tasks.clockwork.tables import changes, runs
 PRUNED_AT_ONCE = 200
 
 _PROGRESS = ("id", "next", "due", "reached", "runs", "last", "failing", "fault")
-_SETTINGS = [each.name for each in fields(Schedule) if each.name not in _PROGRESS]
+_HEALTH = ("overdue_job", "success_due", "output_digest")
+_SETTINGS = [each.name for each in fields(Schedule) if each.name not in _PROGRESS + _HEALTH]
 _PAUSE = ("paused", "paused_until")
 
 _LAST = (

@@ -12,7 +12,7 @@ from tockwork_server.tables import store_state
 from tockwork_tasks.clockwork import queries
 from tockwork_tasks.clockwork.editing import aim_anew
 from tockwork_tasks.clockwork.model import Schedule, moment
-from tockwork_tasks.clockwork.tables import runs, schedules
+from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
 
 ROUNDING = 1  # seconds between an anchor and the time that it was taken from
 
@@ -36,6 +36,7 @@ def go_on_from_now(hub: Parts, tx: Tx, correction: Correction) -> None:
         schedule.reached = min(schedule.reached, now)
         aim_anew(schedule, now)
     queries.save(tx, ahead)
+    _restart_watches(tx, now)
     events.emit(tx, "schedule.changed")
 
 
@@ -50,6 +51,17 @@ def pass_over_what_has_run(tx: Tx) -> None:
         schedule.aim(schedule.read_rule(), reached)
     queries.save(tx, behind)
     tx.run(store_state.update().values(clock_reached=None))
+
+
+def _restart_watches(tx: Tx, now: float) -> None:
+    """Else nothing would be overdue until the clock was where it had been."""
+    tx.run(
+        runs.update()
+        .where(runs.c.ended.is_(None), now < BUSY_SINCE)
+        .values(queued=now, warn_at=None)
+    )
+    latest = now + schedules.c.success_within
+    tx.run(schedules.update().where(schedules.c.success_due > latest).values(success_due=latest))
 
 
 def _all(db: Reader, where: sa.ColumnElement[bool]) -> list[Schedule]:

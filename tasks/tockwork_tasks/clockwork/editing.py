@@ -16,15 +16,17 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import DEFAULTS
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import changes, queries, timing
-from tockwork_tasks.clockwork.batch import Batch, start_waiting
+from tockwork_tasks.clockwork import changes, queries, skipping, timing
+from tockwork_tasks.clockwork.batch import Batch
+from tockwork_tasks.clockwork.line import start_waiting
 from tockwork_tasks.clockwork.model import Edit, Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
-POLICIES = ("while_busy", "missed", "at_most", "jitter")
+WATCHING = {"warn_after": None, "success_within": None, "notify_on": "failure"}
+POLICIES = ("while_busy", "missed", "at_most", "jitter", *WATCHING)
 OPTIONS = {key: default for key, default in DEFAULTS.items() if key != "command"}
 
 
@@ -55,11 +57,13 @@ def put(tx: Tx, calls: Sequence[Call]) -> list[Edit]:
 def _edited(call: Call, before: Schedule, now: float) -> Schedule:
     """The schedule with the fields that were given. It is the old one if they change nothing."""
     given = {key: call.args[key] for key in call.given}
-    given |= {key: OPTIONS[key] for key in given.get("clear", ())}
+    given |= {key: (OPTIONS | WATCHING)[key] for key in given.get("clear", ())}
     new = replace(before, **{key: given[key] for key in (*POLICIES, "command") if key in given})
     new.options = {key: given.get(key, before.options[key]) for key in OPTIONS}
     _set_rights(call, before, new)
     timing.change(new, given, now)
+    if "skips" in given or (new.skips and timing.of(before) != timing.of(new)):
+        skipping.change(new, given.get("skips"), now)
     if given.get("paused", before.is_paused(now)) != before.is_paused(now):
         new.paused, new.paused_until = given["paused"], None
     if new == before and same_work(before, new) and not new.fault:
@@ -109,6 +113,14 @@ def _read_until(text: str, zone: ZoneInfo, now: datetime) -> datetime:
 def resume(hub: Parts, tx: Tx, old: Schedule) -> Schedule:
     new = replace(old, paused=False, paused_until=None)
     return store(hub, tx, old, new) if old.is_paused(tx.now) else old
+
+
+def skip(hub: Parts, tx: Tx, old: Schedule, time: float) -> Schedule:
+    if time in (old.skips or ()):
+        return old
+    skipping.add(new := replace(old), time, tx.now)
+    changes.record(tx, "skip", [Edit(old, store(hub, tx, old, new))])
+    return new
 
 
 def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
@@ -177,8 +189,13 @@ def store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
 def _store_all(hub: Parts, tx: Tx, edits: Sequence[Edit]) -> None:
     for old, new in edits:
         _find_next_firing(hub, tx, old, new)
+        if new.success_within != old.success_within:
+            since = (new.runs and queries.last_success(tx, new.id)) or tx.now
+            new.success_due = new.success_within and since + new.success_within
     queries.save(tx, [edit.new for edit in edits])
     for old, new in edits:
+        if new.skips != old.skips:
+            skipping.record(hub, tx, old, new)
         if old.id and _is_pausing(old, new) and new.is_paused(tx.now):
             queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
         elif old.id and new.while_busy != old.while_busy:
@@ -191,10 +208,20 @@ def _is_pausing(old: Schedule, new: Schedule) -> bool:
 
 
 def _find_next_firing(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
-    if _is_pausing(old, new) or old.fault or timing.of(old) != timing.of(new):
-        note = "The schedule was paused or retimed before that could fire."
-        drop_overdue(hub, tx, old, new, note)
+    is_retimed = timing.of(old) != timing.of(new)
+    is_moved_in_a_pause = old.is_paused(tx.now) and (old.skips, old.jitter) != (
+        new.skips,
+        new.jitter,
+    )
+    if _is_pausing(old, new) or old.fault or is_retimed or is_moved_in_a_pause:
+        if not old.is_paused(tx.now) and (is_retimed or not old.unsent_reminder()):
+            note = "The schedule was paused or retimed before that could fire."
+            drop_overdue(hub, tx, old, new, note)
         aim_anew(new, tx.now)
+    elif new.skips != old.skips:
+        new.aim(new.read_rule(), old.fired_until(tx.now))
+        if new.next == old.next:
+            new.due = old.due
     elif new.jitter != old.jitter:
         new.draw_jitter()
         if old.due is not None and new.due is not None and (old.next or 0) <= tx.now:
@@ -203,9 +230,9 @@ def _find_next_firing(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
 
 def drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule, note: str) -> None:
     """Leave a trace of the times that had come, and not yet fired, when the change came."""
-    if old.next is not None and old.next <= tx.now and (rule := old.readable_rule()):
+    if old.next is not None and old.next <= tx.now and old.readable_rule():
         batch = Batch(hub, tx)
-        batch.drop(new, rule, tx.now, note)
+        batch.drop(new, old.timing, tx.now, note)
         batch.write()
 
 
@@ -214,3 +241,5 @@ def aim_anew(schedule: Schedule, now: float) -> None:
     if not schedule.paused:
         back = math.ceil(schedule.paused_until or 0) - 1  # a time at `until` itself fires
         schedule.aim(schedule.read_rule(), max(now, back))
+        if schedule.next is None and (time := schedule.unsent_reminder()):
+            schedule.next, schedule.due = time, max(now, schedule.paused_until or 0)

@@ -6,9 +6,9 @@ from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Row, Tx
-from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork import drops, queries, words
 from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.model import REMINDER, Schedule, moment
 from tockwork_tasks.clockwork.queries import Load
 
 log = logging.getLogger(__name__)
@@ -27,12 +27,14 @@ class _Aims:
 
     def advance(self, schedule: Schedule) -> None:
         key = schedule.rule, schedule.zone, schedule.reached
-        if key in self._found:
+        if key in self._found and not schedule.skips:
             schedule.next = self._found[key]
             schedule.draw_jitter()
             return
         schedule.aim(rule := schedule.read_rule(), schedule.reached)
-        if not (rule.start or rule.once):  # a rule that counts from its anchor starts there
+        if not (
+            rule.start or rule.once or schedule.skips
+        ):  # one that counts from its anchor starts there
             self._found[key] = schedule.next
 
 
@@ -52,45 +54,45 @@ def _fire(hub: Parts, tx: Tx, due: list[Schedule], since: float) -> None:
     # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
     asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
     loads, batch, aims = queries.loads(tx, asking), Batch(hub, tx), _Aims()
-    notices: list[Notice] = []
+    to_tell: list[Schedule] = []
     for schedule in due:
         assert schedule.next is not None
         load = loads.get(schedule.id)
         if _missed(schedule, since):
-            notices += _catch_up(batch, schedule, load, tx.now if schedule.fault else since)
+            if _catch_up(batch, schedule, load, tx.now if schedule.fault else since):
+                to_tell.append(schedule)
         else:
             batch.fire(schedule, load, schedule.next, "scheduled")
         schedule.fault = None
         aims.advance(schedule)
-        if len(batch.runs) + NOTICE_COST * len(notices) >= BATCH:
+        if len(batch.runs) + NOTICE_COST * len(to_tell) >= BATCH:
             break
     batch.write()
-    for notice in notices:
-        hub.inbox.post(tx, notice)
+    for schedule in to_tell:
+        hub.inbox.post(tx, drops.notice(tx, schedule))
 
 
 def _missed(schedule: Schedule, since: float) -> bool:
     return schedule.fault is not None or (schedule.due or 0) < since
 
 
-def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float) -> list[Notice]:
+def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float) -> bool:
+    """Says whether runs were dropped that people must hear of."""
     assert schedule.next is not None
-    rule = schedule.read_rule()
     wanted = {"all": schedule.at_most, "once": 1, "none": 0}[schedule.missed]
-    later = rule.latest(moment(schedule.next), moment(until), wanted)
+    as_one_message = wanted > 0 and schedule.command == REMINDER
+    wanted = 1 if as_one_message else wanted
+    later = schedule.read_rule().latest(moment(schedule.next), moment(until), wanted)
     times = [each.timestamp() for each in later]
-    notices = []
     if len(times) < wanted:
-        times.insert(0, schedule.next)
-    else:
-        note = words.why_dropped(schedule)
-        dropped = batch.drop(schedule, rule, times[0] - 1 if times else until, note)
-        message = f"{schedule.name!r}: {words.of_run(schedule, queries.Record(dropped))}"
-        message += f" {words.HOW_TO_BACKFILL}"
-        actions = words.backfills(schedule, dropped)
-        notices.append(words.notice(schedule, "dropped", message, actions=actions))
-    batch.line_up(schedule, load, times, "catch-up")
-    return notices
+        batch.line_up(schedule, load, [schedule.next, *times], "catch-up")
+        return False
+    note = words.why_dropped(schedule, as_one_message=as_one_message)
+    dropped = batch.drop(schedule, schedule.timing, times[0] - 1 if times else until, note)
+    if as_one_message:
+        dropped.owed = None
+    batch.line_up(schedule, load, times, "catch-up", dropped.count if as_one_message else None)
+    return not as_one_message
 
 
 def _fire_alone(hub: Parts, tx: Tx, row: Row, since: float) -> None:

@@ -70,8 +70,8 @@ def _outcome(started: Result, db: Reader) -> Outcome:
     name = started["name"]
     if (schedule := queries.find(db, name)) is None:
         return Outcome(Cause.CANCELLED, started, f"The schedule {name!r} was deleted.")
-    for record in queries.records(db, schedule.id, *_span(started)):
-        if record.run.outcome not in ("succeeded", "skipped"):
+    for record in queries.unsuccessful(db, schedule.id, *_span(started)):
+        if record.run.outcome != "skipped":
             return Outcome(Cause.FAILED, started, f"{name!r}: {words.of_run(schedule, record)}")
     return Outcome(Cause.SUCCEEDED, started)
 
@@ -86,8 +86,9 @@ async def _follow(hub: Parts, started: Result) -> Outcome:
 def _cancel(hub: Parts, tx: Tx, started: Result) -> None:
     if (schedule := queries.find(tx, started["name"])) is None:
         return
-    # Newest first, since the end of a job would start the run that waits behind it.
-    for run in [each.run for each in queries.records(tx, schedule.id, *_span(started))][::-1]:
+    # Those that wait go first, since the end of a job would start one of them.
+    open_runs = [each.run for each in queries.unsuccessful(tx, schedule.id, *_span(started))]
+    for run in sorted(open_runs, key=lambda run: run.job is not None):
         if run.job:
             hub.jobs.cancel(tx, job_table.get(tx, run.job), BY_ITS_STARTER)
         elif run.outcome == "waiting":

@@ -7,9 +7,9 @@ from tockwork_server.advice import cancel, warning
 from tockwork_server.handlers import Call, Result, reads, writes, writes_together
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
-from tockwork_tasks.clockwork import editing, following, queries, views
+from tockwork_tasks.clockwork import drops, editing, following, queries, skipping, views
 from tockwork_tasks.clockwork.backfill import backfill
-from tockwork_tasks.clockwork.batch import Batch
+from tockwork_tasks.clockwork.batch import Batch, announce
 from tockwork_tasks.clockwork.preview import preview
 from tockwork_tasks.clockwork.rules import parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
@@ -82,7 +82,7 @@ def fire(tx: Tx, call: Call) -> Result:
     run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
     batch.write()
     about = {"name": schedule.name, "warnings": job_specs.warnings(call.hub, tx, schedule.spec)}
-    return views.of_run(schedule, queries.Record(run)) | views.in_brief(tx, schedule) | about
+    return views.of_run(schedule, queries.record(tx, run)) | views.in_brief(tx, schedule) | about
 
 
 @writes("clockwork.backfill", work=following.WORK)
@@ -90,6 +90,22 @@ def run_past_times(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
     following.refuse_a_loop(tx, call, schedule)
     return backfill(tx, call, schedule) | views.in_brief(tx, schedule) | {"name": schedule.name}
+
+
+@writes("clockwork.dismiss")
+def dismiss(tx: Tx, call: Call) -> Result:
+    schedule = queries.get(tx, call.args["name"])
+    if count := drops.dismiss(tx, schedule.id, call.args.get("run")):
+        announce(tx, [schedule.name])
+    return {"name": schedule.name, "dismissed": count, "changed": count > 0}
+
+
+@writes("clockwork.skip")
+def skip(tx: Tx, call: Call) -> Result:
+    old = queries.get(tx, call.args["name"])
+    time = skipping.choose(old, call.args.get("time"), tx.now)
+    new = editing.skip(call.hub, tx, old, time)
+    return views.in_full(tx, new) | {"skipped": new.local(time), "changed": new is not old}
 
 
 @writes("clockwork.pause")
@@ -116,9 +132,12 @@ def delete(tx: Tx, call: Call) -> Result:
 
 @writes("clockwork.undo")
 def take_back(tx: Tx, call: Call) -> Result:
+    was = queries.find(tx, call.args["name"])
     change, schedule = undo(tx, call)
     shown, removed = views.in_full(tx, schedule), change.before is None
     warnings = [] if removed else views.cautions(call.hub, tx, shown)
+    if was and change.action == "skip":
+        warnings += skipping.too_late_to_undo(was, schedule, tx.now)
     about = {
         "undone": change.action,
         "undone_from": schedule.local(change.time),

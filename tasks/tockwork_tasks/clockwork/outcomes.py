@@ -10,23 +10,30 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import changes, queries, words
-from tockwork_tasks.clockwork.batch import announce, start_waiting
+from tockwork_tasks.clockwork import changes, drops, queries, telling, words
+from tockwork_tasks.clockwork.batch import announce
+from tockwork_tasks.clockwork.line import start_waiting
 from tockwork_tasks.clockwork.model import Run, Schedule
 from tockwork_tasks.clockwork.tables import runs, schedules
-from tockwork_tasks.job import why as job_why
 
 PRUNED_AT_ONCE = 1000
 
-
+_SUCCESS_MATTERS = (
+    schedules.c.failing | (schedules.c.notify_on != "failure") | (runs.c.reason == "backfill")
+)
 _OF_JOBS = (
-    sa.select(runs.c.job, schedules.c.id, schedules.c.name, schedules.c.failing)
+    sa.select(runs.c.job, schedules.c.id, schedules.c.name, _SUCCESS_MATTERS)
     .join_from(runs, schedules, schedules.c.id == runs.c.schedule)
     .where(among(runs.c.job, "jobs"))
     .order_by(schedules.c.id)
     .with_for_update(of=schedules, key_share=True)
 )
-_RUN_OF_JOB = sa.select(runs).where(runs.c.job == sa.bindparam("job"))
+_IN_FULL = (
+    sa.select(schedules, runs)
+    .join_from(runs, schedules, schedules.c.id == runs.c.schedule)
+    .where(among(runs.c.job, "jobs"))
+    .order_by(runs.c.job)
+)
 _WITH_WAITING_RUNS = (
     sa.select(runs.c.schedule)
     .where(among(runs.c.schedule, "ids"), runs.c.ended.is_(None), runs.c.outcome == "waiting")
@@ -48,13 +55,22 @@ def _ended(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
     ends = [{"old_job": job.id, "outcome": job.state, "ended": job.ended} for job in jobs.values()]
     tx.update(runs, ends)
     announce(tx, {owner.name for owner in owners})
-    troubled = {id for job, id, _, failing in owners if failing or jobs[job].state != "succeeded"}
-    for job, id, _, _ in owners:
-        if id in troubled and (schedule := queries.by_id(tx, id)):
-            _tell_people(hub, tx, schedule, Run(*tx.one(_RUN_OF_JOB, {"job": job})), jobs[job])
+    notable = {id for job, id, _, matters in owners if matters or jobs[job].state != "succeeded"}
+    if notable:
+        _look_closer(hub, tx, {job: jobs[job] for job, id, _, _ in owners if id in notable})
     for id in tx.scalars(_WITH_WAITING_RUNS, {"ids": [owner.id for owner in owners]}):
         if schedule := queries.by_id(tx, id):
             start_waiting(hub, tx, schedule)
+
+
+def _look_closer(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
+    width, seen = len(schedules.c), dict[int, Schedule]()
+    for row in tx.all(_IN_FULL, {"jobs": list(jobs)}):
+        schedule, run = seen.setdefault(row[0], Schedule(*row[:width])), Run(*row[width:])
+        assert run.job
+        telling.tell(hub, tx, schedule, run, jobs[run.job])
+        if (run.reason, run.outcome) == ("backfill", "succeeded"):
+            drops.make_up(tx, run)
 
 
 def _reopened(tx: Tx, job: Job) -> None:
@@ -67,7 +83,8 @@ def _reopened(tx: Tx, job: Job) -> None:
             code="busy",
             actions=[words.run_now(schedule.name)],
         )
-    tx.update(runs, [{"old_job": job.id, "outcome": "running", "ended": None}])
+    anew = {"outcome": "running", "ended": None, "queued": tx.now, "warn_at": None}
+    tx.update(runs, [{"old_job": job.id, **anew}])
     events.emit(tx, "run.changed", name=job.owner)
 
 
@@ -75,14 +92,3 @@ def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """A schedule's own row says how far it has fired, so no time fires again once its run is gone."""
     more_changes = changes.prune(tx, before)
     return queries.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE or more_changes
-
-
-def _tell_people(hub: Parts, tx: Tx, schedule: Schedule, run: Run, job: Job) -> None:
-    failed = job.state in ("failed", "lost")
-    if failed or (schedule.failing and job.state == "succeeded"):
-        what = words.of_run(schedule, queries.Record(run, error=job.error))
-        message = f"{schedule.name!r}{'' if failed else ' works again'}: {what}"
-        kind = job.state if failed else "recovered"
-        actions = job_why.ended(hub, tx, job).actions if failed else []
-        hub.inbox.post(tx, words.notice(schedule, kind, message, job.id, actions))
-        queries.change(tx, schedule.id, failing=failed)

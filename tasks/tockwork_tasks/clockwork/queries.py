@@ -17,7 +17,9 @@ from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
 from tockwork_tasks.clockwork.model import ALWAYS_KEPT, IN_LINE, TOPIC, Run, Schedule
-from tockwork_tasks.clockwork.tables import runs, schedules
+from tockwork_tasks.clockwork.tables import BUSY_SINCE, SUCCEEDED, runs, schedules
+
+SAMPLE = 20  # runs that say how long a schedule usually takes
 
 
 class Record(NamedTuple):
@@ -63,10 +65,23 @@ _UNSTARTED = (
     .join(jobs, jobs.c.id == runs.c.job)
     .where(among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running", jobs.c.attempt == 0)
 )
-_SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped")
+_SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped", owed=runs.c.count)
+_SKIP_REPLACED = _SKIP_WAITING.where(runs.c.reason != "backfill", runs.c.number < bindparam("by"))
 _FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
 _RUNNING_IN_LINE = _FIRST_RUNNING.where(_IN_LINE)
 _FIRST_WAITING = sa.select(runs).where(_WAITING).order_by(runs.c.number).limit(1)
+_FIRST_NOT_IN_LINE = _FIRST_WAITING.where(~_IN_LINE)
+_RUNNING_JOBS = sa.select(runs.c.schedule, runs.c.job).where(
+    among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running"
+)
+_LAST_SUCCESS = sa.select(sa.func.max(runs.c.ended)).where(
+    _OF_SCHEDULE, SUCCEEDED, runs.c.ended <= bindparam("by")
+)
+_DURATIONS = sa.select(runs.c.ended - BUSY_SINCE).where(_OF_SCHEDULE).limit(SAMPLE)
+_OF_SUCCESSES = _DURATIONS.where(SUCCEEDED).order_by(runs.c.ended.desc())
+_OF_FAILURES = _DURATIONS.where(
+    runs.c.outcome == "failed", runs.c.number > bindparam("after")
+).order_by(runs.c.number.desc())
 _LOADS = (
     sa.select(
         runs.c.schedule,
@@ -216,9 +231,37 @@ def first_running(db: Reader, schedule: int, *, in_line: bool = False) -> Run | 
     return Run(*row) if row else None
 
 
-def first_waiting(db: Reader, schedule: int) -> Run | None:
-    row = db.first(_FIRST_WAITING, {"of": schedule})
+def first_waiting(db: Reader, schedule: int, *, not_in_line: bool = False) -> Run | None:
+    row = db.first(_FIRST_NOT_IN_LINE if not_in_line else _FIRST_WAITING, {"of": schedule})
     return Run(*row) if row else None
+
+
+def running_jobs(db: Reader, ids: Sequence[int]) -> Sequence[Row]:
+    """Pairs of a schedule's id and a job's."""
+    return db.all(_RUNNING_JOBS, {"ids": ids})
+
+
+def last_success(db: Reader, schedule: int) -> float | None:
+    """Not one that a wrong clock has dated hours ahead."""
+    ended: float | None = db.scalar(_LAST_SUCCESS, {"of": schedule, "by": db.now + 3600})
+    return ended
+
+
+def durations_of_successes(db: Reader, schedule: int) -> Sequence[float]:
+    """Of the newest, with the time that their jobs were queued."""
+    return db.scalars(_OF_SUCCESSES, {"of": schedule})
+
+
+def durations_of_failures(db: Reader, schedule: Schedule) -> Sequence[float]:
+    return db.scalars(_OF_FAILURES, {"of": schedule.id, "after": schedule.runs - ALWAYS_KEPT})
+
+
+def outcome_before(db: Reader, run: Run) -> str | None:
+    """Of the last run before this one that had a job."""
+    earlier = runs.c.schedule == run.schedule, runs.c.number < run.number, runs.c.job.is_not(None)
+    query = sa.select(runs.c.outcome).where(*earlier).order_by(runs.c.number.desc()).limit(1)
+    outcome: str | None = db.scalar(query)
+    return outcome
 
 
 def unstarted_jobs(db: Reader, ids: Sequence[int]) -> Sequence[Row]:
@@ -231,6 +274,7 @@ def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[
     query = sa.select(runs.c.nominal, runs.c.outcome).where(
         runs.c.schedule == schedule,
         runs.c.nominal.between(first, last),
+        runs.c.through.is_(None),
         runs.c.outcome.in_(("succeeded", "waiting", "running")),
     )
     return {row.nominal: row.outcome for row in db.all(query.order_by(runs.c.number))}
@@ -246,13 +290,33 @@ def add_runs(tx: Tx, new: Sequence[Run]) -> None:
     tx.run(_CHANGE_RUN, pushed_out)
 
 
+def change_run(tx: Tx, run: Run, **values: Any) -> None:
+    tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, **values})
+
+
 def give_job(tx: Tx, run: Run, job: int) -> None:
-    tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, "outcome": "running", "job": job})
+    change_run(tx, run, outcome="running", job=job, queued=tx.now)
     change(tx, run.schedule, last=run.number)
 
 
 def skip_waiting(tx: Tx, schedule: int, note: str) -> int:
     return tx.run(_SKIP_WAITING, {"of": schedule, "ended": tx.now, "note": note})
+
+
+def skip_replaced(tx: Tx, by: Sequence[Run], note: str) -> None:
+    same = {"ended": tx.now, "note": note}
+    tx.run(_SKIP_REPLACED, [{"of": run.schedule, "by": run.number, **same} for run in by])
+
+
+def remove_skips(tx: Tx, schedule: int, times: Sequence[float]) -> None:
+    """The rows of times that were to be left out."""
+    chosen = runs.c.schedule == schedule, runs.c.nominal.in_(times), runs.c.outcome == "skipped"
+    if times:
+        tx.run(runs.delete().where(*chosen, runs.c.by_rule.is_(None)))
+
+
+def record(db: Reader, run: Run) -> Record:
+    return _record(db.one(_RECORD, {"of": run.schedule, "which": run.number}))
 
 
 def last_record(db: Reader, schedule: Schedule) -> Record | None:
@@ -268,8 +332,10 @@ def last_records(db: Reader, some: Sequence[Schedule]) -> dict[int, Record]:
     )
 
 
-def records(db: Reader, schedule: int, first: int, last: int) -> list[Record]:
-    query = _RECORDS.where(runs.c.schedule == schedule, runs.c.number.between(first, last))
+def unsuccessful(db: Reader, schedule: int, first: int, last: int) -> list[Record]:
+    """Among the runs of these numbers, and those that they have given off."""
+    theirs = (runs.c.number <= last) | runs.c.part_of.between(first, last)
+    query = _RECORDS.where(runs.c.schedule == schedule, runs.c.number >= first, theirs, ~SUCCEEDED)
     return [_record(row) for row in db.all(query.order_by(runs.c.number))]
 
 
@@ -280,8 +346,7 @@ def first_open(db: Reader, schedule: int, first: int, last: int) -> Run | None:
 
 
 def skip(tx: Tx, run: Run, note: str) -> None:
-    skipped = {"outcome": "skipped", "ended": tx.now, "note": note}
-    tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, **skipped})
+    change_run(tx, run, outcome="skipped", ended=tx.now, note=note, owed=run.count)
 
 
 def history(db: Reader, schedule: int, args: Mapping[str, Any]) -> dict[str, Any]:
@@ -291,10 +356,18 @@ def history(db: Reader, schedule: int, args: Mapping[str, Any]) -> dict[str, Any
 
 
 def prune(tx: Tx, before: float, most: int) -> int:
-    key = runs.c.schedule, runs.c.number
-    old = tx.all(
-        sa.select(*key).where(runs.c.spare.is_not(None), runs.c.ended < before).limit(most)
+    """A schedule that still exists keeps its last success, and the dropped rows that it owes."""
+    later = runs.alias()
+    succeeded_since = sa.exists().where(
+        later.c.schedule == runs.c.schedule,
+        later.c.outcome == sa.literal_column("'succeeded'"),
+        later.c.ended > runs.c.ended,
     )
+    is_owed = (runs.c.outcome == "dropped") & (sa.func.coalesce(runs.c.owed, 0) > 0)
+    is_needed = is_owed | ((runs.c.outcome == "succeeded") & ~succeeded_since)
+    has_owner = sa.exists().where(schedules.c.id == runs.c.schedule)
+    spare = runs.c.spare.is_not(None), runs.c.ended < before, ~(is_needed & has_owner)
+    old = tx.all(sa.select(runs.c.schedule, runs.c.number).where(*spare).limit(most))
     gone = runs.delete().where(_OF_SCHEDULE, runs.c.number == bindparam("which"))
     tx.run(gone, [{"of": schedule, "which": number} for schedule, number in old])
     return len(old)

@@ -37,6 +37,14 @@ schedules = Table(
     Column("last", Id),
     Column("failing", Boolean, nullable=False),
     Column("fault", Text),
+    Column("warn_after", Double),
+    Column("success_within", Double),
+    Column("notify_on", Text, nullable=False, server_default="failure"),
+    Column("skips", Json),
+    Column("overdue_job", Id),
+    Column("success_due", Time),
+    Column("output_digest", Text),
+    partial_index("schedules_by_success_due", "success_due", where="success_due IS NOT NULL"),
     Index("schedules_by_name", "name", unique=True),
     Index("schedules_by_due", "due"),
     sqlite_autoincrement=True,
@@ -59,12 +67,26 @@ runs = Table(
     Column("note", Text),
     Column("spare", Boolean),
     Column("trail", Json),
+    Column("queued", Time),
+    Column("warn_at", Time),
+    Column("owed", Id),
+    Column("timing", Json),
+    Column("again", Boolean),
+    Column("part_of", Id),
+    Column("missed", Id),
     # Nulls differ from each other, so this binds only the runs that the rule made.
     Index("runs_once", "schedule", "nominal", "by_rule", unique=True),
     Index("runs_by_job", "job"),
     partial_index("runs_open", "schedule", "outcome", "number", where="ended IS NULL"),
     partial_index("runs_spare", "ended", where="spare IS NOT NULL"),
+    partial_index("runs_succeeded", "schedule", "ended", where="outcome = 'succeeded'"),
+    partial_index("runs_dropped", "schedule", "owed", where="outcome = 'dropped'"),
 )
+
+# Written out, since a bound value would not match the partial indexes.
+SUCCEEDED = runs.c.outcome == sa.literal_column("'succeeded'")
+DROPPED = runs.c.outcome == sa.literal_column("'dropped'")
+BUSY_SINCE = sa.func.coalesce(runs.c.queued, runs.c.fired)
 
 # changes.py says what the columns mean.
 changes = Table(

@@ -59,7 +59,9 @@ def change(schedule: Schedule, given: Mapping[str, Any], now: float) -> None:
 def require_a_future(old: Schedule, new: Schedule, given: Mapping[str, Any], now: float) -> None:
     """A repeating rule that has run out may stay as it is, while other fields change."""
     parse_zone(new.zone)
-    rule = new.read_rule()
+    if of(old) == of(new) and old.unsent_reminder():
+        return
+    rule = new.read_whole_rule()
     if rule.next_after(moment(now)) or (not rule.once and of(old) == of(new)):
         return
     afresh = replace(new, anchor=math.floor(now))

@@ -47,6 +47,7 @@ def _bring_back(tx: Tx, call: Call, schedule: Schedule) -> Schedule:
     editing.require_its_role(call, schedule, f"Bringing back the schedule {schedule.name!r}")
     _require_readable(schedule)
     schedule.options = editing.OPTIONS | schedule.options
+    schedule.overdue_job = None  # it may have ended since
     queries.add_again(tx, schedule)
     if schedule.next is not None and schedule.next <= tx.now:
         editing.drop_overdue(call.hub, tx, schedule, schedule, "The schedule was deleted then.")

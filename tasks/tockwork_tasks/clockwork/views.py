@@ -10,7 +10,7 @@ from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
-from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork import queries, skipping, words
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.queries import Record
 from tockwork_tasks.clockwork.rules import Rule
@@ -46,14 +46,18 @@ def of_schedule(db: Reader, schedule: Schedule, last: Record | None) -> Result:
     now = db.now
     rule, paused = schedule.readable_rule(), schedule.is_paused(now)
     plain = ("name", "rule", "zone", "while_busy", "missed", "at_most", "jitter", "author", "role")
+    watching = ("warn_after", "success_within", "notify_on")
+    has_run_out = rule and schedule.next is None and not rule.next_after(moment(now))
     return {
-        **{key: getattr(schedule, key) for key in plain},
+        **{key: getattr(schedule, key) for key in (*plain, *watching)},
         **(_meaning(rule) if rule else {"once": False, "daily": None}),
         **schedule.spec,
         "anchor": schedule.local(schedule.anchor),
         "paused": paused,
         "paused_until": schedule.local(schedule.paused_until) if paused else None,
-        "finished": bool(rule and schedule.next is None and not rule.next_after(moment(now))),
+        "finished": bool(has_run_out and not (paused and schedule.unsent_reminder())),
+        "overdue": schedule.overdue_job is not None or schedule.lacks_success,
+        "skips": [schedule.local(each) for each in skipping.ahead(schedule, now)],
         **in_brief(db, schedule),
         "next": schedule.local(schedule.next),
         "last": last and of_run(schedule, last),

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal
 from tockwork_server.notices.inbox import Notice
-from tockwork_tasks.clockwork.model import Run, Schedule, moment
+from tockwork_tasks.clockwork.model import Run, Schedule, has_time
 from tockwork_tasks.clockwork.queries import Record
 from tockwork_tasks.job.why import set_node
-
-LARGEST_BACKFILL = 1000
 
 HOW_TO_MEND = "Store it again with its rule and zone, or delete it."
 HOW_TO_SWITCH_ON = "Switch run_schedules (Run stored schedules) on in a node's settings."
@@ -27,10 +25,12 @@ _OUTCOMES = {
     "dropped": "was dropped",
 }
 _OUTDATES = {
-    "failed": ("schedule.recovered",),
-    "lost": ("schedule.recovered",),
-    "recovered": ("schedule.failed", "schedule.lost"),
+    "failed": ("schedule.recovered", "schedule.overdue"),
+    "lost": ("schedule.recovered", "schedule.overdue"),
+    "overdue": ("schedule.recovered",),
+    "recovered": ("schedule.failed", "schedule.lost", "schedule.overdue"),
 }
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def notice(
@@ -44,18 +44,32 @@ def notice(
     return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates, actions)
 
 
-def of_run(schedule: Schedule, record: Record) -> str:
+def of_run(schedule: Schedule, record: Record, *, with_cause: bool = True) -> str:
     run = record.run
     nominal, job = schedule.local(run.nominal), f" (job {run.job})" if run.job else ""
     if run.count > 1:
-        text = f"{run.count:,} runs, from {nominal} to {schedule.local(run.through)}, were dropped."
+        what = "wait for their turn" if run.outcome == "waiting" else f"were {run.outcome}"
+        text = f"{run.count:,} runs, from {nominal} to {schedule.local(run.through)}, {what}."
     else:
         kind = "" if run.reason == "scheduled" or run.outcome == "dropped" else f"{run.reason} "
         text = f"The {kind}run of {nominal}{job} {_OUTCOMES[run.outcome]}."
-    return f"{text} {run.note or record.error or ''}".strip()
+    if run.owed and run.owed < run.count:
+        text += f" Backfills have made up {run.count - run.owed:,} of them."
+    return f"{text} {run.note or record.error or ''}".strip() if with_cause else text
 
 
-def why_dropped(schedule: Schedule) -> str:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in _UNITS:
+        if seconds >= 2 * length:
+            return f"{round(seconds / length, 1):,g} {unit}s"
+    return f"{round(max(seconds, 0), 2 if seconds < 10 else 0):g} s"
+
+
+def why_dropped(schedule: Schedule, *, as_one_message: bool) -> str:
     cause = (
         "The stored schedule could not be read"
         if schedule.fault
@@ -66,20 +80,20 @@ def why_dropped(schedule: Schedule) -> str:
         "once": "the schedule lets only the newest missed run catch up",
         "none": "the schedule lets no missed run catch up",
     }
-    return f"{cause}, and {policy[schedule.missed]}."
+    rule = "one late reminder stands for them all" if as_one_message else policy[schedule.missed]
+    return f"{cause}, and {rule}."
 
 
 def backfills(schedule: Schedule, run: Run) -> list[Action]:
-    """What makes up for a run that had no job, or for as many of its newest times as one call may."""
-    if run.outcome not in ("dropped", "skipped") or not (rule := schedule.readable_rule()):
+    """What makes up for the times of a row that got no job."""
+    if not run.owed or run.owed < 0:
         return []
-    first, last = run.nominal, run.through or run.nominal
-    label = f"Backfill {run.count:,} run{'s' * (run.count > 1)}"
-    if run.count > LARGEST_BACKFILL:
-        newest = rule.latest(moment(first), moment(last), LARGEST_BACKFILL)
-        first = newest[0].timestamp() if newest else first
-        label = f"Backfill the newest {LARGEST_BACKFILL:,} runs"
-    span = {"start": schedule.local(first), "end": schedule.local(last)}
+    if run.outcome == "skipped":  # only a dropped row keeps its times through a change of rule
+        rule = schedule.readable_rule()
+        if not (rule and has_time(rule, run.nominal)):
+            return []
+    span = {"start": schedule.local(run.nominal), "end": schedule.local(run.through or run.nominal)}
+    label = f"Backfill {counted(run.owed, 'run')}"
     return [Action(label, "clockwork.backfill", {"name": schedule.name, **span})]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.jobs import lifecycle
-from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.notices import deliveries
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
@@ -17,6 +17,8 @@ from tockwork_server.store.transaction import Tx
 # The job waits only for the first try. If it lasted through the retries, one broken notifier would
 # keep a schedule's later reminders from the inbox and from every other notifier.
 FIRST_TRY = 30
+LATE = 60  # seconds after which a reminder says when it was due
+MISSED = "TOCKWORK_MISSED"  # in a late reminder's `env`: how many earlier times it stands for
 
 
 def _chosen(args: dict[str, Any]) -> list[str] | None:
@@ -54,9 +56,22 @@ def _post_once(hub: Parts, attempt: Attempt, tx: Tx) -> Any:
     job, args = lifecycle.current(tx, attempt.job), attempt.args
     if job is None:
         return None
-    posted = job.handle or hub.inbox.remind(tx, args["message"], job.id, _chosen(args))
+    message = args["message"] + _lateness(job, tx.now)
+    posted = job.handle or hub.inbox.remind(tx, message, job.id, _chosen(args))
     lifecycle.keep_handle(tx, job, posted)
     return posted
+
+
+def _lateness(job: Job, now: float) -> str:
+    env = job.env or {}
+    due = env.get("TOCKWORK_NOMINAL_TIME")
+    if not due or (MISSED not in env and now - job.created <= LATE):
+        return ""
+    missed = int(env.get(MISSED, 0))
+    more = (
+        f" {missed:,} earlier {'one was' if missed == 1 else 'ones were'} missed." if missed else ""
+    )
+    return f"\n\n(Late: it was due on {due[:10]} at {due[11:19].removesuffix(':00')}.{more})"
 
 
 def _all_tried(states: list[dict[str, Any]]) -> bool:

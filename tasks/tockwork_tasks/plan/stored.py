@@ -96,6 +96,7 @@ def _of_schedule(db: Reader, row: Row) -> Stored:
 
 def _schedule_fields(schedule: Schedule) -> Fields:
     fields = _without(settings_of(schedule), ("name", "options", "author")) | schedule.options
+    fields["skips"] = schedule.skips and list(map(iso, schedule.skips))
     return fields | {key: iso(fields[key]) for key in ("anchor", "paused_until")}
 
 

@@ -52,14 +52,6 @@ async def test_the_runs_of_each_outage_can_be_made_up(tick):
     assert (await tick.call("why"))["code"] == "succeeded"
 
 
-async def test_a_long_outage_offers_as_many_runs_as_one_backfill_takes(tick):
-    await tick.put(command="stuck", missed="none")
-    await tick.jump_to(30 * HOUR + 30)
-    [action] = (await tick.call("why"))["actions"]
-    runs = (await tick.live.call(action["task"], **action["args"]))["items"]
-    assert (len(runs), runs[-1]["nominal"]) == (1000, "2027-03-02T18:00:00+00:00")
-
-
 async def test_a_job_that_blocks_its_schedule_is_cancelled_and_the_skipped_run_made_up(tick):
     await tick.put(command="nop", while_busy="skip")
     await tick.live_until(60)
@@ -76,7 +68,7 @@ async def test_mail_gives_the_command_that_mends(start_hub):
         await tick.put("0 * * * *", missed="none")
         await tick.jump_to(1.5 * HOUR)
         [mail] = await box.has(1)
-    *_, label, command = mail.get_body().get_content().strip().splitlines()
+    *_, label, command, _, _ = mail.get_body().get_content().strip().splitlines()
     assert label == "# Backfill 1 run"
     await paste(command)
     assert await code_after_its_runs(tick) == "succeeded"

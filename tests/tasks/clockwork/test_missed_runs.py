@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.hubs import Clock
 from tests.support.schedules import NOON, Scheduled, stopped_clock
-from tockwork_server.errors import Invalid, TooLarge
+from tockwork_server.errors import Invalid
 from tockwork_server.tables import nodes
 from tockwork_tasks.clockwork.timer import Presence
 
@@ -130,7 +130,6 @@ async def test_a_backfill_that_makes_no_sense_is_refused(tick):
     for start, end, error, text in [
         ("2027-02-02", "2027-02-01", Invalid, "before"),
         ("2027-04-01", "2027-04-02", Invalid, "future"),
-        ("2027-02-01", "2027-02-02", TooLarge, "2,880 times"),
     ]:
         with pytest.raises(error, match=text):
             await tick.call("backfill", start=start, end=end)

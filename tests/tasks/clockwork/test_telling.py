@@ -48,7 +48,7 @@ async def test_a_lost_run_is_told(tick):
     await hub.store.write(lose)
     [notice] = await told(tick)
     assert (notice.kind, await tick.outcomes()) == ("schedule.lost", ["lost"])
-    assert notice.message.endswith("(job 1) was lost. It vanished.")
+    assert "(job 1) was lost. It vanished." in notice.message
 
 
 async def test_why_follows_a_night_that_the_hub_slept_through(tick):

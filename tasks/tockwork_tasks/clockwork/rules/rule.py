@@ -60,6 +60,7 @@ class Rule:
     # For a series that begins anew in each window: its origin, by the wall time of the opening.
     origin_in_window: Callable[[int], int] | None = None
     left_out: Callable[[int], LeftOut | None] | None = None  # Asked about a day without a time.
+    skipped: tuple[int, ...] = ()  # Single instants that are left out, in order.
     _last_step: tuple[int | None, datetime | None] = field(default=(None, None), init=False)
 
     @property
@@ -119,6 +120,16 @@ class Rule:
 
     def _stretches(self, after: int, until: int) -> Iterator[_Stretch]:
         start, end = max(after + 1, self.start), min(until + 1, self.end, END)
+        return self._around_skipped(start, end) if self.skipped else self._unbroken(start, end)
+
+    def _around_skipped(self, start: int, end: int) -> Iterator[_Stretch]:
+        for instant in self.skipped:
+            if start <= instant < end:
+                yield from self._unbroken(start, instant)
+                start = instant + 1
+        yield from self._unbroken(start, end)
+
+    def _unbroken(self, start: int, end: int) -> Iterator[_Stretch]:
         return self._sifted(self.sieve, start, end) if self.sieve else self._unsifted(start, end)
 
     def _sifted(self, sieve: Sieve, start: int, end: int) -> Iterator[_Stretch]:

@@ -22,7 +22,7 @@ from tockwork_tasks.plan.stored import KINDS, digest_of
 PAUSE = "clockwork.pause"
 
 _PUTS = [f"{namespace}.put" for namespace in KINDS]
-_WITHOUT_A_DEFAULT = ("name", "rule", "zone", "anchor", "command", "paused")
+_WITHOUT_A_DEFAULT = ("name", "rule", "zone", "anchor", "command", "paused", "skips")
 
 
 class Entry(NamedTuple):

@@ -1,0 +1,88 @@
+"""Times that got no job. A row of them stays owed until they are made up or dismissed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from tockwork_server.advice import Action
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.clockwork import words
+from tockwork_tasks.clockwork.model import Run, Schedule, has_time
+from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork.tables import DROPPED, runs
+
+NAMED = 5  # rows in one answer or notice
+
+_OF_SCHEDULE = runs.c.schedule == sa.bindparam("of")
+_OWED = _OF_SCHEDULE, DROPPED, runs.c.owed > 0
+_NEWEST_OWED = sa.select(runs).where(*_OWED).order_by(runs.c.nominal.desc()).limit(NAMED)
+_TOTAL = sa.select(sa.func.sum(runs.c.owed)).where(*_OWED)
+_WITHIN = (
+    sa.select(runs)
+    .where(_OF_SCHEDULE, DROPPED, runs.c.nominal + 0 <= sa.bindparam("last"))
+    .where(runs.c.through >= sa.bindparam("first"))
+)
+_AT = sa.select(runs).where(_OF_SCHEDULE, runs.c.nominal == sa.bindparam("at"))
+_MAKE_UP = (
+    runs.update()
+    .where(_OF_SCHEDULE, runs.c.number == sa.bindparam("which"), runs.c.owed > 0)
+    .values(owed=runs.c.owed - 1)
+)
+
+
+class Owed(NamedTuple):
+    """A schedule's dropped runs that are still open."""
+
+    words: str
+    actions: list[Action]
+
+
+def owed(db: Reader, schedule: Schedule) -> Owed | None:
+    rows = [Run(*row) for row in db.all(_NEWEST_OWED, {"of": schedule.id})]
+    if not rows:
+        return None
+    sentences, causes = [], set()
+    for run in rows:
+        sentences.append(words.of_run(schedule, Record(run), with_cause=run.note not in causes))
+        causes.add(run.note)
+    if older := int(db.scalar(_TOTAL, {"of": schedule.id})) - sum(run.owed or 0 for run in rows):
+        sentences.append(f"The history has {words.counted(older, 'older dropped run')}.")
+    backfills = [each for run in rows for each in words.backfills(schedule, run)]
+    dismissal = Action("Dismiss the dropped runs", "clockwork.dismiss", {"name": schedule.name})
+    return Owed(" ".join(sentences), [*backfills, dismissal])
+
+
+def notice(db: Reader, schedule: Schedule) -> Notice:
+    """It names the earlier outages too, since it takes the place of their unread notice."""
+    found = owed(db, schedule)
+    assert found
+    message = f"{schedule.name!r}: {found.words} {words.HOW_TO_BACKFILL}"
+    return words.notice(schedule, "dropped", message, actions=found.actions)
+
+
+def within(db: Reader, schedule: int, first: float, last: float) -> list[Run]:
+    """The dropped rows that reach into a span, oldest first."""
+    rows = db.all(_WITHIN, {"of": schedule, "first": first, "last": last})
+    return sorted((Run(*row) for row in rows), key=lambda run: run.nominal)
+
+
+def make_up(tx: Tx, done: Run) -> None:
+    """A backfill's run has succeeded."""
+    alike = [Run(*row) for row in tx.all(_AT, {"of": done.schedule, "at": done.nominal})]
+    if any(run.outcome == "succeeded" and run.number != done.number for run in alike):
+        return
+    rows = [run for run in alike if run.outcome == "skipped"]
+    for run in within(tx, done.schedule, done.nominal, done.nominal):
+        if (rule := run.readable_rule()) and has_time(rule, done.nominal):
+            rows.append(run)
+    tx.run(_MAKE_UP, [{"of": run.schedule, "which": run.number} for run in rows if run.owed])
+
+
+def dismiss(tx: Tx, schedule: int, number: int | None) -> int:
+    """Of one row, or of all. Counts the times that were owed."""
+    chosen: Sequence[sa.ColumnElement[bool]] = [runs.c.number == number] if number else []
+    count = tx.scalar(_TOTAL.where(*chosen), {"of": schedule})
+    tx.run(runs.update().where(*_OWED, *chosen).values(owed=0), {"of": schedule})
+    return int(count or 0)

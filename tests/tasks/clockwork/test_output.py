@@ -1,0 +1,57 @@
+"""What a run printed, in its notices."""
+
+import pytest
+
+from tests.support.advice import follow
+from tests.support.receivers import mailbox, notifiers
+from tests.support.schedules import Scheduled, stopped_clock
+
+
+async def run(tick, script, **args):
+    await tick.put("0 0 1 1 *", "shell", args={"script": script, **args})
+    await tick.call("fire")
+    await tick.settled()
+
+
+async def test_a_failure_gives_its_last_lines_with_the_node_and_the_duration(
+    tick_on_each, tmp_path
+):
+    tick, secrets = tick_on_each, tmp_path / "secrets.env"
+    secrets.write_text("KEY=hunter2hunter2\n")
+    script = r"seq 50; printf '\033[31mbad key %s\033[0m\0\n' $KEY >&2; exit 1"
+    await run(tick, script, env_file=str(secrets))
+    [notice] = await tick.notices()
+    about, printed = notice["message"].split("\n\nThe end of its output:\n")
+    assert about.endswith(f"status 1.\nIt ran for 0 s on the node {tick.live.hub.node.name!r}.")
+    assert printed.splitlines()[:9] == [str(n) for n in range(42, 51)]
+    assert printed.splitlines()[9].startswith("bad key ")
+    assert ("hunter2" in printed, "\x1b" in printed, "[31m" in printed) == (False, False, False)
+
+
+@pytest.mark.parametrize(
+    ("notify_on", "jobs"),
+    [("failure", []), ("output", [2, 3, 4]), ("change", [2, 4, 5]), ("always", [1, 2, 3, 4, 5])],
+)
+async def test_which_runs_send_their_output(tick, notify_on, jobs):
+    await tick.put("0 0 1 1 *", notify_on=notify_on)
+    told = []
+    for script in ("true", "echo a", "echo a", "echo b", "true"):
+        await run(tick, script)
+        told += [(each["kind"], each["job"]) for each in await tick.notices()]
+        await tick.live.call("inbox.ack", all=True)
+    assert told == [("schedule.output", job) for job in jobs]
+
+
+async def test_output_is_mailed_as_text_and_a_flood_folds(start_hub):
+    async with mailbox() as box:
+        tick = Scheduled(await start_hub(clock=stopped_clock(), settings=notifiers(ops=box.url)))
+        await tick.put("0 0 1 1 *", notify_on="output")
+        await run(tick, "echo '<b>1 & 2</b>'")
+        [mail] = await box.has(1)
+        assert "<b>1 & 2</b>" in mail.get_body(("plain",)).get_content()
+        for _ in range(3):
+            await run(tick, "seq 100000")
+        [notice] = await tick.notices()
+        assert (notice["count"], notice["deliveries"][0]["state"]) == (4, "pending")
+    assert notice["message"].splitlines()[-200:] == [str(n) for n in range(99801, 100001)]
+    assert "100000" in await follow(tick.live, notice, "schedule.output", "job.log")
