@@ -14,7 +14,7 @@ from tockwork_server.advice import Action
 COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     **{f"job.{verb}": (("id",), {}) for verb in ("log", "why", "retry", "cancel")},
     **{f"plan.{verb}": (("id",), {}) for verb in ("get", "resume", "cancel")},
-    **{f"clockwork.{verb}": (("name",), {}) for verb in ("why", "fire", "resume")},
+    **{f"clockwork.{verb}": (("name",), {}) for verb in ("why", "fire", "resume", "pause")},
     **{f"node.{verb}": (("name",), {}) for verb in ("forget", "restore")},
     **{
         f"workflow.{verb}": (("name", "ids"), {})
@@ -25,6 +25,9 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     "job.types": ((), {}),
     "queue.put": (("name", "limit"), {}),
     "clockwork.backfill": (("name", "start", "end"), {"again": "--again"}),
+    "clockwork.skip": (("name", "time"), {}),
+    "clockwork.dismiss": (("name",), {"run": "--run"}),
+    "clockwork.preview": (("rule",), {key: f"--{key}" for key in ("zone", "anchor")}),
     "node.settings": (("name",), {"settings": "--set"}),
     "workflow.why": (("name", "id"), {}),
     "workflow.play": (("name",), {key: f"--{key}" for key in ("paused", "fresh", "mode")}),

@@ -6,10 +6,13 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 import tockwork_schemas
 from tests.support.processes import TOCKWORK
 from tockwork_server import commands
 from tockwork_server.advice import Action
+from tockwork_server.errors import Refusal
 
 _TASK = "|".join(map(re.escape, tockwork_schemas.task_names()))
 _FOR_PROGRAMS = re.compile(rf'`|{{"|at_most|(?<!\()({_TASK})')  # in brackets is a plan's own step
@@ -17,6 +20,14 @@ _FOR_PROGRAMS = re.compile(rf'`|{{"|at_most|(?<!\()({_TASK})')  # in brackets is
 
 def tasks_of(advised):
     return [action["task"] for action in advised["actions"]]
+
+
+async def refusal_of(call):
+    """The error of a call, with its code and actions."""
+    with pytest.raises(Refusal) as refusal:
+        await call
+    error = refusal.value.as_json()
+    return error["data"] | {"message": error["message"]}
 
 
 async def paste(line):

@@ -43,8 +43,8 @@ class Tasks:
         clockwork.why names them no more."""
 
     async def fire(self, *, name: str, idempotency_key: str = ...) -> ClockworkFire:
-        """Run a schedule once, now, even if it is paused. It follows while_busy, so the run may
-        wait or be skipped; otherwise job.wait on its `job` gives the end."""
+        """Run a schedule once, now, even if it is paused. By while_busy it may wait or be
+        skipped; else job.wait on its `job` gives the end."""
 
     async def get(self, *, name: str) -> Schedule:
         """Show a schedule, with its next times and its last run."""
@@ -125,8 +125,7 @@ class Tasks:
         `warnings` of the result."""
 
     async def resume(self, *, name: str) -> ClockworkResume:
-        """Let a paused schedule fire again, from its next time. A one-time reminder whose time
-        has passed is sent now."""
+        """Let a paused schedule fire again, from its next time."""
 
     async def skip(
         self, *, name: str, time: str = ..., idempotency_key: str = ...

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import Invalid
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork.model import Schedule, moment
@@ -13,6 +14,7 @@ from tockwork_tasks.clockwork.rules import Rule, parse_rule, parse_time, parse_z
 from tockwork_tasks.clockwork.rules.anchors import (
     anchor_after_change,
     first_anchor,
+    preview_from_now,
     refuse_an_idle_anchor,
 )
 
@@ -53,7 +55,7 @@ def change(schedule: Schedule, given: Mapping[str, Any], now: float) -> None:
     if is_new or schedule.anchor != old.anchor:
         rule = parse_rule(schedule.rule, zone, moment(schedule.anchor), stored=not is_new)
         if "anchor" in given:
-            refuse_an_idle_anchor(rule, schedule.anchor, now)
+            refuse_an_idle_anchor(schedule.rule, rule, schedule.anchor, now)
 
 
 def require_a_future(old: Schedule, new: Schedule, given: Mapping[str, Any], now: float) -> None:
@@ -67,16 +69,23 @@ def require_a_future(old: Schedule, new: Schedule, given: Mapping[str, Any], now
     afresh = replace(new, anchor=math.floor(now))
     if "rule" in given and "anchor" not in given and afresh.read_rule().next_after(moment(now)):
         if not rule.once:
-            raise in_the_past(rule, now, "To count from now, give the anchor 'now'.")
+            raise in_the_past(rule, now, preview_from_now(new.rule, rule.zone))
         new.anchor = afresh.anchor  # "in 20 minutes" once more, for something else
         return
     raise in_the_past(rule, now)
 
 
-def in_the_past(rule: Rule, now: float, advice: str = "Give a rule with a later time.") -> Invalid:
+def in_the_past(rule: Rule, now: float, from_now: Action | None = None) -> Invalid:
+    advice = (
+        "To count from now, give the anchor 'now'."
+        if from_now
+        else "Give a rule with a later time."
+    )
     what = "The rule's time is" if rule.once else "All the rule's times are"
     return Invalid(
         f"{what} in the past. It reads {rule.words!r}, and in {rule.zone.key} it is "
         f"now {iso(math.floor(now), rule.zone)}. {advice}",
         field="rule",
+        code="old_anchor" if from_now else "passed",
+        actions=[from_now] if from_now else [],
     )

@@ -83,7 +83,9 @@ async def test_null_and_the_empty_text_leave_an_option_as_it_is(live):
         for nothing in (None, ""):
             answer = await chat.clockwork_put(name="Count", **dict.fromkeys(options, nothing))
             assert not answer["result"]["changed"]
-            assert {each.partition(":")[0] for each in answer["repairs"]} == options
+            *named, more = answer["repairs"]
+            assert {each.partition(":")[0] for each in named} < options
+            assert more == f"And {len(options) - len(named)} more."
         assert (await chat.clockwork_pause(name="Count", until=""))["result"]["paused"]
         assert len((await chat.clockwork_list(search="", cursor=""))["result"]["items"]) == 1
         assert (await chat.inbox_list(cursor="", all="", limit=""))["result"]["items"] == []

@@ -52,6 +52,7 @@ def test_a_setting_holds_for_the_lines_below_it():
     assert ("zone" in first, second["zone"], second["rule"]) == (False, "Asia/Tokyo", "5 4 * * SUN")
     assert ("cwd" in first["args"], second["args"]["cwd"]) == (False, "/srv")
     assert [each.get("notify") for each in table.schedules] == [["ops"], [], ["ops"]]
+    assert [each.get("notify_on") for each in table.schedules] == ["output", None, "output"]
     assert (third["while_busy"], third["missed"]) == ("parallel", "none")
     zone, mail = table.remarks
     assert (zone[:15], "Debian" in zone, mail[:13]) == ("tab:2: CRON_TZ:", True, "tab:8: MAILTO")
@@ -95,6 +96,8 @@ def test_each_line_has_a_name_of_its_own_wherever_it_stands():
 @pytest.mark.parametrize("line", ["-0 5 * * * {}echo hi", "0 5 * * * {}-n\techo hi"])
 def test_cronies_marks_are_no_part_of_the_command(line):
     plain = read("0 5 * * * echo hi").schedules
+    if "-n" in line:
+        del plain[0]["notify_on"]
     assert read(line.format("")).schedules == plain
     assert read(line.format("ann "), system=True).schedules == plain
 

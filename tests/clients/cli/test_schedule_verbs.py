@@ -39,6 +39,42 @@ def test_a_rule_with_clauses_is_shown_by_month_and_exported(served):
     served.cli("schedule", "delete", "Office")
 
 
+def test_watching_and_skips_are_exported_and_an_apply_resets_only_the_options(served):
+    rule = "every weekday at 9 except holidays in US starting 2099-12-24"
+    basic = {"name": "Watched", "rule": rule, "zone": "UTC", "command": "noop"}
+    assert served.client.clockwork.put(**basic)["times"][1] == "2099-12-28T09:00:00+00:00"
+    options = ["--warn-after", "60", "--success-within", "86400", "--notify-on", "change"]
+    served.cli("schedule", "put", "Watched", "--while-busy", "replace", *options)
+    assert "Left 2099-12-24 09:00:00 out of" in served.cli("schedule", "skip", "Watched").stdout
+    assert "86,400 s" in served.cli("schedule", "get", "Watched").stdout
+    before, exported = served.client.clockwork.get(name="Watched"), served.cli("export").stdout
+    served.cli("schedule", "delete", "Watched")
+    served.cli("apply", "-", "--take-over", input=exported)
+    after = served.client.clockwork.get(name="Watched")
+    assert after | {"now": None} == before | {"now": None}
+    assert served.cli.json("apply", "-", input=exported)["changes"] == []
+
+    plain = json.loads(exported)
+    plain["steps"] = [each for each in plain["steps"] if each["args"]["name"] != "Watched"]
+    plain["steps"].append({"task": "clockwork.put", "args": basic})
+    [change] = served.cli.json("apply", "-", input=json.dumps(plain))["changes"]
+    changed = {each["field"] for each in change["fields"]}
+    assert changed == {"while_busy", "warn_after", "success_within", "notify_on"}
+    served.cli("schedule", "delete", "Watched")
+
+
+def test_an_export_leaves_out_a_paused_reminder_whose_time_has_passed(served):
+    reminder = {"rule": "in 2 seconds", "command": "notify", "args": {"message": "Tea"}}
+    served.client.clockwork.put(name="Tea", paused=True, **reminder)
+    served.client.call(
+        "job.wait",
+        id=served.client.call("job.submit", command="shell", args={"script": "sleep 2"})["id"],
+    )
+    exported = served.cli("export")
+    assert ("Tea" in exported.stdout, "'Tea' is left out" in exported.stderr) == (False, True)
+    served.cli("schedule", "delete", "Tea")
+
+
 def test_an_unquoted_rule_is_met_with_the_way_to_write_it(cli):
     refused = cli("schedule", "put", "X", "--rule", "0", "2", "*", "*", "*", status=2)
     assert "--rule '0 2 * * *'" in refused.stderr

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.advice import follow, refusal_of
+from tests.support.waiting import PATIENCE
 from tockwork_server.errors import Invalid
 
 DAY = 86400
@@ -34,7 +36,8 @@ async def test_schedules_of_one_rule_keep_their_own_counts(tick):
     assert (await tick.call("get", name="later"))["next"] == "2027-03-01T12:03:00+00:00"
 
 
-async def test_missed_runs_and_backfill_keep_to_the_clauses(tick):
+async def test_missed_runs_and_backfill_keep_to_the_clauses(tick_on_each):
+    tick = tick_on_each
     await tick.put("every weekday at 9 except holidays in DE-BE, 2027-03-03", at_most=2)
     await tick.off_until(8 * DAY)
     runs = [(run["nominal"][5:10], run["count"]) for run in await tick.runs()]
@@ -66,6 +69,32 @@ async def test_a_new_clause_is_not_counted_from_an_old_anchor_unseen(tick, claus
     stored = await tick.put(f"every day at 9 {clause}", anchor="now")
     await tick.off_until(DAY)
     assert (await tick.put(f"every day at 10 {clause}"))["anchor"] == stored["anchor"]
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "shown"),
+    [
+        ({"rule": "rate(5 minutes)"}, "other_dialect", "Every 5 minutes"),
+        ({"rule": "0 9 * * 1", "anchor": "2027-06-01"}, "idle_anchor", "2027-06-07T09:00"),
+        ({"rule": "every day at 9, 30 times"}, "old_anchor", "2027-03-02T09:00"),
+        ({"rule": "every day at 9 until friday"}, "old_anchor", "2027-03-05T09:00"),
+    ],
+)
+async def test_a_refused_rule_leads_to_one_that_works(tick, change, code, shown):
+    await tick.put("every day at 9", anchor="2027-02-21")
+    refusal = await refusal_of(tick.call("put", **change))
+    assert shown in await follow(tick.live, refusal, code, "clockwork.preview")
+
+
+async def test_a_plan_stores_a_rule_with_clauses_and_skips_one_time(tick_on_each):
+    tick, rule = tick_on_each, "every weekday at 9 except holidays in DE-BE starting 2027-03-04"
+    put = {"name": "tick", "rule": rule, "zone": "Europe/Berlin", "command": "noop"}
+    steps = [
+        {"task": "clockwork.put", "args": put},
+        {"task": "clockwork.skip", "args": {"name": "tick", "time": "friday"}},
+    ]
+    assert (await tick.live.call("plan.run", plan=steps, wait=PATIENCE))["state"] == "succeeded"
+    assert [time[5:10] for time in (await tick.call("get"))["times"][:2]] == ["03-04", "03-09"]
 
 
 async def test_a_preview_of_a_change_has_the_times_of_the_put(tick):

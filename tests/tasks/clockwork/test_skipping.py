@@ -1,21 +1,12 @@
 """clockwork.skip, and the run that replaces a busy one."""
 
-import pytest
 
-from tests.support.advice import follow
+from tests.support.advice import follow, refusal_of
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
-from tockwork_server.errors import Conflict, Invalid
 from tockwork_tasks.clockwork.tables import schedules
 
 HOUR, DAY = 3600, 86400
-
-
-async def refusal_of(call):
-    with pytest.raises((Invalid, Conflict)) as refusal:
-        await call
-    error = refusal.value.as_json()
-    return error["data"] | {"message": error["message"]}
 
 
 async def test_one_firing_is_left_out_and_no_other(tick_on_each):

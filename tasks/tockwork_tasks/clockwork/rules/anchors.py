@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.clockwork.rules.bounds import Bound
 from tockwork_tasks.clockwork.rules.clauses import Claused, Repeating
@@ -56,23 +57,33 @@ def anchor_after_change(old: str, new: str, zone: ZoneInfo, anchor: float, now: 
                 f"{quoted(bound.text)} would be counted from the stored anchor, and not from today. "
                 f"Write the date, {date_of(day_at(zone, meant))}, or give the anchor 'now'.",
                 field="rule",
+                code="old_anchor",
+                actions=[preview_from_now(new, zone)],
             )
     if _counts_from_anchor(after) and not _counts_from_anchor(before):
-        _refuse_times_gone(after.rule(zone, int(anchor)), int(anchor), math.floor(now))
+        _refuse_times_gone(new, after.rule(zone, int(anchor)), int(anchor), math.floor(now))
     old_base, new_base = _base(before), _base(after)
     if isinstance(old_base, Periodic) and isinstance(new_base, Periodic):
         return _on_the_same_days(old_base, new_base, zone, int(anchor))
     return anchor
 
 
-def refuse_an_idle_anchor(rule: Rule, anchor: float, now: float) -> None:
+def preview_from_now(text: str, zone: ZoneInfo) -> Action:
+    args = {"rule": text, "zone": zone.key, "anchor": "now"}
+    return Action("Preview it, counted from now", "clockwork.preview", args)
+
+
+def refuse_an_idle_anchor(text: str, rule: Rule, anchor: float, now: float) -> None:
     """Whoever gives a future anchor to a rule that ignores it expects no firing before it."""
     if anchor > now + CLOCK_SKEW and not (rule.start or rule.once):
         day = date_of(day_at(rule.zone, int(anchor)))
+        args = {"rule": f"{text} starting {day}", "zone": rule.zone.key}
         raise Invalid(
             "This rule ignores the anchor, and would fire before it. To begin later, leave the "
             f"anchor out and end the rule with 'starting {day}'.",
             field="anchor",
+            code="idle_anchor",
+            actions=[Action("Preview that rule", "clockwork.preview", args)],
         )
 
 
@@ -85,13 +96,15 @@ def _counts_from_anchor(meaning: Repeating | Claused) -> bool:
     return not meaning.starting and bool(meaning.count or meaning.lasting)
 
 
-def _refuse_times_gone(rule: Rule, anchor: int, now: int) -> None:
+def _refuse_times_gone(text: str, rule: Rule, anchor: int, now: int) -> None:
     """`5 times`, added to an old schedule, could mean five in all or five more."""
     if gone := rule.count_in(range(anchor + 1, now + 1)):
         raise Invalid(
             f"This rule is counted from the stored anchor, {long_time(rule.zone, anchor)}, so "
             f"{gone:,} of its times would be over. Give the anchor 'now', or add 'starting' and a date.",
             field="rule",
+            code="old_anchor",
+            actions=[preview_from_now(text, rule.zone)],
         )
 
 

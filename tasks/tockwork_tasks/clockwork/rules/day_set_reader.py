@@ -65,6 +65,7 @@ def _holidays(place: str | None, following: list[str]) -> Holidays:
             "Holidays differ from place to place. Name one, by a country's name or an ISO 3166 "
             "code: 'except holidays in Germany', 'except holidays in US-CA'.",
             field="rule",
+            code="no_place",
         )
     if following and "-" not in place and (joined := find_place(f"{place} and {following[0]}")):
         del following[0]  # Trinidad and Tobago

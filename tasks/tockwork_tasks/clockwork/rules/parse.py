@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from tockwork_server.advice import Action
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.clockwork.rules.clause_reader import Clause, cut_clauses, with_clauses
 from tockwork_tasks.clockwork.rules.clauses import Claused, Repeating
@@ -49,7 +50,11 @@ def parse_rule(text: str, zone: ZoneInfo, anchor: datetime, *, stored: bool = Fa
             cause = (
                 "it ends before it starts" if rule.start >= rule.end else "no time fits all of it"
             )
-            raise Invalid(f"This rule never fires: {cause}. It reads {rule.words!r}.", field="rule")
+            raise Invalid(
+                f"This rule never fires: {cause}. It reads {rule.words!r}.",
+                field="rule",
+                code="never_fires",
+            )
     return rule
 
 
@@ -90,9 +95,11 @@ def read_text(text: str, stored: bool) -> Reading:
         if not (dialect := foreign(text)):
             raise
     advice = "A rule here is five fields of cron, or words such as 'every weekday at 09:00'."
+    actions = []
     if dialect.ours and _is_readable(dialect.ours):
         advice = f"Here it is written {dialect.ours!r}."
-    raise Invalid(f"{dialect.note} {advice}", field="rule")
+        actions.append(Action("Preview that rule", "clockwork.preview", {"rule": dialect.ours}))
+    raise Invalid(f"{dialect.note} {advice}", field="rule", code="other_dialect", actions=actions)
 
 
 def _is_readable(text: str) -> bool:
