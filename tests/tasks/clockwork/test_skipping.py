@@ -1,6 +1,5 @@
 """clockwork.skip, and the run that replaces a busy one."""
 
-
 from tests.support.advice import follow, refusal_of
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
