@@ -65,7 +65,7 @@ class Schedule(TypedDict):
     node: str | None
     transfer: bool | None
     notify: list[str] | None
-    while_busy: Literal["wait", "skip", "parallel"]
+    while_busy: Literal["wait", "skip", "parallel", "replace"]
     warn_after: float | None
     success_within: float | None
     notify_on: Literal["failure", "output", "change", "always"]

@@ -82,7 +82,7 @@ class Tasks:
         command: str = ...,
         args: Mapping[str, Any] = ...,
         zone: str = ...,
-        while_busy: Literal["wait", "skip", "parallel"] = ...,
+        while_busy: Literal["wait", "skip", "parallel", "replace"] = ...,
         missed: Literal["all", "once", "none"] = ...,
         at_most: int = ...,
         jitter: float = ...,

@@ -44,7 +44,7 @@ def test_watching_and_skips_are_exported_and_an_apply_resets_only_the_options(se
     basic = {"name": "Watched", "rule": rule, "zone": "UTC", "command": "noop"}
     assert served.client.clockwork.put(**basic)["times"][1] == "2099-12-28T09:00:00+00:00"
     options = ["--warn-after", "60", "--success-within", "86400", "--notify-on", "change"]
-    served.cli("schedule", "put", "Watched", "--while-busy", "skip", *options)
+    served.cli("schedule", "put", "Watched", "--while-busy", "replace", *options)
     assert "Left 2099-12-24 09:00:00 out of" in served.cli("schedule", "skip", "Watched").stdout
     assert "86,400 s" in served.cli("schedule", "get", "Watched").stdout
     before, exported = served.client.clockwork.get(name="Watched"), served.cli("export").stdout

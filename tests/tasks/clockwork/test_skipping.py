@@ -2,6 +2,7 @@
 
 from tests.support.advice import follow, refusal_of
 from tests.support.schedules import NOON, Scheduled
+from tests.support.waiting import eventually
 from tockwork_tasks.clockwork.tables import schedules
 
 HOUR, DAY = 3600, 86400
@@ -87,3 +88,40 @@ async def test_a_time_that_is_unclear_is_refused_with_those_that_can_be_skipped(
     await tick.call("put", rule="in 5 minutes")
     assert (await tick.call("skip"))["finished"]
     assert (await refusal_of(tick.call("skip")))["code"] == "finished"
+
+
+async def test_replace_starts_the_new_job_only_once_the_old_one_has_ended(tick_on_each, tmp_path):
+    tick, trace = tick_on_each, tmp_path / "trace"
+    script = (
+        f"trap 'sleep 0.2; echo end >> {trace}; exit' TERM; echo start >> {trace}; sleep 99 & wait"
+    )
+    await tick.put(command="shell", args={"script": script}, while_busy="replace")
+
+    async def traced(*lines):
+        async def look():
+            return trace.exists() and len(trace.read_text().split()) >= len(lines)
+
+        await eventually(look)
+        assert tuple(trace.read_text().split()) == lines
+
+    await tick.live_until(60)
+    await traced("start")
+    await tick.live_until(120)
+    await traced("start", "end", "start")
+    first, second = await tick.runs()
+    assert (first["note"], second["outcome"]) == ("Cancelled by the next firing.", "running")
+    await tick.end_job(1)
+    await tick.settled()
+
+
+async def test_only_the_newest_firing_replaces_and_never_finishing_is_told_once(tick):
+    await tick.put(command="stuck", while_busy="replace")
+    await tick.jump_to(190)
+    assert (await tick.call("fire"))["outcome"] == "running"
+    assert await tick.outcomes() == ["cancelled", "skipped", "skipped", "running"]
+    assert await tick.notices() == []
+    for minute in (4, 5, 6):
+        await tick.live_until(60 * minute)
+    [notice] = await tick.notices()
+    assert notice["count"] == 1
+    assert "Its next time" in await follow(tick.live, notice, "schedule.overdue", "clockwork.why")

@@ -8,6 +8,7 @@ export const WHILE_BUSY = {
   wait: "Wait for the last run",
   skip: "Skip while busy",
   parallel: "Run in parallel",
+  replace: "Replace the busy run",
 };
 export const MISSED = { all: "All missed runs", once: "Once", none: "None" };
 
