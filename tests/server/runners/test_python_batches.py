@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.waiting import PATIENCE, eventually
+from tests.support.watching import is_gone
 from tockwork_server.runners import python, status
 
 MODULE = """
@@ -15,6 +16,14 @@ def run(ledger, code=""):
     print(id)
     exec(code)
     return os.getpid()
+"""
+STALL = """
+def stall(fd, *more, read=os.pread):
+    found, os.pread = read(fd, *more), read
+    while not os.fstat(fd).st_size:
+        time.sleep(0.01)
+    return found
+os.pread = stall
 """
 SETTINGS = """
 node = { kill_grace = 0.3, stop_grace = 0 }
@@ -119,10 +128,12 @@ def test_a_stop_at_any_byte_spoils_no_line_and_lets_only_whole_ones_begin(tmp_pa
 
 async def test_a_batch_that_is_stopped_as_its_worker_takes_it_runs_once(live, monkeypatch):
     """The worker stalls between finding the status file empty and writing to it."""
-    stall = "os.pread = lambda *a, read=os.pread: (read(*a), time.sleep(0.3))[0]"
-    await live.run("py", {"ledger": "/dev/null", "code": stall})
+    worker = (await live.run("py", {"ledger": "/dev/null", "code": STALL}))["result"]
     monkeypatch.setattr(python, "PATIENCE", 0.1)
     ids = await submit_around(live, "")
+    await ends_of(live, ids)
+    live.hub.python_pool.retire_all()
+    await eventually(lambda: is_gone(worker))
     await ends_of(live, ids)
 
 
