@@ -65,6 +65,12 @@ class Internal(TockworkError):
     """A fault in the Hub. Its log has the details."""
 
 
+class NoRetry(Exception):
+    """For a job's function to raise. The job fails for good, whatever retries it has left."""
+
+    tockwork_retry = False
+
+
 _BY_KIND = {each.kind: each for each in TockworkError.__subclasses__()}
 
 

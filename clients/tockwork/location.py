@@ -28,10 +28,11 @@ class Address(NamedTuple):
 
 
 def base_folder(home: Folder | None = None) -> Path:
-    """The folder given, else TOCKWORK_HOME, else the user's data folder."""
+    """The folder given, else TOCKWORK_HOME, else that of this job's Hub, else the user's data folder."""
     if home == "":
         raise Invalid("The base folder's path is empty.", field="home")
-    chosen = home or os.environ.get("TOCKWORK_HOME") or folder_under_xdg() or usual_folder()
+    named = home or os.environ.get("TOCKWORK_HOME") or os.environ.get("TOCKWORK_JOB_HOME")
+    chosen = named or folder_under_xdg() or usual_folder()
     return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - which raises on ~nobody-known
 
 
@@ -122,7 +123,15 @@ class Location:
                 f"No Hub runs in the base folder {self.folder}.",
                 hint="Start one with 'tockwork serve', or name another with --home or TOCKWORK_URL.",
             )
-        return Address(own["url"], self.token or self._own_token())
+        return Address(own["url"], self.token or self._job_token() or self._own_token())
+
+    def _job_token(self) -> str | None:
+        """In a job of this folder's Hub. It is read anew, since a worker runs job after job."""
+        home = os.environ.get("TOCKWORK_JOB_HOME")
+        if not home or Path(home) not in (self.folder, self.folder.resolve()):
+            return None
+        id, key = (os.environ.get(f"TOCKWORK_JOB_{name}", "") for name in ("ID", "KEY"))
+        return _checked_token(f"job:{id}:{key}")
 
     def _own_token(self) -> str:
         try:

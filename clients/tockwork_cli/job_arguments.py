@@ -74,4 +74,6 @@ def _value(text: str, schema: Any) -> Any:
 
 
 def _takes(schema: dict[str, Any], text: str) -> bool:
-    return "string" in schema.get("type", "string") and text in schema.get("enum", [text])
+    is_number = isinstance(schema.get("default"), int | float)  # or a boolean
+    kinds = schema.get("type", "number" if is_number else "string")
+    return "string" in kinds and text in schema.get("enum", [text])

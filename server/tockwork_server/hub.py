@@ -24,6 +24,7 @@ from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.handlers import Result
 from tockwork_server.home import Home, explaining_a_full_disk
 from tockwork_server.jobs import queries
+from tockwork_server.jobs.keys import JobKeys
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.jobs.origins import Origins
 from tockwork_server.namespace import Namespace, tables_of
@@ -102,8 +103,9 @@ class Hub(Parts):
 
         self.job_environment = environment = dict[str, str]()
         self.commands = CommandPool(environment, self.home.commands)
+        self.job_keys = keys = JobKeys()
         machine = self._machine = Machine(
-            self.home, self.clock, settings, store, self.jobs, environment, self.commands
+            self.home, self.clock, settings, store, self.jobs, environment, self.commands, keys
         )
         self.python_pool = PythonPool(machine)
         self._hosts = hosts = Hosts(environment, store, self.inbox)
@@ -124,7 +126,15 @@ class Hub(Parts):
 
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
         self._refresh_settings()
-        return await self.registry.find(task).call(self, caller, args)
+        found, signatures = self.registry.find(task), self.job_types.signatures
+        if signatures.unread:
+            await signatures.read_unread(args)
+        try:
+            return await found.call(self, caller, args)
+        except Invalid:
+            if not await signatures.read_outdated(args):
+                raise
+        return await found.call(self, caller, args)  # a refusal has changed nothing
 
     def advertise(self, url: str) -> None:
         """Tell the clients of this base folder where to call, for as long as this Hub has it."""
@@ -182,6 +192,7 @@ class Hub(Parts):
         self._cleanup.push_async_callback(self._announce, self.node.leave)
         self._cleanup.callback(self._machine.children.let_go)
         self._cleanup.callback(self.python_pool.close)
+        self._cleanup.push_async_callback(self.job_types.signatures.close)
         self._cleanup.push_async_callback(self._hosts.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._background.end)
@@ -253,6 +264,7 @@ class Hub(Parts):
         upgrade.report(tx, [(of, partial(find, self)) for of, find in listed], self.inbox)
 
     def _hide_from_jobs(self, token: str) -> None:
+        self.job_keys.secret = token
         self.job_environment.clear()
         self.job_environment.update(without_credentials(os.environ, token, self._database))
 

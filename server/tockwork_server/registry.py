@@ -47,6 +47,11 @@ class Task:
     def writes(self) -> bool:
         return self.handler.write is not None
 
+    @property
+    def is_for_people(self) -> bool:
+        """No job may call it: it is a person's decision, or gives a token that could make one."""
+        return "in_person" in self.schema or "secret" in self.schema
+
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.schema["args"])
@@ -62,6 +67,11 @@ class Task:
     def admit(self, hub: Parts, caller: Caller, args: Any) -> Call:
         """Check the role and the arguments, without I/O."""
         caller.require(self.role, self.name)
+        if caller.in_job and self.is_for_people:
+            raise Forbidden(
+                f"Only a person may call {self.name}, and never a job. Ask the Hub's owner.",
+                code="needs_a_person",
+            )
         check_plain(args)
         self.checker.check(args)
         args = self._speller(args) if self._speller else args

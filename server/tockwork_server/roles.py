@@ -18,6 +18,7 @@ class Caller:
     scope: str | None = None  # the one workflow that a job's own token may touch
     in_chat: bool = False  # as the caller says; it is audited, and keeps the caller from approving
     trail: Trail = ()
+    in_job: bool = False  # it has shown a running job's key
 
     def may(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)

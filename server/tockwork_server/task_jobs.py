@@ -27,7 +27,7 @@ def job_types(hub: Parts, tasks: Iterable[Task]) -> list[JobType]:
             holds_slot=False,
         )
         for task in tasks
-        if task.writes and not task.schema.keys() & {"secret", "in_person"}
+        if task.writes and not task.is_for_people
     ]
 
 

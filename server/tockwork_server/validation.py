@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -70,13 +69,13 @@ class Checker:
 
     def check(self, value: Any, within: str = "") -> None:
         """Raise the first fault. `within` is the path of the value in something larger."""
-        for fault in self.faults(value, within):
-            raise fault
+        if not self._is_plainly_right(value):
+            for fault in self.faults(value, within):
+                raise fault
 
     def faults(self, value: Any, within: str = "") -> Iterator[Invalid]:
-        with suppress(ValueError):  # which is how it refuses what it cannot read
-            if self._accepts(value):
-                return
+        if self._is_plainly_right(value):
+            return
         errors = []
         for error in self._validator.iter_errors(value):
             errors.append(error)
@@ -99,6 +98,12 @@ class Checker:
                 filled[key] = int(filled[key]) if filled[key].is_integer() else filled[key]
         return filled
 
+    def _is_plainly_right(self, value: Any) -> bool:
+        try:
+            return self._accepts(value)
+        except ValueError:  # which is how it refuses what it cannot read
+            return False
+
     @cached_property
     def _accepts(self) -> Callable[[Any], bool]:
         """A hundred times as fast as jsonschema, which still judges all that this turns down."""
@@ -111,7 +116,8 @@ class Checker:
             patterns = error.schema.get("patternProperties", ())
             unknown = (key for key in error.instance if key not in known)
             name = next(key for key in unknown if not any(re.search(p, key) for p in patterns))
-            hint = did_you_mean(name, known) or f" Known: {', '.join(known) or 'none'}."
+            hint = _other_word_for(name, error.schema) or did_you_mean(name, known)
+            hint = hint or f" Known: {', '.join(known) or 'none'}."
             field = path_text([name[:80]], where)
             return Invalid(f"Unknown {self._noun} {quoted(field)}.{hint}", field=field)
         if error.validator == "required":
@@ -171,6 +177,14 @@ def _complaint(error: Any, discreet: bool) -> str:
     if rule in ("oneOf", "anyOf", "not") and about:
         return f"does not have an accepted form. {about}"
     return f"is refused: {error.message[:200]}."
+
+
+def _other_word_for(name: str, schema: Schema) -> str:
+    """A hint, where a property lists the name among what other programs call it."""
+    for key, rules in schema.get("properties", {}).items():
+        if isinstance(rules, dict) and name in rules.get("x-also_called", ()):
+            return f" Did you mean {key!r}? {_description(rules)}"
+    return ""
 
 
 def _description(schema: Any) -> str:

@@ -93,7 +93,7 @@ def _admit(job_type: JobType, attempts: Sequence[Attempt]) -> list[End]:
     refused = []
     for attempt in attempts:
         try:
-            attempt.args = job_type.admit(attempt.job.caller, attempt.job.args)
+            attempt.args = job_type.admit_at_start(attempt.job.caller, attempt.job.args)
         except Refusal as refusal:
             error = f"Refused at its start: {refusal}"
             refused.append(End(attempt.job, Outcome(Cause.FAILED, error=error, hopeless=True)))

@@ -23,6 +23,7 @@ from tockwork_server.errors import (
 )
 from tockwork_server.http import sessions
 from tockwork_server.hub import Hub
+from tockwork_server.jobs import keys
 from tockwork_server.roles import ROLES, Caller
 
 log = logging.getLogger(__name__)
@@ -126,7 +127,10 @@ def bearer_token(request: web.Request) -> str | None:
 
 
 async def authenticate(hub: Hub, request: web.Request) -> Caller:
-    if secret := bearer_token(request):
+    secret = bearer_token(request)
+    if secret and secret.startswith(keys.PREFIX):
+        caller = await hub.store.read(lambda db: hub.job_keys.caller(db, secret))
+    elif secret:
         caller = await hub.tokens.caller(secret)
     elif sessions.KEY_HEADER in request.headers:
         caller = await sessions.caller(hub, request)

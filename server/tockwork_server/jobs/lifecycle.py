@@ -208,7 +208,7 @@ class Jobs:
 def _failure(job: Job) -> Notice:
     message = f"Job {job.id} ({job.command}) ended as {job.state}. {job.error}"
     actions = [advice.read_log(job.id), advice.retry(job.id)]
-    if job.result is not None:  # of work that it started, which a retry might repeat
+    if job.handle and job.result is not None:  # of work that it started, which a retry might repeat
         actions = [Action(f"Ask what would mend job {job.id}", "job.why", {"id": job.id})]
     return Notice("job.failed", job.command, message, job.id, job.notify, actions=actions)
 

@@ -13,6 +13,8 @@ from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.process_tree import Mark
 
+HOME_VARIABLE = "TOCKWORK_JOB_HOME"
+
 
 def status_path_of(home: Home, job: Job) -> Path:
     """The jobs of a batch share theirs."""
@@ -54,6 +56,12 @@ class Attempt:
         """What the job's process is told, on top of the Hub's environment."""
         job = self.job
         return {"TOCKWORK_ATTEMPT": str(job.attempt), **self.mark.as_variables(), **(job.env or {})}
+
+    def access(self) -> dict[str, str]:
+        """The variables with which a client on this machine calls the job's own Hub, as the job."""
+        machine = self.machine
+        key = machine.keys.key_of(self.job)
+        return {HOME_VARIABLE: str(machine.home.root), "TOCKWORK_JOB_KEY": key}
 
     def args_as_text(self) -> str:
         return json.dumps(self.args, ensure_ascii=False)

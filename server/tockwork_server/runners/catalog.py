@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,8 +21,9 @@ from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.runners import env_file, process, with_env_file
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
-from tockwork_server.runners.python import PythonFunction
+from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_pool import PythonPool
+from tockwork_server.runners.signatures import Signatures
 from tockwork_server.runners.slurm import directives
 from tockwork_server.runners.spool.program import Program, Route
 from tockwork_server.runners.spool.runner import SpoolRunner
@@ -41,6 +43,8 @@ class Catalog(Mapping[str, JobType]):
         self._python, self._slurm, self._ssh = python, slurm, ssh
         self._fixed = {each.name: each for each in _built_in()}
         self._all = self._fixed
+        self._section: dict[str, Any] = {}
+        self.signatures = Signatures(self._take_signature)
 
     def __getitem__(self, name: str) -> JobType:
         return self._all[name]
@@ -69,6 +73,24 @@ class Catalog(Mapping[str, JobType]):
             name: _declared(name, entry, self._python, self._slurm, self._ssh)
             for name, entry in section.items()
         }
+        self._section = section
+        self.signatures.watch(
+            {
+                name: run
+                for name, entry in section.items()
+                if isinstance(run := self._all[name].run, PythonFunction)
+                and not entry.keys() >= {"args", "description"}
+            }
+        )
+
+    def _take_signature(self, name: str, found: Signature | None) -> None:
+        """What the owner has declared goes first."""
+        entry = self._section[name]
+        self._all[name] = replace(
+            self._all[name],
+            description=entry.get("description", found.description if found else ""),
+            signature=found.args if found and "args" not in entry else None,
+        )
 
 
 def _built_in() -> list[JobType]:
@@ -159,6 +181,8 @@ def _declared(
     where = f"job_types.{name}"
     if ("argv" in entry) == ("python" in entry):
         raise _bad_setting(where, "needs either argv or python, and not both.")
+    if "interpreter" in entry and "python" not in entry:
+        raise _bad_setting(f"{where}.interpreter", "needs python. In argv, name it as the program.")
     schema = _args_schema(entry, where)
     free = [] if "role" in entry else _free_texts(entry.get("argv", []), schema or {}, where)
     rights = {"role": entry.get("role", "admin" if free else "operate"), "free_texts": tuple(free)}
@@ -180,7 +204,7 @@ def _declared(
         )
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
-    surroundings = {key: entry.get(key) for key in ("env", "cwd", "env_file")}
+    surroundings = {key: entry.get(key) for key in ("env", "cwd", "env_file", "interpreter")}
     run = PythonFunction(python, entry["python"], **surroundings)
     return declare(run=run, kind="python")
 

@@ -33,6 +33,7 @@ class JobType:
     description: str
     run: Callable[[Attempt], Awaitable[Outcome]] | InBatches
     args: Schema | None = None  # None takes any
+    signature: Schema | None = None  # in place of `args`, as it was last read from a function
     role: str = "operate"
     free_texts: tuple[str, ...] = ()  # the arguments for which it needs admin, if no role was set
     kind: str = "built-in"
@@ -47,7 +48,7 @@ class JobType:
 
     @cached_property
     def _checker(self) -> Checker:
-        return Checker(self.args or {})
+        return Checker(self.args or self.signature or {})
 
     @property
     def needs(self) -> Needs:
@@ -74,6 +75,13 @@ class JobType:
 
     def admit(self, author: Caller, args: dict[str, Any]) -> dict[str, Any]:
         """Check the author's role and the arguments, and return these with their defaults."""
+        admitted = self.admit_at_start(author, args)
+        if self.signature:
+            self._checker.check(args, within="args")
+        return admitted
+
+    def admit_at_start(self, author: Caller, args: dict[str, Any]) -> dict[str, Any]:
+        """A function may have been deployed anew, and is then the judge of its own signature."""
         self.require_role(author)
         if self.args:
             self._checker.check(args, within="args")

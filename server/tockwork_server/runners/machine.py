@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tockwork_server.home import Home
+from tockwork_server.jobs.keys import JobKeys
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.runners.children import Children
 from tockwork_server.runners.command_pool import CommandPool
@@ -23,6 +24,7 @@ class Machine:
     jobs: Jobs
     environment: dict[str, str]  # the Hub's own, less its secrets
     commands: CommandPool
+    keys: JobKeys
     children: Children = field(default_factory=Children)
     processes: ProcessTable = field(default_factory=ProcessTable)
 

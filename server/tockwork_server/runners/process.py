@@ -39,7 +39,7 @@ async def run(
     """
     if outcome := status.reason_not_to_begin(attempt):
         return outcome
-    variables = {**env, **attempt.variables()}
+    variables = {**env, **attempt.variables(), **attempt.access()}
     folder = existing_folder(attempt.machine.home, cwd)
     if folder is None:
         return no_folder(cwd)

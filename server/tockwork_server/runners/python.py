@@ -7,23 +7,36 @@ at once. If one of them proves slow, those behind it go back to the queue.
 import asyncio
 import errno
 import os
+import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from tockwork_schemas import Schema
 from tockwork_server.jobs.model import End, Outcome, failed
 from tockwork_server.runners import batches, env_file, status
-from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.attempt import HOME_VARIABLE, Attempt
 from tockwork_server.runners.job_type import InBatches
-from tockwork_server.runners.process import existing_folder, no_folder
-from tockwork_server.runners.python_link import Link, Reply
+from tockwork_server.runners.process import existing_folder, no_folder, working_folder
+from tockwork_server.runners.python_link import Link, Program, Reply
 from tockwork_server.runners.python_pool import PythonPool
+from tockwork_server.runners.python_sources import Stamp
 
 BATCH_SECONDS = 0.005  # for which a batch is meant to run
 LARGEST_BATCH = 64
 PATIENCE = 0.05  # seconds until a batch is found slow
+LONGEST_IMPORT = 60  # seconds, for reading a signature
+
+_OF_THE_HUBS_PYTHON = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
+
+
+class Signature(NamedTuple):
+    description: str
+    args: Schema | None
+    stamps: dict[str, Stamp]  # of the code that it was read from
 
 
 class PythonFunction(InBatches):
@@ -36,12 +49,14 @@ class PythonFunction(InBatches):
         env: Mapping[str, str] | None = None,
         cwd: str | None = None,
         env_file: str | None = None,
+        interpreter: str | None = None,
     ) -> None:
         self._pool = pool
         self._function = function
         self._env = dict(env or {})
         self._cwd = cwd
         self._env_file = env_file
+        self._interpreter = interpreter
         self._kind: object = self  # of its workers
         self._secrets: dict[str, str] = {}  # that those have
 
@@ -49,12 +64,22 @@ class PythonFunction(InBatches):
         folder = existing_folder(attempts[0].machine.home, self._cwd)
         if folder is None:
             return [End(each.job, no_folder(self._cwd)) for each in attempts]
-        secrets = self._read_env_file(folder if self._cwd else attempts[0].machine.home.root)
+        base = folder if self._cwd else attempts[0].machine.home.root
+        secrets = self._read_env_file(base)
         if attempts[0].job.batch:
             attempts[0].status_path.touch(0o600)
-        worker = await self._pool.hire(self._kind, self._env | secrets)
+        try:
+            worker = await self._pool.hire(self._kind, partial(self._program, base, secrets))
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ENOEXEC):
+                raise
+            problem = f"Its interpreter, {error.filename}, cannot be run: {error.strerror}."
+            return [End(each.job, failed(problem)) for each in attempts]
         if worker is None:
-            return [End(each.job, failed("A Python worker could not start.")) for each in attempts]
+            problem = "A Python worker could not start. See the Hub's log."
+            if self._interpreter:
+                problem += f" Its interpreter, {self._interpreter}, must be Python 3.10 or later."
+            return [End(each.job, failed(problem)) for each in attempts]
         if ends := [End(a.job, it) for a in attempts if (it := status.reason_not_to_begin(a))]:
             self._pool.rest(worker)
             return ends
@@ -70,6 +95,31 @@ class PythonFunction(InBatches):
             self._pool.dismiss(worker)
         return ends
 
+    async def read_signature(self) -> Signature | None:
+        """None if the function cannot be imported."""
+        home = self._pool.machine.home
+        folder = existing_folder(home, self._cwd)
+        with suppress(OSError, env_file.BadEnvFile):
+            base = working_folder(self._cwd) if self._cwd else home.root
+            secrets = self._read_env_file(base)
+            request = {"cwd": str(folder), "masked": list(secrets.values())}
+            async with asyncio.timeout(LONGEST_IMPORT):
+                reply = folder and await self._pool.ask_once(self._program(base, secrets), request)
+            if reply and reply.outcomes:
+                return Signature(**reply.outcomes[0])
+        return None
+
+    def _program(self, base: Path, secrets: Mapping[str, str]) -> Program:
+        """A worker starts with the type's variables, since Python reads PYTHONPATH then."""
+        machine, interpreter = self._pool.machine, sys.executable
+        environment = machine.environment | {HOME_VARIABLE: str(machine.home.root)}
+        if self._interpreter:
+            interpreter = os.path.expanduser(self._interpreter)  # noqa: PTH111
+            interpreter = str(base / interpreter) if "/" in interpreter else interpreter
+            for name in _OF_THE_HUBS_PYTHON:
+                environment.pop(name, None)
+        return Program(interpreter, self._function, base, {**environment, **self._env, **secrets})
+
     def _read_env_file(self, folder: Path) -> dict[str, str]:
         """New values need new workers, since a module may have kept the old ones."""
         if self._env_file:
@@ -84,11 +134,9 @@ class PythonFunction(InBatches):
         first = attempts[0]
         home = first.machine.home
         return {
-            "function": self._function,
-            "env": self._env | secrets | first.mark.as_variables(),
+            "env": self._env | secrets | first.mark.as_variables() | first.access(),
             "masked": list(secrets.values()),
             "cwd": str(folder),
-            "path": [str(folder if self._cwd else home.root)],
             "status": str(first.status_path),
             "is_batch": first.job.batch is not None,
             "log": str(batches.output_path(home, first.job)),

@@ -6,11 +6,31 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tockwork_server.runners.children import reap
+
+# This package is found without its neighbours, which would shadow the user's own.
+_START = """import sys
+_, package, channel, hub, function, folder = sys.argv
+del sys.argv[1:]
+sys.path[:] = filter(None, sys.path)
+sys.modules["tockwork_server"] = type(sys)("tockwork_server")
+sys.modules["tockwork_server"].__path__ = [package]
+from tockwork_server.runners.python_worker import main
+main(int(channel), int(hub), function, folder)"""
+_PACKAGE = Path(__file__).parents[1]
+
+
+class Program(NamedTuple):
+    """What a worker is started with."""
+
+    interpreter: str
+    function: str
+    folder: Path  # in which modules are looked for first
+    environment: Mapping[str, str]
 
 
 class Reply(NamedTuple):
@@ -23,7 +43,7 @@ class Reply(NamedTuple):
 class Link(asyncio.Protocol):
     """`reply` resolves to None if the worker hangs up. The first one, `ready`, is to no request."""
 
-    def __init__(self, environment: Mapping[str, str], on_reply: Callable[["Link"], None]) -> None:
+    def __init__(self, program: Program, on_reply: Callable[["Link"], None]) -> None:
         self.is_fit = True  # for more jobs
         self.reply: asyncio.Future[Reply | None] = asyncio.get_running_loop().create_future()
         self.ready = self.reply
@@ -31,15 +51,15 @@ class Link(asyncio.Protocol):
         self._heard = bytearray()
         self._transport: asyncio.Transport | None = None
         self._channel, theirs = socket.socketpair()
-        program = [sys.executable, "-P", "-m", "tockwork_server.runners.python_worker"]
+        words = _PACKAGE, theirs.fileno(), os.getpid(), program.function, program.folder
         with theirs:
             try:
                 self._process = subprocess.Popen(
-                    [*program, str(theirs.fileno()), str(os.getpid())],
+                    [program.interpreter, "-c", _START, *map(str, words)],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],
-                    env=environment,
+                    env=program.environment,
                     start_new_session=True,
                 )
             except OSError:

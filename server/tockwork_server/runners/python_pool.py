@@ -2,14 +2,16 @@
 
 import asyncio
 import os
+import signal
 import time
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from tockwork_server.runners.machine import Machine
-from tockwork_server.runners.python_link import Link
+from tockwork_server.runners.process_tree import signal_group
+from tockwork_server.runners.python_link import Link, Program, Reply
 
 IDLE_SECONDS = 300
 BETWEEN_STARTS = 0.02  # seconds; many that start at once would starve the Hub
@@ -24,17 +26,15 @@ class PythonPool:
     """A `kind` is any object that stands for a job type, as one reading of the settings gave it."""
 
     def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+        self.machine = machine
+        self._single_uses = asyncio.Semaphore(2 * _CORES)
         self._workers: dict[Link, object] = {}  # with their kinds
         self._idle: dict[Link, asyncio.TimerHandle] = {}
         self._waiting: dict[object, deque[Waiter]] = defaultdict(deque)
         self._next_start: dict[object, float] = {}
 
-    async def hire(self, kind: object, env: Mapping[str, str]) -> Link | None:
-        """The first worker that is free, or None if a new one died before it was ready.
-
-        A worker starts with `env`, since Python reads PYTHONPATH then.
-        """
+    async def hire(self, kind: object, program: Callable[[], Program]) -> Link | None:
+        """The first worker that is free, or None if a new one died before it was ready."""
         for worker in [each for each in reversed(self._idle) if self._workers[each] is kind]:
             self._idle.pop(worker).cancel()
             if worker.is_fit:
@@ -46,7 +46,7 @@ class PythonPool:
             while not waiter.done():
                 if (wait := self._next_start.get(kind, 0) - time.monotonic()) > 0:
                     await asyncio.wait([waiter], timeout=wait)
-                elif worker := await self._start(kind, env):
+                elif worker := await self._start(kind, program()):
                     either: list[asyncio.Future[Any]] = [waiter, worker.ready]
                     await asyncio.wait(either, return_when="FIRST_COMPLETED")
                     if not (waiter.done() or worker.ready.result()):
@@ -55,6 +55,19 @@ class PythonPool:
             return waiter.result()
         finally:
             waiter.cancel()
+
+    async def ask_once(self, program: Program, request: dict[str, Any]) -> Reply | None:
+        """Ask a new worker, which is then killed with whatever it has started."""
+        async with self._single_uses:
+            worker = Link(program, lambda _: None)
+            try:
+                await worker.connect()
+                # A link sets the result of its reply, so that must never be cancelled.
+                is_ready = await asyncio.shield(worker.ready)
+                return await asyncio.shield(worker.ask(request)) if is_ready else None
+            finally:
+                signal_group(worker.pid, signal.SIGKILL)
+                worker.close()
 
     def rest(self, worker: Link) -> None:
         """Take back a worker that is free."""
@@ -68,7 +81,7 @@ class PythonPool:
                 return
         loop = asyncio.get_running_loop()
         self._idle[worker] = loop.call_later(IDLE_SECONDS, self.dismiss, worker)
-        if len(self._idle) > self._machine.settings.node["slots"]:
+        if len(self._idle) > self.machine.settings.node["slots"]:
             self.dismiss(next(iter(self._idle)))
 
     def dismiss(self, worker: Link) -> None:
@@ -89,9 +102,9 @@ class PythonPool:
         for worker in list(self._workers):
             self.dismiss(worker)
 
-    async def _start(self, kind: object, env: Mapping[str, str]) -> Link:
+    async def _start(self, kind: object, program: Program) -> Link:
         self._next_start[kind] = time.monotonic() + BETWEEN_STARTS / max(1, _CORES // 2)
-        worker = Link({**self._machine.environment, **env}, partial(self._on_reply, kind))
+        worker = Link(program, partial(self._on_reply, kind))
         self._workers[worker] = kind
         await worker.connect()
         return worker

@@ -2,26 +2,29 @@
 
 Requests and replies are lines of JSON on a socket, whose other end is `python_link.py`. Each job's
 start and outcome also go to the status file, so they are known if the Hub is gone by then.
+
+It may run in the user's own environment, on Python 3.10 or later. So it, and what it imports, use only
+the standard library.
 """
 
 import errno
 import fcntl
-import importlib
 import json
+import logging
 import os
 import posix
 import select
 import sys
-import threading
 import time
 import traceback
-from collections.abc import Coroutine
 from contextlib import suppress
 from types import TracebackType
 from typing import Any, TextIO
 
-from tockwork_server.runners import claim_file
+from tockwork_server.runners import claim_file, python_calls
 from tockwork_server.runners.masking import Mask, start_filter
+from tockwork_server.runners.python_calls import Calls
+from tockwork_server.runners.python_sources import Sources, have_changed
 
 LARGEST_RESULT = 2**20
 DEEPEST_RESULT = 64
@@ -30,52 +33,57 @@ LAST_OUTPUT = 1.0  # how long a masked log may take to drain, where a child hold
 _strict_json = json.JSONEncoder(allow_nan=False).encode
 
 
-def main() -> None:
-    channel, hub = map(int, sys.argv[1:])
+def main(channel: int, hub: int, function: str, folder: str) -> None:
     os.set_inheritable(channel, False)
-    del sys.argv[1:]
     sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
-    sources, threads = _Sources(), threading.active_count()
+    _show_logging()
+    sys.path.insert(0, folder)
+    sources, calls = Sources(function.partition(":")[0].partition(".")[0]), Calls(function)
     replies = os.fdopen(channel, "w", buffering=1, closefd=False)
-    with suppress(ConnectionError), os.fdopen(channel, "rb") as requests:
+    with suppress(ConnectionError, python_calls.Interrupted), os.fdopen(channel, "rb") as requests:
         replies.write("[[], [], 0, null]\n")
         for line in requests:
             request = json.loads(line)
-            # A thread that a job left behind would print into the next job's log.
-            if threading.active_count() > threads or sources.changed(request["function"]):
+            if calls.have_left_work() or have_changed(sources.stamps):
+                sources.drop_outdated_bytecode()
                 break  # the Hub asks a new worker
-            replies.write(_Batch(request, threads).serve(hub))
+            if "jobs" in request:
+                reply = _Batch(request, calls).serve(hub)
+                sources.note_imports()
+                replies.write(reply)
+            else:
+                replies.write(_describe(function, request, sources))
+    calls.die_if_interrupted()
     os._exit(0)  # without waiting for threads that a job left behind
 
 
-class _Sources:
-    """The files that jobs have imported, less those of other installed packages."""
+def _show_logging() -> None:
+    """From INFO up, unless the user's code sets up handlers of its own."""
+    logging.getLogger().setLevel(logging.INFO)
+    if handler := logging.lastResort:
+        handler.setLevel(logging.NOTSET)
+        handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
 
-    def __init__(self) -> None:
-        self._started = time.time()
-        self._seen = set(sys.modules)
-        self._files: list[str] = []
 
-    def changed(self, function: str) -> bool:
-        package = function.partition(":")[0].partition(".")[0]
-        for name in sys.modules.keys() - self._seen:
-            self._seen.add(name)
-            # Asking a lazy module for an attribute would run its code.
-            with suppress(AttributeError, KeyError):
-                file = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
-                is_installed = file.startswith((f"{sys.prefix}/lib", f"{sys.base_prefix}/lib"))
-                if not is_installed or name.partition(".")[0] == package:
-                    self._files.append(file)
-        try:
-            return any(os.stat(file).st_ctime > self._started for file in self._files)  # noqa: PTH116
-        except OSError:
-            return True
+def _describe(target: str, request: dict[str, Any], sources: Sources) -> str:
+    """The reply has no outcome if the function cannot be imported. Its jobs will say why."""
+    from tockwork_server.runners.python_signature import description_of, schema_of
+
+    _send_output_nowhere()
+    found = []
+    with suppress(Exception):
+        os.chdir(request["cwd"])
+        function = python_calls.find(target)
+        said = {"description": description_of(function), "args": schema_of(function)}
+        sources.note_imports()
+        found.append(Mask(request["masked"]).json(said) | {"stamps": sources.stamps})
+    return json.dumps([found, [], 0, None]) + "\n"
 
 
 class _Batch:
-    def __init__(self, request: dict[str, Any], threads: int) -> None:
+    def __init__(self, request: dict[str, Any], calls: Calls) -> None:
         self._request = request
-        self._threads = threads
+        self._calls = calls
         self._outcomes: list[str] = []
         self._printed: list[int] = []
         self._status = self._log = self._drained = -1
@@ -104,7 +112,7 @@ class _Batch:
         request, jobs = self._request, self._request["jobs"]
         self._open_log()
         lines = f"pid {os.getpid()}\n"
-        with _Surroundings(request, self._mask) as surroundings:
+        with _Surroundings(request, self._calls, self._mask) as surroundings:
             for id, attempt, args, env in jobs:
                 if not self._record(f"{lines}next {id}\n"):
                     return
@@ -128,7 +136,7 @@ class _Batch:
         try:
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         except ChildProcessError:
-            return threading.active_count() <= self._threads
+            return not self._calls.have_left_work()
         return False
 
     def _note_open_log(self) -> None:
@@ -193,12 +201,12 @@ def _create_log(path: str) -> int:
 class _Surroundings:
     """Gives each job its variables, folder and streams, whatever the last one did to them."""
 
-    def __init__(self, request: dict[str, Any], mask: Mask | None) -> None:
+    def __init__(self, request: dict[str, Any], calls: Calls, mask: Mask | None) -> None:
         self._request = request
+        self._calls = calls
         self._mask = mask
         self._worker = os.getpid()
-        self._own_path, self._own_variables = sys.path.copy(), posix.environ.copy()
-        self._path = sys.path + request["path"]
+        self._path, self._own_variables = sys.path.copy(), posix.environ.copy()
 
     def __enter__(self) -> "_Surroundings":
         os.environ.update(self._request["env"])
@@ -206,7 +214,7 @@ class _Surroundings:
         return self
 
     def __exit__(self, *_: object) -> None:
-        sys.path[:] = self._own_path
+        sys.path[:] = self._path
         _restore(self._own_variables)
 
     def call(self, id: int, attempt: int, args: dict[str, Any], env: dict[str, str] | None) -> str:
@@ -220,19 +228,20 @@ class _Surroundings:
             if env:
                 os.environ.update(env)
             os.chdir(self._request["cwd"])
-            return _encode(_call(self._request["function"], args), self._mask)
+            return _encode(self._calls.make(args), self._mask)
         except BaseException as error:
             if isinstance(error, SystemExit) and error.code in (None, 0):
                 return _encode(None)
-            with suppress(OSError, ValueError):
-                shown = error.with_traceback(_from_the_job(error))
-                traceback.print_exception(shown, file=streams[1])
-            said = "".join(traceback.format_exception_only(error)).strip()
-            return _failure(self._mask.text(said) if self._mask else said)
+            if isinstance(error, Exception) or not self._calls.is_interrupted:
+                with suppress(OSError, ValueError):
+                    shown = error.with_traceback(_from_the_job(error))
+                    traceback.print_exception(shown, file=streams[1])
+            return _of_exception(error, self._mask)
         finally:
             _flush(*streams)
             if os.getpid() != self._worker:
                 os._exit(0)  # a fork of the job must not go on as a worker
+            self._calls.die_if_interrupted()  # with no outcome, whatever the function made of it
             sys.stdout, sys.stderr = _usable(streams[0], 1), _usable(streams[1], 2)
 
 
@@ -243,21 +252,6 @@ def _restore(variables: dict[bytes, bytes]) -> None:
                 os.environb[name] = variables[name]
             else:
                 del os.environb[name]
-
-
-def _call(target: str, args: dict[str, Any]) -> Any:
-    module, _, attributes = target.partition(":")
-    if module not in sys.modules:
-        importlib.invalidate_caches()
-    function: Any = sys.modules.get(module) or importlib.import_module(module)
-    for name in attributes.split("."):
-        function = getattr(function, name)
-    result = function(**args)
-    if isinstance(result, Coroutine):
-        import asyncio  # few jobs need it, and it doubles a worker's start-up
-
-        return asyncio.run(result)
-    return result
 
 
 def _encode(result: Any, mask: Mask | None = None) -> str:
@@ -281,13 +275,21 @@ def _is_too_deep(value: Any, depth: int = 0) -> bool:
     return depth == DEEPEST_RESULT or any(_is_too_deep(child, depth + 1) for child in children)
 
 
-def _failure(error: str, *, hopeless: bool = False) -> str:
-    return json.dumps({"state": "failed", "error": error[:2000], "hopeless": hopeless})
+def _of_exception(error: BaseException, mask: Mask | None) -> str:
+    kind, said = type(error), "".join(traceback.format_exception_only(error)).strip()
+    name = f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+    hopeless = getattr(error, "tockwork_retry", True) is False
+    return _failure(mask.text(said) if mask else said, {"exception": name}, hopeless=hopeless)
+
+
+def _failure(error: str, result: Any = None, *, hopeless: bool = False) -> str:
+    outcome = {"state": "failed", "error": error[:2000], "result": result, "hopeless": hopeless}
+    return json.dumps(outcome)
 
 
 def _from_the_job(error: BaseException) -> TracebackType | None:
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename == __file__:
+    while frames and frames.tb_frame.f_code.co_filename in (__file__, python_calls.__file__):
         frames = frames.tb_next
     return frames
 
@@ -315,7 +317,3 @@ def _send_output_nowhere() -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     _send_output_to(nowhere)
     os.close(nowhere)
-
-
-if __name__ == "__main__":
-    main()

@@ -174,7 +174,12 @@ def why(db: Reader, call: Call) -> Result:
 
 @answers("job.types")
 async def types(call: Call) -> Result:
-    keys = ("name", "description", "kind", "role", "args")
+    await call.hub.job_types.signatures.read_all()
+    keys = ("name", "description", "kind", "role")
     offered = [each for each in call.hub.job_types.values() if not each.internal]
     offered = [each for each in offered if call.args["tasks"] or each.kind != "task"]
-    return page_of([{key: getattr(each, key) for key in keys} for each in offered], call.args)
+    items = [
+        {key: getattr(each, key) for key in keys} | {"args": each.args or each.signature}
+        for each in offered
+    ]
+    return page_of(items, call.args)
