@@ -17,9 +17,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tockwork_server.home import Home
+from tockwork_server.jobs import quoted_code
 
 CAP = 64 * 2**20
 HEAD = CAP // 2
@@ -91,31 +92,36 @@ async def seal(path: Path) -> None:
             await asyncio.to_thread(_close_hole, path, size)
 
 
-def read(
-    path: Path, *, offset: int, tail: int | None, most: int, finished: bool, exact: bool = False
-) -> Excerpt:
-    """Up to `most` bytes as text: from an offset, or else the last `tail` lines.
-
-    An `exact` text gives back the very bytes, if it is encoded with `surrogateescape`.
-    """
+def read(path: Path, **part: Any) -> Excerpt:
+    """Part of a log's file, as `excerpt` takes it."""
     try:
         file = path.open("rb")
     except FileNotFoundError:
         return Excerpt("", 0, 0, 0, found=False)
     with file:
-        log = FileLog(file)
-        return excerpt(log, offset=offset, tail=tail, most=most, finished=finished, exact=exact)
+        return excerpt(FileLog(file), **part)
 
 
 def excerpt(
-    log: "Log", *, offset: int, tail: int | None, most: int, finished: bool, exact: bool
+    log: "Log",
+    *,
+    offset: int,
+    tail: int | None,
+    most: int,
+    finished: bool,
+    exact: bool = False,
+    hide_code: bool = False,
 ) -> Excerpt:
+    """Up to `most` bytes as text: from an offset, or else the last `tail` lines.
+
+    An `exact` text gives back the very bytes, if it is encoded with `surrogateescape`.
+    """
     if tail is not None:
         offset = max(offset, log.start_of_last(tail, most))
     offset = min(offset, log.size)
     if log.gap.start <= offset < log.gap.stop:
         return Excerpt(_words(len(log.gap)), offset, log.gap.stop, log.size)
-    data = log.read(offset, most)
+    data = log.read_without_code(offset, most) if hide_code else log.read(offset, most)
     # The last character may be cut short by `most`, or not be written in full yet.
     end = offset + len(data)
     is_end = (finished and end == log.size) or (bool(log.gap) and end == log.gap.start)
@@ -132,6 +138,11 @@ class Log(ABC):
     @abstractmethod
     def read(self, offset: int, most: int) -> bytes:
         """Bytes from an offset outside the gap, and none beyond the gap."""
+
+    def read_without_code(self, offset: int, most: int) -> bytes:
+        """It looks back, since the offset may lie within a quotation."""
+        start = max(offset - quoted_code.LONGEST, self.gap.stop if offset >= self.gap.stop else 0)
+        return quoted_code.starred(self.read(start, offset - start + most))[offset - start :]
 
     def start_of_last(self, lines: int, most: int) -> int:
         start = max(self.size - most, self.gap.stop)
