@@ -1,5 +1,7 @@
-"""A large step back of the clock, as the namespaces are told of it."""
+"""Large steps of the clock: a leap forward that is in doubt, and a step back."""
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +10,34 @@ import sqlalchemy as sa
 from tockwork_server.store.transaction import Tx
 
 LARGE = 3 * 3600  # seconds, as in cron. No change of summer time is a step: the Hub counts in UTC
+DOUBT = 300  # seconds for which a leap must last
+
+_UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # each counts sleep, on its system
+
+
+def _uptime() -> float:
+    return time.clock_gettime(_UPTIME)
+
+
+class Leaps:
+    """Tells a clock that was set forward from time that has passed, in sleep too."""
+
+    def __init__(self, clock: Callable[[], float], uptime: Callable[[], float] = _uptime) -> None:
+        self._clock, self._uptime = clock, uptime
+        self._boot: float | None = None  # the latest time of boot that the clock has kept to
+        self._seen: float | None = None  # the uptime at which a leap was first seen
+
+    def in_doubt(self) -> float:
+        """The seconds of a large leap that may yet be taken back, or 0."""
+        uptime = self._uptime()
+        boot = self._clock() - uptime
+        trusted = boot if self._boot is None else self._boot
+        if boot - trusted > LARGE:
+            seen = self._seen = uptime if self._seen is None else self._seen
+            if uptime - seen < DOUBT:
+                return boot - trusted
+        self._boot, self._seen = max(boot, trusted), None
+        return 0
 
 
 @dataclass(frozen=True)

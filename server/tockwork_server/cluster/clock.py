@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
+from tockwork_server.clock_steps import Leaps
 from tockwork_server.store.transaction import Reader
 
 CLOSE_ENOUGH = 0.1  # seconds of difference that are not corrected
@@ -16,6 +17,7 @@ class Clock:
     def __init__(self, local: Callable[[], float]) -> None:
         self._local = local
         self._origin: float | None = None  # the database's time when time.monotonic() was 0
+        self.leaps = Leaps(self.of_database)
 
     def __call__(self) -> float:
         now = self._local()

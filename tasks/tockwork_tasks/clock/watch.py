@@ -34,6 +34,7 @@ class ClockWatch:
         self._latest = -math.inf  # the time of any event up to that
         self._offset = hub.clock() - time.monotonic()
         self._leapt_to = -math.inf  # where the last leap that it saw has ended
+        self._correcting = asyncio.Lock()  # two in one commit would each shift the waits
 
     async def run(self) -> None:
         while not self._hub.transient:
@@ -47,8 +48,9 @@ class ClockWatch:
         before, self._offset = self._offset, now - time.monotonic()
         if self._offset - before > LARGE:
             self._leapt_to = now
-        if self._latest > now + LARGE and await hub.store.write(self._correct):
-            self._latest = self._leapt_to = -math.inf
+        async with self._correcting:
+            if self._latest > now + LARGE and await hub.store.write(self._correct):
+                self._latest = self._leapt_to = -math.inf
 
     def _read_events(self, db: Reader) -> tuple[int, float]:
         newest = events.newest(db)

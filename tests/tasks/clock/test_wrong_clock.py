@@ -1,11 +1,15 @@
 """A clock that is wrong for a moment."""
 
-from datetime import datetime
+import time
+from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.receivers import notifiers, webhook
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow
+from tockwork_server import tables
+from tockwork_server.clock_steps import DOUBT, Leaps
 from tockwork_tasks.clock.watch import ClockWatch
 from tockwork_tasks.clockwork.timer import Timer
 from tockwork_tasks.retention import pruner, trusted_time
@@ -13,6 +17,7 @@ from tockwork_tasks.retention.trusted_time import TrustedTime
 
 HOUR, DAY = 3600, 86400
 YEAR = 365 * DAY
+FAILS = {"script": "exit 1"}
 
 
 async def step(live, seconds):
@@ -124,6 +129,117 @@ async def test_waits_that_began_in_the_leap_last_as_long_as_they_were_to(live):
     flow.step_clock(660)
     assert (await live.ended(id))["attempt"] == 2
     await flow.reaches("1/a", "failed")
+
+
+async def start_timed_workflow(live):
+    """All of its clocks ring within three days. The Hub takes each later step for a leap."""
+    live.hub.clock.leaps = Leaps(live.clock, time.monotonic)
+    today = datetime.fromtimestamp(live.clock(), UTC)
+    runtime = "[[expires]]; [[[events]]]; late offset = P2D; [[works]]; script = sleep 600; "
+    runtime += "[[[events]]]; execution timeout = PT1H"
+    scheduling = (
+        f"initial cycle point = {today:%Y%m%dT%HZ}; [[special tasks]]; "
+        "clock-expire = expires(P2D); [[xtriggers]]; later = wall_clock(P3D); "
+        "[scheduler]; [[events]]; workflow timeout = P1D; [scheduling]"
+    )
+    graph = "works => expires?; @later => clocked; quick => follows; @later => follows"
+    flow = await Workflow(live).start(graph, runtime, scheduling, play={"paused": True})
+    await flow.trigger("*/works")
+    await flow.hold("*/quick")
+    await flow.play()
+    await flow.reaches(f"{today:%Y%m%dT%H}00Z/works", "running")
+    return flow
+
+
+async def rung(flow):
+    clocks = {"expired", "late", "execution timeout", "workflow timeout"}
+    ran = {each["name"] for each in (await flow.instances()).values() if each["job"]}
+    return (clocks & set(await flow.happened())) | (ran & {"clocked", "follows"})
+
+
+async def test_a_leap_that_is_taken_back_sets_off_nothing_in_a_workflow(live):
+    flow = await start_timed_workflow(live)
+    flow.step_clock(YEAR)
+    await flow.trigger("*/quick")
+
+    async def has_moved_on():
+        return "succeeded" in await flow.happened()
+
+    await eventually(has_moved_on)
+    assert await rung(flow) == set()
+    await step(live, -YEAR)
+    assert (await rung(flow), await corrections(live)) == (set(), 1)
+    await flow.stop(mode="kill")
+
+
+async def test_a_leap_that_lasts_sets_off_a_workflows_clocks(live):
+    flow = await start_timed_workflow(live)
+    slept = 0
+    live.hub.clock.leaps = Leaps(live.clock, lambda: time.monotonic() + slept)
+    live.hub.clock.leaps.in_doubt()
+    live.clock.step(YEAR)
+    assert live.hub.clock.leaps.in_doubt() == pytest.approx(YEAR, abs=60)
+    slept = DOUBT
+    flow.step_clock(DOUBT)
+
+    async def has_rung():
+        return await rung(flow) >= {"clocked", "execution timeout", "workflow timeout"}
+
+    await eventually(has_rung)
+    await flow.stop(mode="kill")
+
+
+def test_neither_sleep_nor_the_return_from_a_step_back_is_a_leap():
+    now = uptime = 0
+    leaps = Leaps(lambda: now, lambda: uptime)
+    doubts = []
+    for passed, stepped in [(0, 0), (YEAR, 0), (0, -DAY), (HOUR, DAY), (0, HOUR), (0, DAY)]:
+        now, uptime = now + passed + stepped, uptime + passed
+        doubts.append(leaps.in_doubt())
+    assert doubts == [0, 0, 0, 0, 0, DAY]
+
+
+async def test_a_workflows_timeout_that_began_in_the_leap_still_runs_out(live):
+    await live.run("noop")
+    await step(live, YEAR)
+    flow = await Workflow(live).start("a", "[[a]]; script = false")
+    assert await flow.outcome() == "stalled"
+    await step(live, -YEAR)
+    assert (await flow.get())["state"] == "stalled"
+    flow.step_clock(HOUR + 60)
+
+    async def has_aborted():
+        return (await flow.get())["state"] == "aborted"
+
+    await eventually(has_aborted)
+
+
+async def test_a_delivery_from_the_leap_moves_back_with_the_clock(start_hub):
+    async with webhook() as hook:
+        live = await start_hub(settings=notifiers(hook=hook.url))
+        await live.run("noop")
+        await step(live, YEAR)
+        await live.call("clockwork.put", name="s", rule="@yearly", command="shell", args=FAILS)
+        await live.ended((await live.call("clockwork.fire", name="s"))["job"])
+        await eventually(lambda: len(hook.got) == 1)
+        await live.ended((await live.call("clockwork.fire", name="s"))["job"])  # held for an hour
+        await step(live, -YEAR)
+        await step(live, HOUR + 60)
+        live.hub.store.signals.wake_all()
+        await eventually(lambda: sum("failed" in str(each) for each in hook.got) == 2)
+
+
+async def test_a_lease_from_the_leap_moves_back_with_the_clock(live):
+    await live.run("noop")
+    await step(live, YEAR)
+    await live.run("noop")
+    store, nodes = live.hub.store, tables.nodes
+    await store.write(lambda tx: tx.run(nodes.update().values(heard=tx.now, expires=tx.now + 600)))
+    await step(live, -YEAR)
+    node = await store.read(lambda db: db.one(nodes.select()))
+    assert (node.heard - live.clock(), node.expires - live.clock()) == pytest.approx(
+        (0, 600), abs=60
+    )
 
 
 async def test_retention_trusts_no_leap_even_across_a_restart(live, monkeypatch):

@@ -120,12 +120,12 @@ def tick(hub: Parts, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
 
 def _ring_clocks(run: Run) -> None:
     run.flush()
-    for task in run.adopt(queries.due(run.tx, run.row.id)):
+    for task in run.adopt(queries.due(run.tx, run.row.id, run.sure_now)):
         if task.gate == Gate.JOB:
             timeouts.ring_for_job(run, task)
         if not task.is_waiting:
             continue
-        if (expiry := task_pool.expiry(run, task)) is not None and expiry <= run.tx.now:
+        if (expiry := task_pool.expiry(run, task)) is not None and expiry <= run.sure_now:
             journal.record(run, EXPIRED, "Its time had passed before it could run.", task)
             task_pool.finish(run, task, EXPIRED)
         else:

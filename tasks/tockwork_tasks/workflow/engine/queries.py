@@ -153,8 +153,8 @@ def front(db: Reader, run: int, queue: str, count: int) -> Sequence[Row]:
     return db.all(_FRONT, {"run": run, "gate": Gate.QUEUE, "queue": queue, "count": count})
 
 
-def due(db: Reader, run: int) -> Sequence[Row]:
-    return db.all(_DUE, {"run": run, "now": db.now})
+def due(db: Reader, run: int, now: float) -> Sequence[Row]:
+    return db.all(_DUE, {"run": run, "now": now})
 
 
 def not_yet_started(db: Reader, run: int) -> Sequence[Row]:

@@ -134,6 +134,11 @@ class Run(RunView):
         self.flush()
         return queries.unfinished_jobs(self.tx, self.row.id)
 
+    @cached_property
+    def sure_now(self) -> float:
+        """The time without a leap that is in doubt, for what cannot be taken back."""
+        return self.tx.now - self.hub.clock.leaps.in_doubt()
+
     def wake_at(self, moment: float | None) -> None:
         if moment is not None and (self.row.due is None or moment < self.row.due):
             self.row.due = moment

@@ -240,7 +240,7 @@ def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | N
         task.progress = None
         return Gate.RUNAHEAD, None
     expires = expiry(run, task)
-    if expires is not None and expires <= run.tx.now:
+    if expires is not None and expires <= run.sure_now:
         return Gate.CLOCK, expires  # the timer expires it, so one operation never has to do many
     instance = run.flow.instance(task.name, task.point)
     unmet = triggers.ask(run, task, instance)

@@ -50,7 +50,7 @@ def ask(run: Run, task: TaskRow, instance: Instance) -> Unmet:
             continue
         if xtrigger and xtrigger.function == WALL_CLOCK:
             time = run.flow.cycling.wall_clock(task.point, str(xtrigger.kwargs["offset"]))
-            if time <= run.tx.now:
+            if time <= run.sure_now:
                 continue
             times.append(time)
         elif label not in (task.triggers or {}) and _request(run, task, label):

@@ -48,7 +48,7 @@ def ring(run: Run) -> list[Happening]:
     for event, (since, seconds) in (row.timers or {}).items():
         if since is None:
             continue
-        if since + seconds > run.tx.now or row.behind:  # news that is yet to come may reset it
+        if since + seconds > run.sure_now or row.behind:  # news that is yet to come may reset it
             run.wake_at(since + seconds)
             continue
         _set(row, event, None, seconds)
@@ -82,7 +82,7 @@ def watch_lateness(run: Run, task: TaskRow) -> None:
         return
     if not (offset := settings.of_task(run, task, "late offset")):
         return
-    if (moment := cycling.wall_clock(task.point) + offset) <= run.tx.now:
+    if (moment := cycling.wall_clock(task.point) + offset) <= run.sure_now:
         task.late = True
         journal.record(run, LATE, f"It had not run {offset:g} s after its cycle point.", task)
     else:

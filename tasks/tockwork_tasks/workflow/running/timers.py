@@ -47,7 +47,8 @@ class RunTimers:
 
     def _begin_what_is_due(self, timed: Sequence[Row]) -> float:
         """Gives the seconds until the next look."""
-        now, wait = self._hub.clock(), LOOK_AGAIN
+        clock = self._hub.clock
+        now, wait = clock() - clock.leaps.in_doubt(), LOOK_AGAIN
         for row in filter(self._is_mine, timed):
             if row.due <= now:
                 self._begin(row.id, partial(self._tick, row.id))
