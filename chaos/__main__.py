@@ -17,7 +17,7 @@ import psutil
 from chaos import campaign, checker
 from chaos.faults import KINDS
 from chaos.plants import PLANTS
-from chaos.stages import STAGES
+from chaos.stages import STAGES, can_have_a_far_host
 
 SHOWN = 8  # breaches of one rule
 _INSIDE = "CHAOS_UNSHARED"
@@ -31,6 +31,8 @@ _INSIDE = "CHAOS_UNSHARED"
 def main(seed: int, faults: int, only: str | None, plant: str | None) -> None:
     """Run Hubs through faults, and hold their store against what their jobs did."""
     mounts = _unshare()
+    if not (mounts and can_have_a_far_host()):
+        click.echo("Without root and sshd, NO JOB WILL RUN OVER SSH.")
     names = [only] if only else list(STAGES)
     kinds = ["kill -9"] if plant else list(KINDS)
     terms = campaign.Terms(seed, -(-faults // len(names)), kinds, mounts, plant or "")

@@ -80,6 +80,17 @@ class Caller:
         for id in ids:
             self._wait("job.wait", id=id)
 
+    def submit_far_jobs(self, number: int) -> None:
+        ids = []
+        for place in range(4):
+            label = f"far/{number}/{place}"
+            job = work.far_job(self._random, label, self._ledger)
+            ids.append(self._start("job.submit", label, **job))
+        if self._random.random() < 0.3:
+            self._cancel(label, ids[-1], within=0.5)
+        for id in ids:
+            self._wait("job.wait", id=id)
+
     def submit_burst(self, number: int) -> None:
         """The nodes race for its key, and then for its jobs."""
         jobs = work.burst(self._random, number)

@@ -48,7 +48,7 @@ def run(folder: Path, terms: Terms) -> Result:
         owner.set_up()
         callers = [
             _in_background(Caller(stage, f"{seed} {n}", cleanup).repeat, errand, numbers, calm)
-            for n, errand in enumerate(ERRANDS)
+            for n, errand in enumerate(ERRANDS + [Caller.submit_far_jobs] * stage.has_far_host)
         ]
         drawn = faults.draw(Random(seed), stage.parts, terms.kinds, terms.faults)
         faults.deal(drawn, stage)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from chaos import ledger, setbacks
 from chaos.machines import Clock, Database, Disk, Part, Server
-from chaos.stages import Link, Stage
+from chaos.stages import Link, Sshd, Stage
 
 LOOK = 0.2
 GAP = 0.5  # mean seconds from one fault to the next
@@ -57,6 +57,19 @@ def _lose_answers(link: Link, seconds: float) -> None:
     link.relay.last_words = None
 
 
+def _cut(sshd: Sshd, seconds: float) -> None:
+    """Again and again, so that some cuts fall within a submission."""
+    for _ in range(1 + int(seconds * 4)):
+        sshd.host.cut()
+        time.sleep(0.25)
+
+
+def _restart_sshd(sshd: Sshd, seconds: float) -> None:
+    sshd.host.down()
+    time.sleep(seconds)
+    sshd.host.up()
+
+
 def _fill(disk: Disk, seconds: float, *, of_files: bool) -> None:
     with disk.full(of_files=of_files):
         time.sleep(seconds)
@@ -98,6 +111,8 @@ KINDS = {
     "silent connection": Kind(Link, 6, _silence),
     "reset connection": Kind(Link, 6, _reset),
     "commit without an answer": Kind(Link, 8, _lose_answers),
+    "cut ssh connections": Kind(Sshd, 6, _cut),
+    "sshd restart": Kind(Sshd, 3, _restart_sshd),
     "full disk": Kind(Disk, 7, partial(_fill, of_files=False)),
     "full disk with no inodes": Kind(Disk, 7, partial(_fill, of_files=True)),
     "clock step forward": Kind(Clock, 6, _step_forward),

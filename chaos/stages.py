@@ -1,5 +1,7 @@
 """The two Hubs of a campaign: one base folder with a standby, and three nodes on PostgreSQL."""
 
+import os
+import shutil
 import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,6 +12,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from chaos.machines import ROOT, Clock, Database, Disk, Part, Server
+from tests.support.far_host import FarHost
 from tests.support.processes import TOCKWORK
 from tests.support.relay import Relay
 from tockwork_server.home import Home
@@ -34,6 +37,10 @@ cwd = "{ROOT}"
 [job_types.short]
 python = "chaos.ledger:work"
 cwd = "{ROOT}"
+
+[job_types.far]
+argv = ["bash", "-c", "{{script}}"]
+host = "login1"
 """
 _SITE = """
 [scheduler]
@@ -46,10 +53,20 @@ _SITE = """
 """
 
 
+def can_have_a_far_host() -> bool:
+    return os.geteuid() == 0 and bool(shutil.which("sshd", path="/usr/sbin:/usr/bin"))
+
+
 class Link(Part):
     def __init__(self, node: str, port: int) -> None:
         super().__init__(f"the link of {node}")
         self.relay = Relay(port)
+
+
+class Sshd(Part):
+    def __init__(self) -> None:
+        super().__init__("the far host's sshd")
+        self.host = FarHost()
 
 
 class Backup(NamedTuple):
@@ -70,6 +87,12 @@ class Stage:
         self.homes: list[Path] = []
         self.parts: list[Part] = []
         self._cleanup, self._mounts, self._plant = cleanup, mounts, plant
+        self._path = os.environ["PATH"]
+        self.has_far_host = mounts and can_have_a_far_host()
+        if self.has_far_host:
+            self.parts.append(sshd := Sshd())
+            cleanup.callback(sshd.host.remove)
+            self._path = f"{sshd.host.start().bin}:{self._path}"
 
     @property
     def servers(self) -> list[Server]:
@@ -112,6 +135,7 @@ class Stage:
         self.parts.append(clock)
         env = {
             "TOCKWORK_HOME": str(home),
+            "PATH": self._path,
             "CHAOS_CLOCK": str(clock.path),
             "CHAOS_LEDGER": str(self.ledger),
             "CHAOS_NODE": node,

@@ -101,6 +101,14 @@ def job(random: Random, label: str) -> dict[str, Any]:
     } | options
 
 
+def far_job(random: Random, label: str, ledger: Path) -> dict[str, Any]:
+    """A script behind ssh, where nothing of the node's environment arrives."""
+    first = random.choices(["succeeded", "failed", "lost"], [16, 3, 1])[0]
+    env = f"LABEL={label} SPAN={random.uniform(0.02, 0.6):.2f} FIRST={first}"
+    script = f"{env} CHAOS_NODE=far CHAOS_LEDGER={ledger}{SHELL}begin; finish succeeded"
+    return {"command": "far", "args": {"script": script}, **RETRIES}
+
+
 def burst(random: Random, number: int) -> list[dict[str, Any]]:
     """Python jobs so short that they run in batches. One is slow, and a few fail or vanish."""
     slow, jobs = random.randrange(BURST), []
