@@ -50,7 +50,8 @@ class Bench(ExitStack):
     @contextmanager
     def hub(self, database: str | None = None, node: str | None = None) -> Iterator[Any]:
         """A real `tockwork serve`, whose only setting is the job type `job`."""
-        hub = HubProcess(self.folder(), database=database, node=node, settings=SETTINGS)
+        env = {"HOME": str(self.folder())}  # where workflows are linked into cylc-run
+        hub = HubProcess(self.folder(), database=database, node=node, settings=SETTINGS, env=env)
         try:
             yield hub.start()
             hub.stop()

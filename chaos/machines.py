@@ -100,7 +100,7 @@ class Server(Part):
         self.log = log
         self._argv = [sys.executable, "-m", "chaos.launcher", "serve", "--port", "0", *args]
         self._env = {k: v for k, v in os.environ.items() if not k.startswith("TOCKWORK_")}
-        self._env |= {"TOCKWORK_DESKTOP": "off"} | env
+        self._env |= {"TOCKWORK_DESKTOP": "off", "HOME": str(log.parent)} | env
         self._start()
 
     def revive(self) -> None:

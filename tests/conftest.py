@@ -30,6 +30,8 @@ def _no_other_hub(monkeypatch, tmp_path_factory):
     for name, value in NO_DESKTOP.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("TOCKWORK_HOME", str(tmp_path_factory.getbasetemp() / "no-hub"))
+    monkeypatch.setenv("XDG_CACHE_HOME", os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache"))
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))  # for ~/cylc-run
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.look_back import still_needed
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import outbox
-from tockwork_tasks.workflow.running import cycle_folders, folders
+from tockwork_tasks.workflow.running import cycle_folders, cylc_run, folders
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
 from tockwork_tasks.workflow.task_list import SHOWN
 
@@ -48,7 +48,9 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
         tx.run(table.delete().where(table.c.run == row.id))
     tx.run(runs.delete().where(runs.c.id == row.id))
     versions.drop_unused(tx, row.name)
-    _later(tx, partial(folders.remove, [hub.home.root / row.folder]))
+    folder = hub.home.root / row.folder
+    _later(tx, partial(cylc_run.unlink, cylc_run.place_of(hub, row.name), folder))
+    _later(tx, partial(folders.remove, [folder]))
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:

@@ -8,6 +8,7 @@ from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.probes import Respondent
 from tockwork_tasks.workflow.hosts.run_hosts import condemned_by_site
 from tockwork_tasks.workflow.running.job_types import job_types
+from tockwork_tasks.workflow.running.login_cache import LoginCache
 from tockwork_tasks.workflow.running.platform_jobs import platform_job_types
 from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.running.site import SiteFile
@@ -18,7 +19,17 @@ namespace = Namespace(
     tries.ORIGIN,
     [storing, playing, steering, looking, cleaning],
     tables=tables.TABLES,
-    services=[SiteFile, Library, PoolLimits, RunTimers, Dispatcher, Respondent, Mover, Lookout],
+    services=[
+        SiteFile,
+        Library,
+        PoolLimits,
+        RunTimers,
+        Dispatcher,
+        Respondent,
+        Mover,
+        Lookout,
+        LoginCache,
+    ],
     job_types=lambda hub: [*job_types(hub), *platform_job_types(hub)],
     on_jobs=hooks.on_jobs,
     concurrent=True,

@@ -23,7 +23,8 @@ from tockwork_tasks.workflow.engine.tries import ORIGIN
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.handlers import points
 from tockwork_tasks.workflow.hosts import placing
-from tockwork_tasks.workflow.running import edits, folders
+from tockwork_tasks.workflow.reader.bundle import FLOW_FILE
+from tockwork_tasks.workflow.running import cylc_run, edits, folders
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.versions import Library, key_of
 
@@ -126,7 +127,18 @@ async def _fill_folder(call: Call, result: Result) -> Result:
     if hub.store.database.is_sqlite or Path(folders.marker_of(folder)).exists():
         with suppress(OSError):  # the run's next job says what is wrong
             await folders.fill(hub, row.id, folder, row.version)
+    if (folder / FLOW_FILE).exists():
+        await cylc_run.link(hub, row.name)
     return result
+
+
+def _place_taken(hub: Parts, name: str) -> list[str]:
+    words = (
+        f"~/cylc-run/{name} holds a run of Cylc, so scripts that look there do not find this one. "
+        "Move it, or give the workflow another name."
+    )
+    is_taken = cylc_run.is_someone_elses(cylc_run.place_of(hub, name))
+    return [warning("cylc_run_taken", words)] if is_taken else []
 
 
 def _newest(run: Run, call: Call) -> Flow:
@@ -236,6 +248,7 @@ def play(tx: Tx, call: Call) -> Result:
         if takes_up and was != "new":
             control.adopt(run)
     warnings += why.unstarted(run) if was != "new" and version != row.version else []
+    warnings += _place_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         words = "Nothing was left to run. To run it again, play it afresh."
         warnings.append(warning("completed", words, _afresh(row)))

@@ -1,20 +1,49 @@
 """The files of one try, in log/job/POINT/TASK/01, under Cylc's names."""
 
+import asyncio
 import os
 import shlex
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.runners.transport import files
 
+_LOOK_EVERY = 1.0  # seconds
 _ENDINGS = {Cause.SUCCEEDED: "SUCCEEDED", Cause.CANCELLED: "TERM", Cause.TIMED_OUT: "XCPU"}
 
 
 def streams(folder: Path) -> tuple[Path, Path]:
     """The copies of the job's standard output and standard error."""
     return folder / "job.out", folder / "job.err"
+
+
+@asynccontextmanager
+async def capped(folder: Path, log: Path) -> AsyncIterator[None]:
+    """Around a job. Keeps its streams within the cap of its log, which has both and so is larger."""
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
+
+    def too_large() -> list[Path]:
+        candidates = streams(folder) if logs.is_over_cap(log) else ()
+        return [each for each in candidates if logs.is_over_cap(each) and not each.is_symlink()]
+
+    def look() -> None:
+        nonlocal timer
+        timer = loop.call_later(_LOOK_EVERY, look)
+        for stream in too_large():
+            logs.punch(stream)
+
+    timer = loop.call_later(_LOOK_EVERY, look)
+    try:
+        yield
+    finally:
+        timer.cancel()
+    for stream in too_large():
+        await logs.seal(stream)
 
 
 def begin(folder: Path, job_file: str, job: Job, runner: str, *, resumed: bool) -> None:

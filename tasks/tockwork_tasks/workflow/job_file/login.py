@@ -1,7 +1,8 @@
 """Gives a job what a login shell has: the profile's variables, functions, umask and limits.
 
 A login can cost a hundred times what a small job does. So one job logs in, and keeps the effect,
-as bash, in the file $TOCKWORK_LOGIN for the jobs of the next minute.
+as bash, in the file $TOCKWORK_LOGIN for the jobs of the next minute. Once the Hub has gone, another
+user could make a folder of that name, so a job uses only one that is its own.
 """
 
 import uuid
@@ -56,12 +57,12 @@ if [[ $tockwork_state != *": logged in" ]]; then
 fi
 printf '%s\n' "$tockwork_state"
 
-[[ $TOCKWORK_LOGIN ]] && printf -v now '%(%s)T' -1 2>/dev/null || exit 0
+[[ -O ${TOCKWORK_LOGIN%/*} && ! -L ${TOCKWORK_LOGIN%/*} ]] || exit 0
+printf -v now '%(%s)T' -1 2>/dev/null || exit 0
 umask 077
 {
     echo "printf -v tockwork_now '%(%s)T' -1"
     echo "((tockwork_now >= $now && tockwork_now < $now + 60)) || return"
-    printf '[[ $TOCKWORK_NODE_ID == %q ]] || return\n' "$TOCKWORK_NODE_ID"
     for file in /etc/profile /etc/profile.d ~/.bash_profile ~/.bash_login ~/.profile ~/.bashrc; do
         [[ -e $file ]] && test='-e %q && $TOCKWORK_LOGIN -nt %q' || test='! -e %q%.0s'
         printf "[[ $test ]] || return\n" "$file" "$file"
@@ -85,7 +86,7 @@ def install(run_folder: Path) -> None:
 def call(run_folder: Path) -> str:
     """The lines with which a job file begins."""
     return f"""\
-source "${{TOCKWORK_LOGIN:-}}" 2>/dev/null || {{
+[[ -O ${{TOCKWORK_LOGIN:-}} ]] && source "$TOCKWORK_LOGIN" 2>/dev/null || {{
     tockwork_login=$("$BASH" {path_word(run_folder / PLACE)}) || exit
     eval "$tockwork_login" 2>/dev/null
 }}"""

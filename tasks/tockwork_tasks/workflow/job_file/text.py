@@ -3,7 +3,7 @@
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import JobContext, path_word
-from tockwork_tasks.workflow.job_file.links import links
+from tockwork_tasks.workflow.job_file.links import check_of_link
 from tockwork_tasks.workflow.job_file.variables import (
     own_variables,
     task_variables,
@@ -85,7 +85,8 @@ def job_file(context: JobContext, settings: Settings) -> str:
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
         _HELPERS,
         workflow_variables(context),
-        links(bodies.values()),
+        "export CYLC_RUN_DIR=~/cylc-run",
+        check_of_link(bodies.values()),
         f"tockwork_shim={path_word(context.shim_folder)}",
         'PATH="$tockwork_shim:$PATH"',
         "tockwork_global_init_script",

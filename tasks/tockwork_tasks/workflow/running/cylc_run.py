@@ -1,65 +1,72 @@
-"""Links in ~/cylc-run, where Cylc keeps its runs. They are made only for a job that looks there.
+"""Links in ~/cylc-run, where Cylc keeps its runs, and so where scripts and Rose look for them.
 
 ~/cylc-run/NAME leads to the current run's folder. In that, runN and run1, run2... lead to the runs.
 """
 
 import asyncio
 import os
-import re
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import sqlalchemy as sa
-
+from tockwork_server.home import Home
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
-from tockwork_tasks.workflow.tables import runs as run_table
-
-_NAMES = sa.select(run_table.c.name).where(run_table.c.current)
-
-# What follows the folder's name, or is the value of a variable that might.
-_PATHS = re.compile(r"""(?:cylc-run/|CYLC_RUN_DIR\}?"?/|=)["']?([\w.+@/-]+)""")
 
 
-async def link(hub: Parts, workflow: str, job_file: str) -> None:
-    """For the job's own workflow, and for each other that it names."""
-    if "cylc-run" not in job_file:
-        return
-    paths = {f"{path}/" for path in (workflow, *_PATHS.findall(job_file))}
-
-    def look(db: Reader) -> list[list[RunRow]]:
-        named = (
-            name for name in db.scalars(_NAMES) if any(p.startswith(f"{name}/") for p in paths)
-        )
-        return [queries.runs_of(db, name) for name in named]
-
-    home = Path(hub.job_environment.get("HOME") or Path.home())
-    for runs in await hub.store.read(look):
-        await asyncio.to_thread(_link_runs, home / "cylc-run", hub.home.root, runs)
+def place_of(hub: Parts, workflow: str) -> Path:
+    return Path(hub.job_environment.get("HOME") or Path.home(), "cylc-run", workflow)
 
 
-def _link_runs(cylc_run: Path, base_folder: Path, runs: Sequence[RunRow]) -> None:
+async def link(hub: Parts, workflow: str) -> None:
+    if runs := await hub.store.read(lambda db: queries.runs_of(db, workflow)):
+        await asyncio.to_thread(_link_runs, place_of(hub, workflow), hub.home.root, runs)
+
+
+def is_someone_elses(link: Path) -> bool:
+    """Such as a run of Cylc. A folder that only holds the links of NAME/... does not count."""
+    theirs = ("_cylc-install", "flow.cylc", "suite.rc")
+    return any(os.path.lexists(link / each) for each in theirs) and not _is_ours(link)
+
+
+def unlink(link: Path, folder: Path) -> None:
+    """If it leads to this folder."""
+    with suppress(OSError):
+        if link.readlink() == folder:
+            link.unlink()
+
+
+def _link_runs(link: Path, base_folder: Path, runs: Sequence[RunRow]) -> None:
     current = max(runs, key=lambda run: run.number)
-    folder, link = base_folder / current.folder, cylc_run / current.name
-    with suppress(OSError):  # the job finds out, if it matters
+    folder = base_folder / current.folder
+    with suppress(OSError):  # a job finds out, if it matters
         for name, run in {"runN": current, **{f"run{run.number}": run for run in runs}}.items():
             with suppress(FileExistsError):
                 (folder / name).symlink_to(os.path.relpath(base_folder / run.folder, folder))
-        if _is_free(link, folder):
+        # The place of `a/b` lies inside the run folder of `a`, if there is such a workflow.
+        if _is_free(link, folder) and not any(map(_is_ours, link.parents)):
             link.parent.mkdir(parents=True, exist_ok=True)
             draft = link.with_name(f".{uuid.uuid4().hex}")
             draft.symlink_to(folder)
             draft.replace(link)
 
 
-def _is_free(link: Path, folder: Path) -> bool:
-    """A link gives way only if it leads to another run of this workflow, or to a deleted run."""
+def _is_ours(link: Path) -> bool:
+    """Whether it is a link that some Hub has made."""
     if not link.is_symlink():
-        return not link.exists()
+        return False
+    target = link.readlink()
+    return "workflows" in target.parts and target.match("run[0-9]*-*")
+
+
+def _is_free(link: Path, folder: Path) -> bool:
+    """A link gives way if it leads to this workflow's other run, a deleted one or a stopped Hub's."""
+    if not _is_ours(link):
+        return not os.path.lexists(link)
     old = link.readlink()
-    is_deleted = not link.exists() and old.match("workflows/*/run[0-9]*-*")
-    return old != folder and (old.parent == folder.parent or is_deleted)
+    if old.parent == folder.parent or not link.exists():
+        return old != folder
+    bases = (Home(each.parent) for each in old.parents if each.name == "workflows")
+    return any(base.token.exists() and not base.advertised() for base in bases)

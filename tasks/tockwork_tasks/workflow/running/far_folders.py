@@ -28,6 +28,7 @@ _STAMP, _PATHS = ".tockwork/installed", ".tockwork/paths"
 # Scripts and Rose look in ~/cylc-run/NAME itself. Nothing of Cylc's there is replaced, and no link is
 # named runN or run1, which Cylc would take for its own.
 _LINKS = """\
+ln -sfn .. _cylc-install/source
 [[ -L ../log || ! -e ../log ]] && for each in * .tockwork; do
     [[ ! -e ../$each && ! -L ../$each || $(readlink "../$each") == run[0-9]*-*/* ]] &&
         ln -sfn "${PWD##*/}/$each" "../$each"
@@ -83,7 +84,7 @@ async def _install(host: Host, there: str, wanted: Mapping[str, File], stamp: st
         )
     paths = File("\0".join(wanted).encode())
     await files.unpack(host, await asyncio.to_thread(_archive, {**wanted, _PATHS: paths}), there)
-    made = f"cd {quote(there)} && mkdir -p work share log/job log/scheduler || exit"
+    made = f"cd {quote(there)} && mkdir -p work share log/job log/scheduler _cylc-install || exit"
     await host.run(f"{made}\n{_LINKS}echo {stamp} >{_STAMP}")
 
 

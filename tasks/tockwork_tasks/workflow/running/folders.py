@@ -15,6 +15,7 @@ from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.reader.bundle import Bundle
+from tockwork_tasks.workflow.running import cylc_run
 from tockwork_tasks.workflow.shim.install import install
 
 _OWN = ".tockwork"
@@ -32,6 +33,8 @@ async def prepare(hub: Parts, run: int, folder: Path, version: str) -> None:
         if not filled.exists() and await _fill_from_store(hub, run, folder):
             await asyncio.to_thread(install, folder / _OWN / "bin")
             await asyncio.to_thread(login.install, folder)
+            if row := await hub.store.read(lambda db: queries.find_run(db, run)):
+                await cylc_run.link(hub, row.name)
             filled.touch()
 
 
@@ -85,8 +88,10 @@ def remove(folders: list[Path]) -> None:
 
 
 def _fill(folder: Path, version: str, bundle: Bundle) -> None:
-    for name in ("work", "share", "log/job", "log/scheduler"):
+    for name in ("work", "share", "log/job", "log/scheduler", "_cylc-install"):
         (folder / name).mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # it is there, or the file system has no links
+        (folder / "_cylc-install/source").symlink_to("..")  # which has all the source's files
     mark(folder)
     with (folder / _OWN / "lock").open("w") as lock:
         with suppress(OSError):  # some shared file systems have no locks

@@ -21,7 +21,8 @@ from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 from tockwork_tasks.workflow.job_file.folders import usual_folders
-from tockwork_tasks.workflow.running import cylc_run, folders
+from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running.login_cache import LoginCache
 
 _BAD_SYNTAX = 2  # as the exit status of bash
 _FIRST_LOOK, _SLOWEST_LOOK = 0.02, 0.25  # seconds
@@ -84,19 +85,19 @@ async def prepared_script(
     await folders.prepare(hub, job.args["run"], folder, job.args["version"])
     logs = messages.log_folder(hub.home, job)
     log_files.begin(logs, job.handle["job_file"], job, runner, resumed=attempt.resumed)
-    await cylc_run.link(hub, job.args["workflow"], job.handle["job_file"])
     env = {
         "TOCKWORK_HOME": str(hub.home.root),
         "TOCKWORK_PYTHON": sys.executable,
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
     if runner == BACKGROUND:  # another machine has another profile
-        env |= {"TOCKWORK_LOGIN": str(hub.home.root / "login"), "TOCKWORK_NODE_ID": hub.node.id}
+        env |= hub.service(LoginCache).variables()
     copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
     # On the loop's next turn: while the job's end is being written, and before another can begin.
     soon = partial(asyncio.get_running_loop().call_later, 0)
     with usual_folders(folder, job.args["job"], soon):
-        yield Script(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
+        async with log_files.capped(logs, attempt.log_path):
+            yield Script(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
 
 
 async def _simulate(attempt: Attempt) -> Outcome:

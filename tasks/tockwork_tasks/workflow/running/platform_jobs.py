@@ -83,9 +83,6 @@ async def _far_program(hub: Parts, job: Job, way: Way, host: Host, folder: str) 
         await far_folders.run_in(hub, host, way.install_target, here, str(there), script)
     logs = there / "log/job" / job.args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
-    if job.command == SSH_SCRIPT:
-        login = f"{host.spool}/../login.{host.name}.{int(way.uses_login_shell)}"
-        env |= {"TOCKWORK_LOGIN": login, "TOCKWORK_NODE_ID": hub.node.id}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
     if way.retrieves_logs and not way.shares_run_folder:
         copies |= {str(logs / each.name): each for each in log_files.streams(logs_here)}

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.workflows import Workflow
+from tests.support.waiting import eventually
+from tests.support.workflows import Workflow, source
 
 
 async def ran(live, setting, name="site/daily"):
@@ -27,9 +28,32 @@ async def test_a_job_that_looks_there_finds_its_run_folder(user_home, live, sett
     assert (user_home / "cylc-run/site/daily").readlink() == folder
 
 
-async def test_other_jobs_leave_the_home_folder_alone(user_home, live):
-    await ran(live, "script = echo rose")
-    assert not (user_home / "cylc-run").exists()
+async def test_the_links_are_there_from_the_play_to_the_delete(user_home, live):
+    flow = await Workflow(live, "daily").start("a", play={"paused": True})
+    link, folder = user_home / "cylc-run/daily", live.home / (await flow.get())["folder"]
+    assert (link / "runN/_cylc-install/source/share").samefile(folder / "share")
+    await ran(live, "script = true", "daily/inner")
+    assert not (folder / "inner").exists()
+    await flow.delete()
+    await eventually(lambda: not link.is_symlink())
+
+
+async def test_a_link_gives_way_once_its_hub_has_stopped(user_home, serve, live):
+    other = serve("other")
+    other.client.workflow.put(name="daily", source=source("a"))
+    theirs = other.home / other.client.workflow.play(name="daily", paused=True)["folder"]
+    flow, _ = await ran(live, "script = true", "daily")
+    assert (user_home / "cylc-run/daily").readlink() == theirs
+    other.stop()
+    ours = live.home / (await flow.play(fresh=True))["folder"]
+    assert (user_home / "cylc-run/daily").readlink() == ours
+
+
+async def test_a_play_warns_of_a_run_of_cylc_in_its_place(user_home, live):
+    (user_home / "cylc-run/daily/_cylc-install").mkdir(parents=True)
+    await (flow := Workflow(live, "daily")).put(source=source("a"))
+    [details] = (await flow.play(paused=True))["warning_details"]
+    assert details["code"] == "cylc_run_taken"
 
 
 async def test_a_job_finds_the_runs_of_another_workflow(user_home, live):

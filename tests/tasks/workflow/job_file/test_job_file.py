@@ -184,10 +184,3 @@ def test_a_work_folder_stays_unless_it_is_empty(run, folder):
 def test_isodatetime_counts_from_the_cycle_point_on_its_calendar(run, tmp_path):
     install(tmp_path / "shim")
     assert run("[[a]]; script = isodatetime ref --offset=P1D") == (["20300301T0000Z"], 0)
-
-
-def test_a_job_finds_the_workflows_files_through_the_link_to_its_source(run, folder):
-    folder.mkdir()
-    (folder / "menu").write_text("soup")
-    script = 'cat "$CYLC_WORKFLOW_RUN_DIR/_cylc-install/source/menu"'
-    assert [run(f"[[a]]; script = {script}") for _ in range(2)] == [(["soup"], 0)] * 2

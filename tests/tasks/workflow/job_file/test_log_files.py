@@ -2,6 +2,7 @@
 
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line
+from tockwork_server.jobs.logs import CAP
 
 
 async def test_each_try_has_its_streams_and_status_and_the_log_has_both(live_on_each):
@@ -39,3 +40,17 @@ async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path)
     await flow.reaches("1/b", "running")
     await flow.kill("1/b")
     await flow.reaches("1/b", "failed")
+
+
+async def test_a_stream_has_the_cap_of_a_log(live, gate):
+    flood = 80 * 2**20
+    script = f"echo first && head -c {flood} /dev/zero && {one_line(gate.wait)} && echo last"
+    flow = await Workflow(live).start("a", f"[[a]]; script = {script}")
+    out = live.home / (await flow.get())["folder"] / "log/job/1/a/01/job.out"
+    await eventually(lambda: out.exists() and out.stat().st_size > flood)
+    await eventually(lambda: out.stat().st_blocks * 512 < 65 * 2**20)
+    gate.open()
+    assert await flow.outcome() == "completed"
+    kept = out.read_bytes()
+    out.unlink()
+    assert (len(kept), kept[:6], kept[-5:]) == (CAP, b"first\n", b"last\n")

@@ -1,10 +1,13 @@
 """Every job gets the login profile, which is not read anew for each."""
 
 import os
+import signal
+from pathlib import Path
 
 import pytest
 
-from tests.support.workflows import Workflow
+from tests.support.waiting import until
+from tests.support.workflows import Workflow, source
 
 PROFILE = """\
 echo welcome; echo read >> ~/reads; cd /; set -u
@@ -40,3 +43,20 @@ async def test_a_profile_that_ends_the_shell_fails_the_job(user_home, live, prof
     flow = await Workflow(live).start("a")
     assert await flow.outcome() == "stalled"
     assert "login profile ends the shell" in await flow.printed("1/a")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_profiles_secrets_stay_out_of_the_base_folder_and_go_with_the_hub(
+    user_home, serve, ending
+):
+    (user_home / ".profile").write_text("export PASSWORD=open-sesame")
+    hub = serve()
+    hub.client.workflow.put(name="flow", source=source("a", "[[a]]; script = echo $TOCKWORK_LOGIN"))
+    folder = hub.home / hub.client.workflow.play(name="flow")["folder"]
+    assert hub.client.workflow.wait(name="flow")["state"] == "completed"
+    cache = Path((folder / "log/job/1/a/01/job.out").read_text().strip())
+    assert "open-sesame" in cache.read_text()
+    assert not cache.is_relative_to(hub.home)
+    assert cache.parent.stat().st_mode & 0o777 == 0o700
+    hub.process.send(ending)
+    until(lambda: not cache.parent.exists())
