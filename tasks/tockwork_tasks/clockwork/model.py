@@ -81,10 +81,11 @@ class Schedule:
     last: int | None = None  # the number of the run that was last given a job, or dropped
     failing: bool = False  # people were told of a trouble, and not yet that it works again
     fault: str | None = None  # why the row could not be fired
+    skips: list[float] | None = None  # nominal times that are left out, in order
+    # Firing reads none of the fields below.
     warn_after: float | None = None
     success_within: float | None = None
     notify_on: str = "failure"
-    skips: list[float] | None = None  # nominal times that are left out, in order
     overdue_job: int | None = None  # it has been reported, and has not ended
     success_due: float | None = None  # when to look for a success; null once its lack is reported
     output_digest: str | None = None  # of the last run, for `notify_on` change

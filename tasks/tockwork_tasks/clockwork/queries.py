@@ -39,13 +39,14 @@ class Load(NamedTuple):
 
 
 _SCHEDULE_COLUMNS = schedules.c.keys()[1:]
+_FOR_FIRING = list(schedules.c)[: schedules.c.keys().index("skips") + 1]
 _OPTIONS_AS_TEXT = sa.cast(schedules.c.options, sa.Text)
 
 _BY_NAME = sa.select(schedules).where(schedules.c.name == bindparam("name"))
 _BY_NAMES = sa.select(schedules).where(schedules.c.name.in_(sa.select(texts("names").c.value)))
 _BY_ID = sa.select(schedules).where(schedules.c.id == bindparam("id"))
 _DUE = (
-    sa.select(*(_OPTIONS_AS_TEXT if each.name == "options" else each for each in schedules.c))
+    sa.select(*(_OPTIONS_AS_TEXT if each.name == "options" else each for each in _FOR_FIRING))
     .where(schedules.c.due <= bindparam("by"))
     .order_by(schedules.c.due)
     .limit(bindparam("most"))
@@ -128,7 +129,7 @@ def by_id(db: Reader, id: int) -> Schedule | None:
 
 
 def due_by(db: Reader, by: float, most: int) -> list[Schedule]:
-    """Those whose options are alike share them, so these must not be changed."""
+    """With only the fields that firing reads. Alike options are shared, and must not be changed."""
     due = [Schedule(*row) for row in db.all(_DUE, {"by": by, "most": most})]
     decode: Callable[[Any], Any] = cache(json.loads)
     for schedule in due:
