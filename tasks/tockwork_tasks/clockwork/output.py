@@ -1,6 +1,6 @@
 """What a run has printed, for its notices.
 
-Every role may read a log, and its secrets are masked as it is written.
+Every role reads notices, so they have the log as the least role is shown it.
 """
 
 import hashlib
@@ -35,7 +35,12 @@ def section(hub: Parts, db: Reader, job: Job, amount: Amount) -> str:
         if log is None:
             return ""
         part = logs.excerpt(
-            log, offset=0, tail=amount.lines, most=amount.size, finished=job.is_final, exact=False
+            log,
+            offset=0,
+            tail=amount.lines,
+            most=amount.size,
+            finished=job.is_final,
+            hide_code=True,
         )
     text = _CONTROLS.sub("", re.sub(r"\r\n?", "\n", part.text)).rstrip()
     heading = "The end of its output" if part.start else "Its output"

@@ -28,6 +28,14 @@ async def test_a_failure_gives_its_last_lines_with_the_node_and_the_duration(
     assert ("hunter2" in printed, "\x1b" in printed, "[31m" in printed) == (False, False, False)
 
 
+@pytest.mark.parametrize("rest", ["dump (", "sh -c 'kill -9 $$'; exit 1"])
+async def test_code_that_bash_quotes_stays_out_of_a_notice(tick, rest):
+    await run(tick, f"echo before\nPASSWORD=hunter2 {rest}")
+    [notice] = await tick.notices()
+    assert "hunter2" in (await tick.live.call("job.log", id=1))["text"]
+    assert ("before" in notice["message"], "hunter2" in notice["message"]) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("notify_on", "jobs"),
     [("failure", []), ("output", [2, 3, 4]), ("change", [2, 4, 5]), ("always", [1, 2, 3, 4, 5])],
