@@ -43,6 +43,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
                     f"To move its old SQLite store all the same, delete {home.store_note}."
                 )
             with source.reading() as old, target.writing() as new:
+                target.allow_pauses(new)
                 _require_known(old, parts)
                 _require_empty(new)
                 counts = _copy(home, old, Tx(target, new, 0), parts)
@@ -72,7 +73,6 @@ def _require_empty(new: sa.Connection) -> None:
 
 def _copy(home: Home, old: sa.Connection, tx: Tx, parts: Sequence[Tables]) -> dict[str, int]:
     new = tx.connection
-    new.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
     upgrade(new, parts)
     tables = [table for part in parts for table in part.metadata.sorted_tables]
     counts = {table.name: _copy_table(old, new, table) for table in tables}

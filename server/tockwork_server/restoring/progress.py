@@ -65,9 +65,13 @@ class Recorder:
         with suppress(OSError, Unavailable):
             now = await self._store.read(lambda db: Progress.of_store(db, self._counters))
             if now != self._last and not (self._last and self._last.is_beyond(now)):
-                (await asyncio.to_thread(publish, self._home.progress, _as_text(now))).close()
+                await asyncio.to_thread(_write, self._home, now)
                 self._last = now
 
 
 def _as_text(progress: Progress) -> str:
     return json.dumps(asdict(progress))
+
+
+def _write(home: Home, progress: Progress) -> None:
+    publish(home.progress, _as_text(progress)).close()

@@ -81,6 +81,9 @@ class Database(ABC):
     def require_fitness(self) -> None:  # noqa: B027
         """Refuse, with the cause, a database on which the Hub would fail later."""
 
+    def allow_pauses(self, connection: sa.Connection) -> None:  # noqa: B027
+        """Let this transaction be idle for longer than it takes to be judged frozen."""
+
     def cut_frozen_writers(self, connection: sa.Connection) -> None:  # noqa: B027
         """End the transactions of other nodes that have stopped in the middle of a statement."""
 

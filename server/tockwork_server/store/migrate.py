@@ -33,6 +33,7 @@ class Tables:
 def migrate(database: Database, parts: Sequence[Tables]) -> None:
     """Upgrade every part in one transaction. A newer release's database is refused untouched."""
     with database.writing() as connection:
+        database.allow_pauses(connection)  # importing Alembic takes seconds on a busy machine
         upgrade(connection, parts)
     database.finish_setup()
 

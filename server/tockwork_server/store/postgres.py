@@ -142,6 +142,9 @@ class Postgres(Database):
                 field="database",
             )
 
+    def allow_pauses(self, connection: sa.Connection) -> None:
+        run_sql(connection, "SET LOCAL idle_in_transaction_session_timeout = '60s'")
+
     def cut_frozen_writers(self, connection: sa.Connection) -> None:
         run_sql(connection, _CUT_FROZEN_WRITERS)
 

@@ -45,7 +45,8 @@ async def live(start_hub, tmp_path, heard):
             return function(call)
 
         args = {"properties": {param: {"type": "number"} for param in params.split()}}
-        (tmp_path / f"{name}.json").write_text(json.dumps({"role": "read", "args": args}))
+        schema = {"role": "read", "args": args, "result": {}}
+        (tmp_path / f"{name}.json").write_text(json.dumps(schema))
         handlers[name] = Handler(name, answer=answer)
     return await start_hub(extra=[Namespace("spec", [SimpleNamespace(**handlers)], tmp_path)])
 
