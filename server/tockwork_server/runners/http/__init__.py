@@ -1,0 +1,1 @@
+"""The `http` job type. The Hub checks its arguments, and a Python worker makes the request."""
