@@ -90,6 +90,8 @@ class Exchange:
                 break
             args[size] = int(min(args[size], shaping.LONGEST)) // 2
             result = await self._send(task, args)
+        if task.name == "clockwork.upcoming":
+            return shaping.with_few_times(result)
         return result
 
     def _cut(self, task: Task, result: Result) -> Result:

@@ -23,7 +23,9 @@ async def about(call: Call, task: Task, args: dict[str, Any], result: Result) ->
     if task.name == "clockwork.put" or (task.name, args.get("command")) == ("job.submit", "notify"):
         found.append(await _on_who_is_told(call, result))
     if task.name == "job.types" and all(each["kind"] == "built-in" for each in result["items"]):
-        found.append(f"To run any other program, {_PROPOSE}")
+        found.append(f"The types shell and http need approval. To run any program, {_PROPOSE}")
+    if (task.name, args.get("state")) == ("job.list", "failed") and "cursor" not in args:
+        found += await _on_lost_jobs(call, args)
     if task.name == "plan.propose":
         found.append(
             f"Nothing has run yet. Ask the user to type `tockwork approve {result['id']}` in a "
@@ -65,6 +67,15 @@ def _on_going_on(task: Task, args: dict[str, Any], result: Result) -> list[str]:
         again = f"{task.name.partition('.')[0]}.wait"
         return [f"It has not ended. A wait lasts at most {LONGEST_WAIT} s: {again} waits again."]
     return []
+
+
+async def _on_lost_jobs(call: Call, args: dict[str, Any]) -> list[str]:
+    """To a user, those have failed too."""
+    page = await call("job.list", args | {"state": "lost"})
+    names = [f"{job['id']} ({job['owner'] or job['command']})" for job in page["items"]]
+    more = " and perhaps more" if page["next"] else ""
+    text = f"Also lost, as when the computer went off under them: jobs {', '.join(names)}{more}."
+    return [text] if names else []
 
 
 async def _on_who_is_told(call: Call, stored: Result) -> str:

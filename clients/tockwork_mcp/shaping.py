@@ -51,6 +51,15 @@ def with_short_items(page: Result) -> Result:
     return page | {"items": [cut(item, LONGEST // 6) for item in page["items"]]}
 
 
+def with_few_times(upcoming: Result) -> Result:
+    """Schedules that fire often should not crowd out the rest. Each still has its `count`."""
+    for most in (24, 3, 1):
+        items = [each | {"times": each["times"][:most]} for each in upcoming["items"]]
+        if is_short(shorter := upcoming | {"items": items}):
+            break
+    return shorter
+
+
 def piece(result: Result, offset: int) -> Result:
     text = as_json(result)
     end = offset + PIECE

@@ -8,7 +8,7 @@ import plistlib
 import shlex
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -19,6 +19,20 @@ def install(folder):
     for name in ("systemctl", "launchctl"):
         (folder / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" "{__file__}" "$@"\n')
         (folder / name).chmod(0o755)
+
+
+@contextmanager
+def user_in(home, monkeypatch):
+    """The home of a user, whose service manager is the stand-in."""
+    home.mkdir()
+    install(home / "bin")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
+    try:
+        yield home
+    finally:
+        stop(home)
 
 
 def running(home):
@@ -47,6 +61,7 @@ def start(home):
         env = dict(shlex.split(v)[0].split("=", 1) for k, _, v in lines if k == "Environment")
     with (home / "service.log").open("ab") as log:
         env["HOME"] = str(home)
+        env["DBUS_SESSION_BUS_ADDRESS"] = os.environ["DBUS_SESSION_BUS_ADDRESS"]  # as systemd does
         pid = subprocess.Popen(command, cwd=home, env=env, stdout=log, stderr=log).pid
     (home / "service.pid").write_text(str(pid))
 

@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -20,6 +20,7 @@ from tockwork_tasks.clockwork.rules.times import end_of, with_date
 
 MOST_SEARCHED = 50_000  # jobs in one call
 
+_AGO = re.compile(r"([0-9]{1,4}|an?) +(minute|hour|day|week)s? +ago")
 _FIRST_FROM = (
     sa.select(jobs.c.created).where(jobs.c.id >= sa.bindparam("id")).order_by(jobs.c.id).limit(1)
 )
@@ -80,14 +81,26 @@ def _ids_in_time(db: Reader, args: Mapping[str, Any]) -> range:
 
 def _read_times(args: Mapping[str, Any], now: float) -> tuple[float | None, float | None]:
     zone = parse_zone(None)
-    today = datetime.fromtimestamp(now, zone).date()
+    present = datetime.fromtimestamp(now, zone)
     since = until = None
     if "since" in args:
-        since = parse_time(
-            with_date(args["since"], today, step=-1), zone, field="since"
-        ).timestamp()
+        text = _with_start_of_period(args["since"], present.date())
+        since = parse_time(_in_full(text, present), zone, field="since").timestamp()
     if "until" in args:
-        until = end_of(with_date(args["until"], today, step=-1), zone, field="until")
+        until = end_of(_in_full(args["until"], present), zone, field="until")
     if since is not None and until is not None and until < since:
         raise Invalid("The end of the time span is before its start.", field="until")
     return since, until
+
+
+def _with_start_of_period(text: str, today: date) -> str:
+    starts = {"this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
+    return str(starts.get(" ".join(text.lower().split()), text))
+
+
+def _in_full(text: str, present: datetime) -> str:
+    """The text, with a date in place of a day's name or of such as '2 hours ago'."""
+    if ago := _AGO.fullmatch(text.strip().lower()):
+        span = timedelta(**{f"{ago[2]}s": int(ago[1]) if ago[1].isdigit() else 1})
+        return (present.astimezone(UTC) - span).isoformat()
+    return with_date(text, present.date(), step=-1)

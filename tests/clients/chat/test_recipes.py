@@ -26,7 +26,14 @@ async def unread(live):
 async def test_back_up_on_weekdays_and_tell_me_if_it_fails(live):
     async with over_http(live) as chat:
         types = (await chat.job_types())["result"]["items"]
-        assert [each["name"] for each in types] == ["backup", "count", "noop", "notify", "shell"]
+        assert [each["name"] for each in types] == [
+            "backup",
+            "count",
+            "http",
+            "noop",
+            "notify",
+            "shell",
+        ]
         answer = await chat.clockwork_put(**BACKUP)
     stored = answer["result"]
     assert stored["words"] == "At 07:00 on Monday to Friday"
@@ -162,3 +169,25 @@ async def test_why_did_it_not_run_last_night(live):
     assert why["actions"][0]["task"] == "clockwork.backfill"
     assert why["times"][0] == "2027-03-03T02:00:00+01:00"
     assert found["times"] == why["times"]
+
+
+async def test_what_runs_tonight(live):
+    for number in range(40):
+        await live.call("clockwork.put", name=f"Poll {number}", rule="* * * * *", command="noop")
+    await live.call("clockwork.put", name="Yearly", rule="@yearly", command="noop")
+    await live.call("clockwork.put", **BACKUP | {"rule": "0 2 * * *"})
+    async with over_http(live) as chat:
+        *polls, backup = (await chat.clockwork_upcoming())["result"]["items"]
+    assert [each["count"] for each in polls] == [24 * 60] * 40
+    assert (backup["name"], backup["times"]) == ("Backup", ["2027-03-02T02:00:00+01:00"])
+
+
+async def test_what_failed_this_week(live):
+    await live.run("backup")
+    live.clock.step(9 * 24 * HOUR)
+    failed, _ = await live.run("backup"), await live.run("noop")
+    lost = await live.run("shell", {"script": "kill -KILL 0"})
+    async with over_http(live) as chat:
+        answer = await chat.job_list(state="failed", since="this week")
+    assert [job["id"] for job in answer["result"]["items"]] == [failed["id"]]
+    assert answer["notes"][0].endswith(f"jobs {lost['id']} (shell).")

@@ -1,6 +1,5 @@
 """tockwork service, under a stand-in for systemd and launchd."""
 
-import os
 import plistlib
 import sys
 from contextlib import suppress
@@ -18,15 +17,8 @@ from tockwork_cli.service import Service
 
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
-    """The home of a user, whose service manager is the stand-in."""
-    home = tmp_path / "user"
-    home.mkdir()
-    service_manager.install(home / "bin")
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
-    monkeypatch.setenv("PATH", str(home / "bin"), prepend=os.pathsep)
-    yield home
-    service_manager.stop(home)
+    with service_manager.user_in(tmp_path / "user", monkeypatch) as home:
+        yield home
 
 
 def put(hub, name):

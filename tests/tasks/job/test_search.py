@@ -1,5 +1,7 @@
 """job.list by time and by text."""
 
+from datetime import datetime, timedelta
+
 import pytest
 
 from tests.support.hubs import OPERATOR
@@ -75,3 +77,18 @@ async def test_both_ends_of_a_time_span_count(live):
         live.clock.freeze(start + hour * 3600)
         await live.call("job.submit", command="nobody")
     assert await found(live, since=iso(start + 3600), until=iso(start + 4 * 3600)) == [5, 4, 3, 2]
+
+
+async def test_a_time_may_be_given_from_now(live):
+    for day in (28, 31, 32, 34, 35):  # of May, so 35 is Friday, 4 June
+        live.clock.freeze((datetime(2027, 5, 1, 12) + timedelta(day - 1)).timestamp())
+        await live.call("job.submit", command="nobody")
+    for since, ids in {
+        "This  Week": [5, 4, 3, 2],
+        "this month": [5, 4, 3],
+        "2 days ago": [5, 4],
+        "an hour ago": [5],
+        "2 weeks ago": [5, 4, 3, 2, 1],
+    }.items():
+        assert await found(live, since=since) == ids, since
+    assert await found(live, until="5 days ago") == [1]

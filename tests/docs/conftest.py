@@ -1,0 +1,28 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.manual import ROOT
+from tests.support.processes import TOCKWORK
+from tests.support.readers import Reader
+from tockwork_cli.hosting import MOUNTS
+
+# Stands in for a command-line assistant, so that no example reaches a real one.
+ASSISTANT = '#!/bin/sh\n[ "$1" = -p ] && printf "You asked: %s\\\\n" "$2"\n'
+
+
+@pytest.fixture
+async def reader(start_hub, tmp_path, monkeypatch):
+    home = tmp_path / ".local/share/tockwork"
+    home.parent.mkdir(parents=True)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("TOCKWORK_HOME", str(home))
+    monkeypatch.setenv("CHECKOUT", str(ROOT))
+    monkeypatch.setenv("PATH", str(TOCKWORK.parent), prepend=os.pathsep)
+    (assistant := tmp_path / "bin/claude").parent.mkdir()
+    assistant.write_text(ASSISTANT)
+    assistant.chmod(0o755)
+    monkeypatch.setenv("PATH", str(assistant.parent), prepend=os.pathsep)
+    return Reader(await start_hub(home, mounts=MOUNTS), tmp_path)
