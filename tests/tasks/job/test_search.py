@@ -81,7 +81,7 @@ async def test_both_ends_of_a_time_span_count(live):
 
 async def test_a_time_may_be_given_from_now(live):
     for day in (28, 31, 32, 34, 35):  # of May, so 35 is Friday, 4 June
-        live.clock.freeze((datetime(2027, 5, 1, 12) + timedelta(day - 1)).timestamp())
+        live.clock.freeze((datetime(2027, 5, 1, 12).astimezone() + timedelta(day - 1)).timestamp())
         await live.call("job.submit", command="nobody")
     for since, ids in {
         "This  Week": [5, 4, 3, 2],

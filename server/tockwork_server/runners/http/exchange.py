@@ -38,7 +38,7 @@ async def fetch(request: Request, wanted: Container[int], seconds: float) -> Ans
     try:
         async with (
             asyncio.timeout(seconds),
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout()) as session,
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), middlewares=[_only_once]) as session,
         ):
             for _ in range(MOST_REDIRECTS + 1):
                 answer = await _send(session, request)
@@ -67,6 +67,18 @@ async def _send(session: aiohttp.ClientSession, request: Request) -> Answer:
             data = shorter.partial
     text = _decoded(data[:LARGEST_BODY], response.charset)
     return Answer(host, response.status, text, len(data) <= LARGEST_BODY, _location(url, response))
+
+
+async def _only_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """On these errors aiohttp would send a PUT or a DELETE again. A job has its own retries."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+        raise aiohttp.ClientConnectionError from error
 
 
 def _decoded(data: bytes, charset: str | None) -> str:
