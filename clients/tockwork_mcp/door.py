@@ -12,6 +12,7 @@ from tockwork_mcp import proposing, shaping, tools
 from tockwork_mcp.catalog import Catalog, Schema, Task
 from tockwork_mcp.exchange import Exchange
 from tockwork_mcp.notes import Call
+from tockwork_mcp.offered import TOOLS
 
 LONGEST_CALL = 43  # seconds; with the count of notices, 45
 LONGEST_COUNT = 2
@@ -82,7 +83,7 @@ class Door:
         task = self._catalog.find(asked["task"])
         if is_general:
             args = exchange.repairs.of_call(asked.get("args", {}), task.schema)
-        elif task.name in tools.COMMON:
+        elif task.name in TOOLS:
             args = exchange.repairs.of_call(sent, task.schema, tools.as_text(task.schema))
         else:
             raise NotFound(f"{tool!r} is no tool. Use task_call, with the `task` {task.name!r}.")

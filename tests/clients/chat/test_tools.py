@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from tests.support.chats import REVISIONS, over_http
 from tests.support.hubs import OPERATOR, READER
 from tockwork_mcp import exchange, shaping
+from tockwork_mcp.offered import SHORTER, TOOLS
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 SCRIPT = {"command": "shell", "args": '{"script": "true"}'}
@@ -23,7 +24,7 @@ async def test_the_tools_suit_every_vendor(live, mode):
         assert (await chat.job_submit(command="noop"))["result"]["id"] == 1
     assert len(listed) <= 24
     text = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in listed])
-    assert len(text) < 800 * len(listed)
+    assert len(text) < 16_000
     assert not re.search(r'"(\$ref|const|oneOf|anyOf|allOf)"', text)
     for tool in listed:
         assert re.fullmatch("[a-z_]+", tool.name)
@@ -31,6 +32,9 @@ async def test_the_tools_suit_every_vendor(live, mode):
         for rules in tool.input_schema["properties"].values():
             assert rules["description"]
             assert rules["type"] in ("string", "integer", "number", "boolean", "array")
+    shown = {tool.name.replace("_", "."): tool.input_schema["properties"] for tool in listed}
+    wanted = [*SHORTER, *((task, key) for task, keys in TOOLS.items() for key in keys)]
+    assert [(task, key) for task, key in wanted if key not in shown[task]] == []
     hints = {tool.name: tool.annotations for tool in listed}
     for name in set(hints) - {"task_describe", "task_call"}:
         assert hints[name].read_only_hint != live.hub.registry.find(name.replace("_", ".")).writes
