@@ -33,7 +33,6 @@ TOOLS = {
 SHORTER = {
     ("clockwork.put", "args"): "The job type's arguments.",
     ("clockwork.put", "command"): "A job type from job_types.",
-    ("clockwork.put", "notify"): "Tell only these notifiers, by name. Leave it out to tell all.",
     ("clockwork.preview", "rule"): "As for clockwork_put.",
     ("clockwork.preview", "zone"): "As for clockwork_put.",
     ("job.submit", "command"): "A job type from job_types.",

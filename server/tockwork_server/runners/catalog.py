@@ -20,6 +20,7 @@ from tockwork_server.jobs.fairness import Needs
 from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.runners import env_file, process, with_env_file
 from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.http.job_type import http_job_type
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_pool import PythonPool
@@ -41,7 +42,7 @@ _KEYWORDS = {
 class Catalog(Mapping[str, JobType]):
     def __init__(self, python: PythonPool, slurm: SpoolRunner, ssh: SpoolRunner) -> None:
         self._python, self._slurm, self._ssh = python, slurm, ssh
-        self._fixed = {each.name: each for each in _built_in()}
+        self._fixed = {each.name: each for each in (*_built_in(), http_job_type(python))}
         self._all = self._fixed
         self._section: dict[str, Any] = {}
         self.signatures = Signatures(self._take_signature)

@@ -232,6 +232,8 @@ class _Surroundings:
         except BaseException as error:
             if isinstance(error, SystemExit) and error.code in (None, 0):
                 return _encode(None)
+            if isinstance(error, SystemExit) and isinstance(error.code, str):
+                return _failure(self._mask.text(error.code) if self._mask else error.code)
             if isinstance(error, Exception) or not self._calls.is_interrupted:
                 with suppress(OSError, ValueError):
                     shown = error.with_traceback(_from_the_job(error))
