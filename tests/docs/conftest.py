@@ -19,6 +19,7 @@ async def reader(start_hub, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("TOCKWORK_HOME", str(home))
+    monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setenv("CHECKOUT", str(ROOT))
     monkeypatch.setenv("PATH", str(TOCKWORK.parent), prepend=os.pathsep)
     (assistant := tmp_path / "bin/claude").parent.mkdir()

@@ -24,6 +24,11 @@ from tockwork_server.runners.http.request import Request
 SECRET = "s3cr3t-t0ken"
 
 
+@pytest.fixture(autouse=True)
+def _no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+
 @pytest.fixture
 async def site():
     async with website() as site:
@@ -212,7 +217,7 @@ def test_which_redirects_stay_within_a_site(old, new, is_followed):
 async def test_the_proxy_of_the_hubs_environment_is_used(start_hub, site, monkeypatch):
     async with website() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
-        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("no_proxy", "other.test")
         await (await start_hub()).run("http", {"url": f"{site.url}/x"})
     assert ([each.headers["host"] for each in proxy.visits], site.visits) == ([site.host], [])
 
