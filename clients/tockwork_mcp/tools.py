@@ -57,7 +57,8 @@ def listing(catalog: Catalog) -> list[dict[str, Any]]:
     describe = _tool(
         "task_describe",
         "List the Hub's tasks, or give all the arguments of one, also those that its tool takes but "
-        "does not show. Other tasks do undo, histories, cancelling and retrying jobs, steering workflows, plans, queues and nodes.",
+        "does not show. Other tasks do undo, histories, cancelling and retrying jobs, "
+        "steering workflows, plans, queues and nodes.",
         DESCRIBE,
         {"readOnlyHint": True, "openWorldHint": False},
     )
