@@ -38,7 +38,9 @@ async def fetch(request: Request, wanted: Container[int], seconds: float) -> Ans
     try:
         async with (
             asyncio.timeout(seconds),
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(), middlewares=[_only_once]) as session,
+            aiohttp.ClientSession(
+                timeout=aiohttp.ClientTimeout(), middlewares=[_only_once]
+            ) as session,
         ):
             for _ in range(MOST_REDIRECTS + 1):
                 answer = await _send(session, request)
