@@ -170,6 +170,8 @@ class Follower:
         poll, sight = found
         for path, copy in self._copies.items():
             await files.catch_up(poll.host, path, sight.sizes.get(path, 0), copy)
+        if not self._system.is_batch and (unlisted := (sight.listing or self._listing).trouble):
+            trouble = trouble or f"Its host's processes cannot be listed or ended: {unlisted}"
         await self._note_trouble(trouble)
         return sight
 
