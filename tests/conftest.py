@@ -15,6 +15,7 @@ from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
 from tests.support.processes import NO_DESKTOP, Command, HubProcess
 from tests.support.slurm import Slurm
+from tests.support.stores import furnish
 
 
 def pytest_configure():
@@ -35,18 +36,26 @@ def _no_other_hub(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres_server(whole_system):
     server = Postgres()
     yield server
     server.remove()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture
+def postgres(postgres_server):
+    postgres_server.drop_databases()  # of earlier tests, whose Hubs have stopped by now
+    return postgres_server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.system)])
 def database(request):
-    """What `--database` would be: None for the base folder's SQLite, or an empty database's URL."""
-    if request.param == "postgresql":
-        return request.getfixturevalue("postgres").new_database()
-    return None
+    """What `--database` would be: None for the base folder's SQLite, or a new database's URL."""
+    if request.param == "sqlite":
+        return None
+    server = request.getfixturevalue("postgres")
+    is_empty = request.node.get_closest_marker("no_tables")
+    return server.new_database() if is_empty else server.new_store()
 
 
 @pytest.fixture
@@ -88,11 +97,13 @@ def gate(tmp_path):
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(whole_system, tmp_path):
     """Starts `tockwork serve` processes. Those still running at the end are killed."""
     with ExitStack() as stack:
 
         def start(home="home", *, wait=True, **options):
+            if not options.get("database"):
+                furnish(tmp_path / home)
             hub = stack.enter_context(closing(HubProcess(tmp_path / home, **options)))
             return hub.start(wait=wait)
 
@@ -100,21 +111,22 @@ def serve(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
+def served(whole_system, tmp_path_factory):
     """One `tockwork serve` process for all the tests of a file."""
-    with closing(HubProcess(tmp_path_factory.mktemp("served") / "home")) as hub:
+    furnish(home := tmp_path_factory.mktemp("served") / "home")
+    with closing(HubProcess(home)) as hub:
         yield hub.start()
 
 
 @pytest.fixture
-def cli(tmp_path):
+def cli(whole_system, tmp_path):
     """The real command, on the base folder that `serve` and `start_hub` use by default."""
     with closing(Command(tmp_path / "home")) as command:
         yield command
 
 
 @pytest.fixture(scope="session")
-def slurm_daemons():
+def slurm_daemons(whole_system):
     server = Slurm()
     try:
         server.start()
@@ -133,7 +145,7 @@ def slurm(slurm_daemons, monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def far_host(tmp_path_factory):
+def far_host(whole_system, tmp_path_factory):
     host = FarHost([tmp_path_factory.getbasetemp()])
     try:
         yield host.start()

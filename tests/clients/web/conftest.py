@@ -12,7 +12,7 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")
-def window():
+def window(whole_system):
     """One for each file: while Playwright runs, its thread can run no test that is a coroutine.
 
     A window costs far more than a tab, so this blank tab keeps one open for the tests' tabs.
