@@ -8,13 +8,13 @@ commit a firing apart from its run.
 import asyncio
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
 
 from apscheduler.executors.base import BaseExecutor
 from apscheduler.job import Job
-from apscheduler.jobstores.base import BaseJobStore
+from apscheduler.jobstores.base import BaseJobStore, JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.date import DateTrigger
 
@@ -75,6 +75,13 @@ class _Inline(BaseExecutor):  # type: ignore[misc]
         job.func()
 
 
+class _Scheduler(BackgroundScheduler):  # type: ignore[misc]
+    def remove_job(self, job_id: str, jobstore: str | None = None) -> None:
+        """If it is shut down while it reads the table, it finds no job to remove after the ring."""
+        with suppress(JobLookupError):
+            super().remove_job(job_id, jobstore)
+
+
 @contextmanager
 def ringing(
     earliest: Callable[[], float | None], clock: Callable[[], float], ring: Callable[[], None]
@@ -82,7 +89,7 @@ def ringing(
     """Call `ring` on the event loop when a schedule is due. Gives what to call after a change."""
     loop = asyncio.get_running_loop()
     table = ScheduleTable(earliest, clock, lambda: loop.call_soon_threadsafe(ring))
-    scheduler = BackgroundScheduler(
+    scheduler = _Scheduler(
         jobstores={"default": table}, executors={"default": _Inline()}, timezone=UTC
     )
     scheduler.start()
