@@ -13,7 +13,7 @@ ASSISTANT = '#!/bin/sh\n[ "$1" = -p ] && printf "You asked: %s\\\\n" "$2"\n'
 
 
 @pytest.fixture
-async def reader(start_hub, tmp_path, monkeypatch):
+async def reader(whole_system, start_hub, tmp_path, monkeypatch):
     home = tmp_path / ".local/share/tockwork"
     home.parent.mkdir(parents=True)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
