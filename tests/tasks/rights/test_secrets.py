@@ -7,6 +7,8 @@ import json
 import re
 from itertools import product
 
+import pytest
+
 from tests.support import plans
 from tests.support.hubs import ADMIN, OPERATOR, READER
 from tests.support.plans import shell, step
@@ -43,7 +45,7 @@ FLOW = """#!jinja2
         [[[directives]]]
             --comment = {{ PASSWORD }}
     [[unreadable]]
-        script = true {{ PASSWORD | upper }}; fi
+        script = true {{ PASSWORD }}; fi
     [[nowhere]]
         platform = $(false {{ PASSWORD }})
 """
@@ -134,11 +136,6 @@ async def ask(live, task, caller):
     return json.dumps(told, default=repr)
 
 
-def secrets_in(task, text):
-    """Bash itself prints a line that it cannot read, which is planted in capitals, to the log."""
-    return re.findall(f".{{0,50}}{SECRET}", text, 0 if task == "job.log" else re.IGNORECASE)
-
-
 async def keep_an_admins_answers_in_plans(live, tasks):
     """A run stores what its steps were told, and every role may look at a run."""
     for round in tasks, ["plan.get"]:
@@ -173,7 +170,7 @@ async def test_no_task_event_metric_or_notice_shows_an_admins_secret(start_hub):
         leaks = {
             found: (caller.role, task.name)
             for caller, task in turns
-            for found in secrets_in(task.name, await ask(live, task, caller))
+            for found in re.findall(f".{{0,50}}{SECRET}", await ask(live, task, caller))
         }
         assert not leaks, json.dumps(leaks, indent=1)
 
@@ -201,3 +198,40 @@ async def test_each_role_sees_the_values_that_it_could_have_stored(live):
         assert [each["value"] for each in settings.values()] == values
         tea = await live.call("clockwork.get", name="tea", by=caller)
         assert (tea["args"], "hidden" in tea) == ({"cups": 2}, False)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"echo before\nPASSWORD={SECRET} dump (",
+        f"printf before; eval 'dump {SECRET} ('",
+        f"echo before; PASSWORD={SECRET} sh -c 'kill -9 $$'; exit 1",
+        f"echo before; A={SECRET} true | B={SECRET} sh -c 'kill -9 $$'; exit 1",
+    ],
+)
+async def test_code_that_bash_quotes_in_a_log_is_for_admins_alone(live, script):
+    id = (await live.run("shell", {"script": script}))["id"]
+    whole = (await live.call("job.log", id=id))["text"]
+    shown = (await live.call("job.log", id=id, by=READER))["text"]
+    assert (SECRET in whole, SECRET in shown) == (True, False)
+    assert (shown[:12], len(shown)) == (whole[:12], len(whole))
+    within = whole.rindex(SECRET)
+    part = await live.call("job.log", id=id, offset=within, by=OPERATOR)
+    assert part["text"] == shown[within:]
+
+
+async def test_settings_in_results_that_the_first_release_stored_are_for_admins_alone(live):
+    cast = {"point": "*", "namespace": "root", "setting": "script", "literal": False, "by": "admin"}
+    for task, result in {
+        "broadcast.put": {"items": [cast | {"value": SECRET}], "changed": 1, "warnings": []},
+        "workflow.runtime": {
+            "settings": {"script": {"value": SECRET, "source": "a"}},
+            "families": ["root"],
+        },
+        "workflow.source": {"source": SECRET},
+    }.items():
+        id = (await live.run("noop"))["id"]
+        stored = tables.jobs.update().filter_by(id=id).values(command=task, result=result)
+        await live.hub.store.write(lambda tx, stored=stored: tx.run(stored))
+        assert (await live.call("job.get", id=id))["result"] == result
+        assert SECRET not in json.dumps(await live.call("job.get", id=id, by=OPERATOR))
