@@ -58,6 +58,7 @@ class JobLog(TypedDict):
     found: bool
     size: int
     attempt: int
+    hidden: NotRequired[Literal[True]]
     state: Literal["queued", "running", "succeeded", "failed", "cancelled", "lost"]
 
 
