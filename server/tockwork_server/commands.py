@@ -23,7 +23,7 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     **{f"{noun}.list": ((), {}) for noun in ("job", "clockwork", "plan", "workflow", "node")},
     "inbox.list": ((), {}),
     "job.types": ((), {}),
-    "queue.put": (("name", "limit"), {}),
+    "queue.put": (("name", "limit"), {"rate": "--rate"}),
     "clockwork.backfill": (("name", "start", "end"), {"again": "--again"}),
     "clockwork.skip": (("name", "time"), {}),
     "clockwork.dismiss": (("name",), {"run": "--run"}),

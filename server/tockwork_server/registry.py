@@ -1,6 +1,7 @@
 """The tasks, and the one path by which any caller reaches one."""
 
 import asyncio
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,7 @@ import sqlalchemy as sa
 import tockwork_schemas
 from tockwork_schemas import Schema
 from tockwork_server import advice, offers
-from tockwork_server.errors import Forbidden, Refusal, UnknownTask, did_you_mean, quoted
+from tockwork_server.errors import Conflict, Forbidden, Refusal, UnknownTask, did_you_mean, quoted
 from tockwork_server.handlers import Call, Handler, Result
 from tockwork_server.jobs.model import Outcome
 from tockwork_server.names import Speller, speller
@@ -28,7 +29,7 @@ from tockwork_server.validation import Checker, check_plain
 AUDITED_CHARACTERS = 2000
 MANY = 200  # items in an argument, whose check would hold up the timers and other callers
 
-_FIRST_RESULT = sa.select(first_results.c.result).filter_by(
+_FIRST_RESULT = sa.select(first_results.c.result, first_results.c.digest).filter_by(
     task=sa.bindparam("task"), caller=sa.bindparam("caller"), key=sa.bindparam("key")
 )
 
@@ -143,11 +144,20 @@ class Task:
         assert self.handler.write
         key = call.args.get("idempotency_key")
         identity = {"task": self.name, "caller": call.caller.name, "key": key}
-        if key is not None and (first := tx.scalar(_FIRST_RESULT, identity)) is not None:
-            return _shown(call, dict(first))
+        digest = key and _digest(call.args)
+        if key is not None and (first := tx.first(_FIRST_RESULT, identity)):
+            if first.digest not in (None, digest):
+                raise Conflict(
+                    f"The idempotency key {quoted(key)} was used before, with other arguments. "
+                    "Repeat that call as it was, or give this one a new key.",
+                    field="idempotency_key",
+                    code="key_reused",
+                )
+            return _shown(call, dict(first.result))
         result = self._detailed(self.handler.write(tx, call))
         if key is not None:  # if another node has just used the key, this fails and all runs again
-            tx.run(first_results.insert(), {**identity, "result": result, "time": tx.now})
+            kept = {"result": result, "time": tx.now, "digest": digest}
+            tx.run(first_results.insert(), identity | kept)
         if result.get("changed", True):
             self._audit(tx, call, result)
         return _shown(call, result)
@@ -205,6 +215,10 @@ class Registry:
         return UnknownTask(
             f"No task is named {quoted(name)}.{ending}", field="task", hint=hint.strip()
         )
+
+
+def _digest(args: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(args, sort_keys=True).encode()).hexdigest()
 
 
 def _shown(call: Call, result: Result) -> Result:

@@ -12,9 +12,12 @@ metadata = sa.MetaData()
 TABLES = Tables("server", metadata, Path(__file__).parent / "migrations")
 
 
-def partial_index(name: str, *columns: str, where: str) -> Index:
-    return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    rows = sa.text(where)
+    return Index(name, *columns, unique=unique, sqlite_where=rows, postgresql_where=rows)
 
+
+HOLDS_ITS_KEY = "unique_key IS NOT NULL AND state IN ('queued', 'running')"
 
 # `Job` in jobs/model.py says what the columns mean.
 jobs = Table(
@@ -57,12 +60,14 @@ jobs = Table(
     Column("exit_code", Integer),
     Column("cause", Text),
     Column("trail", Json),
+    Column("unique_key", Name),
     # It holds every column that job.list filters by, so no filter reads a row that it leaves out.
     Index("jobs_by_state", "state", "id", "command", "queue", "origin", "owner", "node", "only_on"),
     partial_index("jobs_in_lanes", "lane", "id", where="lane IS NOT NULL AND not_before IS NULL"),
     partial_index("jobs_in_queues", "queue", where="state = 'queued'"),
     partial_index("jobs_delayed", "not_before", where="not_before IS NOT NULL"),
     partial_index("jobs_ended", "ended", where="ended IS NOT NULL"),
+    partial_index("jobs_unique", "unique_key", "command", where=HOLDS_ITS_KEY, unique=True),
     sqlite_autoincrement=True,
 )
 
@@ -85,6 +90,8 @@ queues = Table(
     metadata,
     Column("name", Name, primary_key=True),
     Column("limit", Integer, nullable=False),
+    Column("rate", Double, nullable=False, server_default="0"),
+    Column("next_start", Time),  # that the rate allows
 )
 
 # `NodeRow` in nodes.py says what the columns mean.
@@ -139,6 +146,7 @@ first_results = Table(
     Column("key", Name, primary_key=True),
     Column("result", Json, nullable=False),
     Column("time", Time, nullable=False, index=True),
+    Column("digest", Text),  # of the call's arguments
 )
 
 events = Table(

@@ -9,6 +9,7 @@ from typing import TypedDict
 class Queue(TypedDict):
     name: str
     limit: int
+    rate: float
     running: int
     queued: int
 

@@ -58,8 +58,8 @@ class Tasks:
         the next `offset`."""
 
     def retry(self, *, id: int, idempotency_key: str = ...) -> JobRetry:
-        """Queue a failed, cancelled or lost job again, or cut short its wait for a retry. The
-        caller needs the role that submitting it would."""
+        """Queue a failed, cancelled or lost job again, or cut short its wait for its time or a
+        retry. The caller needs the role that submitting it would."""
 
     def submit(
         self,
@@ -74,9 +74,12 @@ class Tasks:
         node: str | None = ...,
         transfer: bool | None = ...,
         notify: builtins.list[str] | None = ...,
+        at: str = ...,
+        unique: str = ...,
         idempotency_key: str = ...,
     ) -> JobSubmit:
-        """Run a job once, as soon as there is room. It returns at once; job.wait gives the end."""
+        """Run a job once, as soon as there is room or at a later time. It returns at once;
+        job.wait gives the end."""
 
     def submit_many(
         self, *, jobs: Sequence[Mapping[str, Any]], idempotency_key: str = ...

@@ -7,7 +7,8 @@ from tockwork.results.queue import QueueList, QueuePut
 
 class Tasks:
     def list(self, *, limit: int = ..., cursor: str = ...) -> QueueList:
-        """List the queues that have a limit or unfinished jobs, with their use."""
+        """List the queues that have a limit, a rate or unfinished jobs, with their use."""
 
-    def put(self, *, name: str, limit: int) -> QueuePut:
-        """Set how many of a queue's jobs may run at once. Jobs that already run are left to end."""
+    def put(self, *, name: str, limit: int = ..., rate: float = ...) -> QueuePut:
+        """Set how many of a queue's jobs may run at once, or start each second. What is left out
+        stays as it is. Jobs that already run are left to end."""

@@ -43,8 +43,8 @@ def command(name: str | None) -> None:
 
 def _steps(hub: Client) -> Iterator[dict[str, Any]]:
     for queue in hub.items("queue.list", limit=1000):
-        if queue["limit"]:
-            yield literal_step("queue.put", {key: queue[key] for key in ("name", "limit")})
+        if bounds := {key: queue[key] for key in ("limit", "rate") if queue[key]}:
+            yield literal_step("queue.put", {"name": queue["name"], **bounds})
     for kind in ("plan", "workflow"):
         for each in hub.items(f"{kind}.list", limit=1000):
             args = hub.call(f"{kind}.source", name=each["name"])

@@ -56,6 +56,8 @@ SHOWN: Columns = {
     "Created": time_at("created"),
     "Started": time_at("started"),
     "Ended": time_at("ended"),
+    "Starts at": time_at("at"),
+    "Unique key": "unique",
     "Retry at": time_at("retry_at"),
     "Exit code": "exit_code",
     "Result": "result",
@@ -94,6 +96,8 @@ def command() -> None:
 @click.argument("job_type", metavar="COMMAND")
 @click.argument("pairs", metavar="[KEY=VALUE]...", nargs=-1)
 @job_options
+@click.option("--at", metavar="TIME", help="When to start, such as 'in 20 minutes' or 'today 5pm'.")
+@click.option("--unique", metavar="KEY", help="Add no job while one with this key is unfinished.")
 @key_option
 @wait_option
 @json_option
@@ -115,6 +119,8 @@ def submit(
     args = job_arguments(hub, job_type, pairs, args_json)
     job = hub.job.submit(command=job_type, args=args, **given(**options))
     print_warnings(job)
+    if job.get("existing") and not wants_json():
+        say(f"Job {job['id']} has this key and is unfinished, so no other was added.")
     if wait:
         _wait_for(hub, job["id"], None)
     else:
@@ -249,4 +255,4 @@ def _print_state(job: Item) -> None:
         print_json(job)
         return
     tell(f"Job {job['id']}: {job['state']}. {job['error'] or ''}".strip())
-    print_fields(job, {"Result:": "result"})
+    print_fields(job, {"Starts at:": time_at("at"), "Result:": "result"})

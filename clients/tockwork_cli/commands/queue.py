@@ -3,12 +3,13 @@
 import click
 
 from tockwork_cli.connecting import connect, fetch, print_page
-from tockwork_cli.options import json_option, wants_json
+from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import Columns, print_json, print_table
 
 COLUMNS: Columns = {
     "name": "name",
     "limit": lambda queue: queue["limit"] or "none",
+    "rate": lambda queue: f"{queue['rate']:g}/s" if queue["rate"] else "none",
     "running": "running",
     "queued": "queued",
 }
@@ -16,7 +17,7 @@ COLUMNS: Columns = {
 
 @click.group("queue")
 def command() -> None:
-    """Limit how many jobs run at once."""
+    """Limit how many jobs run at once, or start each second."""
 
 
 @command.command("list")
@@ -29,11 +30,15 @@ def list_queues() -> None:
 
 @command.command()
 @click.argument("name")
-@click.argument("limit", type=int)
+@click.argument("limit", type=int, required=False)
+@click.option("--rate", type=float, metavar="N", help="The most starts a second, such as 0.5.")
 @json_option
-def put(name: str, limit: int) -> None:
-    """Let at most LIMIT of a queue's jobs run at once; 0 is no limit."""
-    queue = connect().queue.put(name=name, limit=limit)
+def put(name: str, limit: int | None, rate: float | None) -> None:
+    """Let at most LIMIT of a queue's jobs run at once.
+
+    0 is no limit, and what is left out stays as it is.
+    """
+    queue = connect().queue.put(name=name, **given(limit=limit, rate=rate))
     if wants_json():
         print_json(queue)
     else:

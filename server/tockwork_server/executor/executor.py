@@ -82,6 +82,7 @@ class Executor:
         self._accepting = True
         self._has_begun = self._has_let_go = False
         self._reminder: asyncio.TimerHandle | None = None
+        self._pacer: asyncio.TimerHandle | None = None
         machine.jobs.claim = partial(self._claim, has_news=True)
 
     def attempts(self) -> Iterator[Attempt]:
@@ -97,7 +98,7 @@ class Executor:
         tx.signal(lifecycle.TOPIC)
 
     async def run(self) -> None:
-        """Keep the attempts here in step with the table, and release retries when they are due."""
+        """Keep the attempts here in step with the table, and release the jobs that wait for a time."""
         if not self._has_begun:
             await self._end_strays()
         self._has_begun = True
@@ -161,6 +162,8 @@ class Executor:
             tx.after_commit(partial(self._begin, batch, resumed=False))
         if claim.was_cut_short:
             tx.signal(lifecycle.READY)
+        if claim.paces and (due := claim.next_due(tx.now)):
+            tx.after_commit(partial(self._look_again_at, due))
         if claim.is_alone:
             tx.may_be_heard = node.is_overheard
         elif claim.left_some and (has_news or claim.batches):
@@ -264,10 +267,16 @@ class Executor:
         return await self._store.write(lambda tx: lifecycle.current(tx, job)) is not None
 
     def _look_again_soon(self) -> None:
-        if self._reminder:
-            self._reminder.cancel()
+        self._reminder = self._look_again(PEER_PATIENCE, self._reminder)
+
+    def _look_again_at(self, due: float) -> None:
+        self._pacer = self._look_again(due - self._machine.clock(), self._pacer)
+
+    def _look_again(self, delay: float, instead: asyncio.TimerHandle | None) -> asyncio.TimerHandle:
+        if instead:
+            instead.cancel()
         wake = partial(self._store.signals.wake, [lifecycle.READY])
-        self._reminder = asyncio.get_running_loop().call_later(PEER_PATIENCE, wake)
+        return asyncio.get_running_loop().call_later(delay, wake)
 
     def _tasks(self, is_wanted: Callable[[Slot], bool]) -> list[asyncio.Task[None]]:
         return [task for slot, task in self._slots.items() if is_wanted(slot)]

@@ -1,14 +1,16 @@
 """Claiming jobs: finding the lanes that this node can serve, and starting what `fairness` chooses."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tockwork_server.jobs import fairness, queries
+from tockwork_server.jobs import fairness, queries, rates
 from tockwork_server.jobs.fairness import Needs, Room, Share
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.queries import WINDOW, Head, Usage
+from tockwork_server.jobs.rates import Pace
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader, Tx
 
@@ -35,6 +37,13 @@ class Claim:
     left_some: bool = False  # that were ready, and that another node might take
     passed: set[Lane] = field(default_factory=set)  # left to a peer, or locked by one
     was_cut_short: bool = False  # so another claim should follow at once
+    paces: dict[str, Pace] = field(default_factory=dict)  # of the queues with a rate that it met
+
+    def next_due(self, now: float) -> float | None:
+        """When a rate lets the next job start. A peer that was left one may not know of it yet."""
+        left = {lane.queue for lane in self.passed}
+        times = [max(it.opens(now), now + rates.STEP * (q in left)) for q, it in self.paces.items()]
+        return min((time for time in times if time > now), default=None)
 
 
 class Claims:
@@ -51,7 +60,7 @@ class Claims:
             return claim
         room, takes = _room(tx, node, page, usage)
         for _ in range(MOST_ROUNDS):
-            heads = list(self._servable(tx, page, room, takes, claim.passed, usage, node))
+            heads = list(self._servable(tx, page, room, takes, claim, usage, node))
             if not heads:
                 return claim
             first = _of_highest_priority(heads)
@@ -73,7 +82,7 @@ class Claims:
         page: Sequence[Head],
         room: Room,
         takes: Sequence[str | None],
-        passed: set[Lane],
+        claim: Claim,
         usage: Usage,
         node: Claimant,
     ) -> Iterator[Head]:
@@ -88,9 +97,11 @@ class Claims:
 
         def has_room(head: Head) -> bool:
             lane = head.lane
-            if head.limit:
-                room.queues.setdefault(lane.queue, head.limit - usage.running[lane.queue])
-            is_open = head.id and lane not in passed and can_run(lane)
+            if (bounds := head.bounds) and lane.queue not in room.queues:
+                room.queues[lane.queue] = bounds.room(usage.running[lane.queue], db.now)
+                if bounds.pace:
+                    claim.paces[lane.queue] = bounds.pace
+            is_open = head.id and lane not in claim.passed and can_run(lane)
             return bool(is_open) and room.left_for(lane) > 0
 
         floor = node.floor
@@ -113,7 +124,7 @@ class Claims:
         """Start jobs from these lanes, and say whether that has emptied them."""
         passed = claim.passed
         if not claim.is_alone:
-            passed |= _recount(tx, heads, room)
+            passed |= _recount(tx, heads, room, claim.paces)
         each = -(-max(room.left_for(head.lane) for head in heads) // len(heads))
         fronts: Mapping[Lane, Sequence[int]] = {head.lane: [head.id] for head in heads}
         longer = {head.lane for head in heads if head.has_more}
@@ -127,7 +138,10 @@ class Claims:
         if len(self._turns) > MOST_ROUNDS:
             del self._turns[next(iter(self._turns))]
         passed |= choice.left_to_peers
-        claim.batches += self._start(tx, room, [s for s in choice.shares if s.node == room.node])
+        started = list(self._start(tx, room, [s for s in choice.shares if s.node == room.node]))
+        claim.batches += started
+        if claim.paces:
+            _keep_pace(tx, started, claim.paces)
         taken = sum(len(share.ids) for share in choice.shares)
         return not longer and taken == sum(map(len, fronts.values()))
 
@@ -157,9 +171,19 @@ def _of_highest_priority(heads: list[Head]) -> list[Head]:
     return [head for head in heads if head.lane.priority == highest]
 
 
-def _recount(tx: Tx, heads: list[Head], room: Room) -> set[Lane]:
-    """Lock the queues that have a limit, and count again. Gives the lanes of those that a peer has."""
-    limited = {head.lane.queue for head in heads if head.limit}
-    locked = queries.lock_room(tx, limited) if limited else {}
-    room.queues |= dict.fromkeys(limited, 0) | locked
-    return {head.lane for head in heads if head.limit and head.lane.queue not in locked}
+def _recount(tx: Tx, heads: list[Head], room: Room, paces: dict[str, Pace]) -> set[Lane]:
+    """Lock the queues that have bounds, and count again. Gives the lanes of those that a peer has."""
+    if not (bounded := {head.lane.queue for head in heads if head.bounds}):
+        return set()
+    locked, running = queries.lock_queues(tx, bounded), queries.running_by_queue(tx)
+    room.queues |= dict.fromkeys(bounded, 0)
+    room.queues |= {name: each.room(running[name], tx.now) for name, each in locked.items()}
+    paces |= {name: each.pace for name, each in locked.items() if each.pace}
+    return {head.lane for head in heads if head.bounds and head.lane.queue not in locked}
+
+
+def _keep_pace(tx: Tx, started: list[list[Job]], paces: dict[str, Pace]) -> None:
+    counts = Counter(job.queue for batch in started for job in batch if job.queue in paces)
+    moved = {name: paces[name].after(count, tx.now) for name, count in counts.items()}
+    rates.store(tx, moved)
+    paces |= moved

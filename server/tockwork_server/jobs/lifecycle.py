@@ -25,7 +25,7 @@ from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import attempts, jobs
 from tockwork_server.trail import link
 
-TOPIC = "jobs"  # a job may have to be stopped, taken up, or released for its retry
+TOPIC = "jobs"  # a job may have to be stopped, taken up, or released at its time
 READY = "jobs.ready"  # there may be a job to start
 LONGEST_BACKOFF = 3600.0
 LONGEST_ERROR = 4000
@@ -69,6 +69,8 @@ class Jobs:
             return []
         ids = tx.insert(jobs, [each.as_row(tx.now, self._pinned_to) for each in new])
         events.emit(tx, "job.queued", id=ids[0], **({"count": len(ids)} if ids[1:] else {}))
+        if any([each.not_before for each in new]):  # noqa: C419  (a generator is slower)
+            tx.signal(TOPIC)
         self.look_for_work(tx)
         return ids
 
@@ -151,6 +153,7 @@ class Jobs:
         if job.not_before is not None:
             queued = _change(tx, job, not_before=None)
         elif job.state in ("failed", "cancelled", "lost"):
+            _require_its_key(tx, job)
             archived = {row.attempt for row in queries.earlier_attempts(tx, job.id)}
             _archive(tx, [job] if job.attempt and job.attempt not in archived else [])
             rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
@@ -203,6 +206,17 @@ class Jobs:
         for job in told:
             if job.origin is None and job.notify and job.state in ("failed", "lost"):
                 self._inbox.post(tx, _failure(job))
+
+
+def _require_its_key(tx: Tx, ended: Job) -> None:
+    keys = [(ended.command, ended.unique_key)] if ended.unique_key else []
+    for other in queries.holders_of(tx, keys).values():
+        raise Conflict(
+            f"Job {other} has the same type and unique key as job {ended.id}, and is unfinished. "
+            "Wait for its end, or cancel it.",
+            code="not_unique",
+            actions=[advice.cancel(other)],
+        )
 
 
 def _failure(job: Job) -> Notice:

@@ -56,7 +56,7 @@ class Job(NamedTuple):
     created: float
     state: str
     lane: str | None  # while queued
-    not_before: float | None  # while it waits to retry
+    not_before: float | None  # while it waits for its `at`, or to retry
     attempt: int  # counts from 1, once started
     retried: int  # how many of `retries` are spent
     node: str | None  # of the latest attempt
@@ -74,6 +74,7 @@ class Job(NamedTuple):
     exit_code: int | None
     cause: str | None  # a `Cause`
     trail: list[str] | None  # of the call that submitted it, or that made its owner's run
+    unique_key: str | None  # the `unique` option
 
     @property
     def caller(self) -> Caller:
@@ -119,7 +120,9 @@ class Job(NamedTuple):
             "created": iso(self.created),
             "started": iso(self.started),
             "ended": iso(self.ended),
-            "retry_at": iso(self.not_before),
+            "at": None if self.attempt else iso(self.not_before),
+            "retry_at": iso(self.not_before) if self.attempt else None,
+            "unique": self.unique_key,
             "queue": self.queue,
             "priority": self.priority,
             "retries": self.retries,
@@ -138,9 +141,10 @@ class NewJob(NamedTuple):
     owner: str | None = None
     env: dict[str, str] | None = None
     handle: Any = None
+    not_before: float | None = None
 
     def as_row(self, now: float, pinned_to: str | None = None) -> dict[str, Any]:
-        spec, author, origin, owner, env, handle = self
+        spec, author, origin, owner, env, handle, not_before = self
         row = {**DEFAULTS, **spec}
         node = row["node"]
         lane = Lane(row["command"], node or pinned_to, row["priority"], row["queue"], origin)
@@ -162,6 +166,8 @@ class NewJob(NamedTuple):
             "owner": owner,
             "env": env,
             "handle": handle,
+            "not_before": not_before,
+            "unique_key": row.get("unique"),
             "created": now,
             "state": "queued",
             "lane": lane.encode(),

@@ -11,9 +11,10 @@ from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.model import Job
+from tockwork_server.jobs.rates import Pace
 from tockwork_server.store.lists import among, texts
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_server.tables import attempts, jobs, queues
+from tockwork_server.tables import HOLDS_ITS_KEY, attempts, jobs, queues
 
 WINDOW = 32  # lanes that a claim reads at once
 
@@ -23,7 +24,8 @@ _LOCK = _BY_ID.with_for_update(key_share=True)
 _BY_IDS = sa.select(jobs).where(among(jobs.c.id, "ids")).order_by(jobs.c.id)
 _ALL_RUNNING = sa.select(jobs).where(_IS_RUNNING).order_by(jobs.c.id)
 _RUNNING_ON = _ALL_RUNNING.where(jobs.c.node == sa.bindparam("node"))
-_LIMITS = sa.select(queues).where(queues.c.limit > 0)
+_LIMITS = sa.select(queues).where((queues.c.limit > 0) | (queues.c.rate > 0))
+_QUEUE = sa.select(queues).where(queues.c.name == sa.bindparam("name"))
 _QUEUE_NAMES = sa.select(queues.c.name)
 _NEXT_RETRY = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
 _RUNNING = (
@@ -52,23 +54,24 @@ _HEADS = """WITH RECURSIVE lanes (lane, number) AS (
     SELECT 'head' AS kind, lanes.lane, head.id, head.created,
         (SELECT id FROM jobs WHERE lane = lanes.lane AND not_before IS NULL AND id + 0 > head.id
             ORDER BY lane, id LIMIT 1),
-        (SELECT "limit" FROM queues WHERE name = head.queue)
+        queues."limit", queues.rate, queues.next_start
     FROM lanes LEFT JOIN jobs head ON head.id = (
         SELECT id FROM jobs WHERE lane = lanes.lane AND not_before IS NULL AND id + 0 > :floor
         ORDER BY lane, id LIMIT 1
-    ) WHERE lanes.lane IS NOT NULL"""
+    ) LEFT JOIN queues ON queues.name = head.queue WHERE lanes.lane IS NOT NULL"""
 _ONLY_HEADS = sa.text(_HEADS).columns()
+_NOTHING = "NULL, NULL, NULL, NULL, NULL"
 # One query, since on PostgreSQL a round trip costs more than any of its parts. A batch is named
 # after its first job, whose retry may start while the batch goes on, so a slot also has its time.
 _HEADS_AND_USAGE = sa.text(
     f"""{_HEADS}
-    UNION ALL SELECT 'slots', node, count(*), NULL, NULL, NULL FROM (
+    UNION ALL SELECT 'slots', node, count(*), {_NOTHING} FROM (
         SELECT DISTINCT node, coalesce(batch, id), started FROM jobs
         WHERE state = 'running' AND holds_slot AND id + 0 > :floor
     ) slots GROUP BY node
-    UNION ALL SELECT 'running', queue, count(*), NULL, NULL, NULL FROM jobs
+    UNION ALL SELECT 'running', queue, count(*), {_NOTHING} FROM jobs
         WHERE state = 'running' AND EXISTS (SELECT 1 FROM queues WHERE "limit" > 0) GROUP BY queue
-    UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, NULL, NULL, NULL FROM nodes
+    UNION ALL SELECT 'node', id, CASE state WHEN 'up' THEN 1 ELSE 0 END, {_NOTHING} FROM nodes
         WHERE state != 'down'"""
 ).columns()
 
@@ -88,10 +91,31 @@ _FRONTS = sa.select(
     sa.select(sa.func.aggregate_strings(sa.cast(_front.c.id, sa.Text), ",")).scalar_subquery(),
 )
 _IS_NAMED = sa.select(texts("names").c.value)
-_LOCK_QUEUES = _LIMITS.where(queues.c.name.in_(_IS_NAMED)).with_for_update(skip_locked=True)
+_LOCK_QUEUES = (
+    sa.select(queues).where(queues.c.name.in_(_IS_NAMED)).with_for_update(skip_locked=True)
+)
+_HOLDERS = sa.select(jobs.c.command, jobs.c.unique_key, jobs.c.id).where(
+    sa.text(HOLDS_ITS_KEY), jobs.c.unique_key.in_(_IS_NAMED)
+)
 _RUNNING_IN_QUEUES = (
     sa.select(jobs.c.queue, sa.func.count()).where(_IS_RUNNING).group_by(jobs.c.queue)
 )
+
+
+class Bounds(NamedTuple):
+    """What a queue allows."""
+
+    limit: int  # 0 is none
+    pace: Pace | None
+
+    def room(self, running: int, now: float) -> int:
+        """How many more jobs may start now."""
+        free = [self.limit - running] if self.limit else []
+        return min(free + ([self.pace.allowance(now)] if self.pace else []))
+
+
+def _bounds(limit: int | None, rate: float | None, next_start: float | None) -> Bounds | None:
+    return Bounds(limit or 0, Pace(rate, next_start) if rate else None) if limit or rate else None
 
 
 class Head(NamedTuple):
@@ -101,7 +125,7 @@ class Head(NamedTuple):
     id: int  # 0 if all of the lane's jobs are at or below the floor
     created: float
     has_more: bool
-    limit: int  # of its queue; 0 is none
+    bounds: Bounds | None  # of its queue
 
 
 class Usage(NamedTuple):
@@ -155,8 +179,8 @@ def heads_and_usage(db: Reader, floor: int) -> tuple[list[Head], Usage]:
 
 def _as_heads(rows: Iterable[Row]) -> list[Head]:
     return [
-        Head(Lane.decode(lane), id or 0, created, second is not None, limit or 0)
-        for _, lane, id, created, second, limit in sorted(rows, key=itemgetter(1))
+        Head(Lane.decode(lane), id or 0, created, second is not None, _bounds(*queue))
+        for _, lane, id, created, second, *queue in sorted(rows, key=itemgetter(1))
     ]
 
 
@@ -169,11 +193,26 @@ def lock_fronts(tx: Tx, lanes: Iterable[Lane], count: int, floor: int) -> dict[L
     }
 
 
-def lock_room(tx: Tx, names: Iterable[str]) -> dict[str, int]:
-    """How many more jobs fit in each of these queues in which no other node is claiming."""
-    limits = tx.all(_LOCK_QUEUES, {"names": list(names)})
-    running = Counter({row[0]: row[1] for row in tx.all(_RUNNING_IN_QUEUES)})
-    return {queue.name: queue.limit - running[queue.name] for queue in limits}
+def lock_queues(tx: Tx, names: Iterable[str]) -> dict[str, Bounds]:
+    """Those in which no other node is claiming."""
+    rows = tx.all(_LOCK_QUEUES, {"names": list(names)})
+    return {name: bounds for name, *queue in rows if (bounds := _bounds(*queue))}
+
+
+def running_by_queue(db: Reader) -> Counter[str]:
+    return Counter({row[0]: row[1] for row in db.all(_RUNNING_IN_QUEUES)})
+
+
+def bounds_of(db: Reader, queue: str) -> Bounds | None:
+    row = db.first(_QUEUE, {"name": queue})
+    return _bounds(*row[1:]) if row else None
+
+
+def holders_of(db: Reader, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """The unfinished job, if any, of each type and unique key."""
+    wanted = set(keys)
+    rows = db.all(_HOLDERS, {"names": [key for _, key in wanted]}) if wanted else ()
+    return {(command, key): id for command, key, id in rows if (command, key) in wanted}
 
 
 def all_running(db: Reader) -> list[Job]:
@@ -205,6 +244,7 @@ def in_queue(db: Reader, queue: str) -> dict[str, int]:
 
 
 def queue_limits(db: Reader) -> dict[str, int]:
+    """Of the queues that have a limit or a rate."""
     return {queue.name: queue.limit for queue in db.all(_LIMITS)}
 
 

@@ -18,13 +18,13 @@ from tockwork_server.handlers import (
 )
 from tockwork_server.jobs import log_copies
 from tockwork_server.jobs import queries as table
-from tockwork_server.jobs.model import Cause, NewJob, Outcome, job_topic
+from tockwork_server.jobs.model import Cause, Outcome, Spec, job_topic
 from tockwork_server.parts import Parts
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_server.trail import refuse_a_loop
-from tockwork_tasks.job import queries
+from tockwork_tasks.job import queries, submitting
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.job.search import read_search
 from tockwork_tasks.job.why import explain, progress_of
@@ -32,7 +32,13 @@ from tockwork_tasks.stored_work import guarding_role
 
 
 def _vet(call: Call) -> None:
-    job_specs.vet(call.hub, call.caller, call.args)
+    _vet_one(call, call.args)
+
+
+def _vet_one(call: Call, spec: Spec) -> None:
+    job_specs.vet(call.hub, call.caller, spec)
+    if "at" in spec:
+        submitting.time_of(spec["at"], call.hub.clock())
 
 
 async def _follow(hub: Parts, started: Result) -> Outcome:
@@ -41,22 +47,26 @@ async def _follow(hub: Parts, started: Result) -> Outcome:
 
 
 def _end(hub: Parts, tx: Tx, started: Result) -> None:
-    hub.jobs.cancel(tx, table.get(tx, started["id"]), BY_ITS_STARTER)
+    if not started.get("existing"):  # which another has started
+        hub.jobs.cancel(tx, table.get(tx, started["id"]), BY_ITS_STARTER)
 
 
 @writes_together("job.submit", vet=_vet, work=Work(_follow, _end))
 def submit_each(tx: Tx, calls: list[Call]) -> list[Result]:
-    hub, new = calls[0].hub, [NewJob(call.args, call.caller) for call in calls]
+    hub = calls[0].hub
+    new = [submitting.new_job(call.args, call.caller, tx.now) for call in calls]
+    ids, repeats = submitting.submit(hub.jobs, tx, new)
     return [
-        job.as_job(id, tx.now).as_json() | {"warnings": job_specs.warnings(hub, tx, job.spec)}
-        for job, id in zip(new, hub.jobs.enqueue(tx, new), strict=True)
+        (table.get(tx, id) if n in repeats else job.as_job(id, tx.now)).as_json()
+        | {"existing": n in repeats, "warnings": job_specs.warnings(hub, tx, job.spec)}
+        for n, (job, id) in enumerate(zip(new, ids, strict=True))
     ]
 
 
 def _vet_each(call: Call) -> None:
     for index, spec in enumerate(call.args["jobs"]):
         try:
-            job_specs.vet(call.hub, call.caller, spec)
+            _vet_one(call, spec)
         except Refusal as refusal:
             raise refusal.within(f"jobs[{index}]") from None
 
@@ -74,15 +84,19 @@ async def _follow_all(hub: Parts, started: Result) -> Outcome:
 
 
 def _end_all(hub: Parts, tx: Tx, started: Result) -> None:
-    for id in queries.among(tx, started["ids"], "queued", "running"):
+    own = sorted(set(started["ids"]).difference(started.get("existing", ())))
+    for id in queries.among(tx, own, "queued", "running"):
         _end(hub, tx, {"id": id})
 
 
 @writes("job.submit_many", vet=_vet_each, work=Work(_follow_all, _end_all), concurrent=True)
 def submit_many(tx: Tx, call: Call) -> Result:
     specs = call.args["jobs"]
-    ids = call.hub.jobs.enqueue(tx, [NewJob(spec, call.caller) for spec in specs])
-    return {"ids": ids, "warnings": job_specs.warnings(call.hub, tx, *specs)}
+    new = [submitting.new_job(spec, call.caller, tx.now) for spec in specs]
+    ids, repeats = submitting.submit(call.hub.jobs, tx, new)
+    added = {id for n, id in enumerate(ids) if n not in repeats} if repeats else ()
+    existing = sorted({ids[n] for n in repeats}.difference(added))
+    return {"ids": ids, "existing": existing, "warnings": job_specs.warnings(call.hub, tx, *specs)}
 
 
 @reads("job.get")

@@ -10,6 +10,7 @@ from tockwork_server.handlers import Progress
 from tockwork_server.jobs import queries, transfer
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.model import Job
+from tockwork_server.jobs.rates import FASTEST, Pace
 from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row
@@ -26,13 +27,14 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
     if job.is_final:
         refused = job.state == "failed" and _refused(hub, job)
         return refused or audience.why_untold(db, job) or ended(hub, db, job)
-    running = queries.running(db)
+    running, (limit, pace) = queries.running(db), queries.bounds_of(db, job.queue) or (0, None)
     return (
         _with_transfer(without_worker(job.present_lane, job.id, known), job, known)
         or _refused(hub, job)
-        or _waiting_to_retry(job, db.now)
-        or _queue_full(job, queries.queue_limits(db).get(job.queue), running)
+        or _waiting_for_its_time(job, db.now)
+        or _queue_full(job, limit, running)
         or _with_transfer(_no_slot(hub, job, known, running), job, known)
+        or _held_by_rate(db, job, pace)
         or Why("starting", "Nothing holds it back: it is about to start.", "Wait a moment.")
     )
 
@@ -174,9 +176,16 @@ def _refused(hub: Parts, job: Job) -> Why | None:
     return None
 
 
-def _waiting_to_retry(job: Job, now: float) -> Why | None:
+def _waiting_for_its_time(job: Job, now: float) -> Why | None:
     if job.not_before is None:
         return None
+    if not job.attempt:
+        return Why(
+            "delayed",
+            f"It was submitted to start at {iso(job.not_before)}.",
+            "Wait, start it now, or cancel it.",
+            [replace(retry(job.id), label=f"Start job {job.id} now"), cancel(job.id)],
+        )
     return Why(
         "retry_wait",
         f"It is waiting to retry, in {max(job.not_before - now, 0):.0f} s, at {iso(job.not_before)} "
@@ -186,9 +195,9 @@ def _waiting_to_retry(job: Job, now: float) -> Why | None:
     )
 
 
-def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | None:
+def _queue_full(job: Job, limit: int, running: Sequence[Row]) -> Why | None:
     occupants = [each for each in running if each.queue == job.queue]
-    if limit is None or len(occupants) < limit:
+    if not limit or len(occupants) < limit:
         return None
     more = len(occupants) + 1
     return Why(
@@ -196,6 +205,21 @@ def _queue_full(job: Job, limit: int | None, running: Sequence[Row]) -> Why | No
         f"The queue {job.queue!r} is full: its limit is {limit}, and it runs {_listed(occupants)}.",
         "Wait for one to end, cancel one, or raise the limit.",
         [Action(f"Raise the limit to {more}", "queue.put", {"name": job.queue, "limit": more})],
+    )
+
+
+def _held_by_rate(db: Reader, job: Job, pace: Pace | None) -> Why | None:
+    if pace is None:
+        return None
+    rate, waiting = pace.rate, queries.in_queue(db, job.queue)["queued"]
+    how_often = f"{rate:g} jobs a second" if rate > 1 else f"one job every {1 / rate:.4g} s"
+    doubled = {"name": job.queue, "rate": min(2 * rate, FASTEST)}
+    return Why(
+        "rate_limited",
+        f"The queue {job.queue!r} starts at most {how_often}, and has {waiting:,} waiting. "
+        f"The next may start at {iso(pace.opens(db.now))}.",
+        "Wait for its turn, or raise the rate.",
+        [Action(f"Raise the rate to {doubled['rate']:g} a second", "queue.put", doubled)],
     )
 
 

@@ -19,6 +19,7 @@ from tockwork_tasks.clockwork.model import Schedule
 from tockwork_tasks.clockwork.tables import schedules
 from tockwork_tasks.plan.model import Key, by_kind
 from tockwork_tasks.plan.tables import plans
+from tockwork_tasks.queue.queries import bounds_in
 from tockwork_tasks.workflow import tables as workflows
 from tockwork_tasks.workflow import versions
 
@@ -60,7 +61,7 @@ def blank(kind: str) -> Fields:
     usual = {"role": "admin"}
     if kind == "schedule":
         return _schedule_fields(Schedule(options=OPTIONS)) | usual | {"anchor": None}
-    return usual if kind != "queue" else {}
+    return usual if kind != "queue" else {"rate": 0}
 
 
 def _named(name: sa.Column[str], *columns: Any) -> sa.Select[*tuple[Any, ...]]:
@@ -68,7 +69,7 @@ def _named(name: sa.Column[str], *columns: Any) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _of_queue(db: Reader, row: Row) -> Stored:
-    fields = {key: value for key, value in row._mapping.items() if key != "name"}
+    fields = bounds_in(row)
     return Stored("operate", fields, fields.copy)
 
 

@@ -47,6 +47,8 @@ export function jobDetail(id) {
         Created: moment(job.created),
         Took: took(job),
         "Exit status": job.exit_code,
+        Starts: moment(job.at ?? null),
+        "Unique key": job.unique,
         "Next attempt": moment(job.retry_at),
       }),
       job.hidden && h("p.hint", `Only the ${job.role} role sees its arguments.`),

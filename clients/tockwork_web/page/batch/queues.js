@@ -22,8 +22,9 @@ export function queues() {
 
 /** @param {Item<"queue.list">} queue */
 function row(queue) {
-  const { name, limit, running, queued } = queue;
-  const use = limit ? `${running} of ${limit} running` : `${running} running, no limit`;
+  const { name, limit, rate, running, queued } = queue;
+  const atOnce = limit ? `${running} of ${limit} running` : `${running} running`;
+  const use = rate ? `${atOnce}, ${rate} a second` : `${atOnce}${limit ? "" : ", no limit"}`;
   return h(
     "div.queue",
     { key: name },
