@@ -16,7 +16,7 @@ TOOLS = {
     "clockwork.resume": (),
     "clockwork.delete": (),
     "job.types": ("cursor",),
-    "job.submit": ("args", "retries", "timeout"),
+    "job.submit": ("args", "at", "retries", "timeout"),
     "job.wait": (),
     "job.list": ("state", "since", "until", "search", "cursor"),
     "job.log": ("offset",),
@@ -35,6 +35,7 @@ SHORTER = {
     ("clockwork.put", "command"): "A job type from job_types.",
     ("clockwork.preview", "rule"): "As for clockwork_put.",
     ("clockwork.preview", "zone"): "As for clockwork_put.",
+    ("job.submit", "at"): "To start later: a time, or such as 'in 20 minutes'.",
     ("job.submit", "command"): "A job type from job_types.",
     ("job.list", "search"): "Text in its type, schedule, workflow, error or arguments.",
 }

@@ -26,7 +26,7 @@ answer's `actions`."""
 
 # Their jobs may reach anything.
 _OPEN_WORLD = ("clockwork.put", "clockwork.fire", "clockwork.resume", "job.submit", "broadcast.put")
-_BULKY = ("pattern", "minLength", "maxLength", "maxItems")
+_BULKY = ("pattern", "minLength", "maxLength", "maxItems", "x-also_called")
 
 DESCRIBE: Schema = {
     "type": "object",

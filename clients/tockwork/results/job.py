@@ -21,6 +21,8 @@ class Job(TypedDict):
     started: str | None
     ended: str | None
     pending: str | None
+    at: NotRequired[str | None]
+    unique: NotRequired[str | None]
     retry_at: str | None
     queue: str
     priority: int
@@ -80,12 +82,14 @@ class JobRetry(Job):
 
 
 class JobSubmit(Job):
+    existing: NotRequired[bool]
     warnings: list[str]
     warning_details: NotRequired[list[WarningDetail]]
 
 
 class JobSubmitMany(TypedDict):
     ids: list[int]
+    existing: NotRequired[list[int]]
     warnings: list[str]
     warning_details: NotRequired[list[WarningDetail]]
 
@@ -113,8 +117,10 @@ class JobWhy(TypedDict):
         "arguments",
         "node_down",
         "host_unreachable",
+        "delayed",
         "retry_wait",
         "queue_full",
+        "rate_limited",
         "no_slot",
         "starting",
         "pending",
@@ -131,8 +137,10 @@ class JobWhy(TypedDict):
         "arguments",
         "node_down",
         "host_unreachable",
+        "delayed",
         "retry_wait",
         "queue_full",
+        "rate_limited",
         "no_slot",
         "starting",
         "pending",
