@@ -63,7 +63,8 @@ async def test_jobs_run_there_through_one_login_with_their_words_status_and_log(
     assert log["text"].startswith(f"{far.home}\n\ufffd")
     assert log["size"] == len(f"{far.home}\n") + 3_000_000
     assert far.logins == before + 1
-    await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
+    await live.stop()
+    assert [*far.spool.iterdir(), *(live.home / "ssh").iterdir()] == []
 
 
 def test_the_log_can_be_followed(far, far_gate, serve):

@@ -26,6 +26,7 @@ from tockwork_server.runners.transport.host import Address, Failed, Host, Hosts,
 
 MOST_PROCESSES = 100  # jobs in the background of one host
 SLOWEST_CANCEL = 60  # seconds; twice Slurm's usual KillWait
+SLOWEST_REMOVAL = 5  # seconds
 
 # Given a host that has been reached and the job's folder there, it puts anything else in place.
 Prepare = Callable[[Host, str], Awaitable[Program]]
@@ -36,13 +37,19 @@ class SpoolRunner(Runner):
         self.name: str = system.name
         self._machine, self._hosts, self._system = machine, hosts, system
         self._tickets = Tickets(machine.home, system.name)
+        self._removals: set[asyncio.Future[bool]] = set()
         self._polls: dict[Address, Poll] = {}
         self._room = defaultdict[frozenset[Address], asyncio.Semaphore](
             partial(asyncio.Semaphore, MOST_PROCESSES)
         )
 
     async def run(self) -> None:
-        """Polls begin as they are needed, and end with the hosts' connections."""
+        """Polls begin as they are needed. A Hub that stops lets the removals under way finish."""
+        try:
+            await asyncio.Future()
+        finally:
+            if self._removals:
+                await asyncio.wait(self._removals, timeout=SLOWEST_REMOVAL)
 
     async def submit(self, attempt: Attempt, route: Route, prepare: Prepare) -> Outcome:
         """Hand the job to the first host that answers, and wait for its end.
@@ -170,12 +177,21 @@ class SpoolRunner(Runner):
         await self._remove(name)
 
     async def _remove(self, name: str) -> None:
+        while True:
+            self._removals.add(removal := self._hosts.background.start(self._try_to_remove(name)))
+            removal.add_done_callback(self._removals.discard)
+            if await removal:
+                return
+            await asyncio.sleep(SLOWEST_REMOVAL)
+
+    async def _try_to_remove(self, name: str) -> bool:
         """The ticket goes last, so a folder is not forgotten while its host is out of reach."""
-        while ticket := self._tickets.read(name):
-            for address in ticket.route.addresses:
-                with suppress(Unreachable):
-                    await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
-                    self._tickets.path(name).unlink(missing_ok=True)
-                    return
-            await asyncio.sleep(10 * AFTER_TROUBLE)
-        shutil.rmtree(self._tickets.path(name), ignore_errors=True)
+        if (ticket := self._tickets.read(name)) is None:
+            shutil.rmtree(self._tickets.path(name), ignore_errors=True)
+            return True
+        for address in ticket.route.addresses:
+            with suppress(Unreachable):
+                await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
+                self._tickets.path(name).unlink(missing_ok=True)
+                return True
+        return False
