@@ -24,6 +24,7 @@ from tockwork_tasks.clockwork.queries import Load
 from tockwork_tasks.inbox.notify import LATE, MISSED
 
 NAMED_IN_EVENTS = 20
+ON_THE_DOT = 3  # seconds within which a reminder that is caught up is not late
 
 
 class Batch:
@@ -138,12 +139,15 @@ class Batch:
 
 def job_of(schedule: Schedule, run: Run, now: float) -> NewJob:
     env = {"TOCKWORK_NOMINAL_TIME": str(schedule.local(run.nominal))}
-    if schedule.command == REMINDER and (
-        run.reason in IN_LINE or now - run.nominal > schedule.jitter + LATE
-    ):
+    if schedule.command == REMINDER and _is_late(schedule, run, now):
         env[MISSED] = str(run.missed or 0)
     author = Caller(schedule.author, schedule.role, trail=tuple(run.trail or ()))
     return NewJob(schedule.spec, author, ORIGIN, schedule.name, env)
+
+
+def _is_late(schedule: Schedule, run: Run, now: float) -> bool:
+    allowed = ON_THE_DOT if run.reason in IN_LINE else schedule.jitter + LATE
+    return bool(run.missed) or now - run.nominal > allowed
 
 
 def announce(tx: Tx, names: Collection[str]) -> None:

@@ -23,6 +23,12 @@ async def test_after_a_sleep_one_message_stands_for_all(tick, missed):
     assert (await messages(tick))[1:] == [("Take your pill now", 1)]
 
 
+async def test_waking_at_its_very_time_is_not_lateness(tick):
+    await tick.put("in 20 minutes", **PILL)
+    await tick.jump_to(1200.5)
+    assert await messages(tick) == [("Take your pill now", 1)]
+
+
 async def test_jitter_is_not_lateness(tick):
     await tick.put("in 1 minute", jitter=3000, **PILL)
     await tick.live_until(3060)

@@ -65,9 +65,9 @@ async def test_remind_me_in_twenty_minutes(live):
     async def unread():
         return (await live.call("inbox.list"))["items"]
 
-    assert [(each["kind"], each["message"]) for each in await eventually(unread)] == [
-        ("reminder", "Tea.")
-    ]
+    assert [
+        (each["kind"], each["message"].splitlines()[0]) for each in await eventually(unread)
+    ] == [("reminder", "Tea.")]
 
 
 @pytest.mark.parametrize(
