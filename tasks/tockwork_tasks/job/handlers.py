@@ -171,7 +171,7 @@ async def log(call: Call) -> Result:
         raise NotFound(f"Job {job.id} has no attempt {attempt}.", field="attempt")
     finished = job.state != "running" or attempt < job.attempt
     part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
-    part["exact"] = args["base64"]
+    part |= {"exact": args["base64"], "hide_code": not call.caller.may("admin")}
     here = call.hub.store, call.hub.home, call.hub.node.name
     excerpt = await log_copies.read_anywhere(*here, job, attempt, finished=finished, **part)
     shown = asdict(excerpt) | {"attempt": attempt, "state": job.state}

@@ -215,6 +215,9 @@ async def test_code_that_bash_quotes_in_a_log_is_for_admins_alone(live, script):
     shown = (await live.call("job.log", id=id, by=READER))["text"]
     assert (SECRET in whole, SECRET in shown) == (True, False)
     assert (shown[:12], len(shown)) == (whole[:12], len(whole))
+    within = whole.rindex(SECRET)
+    part = await live.call("job.log", id=id, offset=within, by=OPERATOR)
+    assert part["text"] == shown[within:]
 
 
 async def test_settings_in_results_that_the_first_release_stored_are_for_admins_alone(live):
