@@ -17,7 +17,7 @@ from tests.support.waiting import eventually
 from tests.support.workflows import Broadcasts, Workflow
 from tockwork_cli.plans.crontab import Crontab
 from tockwork_server import tables
-from tockwork_server.errors import Forbidden, Refusal
+from tockwork_server.errors import Conflict, Forbidden, Refusal
 from tockwork_server.roles import Caller
 
 SECRET = "s3cr3t"
@@ -162,8 +162,9 @@ async def test_no_task_event_metric_or_notice_shows_an_admins_secret(start_hub):
         await keep_an_admins_answers_in_plans(live, showing)
 
         lowered = Caller(ADMIN.name, "operate")  # as a chat is, with the owner's token
-        first = await live.call("job.submit", command="noop", idempotency_key="once", by=lowered)
-        assert (first["command"], first["args"], first["hidden"]) == ("shell", {}, True)
+        with pytest.raises(Conflict) as refusal:
+            await live.call("job.submit", command="noop", idempotency_key="once", by=lowered)
+        assert SECRET not in json.dumps(refusal.value.as_json())
 
         tasks.sort(key=lambda task: (task.writes, task.name.endswith(".delete")))
         turns = [*product([READER], tasks), *product([OPERATOR], [*tasks, *looking])]
