@@ -1,7 +1,8 @@
-// The Inbox page: the notices that wait for someone to see them.
+// The Inbox page: the notices that wait for someone to see them, and the proposals.
 
 import { h } from "./core/dom.js";
 import { may } from "./core/hub.js";
+import { look } from "./core/live.js";
 import { href } from "./core/route.js";
 import { counted } from "./core/words.js";
 import { offers } from "./parts/advice.js";
@@ -11,18 +12,39 @@ import { act, askFirst } from "./parts/overlays.js";
 import { withTimes } from "./parts/prose.js";
 import { badge } from "./parts/states.js";
 import { paged } from "./parts/tables.js";
+import { proposals } from "./proposals.js";
 
-/** By the noun of a notice's kind, where its subject is shown. @type {Record<string, (subject: string) => string>} */
+/** By a notice's kind or its noun, where its subject is shown. @type {Record<string, (subject: string) => string>} */
 const PLACES = {
   schedule: (name) => href("schedules", "show", name),
   workflow: (name) => href("workflows", name),
+  "plan.proposed": () => href("inbox", "proposals"),
+  notifier: () => href("settings"),
   plan: () => href("batch", "plans"),
   node: () => href("nodes"),
 };
 
 /** @param {string[]} path */
-export function inboxPage([view]) {
-  const all = view === "all";
+export function inboxPage([view, id]) {
+  const unread = look("inbox.list", { limit: 1 }).data?.unread ?? 0;
+  const waiting = look("plan.proposals", { state: "pending" }).data?.items.length;
+  const [isAll, isProposals] = [view === "all", view === "proposals"];
+  return [
+    pageHead(
+      "Inbox",
+      counted(unread, "unread notice"),
+      tabs("Inbox", [
+        ["Unread", href("inbox"), !isAll && !isProposals],
+        ["All", href("inbox", "all"), isAll],
+        [waiting ? `Proposals (${waiting})` : "Proposals", href("inbox", "proposals"), isProposals],
+      ]),
+    ),
+    isProposals ? proposals(id ? Number(id) : undefined) : notices(isAll),
+  ];
+}
+
+/** @param {boolean} all */
+function notices(all) {
   const { data, error, pager } = paged("inbox.list", { all, limit: 50 });
   const list = data?.items.length
     ? h("ul.notices", data.items.map(notice))
@@ -40,29 +62,19 @@ export function inboxPage([view]) {
       "primary",
     ),
   );
-  return [
-    pageHead(
-      "Inbox",
-      counted(data?.unread ?? 0, "unread notice"),
-      tabs("Inbox", [
-        ["Unread", href("inbox"), !all],
-        ["All", href("inbox", "all"), all],
-      ]),
-    ),
-    card(
-      "Notices",
-      may("operate") && Boolean(data?.unread) && clear,
-      data ? list : pending(error),
-      pager,
-    ),
-  ];
+  return card(
+    "Notices",
+    may("operate") && Boolean(data?.unread) && clear,
+    data ? list : pending(error),
+    pager,
+  );
 }
 
 /** @param {Item<"inbox.list">} notice */
 function notice(notice) {
   const { id, kind, subject, message, job, count, last, acknowledged, deliveries } = notice;
   const [noun] = kind.split(".");
-  const place = PLACES[noun]?.(subject);
+  const place = (PLACES[kind] ?? PLACES[noun])?.(subject);
   const sent = deliveries.map(({ notifier, state, error }) =>
     h("p.hint", badge(state, `${notifier}: ${state}`), " ", error),
   );

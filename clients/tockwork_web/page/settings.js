@@ -1,10 +1,11 @@
-// The Settings page: this node's settings, the page's look, and tokens.
+// The Settings page: this node's settings, notifiers, tokens, and the page's look.
 
 import { h } from "./core/dom.js";
 import { edits } from "./core/edits.js";
 import { may } from "./core/hub.js";
 import { setTheme, theme } from "./core/theme.js";
 import { knownNodes, servesThisPage } from "./nodes.js";
+import { notifiersCard } from "./notifiers.js";
 import { card, facts, padded, pageHead, twoLines } from "./parts/blocks.js";
 import { actions, field, select, submitButton, toggle } from "./parts/controls.js";
 import { act } from "./parts/overlays.js";
@@ -59,6 +60,7 @@ export function settingsPage(_path, status) {
         ),
       ),
     ],
+    notifiersCard(),
     may("admin") && tokensCard(),
     card("This browser", null, padded(select("Theme", theme(), setTheme, THEMES))),
   );

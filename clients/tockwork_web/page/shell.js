@@ -31,7 +31,7 @@ const APPS = [
   { name: "Workflows", about: "Graphs of tasks", shape: "graph", page: workflowsPage },
   { name: "Inbox", about: "What needs a look", shape: "inbox", page: inboxPage },
   { name: "Nodes", about: "Where jobs run", shape: "server", page: nodesPage },
-  { name: "Settings", about: "This node, and tokens", shape: "sliders", page: settingsPage },
+  { name: "Settings", about: "Node, notifiers, tokens", shape: "sliders", page: settingsPage },
 ];
 
 export function shell() {

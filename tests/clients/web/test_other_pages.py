@@ -169,6 +169,7 @@ def places(served):
         "workflows/flow": "Cycle 1",
         "workflows/gone": "WorkflowsThis cannot be shown",
         "inbox": "Look.",
+        "inbox/proposals": "No proposals",
         "nodes": "Slots",
         "settings": "Kill grace",
     }
@@ -194,7 +195,8 @@ def test_the_read_role_sees_no_controls(visitor, served, hub, places):
         expect(page.get_by_role("main")).to_contain_text(text)
         only_look = {"Search", "State", "Command", "Queue", "Since", "Until", "Theme"}
         only_look |= {"All cycles", "Zoom in", "Zoom out", "List the job types"}
+        only_look |= {"Previous month", "Next month"}
         assert set(controls.evaluate_all(names)) <= only_look, place
     go(page, "workflows/flow")
     page.get_by_role("button", name="1/a,").click()
-    expect(page.locator("dialog .menu button")).to_have_text(["Log"])
+    expect(page.locator("dialog .menu button")).to_have_text(["Log", "Run times"])

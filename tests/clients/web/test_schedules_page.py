@@ -104,7 +104,12 @@ def test_the_daily_card_changes_the_rule_and_follows_it(page, hub):
 def test_what_happens_to_late_runs_is_chosen(page, hub):
     select(page, hub)
     for label, choices in {
-        "While busy": ["Wait for the last run", "Skip while busy", "Run in parallel"],
+        "While busy": [
+            "Wait for the last run",
+            "Skip while busy",
+            "Run in parallel",
+            "Cancel the last run",
+        ],
         "Missed runs": ["All missed runs", "Once", "None"],
     }.items():
         expect(field(page, label).locator("option")).to_have_text(choices)

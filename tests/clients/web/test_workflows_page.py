@@ -1,6 +1,7 @@
 """The Workflows page: the graph, the table, and steering."""
 
 import random
+import re
 from itertools import combinations
 
 import pytest
@@ -211,3 +212,38 @@ def test_no_two_boxes_overlap_in_any_graph_however_it_is_folded(page):
                 assert a["x"] != b["x"] or abs(a["y"] - b["y"]) > a["height"], (a, b)
             x = {each["id"]: each["x"] for each in boxes}
             assert folded or all(x[a] < x[b] for a, b in edges if a[0] == b[0])
+
+
+def test_a_warm_start_is_run_again_in_part_and_its_times_are_charted(page, hub, show):
+    def submits():
+        return {task["id"]: task["submits"] for task in hub.workflow.tasks(name=name)["items"]}
+
+    graph = "[scheduling]\ncycling mode = integer\nfinal cycle point = 3\n[[graph]]\n"
+    name = show(graph + 'P1 = """\na[-P1] => a => b\nc\n"""\nR1/$ = z\n[runtime]\n[[a, b, c, z]]')
+    hub.workflow.play(name=name, paused=True)
+    hub.workflow.stop(name=name)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("stopped")
+    button(page, "Play from…").click()
+    field(page, "Start cycle").fill("2")
+    button(page, "Begin a new run").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("completed")
+    expect(page.get_by_role("main")).to_contain_text("run 2 · from 2")
+    before = submits()
+    assert before == dict.fromkeys(["2/a", "2/b", "2/c", "3/a", "3/b", "3/c", "3/z"], 1)
+
+    field(page, "All cycles").check()
+    button(page, "2/a, succeeded").click()
+    button(page, "Re-run from here").click()
+    marked = page.get_by_role("button", name="would run again")
+    expect(marked).to_have_text(["a", "b", "a", "b"])
+    assert submits() == before
+    button(region(page, "Re-run from 2/a?"), "Re-run").click()
+    expect(marked).to_have_count(0)
+    assert hub.workflow.wait(name=name, timeout=20)["state"] == "completed"
+    assert submits() == before | dict.fromkeys(["2/a", "2/b", "3/a", "3/b"], 2)
+
+    button(page, "3/a, succeeded").click()
+    button(page, "Run times").click()
+    bars = field(page, "Run time in each cycle").get_by_role("listitem")
+    expect(bars).to_have_count(2)
+    expect(bars.first).to_have_attribute("title", re.compile(r"2: succeeded, [\d.]+ m?s"))

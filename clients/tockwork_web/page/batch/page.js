@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { look } from "../core/live.js";
 import { filter, goBeside, href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
-import { ago, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
+import { ago, card, empty, pageHead, pending, split, taskId, twoLines } from "../parts/blocks.js";
 import { field, searchBox, select, tabs } from "../parts/controls.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
@@ -102,7 +102,7 @@ const jobTable = (items, selected) =>
 
 /** @param {Job} job */
 const sourceOf = ({ origin, owner, author, args }) =>
-  origin === "workflow" && args.id ? `${owner}, ${args.id}` : (owner ?? `by ${author}`);
+  origin === "workflow" && args.id ? taskId(`${owner}, ${args.id}`) : (owner ?? `by ${author}`);
 
 /** @param {boolean} isFiltered @param {boolean} hasOlder that were not searched */
 const none = (isFiltered, hasOlder) =>

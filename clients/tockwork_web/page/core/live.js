@@ -7,6 +7,7 @@ import { call, Refusal } from "./hub.js";
 /**
  * @typedef {object} Options
  * @property {boolean} [keep] until it comes, show this task's answer for the earlier arguments
+ * @property {string} [purpose] tells `keep` apart, where a page asks one task for two things
  * @property {boolean} [all] fetch every page of a list
  * @property {string[]} [nouns] of the events to follow, if not all that change it
  * @property {number} [every] milliseconds between fetches, for what changes without an event
@@ -24,11 +25,18 @@ const CHANGED_BY = {
   node: ["job", "node"],
   workflow: ["workflow"],
   broadcast: ["workflow", "broadcast"],
-  plan: ["plan"],
+  plan: ["plan", "proposal"],
   inbox: ["inbox"],
 };
-/** The tasks that follow less than their namespace does. @type {Record<string, string[]>} */
-const ONLY_BY = { "clockwork.status": ["node"], "clockwork.preview": [], "job.types": ["node"] };
+/** The tasks that follow other nouns than their namespace does. @type {Record<string, string[]>} */
+const ONLY_BY = {
+  "clockwork.status": ["node"],
+  "clockwork.preview": [],
+
+  "job.types": ["node"],
+  "plan.owner": ["schedule"],
+  "plan.review": ["schedule", "plan"],
+};
 
 /** @type {Map<string, Answer>} */
 let answers = new Map();
@@ -112,7 +120,9 @@ export function look(task, args, options = {}) {
   let answer = answers.get(key) ?? earlier.get(key);
   if (!answer) {
     answer = new Answer(task, args, options);
-    const last = options.keep && [...earlier.values()].find((each) => each.task === task);
+    const isAlike = (/** @type {Answer} */ each) =>
+      each.task === task && each.options.purpose === options.purpose;
+    const last = options.keep && [...earlier.values()].find(isAlike);
     if (last) Object.assign(answer, { data: last.data, error: last.error });
     answer.fetch();
   }

@@ -17,6 +17,8 @@ const PLACES = {
   "job.why": ({ id }) => href("batch", "jobs", id),
   "job.list": () => href("batch"),
   "plan.get": ({ id }) => href("batch", "plans", id),
+  "plan.review": ({ id }) => href("inbox", "proposals", id),
+  "plan.proposals": () => href("inbox", "proposals"),
   "plan.list": () => href("batch", "plans"),
   "plan.history": () => href("batch", "plans"),
   "clockwork.why": ({ name }) => href("schedules", "show", name),
@@ -39,6 +41,8 @@ const EFFECTS = {
   "node.forget": () => "The jobs that it was running become lost.",
   "clockwork.backfill": ({ name, start, end }) =>
     `${name} runs for its times from ${wallTime(start)} to ${wallTime(end)}.`,
+  "clockwork.dismiss": () => "Those runs stay in the history, and are not offered again.",
+  "clockwork.undo": ({ name }) => `The last save, skip or delete of ${name} is taken back.`,
   "workflow.trigger": (given) => `${subject(given)} runs now, whatever it waits for.`,
   "workflow.remove": (given) => `${subject(given)} is taken out of this run.`,
 };

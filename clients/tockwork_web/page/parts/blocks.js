@@ -83,9 +83,15 @@ export const meter = (label, used, most, text) =>
     h("progress", { "aria-label": label, max: most || 1, value: String(used) }),
   );
 
+/** @param {string} title @param {string} text */
+export const codeBlock = (title, text) =>
+  h("div", h("h3.text", title), text && h("pre.code", { tabindex: 0 }, text));
+
 /** @param {string} title @param {unknown} value */
-export const jsonBlock = (title, value) =>
-  h("div", h("h3", title), h("pre.code", { tabindex: 0 }, prettyJson(value)));
+export const jsonBlock = (title, value) => codeBlock(title, prettyJson(value));
+
+/** A task's id, whose line breaks after the cycle point. @param {string} id */
+export const taskId = (id) => id.split(/(?<=\/)/).map((part) => [part, h("wbr")]);
 
 /** @param {View} main @param {View} below */
 export const twoLines = (main, below) => [h("div", main), below && h("div.hint", below)];
@@ -96,6 +102,10 @@ export const moment = (time) => time && h("time", { datetime: time, title: time 
 /** @param {string | null} time */
 export const ago = (time) =>
   time && h("time", { datetime: time, title: localTime(time) }, fromNow(time));
+
+/** @param {number | null} id */
+export const planRunLink = (id) =>
+  id !== null && h("a", { href: href("batch", "plans", id) }, `Run ${id}`);
 
 /** @param {number | null} id */
 export const jobLink = (id) => id !== null && h("a", { href: href("batch", "jobs", id) }, `#${id}`);

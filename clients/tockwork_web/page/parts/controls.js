@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { icon } from "./icons.js";
 
 /** @typedef {import("./icons.js").Icon} Icon */
-/** @typedef {Props & {hint?: View, fault?: string, offers?: string[][]}} FieldProps */
+/** @typedef {Props & {id?: string, hint?: View, fault?: string, offers?: string[][]}} FieldProps */
 
 /** @param {string} text @param {Icon | null} shape @param {Props["onclick"] & {}} onclick @param {Props} [props] */
 export const button = (text, shape, onclick, props) =>
@@ -87,7 +87,7 @@ const idOf = (label) => `field-${encodeURIComponent(label)}`;
 
 /** @param {string} label @param {string} tag @param {FieldProps & {beside?: View}} props @param {View} [inside] */
 function labelled(label, tag, { hint, fault, beside, ...props }, inside) {
-  const id = idOf(label);
+  const id = props.id ?? idOf(label);
   const note = fault || hint;
   const about = { "aria-invalid": Boolean(fault), "aria-describedby": note ? `${id}-note` : null };
   return h(

@@ -32,6 +32,10 @@ const PATHS = {
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   pencil: "M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4",
   lines: "M5 6h14M5 12h14M5 18h8",
+  chart: "M5 20v-7M12 20V4M19 20V9",
+  undo: "M9 5 4 10l5 5M4 10h11a4.5 4.5 0 0 1 0 9h-3",
+  left: "m14.5 6-6 6 6 6",
+  right: "m9.5 6 6 6-6 6",
   down: "M12 4v11M7 11l5 5 5-5M5 20h14",
   bolt: "M13 3 5 13.5h6L10.5 21 19 10h-6z",
   waves:

@@ -58,10 +58,10 @@ export const askToDiscard = (proceed) =>
 
 export const clearMessages = () => messages.clear();
 
-/** Bad news stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text @param {Action[]} [actions] */
+/** Bad news, and news with an offer, stays until it is dismissed, or the next call or page. @param {"good" | "warn" | "bad"} tone @param {string} text @param {Action[]} [actions] */
 export function tell(tone, text, actions = []) {
   messages.set(text, { tone, actions });
-  if (tone === "good") fade(text);
+  if (tone === "good" && !actions.length) fade(text);
   redraw();
 }
 

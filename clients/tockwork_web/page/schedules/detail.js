@@ -19,16 +19,18 @@ import {
   pending,
   twoLines,
 } from "../parts/blocks.js";
-import { actions, button } from "../parts/controls.js";
+import { actions, button, iconButton } from "../parts/controls.js";
 import { act, askFirst, tell } from "../parts/overlays.js";
 import { withTimes } from "../parts/prose.js";
-import { badge, shapeOf, toneOf } from "../parts/states.js";
+import { badge } from "../parts/states.js";
+import { strip } from "../parts/strip.js";
 import { paged, table } from "../parts/tables.js";
-import { MISSED, WHILE_BUSY } from "./draft.js";
+import { calendar } from "./calendar.js";
 import { editor, focusRule } from "./editor.js";
+import { optionFacts } from "./options.js";
 
 const RUNS_IN_STRIP = 30;
-const TROUBLES = ["broken", "not_firing", "job_waiting", "failed", "lost", "dropped"];
+const TROUBLES = ["broken", "not_firing", "job_waiting", "failed", "lost", "dropped", "overdue"];
 const HAS_A_BUTTON = ["clockwork.fire", "clockwork.resume"];
 
 /** @param {string} name */
@@ -36,14 +38,23 @@ export function scheduleDetail(name) {
   const { data: schedule, error } = look("clockwork.get", { name });
   const why = look("clockwork.why", { name }).data;
   const runs = history(name);
-  if (!schedule) return detail(name, null, hrefBeside("schedules"), pending(error));
+  if (!schedule)
+    return detail(
+      name,
+      null,
+      hrefBeside("schedules"),
+      pending(error),
+      error && offers(error.actions),
+    );
   return [
     detail(
       name,
-      schedule.paused && badge("paused"),
+      [schedule.paused && badge("paused"), schedule.overdue && badge("overdue")],
       hrefBeside("schedules"),
       h("p", `${schedule.words} (${schedule.zone}), runs `, h("code", schedule.command)),
+      schedule.skips.length > 0 && h("p", `It skips ${schedule.skips.map(wallTime).join(", ")}.`),
       may("operate") && controls(schedule),
+      owner(name),
       why && standing(name, why),
     ),
     runs,
@@ -59,6 +70,13 @@ function standing(schedule, { code, reason, advice, actions }) {
   return banner(tone, "How it stands", ...sentences, offers(others));
 }
 
+/** @param {string} name */
+function owner(name) {
+  const file = look("plan.owner", { kind: "schedule", name }).data?.owner;
+  const warning = "The next apply of that file takes back what is saved here, so change it there.";
+  return file && banner("calm", `The file "${file}" owns it`, warning);
+}
+
 /** While busy may hold a firing back, or skip it. @param {string} name */
 async function fire(name) {
   const run = await act("clockwork.fire", { name });
@@ -67,49 +85,72 @@ async function fire(name) {
   else if (run) tell("good", `Fired ${name}.`);
 }
 
+/** @param {string} name */
+async function undo(name) {
+  const result = await act("clockwork.undo", { name });
+  if (!result) return;
+  const what = result.undone === "put" ? "save" : result.undone;
+  tell("good", `Took back the ${what} of ${wallTime(result.undone_from)}.`);
+  if (!result.removed) return;
+  edits.clear();
+  goBeside("schedules");
+}
+
 /** @param {Schedule} schedule */
-function controls({ name, paused }) {
+function controls({ name, paused, next }) {
   const remove = async () => {
-    if (!(await act("clockwork.delete", { name }, `Deleted ${name}.`))) return;
+    if (!(await act("clockwork.delete", { name }))) return;
+    tell("good", `Deleted ${name}.`, [{ label: "Undo", task: "clockwork.undo", args: { name } }]);
     edits.clear();
     goBeside("schedules");
   };
   const ask = () =>
     askFirst(
       `Delete ${name}?`,
-      "It fires no more, and its history goes. A job that runs goes on to its end.",
+      "It fires no more. A job that runs goes on to its end.",
       "Delete",
       remove,
     );
+  const askToUndo = () =>
+    askFirst(
+      `Undo the last change to ${name}?`,
+      "Its last save or skip is taken back. If that save made the schedule, it is removed.",
+      "Undo",
+      () => undo(name),
+    );
+  const skip = () =>
+    next && act("clockwork.skip", { name, time: next }, `Skipped ${wallTime(next)}.`);
   return actions(
     button("Run now", "bolt", () => fire(name)),
     paused
       ? button("Resume", "play", () => act("clockwork.resume", { name }), { key: "pause" })
       : button("Pause", "pause", () => act("clockwork.pause", { name }), { key: "pause" }),
+    button("Skip next", "skipped", skip, { disabled: !next }),
     button("Edit", "pencil", focusRule),
-    button("Delete", "trash", ask, { class: "danger" }),
+    button("Undo", "undo", askToUndo),
+    iconButton("Delete", "trash", ask, { class: "danger" }),
   );
 }
 
 /** @param {Schedule} schedule */
-const definition = (schedule) =>
-  card(
+function definition(schedule) {
+  const { name, rule, skips, next, now } = schedule;
+  return card(
     "Definition",
     null,
     padded(
       facts({
         Rule: h("code", schedule.rule),
         Zone: schedule.zone,
-        "While busy": WHILE_BUSY[schedule.while_busy],
-        "Missed runs": MISSED[schedule.missed],
-        "At most": schedule.at_most,
-        Jitter: `${schedule.jitter} s`,
+        ...optionFacts(schedule),
       }),
+      calendar({ rule, schedule: name }, skips, next ?? now),
       schedule.hidden
         ? h("p.hint", `Only the ${schedule.role} role sees its arguments.`)
         : jsonBlock("Arguments", schedule.args),
     ),
   );
+}
 
 /** @param {string} name */
 function history(name) {
@@ -139,7 +180,7 @@ function history(name) {
   return card(
     "History",
     h("span.hint", `Times in ${data.zone}`),
-    recent && strip(recent),
+    recent && strip("Recent outcomes and durations", recent.toReversed().map(barOf), 40),
     runs,
     pager,
   );
@@ -160,20 +201,10 @@ function opensItsJob({ job }) {
   return { tabindex: 0, ondblclick: open, onkeydown: (event) => event.key === "Enter" && open() };
 }
 
-/** A bar for each run, oldest first, as high as it took long. @param {Run[]} runs */
-function strip(runs) {
-  const longest = Math.max(0.001, ...runs.map((run) => secondsOf(run) ?? 0));
-  const bars = runs.toReversed().map((run) =>
-    h(
-      "li",
-      {
-        key: run.number,
-        class: toneOf(run.outcome),
-        title: `${wallTime(run.nominal)}: ${run.outcome} ${took(run)}`,
-      },
-      h("i", { style: { height: `${4 + (36 * (secondsOf(run) ?? 0)) / longest}px` } }),
-      shapeOf(run.outcome),
-    ),
-  );
-  return h("ol.strip", { "aria-label": "Recent outcomes and durations" }, bars);
-}
+/** @param {Run} run */
+const barOf = (run) => ({
+  key: run.number,
+  name: wallTime(run.nominal),
+  state: run.outcome,
+  seconds: secondsOf(run),
+});

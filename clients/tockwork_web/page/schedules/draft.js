@@ -4,14 +4,15 @@
 import { edits } from "../core/edits.js";
 import { parseJson, prettyJson } from "../core/json.js";
 
-export const WHILE_BUSY = {
-  wait: "Wait for the last run",
-  skip: "Skip while busy",
-  parallel: "Run in parallel",
-  replace: "Replace the busy run",
+/** The options that go back to their default when they are left empty. */
+const OPTIONAL = {
+  retries: "",
+  retry_delay: "",
+  timeout: "",
+  warn_after: "",
+  success_within: "",
+  notify: "",
 };
-export const MISSED = { all: "All missed runs", once: "Once", none: "None" };
-
 const BLANK = {
   name: "",
   rule: "",
@@ -23,9 +24,21 @@ const BLANK = {
   at_most: "10",
   jitter: "0",
   paused: "false",
+  notify_on: "failure",
+  ...OPTIONAL,
 };
+const NUMBERS = [
+  "at_most",
+  "jitter",
+  "retries",
+  "retry_delay",
+  "timeout",
+  "warn_after",
+  "success_within",
+];
 
 /** @typedef {typeof BLANK} Fields each as it is typed */
+/** @typedef {Partial<Record<keyof Fields | "other" | "argument", string>>} Faults by field; `argument` names the one that `args` is about */
 
 export class Draft {
   /** @param {Schedule | null} stored @param {string} zone */
@@ -50,8 +63,18 @@ export class Draft {
     else edits.set(name, value);
   }
 
+  /** A field's text, and the function that sets it. @param {keyof Fields} name @returns {[string, (value: string) => void]} */
+  bound(name) {
+    return [this.fields[name], (value) => this.set(name, value)];
+  }
+
   discard() {
     edits.clear();
+  }
+
+  /** Arguments, if they can be read. @returns {Record<string, unknown> | null} */
+  get args() {
+    return this.argsFault ? null : readArgs(this.fields.args);
   }
 
   /** What is wrong with Arguments, if anything. */
@@ -65,32 +88,38 @@ export class Draft {
   }
 
   asPut() {
-    /** @type {Record<string, (text: string) => unknown>} */
-    const readers = { args: readArgs, at_most: Number, jitter: Number, paused: JSON.parse };
     const { name, zone, args } = this.fields;
     const withCommand = edits.has("command") ? { args } : {}; // they are to run with this user's rights
-    const sent = {
+    const sent = Object.entries({
       name,
       ...(this.key ? {} : { zone }),
       ...withCommand,
       ...Object.fromEntries(edits),
-    };
-    const read = Object.entries(sent).map(([key, text]) => [
-      key,
-      readers[key]?.(text) ?? text.trim(),
-    ]);
-    return /** @type {Args<"clockwork.put">} */ (Object.fromEntries(read));
+    });
+    const clear = sent.filter(([key, text]) => key in OPTIONAL && !text).map(([key]) => key);
+    const given = sent.filter(([key]) => !clear.includes(key));
+    const put = Object.fromEntries(given.map(([key, text]) => [key, read(key, text)]));
+    return /** @type {Args<"clockwork.put">} */ (clear.length ? { ...put, clear } : put);
   }
 }
 
 /** @param {string} text */
 const readArgs = (text) => parseJson(text.trim() || "{}");
 
+/** @param {string} key @param {string} text */
+function read(key, text) {
+  if (key === "args") return readArgs(text);
+  if (key === "paused" || key === "notify") return JSON.parse(text);
+  return NUMBERS.includes(key) ? Number(text) : text.trim();
+}
+
 /** @param {Schedule} schedule @returns {Fields} */
-function fieldsOf({ name, rule, zone, command, args, while_busy, missed, ...rest }) {
+function fieldsOf({ args, notify, ...rest }) {
+  const plain = Object.entries(rest).filter(([key]) => key in BLANK);
   return {
-    ...{ name, rule, zone, command, args: Object.keys(args).length ? prettyJson(args) : "" },
-    ...{ while_busy, missed, at_most: `${rest.at_most}`, jitter: `${rest.jitter}` },
-    paused: `${rest.paused}`,
+    ...BLANK,
+    ...Object.fromEntries(plain.map(([key, value]) => [key, `${value ?? ""}`])),
+    args: Object.keys(args).length ? prettyJson(args) : "",
+    notify: notify ? JSON.stringify(notify) : "",
   };
 }

@@ -1,22 +1,27 @@
 // The form for a new or a stored schedule.
 
 import { h } from "../core/dom.js";
-import { hasRole } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { goBeside } from "../core/route.js";
 import { fromNow, wallTime } from "../core/words.js";
 import { card } from "../parts/blocks.js";
-import { actions, button, field, select, submitButton } from "../parts/controls.js";
+import { button, field, submitButton } from "../parts/controls.js";
 import { act } from "../parts/overlays.js";
+import { calendar } from "./calendar.js";
 import { dailyCard } from "./daily.js";
-import { Draft, MISSED, WHILE_BUSY } from "./draft.js";
+import { Draft } from "./draft.js";
+import { optionFields } from "./options.js";
+import { workFields } from "./work.js";
 
-/** @typedef {import("./draft.js").Fields} Fields */
+/** @typedef {import("./draft.js").Faults} Faults */
 
 const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])].map((zone) => [
   zone,
   "",
 ]);
+
+/** @type {Faults} */
+const NO_FAULTS = {};
 
 export const focusRule = () => document.getElementById("field-Rule")?.focus();
 
@@ -24,11 +29,11 @@ export const focusRule = () => document.getElementById("field-Rule")?.focus();
 export function editor(stored, zone) {
   const draft = new Draft(stored, zone);
   const { name, rule, command } = draft.fields;
-  const preview = previewOf(draft, stored);
+  const preview = previewOf(draft);
   const namesake = !stored && name.trim() ? look("clockwork.get", { name: name.trim() }) : null;
   const isFilled = [name, rule, command, draft.fields.zone].every((text) => text.trim());
   const isWhole = draft.isChanged && isFilled && !preview.error && !draft.argsFault;
-  const { isSound, faults } = isWhole ? tryOut(draft) : { isSound: false, faults: {} };
+  const { isSound, faults } = isWhole ? tryOut(draft) : { isSound: false, faults: NO_FAULTS };
   const isFree = !namesake || namesake.error?.kind === "not_found";
   const isInZone = preview.error?.field === "zone";
   const refusal =
@@ -37,7 +42,7 @@ export function editor(stored, zone) {
   const form = h(
     "form.padded",
     { key: `of ${draft.key}`, onsubmit: () => save(draft) },
-    field("Name", ...bound(draft, "name"), {
+    field("Name", ...draft.bound("name"), {
       readonly: Boolean(stored),
       placeholder: "Nightly audit",
       added: (input) => stored || input.focus(),
@@ -48,20 +53,25 @@ export function editor(stored, zone) {
           : namesake?.error?.message,
     }),
     h(
-      "div.fields",
+      "div.fields.rule",
       field("Rule", rule, (text) => typeRule(draft, text), {
         class: "mono",
         placeholder: "0 2 * * *",
         hint: "As 0 2 * * * or every(2).days.at(06:30)",
         fault: (!isInZone && refusal) || faults.rule,
       }),
-      field("Zone", ...bound(draft, "zone"), { offers: ZONES, fault: isInZone ? refusal : "" }),
+      field("Zone", ...draft.bound("zone"), { offers: ZONES, fault: isInZone ? refusal : "" }),
     ),
     h("div.fields", nextTimes(preview.data, draft), dailyCard(draft, preview)),
+    rule.trim() &&
+      preview.data &&
+      calendar(ruleOf(draft), stored?.skips ?? [], preview.data.times[0] ?? preview.data.now),
     workFields(draft, faults),
-    latenessFields(draft, faults),
+    optionFields(draft, faults),
     faults.other && h("p.fault", { role: "alert" }, faults.other),
-    actions(
+    h(
+      "div.actions",
+      { class: draft.isChanged && "unsaved" },
       submitButton("Save", isSound && isFree),
       (draft.isChanged || !stored) && button("Cancel", null, () => leave(draft)),
       isBeingPaused && h("span.hint", "Saved like this, the schedule is paused."),
@@ -70,20 +80,14 @@ export function editor(stored, zone) {
   return card(stored ? "Edit schedule" : "New schedule", null, form);
 }
 
-/** @param {Draft} draft @param {keyof Fields} name @returns {[string, (value: string) => void]} */
-const bound = (draft, name) => [draft.fields[name], (value) => draft.set(name, value)];
-
-/** @typedef {Partial<Record<string, string>>} Faults by field */
-
-const FIELDS_WITH_FAULTS = ["name", "rule", "command", "args", "jitter", "at_most"];
-
 /** The Hub tries the put, and undoes it. @param {Draft} draft @returns {{isSound: boolean, faults: Faults}} */
 function tryOut(draft) {
   const plan = [{ task: "clockwork.put", args: draft.asPut(), literal: true }];
   const { data, error, isCurrent } = look("plan.check", { plan }, { keep: true });
   const message = error?.message ?? data?.steps[0]?.error;
-  const field = data?.faults[0]?.field?.match(/^args\.(\w+)/)?.[1] ?? "";
-  const faults = message ? { [FIELDS_WITH_FAULTS.includes(field) ? field : "other"]: message } : {};
+  const [, key, argument] = data?.faults[0]?.field?.match(/^args\.(\w+)\.?(.*)/) ?? [];
+  const hasField = key in draft.fields && key !== "zone" && key !== "paused";
+  const faults = message ? { [hasField ? key : "other"]: message, argument } : NO_FAULTS;
   return { isSound: isCurrent && !message, faults };
 }
 
@@ -95,12 +99,18 @@ function typeRule(draft, rule) {
 
 /** @typedef {Result<"clockwork.preview">} Preview */
 
-/** @param {Draft} draft @param {Schedule | null} stored @returns {ReturnType<typeof look<"clockwork.preview">>} */
-function previewOf({ fields }, stored) {
-  const [rule, zone] = [fields.rule.trim(), fields.zone.trim() || undefined];
+/** The rule as a put would store it. @param {Draft} draft */
+const ruleOf = ({ fields, stored }) => ({
+  rule: fields.rule.trim(),
+  zone: fields.zone.trim() || undefined,
+  ...(stored ? { schedule: stored.name } : { anchor: "now" }),
+});
+
+/** @param {Draft} draft @returns {ReturnType<typeof look<"clockwork.preview">>} */
+function previewOf(draft) {
+  const [{ fields, stored }, { rule, zone }] = [draft, ruleOf(draft)];
   if (!rule) return { isCurrent: false };
   const isAsStored = rule === stored?.rule && zone === stored.zone;
-  const from = stored ? { schedule: stored.name } : { anchor: "now" };
   const pauseEnds = fields.paused === "true" && stored?.paused_until;
   // A time at the very end of a pause fires. A rule that has finished is refused without `after`.
   const after = pauseEnds
@@ -108,7 +118,7 @@ function previewOf({ fields }, stored) {
     : isAsStored && stored.finished
       ? new Date().toISOString()
       : undefined;
-  return look("clockwork.preview", { rule, zone, after, ...from }, { keep: true });
+  return look("clockwork.preview", { ...ruleOf(draft), after }, { keep: true });
 }
 
 /** @param {Preview | undefined} preview @param {Draft} draft */
@@ -124,58 +134,6 @@ function nextTimes(preview, { fields, stored }) {
     h("p.hint", preview?.words ?? "They show here once the rule can be read."),
     until && h("p.hint", `It is paused until ${wallTime(until)}.`),
     isOff ? h("p.times", "None, while it is paused.") : h("ol.times", preview?.times.map(item)),
-  );
-}
-
-/** @param {Draft} draft @param {Faults} faults */
-function workFields(draft, faults) {
-  const types = look("job.types", {}, { all: true }).data?.items ?? [];
-  const offered = types.filter(({ role }) => hasRole(role));
-  const command = draft.fields.command.trim();
-  const type = types.find(({ name }) => name === command);
-  const unknown =
-    command &&
-    types.length > 0 &&
-    "This node has no such job type. Its jobs wait for a node that has.";
-  const keys = Object.keys(type?.args?.properties ?? {}).join(", ");
-  return [
-    field("Command", ...bound(draft, "command"), {
-      class: "mono",
-      offers: offered.map(({ name, description }) => [name, description]),
-      hint: type?.description || (!type && unknown) || "The batch job type that a firing submits.",
-      fault: faults.command,
-    }),
-    field("Arguments", ...bound(draft, "args"), {
-      class: "mono",
-      rows: 3,
-      placeholder: "{}",
-      hint: keys
-        ? `A JSON object. This job type takes: ${keys}.`
-        : "A JSON object, if the job takes data.",
-      fault: draft.argsFault || faults.args,
-    }),
-  ];
-}
-
-/** @param {Draft} draft @param {Faults} faults */
-function latenessFields(draft, faults) {
-  const number = { type: "number", required: true };
-  return h(
-    "div.fields",
-    select("While busy", ...bound(draft, "while_busy"), Object.entries(WHILE_BUSY), {
-      hint: "What a firing does while the last run goes on.",
-    }),
-    select("Missed runs", ...bound(draft, "missed"), Object.entries(MISSED), {
-      hint: "What starts for the time that the Hub was off.",
-    }),
-    field("Jitter", ...bound(draft, "jitter"), {
-      ...{ ...number, min: 0, step: "any", fault: faults.jitter },
-      hint: "A random delay of up to this many seconds.",
-    }),
-    field("At most", ...bound(draft, "at_most"), {
-      ...{ ...number, min: 1, disabled: draft.fields.missed !== "all", fault: faults.at_most },
-      hint: "How many missed runs start.",
-    }),
   );
 }
 

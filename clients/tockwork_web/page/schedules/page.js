@@ -5,7 +5,7 @@ import { may } from "../core/hub.js";
 import { filter, goBeside, href, hrefBeside } from "../core/route.js";
 import { fromNow, wallTime } from "../core/words.js";
 import { banner, card, empty, pageHead, pending, split, twoLines } from "../parts/blocks.js";
-import { button, searchBox, toggle } from "../parts/controls.js";
+import { actions, button, searchBox, toggle } from "../parts/controls.js";
 import { act } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
@@ -44,7 +44,7 @@ function list(selected, usualZone) {
   const [typed, type] = filter("search");
   const search = typed.trim() || undefined;
   const { data, error, pager } = paged("clockwork.list", { search, limit: 50 }, { keep: true });
-  const box = searchBox("Search names, rules, commands", typed, type);
+  const box = searchBox("Search names and rules", typed, type);
   const rows = data?.items.length ? scheduleTable(data.items, selected, usualZone) : none(search);
   return card("Stored schedules", box, data ? rows : pending(error), pager);
 }
@@ -69,7 +69,11 @@ const scheduleTable = (schedules, selected, usualZone) =>
         each.next && h("div.hint.instead", `Next: ${wallTime(each.next)}`),
       ],
       "Next time": nextTime,
-      "Last run": ({ last }) => (last ? badge(last.outcome) : h("span.hint", "None\u00a0yet")),
+      "Last run": ({ last, overdue }) =>
+        actions(
+          last ? badge(last.outcome) : h("span.hint", "None\u00a0yet"),
+          overdue && badge("overdue"),
+        ),
     },
   );
 

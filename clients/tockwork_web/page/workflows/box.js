@@ -24,12 +24,12 @@ function stateOf(known, size) {
   return state === "succeeded" && !isWhole ? "partly done" : state;
 }
 
-/** @param {import("./layout.js").Box} box @param {Map<string, Instance>} tasks @param {Props} handlers @param {boolean} isFound by the search */
+/** @param {import("./layout.js").Box} box @param {Map<string, Instance>} tasks @param {Props} handlers @param {{isFound: boolean, isToRerun: boolean}} marks */
 export function boxButton(
   { id, name, members, isFamily, x, y, width, height },
   tasks,
   handlers,
-  isFound,
+  { isFound, isToRerun },
 ) {
   const style = {
     left: `${x}px`,
@@ -43,7 +43,13 @@ export function boxButton(
   const state = stateOf(known, members.length);
   const isHeld = known.some((task) => task.held);
   const done = `${known.filter((task) => task.state === "succeeded").length}/${members.length}`;
-  const label = [id, state, isHeld && "held", isFamily && `a folded family, ${done} succeeded`]
+  const label = [
+    id,
+    state,
+    isHeld && "held",
+    isToRerun && "would run again",
+    isFamily && `a folded family, ${done} succeeded`,
+  ]
     .filter(Boolean)
     .join(", ");
   const looks = [
@@ -51,6 +57,7 @@ export function boxButton(
     state === NOT_REACHED && "ahead",
     isFamily && "family",
     isFound && "found",
+    isToRerun && "rerun",
   ];
   return h(
     "button.box",
@@ -62,7 +69,7 @@ export function boxButton(
       title: label,
       ...handlers,
     },
-    shapeOf(state),
+    isToRerun ? icon("again") : shapeOf(state),
     h("span", name),
     isFamily && h("small", done),
     isHeld && h("i.held.warn", shapeOf("held")),

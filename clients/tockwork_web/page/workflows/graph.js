@@ -8,6 +8,7 @@ import { button, iconButton, REPEATS, searchBox, toggle } from "../parts/control
 import { arrowLayer } from "./arrows.js";
 import { boxButton } from "./box.js";
 import { layOut, partsOf } from "./layout.js";
+import { markedToRerun } from "./rerun.js";
 import { openTaskMenu } from "./task-menu.js";
 
 /** @typedef {import("./layout.js").Layout} Layout */
@@ -151,7 +152,11 @@ function tasksOf({ nodes }) {
 
 /** @param {Graph} graph @param {Layout} layout @param {Box[]} found */
 function frame(graph, layout, found) {
-  const marked = new Set(found);
+  const [matches, toRerun] = [new Set(found), markedToRerun(view.workflow)];
+  const marksOf = (/** @type {Box} */ box) => ({
+    isFound: matches.has(box),
+    isToRerun: box.members.some((id) => toRerun.has(id)),
+  });
   const drawn = (/** @type {HTMLElement} */ element) => {
     view.reveal(element, found);
     view.measure(element);
@@ -179,7 +184,7 @@ function frame(graph, layout, found) {
       { style: size },
       bands,
       arrowLayer(layout.arrows, new Set(boxes), view.area, view.pointedAt),
-      boxes.map((box) => boxButton(box, tasks, handlersOf(box), marked.has(box))),
+      boxes.map((box) => boxButton(box, tasks, handlersOf(box), marksOf(box))),
     ),
   );
 }

@@ -3,11 +3,12 @@
 import { h } from "../core/dom.js";
 import { filter } from "../core/route.js";
 import { took } from "../core/words.js";
-import { card, empty, jobLink, moment, pending, twoLines } from "../parts/blocks.js";
-import { actions, button, searchBox, select } from "../parts/controls.js";
+import { card, empty, jobLink, moment, pending, taskId, twoLines } from "../parts/blocks.js";
+import { actions, searchBox, select } from "../parts/controls.js";
 import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
+import { markedToRerun } from "./rerun.js";
 import { openTaskMenu } from "./task-menu.js";
 
 const STATES = [
@@ -29,7 +30,7 @@ export function tasksCard({ name }) {
   const { data, error, pager } = paged("workflow.tasks", args);
   const choices = [["", "All tasks"], ["active", "Active tasks"], ...STATES.map((each) => [each])];
   const rows = data?.items.length
-    ? taskTable(name, data.items)
+    ? taskTable(name, data.items, markedToRerun(name))
     : empty(
         "graph",
         show || typed ? "No task matches" : "No tasks to show",
@@ -39,8 +40,8 @@ export function tasksCard({ name }) {
   return card("Tasks", controls, data ? rows : pending(error), pager);
 }
 
-/** @param {string} workflow @param {Instance[]} tasks */
-const taskTable = (workflow, tasks) =>
+/** @param {string} workflow @param {Instance[]} tasks @param {Set<string>} toRerun */
+const taskTable = (workflow, tasks, toRerun) =>
   table(
     "Tasks",
     tasks,
@@ -50,10 +51,19 @@ const taskTable = (workflow, tasks) =>
       minor: ["Try", "Started", "Job"],
     },
     {
-      Task: ({ id }) => button(id, null, () => openTaskMenu(workflow, id), { class: "plain" }),
-      State: ({ state, held, error, waits_for }) =>
+      Task: ({ id }) =>
+        h(
+          "button.button.plain",
+          { "aria-label": id, onclick: () => openTaskMenu(workflow, id) },
+          h("span", taskId(id)),
+        ),
+      State: ({ id, state, held, error, waits_for }) =>
         twoLines(
-          actions(badge(state), held && badge("held")),
+          actions(
+            badge(state),
+            held && badge("held"),
+            toRerun.has(id) && badge("submitted", "would run again"),
+          ),
           error ?? (waits_for && `for ${withTimes(waits_for)}`),
         ),
       Try: (task) => task.try,
@@ -94,7 +104,7 @@ const eventTable = (events) =>
     {
       Time: ({ time }) => moment(time),
       Event: ({ time, event, id, message }) => [
-        twoLines([id, " ", eventName(event)], message && withTimes(message)),
+        twoLines([id && taskId(id), " ", eventName(event)], message && withTimes(message)),
         h("div.hint.instead", moment(time)),
       ],
       Job: ({ job }) => jobLink(job),

@@ -12,8 +12,10 @@ import { paged, selectable, table } from "../parts/tables.js";
 import { broadcastsCard } from "./broadcasts.js";
 import { graphCard } from "./graph.js";
 import { eventsCard, tasksCard } from "./lists.js";
+import { rerunBanner } from "./rerun.js";
 import { runsCard } from "./runs.js";
 import { standing } from "./standing.js";
+import { openStart } from "./start.js";
 
 /** @type {Record<string, (workflow: Workflow) => View>} */
 const VIEWS = {
@@ -81,14 +83,22 @@ function workflowPage(name, view) {
   if (!workflow) return [error && pageHead(name, back), pending(error)];
   const names = Object.keys(VIEWS);
   const here = names.find((each) => each.toLowerCase() === view) ?? "Graph";
-  const { run, node, state } = workflow;
+  const { run, node, state, mode, played_with } = workflow;
+  const start = played_with?.start ?? played_with?.start_tasks;
   return [
     pageHead(
       [name, badge(state)],
-      [back, ` · run ${run}`, node && ` · on ${node}`],
+      [
+        back,
+        ` · run ${run}`,
+        Boolean(start) && ` · from ${start}`,
+        mode !== "live" && ` · ${mode} mode`,
+        node && ` · on ${node}`,
+      ],
       may("operate") && controls(workflow),
     ),
     standing(workflow),
+    rerunBanner(name),
     h(
       "div.spread",
       tabs(
@@ -102,7 +112,8 @@ function workflowPage(name, view) {
 }
 
 /** @param {Workflow} workflow */
-function controls({ name, state }) {
+function controls(workflow) {
+  const { name, state } = workflow;
   const isGoing = state === "running" || state === "stalled";
   const fresh = state === "completed";
   const play = () => act("workflow.play", { name, fresh });
@@ -121,7 +132,9 @@ function controls({ name, state }) {
           key: "play",
           class: "primary",
         }),
-    (isGoing || state === "paused") && button("Stop", "stop", () => askHowToStop(name)),
+    isGoing || state === "paused"
+      ? button("Stop", "stop", () => askHowToStop(name))
+      : button("Play from…", null, () => openStart(workflow)),
   ];
 }
 

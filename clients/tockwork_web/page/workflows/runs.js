@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { goBeside, hrefBeside, route } from "../core/route.js";
 import { took } from "../core/words.js";
-import { card, jobLink, moment, pending, split, twoLines } from "../parts/blocks.js";
+import { card, jobLink, moment, pending, split, taskId, twoLines } from "../parts/blocks.js";
 import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
@@ -42,7 +42,7 @@ function tasksOf(name, run) {
       data.items,
       { key: ({ id }) => id, minor: ["Started"] },
       {
-        Task: ({ id }) => id,
+        Task: ({ id }) => h("span.text", taskId(id)),
         State: ({ state, error }) => twoLines(badge(state), error),
         Started: (task) => twoLines(moment(task.started), took(task)),
         Job: ({ job }) => jobLink(job),

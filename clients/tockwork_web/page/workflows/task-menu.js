@@ -11,6 +11,8 @@ import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { openBroadcast } from "./broadcasts.js";
 import { partsOf } from "./layout.js";
+import { markRerun } from "./rerun.js";
+import { openRunTimes } from "./run-times.js";
 import { openRuntime } from "./runtime.js";
 
 /** @param {string} name the workflow's @param {string} id */
@@ -30,6 +32,7 @@ export function openTaskMenu(name, id) {
         "div.menu",
         may("operate") && steering(name, id, task),
         button("Log", "lines", () => openLog(name, id), { disabled: !task?.submits }),
+        button("Run times", "chart", () => openRunTimes(name, partsOf(id).name)),
         may("operate") && [
           button("Broadcast", "waves", () => openBroadcast(name, partsOf(id))),
           button("Edit Runtime", "pencil", () => openRuntime(name, id)),
@@ -84,12 +87,17 @@ function steering(name, id, task) {
     const push = warning ? () => askFirst(`${label}: ${id}?`, warning, label, steer) : steer;
     return button(label, shape, push, { disabled, class: verb === "workflow.kill" && "danger" });
   };
+  const rerun = () => {
+    closeDialog();
+    markRerun(id);
+  };
   return [
     entry("Trigger", "bolt", "workflow.trigger", {
       done: `Triggered ${id}.`,
       disabled: isActive,
       warning: task?.state === "succeeded" && "It has succeeded already, and will run again.",
     }),
+    button("Re-run from here", "again", rerun, { disabled: isActive || !task?.submits }),
     entry("Hold", "pause", "workflow.hold", {
       done: isActive ? `Held ${id}. Its job goes on, but no further try starts.` : `Held ${id}.`,
       disabled: task?.held || isFinished,
