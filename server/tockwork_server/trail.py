@@ -3,6 +3,9 @@
 Whatever a call starts inherits its trail, so work that would start itself again finds itself there.
 """
 
+import re
+from collections.abc import Sequence
+
 from tockwork_server.errors import Conflict, TooLarge, quoted
 
 Trail = tuple[str, ...]
@@ -10,14 +13,22 @@ Trail = tuple[str, ...]
 LONGEST = 32
 
 
-def link(namespace: str, name: object) -> str:
-    return f"{namespace}/{'' if name is None else name}"
+def link(namespace: str, name: object, run: int | None = None) -> str:
+    """As plan/NAME, or with the number of its run as plan#7/NAME."""
+    return f"{namespace}{'' if run is None else f'#{run}'}/{'' if name is None else name}"
+
+
+def last_run(trail: Sequence[str], namespace: str) -> int | None:
+    """The run of this namespace that made the call, if one did."""
+    found = re.match(rf"{namespace}#(\d+)/", trail[-1]) if trail else None
+    return int(found[1]) if found else None
 
 
 def refuse_a_loop(trail: Trail, namespace: str, name: object) -> None:
     """Before a call with this trail starts some work. Work without a name cannot be met again."""
-    if name is not None and (own := link(namespace, name)) in trail:
-        names = (each.partition("/")[2] for each in (*trail[trail.index(own) :], own))
+    works = [re.sub(r"^(\w+)#\d+/", r"\1/", each) for each in trail]
+    if name is not None and (own := link(namespace, name)) in works:
+        names = (each.partition("/")[2] for each in (*works[works.index(own) :], own))
         raise Conflict(
             f"{quoted(name)} would run itself again and again: "
             f"{' > '.join(map(quoted, filter(None, names)))}. "

@@ -78,6 +78,7 @@ class Tasks:
         *,
         name: str = ...,
         state: Literal["running", "succeeded", "failed", "cancelled"] = ...,
+        job: int = ...,
         limit: int = ...,
         cursor: str = ...,
     ) -> PlanHistory:

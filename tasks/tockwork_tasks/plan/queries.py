@@ -6,8 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from tockwork_server import trail
 from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
+from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.plan.model import Ending, Step
@@ -73,6 +75,8 @@ def running(db: Reader) -> Sequence[Row]:
 
 def history(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
     filters = {key: args[key] for key in ("name", "state") if key in args}
+    if "job" in args:
+        filters["id"] = trail.last_run(job_table.get(db, args["job"]).trail or (), "plan")
     return page(db, sa.select(runs).filter_by(**filters), runs.c.id, args, show, descending=True)
 
 

@@ -53,7 +53,7 @@ def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
 def caller_of(run: Row) -> Caller:
     """Who makes the calls of its steps."""
     led_here = filter(None, run.ancestors)  # 0.1.0 noted a plan without a name as null
-    return Caller(run.author, run.role, trail=(*led_here, trail.link("plan", run.name)))
+    return Caller(run.author, run.role, trail=(*led_here, trail.link("plan", run.name, run.id)))
 
 
 def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:

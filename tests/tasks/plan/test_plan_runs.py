@@ -194,3 +194,13 @@ async def test_retention_removes_ended_runs_alone(live_on_each, gate):
     while await live.hub.store.write(lambda tx: queries.delete_ended_before(tx, tx.now + 1)):
         pass
     assert [each["id"] for each in await listed(live, "plan.history")] == [going["id"]]
+
+
+async def test_a_job_leads_to_the_run_whose_step_started_it(live_on_each):
+    live = live_on_each
+    await live.call("plan.put", name="inner", plan=[step("job.submit", command="noop")])
+    outer = await run(live, [step("plan.run", name="inner")])
+    by_hand = await live.call("job.submit", command="noop")
+    [inner] = (await live.call("plan.history", job=by_hand["id"] - 1))["items"]
+    assert (inner["name"], inner["id"]) == ("inner", outer["id"] + 1)
+    assert (await live.call("plan.history", job=by_hand["id"]))["items"] == []
