@@ -150,7 +150,9 @@ def test_a_wait_on_a_terminal_shows_why_the_job_is_held(served, gate):
     first = shell(served, gate.wait, queue="[red]one")
     until(lambda: served.client.job.get(id=first)["state"] == "running")
     id = shell(served, "true", queue="[red]one")
-    assert re.search(r"^\[red\]one +1 +1 +1$", served.cli("queue", "list").stdout, re.MULTILINE)
+    assert re.search(
+        r"^\[red\]one +1 +none +1 +1$", served.cli("queue", "list").stdout, re.MULTILINE
+    )
 
     seen = on_a_terminal(served, "job", "wait", id, once="[red]one", then=gate.open)
     assert f"Job {id}: queued." in seen
