@@ -50,7 +50,8 @@ def test_a_scheduled_plan_is_followed_to_its_output_and_resumed(page, hub, tmp_p
     expect(page.get_by_role("log")).to_contain_text("flour: No such file")
     (tmp_path / "flour").touch()
     push(page, region(page, "How it ended"), f"Retry job {baking}")
-    go(page, f"batch/jobs/{job['id']}")
+    region(page, f"Job {baking}").get_by_role("link", name=f"Run {run}", exact=True).click()
+    region(page, f"Plan run {run}").get_by_role("link", name=f"#{job['id']}").click()
     push(page, region(page, f"Job {job['id']}"), f"Resume run {run}")
     expect(region(page, f"Job {job['id']}")).to_contain_text("succeeded")
 

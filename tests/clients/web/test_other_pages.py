@@ -150,6 +150,20 @@ def test_the_theme_follows_the_system_unless_it_is_chosen(page):
     expect(body).to_have_css("background-color", light)
 
 
+def test_a_job_for_later_shows_its_time_and_its_queue_gets_a_rate(page, hub):
+    hub.queue.put(name="slow", limit=2)
+    job = hub.job.submit(command="noop", at="in 2 days", unique="report-7", queue="slow")
+    go(page, "batch")
+    button(page, "Change the limit of slow").click()
+    field(page, "Rate").fill("0.5")
+    button(page, "Save").click()
+    expect(region(page, "Queues")).to_contain_text("0 of 2 running, 0.5 a second")
+    page.get_by_role("link", name=f"#{job['id']}").click()
+    shown = region(page, f"Job {job['id']}")
+    expect(shown).to_contain_text("Unique keyreport-7")
+    expect(shown.locator(f"dd time[datetime='{job['at']}']")).to_be_visible()
+
+
 @pytest.fixture(scope="module")
 def places(served):
     """Each page, with a text that it shows once it is whole."""

@@ -14,6 +14,7 @@ import {
   jsonBlock,
   moment,
   pending,
+  planRunLink,
   twoLines,
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
@@ -42,6 +43,7 @@ export function jobDetail(id) {
       facts({
         Command: h("code", job.command),
         "Started by": starter(job),
+        Plan: planOf(id),
         Queue: job.queue,
         Node: job.node,
         Created: moment(job.created),
@@ -89,6 +91,12 @@ function starter({ origin, owner, author }) {
     return h("a", { href: href("schedules", "show", owner) }, owner);
   if (origin === "workflow" && owner) return h("a", { href: href("workflows", owner) }, owner);
   return author;
+}
+
+/** The run whose step started a job. @param {number} job */
+function planOf(job) {
+  const run = look("plan.history", { job }, { nouns: [] }).data?.items[0];
+  return run && [planRunLink(run.id), run.name && ` of ${run.name}`];
 }
 
 /** @param {Job} job */

@@ -1,4 +1,4 @@
-// The queues, with their use and their limit.
+// The queues, with their use, their limit and their rate.
 
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
@@ -34,22 +34,31 @@ function row(queue) {
 }
 
 /** @param {Item<"queue.list">} queue */
-function editLimit({ name, limit }) {
-  let typed = String(limit);
-  const type = (/** @type {string} */ text) => {
-    typed = text;
+function editLimit(queue) {
+  /** Only what is typed is sent. @type {Record<string, string>} */
+  const typed = {};
+  const save = async () => {
+    const given = Object.entries(typed).map(([key, text]) => [key, Number(text)]);
+    if (await act("queue.put", { name: queue.name, ...Object.fromEntries(given) })) closeDialog();
   };
-  const save = async () =>
-    (await act("queue.put", { name, limit: Number(typed) })) && closeDialog();
-  openDialog(`The queue ${name}`, () =>
+  /** @param {string} label @param {"limit" | "rate"} key @param {Props} props */
+  const number = (label, key, props) =>
+    field(label, typed[key] ?? `${queue[key]}`, (text) => Object.assign(typed, { [key]: text }), {
+      ...{ type: "number", min: 0, required: true, ...props },
+    });
+  openDialog(`The queue ${queue.name}`, () =>
     h(
       "form.column",
       { onsubmit: save },
-      field("Limit", typed, type, {
-        ...{ type: "number", min: 0, required: true, autofocus: true },
+      number("Limit", "limit", {
+        autofocus: true,
         hint: "How many of its jobs run at once. 0 is no limit.",
       }),
-      actions(submitButton("Save", true)),
+      number("Rate", "rate", {
+        step: "any",
+        hint: "How many start a second: 0.5 is one every two seconds. 0 is no limit.",
+      }),
+      actions(submitButton("Save", Object.keys(typed).length > 0)),
     ),
   );
 }
