@@ -74,6 +74,7 @@ VIEWS = {
     "nodes": View("nodes", ".meter"),
     "settings": View("settings", "tbody tr"),
     "notifier": View("settings", "dialog form", ("Add notifier",)),
+    "sign-in": View("nodes", ".sign-in", ("Sign out",)),
 }
 IN_THE_MANUAL = ("schedules", "workflow", "proposal")
 SCREENS: dict[str, ViewportSize] = {
@@ -151,10 +152,10 @@ def visit(page: Page, view: View) -> None:
 
 
 def picture_all(page: Page, folder: Path) -> None:
-    for screen, size in SCREENS.items():
-        page.set_viewport_size(size)
-        for name, view in VIEWS.items():
-            visit(page, view)
+    for name, view in VIEWS.items():
+        visit(page, view)
+        for screen, size in SCREENS.items():
+            page.set_viewport_size(size)
             for scheme in ("light", "dark"):
                 page.emulate_media(color_scheme=scheme)
                 page.screenshot(path=folder / f"{name}-{screen}-{scheme}.png", full_page=True)

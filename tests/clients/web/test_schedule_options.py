@@ -102,6 +102,7 @@ def test_arguments_and_options_are_typed_into_fields_and_emptied_again(serve, vi
         expect(depth).to_have_accessible_description(re.compile(fault))
         expect(button(page, "Save")).to_be_disabled()
     depth.press_sequentially("2.05")
+    expect(button(page, "Save")).to_be_in_viewport()
     field(page, "shelf").select_option(label="bottom")
     field(page, "note").fill("007\n")
     args = {"depth": 2.05, "tags": ["a"], "shelf": "bottom", "note": "007\n"}

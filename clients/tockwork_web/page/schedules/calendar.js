@@ -57,6 +57,7 @@ export function calendar(rule, skips, next) {
       { style: { "--first": first.getUTCDay() || 7 } },
       days.map((day) => cell(day, day.date === today, skips)),
     ),
+    days.map(({ date, holiday }) => holiday && h("p.hint", `${Number(date.slice(8))}: ${holiday}`)),
   );
 }
 
