@@ -75,6 +75,7 @@ class Hub(Parts):
         self.home = Home(home.expanduser().resolve())
         self.namespaces = namespaces
         self.registry = Registry(namespaces)
+        self._services = {Registry: self.registry}
         self.clock = Clock(clock)
         self.settings = LiveSettings(self.home.settings)
         self.store = Store(database or sqlite_url(self.home.database), self.clock)
@@ -82,7 +83,6 @@ class Hub(Parts):
         self.stop_asked, self.ask_to_stop = self.shutdown.asked, self.shutdown.ask
         self._build(node_name(node), transient=transient)
         self._database = database
-        self._services = {}
         self._background = Background()
         self._takeover: asyncio.Future[None] | None = None
         self._local_url: str | None = None
@@ -240,7 +240,9 @@ class Hub(Parts):
         keep_running(*self.node.loops(), Master(self.store, self.node, self.job_types).run)
         keep_running(executor.claim_on_signal, executor.run, executor.copy_logs, self._recorder.run)
         keep_running(*(runner.run for runner in self._runners.values()))
-        keep_running(*(service.run for service in self._services.values()))
+        for each in self.namespaces:
+            kinds = each.services if self.transient else (*each.services, *each.duties)
+            keep_running(*(self.service(kind).run for kind in kinds))
 
     async def _join(self) -> None:
         store = self.store
@@ -270,7 +272,8 @@ class Hub(Parts):
 
     def _begin_to_serve(self) -> None:
         """What a standby needs too."""
-        self._services = {kind: kind(self) for each in self.namespaces for kind in each.services}
+        for each in self.namespaces:
+            self._services |= {kind: kind(self) for kind in (*each.services, *each.duties)}
         self._background.keep_running(self._watch_settings, self.store.hear_other_nodes)
 
     async def _announce(self, change: Callable[[Tx], None]) -> None:

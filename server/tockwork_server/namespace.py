@@ -52,6 +52,7 @@ class Namespace:
     schemas: Path = tockwork_schemas.TASKS  # the folder with a TASK.json for each
     tables: Tables | None = None
     services: Sequence[type[Service]] = ()
+    duties: Sequence[type[Service]] = ()  # services that a temporary Hub does not run
     job_types: Callable[[Parts], Sequence[JobType]] = lambda hub: ()
     # Called in their own transaction with jobs whose `origin` is the namespace. A job's state says
     # why: running (with `pending`, only submitted), final with no retry to come, or queued again by

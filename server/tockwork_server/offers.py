@@ -1,6 +1,6 @@
 """Which of an answer's actions its caller gets. Only this module weighs them against a role."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -8,11 +8,12 @@ from tockwork_schemas import load_type
 from tockwork_server import advice
 from tockwork_server.advice import Action
 from tockwork_server.errors import Forbidden, Refusal, Unavailable
-from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
+from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Reader
 
 Path = tuple[str | None, ...]  # keys, and None for each item of a list
+Admit = Callable[[Reader, Action], object]  # raises what the call would be refused with
 
 _ACTION = load_type("action")
 
@@ -30,15 +31,17 @@ def paths_in(schema: Any, above: Path = ()) -> Iterator[Path]:
         yield from paths_in(choice, above)
 
 
-async def fit_result(hub: Parts, caller: Caller, result: Any, paths: Sequence[Path]) -> None:
+async def fit_result(
+    store: Store, admit: Admit, caller: Caller, result: Any, paths: Sequence[Path]
+) -> None:
     lists = [found for path in paths for found in _at(result, path) if found]
     wanted = [[Action(**each) for each in found] for found in lists]
-    for found, actions in zip(lists, await _offered(hub, caller, wanted), strict=True):
+    for found, actions in zip(lists, await _offered(store, admit, caller, wanted), strict=True):
         found[:] = advice.as_json(actions)
 
 
-async def fit_refusal(hub: Parts, caller: Caller, refusal: Refusal) -> None:
-    [refusal.actions] = await _offered(hub, caller, [refusal.actions])
+async def fit_refusal(store: Store, admit: Admit, caller: Caller, refusal: Refusal) -> None:
+    [refusal.actions] = await _offered(store, admit, caller, [refusal.actions])
 
 
 def _at(value: Any, path: Path) -> Iterator[Any]:
@@ -52,27 +55,24 @@ def _at(value: Any, path: Path) -> Iterator[Any]:
 
 
 async def _offered(
-    hub: Parts, caller: Caller, lists: Sequence[Sequence[Action]]
+    store: Store, admit: Admit, caller: Caller, lists: Sequence[Sequence[Action]]
 ) -> Sequence[Sequence[Action]]:
     if not any(lists) or (caller.may("admin") and caller.scope is None):
         return lists
 
     def choose(db: Reader) -> list[list[Action]]:
-        return [[it for each in one if (it := _offer(hub, db, caller, each))] for one in lists]
+        return [[it for each in one if (it := _offer(admit, db, each))] for one in lists]
 
     with suppress(Unavailable):  # the call itself is done, and must be answered
-        return await hub.store.read(choose)
+        return await store.read(choose)
     return [[] for _ in lists]
 
 
-def _offer(hub: Parts, db: Reader, caller: Caller, action: Action) -> Action | None:
+def _offer(admit: Admit, db: Reader, action: Action) -> Action | None:
     """The action if the caller may take it, or else its proposal if the caller may make that."""
     for choice in (action, action.as_proposal()):
         try:
-            task = hub.registry.find(choice.task)
-            call = task.admit(hub, caller, dict(choice.args))
-            if task.handler.guard:
-                task.handler.guard(db, call)
+            admit(db, choice)
         except Forbidden:
             continue
         except Refusal:  # what it is about is gone

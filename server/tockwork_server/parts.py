@@ -1,7 +1,6 @@
 """The parts of a running Hub that a namespace works with. `hub.py` builds, starts and stops them."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.node import Node
@@ -18,10 +17,6 @@ from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.store import Store
 from tockwork_server.tokens import Tokens
-
-if TYPE_CHECKING:
-    from tockwork_server.namespace import Namespace
-    from tockwork_server.registry import Registry
 
 S = TypeVar("S")
 
@@ -45,8 +40,6 @@ class Parts:
     executor: Executor
     orphans: Orphans
     node: Node
-    registry: "Registry"
-    namespaces: "Sequence[Namespace]"
     needs_service = False  # nothing would start it again, and no caller has been told so yet
     _services: dict[type, Any]
 
@@ -55,6 +48,6 @@ class Parts:
         return self.node.is_transient
 
     def service(self, kind: type[S]) -> S:
-        """A namespace's service."""
+        """A part from above this layer: the registry, or a namespace's service."""
         service: S = self._services[kind]
         return service

@@ -88,10 +88,11 @@ class Task:
         try:
             result = self._detailed(await self._call(hub, caller, args))
         except Refusal as refusal:
-            await offers.fit_refusal(hub, caller, refusal)
+            await offers.fit_refusal(hub.store, partial(_admit, hub, caller), caller, refusal)
             raise
         if any(path[0] in result for path in self._action_paths):
-            await offers.fit_result(hub, caller, result, self._action_paths)
+            admit = partial(_admit, hub, caller)
+            await offers.fit_result(hub.store, admit, caller, result, self._action_paths)
         return result
 
     def _detailed(self, result: Result) -> Result:
@@ -189,6 +190,7 @@ class Task:
 
 class Registry:
     def __init__(self, namespaces: Sequence[Namespace]) -> None:
+        self.namespaces = namespaces
         self._tasks: dict[str, Task] = {}
         for namespace in namespaces:
             for handler in _handlers_of(namespace):
@@ -225,9 +227,20 @@ def _shown(call: Call, result: Result) -> Result:
     """No result reaches a caller, a job or a plan's step but through this."""
     if call.caller.may("admin"):
         return result
-    screens = [partial(each.screen, call.hub) for each in call.hub.namespaces if each.screen]
+    screens = [
+        partial(each.screen, call.hub)
+        for each in call.hub.service(Registry).namespaces
+        if each.screen
+    ]
     shown: Result = screened(result, call.caller, screens)
     return shown
+
+
+def _admit(hub: Parts, caller: Caller, db: Reader, action: advice.Action) -> None:
+    task = hub.service(Registry).find(action.task)
+    call = task.admit(hub, caller, dict(action.args))
+    if task.handler.guard:
+        task.handler.guard(db, call)
 
 
 def _handlers_of(namespace: Namespace) -> set[Handler]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 
 # The arguments of tasks that carry scripts, variables or a template's values.
@@ -37,7 +38,7 @@ def guarding_role(hub: Parts, author_role: str, command: str, args: Any) -> str:
 
 def has_private_result(hub: Parts, task: str) -> bool:
     """Whether a stored result of this task is for admins alone."""
-    schema = hub.registry.find(task).schema if task in hub.registry else {}
+    schema = hub.service(Registry).find(task).schema if task in hub.service(Registry) else {}
     return schema.get("role") == "admin" or "private" in schema
 
 
@@ -51,9 +52,9 @@ def _steps_of(plan: Any) -> list[dict[str, Any]]:
 
 
 def _is_private(hub: Parts, command: str, args: dict[str, Any]) -> bool:
-    if command in hub.registry:
+    if command in hub.service(Registry):
         are_for_any_command = "args" in args and "command" not in args
         has_values = are_for_any_command or any(map(args.get, _PRIVATE_ARGUMENTS))
-        return has_values or hub.registry.find(command).role == "admin"
+        return has_values or hub.service(Registry).find(command).role == "admin"
     job_type = hub.job_types.get(command)  # another node may know it to need admin
     return job_type is None or job_type.role == "admin" or bool(job_type.code)

@@ -26,6 +26,10 @@ class Clock:
         skew = -time.time() + self.of_database()  # in this order, a pause never puts it ahead
         return now + skew if abs(skew) > CLOSE_ENOUGH else now
 
+    @property
+    def follows_database(self) -> bool:
+        return self._origin is not None
+
     def of_database(self) -> float:
         return time.time() if self._origin is None else self._origin + time.monotonic()
 

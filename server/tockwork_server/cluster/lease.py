@@ -41,6 +41,8 @@ def is_prompt(node: NodeRow, now: float) -> bool:
 class LeasedNode(Node):
     """One of any number of nodes that share a store."""
 
+    is_alone = False
+
     def __init__(
         self,
         name: str,
@@ -71,8 +73,8 @@ class LeasedNode(Node):
         others = (node for node in nodes.read_all(db) if node.id != self.id)
         return [node for node in others if not node.transient and is_prompt(node, now)]
 
-    def replaces(self, name: str | None) -> bool:
-        return name == self.name
+    def heir_of(self, name: str | None) -> str | None:
+        return name
 
     def require_own_folder(self) -> None:
         if self.read_only and not whereabouts.is_noted(self._home, self._store.database.url):

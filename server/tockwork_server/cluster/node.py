@@ -36,6 +36,8 @@ def node_name(given: str | None) -> str:
 class Node:
     """The node of a store that has one writer, which holds the base folder's lock. See `LeasedNode`."""
 
+    is_alone = True  # no other node can be up, and every node has had this base folder
+
     def __init__(
         self,
         name: str,
@@ -148,9 +150,16 @@ class Node:
             self._orphans.inherit(tx, node, self.name, replaces=replaces, same_folder=same_folder)
         tx.after_commit(lambda: setattr(self, "has_joined", True))
 
+    def heir_of(self, name: str | None) -> str | None:
+        """The node that now does the work of the one that had this name."""
+        return self.name
+
     def replaces(self, name: str | None) -> bool:
-        """Whether the work of the node that had this name is now this one's."""
-        return True
+        return self.heir_of(name) == self.name
+
+    def to_ask_for(self, name: str | None) -> str | None:
+        """The `node` of a job that belongs on the named one. Those of a base folder take turns."""
+        return None if self.is_alone else name
 
     def begin_to_stop(self, tx: Tx) -> None:
         """Give up the roles, and the jobs that were left to this node."""

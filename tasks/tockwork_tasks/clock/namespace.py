@@ -1,4 +1,4 @@
 from tockwork_server.namespace import Namespace
 from tockwork_tasks.clock.watch import ClockWatch
 
-namespace = Namespace("clock", services=[ClockWatch])
+namespace = Namespace("clock", duties=[ClockWatch])

@@ -15,6 +15,7 @@ from tockwork_server.jobs import lifecycle
 from tockwork_server.notices import deliveries
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 
@@ -37,7 +38,7 @@ class ClockWatch:
         self._correcting = asyncio.Lock()  # two in one commit would each shift the waits
 
     async def run(self) -> None:
-        while not self._hub.transient:
+        while True:
             await self.look()
             await asyncio.sleep(EVERY)
 
@@ -60,13 +61,13 @@ class ClockWatch:
     def _correct(self, tx: Tx) -> bool:
         """False while this node has yet to learn the database's time."""
         hub = self._hub
-        if not hub.store.database.is_sqlite:
+        if hub.clock.follows_database:
             hub.clock.align(tx)
             if abs(hub.clock() - tx.now) > SLACK:
                 return False
         if correction := self._find(tx):
             _shift_waits(tx, correction)
-            for namespace in hub.namespaces:
+            for namespace in hub.service(Registry).namespaces:
                 if namespace.on_clock:
                     namespace.on_clock(hub, tx, correction)
             events.emit(tx, CORRECTED)

@@ -9,7 +9,7 @@ namespace = Namespace(
     ORIGIN,
     [handlers],
     tables=TABLES,
-    services=[Timer, OverdueWatch],
+    duties=[Timer, OverdueWatch],
     on_jobs=outcomes.on_jobs,
     concurrent=True,
     on_clock=clock_steps.go_on_from_now,

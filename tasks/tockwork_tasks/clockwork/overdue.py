@@ -55,7 +55,7 @@ class OverdueWatch:
         self._hub = hub
 
     async def run(self) -> None:
-        while not self._hub.transient:
+        while True:
             await asyncio.sleep(PAUSE)
             await self.look()
 

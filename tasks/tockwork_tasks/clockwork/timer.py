@@ -55,9 +55,6 @@ class Timer:
 
     async def run(self) -> None:
         hub = self._hub
-        if hub.transient:
-            return
-
         self.presence.since(firing=True)  # until the first look says otherwise
         try:
             with (

@@ -4,5 +4,5 @@ from tockwork_tasks.job.screen import screen
 from tockwork_tasks.job.watchdog import Watchdog
 
 namespace = Namespace(
-    "job", [handlers], services=[Watchdog], screen=screen, affected={"0.1.0": upgrade.affected}
+    "job", [handlers], duties=[Watchdog], screen=screen, affected={"0.1.0": upgrade.affected}
 )

@@ -10,6 +10,7 @@ from tockwork_server.errors import Forbidden, Invalid, did_you_mean
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.model import DEFAULTS, Spec
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.inbox import audience
@@ -26,7 +27,7 @@ def vet(hub: Parts, author: Caller, spec: Spec) -> None:
         if job_type.internal:
             raise Forbidden(f"Only the Hub itself submits {command!r} jobs.", field="command")
         job_type.admit(author, spec.get("args", {}))
-    elif command in hub.registry:
+    elif command in hub.service(Registry):
         raise Invalid(f"The task {command!r} cannot be a job. Call it directly.", field="command")
     vet_names(hub, spec)
 

@@ -21,7 +21,7 @@ class Watchdog:
         self._served: dict[Lane, float] = {}  # when a waiting lane was last seen to have a worker
 
     async def run(self) -> None:
-        while not self._hub.transient:
+        while True:
             await asyncio.sleep(5)
             await self.look()
 

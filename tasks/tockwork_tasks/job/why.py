@@ -13,6 +13,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.rates import FASTEST, Pace
 from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.times import iso
 from tockwork_tasks.inbox import audience
@@ -94,7 +95,10 @@ def set_node(label: str, name: str, **settings: object) -> Action:
 
 def progress_of(hub: Parts, db: Reader, job: Job) -> Progress | None:
     """How the work stands that a task has started as this job."""
-    work = job.command in hub.registry and hub.registry.find(job.command).handler.work
+    work = (
+        job.command in hub.service(Registry)
+        and hub.service(Registry).find(job.command).handler.work
+    )
     return work.progress(db, job.handle) if work and work.progress and job.handle else None
 
 

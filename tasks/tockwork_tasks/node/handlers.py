@@ -8,6 +8,7 @@ from tockwork_server import nodes
 from tockwork_server.errors import Conflict
 from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.jobs import queries
+from tockwork_server.registry import Registry
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
@@ -118,7 +119,7 @@ def _standbys(db: Reader, call: Call) -> list[nodes.NodeRow]:
 
 
 def _condemned_by_settings(db: Reader, call: Call) -> dict[str, str]:
-    found = (each.condemned(db) for each in call.hub.namespaces if each.condemned)
+    found = (each.condemned(db) for each in call.hub.service(Registry).namespaces if each.condemned)
     return {name: how for each in found for name, how in each.items()}
 
 

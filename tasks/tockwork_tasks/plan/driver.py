@@ -171,11 +171,7 @@ class Driver:
     def _require_followed(self, id: int, db: Reader) -> None:
         """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
         job = job_table.get(db, id)
-        if (
-            self._hub.store.database.is_sqlite
-            and not job.is_final
-            and job.created < self._hub.started
-        ):
+        if self._hub.node.is_alone and not job.is_final and job.created < self._hub.started:
             raise Conflict(f"Job {id} goes on only once `tockwork serve` runs. Start that first.")
 
     async def _begin(self, step: Step, task: Task, call: Call) -> Result:

@@ -10,7 +10,7 @@ from typing import Any
 from tockwork_server import advice
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge, Unavailable
 from tockwork_server.parts import Parts
-from tockwork_server.registry import Task
+from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan.inspection import Inspection, in_step
@@ -127,7 +127,7 @@ class _DryRun:
         self._in_step_with_a_run = False
 
     def _try_step(self, tx: Tx, step: Step) -> None:
-        task = self._program.hub.registry.find(step.task)
+        task = self._program.hub.service(Registry).find(step.task)
         effect, results, begun_earlier = _UNFORESEEN, self._results, bool(self._results)
         try:
             if task.schema.get("waits"):

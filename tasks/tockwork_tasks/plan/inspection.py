@@ -8,7 +8,7 @@ from typing import Any
 from tockwork_schemas import Schema, load_type
 from tockwork_server.errors import Forbidden, Invalid, Refusal, did_you_mean, quoted
 from tockwork_server.parts import Parts
-from tockwork_server.registry import Task
+from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker, path_text
 from tockwork_tasks.plan import references
@@ -73,7 +73,7 @@ class Inspection:
             self.faults.append(Fault(None, Invalid(message, field="vars")))
 
     def _faults_of(self, step: Step) -> Iterator[Refusal]:
-        task = self._hub.registry.find(step.task)
+        task = self._hub.service(Registry).find(step.task)
         caller = self._program.caller_of(step)
         caller.require(task.role, task.name, field="task")
         found = [*self._misplaced(step, task), *self._bad_references(step)]
@@ -160,7 +160,7 @@ class Inspection:
     def _result_schema(self, step: Step) -> Schema:
         result: Schema = {}
         with suppress(Refusal):
-            result = self._hub.registry.find(step.task).schema["result"]
+            result = self._hub.service(Registry).find(step.task).schema["result"]
         if step.for_each is None:
             return result
         lists = {"results": {"type": "array", "items": result}, "failed": {}, "errors": {}}

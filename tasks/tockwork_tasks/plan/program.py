@@ -9,7 +9,7 @@ from typing import Any
 from tockwork_server.errors import Invalid, Refusal, TooLarge, quoted
 from tockwork_server.handlers import Call, Result
 from tockwork_server.parts import Parts
-from tockwork_server.registry import Task
+from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.validation import path_text
@@ -127,7 +127,7 @@ class Program:
         return args
 
     def call(self, step: Step, index: int, item: Any) -> tuple[Task, Call]:
-        task = self.hub.registry.find(step.task)
+        task = self.hub.service(Registry).find(step.task)
         return task, task.admit(self.hub, self.caller_of(step), self.arguments(step, index, item))
 
     def value_of(self, name: str, each: dict[str, Any]) -> Any:

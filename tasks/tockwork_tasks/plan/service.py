@@ -39,7 +39,7 @@ class Drivers:
     def _look(self, db: Reader) -> tuple[list[Row], bool]:
         running = queries.running(db)
         mine = [run for run in running if run.driver == self._hub.node.id]
-        shared = not self._hub.store.database.is_sqlite
+        shared = not self._hub.node.is_alone
         ageing = shared and any(run.lease - db.now < runs.LEASE - LOOK_AGAIN / 2 for run in mine)
         return mine, ageing or bool(self._orphans(db, running))
 

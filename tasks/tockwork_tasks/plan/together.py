@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tockwork_server.errors import Refusal, TooLarge, Unavailable
 from tockwork_server.handlers import Call, Result
-from tockwork_server.registry import Task
+from tockwork_server.registry import Registry, Task
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan.model import MOST_STEPS, Ending, Step, gathered
 from tockwork_tasks.plan.program import Budget, Operation, Program, Unknown
@@ -43,7 +43,7 @@ class Ahead:
         budget, last = program.budget, None
         for step in steps:
             try:
-                if program.hub.registry.find(step.task).schema.get("waits"):
+                if program.hub.service(Registry).find(step.task).schema.get("waits"):
                     raise Unknown
                 for index, item in enumerate(program.items(step)):
                     if len(self._admitted) == MOST_STEPS:

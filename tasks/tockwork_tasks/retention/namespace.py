@@ -1,4 +1,4 @@
 from tockwork_server.namespace import Namespace
 from tockwork_tasks.retention.pruner import Pruner
 
-namespace = Namespace("retention", services=[Pruner])
+namespace = Namespace("retention", duties=[Pruner])

@@ -10,6 +10,7 @@ from tockwork_server.errors import Unavailable
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.queries import running
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.retention import files, queries
 from tockwork_tasks.retention.queries import Place
@@ -28,7 +29,11 @@ class Pruner:
 
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._keepers = [column for each in hub.namespaces for column in each.retention.job_columns]
+        self._keepers = [
+            column
+            for each in hub.service(Registry).namespaces
+            for column in each.retention.job_columns
+        ]
         self._frontier = START  # the jobs up to here have been looked at once
         self._revisit = START
         self._folder = -1
@@ -38,7 +43,7 @@ class Pruner:
         trusted = TrustedTime(self._hub.home.trusted_time, self._hub.clock)
         trusted.save()
         days, since = shared.retention_days, time.monotonic()
-        while not self._hub.transient:
+        while True:
             await asyncio.sleep(1)
             if shared.retention_days != days:
                 # A file that is read in the middle of a save must not cost any history.
@@ -53,7 +58,7 @@ class Pruner:
         hub = self._hub
         now = hub.clock() if now is None else now
         before = now - hub.shared.retention_days * DAY
-        for namespace in hub.namespaces:
+        for namespace in hub.service(Registry).namespaces:
             if prune := namespace.retention.prune:
                 await self._drain(namespace.name, partial(prune, hub), before)
         await self._prune_jobs(before)

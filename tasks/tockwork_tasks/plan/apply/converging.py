@@ -9,6 +9,7 @@ from typing import Any
 from tockwork_server.advice import about, warning
 from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.handlers import Call, Result
+from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import owners, stored
 from tockwork_tasks.plan.apply.changes import change
@@ -85,7 +86,7 @@ class Convergence:
                 if (result := next(results))["changed"]:
                     self._warn(wanted.entry.key, result.get("warnings", ()))
                 if wanted.pause and (wanted.pause.args.get("until") or not _is_paused(result)):
-                    self._call.hub.registry.find(PAUSE).write(wanted.pause, tx)
+                    self._call.hub.service(Registry).find(PAUSE).write(wanted.pause, tx)
             except Unavailable:
                 raise
             except Refusal as refusal:
@@ -101,7 +102,7 @@ class Convergence:
 
     def _write(self, tx: Tx, name: str, args: dict[str, Any]) -> None:
         hub = self._call.hub
-        task = hub.registry.find(name)
+        task = hub.service(Registry).find(name)
         task.write(task.admit(hub, self._call.caller, args), tx)
 
     def _note(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tockwork_server.errors import Invalid, Refusal
 from tockwork_server.handlers import Call
 from tockwork_server.parts import Parts
-from tockwork_server.registry import Task
+from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_tasks.clockwork.changes import settings_of
 from tockwork_tasks.clockwork.model import Schedule
@@ -86,9 +86,9 @@ def entries(hub: Parts, args: dict[str, Any]) -> Iterator[Entry]:
 
 def read(hub: Parts, caller: Caller, args: dict[str, Any]) -> File:
     wanted: dict[Key, Wanted] = {}
-    pause, zone = hub.registry.find(PAUSE), parse_zone(None).key
+    pause, zone = hub.service(Registry).find(PAUSE), parse_zone(None).key
     for entry in entries(hub, args):
-        task, rights = hub.registry.find(entry.step.task), caller.at_most(entry.step.role)
+        task, rights = hub.service(Registry).find(entry.step.task), caller.at_most(entry.step.role)
         try:
             if task is pause:
                 _add_pause(wanted[entry.key], pause.admit(hub, rights, entry.args))

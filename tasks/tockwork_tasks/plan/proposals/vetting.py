@@ -5,6 +5,7 @@ from typing import Any
 
 from tockwork_server.errors import Invalid, Refusal, TooLarge
 from tockwork_server.parts import Parts
+from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.inspection import Inspection
@@ -47,15 +48,15 @@ def calls_of(hub: Parts, plan: Plan) -> Iterator[tuple[Step, dict[str, Any]]]:
 
 def _unshowable(hub: Parts, plan: Plan, step: Step) -> Iterator[Refusal]:
     """What would keep the owner from seeing beforehand all that the step does."""
-    task = hub.registry.find(step.task)
+    task = hub.service(Registry).find(step.task)
     if not task.writes and not (task.schema.get("waits") and task.role == "read"):
         yield Invalid(f"A proposal makes changes, and {task.name} only looks.", field="task")
     if step.task == "plan.run" and "plan" in step.args:
         yield Invalid("Write this plan's steps in the proposal itself.", field="args.plan")
     if step.task.startswith("job."):
-        for name in filter(hub.registry.__contains__, commands_in(step.task, step.args)):
+        for name in filter(hub.service(Registry).__contains__, commands_in(step.task, step.args)):
             yield Invalid(f"Propose {name} as a step, and not as a job.", field="args")
-    writers = {each.id for each in plan.steps if hub.registry.find(each.task).writes}
+    writers = {each.id for each in plan.steps if hub.service(Registry).find(each.task).writes}
     for path, text in references.texts_in({"for_each": step.for_each, "args": step.args}):
         in_args = path[0] == "args"
         nested = (

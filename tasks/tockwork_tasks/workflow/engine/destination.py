@@ -49,8 +49,7 @@ def of(
         _require_right_to_host(run, task, chosen.platform)
         others = (each for each in found if each.platform == chosen.platform)
         return chosen._replace(far_hosts=[host for each in others for host in each.far_hosts])
-    # The nodes of one base folder take turns, so there any of them will do.
-    return chosen._replace(node=None) if run.hub.store.database.is_sqlite else chosen
+    return chosen._replace(node=run.hub.node.to_ask_for(chosen.node))
 
 
 def _require_right_to_host(run: RunView, task: TaskRow, platform: Platform) -> None:

@@ -75,8 +75,7 @@ def job_of(
     if settings.literals():  # as every variable of an operator's is
         broadcasts.require_still_open(run, task.point, task.name)
     args = about | {"run": task.run, "version": run.row.version, "folder": str(run.row.folder)}
-    # The nodes of one base folder take turns, so there any of them will do.
-    node = None if run.hub.store.database.is_sqlite else run.row.node
+    node = run.hub.node.to_ask_for(run.row.node)
     if answer is None and (written := destination.command_to_ask(settings)):
         return Try(
             {

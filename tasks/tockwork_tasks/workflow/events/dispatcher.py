@@ -70,11 +70,11 @@ class Dispatcher:
     def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Row) -> bool:
         """A node that is up finishes what it owes, so that a run's move repeats nothing."""
         hub, up = self._hub, {node.name for node in known if node.state != "down"}
-        if hub.store.database.is_sqlite:
+        if hub.node.is_alone:
             return is_mine(hub, run)
         if heir := next((name for name in (row.node, run.node) if name in up), None):
             return heir == hub.node.name
-        return not hub.transient and hub.node.holds(known, "master")
+        return hub.node.holds(known, "master")
 
     async def _see_through(self, run: RunRow, rows: Sequence[Row]) -> None:
         attempt = self._handle if rows[0].kind == outbox.HANDLER else self._mail

@@ -9,7 +9,7 @@ from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine import effective
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
-from tockwork_tasks.workflow.events import handler_wait, outbox, settings, templates, values
+from tockwork_tasks.workflow.events import outbox, settings, templates, values
 from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
 
 MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
@@ -93,7 +93,7 @@ def _owe_handlers(
         command = handler if templates.names_in(handler) else f"{handler} {usual}"
         what = {"command": command, "values": _used(command, found), "env": _environment(run)}
         outbox.add(run.tx, run.row, outbox.HANDLER, run.tx.now, what | more)
-        run.row.handlers_until = run.tx.now + handler_wait.LONGEST
+        run.row.handlers_until = run.tx.now + outbox.LONGEST_WAIT
 
 
 def _environment(run: Run) -> dict[str, str]:

@@ -9,8 +9,6 @@ from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import outbox
 
-LONGEST = 5.0  # seconds after the event
-
 
 def hold_back(run: Run, ready: list[TaskRow]) -> list[TaskRow]:
     """Gives those that can be submitted now. The others are put at Gate.HANDLERS.
@@ -20,8 +18,8 @@ def hold_back(run: Run, ready: list[TaskRow]) -> list[TaskRow]:
     if (run.row.handlers_until or 0) <= run.tx.now:
         return ready
     deadlines = {
-        row.what["id"]: row.time + LONGEST
-        for row in outbox.first_tries(run.tx, run.row.id, run.tx.now - LONGEST)
+        row.what["id"]: row.time + outbox.LONGEST_WAIT
+        for row in outbox.first_tries(run.tx, run.row.id, run.tx.now - outbox.LONGEST_WAIT)
         if row.what["id"] or row.what["values"]["event"] == "startup"
     }
     for task in ready if deadlines else ():
@@ -40,7 +38,7 @@ def hold_back(run: Run, ready: list[TaskRow]) -> list[TaskRow]:
 def let_go(run: Run, event_time: float) -> None:
     """A handler has ended, so the run's timer looks again at what may have waited for it."""
     if run.row.count(Gate.HANDLERS) and queries.make_due(
-        run.tx, run.row.id, Gate.HANDLERS, event_time + LONGEST
+        run.tx, run.row.id, Gate.HANDLERS, event_time + outbox.LONGEST_WAIT
     ):
         run.wake_at(run.tx.now)
         run.save()

@@ -13,6 +13,7 @@ from tockwork_tasks.workflow.tables import owed, runs
 TOPIC = "workflow.owed"
 HANDLER, MAIL, DIGEST = "handler", "mail", "digest"  # the last is mail that waits for company
 MOST_AT_A_TIME = 100
+LONGEST_WAIT = 5.0  # seconds after an event for which what follows it waits for its handlers
 
 _ADD = owed.insert()
 _WAITING_RUNS = sa.select(runs).where(runs.c.id.in_(sa.select(owed.c.run)))

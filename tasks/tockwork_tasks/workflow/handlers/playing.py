@@ -124,7 +124,7 @@ async def _fill_folder(call: Call, result: Result) -> Result:
     row = await hub.store.read(lambda db: _played(db, result))
     if row is None or row.state == "new":
         return result
-    if hub.store.database.is_sqlite or Path(folders.marker_of(folder)).exists():
+    if hub.node.is_alone or Path(folders.marker_of(folder)).exists():
         with suppress(OSError):  # the run's next job says what is wrong
             await folders.fill(hub, row.id, folder, row.version)
     if (folder / FLOW_FILE).exists():
@@ -228,7 +228,7 @@ def play(tx: Tx, call: Call) -> Result:
     was, version, warnings = row.state, row.version, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
-        takes_up = hub.transient and hub.store.database.is_sqlite
+        takes_up = hub.transient and hub.node.is_alone
         if takes_up and row.is_live and row.node_id != hub.node.id:
             control.restart(run)
         if row.is_live:

@@ -41,7 +41,7 @@ class Lookout:
     async def run(self) -> None:
         store = self._hub.store
         with store.signals.watch(nodes.TOPIC) as watch:
-            while not (store.database.is_sqlite or self._hub.transient):
+            while True:
                 jobs = await store.read(_unwatched)
                 self._heard = {job.id: self._heard.get(job.id, 0) for job in jobs}
                 for job in jobs:

@@ -33,10 +33,8 @@ class Mover:
 
     async def run(self) -> None:
         hub = self._hub
-        if hub.transient:
-            return
         await hub.service(site.SiteFile).look()
-        if not hub.store.database.is_sqlite:
+        if not hub.node.is_alone:
             await self._root_carried_runs()
         with hub.store.signals.watch(nodes.TOPIC, site.TOPIC, run_hosts.TOPIC) as watch:
             while True:
@@ -69,7 +67,7 @@ class Mover:
                 except Conflict as error:
                     to = error.message
                 await hub.store.write(partial(self._act, row, to))
-        if not hub.store.database.is_sqlite and _up(hosts) != set(hosts.nodes):
+        if not hub.node.is_alone and _up(hosts) != set(hosts.nodes):
             for row in hosts.runs:
                 if not await hub.store.read(partial(queries.not_yet_started, run=row.id)):
                     continue
@@ -91,7 +89,7 @@ class Mover:
         return first is not None and first.id == self._hub.node.id
 
     def _host_of(self, row: RunRow) -> str:
-        return self._hub.node.name if self._hub.store.database.is_sqlite else str(row.node)
+        return str(self._hub.node.heir_of(row.node))
 
     def _cause(self, hosts: RunHosts, row: RunRow) -> str | None:
         """Why the run must leave its node."""

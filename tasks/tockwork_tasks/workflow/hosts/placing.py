@@ -38,9 +38,11 @@ async def find(hub: Parts, name: str, *, fresh: bool) -> Placement:
                 return Placement(await _choose(hub, hosts, marker, hub.node.name), root)
         if row.is_live:
             return Placement()
-        home = hub.node.name if hub.store.database.is_sqlite else row.node
+        home = hub.node.heir_of(row.node)
         return Placement(await _choose(hub, hosts, str(folders.marker_of(row.folder)), home))
     except Conflict as error:
+        if (own := hosts.nodes.get(hub.node.name)) and own.state == "stopping":
+            raise Unavailable("The Hub is stopping. Try again when it is back.") from error
         return Placement(refusal=f"No node can run {name!r}. {error.message}")
 
 
@@ -52,7 +54,7 @@ def settle(run: Run, place: Placement) -> None:
         run.row.root = place.root
     if place.node:
         control.take_over(run, place.node)
-    if not run.hub.store.database.is_sqlite:
+    if not run.hub.node.is_alone:
         if run.row.state == "new":
             run.tx.after_commit(partial(folders.mark, run.folder))
         run.tx.signal(run_hosts.TOPIC)
@@ -70,7 +72,7 @@ async def _choose(hub: Parts, hosts: RunHosts, marker: str, home: str | None) ->
 def _root(hub: Parts, setting: str | None) -> str | None:
     """A lone base folder may be moved, so its runs do not record where it is."""
     if not setting:
-        return None if hub.store.database.is_sqlite else str(hub.home.root)
+        return None if hub.node.is_alone else str(hub.home.root)
     root = os.path.expandvars(os.path.expanduser(setting))  # noqa: PTH111
     if "$" in root or not Path(root).is_absolute():
         raise Conflict(

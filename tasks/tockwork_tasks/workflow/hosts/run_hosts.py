@@ -47,7 +47,7 @@ class RunHosts:
     @property
     def everyone(self) -> list[str]:
         """The names among which to choose."""
-        if self._hub.transient or self._hub.store.database.is_sqlite:
+        if self._hub.transient or self._hub.node.is_alone:
             return self.available or [self._hub.node.name]
         return self.available or [name for name, node in self.nodes.items() if not node.transient]
 

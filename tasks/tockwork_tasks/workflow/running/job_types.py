@@ -92,7 +92,7 @@ async def prepared_script(
     }
     if runner == BACKGROUND:  # another machine has another profile
         env |= hub.service(LoginCache).variables()
-    copy = None if hub.store.database.is_sqlite else lookout.exit_file(hub, job)
+    copy = None if hub.node.is_alone else lookout.exit_file(hub, job)
     # On the loop's next turn: while the job's end is being written, and before another can begin.
     soon = partial(asyncio.get_running_loop().call_later, 0)
     with usual_folders(folder, job.args["job"], soon):

@@ -79,7 +79,7 @@ class SiteFile:
             found = await asyncio.to_thread(self._read) if stamp else None
             store, self.known = self._hub.store, None
             await store.write(partial(self._store, found))
-            if store.database.is_sqlite:
+            if self._hub.node.is_alone:
                 self.known = await store.read(in_force)
             self._seen = stamp
 
@@ -122,7 +122,7 @@ class SiteFile:
         tx.signal(TOPIC)
 
     def _is_own(self, row: Row, folder: str) -> bool:
-        return row.folder == folder or self._hub.store.database.is_sqlite
+        return row.folder == folder or self._hub.node.is_alone
 
     def _tell(self, tx: Tx, found: dict[str, Any], others: Sequence[Row]) -> None:
         name = self._hub.node.name

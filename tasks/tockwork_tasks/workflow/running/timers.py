@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def is_mine(hub: Parts, row: Row | RunRow) -> bool:
     if hub.transient:
         return row.node_id == hub.node.id
-    return row.node == hub.node.name or hub.store.database.is_sqlite
+    return hub.node.replaces(row.node)
 
 
 class RunTimers:

@@ -2,7 +2,7 @@
 
 from tests.support.events import Eventful
 from tests.support.workflows import one_line
-from tockwork_tasks.workflow.events.handler_wait import LONGEST
+from tockwork_tasks.workflow.events.outbox import LONGEST_WAIT
 
 
 async def test_only_children_wait_and_they_go_when_the_handler_ends(live_on_each, gate):
@@ -20,6 +20,6 @@ async def test_a_slow_handler_holds_up_nothing_past_the_bound(live, gate):
     live.clock.freeze(live.clock())
     flow = await Eventful(live).begin(f"startup handlers = {one_line(gate.wait)} && :", "a")
     await flow.reaches("1/a", "waiting", waits_for="handlers")
-    flow.step_clock(LONGEST)
+    flow.step_clock(LONGEST_WAIT)
     assert await flow.outcome() == "completed"
     gate.open()
