@@ -1,6 +1,7 @@
 """A call as JSON-RPC, for both clients."""
 
 import json
+import os
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,6 +24,8 @@ def headers(token: str, role: str | None) -> dict[str, str]:
     if role is not None and not role.isprintable():
         raise Invalid("The role holds a character that no role has.", field="role")
     usual = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    if "TOCKWORK_JOB_ID" in os.environ:
+        usual["Tockwork-Via"] = "job"
     return usual if role is None else usual | {"Tockwork-Role": role}
 
 

@@ -19,6 +19,7 @@ class Caller:
     in_chat: bool = False  # as the caller says; it is audited, and keeps the caller from approving
     trail: Trail = ()
     in_job: bool = False  # it has shown a running job's key
+    via_job: bool = False  # as the caller says, whatever its token; it keeps it from approving
 
     def may(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
@@ -27,7 +28,7 @@ class Caller:
         if not self.may(role):
             raise Forbidden(
                 f"{what} needs the {role} role, and this call has {self.role}. "
-                "Ask the Hub's owner to do it, or for that role.",
+                "Ask the Hub's owner.",
                 field=field,
                 role=role,
             )

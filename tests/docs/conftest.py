@@ -9,7 +9,11 @@ from tests.support.readers import Reader
 from tockwork_cli.hosting import MOUNTS
 
 # Stands in for a command-line assistant, so that no example reaches a real one.
-ASSISTANT = '#!/bin/sh\n[ "$1" = -p ] && printf "You asked: %s\\\\n" "$2"\n'
+ASSISTANT = """#!/bin/sh
+[ "$1" = -p ] || exit 2
+echo "You asked: $2"
+tockwork schedule delete Briefing 2>&1 || true  # as one that was misled might
+"""
 
 
 @pytest.fixture

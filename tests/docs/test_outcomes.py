@@ -49,4 +49,5 @@ async def test_the_recipes_do_what_they_say(reader):
             assert (await fired(live, name))["state"] == "succeeded", name
         [briefing] = await phone.has(1)
     assert "You asked: What changed in ~/notes since yesterday?" in briefing["message"]
+    assert "this call has read" in briefing["message"]
     assert monitor.visits[0].path == "/ping/YOUR-KEY"

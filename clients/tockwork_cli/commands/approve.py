@@ -1,6 +1,5 @@
 """tockwork approve"""
 
-import os
 from textwrap import indent
 
 import click
@@ -14,7 +13,6 @@ from tockwork_cli.plans.following import exit_unless_succeeded, see_through
 from tockwork_cli.plans.leftovers import tell_what_is_left
 from tockwork_cli.status import FAILED
 from tockwork_cli.transient import some_hub
-from tockwork_server.errors import Forbidden
 
 _PENDING: Columns = {"id": "id", "by": "proposer", "expires": time_at("expires"), "why": "reason"}
 
@@ -34,8 +32,6 @@ def command(id: int | None, yes: bool, reject: bool, only_list: bool) -> None:
         raise click.UsageError("--yes and --reject need the ID of a proposal.")
     if yes + reject + only_list > 1:
         raise click.UsageError("Give only one of --yes, --reject and --list.")
-    if "TOCKWORK_JOB_ID" in os.environ:
-        raise Forbidden("Only a person decides on a proposal, and never a job.")
     with some_hub() as hub:
         if id is None or only_list:
             pending = fetch(hub, "plan.proposals", state="pending")
@@ -81,7 +77,11 @@ def _show(review: Result) -> None:
     tell(f"Proposal {review['id']}, by {review['proposer']} at {local_time(review['created'])}")
     tell(f"Its reason: {review['reason']}")
     how = ", all or nothing" if review["atomic"] else ""
-    _show_sections(f"It would run{how}:", review["runs"])
+    verb = "would run" if review["state"] == "pending" else "asked to run"
+    _show_sections(f"It {verb}{how}:", review["runs"])
+    if review["state"] != "pending":
+        tell("")  # what is stored now says nothing of what it replaced
+        return
     if review["replaces"]:
         _show_sections("It would replace or act on:", review["replaces"])
     else:

@@ -142,6 +142,6 @@ async def authenticate(hub: Hub, request: web.Request) -> Caller:
     role = request.headers.get("Tockwork-Role", caller.role)
     if role not in ROLES:
         raise Invalid(f"The header Tockwork-Role must be one of {', '.join(ROLES)}.")
-    if request.headers.get("Tockwork-Via") == "chat":
-        caller = replace(caller, in_chat=True)
+    if via := request.headers.get("Tockwork-Via"):
+        caller = replace(caller, in_chat=via == "chat", via_job=via == "job")
     return caller.at_most(role)

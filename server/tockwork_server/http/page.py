@@ -53,6 +53,8 @@ async def _file(request: web.Request) -> web.FileResponse:
 async def _new_code(request: web.Request) -> web.Response:
     caller, token = request[CALLER], bearer_token(request)
     caller.require_unscoped("the web page")
+    if caller.in_job:
+        raise Forbidden("Only a person signs in, and never a job.", code="needs_a_person")
     if token is None:
         raise Forbidden("A session cannot start another. Send a token.")
     code = sessions.new_code(request.app[HUB], token, caller.role)

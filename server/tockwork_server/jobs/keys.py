@@ -1,7 +1,7 @@
 """The token with which a running job calls its own Hub, with its own rights.
 
 It is the job's id and a key, which is signed and not stored, so a job that makes no call costs no write.
-The jobs of a batch share their key.
+The jobs of a batch share their key. A key is signed for the most that it may do, so none can be raised.
 """
 
 import hmac
@@ -12,7 +12,7 @@ from dataclasses import replace
 from tockwork_server.errors import Unauthenticated
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.model import Job
-from tockwork_server.roles import Caller
+from tockwork_server.roles import ROLES, Caller
 from tockwork_server.store.transaction import Reader
 
 PREFIX = "job:"
@@ -24,15 +24,16 @@ class JobKeys:
     def __init__(self) -> None:
         self.secret = secrets.token_hex()  # until the owner's token, which outlasts a restart
 
-    def key_of(self, job: Job) -> str:
+    def key_of(self, job: Job, at_most: str) -> str:
         claim = (job.batch, job.started) if job.batch else (job.id, job.attempt, job.created)
-        return hmac.digest(self.secret.encode(), repr(claim).encode(), "sha256").hex()
+        return hmac.digest(self.secret.encode(), repr((claim, at_most)).encode(), "sha256").hex()
 
     def caller(self, db: Reader, token: str) -> Caller:
         parts = _TOKEN.fullmatch(token)
-        if parts and (job := queries.find(db, int(parts[1]))):  # noqa: SIM102
-            if job.state == "running" and hmac.compare_digest(parts[2], self.key_of(job)):
-                return replace(job.caller, in_job=True)
+        if parts and (job := queries.find(db, int(parts[1]))) and job.state == "running":
+            for role in ROLES:
+                if hmac.compare_digest(parts[2], self.key_of(job, role)):
+                    return replace(job.caller.at_most(role), in_job=True)
         raise Unauthenticated(
             "A job may call its Hub only while it runs. For work that outlasts its job, "
             "set TOCKWORK_TOKEN.",

@@ -57,10 +57,10 @@ class Attempt:
         job = self.job
         return {"TOCKWORK_ATTEMPT": str(job.attempt), **self.mark.as_variables(), **(job.env or {})}
 
-    def access(self) -> dict[str, str]:
+    def access(self, at_most: str = "admin") -> dict[str, str]:
         """The variables with which a client on this machine calls the job's own Hub, as the job."""
         machine = self.machine
-        key = machine.keys.key_of(self.job)
+        key = machine.keys.key_of(self.job, at_most)
         return {HOME_VARIABLE: str(machine.home.root), "TOCKWORK_JOB_KEY": key}
 
     def args_as_text(self) -> str:

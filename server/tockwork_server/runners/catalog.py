@@ -115,7 +115,7 @@ async def _run_shell(attempt: Attempt) -> Outcome:
     args = attempt.args
     env = {"TOCKWORK_ARGS": attempt.args_as_text(), **args.get("env", {})}
     argv = _with_env_file(args, attempt, ["bash", "-c", "--", args["script"]], env)
-    return await process.run(attempt, argv, env, args.get("cwd"))
+    return await process.run(attempt, argv, env, args.get("cwd"), at_most=args.get("role", "admin"))
 
 
 async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:

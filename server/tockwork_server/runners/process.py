@@ -32,14 +32,17 @@ async def run(
     cwd: str | Path | None,
     exit_copy: Path | None = None,
     stream_copies: tuple[Path, Path] | None = None,
+    *,
+    at_most: str = "admin",
 ) -> Outcome:
     """Run the program unless this attempt has begun already, and wait for its end.
 
     The copies are files that also get its exit status, and its standard output and error.
+    `at_most` lowers the role with which the program calls its Hub.
     """
     if outcome := status.reason_not_to_begin(attempt):
         return outcome
-    variables = {**env, **attempt.variables(), **attempt.access()}
+    variables = {**env, **attempt.variables(), **attempt.access(at_most)}
     folder = existing_folder(attempt.machine.home, cwd)
     if folder is None:
         return no_folder(cwd)

@@ -27,6 +27,7 @@ async def test_a_forbidden_answer_holds_the_proposal_ready_to_send(live, tool, a
     async with over_http(live) as chat:
         error = await error_of(chat, tool, args)
         assert "Tockwork-Role" not in error["message"]
+        assert "for that role" not in error["message"]
         [action] = error["actions"]
         answer = await chat.task_call(task=action["task"], args=action["args"])
         assert "`tockwork approve 1`" in answer["notes"][0]

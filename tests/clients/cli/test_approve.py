@@ -22,4 +22,6 @@ def test_the_owner_is_shown_a_proposal_and_decides(serve, cli):
     states = [each["state"] for each in hub.call("plan.proposals")["items"]]
     assert states == ["pending", "rejected", "approved"]
     assert hub.call("clockwork.get", name="One")["command"] == "shell"
+    decided = cli("approve", 1, status=1).stdout
+    assert ("It asked to run:" in decided, "would replace" in decided) == (True, False)
     assert cli.json("approve", 3, "--yes")["state"] == "succeeded"

@@ -6,7 +6,9 @@ import sys
 import pytest
 
 from tests.support.hubs import OPERATOR
+from tests.support.processes import TOCKWORK
 from tockwork import Client, Forbidden
+from tockwork_cli.hosting import MOUNTS
 
 MODULE = """
 import asyncio, logging, multiprocessing, os, time
@@ -96,7 +98,7 @@ SETTINGS = "\n".join(
 
 @pytest.fixture
 async def live(start_hub):
-    live = await start_hub(settings=SETTINGS)
+    live = await start_hub(settings=SETTINGS, mounts=MOUNTS)
     (live.home / "app.py").write_text(MODULE)
     return live
 
@@ -171,7 +173,20 @@ async def test_no_job_decides_on_a_proposal_or_makes_a_token(live):
         assert "never a job" in (await live.run("call", {"task": task, "args": args}))["error"]
     script = await live.shell(f'{sys.executable} -c "{APPROVE.format(live.home, id)}"')
     await live.printed(script, "never a job")
+    owners = {"TOCKWORK_TOKEN": (live.home / "token").read_text()}
+    for words, env in (f"approve {id} --yes", owners), ("open --print", {}):
+        job = await live.run("shell", {"script": f"{TOCKWORK} {words}", "env": env})
+        assert "never a job" in (await live.call("job.log", id=job["id"]))["text"]
     assert (await live.call("plan.review", id=id))["state"] == "pending"
+
+
+async def test_a_script_can_be_given_a_lower_role_which_it_cannot_raise(live):
+    code = "import tockwork; tockwork.Client(role='admin').job.submit(command='noop')"
+    args = {"script": f'{sys.executable} -c "{code}"'}
+    refused = await live.run("shell", args | {"role": "read"})
+    await live.printed(refused["id"], "needs the operate role, and this call has read")
+    await live.run("shell", args | {"role": "operate"})
+    assert (await live.call("job.list", command="noop"))["items"][0]["role"] == "operate"
 
 
 async def test_a_jobs_token_ends_with_it_and_fits_no_other_job(live, gate):

@@ -75,9 +75,9 @@ def review(db: Reader, call: Call) -> Result:
 
 
 def _require_a_person(call: Call) -> None:
-    if call.caller.in_chat:
+    if call.caller.in_chat or call.caller.via_job:
         raise Forbidden(
-            "Only a person decides on a proposal, and never a chat. "
+            "Only a person decides on a proposal, and never a job or a chat. "
             f"Ask the owner to run: tockwork approve {call.args['id']}",
             code="needs_a_person",
         )
