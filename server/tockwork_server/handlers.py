@@ -33,6 +33,7 @@ class Progress:
     actions: Sequence[Action]
     advice: str | None = None  # in place of the job's own
     finished: str | None = None  # what a retry of the job would repeat, such as "2 finished steps"
+    job: int | None = None  # that it waits for or has stopped at, whose log has the output
 
 
 @dataclass(frozen=True)

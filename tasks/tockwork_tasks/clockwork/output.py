@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tockwork_server.jobs import logs
+from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.log_copies import Copy
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
+from tockwork_tasks.job.why import progress_of
 
 COMPARED = 2**20  # bytes at each end of a log
 
@@ -30,7 +32,13 @@ WHOLE = Amount(200, 16_000)
 
 
 def section(hub: Parts, db: Reader, job: Job, amount: Amount) -> str:
-    """A paragraph to end a message with, or nothing if the job has printed nothing."""
+    """A paragraph to end a message with, or nothing if the job has printed nothing.
+
+    A plan prints nothing itself, so this is the output of the job at which it stands.
+    """
+    progress, whose = progress_of(hub, db, job), "its output"
+    if progress and progress.job and (awaited := job_table.find(db, progress.job)):
+        job, whose = awaited, f"the output of job {awaited.id}"
     with _log_of(hub, db, job) as log:
         if log is None:
             return ""
@@ -43,7 +51,7 @@ def section(hub: Parts, db: Reader, job: Job, amount: Amount) -> str:
             hide_code=True,
         )
     text = _CONTROLS.sub("", re.sub(r"\r\n?", "\n", part.text)).rstrip()
-    heading = "The end of its output" if part.start else "Its output"
+    heading = f"The end of {whose}" if part.start else whose.capitalize()
     return f"\n\n{heading}:\n{text}" if text else ""
 
 

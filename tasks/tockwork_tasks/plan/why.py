@@ -11,6 +11,8 @@ from tockwork_tasks.plan import queries
 
 STOPPED = ("failed", "cancelled")
 
+_JOB_IN_A_RESULT = {"job.submit": "id", "job.retry": "id", "clockwork.fire": "job"}
+
 
 def actions(db: Reader, run: Row) -> list[Action]:
     """In the order in which to take them."""
@@ -18,7 +20,7 @@ def actions(db: Reader, run: Row) -> list[Action]:
         return []
     job = _failed_job(db, run)
     first = [advice.read_log(job.id), advice.retry(job.id)] if job else []
-    if id := _job_of_failed_step(db, run):
+    if job is None and (id := _awaited_job(db, run)):
         first = [advice.read_log(id)]
     return [*first, Action(f"Resume run {run.id}", "plan.resume", {"id": run.id})]
 
@@ -28,7 +30,7 @@ def how_to_go_on(db: Reader, run: Row) -> str:
         return (
             f"Read the log of job {job.id} and mend the cause. Retry that job, then resume the run."
         )
-    if id := _job_of_failed_step(db, run):
+    if id := _awaited_job(db, run):
         return f"Read the log of job {id} and mend the cause. A resume then runs that job again."
     return "Resume the run to go on from the step that stopped it."
 
@@ -37,13 +39,16 @@ def progress(db: Reader, started: Result) -> Progress | None:
     if (run := queries.find_run(db, started["id"])) is None:
         return None
     show = Action(f"Show run {run.id} of the plan", "plan.get", {"id": run.id})
+    failed = _failed_job(db, run)
+    job = failed.id if failed else _awaited_job(db, run)
     if run.state not in STOPPED:
-        return Progress([show])
+        return Progress([advice.read_log(job), show] if job else [show], job=job)
     step = queries.step(db, run.id, run.done + 1)
     is_partly_done = step and (step.items_done or queries.awaited_plan(db, run))
     parts = [f"{run.done} finished step{'s' * (run.done > 1)}"] if run.done else []
     parts += [f"the finished part of step {run.done + 1}"] if is_partly_done else []
-    return Progress([*actions(db, run), show], how_to_go_on(db, run), " and ".join(parts) or None)
+    finished = " and ".join(parts) or None
+    return Progress([*actions(db, run), show], how_to_go_on(db, run), finished, job)
 
 
 def refuse_in_vain(db: Reader, run: Row) -> None:
@@ -56,10 +61,15 @@ def refuse_in_vain(db: Reader, run: Row) -> None:
         )
 
 
-def _job_of_failed_step(db: Reader, run: Row) -> int | None:
-    """The job that a step both submitted and waited for."""
+def _awaited_job(db: Reader, run: Row) -> int | None:
+    """The job that the present step started, and waits for or failed with, however deep in plans."""
+    if child := queries.awaited_plan(db, run):
+        return _awaited_job(db, child)
     step = queries.step(db, run.id, run.done + 1)
-    return step.result.get("id") if step and step.task == "job.submit" and step.result else None
+    if step is None or step.task not in _JOB_IN_A_RESULT:
+        return None
+    result = step.result if run.state in STOPPED else step.begun
+    return result.get(_JOB_IN_A_RESULT[step.task]) if result else None
 
 
 def _failed_job(db: Reader, run: Row) -> Job | None:

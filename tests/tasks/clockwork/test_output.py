@@ -3,8 +3,10 @@
 import pytest
 
 from tests.support.advice import follow
+from tests.support.plans import step
 from tests.support.receivers import mailbox, notifiers
 from tests.support.schedules import Scheduled, stopped_clock
+from tests.support.waiting import eventually
 
 
 async def run(tick, script, **args):
@@ -63,3 +65,35 @@ async def test_output_is_mailed_as_text_and_a_flood_folds(start_hub):
         assert (notice["count"], notice["deliveries"][0]["state"]) == (4, "pending")
     assert notice["message"].splitlines()[-200:] == [str(n) for n in range(99801, 100001)]
     assert "100000" in await follow(tick.live, notice, "schedule.output", "job.log")
+
+
+def waited_for(script):
+    return step("job.submit", command="shell", args={"script": script}) | {"wait": True}
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+async def test_a_failed_plan_gives_the_output_of_the_job_that_stopped_it(tick, is_nested):
+    plan = [waited_for("echo fine"), waited_for("echo disk full; exit 1")]
+    plan = [step("plan.run", plan=plan)] if is_nested else plan
+    await tick.put("0 0 1 1 *", "plan.run", args={"plan": plan})
+    await tick.call("fire")
+    await tick.settled()
+    [notice] = await tick.notices()
+    assert notice["message"].endswith("The output of job 3:\ndisk full")
+    assert notice["actions"][0]["args"] == {"id": 3}
+
+
+async def test_a_plan_that_hangs_gives_the_output_of_the_job_that_it_waits_for(tick):
+    plan = [waited_for("echo locked out; sleep 9999")]
+    await tick.put("0 0 1 1 *", "plan.run", args={"plan": plan}, warn_after=5)
+    await tick.call("fire")
+
+    async def has_printed():
+        jobs = (await tick.live.call("job.list"))["items"]
+        return len(jobs) == 2 and (await tick.live.call("job.log", id=2))["text"]
+
+    await eventually(has_printed)
+    await tick.live_until(6)
+    [notice] = await tick.notices()
+    assert notice["message"].endswith("The output of job 2:\nlocked out")
+    await tick.live.call("job.cancel", id=2)
