@@ -57,7 +57,7 @@ class Bound:
         if (dated := with_date(word, today, step=1)) == word:
             raise Invalid(
                 f"{quoted(self.text)} is no day to start or end on. Write such as '2027-06-30', "
-                "'2027-06-30 17:00', 'june 30', 'friday' or 'tomorrow'. For the hours of each "
+                "'2027-06-30 17:00', 'june 30', 'friday' or 'today at 5pm'. For the hours of each "
                 "day, write such as 'from 09:00 to 17:00'.",
                 field="rule",
             )

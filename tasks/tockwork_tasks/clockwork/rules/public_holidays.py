@@ -37,9 +37,11 @@ def find_place(text: str) -> Holidays | None:
 def read_place(text: str) -> Holidays:
     if place := find_place(text):
         return place
+    hint = did_you_mean(text, _country_names().values(), cutoff=0.8)
+    if codes := _regions().get(_folded(text)):
+        hint = f" Did you mean {' or '.join(map(repr, sorted(codes)))}?"
     raise Invalid(
-        f"No holidays are known for {quoted(text)}."
-        f"{did_you_mean(text, _country_names().values(), cutoff=0.8)} A place is a country's "
+        f"No holidays are known for {quoted(text)}.{hint} A place is a country's "
         "English name or an ISO 3166 code, such as 'Germany', 'DE-BY', 'GB-ENG' or 'US-CA'.",
         field="rule",
     )
@@ -71,6 +73,18 @@ def _countries() -> dict[str, str]:
     from holidays.registry import COUNTRIES
 
     return {_folded(name): names[1] for names in COUNTRIES.values() for name in names}
+
+
+@cache
+def _regions() -> dict[str, set[str]]:
+    """The codes of the regions that have each name."""
+    import holidays
+
+    codes: dict[str, set[str]] = {}
+    for country in _country_names():
+        for name, region in holidays.country_holidays(country).subdivisions_aliases.items():
+            codes.setdefault(_folded(name), set()).add(f"{country}-{region}")
+    return codes
 
 
 @cache

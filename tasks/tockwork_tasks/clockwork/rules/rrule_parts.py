@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from tzlocal.windows_tz import win_tz
+
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.clockwork.rules.rrule_days import ByDay, DayParts, Frequency
 from tockwork_tasks.clockwork.rules.times import parse_time
@@ -12,6 +14,7 @@ from tockwork_tasks.clockwork.rules.units import DAY, seconds_of
 from tockwork_tasks.clockwork.rules.zones import instant_of, parse_zone
 
 _UTC = ZoneInfo("UTC")
+_WINDOWS_ZONES = {name.upper(): zone for name, zone in win_tz.items()}
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _LIMITS = {
     "INTERVAL": (1, 1_000_000),
@@ -32,7 +35,7 @@ _NOT_WITH = {
     "BYMONTHDAY": {Frequency.WEEKLY},
 }
 _STAMPS = re.compile(
-    r"(?P<name>DTSTART|EXDATE)(?:;(?:VALUE=DATE(?:-TIME)?|TZID=\"?(?P<zone>[^;:\"]+)\"?))*[:=](?P<times>.+)"
+    r"(?P<name>DTSTART|EXDATE)(?:;(?:VALUE=DATE(?:-TIME)?|TZID=(?P<zone>[^;:]+)))*[:=](?P<times>.+)"
 )
 
 
@@ -68,6 +71,7 @@ def read_parts(text: str) -> Parts:
     stamps: dict[str, list[Stamp]] = {"DTSTART": [], "EXDATE": []}
     rules = []
     lines = re.sub(r"(?:;|\\N)(?=RRULE:|DTSTART|EXDATE)", " ", text.upper())
+    lines = re.sub(r"(?<=TZID=)\"?([^;:\"]+)\"?", lambda tzid: _zone_name(tzid[1]), lines)
     for line in re.sub(r"(?<=[;,:]) (?!RRULE:|DTSTART|EXDATE)", "", lines).split():
         if match := _STAMPS.fullmatch(line):
             zone = parse_zone(match["zone"]) if match["zone"] else None
@@ -101,6 +105,11 @@ def read_parts(text: str) -> Parts:
         start=next(iter(stamps["DTSTART"]), None),
         excluded=tuple(stamps["EXDATE"]),
     )
+
+
+def _zone_name(tzid: str) -> str:
+    """As one word. Outlook exports the names of Windows, such as `W. Europe Standard Time`."""
+    return _WINDOWS_ZONES.get(tzid, tzid).replace(" ", "_")
 
 
 def _values(rule: str) -> dict[str, str]:

@@ -116,3 +116,9 @@ for rule in "every business day at 9 except the 1st", "@daily except holidays in
     print("holidays" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False", b"True"]
+
+
+@pytest.mark.parametrize(("place", "code"), [("England", "GB-ENG"), ("New York", "US-NY")])
+def test_a_region_by_name_is_answered_with_its_code(place, code):
+    with pytest.raises(Invalid, match=f"Did you mean '{code}'"):
+        parse_rule(f"@daily except holidays in {place}", BERLIN, ANCHOR)

@@ -204,3 +204,14 @@ def test_a_wrong_rrule_is_refused_with_its_cause(text, cause):
     with pytest.raises(Invalid, match=cause) as refusal:
         parse_rule(text, BERLIN, LONG_AGO)
     assert refusal.value.field == "rule"
+
+
+@pytest.mark.parametrize("tzid", ["W. Europe Standard Time", '"W. Europe Standard Time"'])
+def test_a_zone_may_have_the_name_that_outlook_exports(tzid):
+    text = (
+        "DTSTART;TZID={0}:20270705T090000\r\nRRULE:FREQ=WEEKLY\r\nEXDATE;TZID={0}:20270705T090000"
+    )
+    first = parse_rule(text.format(tzid), BERLIN, LONG_AGO).next_after(LONG_AGO)
+    assert first == datetime(2027, 7, 12, 7, tzinfo=UTC)
+    with pytest.raises(Invalid, match="There is no zone"):
+        parse_rule(text.format("Customized Time Zone"), BERLIN, LONG_AGO)
