@@ -10,6 +10,7 @@ import click
 from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork_cli.options import json_object
+from tockwork_cli.output import say
 from tockwork_server.errors import quoted
 
 _OPTIONS = [
@@ -41,7 +42,22 @@ def job_arguments(
     hub: Client, job_type: str, pairs: Sequence[str], args_json: str | None
 ) -> dict[str, Any]:
     args = {} if args_json is None else json_object(args_json, "--args")
-    return with_pairs(args, pairs, _declared(hub, job_type) if pairs else {})
+    declared = _declared(hub, job_type) if pairs else {}
+    typed = with_pairs(args, pairs, declared)
+    for key, value in typed.items():
+        if key not in args and declared.get(key) == {} and _looks_like_json(value):
+            say(
+                f"Warning: {key}={value} is sent as text, since {job_type!r} gives {key!r} no type. "
+                "Give it one, as with an annotation, or use --args with JSON."
+            )
+    return typed
+
+
+def _looks_like_json(text: str) -> bool:
+    try:
+        return not isinstance(json.loads(text), str)
+    except (ValueError, RecursionError):
+        return False
 
 
 def with_pairs(

@@ -74,6 +74,8 @@ class PythonFunction(InBatches):
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ENOEXEC):
                 raise
             problem = f"Its interpreter, {error.filename}, cannot be run: {error.strerror}."
+            if error.filename and Path(error.filename).is_dir():
+                problem = f"Its interpreter, {error.filename}, is a folder. Name its bin/python."
             return [End(each.job, failed(problem)) for each in attempts]
         if worker is None:
             problem = "A Python worker could not start. See the Hub's log."

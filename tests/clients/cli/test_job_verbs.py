@@ -17,7 +17,7 @@ description = "Audit the trove."
 argv = ["true"]
 [job_types.audit.args]
 type = "object"
-properties = { depth = { type = "integer" }, tag = { type = "string" }, mode = { enum = [1, "2"] } }
+properties = { depth = { type = "integer" }, tag = { type = "string" }, mode = { enum = [1, "2"] }, any = {} }
 """
 
 
@@ -59,12 +59,16 @@ def test_submit_and_wait_exits_as_the_job_ended(served):
     assert re.findall(r"^(\d) +failed", shown, re.MULTILINE) == ["1", "2"]
 
 
-def test_a_typed_value_is_text_unless_the_job_type_takes_none(served):
+def test_a_typed_value_is_text_unless_the_job_type_takes_none(served, capsys):
     (served.home / "draft").write_text(AUDIT)
     (served.home / "draft").replace(served.home / "tockwork.toml")
     typed = job_arguments(served.client, "audit", ["depth=3", "tag=007", "mode=1"], None)
     assert typed == {"depth": 3, "tag": "007", "mode": 1}
     assert job_arguments(served.client, "noop", ["a=1"], '{"b": 1}') == {"a": "1", "b": 1}
+    assert job_arguments(served.client, "audit", ["any=word"], None) == {"any": "word"}
+    assert capsys.readouterr().err == ""
+    assert job_arguments(served.client, "audit", ["any=1"], None) == {"any": "1"}
+    assert "any=1 is sent as text" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -94,10 +94,12 @@ async def test_an_interpreter_that_cannot_run_is_named(start_hub, tmp_path):
     live = await start_hub(
         settings=f"""[job_types]
         gone = {{ python = "os:getpid", interpreter = "{tmp_path}/python" }}
+        folder = {{ python = "os:getpid", interpreter = "{tmp_path}" }}
         other = {{ python = "os:getpid", interpreter = "false" }}
         own = {{ python = "os:getpid", interpreter = "{sys.executable}" }}"""
     )
     assert f"{tmp_path}/python, cannot be run" in (await live.run("gone"))["error"]
+    assert f"{tmp_path}, is a folder" in (await live.run("folder"))["error"]
     assert "false, must be Python 3.10" in (await live.run("other"))["error"]
     assert (await live.run("own"))["result"] != os.getpid()
     with pytest.raises(Invalid, match="needs python"):
