@@ -35,7 +35,7 @@ def _lines(change: Result) -> Iterator[str]:
     mark = _MARKS.get(change["effect"], " ")
     yield visible(f"{mark} {change['kind']} {change['name']!r} ({change['effect']}{drift})")
     for field in change["fields"]:
-        name, old, new = visible(field["field"]), field["old"], field["new"]
+        name, old, new = visible(field["field"]), _whole(field["old"]), _whole(field["new"])
         if any(isinstance(each, str) and "\n" in each for each in (old, new)):
             yield f"{mark}     {name}:"
             yield from _changed_lines(old, new)
@@ -45,6 +45,11 @@ def _lines(change: Result) -> Iterator[str]:
         if new is not None or (old is None and not field.get("hidden")):
             yield f"+     {name}: {one_line(new)}"
     yield ""
+
+
+def _whole(value: object) -> object:
+    """Seconds are stored as floats, but written as 60."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _changed_lines(old: object, new: object) -> Iterator[str]:

@@ -59,9 +59,12 @@ def change(schedule: Schedule, given: Mapping[str, Any], now: float) -> None:
 
 
 def require_a_future(old: Schedule, new: Schedule, given: Mapping[str, Any], now: float) -> None:
-    """A repeating rule that has run out may stay as it is, while other fields change."""
+    """A repeating rule that has run out may stay as it is, while other fields change.
+
+    So may a one-time rule, if the put gives its stored anchor.
+    """
     parse_zone(new.zone)
-    if of(old) == of(new) and old.unsent_reminder():
+    if of(old) == of(new) and (old.unsent_reminder() or "anchor" in given):
         return
     rule = new.read_whole_rule()
     if rule.next_after(moment(now)) or (not rule.once and of(old) == of(new)):
