@@ -17,7 +17,10 @@ description = "Audit the trove."
 argv = ["true"]
 [job_types.audit.args]
 type = "object"
-properties = { depth = { type = "integer" }, tag = { type = "string" }, mode = { enum = [1, "2"] }, any = {} }
+properties.depth.type = "integer"
+properties.tag.type = "string"
+properties.mode.enum = [1, "2"]
+properties.any = {}
 """
 
 

@@ -96,4 +96,5 @@ async def test_a_plan_that_hangs_gives_the_output_of_the_job_that_it_waits_for(t
     await tick.live_until(6)
     [notice] = await tick.notices()
     assert notice["message"].endswith("The output of job 2:\nlocked out")
+    assert "It waits for job 2: It is running" in notice["message"]
     await tick.live.call("job.cancel", id=2)
