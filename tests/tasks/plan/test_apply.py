@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.hubs import OPERATOR
 from tests.support.plans import listed, run, step
+from tests.support.schedules import Scheduled, stopped_clock
 from tests.support.waiting import PATIENCE
 from tockwork_server.errors import Conflict, Forbidden, Invalid, Refusal
 
@@ -225,3 +226,26 @@ async def test_a_thing_names_its_file_unless_it_was_made_anew_by_hand(live):
     await live.call("clockwork.delete", name="A")
     await live.call("clockwork.put", name="A", rule="0 2 * * *", command="noop")
     assert await owner("schedule", "A") is None
+
+
+@pytest.mark.parametrize("rule", ["in 20 minutes", "at(2027-03-01 12:20)"])
+async def test_an_edit_neither_repeats_a_one_time_schedule_nor_is_refused(start_hub, rule):
+    once = Scheduled(await start_hub(clock=stopped_clock()), "A")
+    await apply(once.live, schedule("A", rule, zone="UTC"))
+    await once.jump_to(1800)
+    edited = await apply(once.live, schedule("A", rule, zone="UTC", retries=2))
+    assert fields(edited) == {"retries": (0, 2)}
+    assert (await once.call("get"))["finished"]
+
+
+async def test_the_anchor_now_holds_when_the_file_brings_a_new_rule(start_hub):
+    hourly = Scheduled(await start_hub(clock=stopped_clock()), "A")
+    await apply(hourly.live, schedule("A", "every hour", zone="UTC"))
+    await hourly.jump_to(9000)
+    with pytest.raises(Invalid, match="Give the anchor 'now'"):
+        await apply(hourly.live, schedule("A", "every hour, 5 times", zone="UTC"))
+    counted = schedule("A", "every hour, 5 times", zone="UTC", anchor="now")
+    assert fields(await apply(hourly.live, counted))["anchor"][1] == "2027-03-01T14:30:00+00:00"
+    await hourly.jump_to(9100)
+    counted["args"]["retries"] = 1
+    assert fields(await apply(hourly.live, counted)) == {"retries": (0, 1)}

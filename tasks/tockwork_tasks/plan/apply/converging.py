@@ -48,7 +48,7 @@ class Convergence:
     def put(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
         old = {key: before[key].fields() for key in keys if key in before}
         for _, alike in groupby(sorted(keys, key=attrgetter("kind")), attrgetter("kind")):
-            self._store(tx, [self._file.wanted[key] for key in alike])
+            self._store(tx, [self._file.wanted[key] for key in alike], old)
         after, claims = stored.load(tx, keys), {}
         for key in keys:
             wanted, new = self._file.wanted[key], after[key]
@@ -79,8 +79,9 @@ class Convergence:
                 self._write(tx, f"{_NAMESPACES[key.kind]}.delete", {"name": key.name})
             self._note(key, before[key], old, None)
 
-    def _store(self, tx: Tx, alike: list[Wanted]) -> None:
-        results = write_together(tx, alike[0].task, [self._put_of(each) for each in alike])
+    def _store(self, tx: Tx, alike: list[Wanted], old: dict[Key, Fields]) -> None:
+        puts = [self._put_of(each, old.get(each.entry.key)) for each in alike]
+        results = write_together(tx, alike[0].task, puts)
         for wanted in alike:
             try:
                 if (result := next(results))["changed"]:
@@ -92,13 +93,16 @@ class Convergence:
             except Refusal as refusal:
                 refuse([wanted.entry.fault(refusal)])
 
-    def _put_of(self, wanted: Wanted) -> Call:
+    def _put_of(self, wanted: Wanted, old: Fields | None) -> Call:
         """A pause ends with the file's word for it, unless it was made by hand."""
         key, put, survey = wanted.entry.key, wanted.put, self._survey
-        if key in survey.mine and survey.claims[key].pauses and not wanted.speaks_of_pause:
-            resumed = {"paused": False}
-            return replace(put, args=put.args | resumed, given=put.given | resumed)
-        return put
+        claim = survey.claims[key] if key in survey.mine else None
+        more: dict[str, Any] = {}
+        if claim and claim.pauses and not wanted.speaks_of_pause:
+            more["paused"] = False
+        if old and key.kind == "schedule" and "anchor" not in put.given:
+            more |= _anchor(wanted, old, is_edited=not claim or claim.declared != wanted.digest)
+        return replace(put, args=put.args | more, given=put.given | more)
 
     def _write(self, tx: Tx, name: str, args: dict[str, Any]) -> None:
         hub = self._call.hub
@@ -120,6 +124,16 @@ class Convergence:
     def _warn(self, key: Key, texts: Sequence[str]) -> None:
         for text in texts:
             self._warnings.setdefault(text, about(f"The {key}", text))
+
+
+def _anchor(wanted: Wanted, old: Fields, *, is_edited: bool) -> dict[str, str]:
+    """The same rule keeps its anchor, or an edit would run `in 20 minutes` once more.
+
+    The file's `now` holds when the file brings a new rule.
+    """
+    if wanted.put.given["rule"].lower().split() == old["rule"].lower().split():
+        return {"anchor": old["anchor"]}
+    return {"anchor": "now"} if is_edited and "anchor" in wanted.entry.args else {}
 
 
 def _is_paused(schedule: Result) -> bool:

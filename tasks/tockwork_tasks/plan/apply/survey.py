@@ -87,7 +87,7 @@ def _refuse_a_wipe(file: File, owned: int, to_remove: list[Key]) -> None:
     if removed and (not named or (removed > FREELY_REMOVED and named * 2 < owned)):
         raise Conflict(
             f"The file names {named:,} thing{'s' * (named != 1)}, and would remove {removed:,} of the "
-            f"{owned:,} that it owns: {first_few([str(key) for key in to_remove])}. It may have been cut off. "
-            "If it is whole, add --allow-shrink.",
+            f"{owned:,} that it owns: {first_few([str(key) for key in to_remove])}. "
+            "It may have been cut off. If it is whole, add --allow-shrink.",
             code="would_shrink",
         )
