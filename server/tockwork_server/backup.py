@@ -9,8 +9,7 @@ from pathlib import Path
 from tockwork_server.cluster import whereabouts
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home
-
-MARK_COPY = "PRAGMA user_version = 1"  # which a Hub finds at its start: see restoring/
+from tockwork_server.store.sqlite import MARK_COPY, files_of
 
 
 def write(home: Home, target: Path, database: str | None = None) -> None:
@@ -42,8 +41,7 @@ def _store_of(home: Home, database: str | None) -> Path:
 
 
 def _require_replaceable(store: Path, target: Path) -> None:
-    own = [Path(f"{store}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
-    if target.resolve() in own or (target.exists() and target.samefile(store)):
+    if target.resolve() in files_of(store) or (target.exists() and target.samefile(store)):
         raise Invalid(f"{target} is the store itself. Name another file.")
     if Path(f"{target.resolve()}-wal").exists():
         raise Invalid(f"{target} is a database in use. Name another file.")

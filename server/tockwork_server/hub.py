@@ -31,7 +31,6 @@ from tockwork_server.namespace import Namespace, tables_of
 from tockwork_server.notices.inbox import Inbox, Notice
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
-from tockwork_server.restoring.ids import Counters
 from tockwork_server.restoring.progress import Recorder
 from tockwork_server.restoring.settling import settle
 from tockwork_server.roles import Caller
@@ -90,9 +89,8 @@ class Hub(Parts):
         self._folder = ExitStack()  # what is held in the base folder, and given up last
 
     def _build(self, name: str, *, transient: bool) -> None:
-        store, settings, is_shared = self.store, self.settings, not self.store.database.is_sqlite
-        self._counters = Counters(tables_of(self.namespaces), is_sqlite=not is_shared)
-        self._recorder = Recorder(store, self.home, self._counters)
+        store, settings, is_shared = self.store, self.settings, self.store.database.is_shared
+        self._recorder = Recorder(store, self.home, tables_of(self.namespaces))
         self.tokens = Tokens(store, is_shared=is_shared)
         self.shared = SharedSettings(store, settings, name, self.clock)
         self.inbox = Inbox(lambda: self.shared.notifiers, commands.home_option(self.home.root))
@@ -119,10 +117,12 @@ class Hub(Parts):
         self.job_types.add(each for space in self.namespaces for each in space.job_types(self))
 
         self.orphans = Orphans(self.jobs, self.job_types, runners)
-        about = name, transient, machine, self.clock, self.job_types, self.orphans, self.shutdown
-        self.node = LeasedNode(*about, self.inbox, self.shared) if is_shared else Node(*about)
-        self._log_copier = LogCopier(store, self.home, is_needed=is_shared)
-        self.executor = Executor(machine, self.node, self.job_types, runners, self._log_copier)
+        about = name, transient, machine, self.job_types, self.orphans, self.shutdown
+        self.node = (
+            LeasedNode(*about, self.clock, self.inbox, self.shared) if is_shared else Node(*about)
+        )
+        log_copier = LogCopier(store, self.home, is_needed=is_shared)
+        self.executor = Executor(machine, self.node, self.job_types, runners, log_copier)
 
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
         self._refresh_settings()
@@ -254,7 +254,7 @@ class Hub(Parts):
         self.home.attempts.mkdir(exist_ok=True)
         await self.commands.end_strays()
         await self.node.meet_peers()
-        await store.write(partial(settle, self, self.namespaces, self._counters))
+        await store.write(partial(settle, self, self.namespaces))
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))

@@ -14,7 +14,7 @@ from tockwork_server.jobs import log_copies, logs
 from tockwork_server.namespace import Namespace, tables_of
 from tockwork_server.store.database import explaining_outages
 from tockwork_server.store.migrate import Tables, outdated, upgrade
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.store.urls import open_database, sqlite_url
 from tockwork_server.tables import jobs, nodes
 
@@ -28,7 +28,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
         closing(open_database(url)) as target,
         closing(open_database(sqlite_url(home.database))) as source,
     ):
-        if target.is_sqlite:
+        if not target.is_shared:
             raise Invalid("The store can only be moved to PostgreSQL.", field="database")
         if not home.database.exists():
             raise NotFound(f"The base folder {root} has no SQLite store to move.")
@@ -46,7 +46,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
                 target.allow_pauses(new)
                 _require_known(old, parts)
                 _require_empty(new)
-                counts = _copy(home, old, Tx(target, new, 0), parts)
+                counts = _copy(home, Reader(source, old, 0), Tx(target, new, 0), parts)
             whereabouts.note(home, target.url)
     return counts
 
@@ -71,16 +71,20 @@ def _require_empty(new: sa.Connection) -> None:
         )
 
 
-def _copy(home: Home, old: sa.Connection, tx: Tx, parts: Sequence[Tables]) -> dict[str, int]:
-    new = tx.connection
-    upgrade(new, parts)
+def _copy(home: Home, old: Reader, new: Tx, parts: Sequence[Tables]) -> dict[str, int]:
+    upgrade(new.connection, parts)
     tables = [table for part in parts for table in part.metadata.sorted_tables]
-    counts = {table.name: _copy_table(old, new, table) for table in tables}
-    new.execute(nodes.update().values(state="down"))
-    for job in old.execute(sa.select(jobs.c.id, jobs.c.attempt)):
+    counts = {table.name: _copy_table(old.connection, new.connection, table) for table in tables}
+    given = old.last_ids(tables)  # also to rows since deleted, whose ids must not come round again
+    for table in tables:
+        id = table.autoincrement_column
+        if id is not None and (last := given[table.name] or old.scalar(sa.select(sa.func.max(id)))):
+            new.set_last_id(table, last)
+    new.run(nodes.update().values(state="down"))
+    for job in old.connection.execute(sa.select(jobs.c.id, jobs.c.attempt)):
         for attempt in range(1, job.attempt + 1):
             if log_copies.has_grown(path := logs.path_of(home, job.id, attempt), 0):
-                log_copies.update_for(path, 0).store(tx, job.id, attempt)
+                log_copies.update_for(path, 0).store(new, job.id, attempt)
     return counts
 
 
@@ -90,11 +94,4 @@ def _copy_table(old: sa.Connection, new: sa.Connection, table: sa.Table) -> int:
     for rows in old.execute(sa.select(table)).mappings().partitions(BATCH):
         new.execute(table.insert(), [dict(row) for row in rows])
         count += len(rows)
-    if (id := table.autoincrement_column) is not None:
-        # SQLite also remembers the ids of rows since deleted, which must not come round again.
-        given = sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name")
-        last = old.scalar(given, {"name": table.name}) or old.scalar(sa.select(sa.func.max(id)))
-        if last:
-            sequence = sa.func.pg_get_serial_sequence(table.name, id.name)
-            new.execute(sa.select(sa.func.setval(sequence, last)))
     return count

@@ -23,7 +23,6 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.notices.inbox import Inbox, Notice
 from tockwork_server.runners.machine import Machine
 from tockwork_server.shared_settings import SharedSettings
-from tockwork_server.store.database import explaining_outages
 from tockwork_server.store.migrate import Tables
 from tockwork_server.store.transaction import Reader, Tx
 
@@ -48,14 +47,15 @@ class LeasedNode(Node):
         name: str,
         is_transient: bool,
         machine: Machine,
-        clock: Clock,
         job_types: Collection[str],
         orphans: Orphans,
         shutdown: Shutdown,
+        clock: Clock,
         inbox: Inbox,
         shared: SharedSettings,
     ) -> None:
-        super().__init__(name, is_transient, machine, clock, job_types, orphans, shutdown)
+        super().__init__(name, is_transient, machine, job_types, orphans, shutdown)
+        self._clock = clock
         self._inbox = inbox
         self._shared = shared
         self._expires = 0.0
@@ -81,12 +81,8 @@ class LeasedNode(Node):
             raise FolderInUse(self._home, "Its store is another, so this node cannot stand by.")
 
     async def prepare_store(self, tables: Sequence[Tables]) -> None:
-        database = self._store.database
-        with explaining_outages():
-            await asyncio.to_thread(database.require_fitness)
-            await asyncio.to_thread(whereabouts.require_own, self._home, database)
         await super().prepare_store(tables)
-        whereabouts.note(self._home, database.url)
+        whereabouts.note(self._home, self._store.database.url)
         await self._store.read(self._clock.align)
 
     async def meet_peers(self) -> None:
@@ -99,6 +95,10 @@ class LeasedNode(Node):
 
     def loops(self) -> list[Loop]:
         return [*super().loops(), self._keep_lease, self._shared.run]
+
+    def _require_usable_database(self) -> None:
+        super()._require_usable_database()
+        whereabouts.require_own(self._home, self._store.database)
 
     def _take_place(self, tx: Tx, known: Sequence[NodeRow], folder: str) -> NodeRow:
         now = self._clock.align(tx)

@@ -10,7 +10,6 @@ from typing import Any
 from tockwork_server import nodes
 from tockwork_server.background import Loop, Shutdown
 from tockwork_server.cluster import readings, whereabouts
-from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.cluster.standby import Takeover
 from tockwork_server.errors import Conflict, Invalid, quoted
@@ -43,7 +42,6 @@ class Node:
         name: str,
         is_transient: bool,
         machine: Machine,
-        clock: Clock,
         job_types: Collection[str],
         orphans: Orphans,
         shutdown: Shutdown,
@@ -57,7 +55,6 @@ class Node:
         self.has_joined = False
         self.readings = readings.take()
         self._home, self._store, self._settings = machine.home, machine.store, machine.settings
-        self._clock = clock
         self._job_types = job_types
         self._orphans = orphans
         self._shutdown = shutdown
@@ -134,6 +131,7 @@ class Node:
 
     async def prepare_store(self, tables: Sequence[Tables]) -> None:
         with explaining_outages():
+            await asyncio.to_thread(self._require_usable_database)
             await asyncio.to_thread(migrate, self._store.database, tables)
 
     async def meet_peers(self) -> None:
@@ -178,6 +176,9 @@ class Node:
 
     def loops(self) -> list[Loop]:
         return [self._keep_row_true]
+
+    def _require_usable_database(self) -> None:
+        self._store.database.require_fitness()
 
     def _take_place(self, tx: Tx, known: Sequence[NodeRow], folder: str) -> NodeRow:
         for node in known:  # this one has the folder's lock, so no other is running

@@ -12,9 +12,8 @@ from tockwork_server.trail import link
 
 FINAL_STATES = ("succeeded", "failed", "cancelled", "lost")
 
-Spec = Mapping[
-    str, Any
-]  # a job as `job.submit` takes it: `command`, and perhaps `args` and options
+# A job as `job.submit` takes it: `command`, and perhaps `args` and options.
+Spec = Mapping[str, Any]
 
 # The keys of a spec, with their defaults.
 DEFAULTS = {key: rules.get("default") for key, rules in load_type("job_spec")["properties"].items()}

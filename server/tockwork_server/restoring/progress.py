@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 from tockwork_server import events
 from tockwork_server.errors import Unavailable
 from tockwork_server.home import Home, publish
-from tockwork_server.restoring.ids import Counters
+from tockwork_server.store.migrate import Tables
 from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Reader
 from tockwork_server.tables import events as event_table
@@ -20,6 +21,17 @@ EVERY = 1.0  # seconds, while anything happens
 
 _LAST_EVENT = sa.select(event_table.c.id, event_table.c.time).order_by(event_table.c.id.desc())
 _REVOKED = sa.select(tokens.c.digest).where(tokens.c.revoked.is_not(None))
+
+
+def numbered(parts: Sequence[Tables]) -> list[sa.Table]:
+    """The tables that promise never to use an id again, on either database."""
+    return [
+        table
+        for part in parts
+        for table in part.metadata.sorted_tables
+        if table.autoincrement_column is not None
+        and table.dialect_options["sqlite"]["autoincrement"]
+    ]
 
 
 @dataclass(frozen=True)
@@ -32,25 +44,28 @@ class Progress:
     revoked: list[str] = field(default_factory=list)  # tokens, by their digests
 
     @classmethod
-    def of_store(cls, db: Reader, counters: Counters) -> "Progress":
+    def of_store(cls, db: Reader, tables: Sequence[sa.Table]) -> "Progress":
         state = db.one(sa.select(store_state))
         event, time = db.first(_LAST_EVENT.limit(1)) or (0, None)
         revoked = list(db.scalars(_REVOKED))
-        return cls(state.id, state.restores, event, time, counters.read(db), revoked)
+        return cls(state.id, state.restores, event, time, db.last_ids(tables), revoked)
 
     @classmethod
-    def noted(cls, home: Home) -> "Progress | None":
+    def noted(cls, home: Home) -> "Progress":
         with suppress(FileNotFoundError, ValueError, TypeError):
             return cls(**json.loads(home.progress.read_bytes()))
-        return None
+        return cls()
+
+    def note(self, home: Home) -> None:
+        publish(home.progress, json.dumps(asdict(self))).close()
 
     def is_beyond(self, other: "Progress") -> bool:
         return (self.restores, self.event) > (other.restores, other.event)
 
 
 class Recorder:
-    def __init__(self, store: Store, home: Home, counters: Counters) -> None:
-        self._store, self._home, self._counters = store, home, counters
+    def __init__(self, store: Store, home: Home, parts: Sequence[Tables]) -> None:
+        self._store, self._home, self._tables = store, home, numbered(parts)
         self._last: Progress | None = None
 
     async def run(self) -> None:
@@ -63,15 +78,7 @@ class Recorder:
     async def record(self) -> None:
         """Never a step back, as there would be if the database were restored under a running node."""
         with suppress(OSError, Unavailable):
-            now = await self._store.read(lambda db: Progress.of_store(db, self._counters))
+            now = await self._store.read(lambda db: Progress.of_store(db, self._tables))
             if now != self._last and not (self._last and self._last.is_beyond(now)):
-                await asyncio.to_thread(_write, self._home, now)
+                await asyncio.to_thread(now.note, self._home)
                 self._last = now
-
-
-def _as_text(progress: Progress) -> str:
-    return json.dumps(asdict(progress))
-
-
-def _write(home: Home, progress: Progress) -> None:
-    publish(home.progress, _as_text(progress)).close()

@@ -16,6 +16,7 @@ from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home
 from tockwork_server.store.migrate import Tables, outdated
+from tockwork_server.store.sqlite import files_of
 from tockwork_server.store.urls import open_database, sqlite_url
 from tockwork_server.tables import TABLES
 
@@ -57,9 +58,8 @@ def _require_usable(source: Path, draft: Path, parts: Sequence[Tables]) -> None:
 
 def _swap(draft: Path, store: Path) -> Path | None:
     """The old store's write-ahead log goes with it, since SQLite would apply that to the new one."""
-    files = (Path(f"{store}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
     kept = None
-    if old := [path for path in files if path.exists()]:
+    if old := [path for path in files_of(store) if path.exists()]:
         prefix = time.strftime("before-restore-%Y%m%d-%H%M%S-")
         kept = Path(tempfile.mkdtemp(prefix=prefix, dir=store.parent))
         for path in old:

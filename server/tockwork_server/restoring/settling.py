@@ -17,11 +17,10 @@ from tockwork_server.advice import Action
 from tockwork_server.home import Home
 from tockwork_server.jobs import logs, queries
 from tockwork_server.jobs.model import Cause, End, Job, Outcome
-from tockwork_server.namespace import Namespace
+from tockwork_server.namespace import Namespace, tables_of
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
-from tockwork_server.restoring.ids import Counters
-from tockwork_server.restoring.progress import Progress
+from tockwork_server.restoring.progress import Progress, numbered
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import jobs, store_state, tokens
 from tockwork_server.times import iso
@@ -35,21 +34,22 @@ _LOST = Outcome(
 )
 
 
-def settle(hub: Parts, namespaces: Sequence[Namespace], counters: Counters, tx: Tx) -> None:
+def settle(hub: Parts, namespaces: Sequence[Namespace], tx: Tx) -> None:
     """Before anything would resume a job, retry one or take a new id."""
-    store, noted = Progress.of_store(tx, counters), Progress.noted(hub.home)
-    folder = noted or Progress()
+    counted = numbered(tables_of(namespaces))
+    store, folder = Progress.of_store(tx, counted), Progress.noted(hub.home)
     used = folder.ids | {"jobs": max(folder.ids.get("jobs", 0), _highest_job(hub.home))}
-    is_sqlite = hub.store.database.is_sqlite
     is_same = bool(nodes.read_all(tx)) and store.store in (None, folder.store)
     has_seen_more = folder.is_beyond(store) or (
         folder.restores == store.restores and used["jobs"] > store.ids["jobs"]
     )
-    is_restored = _take_mark(tx, is_sqlite=is_sqlite) or (is_same and has_seen_more)
+    is_restored = tx.clear_copy_mark(store_state.c.table_oid) or (is_same and has_seen_more)
     if is_restored:
         used = {name: max(last, used.get(name, 0)) for name, last in store.ids.items()}
         used = {name: (last // GAP + 2) * GAP for name, last in used.items()}
-    counters.raise_to(tx, used)
+    for table in counted:
+        if used.get(table.name, 0) > store.ids[table.name]:
+            tx.set_last_id(table, used[table.name])
     restores = max(store.restores, folder.restores) + 1 if is_restored else store.restores
     id = store.store or (folder.store if is_same else None) or uuid.uuid4().hex
     tx.run(store_state.update().values(id=id, restores=restores))
@@ -63,18 +63,6 @@ def settle(hub: Parts, namespaces: Sequence[Namespace], counters: Counters, tx: 
         tx.run(tables.events.delete())  # so that whoever follows them is told to start afresh
         lost = _lose_running_jobs(hub, tx)
         hub.inbox.post(tx, _notice(tx, store, folder if is_same else Progress(), lost, revoked))
-
-
-def _take_mark(tx: Tx, *, is_sqlite: bool) -> bool:
-    """Whether the store itself shows that it is a copy, which from now on it does not."""
-    if is_sqlite:
-        is_copy = bool(tx.scalar(sa.text("PRAGMA user_version")))
-        tx.run(sa.text("PRAGMA user_version = 0"))
-        return is_copy
-    oid = tx.scalar(sa.text("SELECT 'store_state'::regclass::oid::bigint"))
-    before = tx.scalar(sa.select(store_state.c.table_oid))
-    tx.run(store_state.update().values(table_oid=oid))
-    return before not in (None, oid)
 
 
 def _highest_job(home: Home) -> int:

@@ -14,7 +14,7 @@ from tockwork_server.home import Home
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Outcome, failed
 from tockwork_server.roles import Caller
-from tockwork_server.runners import claim_file, status, wrapper
+from tockwork_server.runners import claim_file, env_file, status, with_env_file, wrapper
 from tockwork_server.runners.attempt import Attempt
 
 LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
@@ -63,6 +63,19 @@ async def run(
     if outcome := await status.follow(attempt, exited):
         return outcome
     raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
+
+
+def under_env_file(
+    given: dict[str, Any], attempt: Attempt, argv: list[str], env: dict[str, str]
+) -> list[str]:
+    """What to run in place of `argv`, if the `given` arguments or settings have an `env_file`."""
+    if "env_file" not in given:
+        return argv
+    machine, cwd = attempt.machine, given.get("cwd")
+    folder = working_folder(cwd) if cwd else machine.home.root
+    path = env_file.locate(given["env_file"], folder)
+    env_file.read(path)  # so that a fault is the job's error, and not only in its log
+    return with_env_file.command(path, argv, machine.environment | env)
 
 
 def working_folder(cwd: str | Path | None) -> Path:

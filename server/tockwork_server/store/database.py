@@ -1,8 +1,8 @@
-"""What the store asks of a database. `sqlite.py` and `postgres.py` hold all in which they differ."""
+"""What the store asks of a database. `sqlite.py` and `postgres.py` each answer in their own way."""
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -25,7 +25,7 @@ _SQLITE_OUTAGES = {
 
 
 class Database(ABC):
-    is_sqlite: bool
+    is_shared: bool  # by nodes that have base folders of their own
     _begin_to_read: str
 
     def __init__(self, url: sa.URL) -> None:
@@ -75,10 +75,25 @@ class Database(ABC):
         """The keys of the rows that were changed: see `Tx.update`."""
 
     @abstractmethod
+    def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
+        """By table, the last id that its counter has given out, or 0."""
+
+    @abstractmethod
+    def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None: ...
+
+    @abstractmethod
+    def clear_copy_mark(self, connection: sa.Connection, note: sa.Column[int]) -> bool:
+        """Whether the database shows that it is a copy, which from now on it does not.
+
+        `note` is a column of a table with one row, which it may use to recognise itself.
+        """
+
+    @abstractmethod
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
         """Pass on the topics of other nodes' commits, or None when some may have been missed."""
 
-    def require_fitness(self) -> None:  # noqa: B027
+    @abstractmethod
+    def require_fitness(self) -> None:
         """Refuse, with the cause, a database on which the Hub would fail later."""
 
     def allow_pauses(self, connection: sa.Connection) -> None:  # noqa: B027

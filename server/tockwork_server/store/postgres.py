@@ -8,7 +8,7 @@ import asyncio
 import json
 import logging
 import uuid
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
@@ -42,6 +42,10 @@ _PRIMARY = {"target_session_attrs": "primary"}  # of several hosts
 _READ_ONLY = "25006"
 _DIALECT = postgresql.dialect()  # type: ignore[no-untyped-call]
 _SERVER_PID = sa.select(sa.func.pg_backend_pid())
+_COUNTERS = sa.text(
+    "SELECT sequencename, last_value FROM pg_sequences WHERE schemaname = current_schema()"
+)
+_OID = sa.text("SELECT CAST(:table AS regclass)::oid::bigint")
 # In a large job table the look for work is overestimated, and would be compiled at each run.
 _FOR_READERS = "SET jit = off"
 # A plan is kept while its table grows, and only a plain index scan marks the entries of jobs that
@@ -61,7 +65,7 @@ _CUT_FROZEN_WRITERS = f"""
 
 
 class Postgres(Database):
-    is_sqlite = False
+    is_shared = True
     _begin_to_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
     def __init__(self, url: sa.URL) -> None:
@@ -108,6 +112,21 @@ class Postgres(Database):
             values = json.dumps(bulk.values(table, names, some))
             changed += connection.exec_driver_sql(sql, (values, *found)).scalars()
         return changed
+
+    def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
+        last = {row[0]: row[1] for row in connection.execute(_COUNTERS)}
+        return {table.name: last.get(f"{table.name}_{_id_of(table)}_seq") or 0 for table in tables}
+
+    def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None:
+        counter = sa.func.pg_get_serial_sequence(table.name, _id_of(table))
+        connection.scalar(sa.select(sa.func.setval(counter, id)))
+
+    def clear_copy_mark(self, connection: sa.Connection, note: sa.Column[int]) -> bool:
+        """pg_restore makes each table anew, with another oid."""
+        oid = connection.scalar(_OID, {"table": note.table.name})
+        before = connection.scalar(sa.select(note))
+        connection.execute(note.table.update().values({note: oid}))
+        return before not in (None, oid)
 
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
         while True:
@@ -175,6 +194,11 @@ class Postgres(Database):
             size += len(topic.encode()) + 1
         if topics:
             yield "\n".join(lines)
+
+
+def _id_of(table: sa.Table) -> str:
+    assert table.autoincrement_column is not None
+    return table.autoincrement_column.name
 
 
 def _send_as_one_message(cursor: Any, statement: str, each: list[Any], _: object) -> bool:

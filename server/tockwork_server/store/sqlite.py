@@ -1,10 +1,10 @@
 """SQLite: one connection in one process writes, and the base folder's lock says which."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,20 +16,14 @@ from tockwork_server.store.database import Database, new_engine, run_sql
 
 OLDEST = (3, 35)  # the first with RETURNING
 AT_ONCE = 64  # rows in a statement, of which one is kept prepared for each count
+MARK_COPY = "PRAGMA user_version = 1"  # run on a backup, for `clear_copy_mark` to find
+
+_COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
 class Sqlite(Database):
-    is_sqlite = True
+    is_shared = False
     _begin_to_read = "BEGIN"
-
-    def writing(self) -> AbstractContextManager[sa.Connection]:  # type: ignore[override]
-        if sqlite3.sqlite_version_info < OLDEST:
-            raise Conflict(
-                f"This Python has SQLite {sqlite3.sqlite_version}, and tockwork needs 3.35 or later. "
-                "Install tockwork in a Python that brings its own (conda create -n tockwork -c "
-                "conda-forge python pip), or name a PostgreSQL database with --database."
-            )
-        return super().writing()
 
     def is_exclusive(self, *, wanted: bool) -> bool:
         return True
@@ -54,8 +48,29 @@ class Sqlite(Database):
             changed += connection.exec_driver_sql(_change(table, names, count), values).scalars()
         return changed
 
+    def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
+        last = {row.name: row.seq for row in connection.execute(sa.select(_COUNTERS))}
+        return {table.name: last.get(table.name) or 0 for table in tables}
+
+    def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None:
+        connection.execute(_COUNTERS.delete().where(_COUNTERS.c.name == table.name))
+        connection.execute(_COUNTERS.insert().values(name=table.name, seq=id))
+
+    def clear_copy_mark(self, connection: sa.Connection, note: sa.Column[int]) -> bool:
+        is_copy = bool(connection.exec_driver_sql("PRAGMA user_version").scalar())
+        run_sql(connection, "PRAGMA user_version = 0")
+        return is_copy
+
     async def listen(self, hear: Callable[[Collection[str] | None], None]) -> None:
         """No other node writes."""
+
+    def require_fitness(self) -> None:
+        if sqlite3.sqlite_version_info < OLDEST:
+            raise Conflict(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and tockwork needs 3.35 or later. "
+                "Install tockwork in a Python that brings its own (conda create -n tockwork -c "
+                "conda-forge python pip), or name a PostgreSQL database with --database."
+            )
 
     def finish_setup(self) -> None:
         with self._writer.connect() as connection:
@@ -76,6 +91,11 @@ class Sqlite(Database):
 
     def _begin_to_write(self, *, exclusive: bool) -> str:
         return "BEGIN IMMEDIATE"
+
+
+def files_of(database: Path) -> list[Path]:
+    """Its own file, and those that SQLite may keep beside it."""
+    return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
 
 
 def _in_parts(table: sa.Table, names: Names, rows: Rows) -> Iterator[tuple[int, tuple[Any, ...]]]:

@@ -108,7 +108,7 @@ class Store:
         """Like `read`, for a thread that may block."""
         try:
             with self.database.reading() as connection:
-                return query(Reader(connection, self._clock()))
+                return query(Reader(self.database, connection, self._clock()))
         except sa.exc.DBAPIError as error:
             raise outage(error) or error from error
 

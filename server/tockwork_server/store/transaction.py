@@ -24,7 +24,8 @@ class Redo(BaseException):
 class Reader:
     """One consistent view of the database, at the time `now`."""
 
-    def __init__(self, connection: sa.Connection, now: float) -> None:
+    def __init__(self, database: Database, connection: sa.Connection, now: float) -> None:
+        self._database = database
         self.connection = connection
         self.now = now
 
@@ -51,6 +52,9 @@ class Reader:
     def scalars(self, statement: sa.Executable, params: Params = None) -> Sequence[Any]:
         return [row[0] for row in self.all(statement, params)]
 
+    def last_ids(self, tables: Sequence[sa.Table]) -> dict[str, int]:
+        return self._database.last_ids(self.connection, tables)
+
     def _execute(self, statement: sa.Executable, params: Params) -> sa.CursorResult[Any]:
         return self.connection.execute(statement, params)
 
@@ -71,12 +75,9 @@ class Tx(Reader):
         exclusive: bool = True,
         careful: bool = True,
     ) -> None:
-        super().__init__(connection, now)
-        self._database = database
+        super().__init__(database, connection, now)
         self.is_exclusive = exclusive
-        self.is_careful = (
-            careful  # false on a first try, which makes no savepoint that it can spare
-        )
+        self.is_careful = careful  # false on a first try, which spares the savepoints
         self.writes = 0
         self.appended: list[tuple[sa.Table, Rows]] = []
         self.callbacks: list[Callable[[], object]] = []
@@ -103,6 +104,14 @@ class Tx(Reader):
         """
         self.writes += 1
         return self._database.update(self.connection, table, rows) if rows else []
+
+    def set_last_id(self, table: sa.Table, id: int) -> None:
+        self.writes += 1
+        self._database.set_last_id(self.connection, table, id)
+
+    def clear_copy_mark(self, note: sa.Column[int]) -> bool:
+        self.writes += 1
+        return self._database.clear_copy_mark(self.connection, note)
 
     def append(self, table: sa.Table, *rows: Mapping[str, Any]) -> None:
         """Insert rows with the commit, so that their ids grow in the order of commits."""

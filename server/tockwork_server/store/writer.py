@@ -83,7 +83,7 @@ class Writer:
             try:
                 return self._transact(group, exclusive=exclusive, careful=careful)
             except (Redo, Exception) as error:
-                cause = error.__cause__ or error if isinstance(error, Redo) else error
+                cause = (error.__cause__ or error) if isinstance(error, Redo) else error
                 if isinstance(cause, Exception) and (careful or outage(cause)):
                     for request in group:
                         request.error = outage(cause) or cause

@@ -27,7 +27,7 @@ def shape(database):
         }
         facts["keys"] = {table: inspector.get_pk_constraint(table) for table in tables}
         indexes = "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'"
-        if database.is_sqlite:
+        if not database.is_shared:
             indexes = """SELECT sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL
                 UNION SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'"""
         facts["indexes"] = {
