@@ -173,7 +173,7 @@ def main(folder: str | None = None) -> None:
         fill(home)
         propose(home)
         page = browser.new_page(
-            viewport={"width": 1360, "height": 860}, device_scale_factor=1 if folder else 1.5
+            viewport={"width": 1360, "height": 930}, device_scale_factor=1 if folder else 1.5
         )
         page.goto(tockwork(home, "open", "--print"))
         page.wait_for_selector(".bar")
