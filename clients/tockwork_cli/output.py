@@ -11,6 +11,7 @@ import click
 from tockwork_cli.options import given_home, wants_json
 from tockwork_server import commands
 from tockwork_server.advice import Action
+from tockwork_server.privacy import HIDDEN
 
 Item = Mapping[str, Any]
 # By heading: the key of a column's value, or a function that makes it from the item.
@@ -76,6 +77,11 @@ def local_time(time: str | None) -> str | None:
 def time_at(key: str) -> Callable[[Item], str | None]:
     """A column of local times."""
     return lambda item: local_time(item[key])
+
+
+def shown_arguments(item: Item) -> object:
+    """A column for the arguments of a job or schedule, which the Hub may have hidden."""
+    return HIDDEN if item.get("hidden") and not item["args"] else item["args"]
 
 
 def print_table(items: Iterable[Item], columns: Columns, *, empty: str = "None.") -> None:

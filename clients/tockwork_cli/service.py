@@ -100,9 +100,8 @@ class SystemdUnit(Service):
         self._systemctl("daemon-reload")
 
     def pid(self) -> int | None:
-        return (
-            int(self._systemctl("show", "--property=MainPID", "--value", self._unit) or 0) or None
-        )
+        pid = self._systemctl("show", "--property=MainPID", "--value", self._unit)
+        return int(pid or 0) or None
 
     def _require_manager(self) -> None:
         try:

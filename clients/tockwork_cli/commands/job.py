@@ -21,11 +21,11 @@ from tockwork_cli.output import (
     print_warnings,
     print_why,
     say,
+    shown_arguments,
     tell,
     time_at,
 )
 from tockwork_cli.status import FAILED
-from tockwork_server.privacy import HIDDEN
 
 STATES = ("queued", "running", "succeeded", "failed", "cancelled", "lost")
 
@@ -49,7 +49,7 @@ SHOWN: Columns = {
     "State": "state",
     "Pending": "pending",
     "Command": "command",
-    "Arguments": lambda each: HIDDEN if each.get("hidden") and not each["args"] else each["args"],
+    "Arguments": shown_arguments,
     "From": _source,
     "Queue": "queue",
     "Node": "node",

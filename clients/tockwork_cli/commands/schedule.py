@@ -1,6 +1,7 @@
 """tockwork schedule"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -17,86 +18,15 @@ from tockwork_cli.output import (
     print_warnings,
     print_why,
 )
-from tockwork_server.privacy import HIDDEN
-
-
-def _wall(time: str | None) -> str | None:
-    """A time on the clock of the schedule's zone, which is the one that its rule speaks of."""
-    return time and time[:19].replace("T", " ")
-
-
-def _next(schedule: Item) -> str | None:
-    if schedule["paused_until"]:
-        return f"paused until {_wall(schedule['paused_until'])}"
-    return "paused" if schedule["paused"] else _wall(schedule["next"])
-
-
-def _seconds(seconds: float | None) -> str | None:
-    return f"{seconds:,.10g} s" if seconds else None
-
-
-def _last(schedule: Item) -> str | None:
-    last = schedule["last"]
-    return f"{last['outcome']} {_wall(last['nominal'])}" if last else None
-
-
-def _last_or_overdue(schedule: Item) -> str | None:
-    return f"overdue; {_last(schedule) or 'no run'}" if schedule["overdue"] else _last(schedule)
-
-
-def _outcome(run: Item) -> str:
-    more = f" ({run['count']:,}, to {_wall(run['through'])})" if run["count"] > 1 else ""
-    return f"{run['outcome']}{more}"
-
-
-LISTED: Columns = {
-    "name": "name",
-    "when": "words",
-    "zone": "zone",
-    "next": _next,
-    "last": _last_or_overdue,
-}
-SHOWN: Columns = {
-    "Schedule": "name",
-    "Rule": "rule",
-    "When": "words",
-    "Zone": "zone",
-    "Now": lambda each: _wall(each["now"]),
-    "Next": _next,
-    "Then": lambda each: ", ".join(map(str, map(_wall, each["times"][1:]))),
-    "Skips": lambda each: ", ".join(map(str, map(_wall, each["skips"]))),
-    "Last run": _last,
-    "Overdue": lambda each: each["overdue"] or None,
-    "Command": "command",
-    "Arguments": lambda each: HIDDEN if each.get("hidden") and not each["args"] else each["args"],
-    "Rights": lambda each: f"{each['role']}, from {each['author']}",
-    "While busy": "while_busy",
-    "Missed runs": "missed",
-    "At most": "at_most",
-    "Jitter": lambda each: f"up to {each['jitter']:g} s" if each["jitter"] else None,
-    "Timeout": lambda each: _seconds(each["timeout"]),
-    "Warn after": lambda each: _seconds(each["warn_after"]),
-    "Success within": lambda each: _seconds(each["success_within"]),
-    "Notify on": "notify_on",
-    "Priority": lambda each: each["priority"] or None,
-    **{key.capitalize(): key for key in ("queue", "retries", "node", "notify")},
-}
-RUNS: Columns = {
-    "nominal": lambda run: _wall(run["nominal"]),
-    "started": lambda run: _wall(run["started"]),
-    "reason": "reason",
-    "outcome": _outcome,
-    "job": "job",
-    "note": lambda run: (run["note"] or "").partition("\n")[0],
-}
-STATUS: Columns = {
-    "Node": "node",
-    "Firing node": lambda status: status["firing_node"] or "none",
-    "Run stored schedules": "run_schedules",
-    "Read-only": "read_only",
-    "Zone": "zone",
-    "Now": lambda status: _wall(status["now"]),
-}
+from tockwork_cli.schedule_words import (
+    LISTED,
+    RUNS,
+    SHOWN,
+    STATUS,
+    preview_lines,
+    summary,
+    wall_time,
+)
 
 name_argument = click.argument("name")
 zone_option = click.option("--zone", metavar="ZONE", help="Such as Europe/Berlin.")
@@ -115,13 +45,6 @@ def _print_fields(result: Item, fields: Columns) -> None:
         print_json(result)
     else:
         print_fields(result, fields)
-
-
-def _summary(what: str, schedule: Item) -> str:
-    return (
-        f"{what} {schedule['name']!r}: {schedule['words']} ({schedule['zone']}). "
-        f"Next: {_next(schedule) or 'never'}."
-    )
 
 
 @click.group("schedule")
@@ -186,7 +109,7 @@ def put(
         options["args"] = job_arguments(hub, known_type, pairs, args_json)
     stored = hub.call("clockwork.put", **given(name=name, command=job_type, **options))
     what = "Created" if stored["created"] else "Changed" if stored["changed"] else "Unchanged"
-    _print(stored, lambda each: _summary(what, each))
+    _print(stored, partial(summary, what))
 
 
 @command.command()
@@ -201,21 +124,8 @@ def preview(**args: Any) -> None:
     """Show a rule in words, with its next times."""
     _print(
         connect().call("clockwork.preview", **given(**args)),
-        lambda rule: "\n".join([f"{rule['words']} ({rule['zone']})", *_preview_lines(rule)]),
+        lambda rule: "\n".join([f"{rule['words']} ({rule['zone']})", *preview_lines(rule)]),
     )
-
-
-def _preview_lines(preview: Item) -> list[str]:
-    if "days" not in preview:
-        return list(preview["times"])
-    return [_day_line(day) for day in preview["days"] if day["count"] or day["left_out"]]
-
-
-def _day_line(day: Item) -> str:
-    if not day["count"]:
-        return f"{day['date']}  left out: {day['holiday'] or day['left_out'].replace('_', ' ')}"
-    more = f" and {day['count'] - 1:,} more" if day["count"] > 1 else ""
-    return f"{day['date']}  {day['first'][11:19]}{more}"
 
 
 @command.command()
@@ -268,7 +178,7 @@ def skip(**args: Any) -> None:
     """Leave out one firing: the next, or the one at TIME."""
 
     def told(result: Item) -> str:
-        return _summary(f"Left {_wall(result['skipped'])} out of", result)
+        return summary(f"Left {wall_time(result['skipped'])} out of", result)
 
     _print(connect().call("clockwork.skip", **given(**args)), told)
 
@@ -302,9 +212,7 @@ def backfill(**args: Any) -> None:
 @json_option
 def pause(**args: Any) -> None:
     """Stop a schedule from firing."""
-    _print(
-        connect().call("clockwork.pause", **given(**args)), lambda each: _summary("Paused", each)
-    )
+    _print(connect().call("clockwork.pause", **given(**args)), partial(summary, "Paused"))
 
 
 @command.command()
@@ -312,7 +220,7 @@ def pause(**args: Any) -> None:
 @json_option
 def resume(name: str) -> None:
     """Let a schedule fire again, from its next time."""
-    _print(connect().call("clockwork.resume", name=name), lambda each: _summary("Resumed", each))
+    _print(connect().call("clockwork.resume", name=name), partial(summary, "Resumed"))
 
 
 @command.command()
@@ -330,9 +238,9 @@ def undo(name: str) -> None:
     """Take back a schedule's last put, skip or delete."""
 
     def told(result: Item) -> str:
-        undone = f"Took back the {result['undone']} of {_wall(result['undone_from'])}."
+        undone = f"Took back the {result['undone']} of {wall_time(result['undone_from'])}."
         now = f"It made {name!r}, which is now deleted."
-        return f"{undone} {now if result['removed'] else _summary('Restored', result)}"
+        return f"{undone} {now if result['removed'] else summary('Restored', result)}"
 
     _print(connect().call("clockwork.undo", name=name), told)
 

@@ -28,16 +28,11 @@ def play(argv: list[str]) -> None:
     parser.ignore("--format")
     options, args = parser.parse_args(argv)
     name = workflow_alone(args)
-    same = {
-        key: getattr(options, key) for key in ("start", "initial", "final", "stop_after", "mode")
-    }
+    same_names = ("start", "initial", "final", "stop_after", "mode")
+    chosen = {key: getattr(options, key) for key in same_names}
+    chosen["start_tasks"] = options.start_task
     paused = options.pause or options.hold_after is not None
-    key = uuid.uuid4().hex
-    print_warnings(
-        call(
-            "play", name, start_tasks=options.start_task, paused=paused, idempotency_key=key, **same
-        )
-    )
+    print_warnings(call("play", name, paused=paused, idempotency_key=uuid.uuid4().hex, **chosen))
     if options.hold_after is not None:
         call("hold", name, after=options.hold_after)
         call("play", name, paused=options.pause)

@@ -25,10 +25,10 @@ _MOST_SHOWN = 20
 def clean(name: str, before: str, yes: bool) -> None:
     """Delete the work, share/cycle and log/job folders of old cycles, after showing them."""
     hub = connect()
-    found = hub.call("workflow.clean", name=name, before=before)
     if wants_json():
         print_json(hub.call("workflow.clean", name=name, before=before, dry_run=not yes))
         return
+    found = hub.call("workflow.clean", name=name, before=before)
     _show(found)
     if not found["cycles"]:
         return

@@ -47,10 +47,9 @@ def as_text(value: Config, depth: int) -> str:
 
 def _from_hub(name: str, item: str) -> Config | None:
     """None if it is a folder's name instead."""
+    args = given(name=name, item=item or None)
     try:
-        value: Config = connect().call("workflow.config", **given(name=name, item=item or None))[
-            "value"
-        ]
+        value: Config = connect().call("workflow.config", **args)["value"]
     except (NoHub, NotFound, Invalid) as error:
         if error.field == "item" or not Path(name).exists():
             raise

@@ -101,23 +101,23 @@ def log(name: str, id: str, tail: int | None, follow: bool, run: int | None) -> 
 
 
 def _job_of(hub: Client, name: str, id: str, run: int | None) -> int:
-    *points, wanted = id.split("/", 2)[:2]
-    submit = id.split("/", 2)[2:]
+    """The job that TASK, POINT/TASK or POINT/TASK/SUBMIT stands for."""
+    parts = id.split("/", 2)
+    point, wanted = (parts[0], parts[1]) if parts[1:] else (None, id)
+    submit = parts[2] if parts[2:] else "NN"
     where = given(name=name, run=run)
-    items = hub.items(
-        "workflow.tasks", **where, **given(point=points[0] if points else None), limit=1000
-    )
+    items = hub.items("workflow.tasks", **where, **given(point=point), limit=1000)
     tasks = {task["name"]: task for task in items if task["job"]}
     if wanted not in tasks:
         raise NotFound(f"{quoted(id)} has had no job.{did_you_mean(wanted, tasks)}")
     task = tasks[wanted]
-    if submit in ([], ["NN"]):
+    if submit == "NN":
         return int(task["job"])
-    if not submit[0].isdecimal():
-        raise Invalid(f"{quoted(submit[0])} is not a submit number, such as 01, or NN.")
+    if not submit.isdecimal():
+        raise Invalid(f"{quoted(submit)} is not a submit number, such as 01, or NN.")
     events = hub.items("workflow.events", **where, id=task["id"], limit=1000)
     jobs = {each["submit"]: each["job"] for each in events if each["job"]}
-    if (job := (jobs | {task["submits"]: task["job"]}).get(int(submit[0][:18]))) is None:
+    if (job := (jobs | {task["submits"]: task["job"]}).get(int(submit[:18]))) is None:
         raise NotFound(
             f"No job is on record for {quoted(id)}. The latest is {task['id']}/{task['submits']:02}."
         )
