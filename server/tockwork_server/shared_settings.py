@@ -38,6 +38,10 @@ class SharedSettings:
         own = self._settings["retention"]["days"]
         return float(max([own, *(node.retention_days for node in self._others)]))
 
+    @property
+    def retention_seconds(self) -> float:
+        return self.retention_days * 86400
+
     def require_notifiers(self, names: Iterable[str], field: str) -> None:
         known = self.notifiers
         for name in names:

@@ -86,9 +86,9 @@ class ClockWatch:
 
 
 def _shift_waits(tx: Tx, correction: Correction) -> None:
-    jobs, owed = tables.jobs.c, tables.deliveries.c
+    jobs, sends = tables.jobs.c, tables.deliveries.c
     correction.shift(tx, jobs.not_before, jobs.attempt > 0)
-    for column in (owed.due, owed.planned, tables.nodes.c.heard, tables.nodes.c.expires):
+    for column in (sends.due, sends.planned, tables.nodes.c.heard, tables.nodes.c.expires):
         correction.shift(tx, column)
     tx.signal_each([lifecycle.TOPIC, deliveries.TOPIC])
 

@@ -209,11 +209,8 @@ def _is_pausing(old: Schedule, new: Schedule) -> bool:
 
 def _find_next_firing(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
     is_retimed = timing.of(old) != timing.of(new)
-    is_moved_in_a_pause = old.is_paused(tx.now) and (old.skips, old.jitter) != (
-        new.skips,
-        new.jitter,
-    )
-    if _is_pausing(old, new) or old.fault or is_retimed or is_moved_in_a_pause:
+    is_moved = (old.skips, old.jitter) != (new.skips, new.jitter)
+    if _is_pausing(old, new) or old.fault or is_retimed or (is_moved and old.is_paused(tx.now)):
         if not old.is_paused(tx.now) and (is_retimed or not old.unsent_reminder()):
             note = "The schedule was paused or retimed before that could fire."
             drop_overdue(hub, tx, old, new, note)

@@ -32,9 +32,8 @@ class _Aims:
             schedule.draw_jitter()
             return
         schedule.aim(rule := schedule.read_rule(), schedule.reached)
-        if not (
-            rule.start or rule.once or schedule.skips
-        ):  # one that counts from its anchor starts there
+        # A rule with a start counts from its schedule's own anchor.
+        if not (rule.start or rule.once or schedule.skips):
             self._found[key] = schedule.next
 
 

@@ -1,4 +1,7 @@
-"""Starting the runs that wait. The rest of a long backfill waits as one row, and gives them off."""
+"""Starting the runs that wait.
+
+The rest of a long backfill waits as one row, from which each run is split off when its turn comes.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -169,7 +169,7 @@ class Run:
     owed: int | None = None  # its times that got no job, and are neither made up nor dismissed
     timing: Sequence[Any] | None = None  # with `through`: the `Timing` that gives its times
     again: bool | None = None  # a backfill's rest: it also runs the times that succeeded
-    part_of: int | None = None  # the number of the backfill's rest that gave it off
+    part_of: int | None = None  # the number of the backfill's row from which it was split off
     missed: int | None = None  # the earlier times that a late reminder stands for
 
     @property

@@ -22,10 +22,8 @@ from tockwork_tasks.job import why as job_why
 PAUSE = 2  # seconds between two looks
 AT_ONCE = 25  # of each kind, in one transaction
 FACTOR = 3  # times the usual duration
-LEAST_GRACE, MOST_GRACE = (
-    60,
-    900,
-)  # seconds on top of that: the time to the next firing, within these
+# On top of that comes the time to the next firing, kept within these seconds.
+LEAST_GRACE, MOST_GRACE = 60, 900
 LEAST_PATIENCE = 5  # seconds, for a schedule with no history
 WITHOUT_A_NEXT = 86400  # seconds, for one that has no further firing either
 
@@ -110,11 +108,8 @@ def _deadline(db: Reader, schedule: Schedule, since: float) -> tuple[float, str]
         return since + FACTOR * usual + grace, f"Its runs usually take {words.duration(usual)}."
     failures = _usual(queries.durations_of_failures(db, schedule) or [0])
     patience = max(interval, FACTOR * failures, LEAST_PATIENCE)
-    measure = "No run of it has succeeded yet"
-    return (
-        since + patience,
-        f"{measure}, and its next time has come." if following else f"{measure}.",
-    )
+    more = ", and its next time has come" if following else ""
+    return since + patience, f"No run of it has succeeded yet{more}."
 
 
 def _usual(durations: Sequence[float]) -> float:

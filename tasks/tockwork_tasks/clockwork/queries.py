@@ -334,7 +334,7 @@ def last_records(db: Reader, some: Sequence[Schedule]) -> dict[int, Record]:
 
 
 def unsuccessful(db: Reader, schedule: int, first: int, last: int) -> list[Record]:
-    """Among the runs of these numbers, and those that they have given off."""
+    """Among the runs of these numbers, and those that were split off from them."""
     theirs = (runs.c.number <= last) | runs.c.part_of.between(first, last)
     query = _RECORDS.where(runs.c.schedule == schedule, runs.c.number >= first, theirs, ~SUCCEEDED)
     return [_record(row) for row in db.all(query.order_by(runs.c.number))]

@@ -11,14 +11,12 @@ from tockwork_tasks.clockwork import changes, editing, queries
 from tockwork_tasks.clockwork.changes import Change
 from tockwork_tasks.clockwork.model import Schedule
 
-DAY = 86400
-
 
 def undo(tx: Tx, call: Call) -> tuple[Change, Schedule]:
     """The change, and the schedule as it is now or, if that made it, as it was last."""
     name = call.args["name"]
     change = changes.last(tx, name)
-    if change is None or change.time < tx.now - call.hub.shared.retention_days * DAY:
+    if change is None or change.time < tx.now - call.hub.shared.retention_seconds:
         queries.get(tx, name)
         raise Conflict(
             f"{name!r} has no put, skip or delete left to undo within the retention period.",

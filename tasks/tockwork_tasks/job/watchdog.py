@@ -28,7 +28,7 @@ class Watchdog:
     async def look(self) -> None:
         store = self._hub.store
         self._served = await store.read(self._last_served)
-        if await store.read(self._owed):
+        if await store.read(self._notices):
             await store.write(self._post)
 
     def _last_served(self, db: Reader) -> dict[Lane, float]:
@@ -41,10 +41,10 @@ class Watchdog:
         }
 
     def _post(self, tx: Tx) -> None:
-        for notice in self._owed(tx):
+        for notice in self._notices(tx):
             self._hub.inbox.post(tx, notice)
 
-    def _owed(self, db: Reader) -> list[Notice]:
+    def _notices(self, db: Reader) -> list[Notice]:
         """One notice for the job at the front of each stuck lane, unless it has had one."""
         old = [
             head
@@ -54,7 +54,7 @@ class Watchdog:
         if not old:
             return []
         known, noticed = nodes.read_all(db), queries.last_noticed(db, KIND)
-        owed = []
+        notices = []
         for lane, id, *_ in sorted(old, key=lambda head: head.id):
             subject = f"{lane.command} on {lane.only_on}" if lane.only_on else lane.command
             if id > noticed.get(subject, 0) and (why := without_worker(lane, id, known)):
@@ -63,5 +63,5 @@ class Watchdog:
                 message = (
                     f"Job {id}{whose} has had no worker for a minute. {why.reason} {why.advice}"
                 )
-                owed.append(Notice(KIND, subject, message, id, job.notify, actions=why.actions))
-        return owed
+                notices.append(Notice(KIND, subject, message, id, job.notify, actions=why.actions))
+        return notices

@@ -13,7 +13,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker, path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Plan, Step
-from tockwork_tasks.plan.places import ValueKind, commands_in, place_of
+from tockwork_tasks.plan.places import ValueKind, commands_in, kind_at
 from tockwork_tasks.plan.program import UNKNOWN, Exhausted, Program, Unknown, require_data
 from tockwork_tasks.plan.references import Path
 
@@ -121,13 +121,13 @@ class Inspection:
         for path, text in step.texts():
             in_args = path[0] == "args"
             types = self._hub.job_types
-            place = place_of(types, step.task, step.args, path[1:]) if in_args else ValueKind.DATA
-            if place is ValueKind.PLAN:
+            kind = kind_at(types, step.task, step.args, path[1:]) if in_args else ValueKind.DATA
+            if kind is ValueKind.PLAN:
                 continue
             has_item = in_args and step.for_each is not None
             try:
-                require_data(place, path[1:], text)
-                if has_item and not place.is_code and "${item}" in text.replace("$${", ""):
+                require_data(kind, path[1:], text)
+                if has_item and not kind.is_code and "${item}" in text.replace("$${", ""):
                     raise Invalid("${item} has no dot, so it is no reference. Write ${each.item}.")
                 for name in references.names_in(text):
                     self._check_reference(name, has_item)

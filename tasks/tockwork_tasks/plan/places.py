@@ -47,7 +47,7 @@ _WORKFLOW_DATA = ("title", "description", "cycling", "queues")
 _WORKFLOW_TASK_DATA = ("title", "description", "retry_delays", "time_limit")
 
 
-def place_of(types: JobTypes, name: str, args: Any, path: Path) -> ValueKind:
+def kind_at(types: JobTypes, name: str, args: Any, path: Path) -> ValueKind:
     """`name` is a task or a job type, and `path` leads to a text in its arguments."""
     code = types[name].code if name in types else ()
     if not path:
@@ -82,7 +82,7 @@ def _in_job(types: JobTypes, spec: Any, path: Path) -> ValueKind:
         return ValueKind.DATA
     if not isinstance(spec.get("command"), str):
         return ValueKind.UNKNOWN_COMMAND
-    return place_of(types, spec["command"], spec["args"], path[1:])
+    return kind_at(types, spec["command"], spec["args"], path[1:])
 
 
 def _in_jobs(types: JobTypes, args: Any, path: Path) -> ValueKind:
@@ -109,7 +109,7 @@ def _in_workflow(types: JobTypes, args: Any, path: Path) -> ValueKind:
             return ValueKind.DATA
         case ("definition", "tasks", task, "args", *_):
             spec = args["definition"]["tasks"][task]
-            inherited = place_of(types, "shell", spec["args"], path[4:])  # by a task that runs it
+            inherited = kind_at(types, "shell", spec["args"], path[4:])  # by a task that runs it
             return inherited if inherited.is_code else _in_job(types, spec, path[3:])
     return ValueKind.WORKFLOW
 

@@ -15,7 +15,7 @@ from tockwork_server.store.transaction import Tx
 from tockwork_server.validation import path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
-from tockwork_tasks.plan.places import ValueKind, place_of
+from tockwork_tasks.plan.places import ValueKind, kind_at
 from tockwork_tasks.plan.references import Path
 
 Operation = Callable[[Tx], Result]
@@ -107,11 +107,11 @@ class Program:
         filler = _Filler(self, {"index": index, "item": item})
 
         def fill(path: Path, text: str) -> Any:
-            place = place_of(self.hub.job_types, step.task, step.args, path)
-            if place is ValueKind.PLAN:
+            kind = kind_at(self.hub.job_types, step.task, step.args, path)
+            if kind is ValueKind.PLAN:
                 return text
             try:
-                require_data(place, path, text)
+                require_data(kind, path, text)
                 value = filler.expand(text)
             except Unknown:
                 if unknown is None:
@@ -121,7 +121,7 @@ class Program:
             except Refusal as refusal:
                 refusal.field = path_text(path)
                 raise
-            return references.as_text(value) if place is ValueKind.VARIABLE else value
+            return references.as_text(value) if kind is ValueKind.VARIABLE else value
 
         args: dict[str, Any] = references.rewritten(step.args, fill)
         return args
@@ -162,10 +162,10 @@ class _Filler:
         return value
 
 
-def require_data(place: ValueKind, path: Path, text: str) -> None:
-    if place.is_code and (names := references.names_in(text)):
+def require_data(kind: ValueKind, path: Path, text: str) -> None:
+    if kind.is_code and (names := references.names_in(text)):
         raise Invalid(
-            f"{quoted(path_text(path))} holds ${{{names[0]}}}, but it {place.value} "
+            f"{quoted(path_text(path))} holds ${{{names[0]}}}, but it {kind.value} "
             "For the plain text, write $${."
         )
 

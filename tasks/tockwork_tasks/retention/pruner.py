@@ -13,15 +13,14 @@ from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.retention import files, queries
-from tockwork_tasks.retention.queries import Place
+from tockwork_tasks.retention.queries import Cursor
 from tockwork_tasks.retention.trusted_time import TrustedTime
 
 log = logging.getLogger(__name__)
 
-DAY = 86400
 EVERY = 60
 IDLE_FOLDERS = 5  # how many log folders a pass looks through in vain
-START: Place = (0.0, 0)
+START: Cursor = (0.0, 0)
 
 
 class Pruner:
@@ -29,7 +28,7 @@ class Pruner:
 
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._keepers = [
+        self._job_columns = [
             column
             for each in hub.service(Registry).namespaces
             for column in each.retention.job_columns
@@ -42,13 +41,13 @@ class Pruner:
         shared = self._hub.shared
         trusted = TrustedTime(self._hub.home.trusted_time, self._hub.clock)
         trusted.save()
-        days, since = shared.retention_days, time.monotonic()
+        period, since = shared.retention_seconds, time.monotonic()
         while True:
             await asyncio.sleep(1)
-            if shared.retention_days != days:
+            if shared.retention_seconds != period:
                 # A file that is read in the middle of a save must not cost any history.
-                days, since = shared.retention_days, time.monotonic()
-            elif time.monotonic() - since >= min(EVERY, days * DAY):
+                period, since = shared.retention_seconds, time.monotonic()
+            elif time.monotonic() - since >= min(EVERY, period):
                 since = time.monotonic()
                 await self.prune(trusted.read())
                 await asyncio.to_thread(trusted.save)
@@ -57,7 +56,7 @@ class Pruner:
         """As of a time that has surely come, or else by the clock."""
         hub = self._hub
         now = hub.clock() if now is None else now
-        before = now - hub.shared.retention_days * DAY
+        before = now - hub.shared.retention_seconds
         for namespace in hub.service(Registry).namespaces:
             if prune := namespace.retention.prune:
                 await self._drain(namespace.name, partial(prune, hub), before)
@@ -77,19 +76,19 @@ class Pruner:
     async def _prune_jobs(self, before: float) -> None:
         while self._frontier != START:
             rows = await self._prune_batch(self._revisit, before)
-            is_round = len(rows) < queries.BATCH or _place(rows[-1]) >= self._frontier
-            self._revisit = START if is_round else _place(rows[-1])
+            is_round = len(rows) < queries.BATCH or _cursor_at(rows[-1]) >= self._frontier
+            self._revisit = START if is_round else _cursor_at(rows[-1])
             if is_round or all(row.kept for row in rows):
                 break
         while rows := await self._prune_batch(self._frontier, before):
-            self._frontier = _place(rows[-1])
+            self._frontier = _cursor_at(rows[-1])
 
-    async def _prune_batch(self, after: Place, before: float) -> Sequence[Row]:
+    async def _prune_batch(self, after: Cursor, before: float) -> Sequence[Row]:
         """Gives the jobs that were looked at."""
-        store, keepers = self._hub.store, self._keepers
-        rows = await store.read(lambda db: queries.ended_jobs(db, after, before, keepers))
+        store, kept_by = self._hub.store, self._job_columns
+        rows = await store.read(lambda db: queries.ended_jobs(db, after, before, kept_by))
         if free := [row.id for row in rows if not row.kept]:
-            deleted = await store.write(lambda tx: queries.delete_jobs(tx, free, before, keepers))
+            deleted = await store.write(lambda tx: queries.delete_jobs(tx, free, before, kept_by))
             for folder in {id // logs.PER_FOLDER for id in deleted}:
                 await self._prune_logs(folder, before)
         return rows
@@ -112,5 +111,5 @@ class Pruner:
         return await asyncio.to_thread(files.delete_logs, self._hub.home, folder, stored, before)
 
 
-def _place(job: Row) -> Place:
+def _cursor_at(job: Row) -> Cursor:
     return job.ended, job.id

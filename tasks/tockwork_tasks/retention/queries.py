@@ -22,11 +22,11 @@ from tockwork_server.tables import (
 BATCH = 500
 EVENTS_LAST = 86400
 
-Place = tuple[float, int]  # a job's end and id
-Keepers = Sequence[sa.Column[Any]]
+Cursor = tuple[float, int]  # a job's end and id
+JobColumns = Sequence[sa.Column[Any]]  # a job is kept while its id stands in one of these
 
 
-def ended_jobs(db: Reader, after: Place, before: float, keepers: Keepers) -> Sequence[Row]:
+def ended_jobs(db: Reader, after: Cursor, before: float, kept_by: JobColumns) -> Sequence[Row]:
     """The next jobs in the order of their end, each with whether something keeps it."""
     old = (
         sa.select(jobs.c.ended, jobs.c.id)
@@ -35,13 +35,13 @@ def ended_jobs(db: Reader, after: Place, before: float, keepers: Keepers) -> Seq
         .limit(BATCH)
         .subquery()
     )
-    marked = sa.select(old, _is_kept(old.c.id, keepers).label("kept"))
+    marked = sa.select(old, _is_kept(old.c.id, kept_by).label("kept"))
     return db.all(marked.order_by(old.c.ended, old.c.id))
 
 
-def delete_jobs(tx: Tx, ids: Collection[int], before: float, keepers: Keepers) -> Sequence[int]:
+def delete_jobs(tx: Tx, ids: Collection[int], before: float, kept_by: JobColumns) -> Sequence[int]:
     """Delete those that have not been retried or put to use since they were found."""
-    still = jobs.c.id.in_(ids), jobs.c.ended < before, ~_is_kept(jobs.c.id, keepers)
+    still = jobs.c.id.in_(ids), jobs.c.ended < before, ~_is_kept(jobs.c.id, kept_by)
     deleted = tx.scalars(jobs.delete().where(*still).returning(jobs.c.id))
     tx.run(attempts.delete().where(attempts.c.job.in_(deleted)))
     return deleted
@@ -78,5 +78,5 @@ def _delete_events(tx: Tx, before: float) -> int:
     return tx.run(events.delete().where(events.c.id <= old[-1])) if old else 0
 
 
-def _is_kept(id: sa.ColumnElement[Any], keepers: Keepers) -> sa.ColumnElement[bool]:
-    return sa.or_(sa.false(), *(sa.exists().where(column == id) for column in keepers))
+def _is_kept(id: sa.ColumnElement[Any], kept_by: JobColumns) -> sa.ColumnElement[bool]:
+    return sa.or_(sa.false(), *(sa.exists().where(column == id) for column in kept_by))

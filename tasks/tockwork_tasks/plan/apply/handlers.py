@@ -14,8 +14,6 @@ from tockwork_tasks.plan.apply.survey import owner_of, survey
 from tockwork_tasks.plan.dry_run import CALLS_AT_ONCE
 from tockwork_tasks.plan.model import Key, refuse
 
-DAY = 86400
-
 
 def _vet(call: Call) -> None:
     wanted.vet(call.hub, call.caller, call.args)
@@ -37,7 +35,7 @@ async def _prepare(call: Call) -> wanted.File:
 def apply(tx: Tx, call: Call) -> Result:
     found = survey(tx, call, call.prepared)
     convergence = Convergence(call, call.prepared, found)
-    past_undoing = tx.now - call.hub.shared.retention_days * DAY
+    past_undoing = tx.now - call.hub.shared.retention_seconds
     gone = found.claims.keys() - found.mine - call.prepared.wanted.keys()
     owners.release(tx, [key for key in gone if found.claims[key].applied < past_undoing])
     convergence.put(tx, found.to_put, found.found)

@@ -10,7 +10,7 @@ from tockwork_server.roles import Caller
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Fault, Plan, Step, refuse
-from tockwork_tasks.plan.places import ValueKind, commands_in, place_of
+from tockwork_tasks.plan.places import ValueKind, commands_in, kind_at
 from tockwork_tasks.plan.program import Program, size_of
 
 MOST_CALLS = 200
@@ -60,7 +60,7 @@ def _unshowable(hub: Parts, plan: Plan, step: Step) -> Iterator[Refusal]:
     for path, text in references.texts_in({"for_each": step.for_each, "args": step.args}):
         in_args = path[0] == "args"
         nested = (
-            in_args and place_of(hub.job_types, step.task, step.args, path[1:]) is ValueKind.PLAN
+            in_args and kind_at(hub.job_types, step.task, step.args, path[1:]) is ValueKind.PLAN
         )
         if in_args and step.literal and not nested:
             continue

@@ -24,10 +24,10 @@ class Failure(NamedTuple):
     may_pass: bool
 
 
-async def send(hub: Parts, run: RunRow, owed: Sequence[Row]) -> Failure | None:
+async def send(hub: Parts, run: RunRow, rows: Sequence[Row]) -> Failure | None:
     server = site.value(await site.read(hub), "scheduler", "mail", "smtp") or "localhost"
     try:
-        refused = await asyncio.to_thread(_send, server, _message(hub, run, owed))
+        refused = await asyncio.to_thread(_send, server, _message(hub, run, rows))
     except smtplib.SMTPRecipientsRefused as error:
         return _answered(min((code for code, _ in error.recipients.values()), default=550))
     except smtplib.SMTPResponseException as error:
@@ -53,14 +53,14 @@ def _send(server: str, message: EmailMessage) -> dict[str, Any]:
         smtp.close()  # a QUIT that fails must not have the mail sent again
 
 
-def _message(hub: Parts, run: RunRow, owed: Sequence[Row]) -> EmailMessage:
-    first, node = owed[0].what, values.of_node(hub)
+def _message(hub: Parts, run: RunRow, rows: Sequence[Row]) -> EmailMessage:
+    first, node = rows[0].what, values.of_node(hub)
     headers = {
-        "Subject": f"[{_topic([row.what for row in owed])}] {run.name}",
+        "Subject": f"[{_topic([row.what for row in rows])}] {run.name}",
         "From": first["from"] or f"notifications@{socket.gethostname()}",
         "To": first["to"] or node["owner"],
-        "Date": formatdate(owed[0].time),
-        "Message-ID": f"<{run.uuid}.{owed[0].id}@tockwork>",  # the same if a crash repeats it
+        "Date": formatdate(rows[0].time),
+        "Message-ID": f"<{run.uuid}.{rows[0].id}@tockwork>",  # the same if a crash repeats it
         "Auto-Submitted": "auto-generated",
     }
     message = EmailMessage()
@@ -68,7 +68,7 @@ def _message(hub: Parts, run: RunRow, owed: Sequence[Row]) -> EmailMessage:
         message[name] = " ".join(value.split())
     where = "\n".join(f"{key}: {value}" for key, value in {"workflow": run.name, **node}.items())
     footer = templates.filled(first["footer"], first["values"] | node)
-    text = "\n\n".join([*map(_paragraph, owed), where, footer]).strip()
+    text = "\n\n".join([*map(_paragraph, rows), where, footer]).strip()
     message.set_content(text, cte="7bit" if _is_plain(text) else "quoted-printable")
     return message
 

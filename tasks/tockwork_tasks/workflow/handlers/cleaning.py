@@ -12,7 +12,8 @@ from tockwork_tasks.workflow import guarding
 from tockwork_tasks.workflow.cycling.expression import compact
 from tockwork_tasks.workflow.engine import journal, queries
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.handlers.playing import load_definition, require_live
+from tockwork_tasks.workflow.handlers.loading import load_definition
+from tockwork_tasks.workflow.handlers.playing import require_live
 from tockwork_tasks.workflow.running import cycle_folders, folders
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import TypeVar
 
 from tockwork_server.handlers import Call, Result, answers, reads
 from tockwork_server.store.transaction import Reader
@@ -10,14 +11,16 @@ from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
 from tockwork_tasks.workflow.engine import details, effective, pruned, queries, selection, why
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.handlers.playing import load_definition
+from tockwork_tasks.workflow.handlers.loading import load_definition
 from tockwork_tasks.workflow.reader.tree import spelled
 from tockwork_tasks.workflow.versions import Library, key_of
 
 MOST_CYCLES_AHEAD = "P10"  # in a window, whatever the runahead limit
 
+T = TypeVar("T")
 
-async def _view(call: Call, look: Callable[[RunView], Result]) -> Result:
+
+async def _view(call: Call, look: Callable[[RunView], T]) -> T:
     await load_definition(call)
     name, number = call.args["name"], call.args.get("run")
     return await call.hub.store.read(
@@ -44,7 +47,7 @@ def list_runs(db: Reader, call: Call) -> Result:
 async def list_events(call: Call) -> Result:
     args = dict(call.args)
     if "id" in args:
-        args |= await _view(call, lambda run: {"id": _as_recorded(run, args["id"])})
+        args["id"] = await _view(call, lambda run: _as_recorded(run, args["id"]))
     return await call.hub.store.read(
         lambda db: event_list.page_of(db, queries.get(db, args["name"], args.get("run")).id, args)
     )
@@ -62,13 +65,14 @@ def _as_recorded(run: RunView, id: str) -> str:
 @answers("workflow.tasks")
 async def list_tasks(call: Call) -> Result:
     args = call.args
+    is_filtered = not args.keys().isdisjoint(("point", "since", "task"))
 
     def look(run: RunView) -> Result:
         chosen = task_list.read_filter(run.flow, args) if is_filtered else task_list.Filter()
         found = task_list.page(run.db, run.row.id, chosen, args)
         return {"items": task_list.with_run_times(run.db, found.tasks), "next": found.next}
 
-    if is_filtered := not args.keys().isdisjoint(("point", "since", "task")):
+    if is_filtered:  # only a filter needs the definition
         await load_definition(call)
     return await call.hub.store.read(
         lambda db: look(RunView(call.hub, db, queries.get(db, args["name"], args.get("run"))))
@@ -111,7 +115,7 @@ async def show(call: Call) -> Result:
 
 @answers("workflow.config")
 async def config(call: Call) -> Result:
-    flow = (await _view(call, lambda run: {"flow": run.flow}))["flow"]
+    flow = await _view(call, lambda run: run.flow)
     call.caller.require(flow.author.role, "Reading this definition, as storing it,")
     return {"value": await asyncio.to_thread(resolved, flow.definition, call.args.get("item", ""))}
 
@@ -148,11 +152,10 @@ async def runtime(call: Call) -> Result:
 
 @answers("workflow.graph")
 async def graph(call: Call) -> Result:
-    found = await _view(call, lambda run: {"flow": run.flow, "range": _range(run, call)})
-    definition = found["flow"].definition
+    definition, span = await _view(call, lambda run: (run.flow.definition, _range(run, call)))
 
     def drawn() -> Result:
-        nodes, edges = draw(definition, *found["range"])
+        nodes, edges = draw(definition, *span)
         lines = {name: definition.runtime.first_parents(name)[1:-1] for name in definition.tasks}
         families = {name: list(line) for name, line in lines.items() if line}
         return {"nodes": nodes, "edges": list(map(list, edges)), "families": families}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid
@@ -12,33 +12,26 @@ from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
-from tockwork_tasks.workflow import history, versions
-from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
+from tockwork_tasks.workflow import history
 from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
-from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
 from tockwork_tasks.workflow.engine.tries import ORIGIN
 from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.handlers import points
+from tockwork_tasks.workflow.handlers.loading import (
+    edited_or_latest,
+    latest_flow,
+    latest_key,
+    load_definition,
+    prepare_play,
+    prepare_reload,
+)
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.reader.bundle import FLOW_FILE
-from tockwork_tasks.workflow.running import cylc_run, edits, folders
-from tockwork_tasks.workflow.running.site import SiteFile
-from tockwork_tasks.workflow.versions import Library, key_of
-
-
-async def load_definition(call: Call) -> Flow | None:
-    """Build the run's definition before the transaction needs it."""
-    name, number = call.args["name"], call.args.get("run")
-
-    def look(db: Reader) -> RunRow | None:
-        return queries.find(db, name) and queries.get(db, name, number)
-
-    await call.hub.service(SiteFile).look()
-    row = await call.hub.store.read(look)
-    return await call.hub.service(Library).load(key_of(row)) if row else None
+from tockwork_tasks.workflow.running import cylc_run, folders
+from tockwork_tasks.workflow.versions import Library
 
 
 def _afresh(row: RunRow, **more: str) -> Action:
@@ -57,18 +50,9 @@ def require_live(row: RunRow, verb: str) -> None:
         )
 
 
-def _latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Key:
-    """A run keeps what `now` meant when it began."""
-    is_anew = row.state == "new" or call.args.get("fresh")
-    bounds = points.bounds_of(call.args, None if is_anew else key_of(row).bounds)
-    if bounds == AS_DEFINED and not versions.summary(db, row.latest).floating:
-        return versions.Key(row.latest, None, bounds)
-    return versions.Key(row.latest, now if is_anew or row.anchor is None else row.anchor, bounds)
-
-
 def _change_final(run: Run, call: Call) -> list[str]:
     """Of a run under way."""
-    key = _latest_key(run.tx, call, run.row, call.prepared.now)
+    key = latest_key(run.tx, call, run.row, call.prepared.now)
     if key.bounds == run.flow.bounds:
         return []
     if key.version != run.row.version:
@@ -77,45 +61,6 @@ def _change_final(run: Run, call: Call) -> list[str]:
         raise Conflict(words, code="reload_pending", actions=[reload])
     journal.record(run, "final point", f"{call.caller.name} changed the final point.")
     return control.use(run, call.hub.service(Library).get(run.tx, key)).warnings(run.row.name)
-
-
-async def _load_both(call: Call, *, is_reload: bool = False) -> float:
-    """The definition in force, and the latest if the call may need it. Gives the time of `now`."""
-    hub, now = call.hub, call.hub.clock()
-
-    def look(db: Reader) -> list[versions.Key]:
-        if (row := queries.find(db, call.args["name"])) is None:
-            return []
-        latest = _latest_key(db, call, row, now)
-        if call.args.get("fresh"):
-            return [latest]
-        stays = row.is_live and not is_reload and latest.version != row.version
-        return [key_of(row)] if stays else [latest, key_of(row)]
-
-    await hub.service(SiteFile).look()
-    for key in await hub.store.read(look):
-        await hub.service(Library).load(key)
-    return now
-
-
-class _Prepared(NamedTuple):
-    now: float
-    place: placing.Placement
-    edit: edits.Edit | None
-
-
-async def prepare_play(call: Call) -> _Prepared:
-    hub, name, fresh = call.hub, call.args["name"], bool(call.args.get("fresh"))
-    now, place = await _load_both(call), await placing.find(hub, name, fresh=fresh)
-    row = await hub.store.read(lambda db: queries.find(db, name))
-    edit = await edits.find(hub, row) if row and row.state in ENDED and not fresh else None
-    return _Prepared(now, place, edit)
-
-
-async def _prepare_reload(call: Call) -> _Prepared:
-    now = await _load_both(call, is_reload=True)
-    row = await call.hub.store.read(lambda db: queries.find(db, call.args["name"]))
-    return _Prepared(now, placing.Placement(), await edits.find(call.hub, row) if row else None)
 
 
 async def _fill_folder(call: Call, result: Result) -> Result:
@@ -132,20 +77,13 @@ async def _fill_folder(call: Call, result: Result) -> Result:
     return result
 
 
-def _place_taken(hub: Parts, name: str) -> list[str]:
+def _cylc_run_taken(hub: Parts, name: str) -> list[str]:
     words = (
         f"~/cylc-run/{name} holds a run of Cylc, so scripts that look there do not find this one. "
         "Move it, or give the workflow another name."
     )
     is_taken = cylc_run.is_someone_elses(cylc_run.place_of(hub, name))
     return [warning("cylc_run_taken", words)] if is_taken else []
-
-
-def _newest(run: Run, call: Call) -> Flow:
-    """The run folder's edit if there is one, or else what was put last."""
-    if call.prepared.edit:
-        edits.store(call.hub, run.tx, run.row, call.prepared.edit)
-    return _latest(run.tx, call, run.row, call.prepared.now)
 
 
 @contextmanager
@@ -156,8 +94,8 @@ def live_for_a_trigger(tx: Tx, call: Call) -> Iterator[list[str]]:
         yield []
         return
     with advance.changing(call.hub, tx, row) as run:
-        placing.settle(run, call.prepared.place)
-        warnings = control.play(run, _newest(run, call), paused=True).warnings(row.name)
+        placing.settle(run, call.prepared.placement)
+        warnings = control.play(run, edited_or_latest(run, call), paused=True).warnings(row.name)
         timeouts.cancel(row, timeouts.RESTART)
     if was != "completed":
         words = f"The run had {was}. It is now paused, so it starts only what you trigger."
@@ -176,14 +114,10 @@ def _run_to_play(tx: Tx, call: Call, now: float) -> RunRow:
         return row
     refuse_a_loop(call.caller.trail, ORIGIN, row.name)
     if row.state != "new":
-        row = control.replace_run(call.hub, tx, row, _latest(tx, call, row, now))
+        row = control.replace_run(call.hub, tx, row, latest_flow(tx, call, row, now))
     row.trail = list(call.caller.trail) or None
     queries.change_run(tx, row.id, {"trail": row.trail})
     return row
-
-
-def _latest(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
-    return call.hub.service(Library).get(tx, _latest_key(tx, call, row, now))
 
 
 def _played(db: Reader, played: Result) -> RunRow | None:
@@ -216,7 +150,7 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
     work=Work(_follow, _cancel),
 )
 def play(tx: Tx, call: Call) -> Result:
-    hub, args, (now, place, _) = call.hub, call.args, call.prepared
+    hub, args, (now, placement, _) = call.hub, call.args, call.prepared
     row = _run_to_play(tx, call, now)
     if args.get("mode", row.mode) != row.mode and row.state != "new":
         raise Invalid(
@@ -234,8 +168,8 @@ def play(tx: Tx, call: Call) -> Result:
         if row.is_live:
             warnings += _change_final(run, call)
         if not row.is_live:
-            placing.settle(run, place)
-            added = control.play(run, _newest(run, call), paused=args["paused"])
+            placing.settle(run, placement)
+            added = control.play(run, edited_or_latest(run, call), paused=args["paused"])
             warnings += added.warnings(row.name)
         elif args["paused"]:
             warnings += _pause(run, call)
@@ -248,7 +182,7 @@ def play(tx: Tx, call: Call) -> Result:
         if takes_up and was != "new":
             control.adopt(run)
     warnings += why.unstarted(run) if was != "new" and version != row.version else []
-    warnings += _place_taken(hub, row.name) if was == "new" else []
+    warnings += _cylc_run_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         words = "Nothing was left to run. To run it again, play it afresh."
         warnings.append(warning("completed", words, _afresh(row)))
@@ -293,13 +227,13 @@ def stop(tx: Tx, call: Call) -> Result:
     return _after(tx, row, changed=run.changed or args["mode"] == "kill")
 
 
-@writes("workflow.reload", prepare=_prepare_reload, finish=_fill_folder)
+@writes("workflow.reload", prepare=prepare_reload, finish=_fill_folder)
 def reload(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     if row.latest == row.version and not call.prepared.edit:
         return row.as_json() | {"changed": False}
     with advance.changing(call.hub, tx, row) as run:
-        added = control.use(run, _newest(run, call))
+        added = control.use(run, edited_or_latest(run, call))
         what = "the edit in the run folder" if call.prepared.edit else "the latest definition"
         journal.record(run, "reload", f"{call.caller.name} put {what} in force.")
     return _after(tx, row, changed=True, warnings=added.warnings(row.name) + why.unstarted(run))

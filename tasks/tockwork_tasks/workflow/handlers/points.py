@@ -43,9 +43,6 @@ def set_stop_point(run: Run, text: str, by: str) -> None:
     if text != AS_IN_DEFINITION:
         control.stop_after(run, read_point(run.flow, text, "stop_after", may_recur=True), by)
         return
-    run.row.stop_after, run.released_to, run.pool_changed = (
-        run.flow.definition.stop_after,
-        None,
-        True,
-    )
+    run.row.stop_after = run.flow.definition.stop_after
+    run.released_to, run.pool_changed = None, True
     run.agenda.extend((task, None) for task in run.pool())

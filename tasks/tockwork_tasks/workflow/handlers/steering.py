@@ -22,12 +22,8 @@ from tockwork_tasks.workflow.engine import (
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.engine.selection import read_point, select
-from tockwork_tasks.workflow.handlers.playing import (
-    live_for_a_trigger,
-    load_definition,
-    prepare_play,
-    require_live,
-)
+from tockwork_tasks.workflow.handlers.loading import load_definition, prepare_play
+from tockwork_tasks.workflow.handlers.playing import live_for_a_trigger, require_live
 
 MOST_NAMED = 10
 

@@ -183,16 +183,11 @@ def delete(tx: Tx, call: Call) -> Result:
     what = f"Deleting the workflow {row.name!r}"
     guarding.require_to_store_again(call.hub, tx, call.caller, every_run, what)
     if row.state == "running" or any(queries.has_jobs(tx, each) for each in every_run):
+        kill = {"name": row.name, "mode": "kill"}
         raise Conflict(
             f"{row.name!r} is running, or has jobs. First stop it, and kill those.",
             code="running",
-            actions=[
-                Action(
-                    "Stop it, and kill its jobs",
-                    "workflow.stop",
-                    {"name": row.name, "mode": "kill"},
-                )
-            ],
+            actions=[Action("Stop it, and kill its jobs", "workflow.stop", kill)],
         )
     for each in every_run:
         history.delete_run(call.hub, tx, each)
