@@ -10,9 +10,9 @@ from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import drops, line, queries, views
+from tockwork_tasks.clockwork import drops, history, line, run_queries, views
 from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import Schedule, Timing, moment
+from tockwork_tasks.clockwork.model import Record, Schedule, Timing, moment
 from tockwork_tasks.clockwork.rules import parse_time
 from tockwork_tasks.clockwork.rules.times import end_of, with_date
 
@@ -35,7 +35,7 @@ class Span(NamedTuple):
 def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
     first, last = _bounds(schedule, call.args["start"], call.args["end"], tx.now)
     spans, again = list(_spans(tx, schedule, first, last)), call.args["again"]
-    load = queries.loads(tx, [schedule.id]).get(schedule.id)
+    load = run_queries.loads(tx, [schedule.id]).get(schedule.id)
     in_line = load.in_line if load else 0
     if in_line >= LONGEST_LINE:
         raise Conflict(
@@ -61,14 +61,14 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
         message = (
             f"Times that have succeeded or are on their way were left out: {total - wanted:,}."
         )
-        covered = {} if again else queries.covered_times(tx, schedule.id, first, last)
+        covered = {} if again else history.covered_times(tx, schedule.id, first, last)
         done = sorted(time for time, outcome in covered.items() if outcome == "succeeded")
         warnings.append(warning("left_out", message, *_again(schedule, done)))
     if rest:
         message = f"That is {wanted:,} runs. It goes on by itself, and a pause ends it."
         pause = Action("Pause", "clockwork.pause", {"name": schedule.name})
         warnings.append(warning("in_parts", message, pause))
-    items = [views.of_run(schedule, queries.Record(run)) for run in batch.runs]
+    items = [views.of_run(schedule, Record(run)) for run in batch.runs]
     return {"items": items, "next": None, "warnings": warnings}
 
 

@@ -9,18 +9,18 @@ from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_server.trail import Trail
-from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork import queries, run_queries
 from tockwork_tasks.clockwork.model import (
     IN_LINE,
     NEXT_FIRING,
     ORIGIN,
     REMINDER,
+    Load,
     Run,
     Schedule,
     Timing,
     moment,
 )
-from tockwork_tasks.clockwork.queries import Load
 from tockwork_tasks.inbox.notify import LATE, MISSED
 
 NAMED_IN_EVENTS = 20
@@ -103,7 +103,7 @@ class Batch:
         ids = self._hub.jobs.enqueue(tx, self._jobs)
         for run, id in zip(self._starting, ids, strict=True):
             run.job = id
-        queries.add_runs(tx, self.runs)
+        run_queries.add_runs(tx, self.runs)
         queries.save_progress(tx, changed)
         announce(tx, [schedule.name for schedule in changed])
         if self._replacing:
@@ -113,8 +113,8 @@ class Batch:
         """The end of the job starts the run that waits for it."""
         tx, by = self._tx, {run.schedule: run for run in self._replacing}
         tx.exclude_others()  # a job's end locks the job and then the schedule
-        queries.skip_replaced(tx, self._replacing, "A later run took its place.")
-        for schedule, job in queries.running_jobs(tx, list(by)):
+        run_queries.skip_replaced(tx, self._replacing, "A later run took its place.")
+        for schedule, job in run_queries.running_jobs(tx, list(by)):
             who = NEXT_FIRING if by[schedule].by_rule else "a manual run"
             self._hub.jobs.cancel(tx, job_table.get(tx, job), who)
 

@@ -9,25 +9,23 @@ from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import words
-from tockwork_tasks.clockwork.model import Run, Schedule, has_time
-from tockwork_tasks.clockwork.queries import Record
-from tockwork_tasks.clockwork.tables import DROPPED, runs
+from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
+from tockwork_tasks.clockwork.tables import DROPPED, OF_SCHEDULE, runs
 
 NAMED = 5  # rows in one answer or notice
 
-_OF_SCHEDULE = runs.c.schedule == sa.bindparam("of")
-_OWED = _OF_SCHEDULE, DROPPED, runs.c.owed > 0
+_OWED = OF_SCHEDULE, DROPPED, runs.c.owed > 0
 _NEWEST_OWED = sa.select(runs).where(*_OWED).order_by(runs.c.nominal.desc()).limit(NAMED)
 _TOTAL = sa.select(sa.func.sum(runs.c.owed)).where(*_OWED)
 _WITHIN = (
     sa.select(runs)
-    .where(_OF_SCHEDULE, DROPPED, runs.c.nominal + 0 <= sa.bindparam("last"))
+    .where(OF_SCHEDULE, DROPPED, runs.c.nominal + 0 <= sa.bindparam("last"))
     .where(runs.c.through >= sa.bindparam("first"))
 )
-_AT = sa.select(runs).where(_OF_SCHEDULE, runs.c.nominal == sa.bindparam("at"))
+_AT = sa.select(runs).where(OF_SCHEDULE, runs.c.nominal == sa.bindparam("at"))
 _MAKE_UP = (
     runs.update()
-    .where(_OF_SCHEDULE, runs.c.number == sa.bindparam("which"), runs.c.owed > 0)
+    .where(OF_SCHEDULE, runs.c.number == sa.bindparam("which"), runs.c.owed > 0)
     .values(owed=runs.c.owed - 1)
 )
 

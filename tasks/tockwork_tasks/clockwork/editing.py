@@ -16,7 +16,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import DEFAULTS
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import changes, queries, skipping, timing
+from tockwork_tasks.clockwork import changes, history, queries, run_queries, skipping, timing
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.line import start_waiting
 from tockwork_tasks.clockwork.model import Edit, Schedule, moment
@@ -131,9 +131,9 @@ def delete(call: Call, tx: Tx, schedule: Schedule) -> None:
 def remove(call: Call, tx: Tx, schedule: Schedule) -> None:
     """A job that has started goes on to its end. Nothing else starts."""
     require_its_role(call, schedule, f"Deleting the schedule {schedule.name!r}")
-    queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
+    run_queries.skip_waiting(tx, schedule.id, "The schedule was deleted.")
     queries.remove(tx, schedule)
-    for _, id in queries.unstarted_jobs(tx, [schedule.id]):
+    for _, id in run_queries.unstarted_jobs(tx, [schedule.id]):
         call.hub.jobs.cancel(tx, job_table.get(tx, id), call.caller.name)
     schedule.next = None
     events.emit(tx, "schedule.changed", name=schedule.name, deleted=True)
@@ -190,14 +190,14 @@ def _store_all(hub: Parts, tx: Tx, edits: Sequence[Edit]) -> None:
     for old, new in edits:
         _find_next_firing(hub, tx, old, new)
         if new.success_within != old.success_within:
-            since = (new.runs and queries.last_success(tx, new.id)) or tx.now
+            since = (new.runs and history.last_success(tx, new.id)) or tx.now
             new.success_due = new.success_within and since + new.success_within
     queries.save(tx, [edit.new for edit in edits])
     for old, new in edits:
         if new.skips != old.skips:
             skipping.record(hub, tx, old, new)
         if old.id and _is_pausing(old, new) and new.is_paused(tx.now):
-            queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
+            run_queries.skip_waiting(tx, new.id, "The schedule was paused while this run waited.")
         elif old.id and new.while_busy != old.while_busy:
             start_waiting(hub, tx, new)
         events.emit(tx, "schedule.changed", name=new.name)

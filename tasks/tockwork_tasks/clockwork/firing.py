@@ -6,10 +6,9 @@ from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Row, Tx
-from tockwork_tasks.clockwork import drops, queries, words
+from tockwork_tasks.clockwork import drops, queries, run_queries, words
 from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import REMINDER, Schedule, moment
-from tockwork_tasks.clockwork.queries import Load
+from tockwork_tasks.clockwork.model import REMINDER, Load, Schedule, moment
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +51,7 @@ def fire_due(hub: Parts, tx: Tx, since: float) -> None:
 def _fire(hub: Parts, tx: Tx, due: list[Schedule], since: float) -> None:
     # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
     asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
-    loads, batch, aims = queries.loads(tx, asking), Batch(hub, tx), _Aims()
+    loads, batch, aims = run_queries.loads(tx, asking), Batch(hub, tx), _Aims()
     to_tell: list[Schedule] = []
     for schedule in due:
         assert schedule.next is not None

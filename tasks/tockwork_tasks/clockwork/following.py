@@ -10,7 +10,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Cause, Job, Outcome, Spec, job_topic
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import queries, words
+from tockwork_tasks.clockwork import history, queries, run_queries, words
 from tockwork_tasks.clockwork.model import ORIGIN, Schedule
 
 
@@ -60,9 +60,9 @@ def _span(started: Result) -> tuple[int, int]:
 def _next_to_end(started: Result, db: Reader) -> int | None:
     """The job of the first of these runs that is not over, or else the job that it waits behind."""
     schedule = queries.find(db, started["name"])
-    run = schedule and queries.first_open(db, schedule.id, *_span(started))
+    run = schedule and run_queries.first_open(db, schedule.id, *_span(started))
     if run and not run.job:
-        run = queries.first_running(db, run.schedule)
+        run = run_queries.first_running(db, run.schedule)
     return run.job if run else None
 
 
@@ -70,7 +70,7 @@ def _outcome(started: Result, db: Reader) -> Outcome:
     name = started["name"]
     if (schedule := queries.find(db, name)) is None:
         return Outcome(Cause.CANCELLED, started, f"The schedule {name!r} was deleted.")
-    for record in queries.unsuccessful(db, schedule.id, *_span(started)):
+    for record in history.unsuccessful(db, schedule.id, *_span(started)):
         if record.run.outcome != "skipped":
             return Outcome(Cause.FAILED, started, f"{name!r}: {words.of_run(schedule, record)}")
     return Outcome(Cause.SUCCEEDED, started)
@@ -87,12 +87,12 @@ def _cancel(hub: Parts, tx: Tx, started: Result) -> None:
     if (schedule := queries.find(tx, started["name"])) is None:
         return
     # Those that wait go first, since the end of a job would start one of them.
-    open_runs = [each.run for each in queries.unsuccessful(tx, schedule.id, *_span(started))]
+    open_runs = [each.run for each in history.unsuccessful(tx, schedule.id, *_span(started))]
     for run in sorted(open_runs, key=lambda run: run.job is not None):
         if run.job:
             hub.jobs.cancel(tx, job_table.get(tx, run.job), BY_ITS_STARTER)
         elif run.outcome == "waiting":
-            queries.skip(tx, run, "The job that asked for this run was ended.")
+            run_queries.skip(tx, run, "The job that asked for this run was ended.")
     events.emit(tx, "run.changed", name=schedule.name)
 
 

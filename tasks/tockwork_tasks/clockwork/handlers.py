@@ -7,7 +7,16 @@ from tockwork_server.advice import cancel, warning
 from tockwork_server.handlers import Call, Result, reads, writes, writes_together
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
-from tockwork_tasks.clockwork import drops, editing, following, queries, skipping, views
+from tockwork_tasks.clockwork import (
+    drops,
+    editing,
+    following,
+    history,
+    queries,
+    run_queries,
+    skipping,
+    views,
+)
 from tockwork_tasks.clockwork.backfill import backfill
 from tockwork_tasks.clockwork.batch import Batch, announce
 from tockwork_tasks.clockwork.preview import preview
@@ -27,9 +36,9 @@ def put(tx: Tx, calls: list[Call]) -> list[Result]:
 
 def _put_distinct(tx: Tx, calls: list[Call]) -> list[Result]:
     hub, edits = calls[0].hub, editing.put(tx, calls)
-    last = queries.last_records(tx, [edit.new for edit in edits])
+    last = history.last_records(tx, [edit.new for edit in edits])
     recoded = [new.id for old, new in edits if old.id and old.spec != new.spec]
-    stale = {row.schedule: row.job for row in queries.unstarted_jobs(tx, recoded)}
+    stale = {row.schedule: row.job for row in run_queries.unstarted_jobs(tx, recoded)}
     of_jobs = job_specs.warnings_of_each(hub, tx, [edit.new.spec for edit in edits])
     of_hub = cache(partial(views.hub_cautions, hub, tx))
     results = []
@@ -62,9 +71,9 @@ def list_schedules(db: Reader, call: Call) -> Result:
 
 
 @reads("clockwork.history")
-def history(db: Reader, call: Call) -> Result:
+def list_runs(db: Reader, call: Call) -> Result:
     schedule = queries.get(db, call.args["name"])
-    found = queries.history(db, schedule.id, call.args)
+    found = history.listing(db, schedule.id, call.args)
     items = [views.of_run(schedule, each) for each in found["items"]]
     return found | {"items": items} | views.in_brief(db, schedule)
 
@@ -79,10 +88,12 @@ def fire(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
     following.refuse_a_loop(tx, call, schedule)
     batch = Batch(call.hub, tx, call.caller.trail)
-    run = batch.fire(schedule, queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual")
+    run = batch.fire(
+        schedule, run_queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual"
+    )
     batch.write()
     about = {"name": schedule.name, "warnings": job_specs.warnings(call.hub, tx, schedule.spec)}
-    return views.of_run(schedule, queries.record(tx, run)) | views.in_brief(tx, schedule) | about
+    return views.of_run(schedule, history.record(tx, run)) | views.in_brief(tx, schedule) | about
 
 
 @writes("clockwork.backfill", work=following.WORK)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork import history, queries, run_queries
 from tockwork_tasks.clockwork.batch import job_of
 from tockwork_tasks.clockwork.model import Run, Schedule, moment
 from tockwork_tasks.clockwork.rules import Rule
@@ -20,12 +20,12 @@ LOOKED_UP_AT_ONCE = 1000
 def start_waiting(hub: Parts, tx: Tx, schedule: Schedule) -> None:
     """Give the next run that waits its job, if nothing is in its way any more."""
     parallel = schedule.while_busy == "parallel"
-    while (run := _next(tx, schedule)) and not queries.first_running(
+    while (run := _next(tx, schedule)) and not run_queries.first_running(
         tx, schedule.id, in_line=parallel
     ):
         if single := _split_off(tx, schedule, run) if run.through else run:
             [job] = hub.jobs.enqueue(tx, [job_of(schedule, single, tx.now)])
-            queries.give_job(tx, single, job)
+            run_queries.give_job(tx, single, job)
             schedule.last = single.number
             return
 
@@ -37,16 +37,16 @@ def uncovered(
     allowed = (None, "succeeded") if again else (None,)
     times, size = rule.between(moment(first - 1), moment(last)), 1
     while some := [each.timestamp() for each in islice(times, size)]:
-        covered = queries.covered_times(db, schedule, some[0], some[-1])
+        covered = history.covered_times(db, schedule, some[0], some[-1])
         yield from (each for each in some if covered.get(each) in allowed)
         size = min(10 * size, LOOKED_UP_AT_ONCE)
 
 
 def _next(db: Reader, schedule: Schedule) -> Run | None:
     """The oldest. But a firing goes before the rest of a long backfill, and one that replaces first."""
-    run = queries.first_waiting(db, schedule.id)
+    run = run_queries.first_waiting(db, schedule.id)
     if run and (run.through or schedule.while_busy == "replace"):
-        return queries.first_waiting(db, schedule.id, not_in_line=True) or run
+        return run_queries.first_waiting(db, schedule.id, not_in_line=True) or run
     return run
 
 
@@ -56,17 +56,17 @@ def _split_off(tx: Tx, schedule: Schedule, rest: Run) -> Run | None:
     rule, span = rest.readable_rule(), (rest.nominal, rest.through)
     time = rule and next(uncovered(tx, schedule.id, rule, *span, again=bool(rest.again)), None)
     if not (rule and time):
-        queries.skip(tx, rest, "These times had been run by then.")
+        run_queries.skip(tx, rest, "These times had been run by then.")
         return None
     run = replace(rest, nominal=time, count=1, through=None, timing=None, again=None)
     following = rule.next_after(moment(time))
     if following is None or following.timestamp() > rest.through:
-        queries.change_run(tx, rest, nominal=time, count=1, through=None, timing=None)
+        run_queries.change_run(tx, rest, nominal=time, count=1, through=None, timing=None)
         return run
     passed = rule.count(moment(rest.nominal - 1), moment(time))
-    queries.change_run(tx, rest, nominal=following.timestamp(), count=rest.count - passed)
+    run_queries.change_run(tx, rest, nominal=following.timestamp(), count=rest.count - passed)
     schedule.runs += 1
     run.number, run.part_of = schedule.runs, rest.number
-    queries.add_runs(tx, [run])
+    run_queries.add_runs(tx, [run])
     queries.change(tx, schedule.id, runs=schedule.runs)
     return run

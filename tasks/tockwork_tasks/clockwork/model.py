@@ -183,3 +183,31 @@ class Run:
 
     def readable_rule(self) -> Rule | None:
         return Timing(*self.timing).readable() if self.timing else None
+
+
+class Record(NamedTuple):
+    """A run, with what its job adds."""
+
+    run: Run
+    started: float | None = None
+    error: str | None = None
+
+    @classmethod
+    def of(cls, row: Sequence[Any]) -> "Record":
+        """From a run's columns, followed by its job's start and error."""
+        return cls(Run(*row[:-2]), *row[-2:])
+
+
+class Load(NamedTuple):
+    """A schedule's unfinished runs."""
+
+    since: float  # when the oldest fired
+    waiter_since: float | None  # the same for those that wait because of While busy
+    in_line: int  # how many are catch-ups or backfills
+
+
+class RunJob(NamedTuple):
+    """The ids of a schedule and of the job of one of its runs."""
+
+    schedule: int
+    job: int

@@ -10,7 +10,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import changes, drops, queries, telling, words
+from tockwork_tasks.clockwork import changes, drops, history, queries, run_queries, telling, words
 from tockwork_tasks.clockwork.batch import announce
 from tockwork_tasks.clockwork.line import start_waiting
 from tockwork_tasks.clockwork.model import Run, Schedule
@@ -75,7 +75,7 @@ def _look_closer(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
 
 def _reopened(tx: Tx, job: Job) -> None:
     schedule = queries.find(tx, job.owner or "")
-    other = schedule and queries.first_running(tx, schedule.id)
+    other = schedule and run_queries.first_running(tx, schedule.id)
     if schedule and other and schedule.while_busy != "parallel":
         raise Conflict(
             f"The runs of {schedule.name!r} do not overlap, and its job {other.job} has not ended. "
@@ -91,4 +91,4 @@ def _reopened(tx: Tx, job: Job) -> None:
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
     """A schedule's own row says how far it has fired, so no time fires again once its run is gone."""
     more_changes = changes.prune(tx, before)
-    return queries.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE or more_changes
+    return history.prune(tx, before, PRUNED_AT_ONCE) == PRUNED_AT_ONCE or more_changes

@@ -12,10 +12,9 @@ from tockwork_server.advice import Action, cancel
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
-from tockwork_tasks.clockwork import output, queries, why, words
+from tockwork_tasks.clockwork import history, output, queries, run_queries, why, words
 from tockwork_tasks.clockwork.batch import announce
-from tockwork_tasks.clockwork.model import Run, Schedule, moment
-from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork.model import Record, Run, Schedule, moment
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
 from tockwork_tasks.job import why as job_why
 
@@ -82,7 +81,7 @@ def _check_run(hub: Parts, tx: Tx, schedule: Schedule, run: Run) -> None:
     else:
         deadline, measure = _deadline(tx, schedule, run.busy_since)
         if deadline > tx.now:
-            queries.change_run(tx, run, warn_at=deadline)
+            run_queries.change_run(tx, run, warn_at=deadline)
             return
     assert run.job
     job = job_table.get(tx, run.job)
@@ -103,10 +102,10 @@ def _deadline(db: Reader, schedule: Schedule, since: float) -> tuple[float, str]
     rule = schedule.readable_rule()
     following = rule and rule.next_after(moment(since))
     interval = following.timestamp() - since if following else WITHOUT_A_NEXT
-    if durations := queries.durations_of_successes(db, schedule.id):
+    if durations := history.durations_of_successes(db, schedule.id):
         usual, grace = _usual(durations), min(max(interval, LEAST_GRACE), MOST_GRACE)
         return since + FACTOR * usual + grace, f"Its runs usually take {words.duration(usual)}."
-    failures = _usual(queries.durations_of_failures(db, schedule) or [0])
+    failures = _usual(history.durations_of_failures(db, schedule) or [0])
     patience = max(interval, FACTOR * failures, LEAST_PATIENCE)
     more = ", and its next time has come" if following else ""
     return since + patience, f"No run of it has succeeded yet{more}."
@@ -119,7 +118,7 @@ def _usual(durations: Sequence[float]) -> float:
 
 def _check_success(hub: Parts, tx: Tx, schedule: Schedule) -> None:
     assert schedule.success_within
-    last = queries.last_success(tx, schedule.id)
+    last = history.last_success(tx, schedule.id)
     if last and last + schedule.success_within > tx.now:
         queries.change(tx, schedule.id, success_due=last + schedule.success_within)
         return

@@ -9,7 +9,7 @@ from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid, TooLarge
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork import run_queries
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import Schedule, has_time, moment
 from tockwork_tasks.clockwork.rules import parse_time
@@ -82,7 +82,7 @@ def record(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
     """Bring the history in line with a change of the skipped times."""
     edge, batch = old.fired_until(tx.now), Batch(hub, tx)
     was, now = set(old.skips or ()), set(new.skips or ())
-    queries.remove_skips(tx, new.id, [each for each in was - now if each > tx.now])
+    run_queries.remove_skips(tx, new.id, [each for each in was - now if each > tx.now])
     for time in sorted(each for each in now - was if each > edge):
         batch.leave_out(new, time)
     batch.write()

@@ -86,6 +86,8 @@ runs = Table(
 # Written out, since a bound value would not match the partial indexes.
 SUCCEEDED = runs.c.outcome == sa.literal_column("'succeeded'")
 DROPPED = runs.c.outcome == sa.literal_column("'dropped'")
+
+OF_SCHEDULE = runs.c.schedule == sa.bindparam("of")
 BUSY_SINCE = sa.func.coalesce(runs.c.queued, runs.c.fired)
 
 # changes.py says what the columns mean.

@@ -10,9 +10,8 @@ from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
-from tockwork_tasks.clockwork import queries, skipping, words
-from tockwork_tasks.clockwork.model import Schedule, moment
-from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork import history, queries, skipping, words
+from tockwork_tasks.clockwork.model import Record, Schedule, moment
 from tockwork_tasks.clockwork.rules import Rule
 from tockwork_tasks.clockwork.rules.units import END
 
@@ -28,7 +27,7 @@ def of_rule(rule: Rule, now: float, after: datetime, count: int) -> Result:
 
 
 def in_full(db: Reader, schedule: Schedule) -> Result:
-    return of_schedule(db, schedule, queries.last_record(db, schedule))
+    return of_schedule(db, schedule, history.last_record(db, schedule))
 
 
 def in_brief(db: Reader, schedule: Schedule) -> Result:

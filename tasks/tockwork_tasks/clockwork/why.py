@@ -8,9 +8,8 @@ from tockwork_server.errors import first_few
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
-from tockwork_tasks.clockwork import drops, queries, skipping, words
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule
-from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork import drops, history, run_queries, skipping, words
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Record, Schedule
 from tockwork_tasks.inbox import audience
 from tockwork_tasks.job import why as job_why
 
@@ -38,7 +37,7 @@ def _with_drops(why: Why, owed: drops.Owed) -> Why:
 
 
 def _with_lack_of_success(db: Reader, schedule: Schedule, why: Why) -> Why:
-    last = queries.last_success(db, schedule.id)
+    last = history.last_success(db, schedule.id)
     reason = (
         f"It has had no success for {words.duration(schedule.success_within or 0)}"
         f"{f', since {schedule.local(int(last))}' if last else ''}. {why.reason}"
@@ -50,7 +49,7 @@ def _with_lack_of_success(db: Reader, schedule: Schedule, why: Why) -> Why:
 
 
 def _latest(hub: Parts, db: Reader, schedule: Schedule) -> Why:
-    records: list[Record] = queries.history(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
+    records: list[Record] = history.listing(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
     records = [each for each in records if not (each.run.is_left_out and each.run.nominal > db.now)]
     past = _busy(hub, db, schedule, records) or _ended(hub, db, schedule, records)
     if held := _held(hub, db, schedule):
@@ -93,7 +92,7 @@ def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
 
 
 def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
-    run = queries.first_running(db, schedule.id)
+    run = run_queries.first_running(db, schedule.id)
     if run is None or run.job is None:
         return None
     job = job_table.get(db, run.job)

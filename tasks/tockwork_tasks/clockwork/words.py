@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal
 from tockwork_server.notices.inbox import Notice
-from tockwork_tasks.clockwork.model import Run, Schedule, has_time
-from tockwork_tasks.clockwork.queries import Record
+from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
 from tockwork_tasks.job.why import set_node
 
 HOW_TO_MEND = "Store it again with its rule and zone, or delete it."

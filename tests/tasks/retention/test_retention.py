@@ -9,9 +9,10 @@ from tockwork_server.errors import Invalid
 from tockwork_server.namespace import Namespace, Retention
 from tockwork_server.roles import Caller
 from tockwork_tasks.retention import pruner, queries, trusted_time
-from tockwork_tasks.retention.pruner import DAY, Pruner
+from tockwork_tasks.retention.pruner import Pruner
 
 kept = sa.Table("kept", sa.MetaData(), sa.Column("job", sa.Integer, primary_key=True))
+DAY = 86400
 KEEPER = Namespace("keeper", retention=Retention(job_columns=[kept.c.job]))
 
 
