@@ -26,8 +26,8 @@ CAP = 64 * 2**20
 HEAD = CAP // 2
 PER_FOLDER = 1000  # jobs
 _F_PUNCHHOLE = 99  # of macOS's fcntl.h, which Python does not name
-_MARK = b"\n[tockwork: %20d bytes of this log are left out]\n"
-_MARK_SIZE = len(_MARK % 0)
+MARK = b"\n[tockwork: %20d bytes of this log are left out]\n"
+_MARK_SIZE = len(MARK % 0)
 TAIL = CAP - HEAD - _MARK_SIZE
 
 
@@ -178,7 +178,7 @@ def _close_hole(path: Path, size: int) -> None:
     try:
         with path.open("rb") as whole, draft.open("wb") as capped:
             capped.write(whole.read(HEAD))
-            capped.write(_MARK % (size - HEAD - TAIL))
+            capped.write(MARK % (size - HEAD - TAIL))
             whole.seek(size - TAIL)
             capped.write(whole.read(TAIL))
         draft.replace(path)

@@ -67,6 +67,12 @@ async def test_jobs_run_there_through_one_login_with_their_words_status_and_log(
     assert [*far.spool.iterdir(), *(live.home / "ssh").iterdir()] == []
 
 
+async def test_a_crash_does_not_put_the_jobs_command_in_its_log(live):
+    id = await submit(live, "echo last; kill -SEGV $$")
+    assert "SIGSEGV" in (await live.ended(id))["error"]
+    assert await live.log_of(id) == "last\n"
+
+
 def test_the_log_can_be_followed(far, far_gate, serve):
     hub = serve(settings=TYPES)
     args = {"script": f"echo first; {far_gate.wait}; echo last"}

@@ -1,5 +1,6 @@
 """Platforms whose hosts have only ssh: a real sshd, with a real Slurm behind it."""
 
+import filecmp
 import json
 import subprocess
 
@@ -8,6 +9,7 @@ import pytest
 from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
+from tockwork_server.jobs import logs
 from tockwork_tasks.workflow.shim import far as far_shim
 
 pytestmark = pytest.mark.xdist_group("far")
@@ -50,6 +52,27 @@ async def test_a_workflow_is_installed_once_and_again_after_a_reload(far, far_ga
     assert (here / "job.out").read_text().startswith("one\n")
     assert (here / "job.err").read_text() == "oh\n"
     assert far.logins == before + 1
+
+
+async def test_logs_are_capped_there_as_they_are_here(far, far_gate, site):
+    live = await site("[platforms]; [[login1]]; retrieve job logs = True; ")
+    size = logs.CAP + 2**23
+    script = one_line(f"echo start; head -c {size} /dev/zero; echo end; {far_gate.wait}")
+    flow = await Workflow(live).start("a", f"[[a]]; platform = login1; script = {script}")
+    out = "cylc-run/flow/run1-*/log/job/1/a/01/job.out"
+
+    def are_punched():
+        found = [each.stat() for each in (*far.spool.glob("*/log"), *far.home.glob(out))]
+        return [it.st_size > size > it.st_blocks * 512 + 2**22 for it in found] == [True, True]
+
+    await eventually(are_punched)
+    far_gate.open()
+    assert await flow.outcome() == "completed"
+    [there], [here] = far.home.glob(out), live.home.glob("workflows/flow/*/log/job/1/a/01")
+    kept = there.read_bytes()
+    assert (len(kept), kept[:6], kept[-4:]) == (logs.CAP, b"start\n", b"end\n")
+    assert filecmp.cmp(there, here / "job.out", shallow=False)
+    assert (here / "job.err").read_text() == ""
 
 
 async def test_slurm_is_reached_through_whichever_host_answers(far, far_slurm, far_gate, site):

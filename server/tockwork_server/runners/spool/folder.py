@@ -31,11 +31,13 @@ echo "exit $?" >>submission
 
 # The work writes to a pipe: given the log itself, `echo > /dev/stderr` would empty it. The script
 # sits out a TERM, to record what the work makes of it, and hands on what Slurm's --signal sends.
+# Its own errors are dropped, since bash would report a signal by quoting the work's whole command.
 _SCRIPT = """\
 #!/usr/bin/env bash
 cd {folder} && (set -C; echo "{id} {now}" >begun) || exit
 exec 3> >(trap '' TERM HUP INT USR1 USR2; exec cat)
 copier=$!
+exec 2>/dev/null
 (source ./variables && cd {cwd} && exec {redirections} && exec -- {argv} 3>&-) >&3 2>&3 &
 work=$!
 exec 3>&-

@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from itertools import accumulate
 from pathlib import Path
 
-from tockwork_server.jobs import lifecycle
+from tockwork_server.jobs import lifecycle, logs
 from tockwork_server.jobs.model import Cause, Outcome, failed, lost, timed_out
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.command_pool import Limits
@@ -18,7 +18,7 @@ from tockwork_server.runners.spool.poll import Listing, Poll, Question, Sight
 from tockwork_server.runners.spool.system import System
 from tockwork_server.runners.spool.tickets import Ticket
 from tockwork_server.runners.transport import files
-from tockwork_server.runners.transport.host import Unreachable
+from tockwork_server.runners.transport.host import Host, Unreachable
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,9 @@ class Follower:
         self._polls, self._first = polls, polls[0]
         self._copies = {far: machine.home.root / near for far, near in ticket.copies.items()}
         self._copies[f"{ticket.folder}/log"] = attempt.log_path
+        self._streams = ticket.streams
+        self._files = list({*self._copies, *ticket.streams})
+        self._over_cap: dict[str, int] = {}  # the sizes at which such files were last punched
         self._id, self._pending, self._trouble = job.external_id, job.pending, job.error
         self._began = None if job.pending else job.started
         self._refusal: str | None = None  # why its submission failed
@@ -52,6 +55,8 @@ class Follower:
                 if self._id is None and not (self._refusal or self._attempt.early_end):
                     await self._submit()
                 if outcome := await self._step():
+                    for stream in self._over_cap.keys() & self._streams:
+                        await self._polls[0].host.run(files.sealing(stream))
                     return outcome
             except Unreachable as trouble:
                 if not self._record.exists():
@@ -69,7 +74,7 @@ class Follower:
                 await self._start()
             deadline = time.monotonic() + limit
             while self._id is None and not (self._refusal or self._attempt.early_end):
-                state = (await self._look(Question(self._folder, list(self._copies)))).state
+                state = (await self._look(Question(self._folder, self._files))).state
                 self._id = state.id or self._system.accepted_as(state)
                 is_over = state.submit_status is not None or not state.exists
                 if self._id is None and (is_over or time.monotonic() > deadline):
@@ -95,9 +100,7 @@ class Follower:
         if cancels or not had_id:
             self._expect_end()
         lists = self._is_listing_due()
-        sight = await self._look(
-            Question(self._folder, list(self._copies), lists, withdraws, cancels)
-        )
+        sight = await self._look(Question(self._folder, self._files, lists, withdraws, cancels))
         state, listing = sight.state, sight.listing
         if listing:
             self._listing, self._listed = listing, time.monotonic()
@@ -168,12 +171,19 @@ class Follower:
         if found is None:
             raise Unreachable(trouble)
         poll, sight = found
-        for path, copy in self._copies.items():
-            await files.catch_up(poll.host, path, sight.sizes.get(path, 0), copy)
+        await self._tend_files(poll.host, sight.sizes)
         if not self._system.is_batch and (unlisted := (sight.listing or self._listing).trouble):
             trouble = trouble or f"Its host's processes cannot be listed or ended: {unlisted}"
         await self._note_trouble(trouble)
         return sight
+
+    async def _tend_files(self, host: Host, sizes: Mapping[str, int]) -> None:
+        for path, copy in self._copies.items():
+            await files.catch_up(host, path, sizes.get(path, 0), copy)
+        for path in (f"{self._folder}/log", *self._streams):
+            if (size := sizes.get(path, 0)) > self._over_cap.get(path, logs.CAP):
+                await host.run(files.punching(path, size))
+                self._over_cap[path] = size
 
     def _expect_end(self) -> None:
         if not self._is_leaving:

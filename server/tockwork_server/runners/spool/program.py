@@ -29,3 +29,4 @@ class Program:
     )  # variables that its output never shows
     exit_copy: str | None = None  # a file that also gets its exit status
     copies: Mapping[str, Path] = field(default_factory=dict)  # growing files, and where each goes
+    streams: Sequence[str] = ()  # files that also get its output, and are capped as its log is

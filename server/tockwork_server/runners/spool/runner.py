@@ -140,7 +140,7 @@ class SpoolRunner(Runner):
         await host.run(job_folder.filling(folder, texts))
         addresses = sorted(route.addresses, key=lambda each: each != address)
         copies = {far: os.path.relpath(near, root) for far, near in program.copies.items()}
-        return Ticket(folder, replace(route, addresses=addresses), copies)
+        return Ticket(folder, replace(route, addresses=addresses), copies, program.streams)
 
     async def _note_trouble(self, attempt: Attempt, trouble: str) -> None:
         if trouble != attempt.job.error:

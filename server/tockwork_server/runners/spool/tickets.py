@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ class Ticket(NamedTuple):
     folder: str
     route: Route  # its first host is the one that took the folder
     copies: dict[str, str]  # as in `Program`, but from the base folder, which may be moved
+    streams: Sequence[str] = ()  # as in `Program`
 
 
 def name_of(job: Job) -> str:
@@ -38,17 +39,17 @@ class Tickets:
         if (path := self.path(name)).is_dir():  # release 0.1.0 kept the folder itself here
             return Ticket(str(path), Route(), {}) if (path / "submission").exists() else None
         try:
-            folder, route, copies = json.loads(path.read_text("utf-8"))
+            folder, route, *files = json.loads(path.read_text("utf-8"))
         except FileNotFoundError:
             return None
         route["addresses"] = [Address(*each) for each in route["addresses"]]
-        return Ticket(folder, Route(**route), copies)
+        return Ticket(folder, Route(**route), *files)
 
     def write(self, name: str, ticket: Ticket) -> None:
         self._folder.mkdir(exist_ok=True)
         draft = self._folder / f".{name}"
         with draft.open("w", encoding="utf-8") as file:
-            json.dump([ticket.folder, asdict(ticket.route), ticket.copies], file)
+            json.dump([ticket.folder, asdict(ticket.route), ticket.copies, ticket.streams], file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.path(name))

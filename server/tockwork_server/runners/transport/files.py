@@ -41,3 +41,21 @@ async def catch_up(host: Host, source: str, size: int, copy: Path) -> None:
             file.seek(at)
             at += file.write(data)
         logs.punch(copy)
+
+
+def punching(log: str, size: int) -> str:
+    """Bash for `logs.punch`, of a log that has reached this size."""
+    hole = f"-o {logs.HEAD} -l {size - logs.TAIL - logs.HEAD}"
+    return f"[[ -L {quote(log)} ]] || fallocate -p {hole} {quote(log)}; :"
+
+
+def sealing(log: str) -> str:
+    """Bash for `logs.seal`."""
+    return f"""\
+log={quote(log)}
+[[ ! -L $log ]] && size=$(wc -c <"$log") && ((size > {logs.CAP})) && {{
+    head -c {logs.HEAD} "$log" &&
+        printf {quote(logs.MARK.decode())} $((size - {logs.HEAD + logs.TAIL})) &&
+        tail -c {logs.TAIL} "$log"
+}} >"$log.draft" && mv -f "$log.draft" "$log"
+rm -f "$log.draft"; :"""

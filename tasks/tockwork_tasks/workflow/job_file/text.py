@@ -25,6 +25,8 @@ cylc__job_abort() { cylc message --severity=CRITICAL -- "aborted: $1"; exit 1; }
 cylc__job__wait_cylc_message_started() { :; }
 CYLC_TASK_MESSAGE_STARTED_PID="""
 
+# EXIT comes last. Set before the signals, it has the work's subshell catch them too, and that then
+# loses one that arrives just before an exec.
 _TRAPS = """\
 tockwork_failed() {
     local status=$?
@@ -35,10 +37,10 @@ tockwork_failed() {
     tockwork_err_script "$1" >&2
     exit
 }
-trap 'tockwork_failed ERR' ERR
-trap 'tockwork_failed EXIT' EXIT
 trap 'tockwork_failed TERM' TERM
-trap 'tockwork_failed XCPU' XCPU"""
+trap 'tockwork_failed XCPU' XCPU
+trap 'tockwork_failed ERR' ERR
+trap 'tockwork_failed EXIT' EXIT"""
 
 _PREPARATION = """\
 export PATH="$CYLC_WORKFLOW_SHARE_DIR/bin:$CYLC_WORKFLOW_RUN_DIR/bin:$tockwork_shim:$PATH"

@@ -84,9 +84,13 @@ async def _far_program(hub: Parts, job: Job, way: Way, host: Host, folder: str) 
     logs = there / "log/job" / job.args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
-    if way.retrieves_logs and not way.shares_run_folder:
-        copies |= {str(logs / each.name): each for each in log_files.streams(logs_here)}
-    return Program(_with_copies(logs), env, str(there), copies=copies)
+    near = () if way.shares_run_folder else log_files.streams(logs_here)
+    streams = {str(logs / each.name): each for each in near}
+    if way.retrieves_logs:
+        copies |= streams
+        for each in near:
+            each.touch()  # also if the job prints nothing
+    return Program(_with_copies(logs), env, str(there), copies=copies, streams=list(streams))
 
 
 def _with_copies(logs: Path) -> list[str]:

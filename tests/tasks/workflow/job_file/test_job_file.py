@@ -115,6 +115,13 @@ def test_a_killed_job_runs_its_err_script(start):
     assert job.returncode == 143
 
 
+def test_the_work_catches_no_signal_that_ends_it_since_an_exec_would_lose_that(run):
+    script = "me=$BASHPID && grep SigCgt /proc/$me/status"
+    [line], _ = run(f"[[a]]; script = {script}; err-script = true")
+    caught = int(line.split()[1], 16)
+    assert [it for it in (signal.SIGTERM, signal.SIGXCPU) if caught >> (it - 1) & 1] == []
+
+
 def test_the_environment_is_evaluated_in_order(variables, tmp_path):
     written = {
         "A": ("$FROM_ENV_SCRIPT", "1"),
