@@ -71,6 +71,10 @@ class Home:
     def commands(self) -> Path:
         return self.root / "commands"
 
+    @property
+    def installs(self) -> Path:
+        return self.root / "installs"
+
     def tickets(self, runner: str) -> Path:
         return self.root / runner.lower()
 

@@ -17,6 +17,7 @@ from tockwork_tasks.workflow.engine.look_back import still_needed
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import outbox
 from tockwork_tasks.workflow.running import cycle_folders, cylc_run, folders
+from tockwork_tasks.workflow.running.far_cleaner import FarCleaner
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
 from tockwork_tasks.workflow.task_list import SHOWN
 
@@ -50,7 +51,7 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     versions.drop_unused(tx, row.name)
     folder = hub.home.root / row.folder
     _later(tx, partial(cylc_run.unlink, cylc_run.place_of(hub, row.name), folder))
-    _later(tx, partial(folders.remove, [folder]))
+    _later(tx, partial(folders.remove, [folder]), then=hub.service(FarCleaner).wake)
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
@@ -72,8 +73,11 @@ def prune(hub: Parts, tx: Tx, before: float) -> bool:
     return False
 
 
-def _later(tx: Tx, work: Callable[[], None]) -> None:
-    tx.after_commit(lambda: asyncio.get_running_loop().run_in_executor(None, work))
+def _later(tx: Tx, work: Callable[[], None], then: Callable[[], None] = lambda: None) -> None:
+    def start() -> None:
+        asyncio.get_running_loop().run_in_executor(None, work).add_done_callback(lambda _: then())
+
+    tx.after_commit(start)
 
 
 def _prune_events(tx: Tx, row: RunRow, before: float) -> bool:

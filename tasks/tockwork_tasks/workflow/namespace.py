@@ -7,6 +7,7 @@ from tockwork_tasks.workflow.hosts.lookout import Lookout
 from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.probes import Respondent
 from tockwork_tasks.workflow.hosts.run_hosts import condemned_by_site
+from tockwork_tasks.workflow.running.far_cleaner import FarCleaner
 from tockwork_tasks.workflow.running.job_types import job_types
 from tockwork_tasks.workflow.running.login_cache import LoginCache
 from tockwork_tasks.workflow.running.platform_jobs import platform_job_types
@@ -27,6 +28,7 @@ namespace = Namespace(
         Dispatcher,
         Respondent,
         LoginCache,
+        FarCleaner,
     ],
     duties=[Mover, Lookout],
     job_types=lambda hub: [*job_types(hub), *platform_job_types(hub)],

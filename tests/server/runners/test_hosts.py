@@ -129,10 +129,12 @@ async def test_an_outage_is_told_and_loses_nothing(live, far, far_gate):
     assert (await live.ended(unwanted))["state"] == "cancelled"
     far_gate.open()
     await eventually(lambda: "sleep 774" not in command_lines())
+    await eventually(lambda: any(far.spool.glob(f"{limited}.*/ended")))
     far.up()
     jobs = [await live.ended(id) for id in (running, waiting, limited)]
     assert [job["exit_code"] for job in jobs[:2]] == [3, 0]
     assert jobs[2]["error"].startswith("Timed out")
+    assert jobs[2]["ended"] <= jobs[1]["started"]  # so not when the Hub heard of it
     assert await live.log_of(running) == "before\nafter\n"
 
 
@@ -152,6 +154,8 @@ async def test_a_host_takes_only_so_many_jobs_at_once(far, far_gate, start_hub, 
     monkeypatch.setattr(runner, "MOST_PROCESSES", 1)
     live = await start_hub(settings=TYPES)
     await live.printed(await submit(live, f"echo begun; {far_gate.wait}"), "begun")
+    await live.stop()
+    await live.start()
     second = await submit(live, "true")
 
     async def is_waiting():

@@ -54,6 +54,28 @@ async def test_a_workflow_is_installed_once_and_again_after_a_reload(far, far_ga
     assert far.logins == before + 1
 
 
+async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, site):
+    live = await site("[platforms]; [[login1]]; ")
+    runs, parts = far.home / "cylc-run", ("a", "[[a]]; platform = login1; script = true")
+    flow = await Workflow(live).start(*parts)
+    assert await flow.outcome() == "completed"
+    await live.call("workflow.delete", name="flow")
+    await eventually(lambda: not any(runs.iterdir()))
+
+    flow = await Workflow(live).start(*parts)
+    assert await flow.outcome() == "completed"
+    (runs / "flow/run1").mkdir()  # as Cylc has them
+    (runs / "flow/runN").symlink_to("run1")
+    far.down()
+    await live.call("workflow.delete", name="flow")
+    await eventually(lambda: not any(live.home.glob("workflows/*")))
+    await live.stop()
+    far.up()
+    await live.start()
+    await eventually(lambda: sorted(each.name for each in runs.glob("flow/*")) == ["run1", "runN"])
+    await eventually(lambda: not any((live.home / "installs").iterdir()))
+
+
 async def test_logs_are_capped_there_as_they_are_here(far, far_gate, site):
     live = await site("[platforms]; [[login1]]; retrieve job logs = True; ")
     size = logs.CAP + 2**23

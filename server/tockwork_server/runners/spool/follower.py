@@ -117,7 +117,8 @@ class Follower:
         outcome = self._system.outcome(self._id, state, entry, attempt.log_path)
         is_own_success = outcome.cause is Cause.SUCCEEDED and not self._was_ended
         if attempt.early_end and (state.has_overrun or (cancels and not is_own_success)):
-            return attempt.early_end._replace(exit_code=outcome.exit_code)
+            ended = outcome.ended if state.has_overrun else None  # the Hub may have been away
+            return attempt.early_end._replace(exit_code=outcome.exit_code, ended=ended)
         return outcome
 
     def _end_if_late(self, state: State) -> None:

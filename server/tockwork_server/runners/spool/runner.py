@@ -4,8 +4,8 @@ import asyncio
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from shlex import quote
@@ -35,7 +35,7 @@ Prepare = Callable[[Host, str], Awaitable[Program]]
 class SpoolRunner(Runner):
     def __init__(self, machine: Machine, hosts: Hosts, system: System) -> None:
         self.name: str = system.name
-        self._machine, self._hosts, self._system = machine, hosts, system
+        self._machine, self.hosts, self._system = machine, hosts, system
         self._tickets = Tickets(machine.home, system.name)
         self._removals: set[asyncio.Future[bool]] = set()
         self._polls: dict[Address, Poll] = {}
@@ -58,31 +58,27 @@ class SpoolRunner(Runner):
         """
         if self._system.is_batch:
             return await self._submit(attempt, route, prepare)
-        room = self._room[frozenset(route.addresses)]
-        turn: asyncio.Future[Any] = asyncio.ensure_future(room.acquire())
-        try:
-            if room.locked():
+        with self._turn(route) as turn:
+            if self._room[frozenset(route.addresses)].locked():
                 why = f"It waits for one of the {MOST_PROCESSES} jobs on its host to end."
                 await self._machine.store.insist(
                     lambda tx: lifecycle.note_wait(tx, attempt.job, why)
                 )
             await asyncio.wait([turn, attempt.stop], return_when="FIRST_COMPLETED")
             return await self._submit(attempt, route, prepare)
-        finally:
-            if not turn.cancel():
-                room.release()
 
     async def resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
         [attempt] = attempts
         if ticket := self._tickets.read(name_of(attempt.job)):
-            return [End(attempt.job, await self._follow(attempt, ticket))]
+            with self._turn(ticket.route):  # it takes up room, but waits for none
+                return [End(attempt.job, await self._follow(attempt, ticket))]
         return None
 
     def has_begun(self, job: Job) -> bool:
         return self._tickets.read(name_of(job)) is not None
 
     def tidy(self, job: Job) -> None:
-        self._hosts.background.start(self._remove(name_of(job)))
+        self.hosts.background.start(self._remove(name_of(job)))
 
     async def end_strays(self, running: Sequence[Job]) -> list[tuple[int, int]]:
         """This waits for their ends, but not for a host or a system that does not answer."""
@@ -90,12 +86,23 @@ class SpoolRunner(Runner):
         for job in running:
             strays.pop(name_of(job), None)
         for name, settled in strays.items():
-            self._hosts.background.start(self._end_stray(name, settled))
+            self.hosts.background.start(self._end_stray(name, settled))
         with suppress(TimeoutError):
             async with asyncio.timeout(SLOWEST_CANCEL):
                 for settled in strays.values():
                     await settled.wait()
         return []
+
+    @contextmanager
+    def _turn(self, route: Route) -> Iterator[asyncio.Future[Any]]:
+        """It is done once the route's hosts have room for one more job in the background."""
+        room = self._room[frozenset(route.addresses)]
+        turn = asyncio.ensure_future(room.acquire())
+        try:
+            yield turn
+        finally:
+            if not turn.cancel():
+                room.release()
 
     async def _submit(self, attempt: Attempt, route: Route, prepare: Prepare) -> Outcome:
         while attempt.early_end is None:
@@ -120,7 +127,7 @@ class SpoolRunner(Runner):
         for insist in (False,) if route.waits else (False, True):
             for address in route.addresses:
                 try:
-                    await self._hosts[address].reach(insist=insist)
+                    await self.hosts[address].reach(insist=insist)
                     return await self._fill(attempt, address, route, prepare)
                 except Unreachable as trouble:
                     troubles[address] = str(trouble)
@@ -129,7 +136,7 @@ class SpoolRunner(Runner):
     async def _fill(
         self, attempt: Attempt, address: Address, route: Route, prepare: Prepare
     ) -> Ticket:
-        host, root = self._hosts[address], self._machine.home.root
+        host, root = self.hosts[address], self._machine.home.root
         folder = f"{host.spool}/{name_of(attempt.job)}"
         program = await prepare(host, folder)
         texts = self._system.files(folder, attempt.job, program)
@@ -154,7 +161,7 @@ class SpoolRunner(Runner):
 
     def _poll(self, address: Address) -> Poll:
         if address not in self._polls:
-            host, background = self._hosts[address], self._hosts.background
+            host, background = self.hosts[address], self.hosts.background
             self._polls[address] = Poll(host, self._system, self._machine.clock, background)
         return self._polls[address]
 
@@ -178,7 +185,7 @@ class SpoolRunner(Runner):
 
     async def _remove(self, name: str) -> None:
         while True:
-            self._removals.add(removal := self._hosts.background.start(self._try_to_remove(name)))
+            self._removals.add(removal := self.hosts.background.start(self._try_to_remove(name)))
             removal.add_done_callback(self._removals.discard)
             if await removal:
                 return
@@ -191,7 +198,7 @@ class SpoolRunner(Runner):
             return True
         for address in ticket.route.addresses:
             with suppress(Unreachable):
-                await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
+                await self.hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
                 self._tickets.path(name).unlink(missing_ok=True)
                 return True
         return False

@@ -18,6 +18,7 @@ from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import FAR_SHIM
 from tockwork_tasks.workflow.reader.bundle import Bundle, File
 from tockwork_tasks.workflow.running import folders
+from tockwork_tasks.workflow.running.far_cleaner import FarCleaner, Install
 from tockwork_tasks.workflow.shim import far
 
 _SHIM = {f"{FAR_SHIM}/cylc": File(far.SCRIPT.encode(), executable=True)}
@@ -47,16 +48,18 @@ def _is_installed(there: str, version: str) -> str:
     return f"{read} && [[ $stamp == {_stamp(version)} ]]"
 
 
-async def run_in(hub: Parts, host: Host, target: str, here: Path, there: str, script: str) -> None:
-    """Run a script in the folder there, once that has the version of the files that `here` has."""
+async def run_in(hub: Parts, host: Host, install: Install, script: str) -> None:
+    """Run a script in the folder there, once that has the version of the files that the one here has."""
+    here, there = hub.home.root / install.here, install.there
     in_folder = f"set -e; cd {quote(there)}\n{script}"
     is_installed = _is_installed(there, str(folders.version_in(here)))
     if await host.run(f"{is_installed} || {{ printf no; exit; }}; {in_folder}") != b"no":
         return
-    async with _installing.setdefault((target, there), asyncio.Lock()):
+    async with _installing.setdefault((install.target, there), asyncio.Lock()):
         version = str(folders.version_in(here))  # a reload may have come in between
         if await host.run(f"{_is_installed(there, version)} || printf no"):
             bundle = await hub.store.read(lambda db: versions.bundle(db, version))
+            hub.service(FarCleaner).remember(install)
             await _install(host, there, bundle.files | _OWN, _stamp(version))
     await host.run(in_folder)
 

@@ -29,6 +29,7 @@ from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.running import far_folders, folders
+from tockwork_tasks.workflow.running.far_cleaner import Install
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
 
 # It ends by becoming the job, so Slurm's signals reach that.
@@ -80,7 +81,9 @@ async def _far_program(hub: Parts, job: Job, way: Way, host: Host, folder: str) 
         there = Path(host.expanded(str(far_folder(job.args["workflow"], here))))
         script = f"[[ ! -e {shlex.quote(folder)}/submission ]] || exit 0\n"
         script += log_files.beginning(logs_here, f"log/job/{job.args['job']}")
-        await far_folders.run_in(hub, host, way.install_target, here, str(there), script)
+        run, folder_here, hosts = job.args["run"], job.args["folder"], way.route.addresses
+        install = Install(run, folder_here, way.install_target, str(there), hosts)
+        await far_folders.run_in(hub, host, install, script)
     logs = there / "log/job" / job.args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
