@@ -59,7 +59,8 @@ class SpoolRunner(Runner):
         if self._system.is_batch:
             return await self._submit(attempt, route, prepare)
         with self._turn(route) as turn:
-            if self._room[frozenset(route.addresses)].locked():
+            await asyncio.sleep(0)  # in which it takes any room that there is
+            if not turn.done():
                 why = f"It waits for one of the {MOST_PROCESSES} jobs on its host to end."
                 await self._machine.store.insist(
                     lambda tx: lifecycle.note_wait(tx, attempt.job, why)
