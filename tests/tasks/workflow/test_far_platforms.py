@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -74,6 +75,20 @@ async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, si
     await live.start()
     await eventually(lambda: sorted(each.name for each in runs.glob("flow/*")) == ["run1", "runN"])
     await eventually(lambda: not any((live.home / "installs").iterdir()))
+
+
+async def test_a_run_whose_folder_is_only_missing_here_stays_there(far, site):
+    live = await site("[platforms]; [[login1]]; ")
+    for name in ("kept", "gone"):
+        flow = await Workflow(live, name).start("a", "[[a]]; platform = login1; script = true")
+        assert await flow.outcome() == "completed"
+    shutil.rmtree(live.home / "workflows/kept")
+    [kept] = [it for it in (live.home / "installs").iterdir() if "/kept/" in it.read_text()]
+    kept = kept.rename(kept.with_name("run0"))  # so it is looked at first
+    await live.call("workflow.delete", name="gone")
+    await eventually(lambda: not (far.home / "cylc-run/gone").exists())
+    assert kept.exists()
+    assert (far.home / "cylc-run/kept/flow.cylc").exists()
 
 
 async def test_logs_are_capped_there_as_they_are_here(far, far_gate, site):

@@ -66,7 +66,7 @@ class FarCleaner:
         if (self._hub.home.root / install.here).exists():
             return False
         row = await self._hub.store.read(lambda db: queries.find_run(db, install.run))
-        return row is None or row.folder != install.here
+        return row is None or row.folder != PurePosixPath(install.here)
 
     async def _remove(self, install: Install) -> bool:
         there = PurePosixPath(install.there)
