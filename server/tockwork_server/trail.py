@@ -24,6 +24,12 @@ def last_run(trail: Sequence[str], namespace: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def of_a_retry(job: int, earlier: Sequence[str], by: Trail) -> list[str]:
+    """The trail of the call that retries a job. Whatever submitted the job stays last."""
+    own = link("job", job)
+    return [*by, own, *(each for each in earlier[-1:] if each != own)]
+
+
 def refuse_a_loop(trail: Trail, namespace: str, name: object) -> None:
     """Before a call with this trail starts some work. Work without a name cannot be met again."""
     works = [re.sub(r"^(\w+)#\d+/", r"\1/", each) for each in trail]

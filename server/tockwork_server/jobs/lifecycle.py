@@ -23,7 +23,7 @@ from tockwork_server.store.columns import storable
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import attempts, jobs
-from tockwork_server.trail import link
+from tockwork_server.trail import of_a_retry
 
 TOPIC = "jobs"  # a job may have to be stopped, taken up, or released at its time
 READY = "jobs.ready"  # there may be a job to start
@@ -157,7 +157,7 @@ class Jobs:
             archived = {row.attempt for row in queries.earlier_attempts(tx, job.id)}
             _archive(tx, [job] if job.attempt and job.attempt not in archived else [])
             rights = {} if by.may(job.role) else {"author": by.name, "role": by.role}
-            trail = [*by.trail, link("job", job.id)]
+            trail = of_a_retry(job.id, job.trail or (), by.trail)
             fresh = {"retried": 0, "cancelled_by": None, "trail": trail, **rights}
             queued = _change(tx, job, **self._queued_again(job), **fresh)
             events.emit(tx, "job.queued", id=job.id)

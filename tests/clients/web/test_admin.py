@@ -58,6 +58,7 @@ def test_an_operator_sees_no_script_and_an_admin_rejects(visitor, served, hub):
     go(page, f"inbox/proposals/{id}")
     expect(region(page, f"Proposal {id}")).to_contain_text("Only the admin role sees")
     expect(region(page, f"Proposal {id}").get_by_role("button")).to_have_count(0)
+    visitor.leave()
     page = visitor.sign_in(served)
     go(page, f"inbox/proposals/{id}")
     button(page, "Reject").click()

@@ -204,3 +204,13 @@ async def test_a_job_leads_to_the_run_whose_step_started_it(live_on_each):
     [inner] = (await live.call("plan.history", job=by_hand["id"] - 1))["items"]
     assert (inner["name"], inner["id"]) == ("inner", outer["id"] + 1)
     assert (await live.call("plan.history", job=by_hand["id"]))["items"] == []
+
+
+async def test_a_job_still_leads_to_its_run_after_retries_by_hand(live):
+    ran = await run(live, [shell("false", "it")])
+    [job] = await listed(live, "job.list")
+    for _ in range(2):
+        await live.call("job.wait", id=job["id"])
+        await live.call("job.retry", id=job["id"])
+        [found] = (await live.call("plan.history", job=job["id"]))["items"]
+        assert found["id"] == ran["id"]
