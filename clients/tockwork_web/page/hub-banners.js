@@ -63,11 +63,11 @@ const readOnly = (node) =>
   );
 
 /** @param {HubNode} node */
-const tookOver = ({ name, took_over }) =>
+const tookOver = ({ took_over }) =>
   took_over &&
   took_over.time !== localStorage.getItem(SEEN) &&
   banner("calm", "This node has taken over", [
-    `${name} took over from ${took_over.node} (${took_over.url}) on ${localTime(took_over.time)}. `,
+    `It took over from ${took_over.node} (${took_over.url}) on ${localTime(took_over.time)}. `,
     dismiss(() => localStorage.setItem(SEEN, took_over.time)),
   ]);
 

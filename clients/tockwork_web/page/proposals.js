@@ -3,7 +3,7 @@
 import { h } from "./core/dom.js";
 import { hasRole, may } from "./core/hub.js";
 import { look } from "./core/live.js";
-import { goBeside, hrefBeside } from "./core/route.js";
+import { hrefBeside } from "./core/route.js";
 import {
   ago,
   banner,
@@ -47,7 +47,7 @@ const proposalTable = (items, selected) =>
     items,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(id === selected, () => goBeside("inbox", "proposals", id)),
+      props: ({ id }) => selectable(id === selected),
       minor: ["Made"],
     },
     {

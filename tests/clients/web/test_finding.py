@@ -120,3 +120,11 @@ def test_the_results_of_a_large_for_each_can_be_opened(page, hub):
     go(page, f"batch/plans/{id}")
     button(page, "Result").click()
     expect(page.get_by_role("dialog")).to_contain_text('"times"')
+
+
+def test_a_click_anywhere_in_a_row_opens_it_and_keeps_the_search(page, hub):
+    job = hub.job.submit(command="noop")["id"]
+    go(page, f"batch?search={job}")
+    rows(page, "Jobs").get_by_text("noop").click()
+    expect(region(page, f"Job {job}")).to_be_visible()
+    expect(field(page, "Search")).to_have_value(str(job))

@@ -123,7 +123,7 @@ function attempts(job, shown) {
     job.attempts.toReversed(),
     {
       key: ({ attempt }) => attempt,
-      props: ({ attempt }) => selectable(attempt === shown, () => choose(attempt)),
+      props: ({ attempt }) => selectable(attempt === shown),
       minor: ["Node"],
     },
     {

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { look } from "../core/live.js";
-import { filter, goBeside, href, hrefBeside } from "../core/route.js";
+import { filter, href, hrefBeside } from "../core/route.js";
 import { took } from "../core/words.js";
 import { ago, card, empty, pageHead, pending, split, taskId, twoLines } from "../parts/blocks.js";
 import { field, searchBox, select, tabs } from "../parts/controls.js";
@@ -83,7 +83,7 @@ const jobTable = (items, selected) =>
     items,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(id === selected, () => goBeside("batch", "jobs", id)),
+      props: ({ id }) => selectable(id === selected),
       minor: ["Created", "Took"],
     },
     {

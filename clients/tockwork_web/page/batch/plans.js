@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { prettyJson } from "../core/json.js";
 import { look } from "../core/live.js";
-import { goBeside, hrefBeside } from "../core/route.js";
+import { hrefBeside } from "../core/route.js";
 import { offers } from "../parts/advice.js";
 import {
   ago,
@@ -48,7 +48,7 @@ const runTable = (runs, selected) =>
     runs,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(id === selected, () => goBeside("batch", "plans", id)),
+      props: ({ id }) => selectable(id === selected),
       minor: ["Started"],
     },
     {

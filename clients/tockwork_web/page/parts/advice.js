@@ -40,7 +40,9 @@ const EFFECTS = {
   "plan.propose": () => "Nothing changes until an admin approves it.",
   "node.forget": () => "The jobs that it was running become lost.",
   "clockwork.backfill": ({ name, start, end }) =>
-    `${name} runs for its times from ${wallTime(start)} to ${wallTime(end)}.`,
+    start === end
+      ? `${name} runs for ${wallTime(start)}.`
+      : `${name} runs for its times from ${wallTime(start)} to ${wallTime(end)}.`,
   "clockwork.dismiss": () => "Those runs stay in the history, and are not offered again.",
   "clockwork.undo": ({ name }) => `The last save, skip or delete of ${name} is taken back.`,
   "workflow.trigger": (given) => `${subject(given)} runs now, whatever it waits for.`,

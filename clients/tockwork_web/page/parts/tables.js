@@ -37,11 +37,14 @@ export function table(label, rows, { key, props, minor = [] }, columns) {
   );
 }
 
-/** A row that a click anywhere selects. @param {boolean} isSelected @param {() => unknown} choose @returns {Props} */
-export const selectable = (isSelected, choose) => ({
+/** A row where a click anywhere does what its first link or button does. @returns {Props} */
+export const selectable = (isSelected = false) => ({
   class: "selectable",
   "aria-current": isSelected,
-  onclick: (event) => event.target.closest("a, button, input") || choose(),
+  onclick: ({ target }) => {
+    const first = target.closest("tr")?.querySelector("a, button");
+    if (first instanceof HTMLElement && !target.closest("a, button, input")) first.click();
+  },
 });
 
 /** @param {Happening} event */

@@ -90,8 +90,12 @@ async function undo(name) {
   const result = await act("clockwork.undo", { name });
   if (!result) return;
   const what = result.undone === "put" ? "save" : result.undone;
-  tell("good", `Took back the ${what} of ${wallTime(result.undone_from)}.`);
-  if (!result.removed) return;
+  tell("good", `Took back the ${what} that was made on ${wallTime(result.undone_from)}.`);
+  if (result.removed) leaveRemoved();
+}
+
+/** What was typed into its editor goes with it, unasked. */
+function leaveRemoved() {
   edits.clear();
   goBeside("schedules");
 }
@@ -101,8 +105,7 @@ function controls({ name, paused, next }) {
   const remove = async () => {
     if (!(await act("clockwork.delete", { name }))) return;
     tell("good", `Deleted ${name}.`, [{ label: "Undo", task: "clockwork.undo", args: { name } }]);
-    edits.clear();
-    goBeside("schedules");
+    leaveRemoved();
   };
   const ask = () =>
     askFirst(

@@ -56,7 +56,7 @@ const scheduleTable = (schedules, selected, usualZone) =>
     schedules,
     {
       key: ({ name }) => name,
-      props: ({ name }) => selectable(name === selected, () => goBeside("schedules", "show", name)),
+      props: ({ name }) => selectable(name === selected),
       minor: ["Next time"],
     },
     {

@@ -47,7 +47,7 @@ const taskTable = (workflow, tasks, toRerun) =>
     tasks,
     {
       key: ({ id }) => id,
-      props: ({ id }) => selectable(false, () => openTaskMenu(workflow, id)),
+      props: () => selectable(),
       minor: ["Try", "Started", "Job"],
     },
     {

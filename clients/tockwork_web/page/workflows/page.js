@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { go, href } from "../core/route.js";
+import { href } from "../core/route.js";
 import { ago, card, empty, pageHead, pending, twoLines } from "../parts/blocks.js";
 import { actions, button, select, tabs } from "../parts/controls.js";
 import { act, askFirst, closeDialog, openDialog } from "../parts/overlays.js";
@@ -58,7 +58,7 @@ const workflowTable = (workflows) =>
     workflows,
     {
       key: ({ name }) => name,
-      props: ({ name }) => selectable(false, () => go("workflows", name)),
+      props: () => selectable(),
       minor: ["Tasks", "Started"],
     },
     {

@@ -42,7 +42,7 @@ export function rerunBanner(name) {
   return banner(
     "busy",
     `Re-run from ${id}?`,
-    error?.message ?? (data && (data.warnings.join(" ") || whatFollows(data.downstream ?? []))),
+    error?.message ?? (data && whatFollows(data.downstream ?? [])),
     actions(
       button("Go back", null, unmark, { added: (element) => element.focus() }),
       button("Re-run", "again", proceed, { class: "primary", disabled: !data?.ids.length }),

@@ -1,7 +1,7 @@
 // A workflow's runs, and the tasks of one. They can be read here, and not steered.
 
 import { h } from "../core/dom.js";
-import { goBeside, hrefBeside, route } from "../core/route.js";
+import { hrefBeside, route } from "../core/route.js";
 import { took } from "../core/words.js";
 import { card, jobLink, moment, pending, split, taskId, twoLines } from "../parts/blocks.js";
 import { withTimes } from "../parts/prose.js";
@@ -12,7 +12,6 @@ import { paged, selectable, table } from "../parts/tables.js";
 export function runsCard({ name }) {
   const { data, error, pager } = paged("workflow.history", { name, limit: 50 });
   const selected = Number(route()[3]);
-  const place = (/** @type {number} */ run) => ["workflows", name, "runs", run];
   const rows =
     data &&
     table(
@@ -20,10 +19,11 @@ export function runsCard({ name }) {
       data.items,
       {
         key: ({ run }) => run,
-        props: ({ run }) => selectable(run === selected, () => goBeside(...place(run))),
+        props: ({ run }) => selectable(run === selected),
       },
       {
-        Run: ({ run }) => h("a.name", { href: hrefBeside(...place(run)) }, `Run ${run}`),
+        Run: ({ run }) =>
+          h("a.name", { href: hrefBeside("workflows", name, "runs", run) }, `Run ${run}`),
         State: ({ state, reason }) => twoLines(badge(state), reason && withTimes(reason)),
         Started: ({ started }) => moment(started),
       },
