@@ -74,7 +74,9 @@ async def start_hub(request, tmp_path, caplog):
         records = [
             each for when in ("setup", "call", "teardown") for each in caplog.get_records(when)
         ]
-        assert [each.getMessage() for each in records if each.levelno >= logging.ERROR] == []
+        # pytest also hears the loggers that the Hub keeps out of its log.
+        logged = [each for each in records if logging.getLogger(each.name).propagate]
+        assert [each.getMessage() for each in logged if each.levelno >= logging.ERROR] == []
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import pytest
 from tests.support.hubs import OPERATOR
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.times import iso
+from tockwork_tasks.clockwork.rules import zones
 from tockwork_tasks.job.submitting import time_of
 
 NOW = datetime(2027, 6, 15, 9, 0, 0, 250_000, UTC).timestamp()
@@ -30,7 +31,7 @@ def seconds(time):
     ],
 )
 def test_a_time_or_a_one_time_rule_in_the_hubs_zone(text, time, monkeypatch):
-    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    monkeypatch.setattr(zones, "get_localzone_name", lambda: "Asia/Tokyo")  # tzlocal reads TZ once
     assert time_of(text, NOW) == seconds(time)
 
 
