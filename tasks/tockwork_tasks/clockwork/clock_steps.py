@@ -9,7 +9,7 @@ from tockwork_server.clock_steps import Correction
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import store_state
-from tockwork_tasks.clockwork import queries
+from tockwork_tasks.clockwork import drops, queries
 from tockwork_tasks.clockwork.editing import aim_anew
 from tockwork_tasks.clockwork.model import Schedule, moment
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
@@ -26,6 +26,7 @@ def go_on_from_now(hub: Parts, tx: Tx, correction: Correction) -> None:
         note = "The clock was wrong, and its time has not come."
         waiting = early.where(runs.c.outcome == "waiting")
         tx.run(waiting.values(outcome="skipped", ended=now, note=note))
+        drops.end_at(tx, now)
     else:
         reached = max(tx.scalar(_REACHED) or 0, correction.last)
         tx.run(store_state.update().values(clock_reached=reached))

@@ -9,7 +9,7 @@ from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import words
-from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
+from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time, moment
 from tockwork_tasks.clockwork.tables import DROPPED, OF_SCHEDULE, runs
 
 NAMED = 5  # rows in one answer or notice
@@ -76,6 +76,23 @@ def make_up(tx: Tx, done: Run) -> None:
         if (rule := run.readable_rule()) and has_time(rule, done.nominal):
             rows.append(run)
     tx.run(_MAKE_UP, [{"of": run.schedule, "which": run.number} for run in rows if run.owed])
+
+
+def end_at(tx: Tx, now: float) -> None:
+    """The clock is back from a leap. The times after this are still to come, so none was dropped."""
+    for row in tx.all(sa.select(runs).where(DROPPED, runs.c.through > now)):
+        run = Run(*row)
+        values: dict[str, float] = {"owed": 0}
+        if run.nominal <= now and (rule := run.readable_rule()):
+            span = moment(run.nominal), moment(now)
+            count, last = 1 + rule.count(*span), [span[0], *rule.latest(*span, 1)][-1]
+            values = {
+                "count": count,
+                "through": last.timestamp(),
+                "owed": min(count, run.owed or 0),
+            }
+        key = runs.c.schedule == run.schedule, runs.c.number == run.number
+        tx.run(runs.update().where(*key).values(values))
 
 
 def dismiss(tx: Tx, schedule: int, number: int | None) -> int:

@@ -73,6 +73,20 @@ async def test_schedules_go_on_from_the_true_time_after_a_year_ahead(live_on_eac
     assert await corrections(live) == 1
 
 
+@pytest.mark.parametrize("hours", [0, 1, 3])
+async def test_after_a_leap_only_the_times_that_have_passed_are_dropped(live_on_each, hours):
+    live = live_on_each
+    await put(live, "s", "every hour", missed="none")
+    await step(live, YEAR + 1800)
+    await step(live, -YEAR + hours * HOUR)
+    [row] = (await live.call("clockwork.history", name="s"))["items"]
+    if hours:
+        assert row["count"] == hours
+        assert seconds_to(live, row["through"]) == pytest.approx(-1800, abs=60)
+    assert (await live.call("clockwork.dismiss", name="s"))["dismissed"] == hours
+    assert await wait_of(live, "s") == pytest.approx(1800, abs=60)
+
+
 async def test_a_small_step_back_fires_nothing_twice(live):
     await put(live, "s", "every hour")
     await step(live, 2 * HOUR + 60)
