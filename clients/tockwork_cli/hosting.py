@@ -71,6 +71,8 @@ def _log_to_standard_error() -> None:
     logging.getLogger().handlers[0].addFilter(_Unrepeated())
     for package in ("tockwork_cli", "tockwork_server", "tockwork_tasks"):
         logging.getLogger(package).setLevel(logging.INFO)
+    # It logs a traceback for each cursor that a lost connection cannot close. The store tells of that.
+    logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
 
 
 async def _until_stopped(hub: Hub, host: str, port: int) -> None:
