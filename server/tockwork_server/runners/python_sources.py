@@ -37,11 +37,9 @@ class Sources:
             self.stamps[folder] = _stamp(real)[: 3 if real.endswith("-packages") else 2]
 
     def drop_outdated_bytecode(self) -> None:
-        """Python would take it for a new file of the same size that is dated to the same second."""
         for path, stamp in self.stamps.items():
-            if path.endswith(".py") and have_changed({path: stamp}):
-                with suppress(OSError):
-                    os.unlink(cache_from_source(path))
+            if have_changed({path: stamp}):
+                _drop_bytecode(path)
 
     def note_imports(self) -> None:
         for name in sys.modules.keys() - self._seen:
@@ -50,7 +48,10 @@ class Sources:
             with suppress(AttributeError, KeyError):
                 file = object.__getattribute__(sys.modules[name], "__dict__")["__file__"]
                 if not file.startswith(self._installed) or name.partition(".")[0] == self._package:
-                    self.stamps[file] = OUTDATED if self._is_newer(file) else _stamp(file)
+                    self.stamps[file] = _stamp(file)  # first, so that no change falls in between
+                    if self._is_newer(file):
+                        self.stamps[file] = OUTDATED
+                        _drop_bytecode(file)  # now, since the next job may go to another worker
 
     def _is_newer(self, path: str) -> bool:
         """Whether the file, or a link on the way to it, has changed since the worker started."""
@@ -63,6 +64,13 @@ class Sources:
         except OSError:
             return True
         return max(times) > self._started
+
+
+def _drop_bytecode(path: str) -> None:
+    """Python would take it for a new file of the same size that is dated to the same second."""
+    if path.endswith(".py"):
+        with suppress(OSError):
+            os.unlink(cache_from_source(path))
 
 
 def _stamp(path: str) -> Stamp:

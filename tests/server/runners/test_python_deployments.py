@@ -67,6 +67,15 @@ async def test_a_link_to_one_module_is_followed_also_if_it_moves_in_mid_job(star
     assert (await live.run("app"))["result"] == [2, 2]
 
 
+async def test_a_new_worker_takes_no_bytecode_of_a_module_that_moved_in_mid_job(start_hub, current):
+    live = await start_hub(settings='job_types.app.python = "app:run"')
+    for name in ("app.py", "late.py"):
+        (live.home / name).symlink_to(current / name)
+    await live.run("app", {"script": f"ln -sfn {current}/../release2/app.py {live.home}/app.py"})
+    await live.restart()
+    assert (await live.run("app"))["result"] == [2, 1]
+
+
 async def test_a_virtualenv_has_its_own_packages_and_none_of_the_hubs(
     start_hub, site, tmp_path, monkeypatch
 ):
