@@ -19,7 +19,6 @@ from tockwork_tasks.clockwork.model import (
     Run,
     Schedule,
     Timing,
-    moment,
 )
 from tockwork_tasks.inbox.notify import LATE, MISSED
 
@@ -76,10 +75,8 @@ class Batch:
         self, schedule: Schedule, timing: Timing, first: float, until: float, reason: str
     ) -> Run:
         """One row for a time, and for all that follow it up to a moment."""
-        rule, span = timing.read(), (moment(first), moment(until))
-        run = self._add(schedule, first, reason)
-        run.count += rule.count(*span)
-        run.through = max((each.timestamp() for each in rule.latest(*span, 1)), default=first)
+        rule, run = timing.read(), self._add(schedule, first, reason)
+        run.cover(rule, until)
         run.timing = list(timing)
         return run
 

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import words
-from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time, moment
+from tockwork_tasks.clockwork import run_queries, words
+from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
 from tockwork_tasks.clockwork.tables import DROPPED, OF_SCHEDULE, runs
 
 NAMED = 5  # rows in one answer or notice
@@ -82,17 +82,11 @@ def end_at(tx: Tx, now: float) -> None:
     """The clock is back from a leap. The times after this are still to come, so none was dropped."""
     for row in tx.all(sa.select(runs).where(DROPPED, runs.c.through > now)):
         run = Run(*row)
-        values: dict[str, float] = {"owed": 0}
+        still_owed = 0
         if run.nominal <= now and (rule := run.readable_rule()):
-            span = moment(run.nominal), moment(now)
-            count, last = 1 + rule.count(*span), [span[0], *rule.latest(*span, 1)][-1]
-            values = {
-                "count": count,
-                "through": last.timestamp(),
-                "owed": min(count, run.owed or 0),
-            }
-        key = runs.c.schedule == run.schedule, runs.c.number == run.number
-        tx.run(runs.update().where(*key).values(values))
+            run.cover(rule, now)
+            still_owed = min(run.count, run.owed or 0)
+        run_queries.change_run(tx, run, count=run.count, through=run.through, owed=still_owed)
 
 
 def dismiss(tx: Tx, schedule: int, number: int | None) -> int:

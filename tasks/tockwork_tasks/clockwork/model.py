@@ -184,6 +184,12 @@ class Run:
     def readable_rule(self) -> Rule | None:
         return Timing(*self.timing).readable() if self.timing else None
 
+    def cover(self, rule: Rule, until: float) -> None:
+        """Stand for its own time, and for all that follow it up to a moment."""
+        span = moment(self.nominal), moment(until)
+        self.count = 1 + rule.count(*span)
+        self.through = max((it.timestamp() for it in rule.latest(*span, 1)), default=self.nominal)
+
 
 class Record(NamedTuple):
     """A run, with what its job adds."""
