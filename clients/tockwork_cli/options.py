@@ -61,7 +61,8 @@ limit_option = click.option(
 
 def given_home() -> str | None:
     """The value of --home, wherever it stood."""
-    home: str | None = click.get_current_context().meta.get(_HOME)
+    context = click.get_current_context(silent=True)  # a job's `cylc` has none
+    home: str | None = context.meta.get(_HOME) if context else None
     return home
 
 
