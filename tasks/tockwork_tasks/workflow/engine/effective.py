@@ -68,7 +68,7 @@ def job_of(
     if run.row.mode == "dummy":
         settings = _dummy(run, task, settings)
     if "skip" in (run.row.mode, settings.value("run mode")):
-        return Try({"command": SIMULATED, "args": about | _skipped(run, task)})
+        return Try({"command": SIMULATED, "args": about | _skipped(run, task, settings)})
     options = {"timeout": settings.value("execution time limit") or None}
     if job_type := settings.job_type(task.cycle):
         return Try({**job_type._asdict(), **options})
@@ -173,14 +173,14 @@ def _dummy(run: RunView, task: TaskRow, settings: Settings) -> Settings:
     return Settings((Layer("dummy mode", script),), settings.parameters)
 
 
-def _skipped(run: RunView, task: TaskRow) -> dict[str, Any]:
-    *custom, ending = skipped_outputs(run, task)
+def _skipped(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any]:
+    *custom, ending = skipped_outputs(run, task, settings)
     return {"seconds": 0, "outputs": custom, "fails": ending == FAILED}
 
 
-def skipped_outputs(run: RunView, task: TaskRow) -> list[str]:
+def skipped_outputs(run: RunView, task: TaskRow, settings: Settings) -> list[str]:
     """What the instance completes in skip mode: its custom outputs, then succeeded or failed."""
-    chosen = settings_of(run, task.point, task.name).value("skip", "outputs") or ()
+    chosen = settings.value("skip", "outputs") or ()
     ending = FAILED if FAILED in chosen else SUCCEEDED
     custom = [output for output in chosen if output not in STANDARD_OUTPUTS]
     required = [] if chosen else outputs_of(run, task).required(ending)

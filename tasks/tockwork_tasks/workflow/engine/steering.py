@@ -243,7 +243,8 @@ def _outputs(run: Run, task: TaskRow, given: Sequence[str]) -> list[str]:
             ending = names.FAILED if must_fail else names.SUCCEEDED
             found += [*defined.required(ending), ending]
         elif text == "skip":
-            found += effective.skipped_outputs(run, task)
+            settings = effective.settings_of(run, task.point, task.name)
+            found += effective.skipped_outputs(run, task, settings)
         elif text in known:
             found.append(known[text])
         else:
