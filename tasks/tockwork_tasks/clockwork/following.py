@@ -23,7 +23,7 @@ def refuse_a_loop(db: Reader, call: Call, schedule: Schedule) -> None:
 
 def _refuse_a_deadlock(db: Reader, job: Job, schedule: Schedule) -> None:
     """It looks ahead, since two schedules that each fire by their rule are in no common trail."""
-    own = {("clockwork", schedule.name), (job.origin, job.owner)}
+    own = {(ORIGIN, schedule.name), (job.origin, job.owner)}
     seen: set[tuple[str, str]] = set()
     ahead = [schedule]
     while ahead:
@@ -35,7 +35,7 @@ def _refuse_a_deadlock(db: Reader, job: Job, schedule: Schedule) -> None:
                     field="name",
                 )
             seen.add((space, name))
-            if space == "clockwork" and (other := queries.find(db, name)):
+            if space == ORIGIN and (other := queries.find(db, name)):
                 ahead.append(other)
 
 

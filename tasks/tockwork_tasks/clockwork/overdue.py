@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from tockwork_server.advice import Action, cancel
+from tockwork_server.advice import cancel
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
@@ -125,7 +125,7 @@ def _check_success(hub: Parts, tx: Tx, schedule: Schedule) -> None:
     schedule.success_due = None
     queries.change(tx, schedule.id, success_due=None, failing=True)
     found = why.explain(hub, tx, schedule)
-    ask = Action("Ask how it stands", "clockwork.why", {"name": schedule.name})
+    ask = words.ask_why(schedule.name)
     message = f"{schedule.name!r} is overdue: {found.reason} {found.advice}"
     hub.inbox.post(tx, words.notice(schedule, "overdue", message, actions=[*found.actions, ask]))
     announce(tx, [schedule.name])

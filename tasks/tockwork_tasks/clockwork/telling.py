@@ -1,6 +1,6 @@
 """The notices that a run's end gives."""
 
-from tockwork_server.advice import Action, read_log
+from tockwork_server.advice import read_log
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
@@ -72,7 +72,7 @@ def _replaced(hub: Parts, tx: Tx, schedule: Schedule, job: Job, what: str) -> No
     message = f"{schedule.name!r} is overdue: its runs do not end before the next firing. {what}"
     message += _where(job) + output.section(hub, tx, job, output.LAST_LINES)
     actions = [read_log(job.id)] if job.has_begun else []
-    actions.append(Action("Ask how it stands", "clockwork.why", {"name": schedule.name}))
+    actions.append(words.ask_why(schedule.name))
     hub.inbox.post(tx, words.notice(schedule, "overdue", message, job.id, actions))
     schedule.failing = True
 

@@ -96,6 +96,10 @@ def backfills(schedule: Schedule, run: Run) -> list[Action]:
     return [Action(label, "clockwork.backfill", {"name": schedule.name, **span})]
 
 
+def ask_why(name: str) -> Action:
+    return Action("Ask how it stands", "clockwork.why", {"name": name})
+
+
 def run_now(name: str) -> Action:
     return Action("Run now", "clockwork.fire", {"name": name})
 

@@ -14,7 +14,7 @@ from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.command_pool import Limits
 from tockwork_server.runners.spool import folder as job_folder
 from tockwork_server.runners.spool.folder import State
-from tockwork_server.runners.spool.poll import Listing, Poll, Question, Sight
+from tockwork_server.runners.spool.poll import SOONEST_LISTING, Listing, Poll, Question, Sight
 from tockwork_server.runners.spool.system import System
 from tockwork_server.runners.spool.tickets import Ticket
 from tockwork_server.runners.transport import files
@@ -23,7 +23,7 @@ from tockwork_server.runners.transport.host import Host, Unreachable
 log = logging.getLogger(__name__)
 
 AFTER_TROUBLE = 0.5  # seconds until another look; the host decides when to log in again
-SOONEST_LISTING, LATEST_LISTING = 1.0, 30.0  # seconds between them, unless the route says
+LATEST_LISTING = 30.0  # seconds between them, unless the route says
 
 
 class Follower:
