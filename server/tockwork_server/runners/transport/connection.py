@@ -4,6 +4,7 @@ import asyncio
 import signal
 import tempfile
 import uuid
+from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
@@ -37,95 +38,101 @@ class Answer(NamedTuple):
 
 
 class Connection:
-    def __init__(self, process: asyncio.subprocess.Process, errors: IO[bytes]) -> None:
-        assert process.stdin
-        assert process.stdout
-        self._process, self._errors = process, errors
-        self._input, self._output = process.stdin, process.stdout
-        self._mark = uuid.uuid4().hex
-        self._waiting: asyncio.Queue[asyncio.Future[Answer | None]] = asyncio.Queue()
-        self._last_words = ""
-        self.is_open = True
+    """`argv` must end by running START. In a session of its own, it has no terminal to ask on."""
 
-    @classmethod
-    async def open(cls, argv: Sequence[str], env: Mapping[str, str]) -> "Connection":
-        """`argv` must end by running START. In a session of its own, it has no terminal to ask on."""
-        errors = tempfile.TemporaryFile()  # noqa: SIM115
-        pipe = asyncio.subprocess.PIPE
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *argv,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=errors,
-                env=env,
-                cwd="/",
-                start_new_session=True,
-                limit=LARGEST_ANSWER,
-            )
-        except OSError as error:
-            errors.close()
-            raise Broken(f"{argv[0]!r} cannot be run: {error.strerror}.") from error
-        connection = cls(process, errors)
-        await connection._read_until(f"{_READY}\n")
-        connection._input.write(_SERVE.format(idle=2 * IDLE, mark=connection._mark).encode())
-        return connection
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        self._argv, self._env = argv, env
+        self._input: asyncio.StreamWriter | None = None
+        self._mark = uuid.uuid4().hex
+        self._waiting: deque[asyncio.Future[Answer | None]] = deque()
+        self._asked = asyncio.Event()
+        self._settled = asyncio.Event()  # it is ready for requests, or has failed
+        self._last_words = "The connection was closed."
+
+    @property
+    def is_open(self) -> bool:
+        return self._input is not None
 
     async def ask(self, script: str) -> Answer:
-        answer: asyncio.Future[Answer | None] = asyncio.Future()
-        if self.is_open:
+        await self._settled.wait()
+        if self._input:
             data = script.encode(errors="surrogateescape")
             self._input.write(b"%d\n%s" % (len(data), data))
-            self._waiting.put_nowait(answer)
+            self._waiting.append(answer := asyncio.Future[Answer | None]())
+            self._asked.set()
             if found := await answer:
                 return found
         raise Broken(self._last_words)
 
-    async def listen(self) -> None:
-        """Hand out the answers, until the connection breaks or is idle."""
-        answer = None
+    async def run(self) -> None:
+        """Connect, and hand out the answers, until the connection breaks or is idle."""
         try:
-            with suppress(Broken, TimeoutError):
-                while True:
-                    async with asyncio.timeout(IDLE):
-                        answer = await self._waiting.get()
-                    data = await self._read_until(self._mark)
-                    if not answer.done():
-                        answer.set_result(Answer(int(data[-3:]), data[:-3]))
-        finally:
-            await self._close()
-            rest = [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
-            for each in (answer, *rest):
-                if each and not each.done():
-                    each.set_result(None)
-
-    async def _read_until(self, mark: str) -> bytes:
-        try:
-            async with asyncio.timeout(PATIENCE):
-                return (await self._output.readuntil(mark.encode()))[: -len(mark)]
-        except TimeoutError:
-            await self._close(f"It gave no answer in {PATIENCE} s.")
-        except (asyncio.IncompleteReadError, asyncio.LimitOverrunError):
-            await self._close()
-        except asyncio.CancelledError:
-            await self._close()
-            raise
-        raise Broken(self._last_words)
-
-    async def _close(self, why: str = "The connection was closed.") -> None:
-        """What was sent gets a moment to run."""
-        if not self.is_open:
-            return
-        self.is_open = False
-        self._input.close()
-        try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._process.wait(), 0.5)
-        finally:
-            if self._process.returncode is None:
-                signal_group(self._process.pid, signal.SIGKILL)
-                await self._process.wait()
-            with self._errors as errors:
+            with tempfile.TemporaryFile() as errors:
+                await self._converse(errors)
                 errors.seek(0)
                 said = " ".join(errors.read().decode(errors="replace").split())
-            self._last_words = said[-500:] or why
+                self._last_words = said[-500:] or self._last_words
+        except OSError as error:
+            self._last_words = f"{self._argv[0]!r} cannot be run: {error.strerror}."
+        finally:
+            self._settled.set()
+            for answer in self._waiting:
+                if not answer.done():
+                    answer.set_result(None)
+
+    async def _converse(self, errors: IO[bytes]) -> None:
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            *self._argv,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=errors,
+            env=self._env,
+            cwd="/",
+            start_new_session=True,
+            limit=LARGEST_ANSWER,
+        )
+        assert process.stdin
+        assert process.stdout
+        try:
+            await _read_until(process.stdout, f"{_READY}\n")
+            process.stdin.write(_SERVE.format(idle=2 * IDLE, mark=self._mark).encode())
+            self._input = process.stdin
+            self._settled.set()
+            while await self._has_requests():
+                data = await _read_until(process.stdout, self._mark)
+                if not (answer := self._waiting.popleft()).done():
+                    answer.set_result(Answer(int(data[-3:]), data[:-3]))
+        except TimeoutError:
+            self._last_words = f"It gave no answer in {PATIENCE} s."
+        except (asyncio.IncompleteReadError, asyncio.LimitOverrunError):
+            pass
+        finally:
+            self._input = None
+            process.stdin.close()
+            await _end(process)
+
+    async def _has_requests(self) -> bool:
+        if not self._waiting:
+            self._asked.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(IDLE):
+                    await self._asked.wait()
+        return bool(self._waiting)
+
+
+async def _read_until(output: asyncio.StreamReader, mark: str) -> bytes:
+    async with asyncio.timeout(PATIENCE):
+        return (await output.readuntil(mark.encode()))[: -len(mark)]
+
+
+async def _end(process: asyncio.subprocess.Process) -> None:
+    """What was sent gets a moment to run."""
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0.5):
+                await process.wait()
+    finally:
+        if process.returncode is None:
+            signal_group(process.pid, signal.SIGKILL)
+            await process.wait()

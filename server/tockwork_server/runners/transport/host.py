@@ -99,10 +99,10 @@ class Host:
                 return self._connection
             if self._trouble and time.monotonic() < self._failed + (rest or self._rest):
                 raise Unreachable(self._trouble)
+            env = {**self._environment, "SSH_ASKPASS_REQUIRE": "never"}
+            connection = Connection(self._argv, env)
+            self._background.start(connection.run())
             try:
-                env = {**self._environment, "SSH_ASKPASS_REQUIRE": "never"}
-                connection = await Connection.open(self._argv, env)
-                self._background.start(connection.listen())
                 greeting = (await connection.ask(_GREETING)).output
             except Broken as error:
                 raise self._unreachable(str(error)) from error
