@@ -18,7 +18,8 @@ _QUIET = [
 
 
 def find() -> str | None:
-    names = ("chromium", "chromium-browser", "google-chrome")
+    """The headless shell first, which is the same engine and costs far less."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -1,8 +1,10 @@
 """Fixtures for every part: real Hubs, on SQLite and on PostgreSQL."""
 
+import gc
 import logging
 import os
 import shutil
+import tempfile
 import uuid
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -21,6 +23,11 @@ from tests.support.stores import furnish
 def pytest_configure():
     """No test may reach a real host, whatever a platform names."""
     os.environ["PATH"] = f"{Path(__file__).parent}/support/no_ssh:{os.environ['PATH']}"
+    gc.set_threshold(20_000)  # as `tockwork serve` does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no collection walks all the modules and tests again
 
 
 @pytest.fixture(autouse=True)
@@ -30,9 +37,10 @@ def _no_other_hub(monkeypatch, tmp_path_factory):
         monkeypatch.delenv(name)
     for name, value in NO_DESKTOP.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setenv("TOCKWORK_HOME", str(tmp_path_factory.getbasetemp() / "no-hub"))
+    base = tmp_path_factory.getbasetemp()
+    monkeypatch.setenv("TOCKWORK_HOME", str(base / "no-hub"))
     monkeypatch.setenv("XDG_CACHE_HOME", os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache"))
-    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("user")))  # for ~/cylc-run
+    monkeypatch.setenv("HOME", tempfile.mkdtemp(prefix="user", dir=base))  # for ~/cylc-run
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -11,7 +13,9 @@ from aiohttp import web
 from tockwork.errors import from_json
 from tockwork.wire import Result
 from tockwork_mcp import USUAL_ROLE
+from tockwork_mcp.catalog import Catalog
 from tockwork_mcp.door import Door
+from tockwork_server import openrpc
 from tockwork_server.http.body import read_json
 from tockwork_server.http.gate import CALLER, HUB, as_refusal
 
@@ -19,10 +23,11 @@ _ALLOW = "give the assistant a token with that role, and the header `Tockwork-Ro
 
 
 def mount(app: web.Application) -> None:
-    app.router.add_post("/mcp", _route)
+    catalog = cache(lambda: Catalog(openrpc.document(app[HUB].registry)))
+    app.router.add_post("/mcp", partial(_route, catalog))
 
 
-async def _route(request: web.Request) -> web.Response:
+async def _route(catalog: Callable[[], Catalog], request: web.Request) -> web.Response:
     caller = replace(request[CALLER], in_chat=True)
     caller.require_unscoped("/mcp")
     if "Tockwork-Role" not in request.headers:
@@ -37,5 +42,6 @@ async def _route(request: web.Request) -> web.Response:
 
     # The SDK is big and slow to import. Only a Hub that chats pays for it, and no timer waits.
     server = await asyncio.to_thread(import_module, "tockwork_mcp.server")
-    answer = await server.answer_post(Door(call, _ALLOW), request.raw_headers, body)
+    door = Door(call, _ALLOW, fixed=catalog())
+    answer = await server.answer_post(door, request.raw_headers, body)
     return web.Response(status=answer.status, headers=answer.headers, body=answer.body)

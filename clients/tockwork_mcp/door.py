@@ -23,14 +23,20 @@ class Door:
     """`allow` tells how the owner gives the chat a {role}.
 
     `start_hub` sees to it that a Hub runs, and says so if it had to start one.
+    `fixed` is the catalog of a Hub that cannot change while the door lasts, which is then not asked.
     """
 
     def __init__(
-        self, call: Call, allow: str, start_hub: Callable[[], Awaitable[str | None]] | None = None
+        self,
+        call: Call,
+        allow: str,
+        start_hub: Callable[[], Awaitable[str | None]] | None = None,
+        fixed: Catalog | None = None,
     ) -> None:
         self._call = call
         self._allow = allow
         self._start_hub = start_hub
+        self._fixed = fixed
         self._catalog = Catalog({"methods": []})
         self._news: list[str] = []
 
@@ -69,7 +75,7 @@ class Door:
             self._news.append(news)
 
     async def _discover(self) -> None:
-        self._catalog = Catalog(await self._call("rpc.discover", {}))
+        self._catalog = self._fixed or Catalog(await self._call("rpc.discover", {}))
 
     async def _use(self, exchange: Exchange, tool: str, sent: dict[str, Any]) -> Result:
         if tool == "task_describe":

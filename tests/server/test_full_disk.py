@@ -54,7 +54,9 @@ def test_writes_that_fail_lose_nothing_that_was_acknowledged(served):
     assert_all_kept_after_a_kill(served, acknowledged)
 
 
-def test_jobs_live_through_a_full_disk_and_the_hub_goes_on_when_there_is_room(tmp_path):
+def test_jobs_live_through_a_full_disk_and_the_hub_goes_on_when_there_is_room(
+    whole_system, tmp_path
+):
     (tmp_path / "disk").mkdir()
     if subprocess.run([*UNSHARE, *MOUNT, tmp_path / "disk"], capture_output=True).returncode:
         pytest.skip("This user may not mount a tmpfs, even in a namespace of its own")

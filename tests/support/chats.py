@@ -1,6 +1,7 @@
 """An assistant's side of a chat, through the MCP SDK's own client."""
 
 import json
+import ssl
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -11,6 +12,7 @@ from tests.support.processes import NO_DESKTOP, TOCKWORK
 from tests.support.waiting import PATIENCE
 
 REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}  # by the client's mode
+_NO_TRUST = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # the usual certificates are slow to load
 
 
 class Chat:
@@ -38,7 +40,9 @@ class Chat:
 async def over_http(live, *, mode="auto", token=None, headers=None):
     sent = {"Authorization": f"Bearer {token or live.token}", **(headers or {})}
     async with (
-        httpx2.AsyncClient(headers=sent, timeout=PATIENCE, trust_env=False) as http,
+        httpx2.AsyncClient(
+            headers=sent, timeout=PATIENCE, trust_env=False, verify=_NO_TRUST
+        ) as http,
         mcp.Client(
             streamable_http_client(f"{live.url}/mcp", http_client=http), mode=mode
         ) as client,

@@ -10,7 +10,7 @@ import aiohttp
 from jsonschema import Draft202012Validator
 
 import tockwork_schemas
-from tests.support.stores import BUILT_IN, furnish
+from tests.support.stores import BUILT_IN, furnish, share_compiled_statements
 from tests.support.waiting import PATIENCE, eventually
 from tockwork_server import tokens
 from tockwork_server.http.app import serving
@@ -68,6 +68,7 @@ class LiveHub:
         if not self.options.get("database"):
             furnish(self.home)
         self.hub = Hub(self.home, namespaces, clock=self.clock, **self.options)
+        share_compiled_statements(self.hub.store.database)
         self.url = await self._stack.enter_async_context(serving(self.hub, mounts=self._mounts))
         self.token = (self.home / "token").read_text().strip()
         self.http = await self._stack.enter_async_context(aiohttp.ClientSession(self.url))

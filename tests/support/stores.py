@@ -1,4 +1,4 @@
-"""New stores that have their tables already. Migrating would be most of a Hub's first start."""
+"""Stores that start quickly. Migrating, and compiling SQL, would be most of a short test."""
 
 import tempfile
 from contextlib import closing
@@ -12,6 +12,24 @@ from tockwork_server.store.urls import open_database, sqlite_url
 from tockwork_tasks import installed
 
 BUILT_IN = installed.namespaces()  # before a test installs a plugin
+
+
+class _Compiled(dict):
+    """SQLAlchemy's keys begin with an engine's own dialect. Here any of that name will do."""
+
+    def get(self, key):
+        return super().get((key[0].name, *key[1:]))
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
+_COMPILED = _Compiled()
+
+
+def share_compiled_statements(database):
+    for engine in (database._writer, database._readers):
+        engine.update_execution_options(compiled_cache=_COMPILED)
 
 
 def make_tables(url):

@@ -20,7 +20,8 @@ def whole_system():
 
 
 def pytest_itemcollected(item):
-    if "whole_system" in item.fixturenames or item.get_closest_marker("system"):
+    is_example = item.nodeid.startswith("examples/")  # each starts a Hub as a user's test would
+    if is_example or "whole_system" in item.fixturenames or item.get_closest_marker("system"):
         item.add_marker("system")
     else:
         item.add_marker("hub" if "start_hub" in item.fixturenames else "pure")

@@ -16,6 +16,8 @@ from tockwork.async_client import AsyncClient
 from tockwork.location import advertised
 from tockwork_cli.background import Starter
 
+pytestmark = pytest.mark.system
+
 SCRIPT = {"command": "shell", "args": '{"script": "true"}'}
 
 
