@@ -1,6 +1,5 @@
 """Calling the Hub from a command."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 from tockwork.client import Client
 from tockwork.errors import Invalid
-from tockwork.location import NOT_ON_WINDOWS, Location, advertised
+from tockwork.location import Location, advertised
 from tockwork.wire import Result
 from tockwork_cli.options import given, given_home, wants_json
 from tockwork_cli.output import Columns, print_json, print_table, say
@@ -23,8 +22,6 @@ def connect() -> Client:
 
 def local_folder() -> Path:
     """The base folder, for a command that must run on the Hub's own computer."""
-    if sys.platform == "win32":
-        raise Invalid(f"This command must run where the Hub does. {NOT_ON_WINDOWS}")
     location = Location(given_home())
     if location.url:
         raise Invalid(

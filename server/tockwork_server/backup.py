@@ -1,6 +1,5 @@
 """Copying an SQLite store."""
 
-import os
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from tockwork_server.cluster import whereabouts
 from tockwork_server.errors import Conflict, Invalid, Unavailable
-from tockwork_server.home import Home
+from tockwork_server.home import Home, sync
 from tockwork_server.store.sqlite import MARK_COPY, files_of
 
 
@@ -75,11 +74,3 @@ def copy(store: Path, draft: Path) -> None:
         if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("it is damaged")
     sync(draft)
-
-
-def sync(path: Path) -> None:
-    fd = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(fd)
-    finally:
-        os.close(fd)

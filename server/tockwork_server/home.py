@@ -188,3 +188,12 @@ def publish(path: Path, text: str) -> IO[bytes]:
         draft.unlink(missing_ok=True)
         raise
     return file
+
+
+def sync(path: Path) -> None:
+    """Have a file, or the names in a folder, outlast a power cut."""
+    fd = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(fd)
+    finally:
+        os.close(fd)

@@ -109,7 +109,7 @@ class Hub(Parts):
         self._hosts = hosts = Hosts(environment, store, self.inbox)
         self.slurm = SpoolRunner(machine, hosts, Slurm())
         self.ssh = SpoolRunner(machine, hosts, FarBackground(settings))
-        self._runners = runners = {
+        self.runners = runners = {
             each.name: each for each in (Local(machine), self.slurm, self.ssh)
         }
         self.job_types = Catalog(self.python_pool, self.slurm, self.ssh)
@@ -239,7 +239,7 @@ class Hub(Parts):
         executor, keep_running = self.executor, self._background.keep_running
         keep_running(*self.node.loops(), Master(self.store, self.node, self.job_types).run)
         keep_running(executor.claim_on_signal, executor.run, executor.copy_logs, self._recorder.run)
-        keep_running(*(runner.run for runner in self._runners.values()))
+        keep_running(*(runner.run for runner in self.runners.values()))
         for each in self.namespaces:
             kinds = each.services if self.transient else (*each.services, *each.duties)
             keep_running(*(self.service(kind).run for kind in kinds))

@@ -1,5 +1,6 @@
 """The parts of a running Hub that a namespace works with. `hub.py` builds, starts and stops them."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from tockwork_server.cluster.clock import Clock
@@ -12,6 +13,7 @@ from tockwork_server.notices.inbox import Inbox
 from tockwork_server.runners.catalog import Catalog
 from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
+from tockwork_server.runners.runner import Runner
 from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
@@ -35,6 +37,7 @@ class Parts:
     job_environment: dict[str, str]  # the Hub's own, less its secrets
     commands: CommandPool
     python_pool: PythonPool
+    runners: Mapping[str | None, Runner]  # by a job's `runner`
     slurm: SpoolRunner
     ssh: SpoolRunner  # the background of other hosts
     executor: Executor

@@ -14,12 +14,6 @@ from tockwork_server.errors import Forbidden
 from tockwork_tasks.plan.model import MOST_STEPS, literal_step
 
 _ALWAYS = ("name", "rule", "zone", "anchor", "command", "while_busy", "missed", "at_most", "jitter")
-_IF_SET: dict[str, Any] = {
-    "warn_after": None,
-    "success_within": None,
-    "notify_on": "failure",
-    "skips": [],
-}
 
 
 @click.command("export")
@@ -71,16 +65,17 @@ def _put(kind: str, args: dict[str, Any], role: str) -> dict[str, Any]:
 
 
 def _schedule_steps(schedule: Result) -> Iterator[dict[str, Any]]:
+    from tockwork_tasks.clockwork.model import WATCHING
+
     if schedule.get("hidden"):
         name, role = schedule["name"], schedule["role"]
         raise Forbidden(
             f"Exporting the schedule {name!r} needs the {role} role, as storing it did."
         )
     args = {key: schedule[key] for key in _ALWAYS}
-    for key, rules in load_type("job_spec")["properties"].items():
-        if schedule[key] != rules.get("default"):
-            args[key] = schedule[key]
-    args |= {key: schedule[key] for key, usual in _IF_SET.items() if schedule[key] != usual}
+    options = load_type("job_spec")["properties"]
+    defaults = {**{key: options[key].get("default") for key in options}, **WATCHING, "skips": []}
+    args |= {key: schedule[key] for key, usual in defaults.items() if schedule[key] != usual}
     until = schedule["paused_until"]
     if schedule["paused"] and not until:
         args["paused"] = True

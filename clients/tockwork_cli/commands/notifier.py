@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from tockwork.errors import Invalid
-from tockwork_cli.connecting import local_folder
-from tockwork_cli.options import json_option, wants_json
-from tockwork_cli.output import print_json, print_table, say, tell
+from tockwork_cli.connecting import local_folder, print_page
+from tockwork_cli.options import json_option
+from tockwork_cli.output import say, tell
 from tockwork_cli.status import FAILED
 
 if TYPE_CHECKING:
@@ -49,10 +49,7 @@ def list_notifiers() -> None:
     """List the notifiers, without their URLs."""
     urls = _settings().urls()
     items = [{"name": name, "service": urls[name].partition(":")[0]} for name in sorted(urls)]
-    if wants_json():
-        print_json({"items": items, "next": None})
-    else:
-        print_table(items, {"name": "name", "service": "service"}, empty=_NONE)
+    print_page({"items": items, "next": None}, {"name": "name", "service": "service"}, empty=_NONE)
 
 
 @command.command()

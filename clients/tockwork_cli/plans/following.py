@@ -12,7 +12,7 @@ from tockwork_cli.output import plain, print_json, print_warnings, say, tell, wi
 from tockwork_cli.plans.files import PlanFile
 from tockwork_cli.status import FAILED, REFUSED
 from tockwork_cli.waiting import patiently, progress
-from tockwork_tasks.plan.model import counted, effect_of
+from tockwork_tasks.plan.model import effect_of, tally
 
 
 def show_check(check: Result, file: PlanFile | None) -> None:
@@ -71,7 +71,7 @@ def sum_up(run: Result, file: PlanFile | None = None) -> None:
     if wants_json():
         print_json(run)
     else:
-        outcomes = counted([_kind(_outcome(step)) for step in run["steps"]])
+        outcomes = tally([_kind(_outcome(step)) for step in run["steps"]])
         tell(f"Run {run['id']} {run['state']}: {outcomes or 'no steps'}.")
     if run["error"]:
         failed = [step["step"] for step in run["steps"] if step["state"] == "failed"]
@@ -110,7 +110,7 @@ def _outcome(step: Result) -> str:
     effects = [effect_of(result) or "done" for result in _results(step)]
     if step["items_total"] is None:
         return effects[0]
-    return counted(effects) or f"{step['items_total']} done"
+    return tally(effects) or f"{step['items_total']} done"
 
 
 def _kind(effect: str) -> str:

@@ -14,7 +14,6 @@ from tockwork_cli.shim.parser import Parser
 from tockwork_cli.workflow.config import as_text, is_path
 from tockwork_cli.workflow.source import read_source
 from tockwork_server.errors import NotFound
-from tockwork_tasks.workflow import offline
 from tockwork_tasks.workflow.definition.config import Config, default_of, of_tree, path_of, resolved
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
 from tockwork_tasks.workflow.reader.site_settings import SITE
@@ -49,10 +48,7 @@ def _reader(args: list[str], options: Values) -> Callable[[str], Config]:
     if not args:
         return partial(of_tree, site_in(base_folder(), os.environ).tree)
     if is_path(args[0]):
-        source = read_source(Path(args[0]), options.set, options.set_file)
-        return partial(
-            resolved, offline.load(source.bundle, source.name, source.variables, base_folder())
-        )
+        return partial(resolved, read_source(Path(args[0]), options.set, options.set_file).load())
     if options.set or options.set_file:
         raise errors.Invalid(
             "A workflow on the Hub is rendered already. Give a path, such as ./NAME."

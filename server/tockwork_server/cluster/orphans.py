@@ -78,7 +78,7 @@ class Orphans:
         """Any retry would be elsewhere, so there is one only with `transfer`."""
         ends = []
         for job in jobs:
-            there = f" It may still be {job.whereabouts}."
+            there = f" It may still be {self._runners[job.runner].whereabouts(job)}."
             said = error + there if job.external_id else error
             outcome = Outcome(Cause.LOST, error=said, hopeless=not transfer.is_allowed(job, node))
             ends.append(self._end(job, outcome))

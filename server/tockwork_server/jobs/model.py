@@ -89,13 +89,6 @@ class Job(NamedTuple):
         return self.attempt > 0 and self.pending is None
 
     @property
-    def whereabouts(self) -> str:
-        """Of one that has an `external_id`."""
-        if self.runner == "ssh":
-            return f"in the background, as process {self.external_id}"
-        return f"in {self.runner}, as job {self.external_id}"
-
-    @property
     def own_lane(self) -> Lane:
         return Lane(self.command, self.only_on, self.priority, self.queue, self.origin)
 

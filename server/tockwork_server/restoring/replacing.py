@@ -14,7 +14,7 @@ from tockwork_server import backup
 from tockwork_server.cluster import whereabouts
 from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, Invalid, Unavailable
-from tockwork_server.home import Home
+from tockwork_server.home import Home, sync
 from tockwork_server.store.migrate import Tables, outdated
 from tockwork_server.store.sqlite import files_of
 from tockwork_server.store.urls import open_database, sqlite_url
@@ -65,5 +65,5 @@ def _swap(draft: Path, store: Path) -> Path | None:
         for path in old:
             path.replace(kept / path.name)
     draft.replace(store)
-    backup.sync(store.parent)
+    sync(store.parent)
     return kept

@@ -25,6 +25,10 @@ class Runner(ABC):
         """Whether this base folder shows that the job's attempt has begun."""
 
     @abstractmethod
+    def whereabouts(self, job: Job) -> str:
+        """Where a running job's work is, in words that follow "It is running"."""
+
+    @abstractmethod
     def tidy(self, job: Job) -> None:
         """Only once the ends are recorded, or else a restart would begin the work again."""
 
@@ -59,6 +63,9 @@ class Local(Runner):
 
     def has_begun(self, job: Job) -> bool:
         return status.read(status_path_of(self._machine.home, job)).pid is not None
+
+    def whereabouts(self, job: Job) -> str:
+        return f"on {job.node!r}"
 
     def tidy(self, job: Job) -> None:
         status_path_of(self._machine.home, job).unlink(missing_ok=True)

@@ -93,7 +93,7 @@ class Batch:
         reached = schedule.reached
         run = self._add(schedule, nominal, "scheduled")
         self._close(run, "skipped", "It was left out on request.")
-        run.by_rule, run.owed, schedule.reached = None, None, reached
+        run.by_rule, run.outstanding, schedule.reached = None, None, reached
 
     def write(self) -> None:
         tx, changed = self._tx, list(self._schedules.values())
@@ -131,7 +131,7 @@ class Batch:
         self._jobs.append(job_of(schedule, run, run.fired))
 
     def _close(self, run: Run, outcome: str, note: str) -> None:
-        run.outcome, run.note, run.ended, run.owed = outcome, note, self._tx.now, run.count
+        run.outcome, run.note, run.ended, run.outstanding = outcome, note, self._tx.now, run.count
 
 
 def job_of(schedule: Schedule, run: Run, now: float) -> NewJob:

@@ -1,6 +1,7 @@
 """What a large step back of the clock means for schedules."""
 
 from dataclasses import replace
+from itertools import islice
 
 import sqlalchemy as sa
 
@@ -12,6 +13,7 @@ from tockwork_server.tables import store_state
 from tockwork_tasks.clockwork import drops, queries
 from tockwork_tasks.clockwork.editing import aim_anew
 from tockwork_tasks.clockwork.model import Schedule, moment
+from tockwork_tasks.clockwork.rules.units import END
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
 
 ROUNDING = 1  # seconds between an anchor and the time that it was taken from
@@ -88,7 +90,6 @@ def _move_anchor(schedule: Schedule, correction: Correction) -> None:
 
 
 def _times_after(schedule: Schedule, after: float) -> list[float]:
-    rule, time, times = schedule.readable_rule(), moment(after), list[float]()
-    while rule and len(times) < 5 and (following := rule.next_after(time)):
-        times.append((time := following).timestamp())
-    return times
+    rule = schedule.readable_rule()
+    times = rule.between(moment(after), moment(END)) if rule else ()
+    return [time.timestamp() for time in islice(times, 5)]

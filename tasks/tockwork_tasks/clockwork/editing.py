@@ -19,13 +19,12 @@ from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import changes, history, queries, run_queries, skipping, timing
 from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.line import start_waiting
-from tockwork_tasks.clockwork.model import Edit, Schedule, moment
+from tockwork_tasks.clockwork.model import WATCHING, Edit, Schedule, moment
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
-WATCHING = {"warn_after": None, "success_within": None, "notify_on": "failure"}
 POLICIES = ("while_busy", "missed", "at_most", "jitter", *WATCHING)
 OPTIONS = {key: default for key, default in DEFAULTS.items() if key != "command"}
 

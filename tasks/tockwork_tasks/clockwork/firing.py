@@ -88,7 +88,7 @@ def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float)
     note = words.why_dropped(schedule, as_one_message=as_one_message)
     dropped = batch.drop(schedule, schedule.timing, times[0] - 1 if times else until, note)
     if as_one_message:
-        dropped.owed = None
+        dropped.outstanding = None
     batch.line_up(schedule, load, times, "catch-up", dropped.count if as_one_message else None)
     return not as_one_message
 

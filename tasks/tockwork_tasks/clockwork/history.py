@@ -94,15 +94,15 @@ def durations_of_failures(db: Reader, schedule: Schedule) -> Sequence[float]:
 
 
 def prune(tx: Tx, before: float, most: int) -> int:
-    """A schedule that still exists keeps its last success, and the dropped rows that it owes."""
+    """A schedule that still exists keeps its last success, and the dropped rows that are outstanding."""
     later = runs.alias()
     succeeded_since = sa.exists().where(
         later.c.schedule == runs.c.schedule,
         later.c.outcome == sa.literal_column("'succeeded'"),
         later.c.ended > runs.c.ended,
     )
-    is_owed = (runs.c.outcome == "dropped") & (sa.func.coalesce(runs.c.owed, 0) > 0)
-    is_needed = is_owed | ((runs.c.outcome == "succeeded") & ~succeeded_since)
+    is_outstanding = (runs.c.outcome == "dropped") & (sa.func.coalesce(runs.c.outstanding, 0) > 0)
+    is_needed = is_outstanding | ((runs.c.outcome == "succeeded") & ~succeeded_since)
     has_owner = sa.exists().where(schedules.c.id == runs.c.schedule)
     spare = runs.c.spare.is_not(None), runs.c.ended < before, ~(is_needed & has_owner)
     old = tx.all(sa.select(runs.c.schedule, runs.c.number).where(*spare).limit(most))

@@ -18,6 +18,7 @@ TOPIC = "schedules"  # one may be due sooner than the timer thinks
 ALWAYS_KEPT = 100  # runs of each schedule
 IN_LINE = ("catch-up", "backfill")  # the reasons of runs that go one after another
 REMINDER = "notify"  # the job type
+WATCHING = {"warn_after": None, "success_within": None, "notify_on": "failure"}  # their defaults
 NEXT_FIRING = "the next firing"  # who cancels a job for `replace`
 
 
@@ -166,7 +167,9 @@ class Run:
     trail: list[str] | None = None  # of the call that asked for it
     queued: float | None = None  # when its job was, if that was later than `fired`
     warn_at: float | None = None  # when it is overdue, once that has been worked out
-    owed: int | None = None  # its times that got no job, and are neither made up nor dismissed
+    outstanding: int | None = (
+        None  # its times that got no job, and are neither made up nor dismissed
+    )
     timing: Sequence[Any] | None = None  # with `through`: the `Timing` that gives its times
     again: bool | None = None  # a backfill's rest: it also runs the times that succeeded
     part_of: int | None = None  # the number of the backfill's row from which it was split off

@@ -22,7 +22,7 @@ _UNSTARTED = (
     .join(jobs, jobs.c.id == runs.c.job)
     .where(among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running", jobs.c.attempt == 0)
 )
-_SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped", owed=runs.c.count)
+_SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped", outstanding=runs.c.count)
 _SKIP_REPLACED = _SKIP_WAITING.where(runs.c.reason != "backfill", runs.c.number < bindparam("by"))
 _FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
 _RUNNING_IN_LINE = _FIRST_RUNNING.where(_IN_LINE)
@@ -93,7 +93,7 @@ def unstarted_jobs(db: Reader, ids: Sequence[int]) -> list[RunJob]:
 
 
 def skip(tx: Tx, run: Run, note: str) -> None:
-    change_run(tx, run, outcome="skipped", ended=tx.now, note=note, owed=run.count)
+    change_run(tx, run, outcome="skipped", ended=tx.now, note=note, outstanding=run.count)
 
 
 def skip_waiting(tx: Tx, schedule: int, note: str) -> int:

@@ -69,7 +69,7 @@ runs = Table(
     Column("trail", Json),
     Column("queued", Time),
     Column("warn_at", Time),
-    Column("owed", Id),
+    Column("outstanding", Id),
     Column("timing", Json),
     Column("again", Boolean),
     Column("part_of", Id),
@@ -80,7 +80,7 @@ runs = Table(
     partial_index("runs_open", "schedule", "outcome", "number", where="ended IS NULL"),
     partial_index("runs_spare", "ended", where="spare IS NOT NULL"),
     partial_index("runs_succeeded", "schedule", "ended", where="outcome = 'succeeded'"),
-    partial_index("runs_dropped", "schedule", "owed", where="outcome = 'dropped'"),
+    partial_index("runs_dropped", "schedule", "outstanding", where="outcome = 'dropped'"),
 )
 
 # Written out, since a bound value would not match the partial indexes.

@@ -11,7 +11,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import history, queries, skipping, words
-from tockwork_tasks.clockwork.model import Record, Schedule, moment
+from tockwork_tasks.clockwork.model import WATCHING, Record, Schedule, moment
 from tockwork_tasks.clockwork.rules import Rule
 from tockwork_tasks.clockwork.rules.units import END
 
@@ -45,10 +45,9 @@ def of_schedule(db: Reader, schedule: Schedule, last: Record | None) -> Result:
     now = db.now
     rule, paused = schedule.readable_rule(), schedule.is_paused(now)
     plain = ("name", "rule", "zone", "while_busy", "missed", "at_most", "jitter", "author", "role")
-    watching = ("warn_after", "success_within", "notify_on")
     has_run_out = rule and schedule.next is None and not rule.next_after(moment(now))
     return {
-        **{key: getattr(schedule, key) for key in (*plain, *watching)},
+        **{key: getattr(schedule, key) for key in (*plain, *WATCHING)},
         **(_meaning(rule) if rule else {"once": False, "daily": None}),
         **schedule.spec,
         "anchor": schedule.local(schedule.anchor),

@@ -23,17 +23,17 @@ def explain(hub: Parts, db: Reader, schedule: Schedule) -> Why:
     if skips := skipping.ahead(schedule, db.now):
         times = first_few([str(schedule.local(each)) for each in skips])
         why = replace(why, reason=f"{why.reason} On request it will skip {times}.")
-    if owed := drops.owed(db, schedule):
-        why = _with_drops(why, owed)
+    if outstanding := drops.outstanding(db, schedule):
+        why = _with_drops(why, outstanding)
     return _with_lack_of_success(db, schedule, why) if schedule.lacks_success else why
 
 
-def _with_drops(why: Why, owed: drops.Owed) -> Why:
+def _with_drops(why: Why, outstanding: drops.Outstanding) -> Why:
     if why.code in _UNTROUBLED:
-        reason = owed.words if why.code == "not_due" else f"{owed.words} {why.reason}"
-        return Why("dropped", reason, words.HOW_TO_BACKFILL, owed.actions)
-    reason = f"{why.reason} Not made up yet: {owed.words}"
-    return replace(why, reason=reason, actions=[*why.actions, *owed.actions])
+        reason = outstanding.words if why.code == "not_due" else f"{outstanding.words} {why.reason}"
+        return Why("dropped", reason, words.HOW_TO_BACKFILL, outstanding.actions)
+    reason = f"{why.reason} Not made up yet: {outstanding.words}"
+    return replace(why, reason=reason, actions=[*why.actions, *outstanding.actions])
 
 
 def _with_lack_of_success(db: Reader, schedule: Schedule, why: Why) -> Why:
@@ -108,7 +108,7 @@ def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> 
 def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
     """The newest run, and the newest other one of the last day that went wrong.
 
-    Dropped rows are named elsewhere, for as long as they are owed.
+    Dropped rows are named elsewhere, for as long as they are outstanding.
     """
     if not records:
         return None
@@ -120,11 +120,11 @@ def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) ->
     wrong = [
         each
         for each in records
-        if (each.run.nominal not in made_up if each.run.job else each.run.owed)
+        if (each.run.nominal not in made_up if each.run.job else each.run.outstanding)
         and each.run.outcome != "dropped"
         and (each is newest or (each.run.ended or now) > now - RECENT)
     ]
-    is_named_elsewhere = newest.run.outcome == "dropped" and newest.run.owed
+    is_named_elsewhere = newest.run.outcome == "dropped" and newest.run.outstanding
     reason = "" if is_named_elsewhere else words.of_run(schedule, newest)
     if newest.run.reason == "catch-up" and newest.started:
         started = schedule.local(newest.started)

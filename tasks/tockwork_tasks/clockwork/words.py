@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tockwork_server.advice import Action
-from tockwork_server.errors import Refusal
+from tockwork_server.errors import Refusal, counted
 from tockwork_server.notices.inbox import Notice
 from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
 from tockwork_tasks.job.why import set_node
@@ -52,13 +52,9 @@ def of_run(schedule: Schedule, record: Record, *, with_cause: bool = True) -> st
     else:
         kind = "" if run.reason == "scheduled" or run.outcome == "dropped" else f"{run.reason} "
         text = f"The {kind}run of {nominal}{job} {_OUTCOMES[run.outcome]}."
-    if run.owed and run.owed < run.count:
-        text += f" Backfills have made up {run.count - run.owed:,} of them."
+    if run.outstanding and run.outstanding < run.count:
+        text += f" Backfills have made up {run.count - run.outstanding:,} of them."
     return f"{text} {run.note or record.error or ''}".strip() if with_cause else text
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def duration(seconds: float) -> str:
@@ -85,14 +81,14 @@ def why_dropped(schedule: Schedule, *, as_one_message: bool) -> str:
 
 def backfills(schedule: Schedule, run: Run) -> list[Action]:
     """What makes up for the times of a row that got no job."""
-    if not run.owed or run.owed < 0:
+    if not run.outstanding or run.outstanding < 0:
         return []
     if run.outcome == "skipped":  # only a dropped row keeps its times through a change of rule
         rule = schedule.readable_rule()
         if not (rule and has_time(rule, run.nominal)):
             return []
     span = {"start": schedule.local(run.nominal), "end": schedule.local(run.through or run.nominal)}
-    label = f"Backfill {counted(run.owed, 'run')}"
+    label = f"Backfill {counted(run.outstanding, 'run')}"
     return [Action(label, "clockwork.backfill", {"name": schedule.name, **span})]
 
 

@@ -33,7 +33,7 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
 def _explain_alone(hub: Parts, db: Reader, job: Job) -> Why:
     known = nodes.read_all(db)
     if job.state == "running":
-        why, progress = _running(job, known), progress_of(hub, db, job)
+        why, progress = _running(hub, job, known), progress_of(hub, db, job)
         return replace(why, actions=[*progress.actions, *why.actions]) if progress else why
     if job.is_final:
         refused = job.state == "failed" and _refused(hub, job)
@@ -44,7 +44,7 @@ def _explain_alone(hub: Parts, db: Reader, job: Job) -> Why:
         or _refused(hub, job)
         or _waiting_for_its_time(job, db.now)
         or _queue_full(job, limit, running)
-        or _with_transfer(_no_slot(hub, job, known, running), job, known)
+        or _with_transfer(_no_slot(hub, db, job, known, running), job, known)
         or _held_by_rate(db, job, pace)
         or Why("starting", "Nothing holds it back: it is about to start.", "Wait a moment.")
     )
@@ -131,7 +131,7 @@ def _start_it(node: str) -> str:
     return f"Start that node (tockwork serve --node {node}), or cancel the job and submit it anew."
 
 
-def _running(job: Job, known: Sequence[NodeRow]) -> Why:
+def _running(hub: Parts, job: Job, known: Sequence[NodeRow]) -> Why:
     node = next((each for each in known if each.name == job.node), None)
     if node and node.state == "down":
         reason = f"It started on the node {job.node!r}, which is down. It may still be running."
@@ -152,7 +152,7 @@ def _running(job: Job, known: Sequence[NodeRow]) -> Why:
         )
     if job.pending:
         return Why("pending", job.pending, "Wait for it to start, or cancel it.", [cancel(job.id)])
-    where = job.whereabouts if job.external_id else f"on {job.node!r}"
+    where = hub.runners[job.runner].whereabouts(job)
     reason = f"It is running {where}, since {iso(job.started)}."
     return Why(
         "running", reason, "Wait for its end, or cancel it.", [read_log(job.id), cancel(job.id)]
@@ -237,7 +237,9 @@ def _held_by_rate(db: Reader, job: Job, pace: Pace | None) -> Why | None:
     )
 
 
-def _no_slot(hub: Parts, job: Job, known: Sequence[NodeRow], running: Sequence[Row]) -> Why | None:
+def _no_slot(
+    hub: Parts, db: Reader, job: Job, known: Sequence[NodeRow], running: Sequence[Row]
+) -> Why | None:
     if (job_type := hub.job_types.get(job.command)) and not job_type.holds_slot:
         return None
     able = [
@@ -247,15 +249,15 @@ def _no_slot(hub: Parts, job: Job, known: Sequence[NodeRow], running: Sequence[R
         and job.command in node.job_types
         and job.present_lane.only_on in (None, node.name)
     ]
-    uses, actions = [], []
+    used, uses, actions = queries.slots_used(db), [], []
     for node in able:
         occupants = [each for each in running if each.node == node.name and each.holds_slot]
-        if node.free_slots(len(occupants)):
+        if node.free_slots(used[node.name]):
             return None
         full = f"{node.name!r} has {node.settings['slots']}, and runs {_listed(occupants)}"
         uses.append(f"{node.name!r} starts nothing while {node.strain}" if node.strain else full)
         if not node.strain:
-            slots = len(occupants) + 1
+            slots = used[node.name] + 1
             label = f"Raise the slots of {node.name} to {slots}"
             actions.append(set_node(label, node.name, slots=slots))
     limit = "that limit" if any(node.strain for node in able) else "the number of slots"

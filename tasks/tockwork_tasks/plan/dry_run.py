@@ -21,10 +21,10 @@ from tockwork_tasks.plan.model import (
     Fault,
     Plan,
     Step,
-    counted,
     effect_of,
     gathered,
     subject_of,
+    tally,
 )
 from tockwork_tasks.plan.program import Program, Unknown
 from tockwork_tasks.plan.together import Ahead
@@ -202,4 +202,4 @@ class _DryRun:
                 self.forecast.warnings[advice.about(step.label, warning)] = None
         usual = "deleted" if task.name.endswith(".delete") else "run" if task.writes else "read"
         effects = [effect_of(result) or usual for result in results]
-        return effects[0] if step.for_each is None else counted(effects) or "no items"
+        return effects[0] if step.for_each is None else tally(effects) or "no items"

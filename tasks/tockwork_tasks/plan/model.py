@@ -147,5 +147,5 @@ def effect_of(result: dict[str, Any]) -> str | None:
     return "created" if result.get("created") else "changed" if result["changed"] else "left alone"
 
 
-def counted(effects: Sequence[str]) -> str:
+def tally(effects: Sequence[str]) -> str:
     return ", ".join(f"{count} {effect}" for effect, count in Counter(effects).items())

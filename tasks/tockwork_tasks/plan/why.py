@@ -2,7 +2,7 @@
 
 from tockwork_server import advice
 from tockwork_server.advice import Action
-from tockwork_server.errors import Conflict
+from tockwork_server.errors import Conflict, counted
 from tockwork_server.handlers import Progress, Result
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
@@ -45,7 +45,7 @@ def progress(db: Reader, started: Result) -> Progress | None:
         return Progress([advice.read_log(job), show] if job else [show], job=job)
     step = queries.step(db, run.id, run.done + 1)
     is_partly_done = step and (step.items_done or queries.awaited_plan(db, run))
-    parts = [f"{run.done} finished step{'s' * (run.done > 1)}"] if run.done else []
+    parts = [counted(run.done, "finished step")] if run.done else []
     parts += [f"the finished part of step {run.done + 1}"] if is_partly_done else []
     finished = " and ".join(parts) or None
     return Progress([*actions(db, run), show], how_to_go_on(db, run), finished, job)

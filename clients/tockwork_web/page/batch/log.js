@@ -12,7 +12,7 @@ const TAIL = { tail: 2000, max_bytes: 256 * 1024 };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours begin with one
 const COLOURS = /\x1b\[[0-9;?]*[A-Za-z]/g;
 
-/** The log that was last drawn. @type {{key: string, log: Result<"job.log">, element: HTMLElement} | undefined} */
+/** The log that was last drawn. @type {{key: string, log: Result<"job.log">, text: string, element: HTMLElement} | undefined} */
 let drawn;
 
 /** @param {number} id @param {number} [chosen] an attempt; by default the latest */
@@ -29,8 +29,9 @@ export function jobLog(id, chosen) {
   const args = { id, attempt: attempt || undefined, ...part };
   const { data: log = before?.log, error } = look("job.log", args, isLive ? { every: 700 } : {});
   if (!log) return pending(error);
+  const text = before?.log === log ? before.text : asOnATerminal(log.text);
   const follow = (/** @type {HTMLElement} */ element) => {
-    drawn = { key, log, element };
+    drawn = { key, log, text, element };
     if (!isHeld) element.scrollTop = element.scrollHeight;
   };
   return h(
@@ -39,7 +40,7 @@ export function jobLog(id, chosen) {
     h(
       "pre",
       { tabindex: 0, role: "log", "aria-label": "Output", onscroll: redraw, drawn: follow },
-      asOnATerminal(log.text) || h("span.quiet", whyEmpty(log, isLive)),
+      text || h("span.quiet", whyEmpty(log, isLive)),
     ),
     h(
       "footer.pager",

@@ -44,7 +44,10 @@ function editLimit(queue) {
   /** @param {string} label @param {"limit" | "rate"} key @param {Props} props */
   const number = (label, key, props) =>
     field(label, typed[key] ?? `${queue[key]}`, (text) => Object.assign(typed, { [key]: text }), {
-      ...{ type: "number", min: 0, required: true, ...props },
+      type: "number",
+      min: 0,
+      required: true,
+      ...props,
     });
   openDialog(`The queue ${queue.name}`, () =>
     h(

@@ -65,7 +65,7 @@ export const filter = (key) => [
 ];
 
 /** @param {string} fragment */
-const pathOf = (fragment) => fragment.split("?")[0];
+export const pathOf = (fragment) => fragment.split("?")[0];
 
 /** @param {string} path @param {URLSearchParams} given */
 const withQuery = (path, given) => (given.size ? `${path}?${given}` : path);

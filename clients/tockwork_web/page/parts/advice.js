@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
-import { href } from "../core/route.js";
+import { href, pathOf } from "../core/route.js";
 import { wallTime } from "../core/words.js";
 import { facts, pending } from "./blocks.js";
 import { button } from "./controls.js";
@@ -63,7 +63,7 @@ function offer({ label, task, args }) {
   const given = /** @type {Given} */ (args);
   const place = PLACES[task]?.(given);
   if (place) {
-    const isHere = location.hash.split("?")[0] === place;
+    const isHere = pathOf(location.hash) === place;
     return !isHere && h("a", { key: label, href: place, onclick: closeDialog }, label);
   }
   if (task === "job.types") return button(label, null, openJobTypes, { class: "inline" });

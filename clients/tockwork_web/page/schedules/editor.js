@@ -108,9 +108,10 @@ const ruleOf = ({ fields, stored }) => ({
 
 /** @param {Draft} draft @returns {ReturnType<typeof look<"clockwork.preview">>} */
 function previewOf(draft) {
-  const [{ fields, stored }, { rule, zone }] = [draft, ruleOf(draft)];
-  if (!rule) return { isCurrent: false };
-  const isAsStored = rule === stored?.rule && zone === stored.zone;
+  const { fields, stored } = draft;
+  const asked = ruleOf(draft);
+  if (!asked.rule) return { isCurrent: false };
+  const isAsStored = asked.rule === stored?.rule && asked.zone === stored.zone;
   const pauseEnds = fields.paused === "true" && stored?.paused_until;
   // A time at the very end of a pause fires. A rule that has finished is refused without `after`.
   const after = pauseEnds
@@ -118,7 +119,7 @@ function previewOf(draft) {
     : isAsStored && stored.finished
       ? new Date().toISOString()
       : undefined;
-  return look("clockwork.preview", { ...ruleOf(draft), after }, { keep: true });
+  return look("clockwork.preview", { ...asked, after }, { keep: true });
 }
 
 /** @param {Preview | undefined} preview @param {Draft} draft */

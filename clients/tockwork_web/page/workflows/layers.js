@@ -34,10 +34,10 @@ export function placeInLayers(boxes, arrows) {
 function rank(boxes, arrows) {
   const leaving = Map.groupBy(arrows, ({ from }) => from);
   const arriving = Map.groupBy(arrows, ({ to }) => to);
-  const owed = new Map(boxes.map((box) => [box, arriving.get(box)?.length ?? 0]));
+  const awaited = new Map(boxes.map((box) => [box, arriving.get(box)?.length ?? 0]));
   /** @type {Map<Spot, number>} */
   const ranks = new Map();
-  for (const start of [...boxes.filter((box) => !owed.get(box)), ...boxes]) {
+  for (const start of [...boxes.filter((box) => !awaited.get(box)), ...boxes]) {
     const ready = [start];
     for (const box of ready) {
       if (ranks.has(box)) continue;
@@ -47,8 +47,8 @@ function rank(boxes, arrows) {
         earlier.reduce((most, { from }) => Math.max(most, (ranks.get(from) ?? -1) + 1), 0),
       );
       for (const { to } of leaving.get(box) ?? []) {
-        owed.set(to, (owed.get(to) ?? 0) - 1);
-        if (owed.get(to) === 0) ready.push(to);
+        awaited.set(to, (awaited.get(to) ?? 0) - 1);
+        if (awaited.get(to) === 0) ready.push(to);
       }
     }
   }

@@ -25,6 +25,7 @@ class Slurm(System):
     """A job's folder is also its WorkDir, by which it is found even if its id was never heard."""
 
     name = "Slurm"
+    whereabouts = "in Slurm, as job {id}"
     listing = f"{_UNFILTERED}; squeue --me --all --states=all --noheader '--format=%i|%T|%r|%Z'"
     is_batch = True
 

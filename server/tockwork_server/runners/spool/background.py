@@ -54,6 +54,7 @@ _PROCESS = re.compile(r"^ *(\d+) \S*bash (/.*)/(submit|script|stop)$", re.MULTIL
 
 class FarBackground(System):
     name = "ssh"
+    whereabouts = "in the background, as process {id}"
     listing = 'ps -ww -U "$UID" -o pid= -o args='
     is_batch = False
 

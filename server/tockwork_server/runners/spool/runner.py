@@ -78,6 +78,9 @@ class SpoolRunner(Runner):
     def has_begun(self, job: Job) -> bool:
         return self._tickets.read(name_of(job)) is not None
 
+    def whereabouts(self, job: Job) -> str:
+        return self._system.whereabouts.format(id=job.external_id)
+
     def tidy(self, job: Job) -> None:
         self.hosts.background.start(self._remove(name_of(job)))
 

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
 
 class System(ABC):
     name: str  # a job's `runner`
+    whereabouts: str  # of a job, in words, with {id}
     listing: str  # bash that lists the user's jobs
     is_batch: bool  # it queues jobs, serves all of a route's hosts, and may know why one ended
 

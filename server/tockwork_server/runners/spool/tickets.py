@@ -1,13 +1,12 @@
 """The base folder's record of where an attempt's folder is. It is on disk before anything starts."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from tockwork_server.home import Home
+from tockwork_server.home import Home, publish, sync
 from tockwork_server.jobs.model import Job
 from tockwork_server.runners.spool.program import Route
 from tockwork_server.runners.transport.host import Address
@@ -47,14 +46,6 @@ class Tickets:
 
     def write(self, name: str, ticket: Ticket) -> None:
         self._folder.mkdir(exist_ok=True)
-        draft = self._folder / f".{name}"
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump([ticket.folder, asdict(ticket.route), ticket.copies, ticket.streams], file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path(name))
-        folder = os.open(self._folder, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        fields = [ticket.folder, asdict(ticket.route), ticket.copies, ticket.streams]
+        publish(self.path(name), json.dumps(fields)).close()
+        sync(self._folder)

@@ -23,7 +23,7 @@ def upgrade() -> None:
     for column in (
         sa.Column("queued", Time),
         sa.Column("warn_at", Time),
-        sa.Column("owed", Id),
+        sa.Column("outstanding", Id),
         sa.Column("timing", Json),
         sa.Column("again", sa.Boolean()),
         sa.Column("part_of", Id),
@@ -32,8 +32,8 @@ def upgrade() -> None:
         op.add_column("runs", column)
     _index("schedules_by_success_due", "schedules", ["success_due"], "success_due IS NOT NULL")
     _index("runs_succeeded", "runs", ["schedule", "ended"], "outcome = 'succeeded'")
-    _index("runs_dropped", "runs", ["schedule", "owed"], "outcome = 'dropped'")
-    _count_what_is_owed()
+    _index("runs_dropped", "runs", ["schedule", "outstanding"], "outcome = 'dropped'")
+    _count_what_is_outstanding()
     _keep_rules_of_dropped_rows()
 
 
@@ -42,9 +42,9 @@ def _index(name: str, table: str, columns: list[str], where: str) -> None:
     op.create_index(name, table, columns, sqlite_where=partial, postgresql_where=partial)
 
 
-def _count_what_is_owed() -> None:
+def _count_what_is_outstanding() -> None:
     op.execute(
-        """UPDATE runs SET owed = count - (
+        """UPDATE runs SET outstanding = count - (
             SELECT count(DISTINCT later.nominal) FROM runs later
             WHERE later.schedule = runs.schedule
             AND later.nominal BETWEEN runs.nominal AND coalesce(runs.through, runs.nominal)

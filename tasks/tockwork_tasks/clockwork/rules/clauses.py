@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
-from tockwork_server.errors import Invalid
+from tockwork_server.errors import Invalid, counted
 from tockwork_tasks.clockwork.rules import english
 from tockwork_tasks.clockwork.rules.bounds import Bound
 from tockwork_tasks.clockwork.rules.cron import Cron
@@ -103,7 +103,7 @@ class Claused:
         if self.starting and not (isinstance(self.base, Recurrence) and not self.base.parts.start):
             words += f", starting {english.start_words(rule.zone, rule.start)}"
         if self.count:
-            words += f", {english.counted(self.count, 'time')}"
+            words += f", {counted(self.count, 'time')}"
         if rule.end < bare.end:
             words += f", until {english.end_words(rule.zone, rule.end - 1)}"
         if self.business and not self._places:

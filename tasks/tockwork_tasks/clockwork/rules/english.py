@@ -38,12 +38,8 @@ def ranges(numbers: Iterable[int], name: Callable[[int], str] = str) -> list[str
     return phrases
 
 
-def counted(number: int, unit: str) -> str:
-    return f"{number} {unit}" if number == 1 else f"{number} {unit}s"
-
-
 def every(number: int, unit: str) -> str:
-    return f"Every {unit}" if number == 1 else f"Every {counted(number, unit)}"
+    return f"Every {unit}" if number == 1 else f"Every {number} {unit}s"
 
 
 def every_elapsed(seconds: int) -> str:

@@ -2,6 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
+from tockwork_server.errors import counted
 from tockwork_tasks.clockwork.rules import english
 from tockwork_tasks.clockwork.rules.cron_words import field_words, time_words
 from tockwork_tasks.clockwork.rules.english import MONTHS, NTHS, WEEKDAYS, listed, ordinal, ranges
@@ -23,7 +24,7 @@ def rrule_words(parts: Parts, zone: ZoneInfo, start: int, end: int) -> str:
         words += f" (weeks begin on {WEEKDAYS[days.week_start]})"
     words += f", starting {english.start_words(zone, start)}"
     if parts.count:
-        words += f", {english.counted(parts.count, 'time')}"
+        words += f", {counted(parts.count, 'time')}"
     if end < END:
         words += f", until {english.end_words(zone, end - 1)}"
     if parts.excluded:

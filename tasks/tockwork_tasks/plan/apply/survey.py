@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tockwork_server.errors import Conflict, first_few
+from tockwork_server.errors import Conflict, counted, first_few
 from tockwork_server.handlers import Call
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.plan import owners, stored
@@ -86,7 +86,7 @@ def _refuse_a_wipe(file: File, owned: int, to_remove: list[Key]) -> None:
     named, removed = len(file.wanted), len(to_remove)
     if removed and (not named or (removed > FREELY_REMOVED and named * 2 < owned)):
         raise Conflict(
-            f"The file names {named:,} thing{'s' * (named != 1)}, and would remove {removed:,} of the "
+            f"The file names {counted(named, 'thing')}, and would remove {removed:,} of the "
             f"{owned:,} that it owns: {first_few([str(key) for key in to_remove])}. "
             "It may have been cut off. If it is whole, add --allow-shrink.",
             code="would_shrink",

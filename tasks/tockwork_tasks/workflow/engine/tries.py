@@ -59,7 +59,8 @@ def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, NewJob]]) -> None:
 def take_submission(run: Run, task: TaskRow, job: Job) -> None:
     """Slurm, or the host, has taken the job."""
     if task.gate == Gate.JOB and _may_be_refused(run, job.command):
-        _submitted(run, task, f" It is {job.whereabouts}." if job.external_id else "")
+        where = run.hub.runners[job.runner].whereabouts(job)
+        _submitted(run, task, f" It is {where}." if job.external_id else "")
 
 
 def _may_be_refused(run: Run, command: str) -> bool:
