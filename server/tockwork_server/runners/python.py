@@ -26,7 +26,7 @@ from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.python_sources import Stamp
 
 BATCH_SECONDS = 0.005  # for which a batch is meant to run
-LARGEST_BATCH = 64
+LARGEST_BATCH = 256
 PATIENCE = 0.05  # seconds until a batch is found slow
 LONGEST_IMPORT = 60  # seconds, for reading a signature
 

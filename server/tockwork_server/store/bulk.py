@@ -3,8 +3,9 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from operator import countOf, itemgetter
-from typing import Any
+from itertools import repeat
+from operator import countOf, is_, itemgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -12,6 +13,7 @@ Rows = Sequence[Mapping[str, Any]]
 Names = tuple[str, ...]
 
 OLD = "old_"  # before a column's name, for the value that a row must have
+MANY = 32  # rows, from which it pays to give once a value that they all have
 
 _encode = json.JSONEncoder(check_circular=False).encode
 
@@ -25,16 +27,29 @@ def given(rows: Rows) -> Names:
     )
 
 
-def values(table: sa.Table, names: Names, rows: Rows) -> list[list[Any]]:
-    pick = itemgetter(*names)
-    lists = [list(pick(row)) if len(names) > 1 else [pick(row)] for row in rows]
-    for index, convert in _converters(table, names):
-        last = converted = None  # neighbours often hold the very same object
-        for row in lists:
-            if (value := row[index]) is not last:
-                last, converted = value, None if value is None else convert(value)
-            row[index] = converted
-    return lists
+class Values(NamedTuple):
+    shared: dict[str, Any]  # by column
+    own: Names
+    rows: list[tuple[Any, ...]]  # the values of the `own` columns
+
+
+def values(table: sa.Table, names: Names, rows: Rows) -> Values:
+    """The first column and the `old_` ones are never shared, since they count and find the rows."""
+    columns = {name: list(map(itemgetter(name), rows)) for name in names}
+    for name, convert in _converters(table, names):
+        columns[name] = _converted(columns[name], convert)
+    shared = {}
+    if len(rows) >= MANY:
+        for name in names[1:]:
+            if not name.startswith(OLD) and (cells := columns[name]).count(cells[0]) == len(cells):
+                shared[name] = columns.pop(name)[0]
+    return Values(shared, tuple(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _converted(cells: list[Any], convert: Callable[[Any], Any]) -> list[Any]:
+    if all(map(is_, cells, repeat(first := cells[0]))):
+        return [None if first is None else convert(first)] * len(cells)
+    return [None if cell is None else convert(cell) for cell in cells]
 
 
 def column(table: sa.Table, name: str) -> sa.Column[Any]:
@@ -57,9 +72,10 @@ def change(table: sa.Table, names: Names, cells: Sequence[str], source: str) -> 
     return f'UPDATE "{table.name}" SET {new} FROM {source} AS given WHERE {old}'
 
 
-def insertion(table: sa.Table, names: Names) -> str:
+def insertion(table: sa.Table, names: Names, cells: Sequence[str]) -> str:
+    """An INSERT that lacks only its FROM."""
     columns = ", ".join(f'"{name}"' for name in names)
-    return f'INSERT INTO "{table.name}" ({columns})'
+    return f'INSERT INTO "{table.name}" ({columns}) SELECT {", ".join(cells)}'
 
 
 def _as_json(value: Any) -> str:
@@ -67,12 +83,12 @@ def _as_json(value: Any) -> str:
 
 
 @lru_cache(maxsize=256)
-def _converters(table: sa.Table, names: Names) -> list[tuple[int, Callable[[Any], Any]]]:
+def _converters(table: sa.Table, names: Names) -> list[tuple[str, Callable[[Any], Any]]]:
     # JSON Schema takes 2.0 for an integer.
     converters: dict[type, Callable[[Any], Any]] = {sa.JSON: _as_json, sa.Integer: int}
     return [
-        (index, convert)
-        for index, name in enumerate(names)
+        (name, convert)
+        for name in names
         for kind, convert in converters.items()
         if isinstance(column(table, name).type, kind)
     ]

@@ -40,6 +40,7 @@ _IMPATIENCE = {
 }
 _PRIMARY = {"target_session_attrs": "primary"}  # of several hosts
 _READ_ONLY = "25006"
+_ROWS = "jsonb_array_elements(%(rows)s::jsonb)"
 _DIALECT = postgresql.dialect()  # type: ignore[no-untyped-call]
 _SERVER_PID = sa.select(sa.func.pg_backend_pid())
 _COUNTERS = sa.text(
@@ -83,34 +84,32 @@ class Postgres(Database):
         # The first statement also fails after a caught error, where a bare COMMIT would roll back.
         steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if last else "SELECT 1"]
         for table, rows in last.items():
-            names = bulk.given(rows)
-            values = quote(json.dumps(bulk.values(table, names, rows)))
-            steps.append(f"{_insertion(table, names)} FROM jsonb_array_elements({values}) AS given")
+            shape, params = _as_parameters(table, bulk.given(rows), rows)
+            steps.append(_insertion(*shape) % {name: quote(text) for name, text in params.items()})
         steps += (f"NOTIFY {CHANNEL}, {quote(payload)}" for payload in self._payloads(topics))
         run_sql(connection, "; ".join([*steps, "COMMIT"]))
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
-        # The rows travel as one text: psycopg is slow with many parameters, and with arrays.
-        names = bulk.given(rows)
-        sql = f"{_insertion(table, names)} FROM jsonb_array_elements(%s::jsonb) AS given"
-        values = (json.dumps(bulk.values(table, names, rows)),)
+        shape, params = _as_parameters(table, bulk.given(rows), rows)
         if (id := table.autoincrement_column) is None:
-            connection.exec_driver_sql(sql, values)
+            connection.exec_driver_sql(_insertion(*shape), params)
             return []
-        return sorted(connection.exec_driver_sql(f'{sql} RETURNING "{id.name}"', values).scalars())
+        sql = f'{_insertion(*shape)} RETURNING "{id.name}"'
+        return sorted(connection.exec_driver_sql(sql, params).scalars().all())
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
         names = tuple(rows[0])
-        key = bulk.key_of(names)
-        sql, rest = _change(table, names)
+        key, rest = bulk.key_of(names), _rest_of_key(table, names)
         size, changed = CHANGED_AT_ONCE if rest else len(rows), list[Any]()
         rows = sorted(rows, key=itemgetter(*rest)) if rest else rows
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
-            found = [f"{{{','.join({str(row[key]) for row in some})}}}"]
-            found += (bound(row[name] for row in some) for name in rest for bound in (min, max))
-            values = json.dumps(bulk.values(table, names, some))
-            changed += connection.exec_driver_sql(sql, (values, *found)).scalars()
+            shape, params = _as_parameters(table, names, some)
+            params["keys"] = f"{{{','.join({str(row[key]) for row in some})}}}"
+            for name in rest:
+                cells = [row[name] for row in some]
+                params |= {f"least_{name}": min(cells), f"most_{name}": max(cells)}
+            changed += connection.exec_driver_sql(_change(*shape), params).scalars().all()
         return changed
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
@@ -214,27 +213,49 @@ def _leave_if_read_only(context: sa.engine.ExceptionContext) -> None:
         context.is_disconnect = True
 
 
-@lru_cache(maxsize=256)
-def _insertion(table: sa.Table, names: Names) -> str:
-    return f"{bulk.insertion(table, names)} SELECT {', '.join(_cells(table, names))}"
+def _as_parameters(
+    table: sa.Table, names: Names, rows: Rows
+) -> tuple[tuple[sa.Table, Names, Names], dict[str, Any]]:
+    """The rows travel as text: psycopg is slow with many parameters, and with arrays."""
+    shared, own, values = bulk.values(table, names, rows)
+    params = {"shared": json.dumps(list(shared.values())), "rows": json.dumps(values)}
+    return (table, tuple(shared), own), params
 
 
 @lru_cache(maxsize=256)
-def _change(table: sa.Table, names: Names) -> tuple[str, list[str]]:
-    """The statement, and the rest of the primary key if the first key is only a part of it.
+def _insertion(table: sa.Table, shared: Names, own: Names) -> str:
+    return (
+        f"{bulk.insertion(table, shared + own, _cells(table, shared, own))} FROM {_ROWS} AS given"
+    )
 
-    It also takes the first key's values, and the range of the rest, apart from the rows. With those,
-    no plan that was made while the table was small can read all of it.
+
+@lru_cache(maxsize=256)
+def _change(table: sa.Table, shared: Names, own: Names) -> str:
+    """It also takes the first key's values, and the range of the rest, apart from the rows.
+
+    With those, no plan that was made while the table was small can read all of it.
     """
-    first = bulk.key_of(names)
-    old = {name: bulk.column(table, name) for name in names if name.startswith(bulk.OLD)}
-    rest = [name for name, column in old.items() if name != first and column.primary_key]
-    sql = bulk.change(table, names, _cells(table, names), "jsonb_array_elements(%s::jsonb)")
-    sql += f' AND "{old[first].name}" = ANY(%s::bigint[])'
-    sql += "".join(f' AND "{old[name].name}" BETWEEN %s AND %s' for name in rest)
-    return f'{sql} RETURNING "{old[first].name}"', rest
+    key = bulk.column(table, bulk.key_of(own)).name
+    sql = bulk.change(table, shared + own, _cells(table, shared, own), _ROWS)
+    sql += f' AND "{key}" = ANY(%(keys)s::bigint[])'
+    for name in _rest_of_key(table, own):
+        sql += (
+            f' AND "{bulk.column(table, name).name}" BETWEEN %(least_{name})s AND %(most_{name})s'
+        )
+    return f'{sql} RETURNING "{key}"'
 
 
-def _cells(table: sa.Table, names: Names) -> list[str]:
-    kinds = (bulk.column(table, name).type.compile(_DIALECT) for name in names)
-    return [f"(given ->> {n})::{kind}" for n, kind in enumerate(kinds)]
+@lru_cache(maxsize=256)
+def _rest_of_key(table: sa.Table, names: Names) -> list[str]:
+    """The rest of the primary key, if the first `old_` name is only a part of it."""
+    old = [name for name in names if name.startswith(bulk.OLD)]
+    return [name for name in old[1:] if bulk.column(table, name).primary_key]
+
+
+def _cells(table: sa.Table, shared: Names, own: Names) -> list[str]:
+    def cell(source: str, place: int, name: str) -> str:
+        return f"({source} ->> {place})::{bulk.column(table, name).type.compile(_DIALECT)}"
+
+    # As a subquery, a shared value is worked out once.
+    once = [f"(SELECT {cell('%(shared)s::jsonb', *each)})" for each in enumerate(shared)]
+    return once + [cell("given", *each) for each in enumerate(own)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -36,16 +36,16 @@ class Sqlite(Database):
         run_sql(connection, "COMMIT")
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
-        names, ids = bulk.given(rows), list[int]()
-        for count, values in _in_parts(table, names, rows):
-            last = connection.exec_driver_sql(_insertion(table, names, count), values).lastrowid
-            ids += range(last - count + 1, last + 1)
+        ids = list[int]()
+        for shape, values in _in_parts(table, bulk.given(rows), rows):
+            last = connection.exec_driver_sql(_insertion(shape), values).lastrowid
+            ids += range(last - shape.length + 1, last + 1)
         return [] if table.autoincrement_column is None else ids
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
-        names, changed = tuple(rows[0]), list[Any]()
-        for count, values in _in_parts(table, names, rows):
-            changed += connection.exec_driver_sql(_change(table, names, count), values).scalars()
+        changed = list[Any]()
+        for shape, values in _in_parts(table, tuple(rows[0]), rows):
+            changed += connection.exec_driver_sql(_change(shape), values).scalars().all()
         return changed
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
@@ -98,25 +98,40 @@ def files_of(database: Path) -> list[Path]:
     return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
 
 
-def _in_parts(table: sa.Table, names: Names, rows: Rows) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    values = bulk.values(table, names, rows)
+class _Shape(NamedTuple):
+    """What the text of a statement depends on."""
+
+    table: sa.Table
+    shared: Names
+    own: Names
+    length: int
+
+    @property
+    def cells(self) -> list[str]:
+        return ["?"] * len(self.shared) + [f"given.column{n + 1}" for n in range(len(self.own))]
+
+    @property
+    def source(self) -> str:
+        row = f"({', '.join('?' * len(self.own))})"
+        return f"(VALUES {', '.join([row] * self.length)})"
+
+
+def _in_parts(
+    table: sa.Table, names: Names, rows: Rows
+) -> Iterator[tuple[_Shape, tuple[Any, ...]]]:
+    shared, own, values = bulk.values(table, names, rows)
     for start in range(0, len(values), AT_ONCE):
         some = values[start : start + AT_ONCE]
-        yield len(some), tuple(chain.from_iterable(some))
+        yield _Shape(table, tuple(shared), own, len(some)), tuple(chain(shared.values(), *some))
 
 
 @lru_cache(maxsize=512)
-def _insertion(table: sa.Table, names: Names, count: int) -> str:
-    return f"{bulk.insertion(table, names)} {_values(names, count)}"
+def _insertion(shape: _Shape) -> str:
+    insertion = bulk.insertion(shape.table, shape.shared + shape.own, shape.cells)
+    return f"{insertion} FROM {shape.source} AS given"
 
 
 @lru_cache(maxsize=512)
-def _change(table: sa.Table, names: Names, count: int) -> str:
-    cells = [f"given.column{n}" for n, _ in enumerate(names, 1)]
-    update = bulk.change(table, names, cells, f"({_values(names, count)})")
-    return f'{update} RETURNING "{bulk.column(table, bulk.key_of(names)).name}"'
-
-
-def _values(names: Names, count: int) -> str:
-    row = f"({', '.join('?' * len(names))})"
-    return f"VALUES {', '.join([row] * count)}"
+def _change(shape: _Shape) -> str:
+    update = bulk.change(shape.table, shape.shared + shape.own, shape.cells, shape.source)
+    return f'{update} RETURNING "{bulk.column(shape.table, bulk.key_of(shape.own)).name}"'

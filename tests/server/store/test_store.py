@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from tests.support.waiting import PATIENCE
 from tockwork_server.errors import Invalid, Unavailable
+from tockwork_server.store.bulk import MANY
 from tockwork_server.store.columns import Id, Json, Name
 from tockwork_server.store.paging import page, page_of
 from tockwork_server.store.store import Store
@@ -292,3 +293,17 @@ async def test_rows_changed_in_bulk_are_those_that_still_match(store):
     assert await store.write(lambda tx: tx.update(pets, changes)) == ids[:-1]
     stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
     assert repr(stored) == repr([*ODD_NOTES, "old"])
+
+
+@pytest.mark.parametrize("notes", [[each] for each in ODD_NOTES] + [[1, True, 1.0]], ids=ascii)
+async def test_many_rows_keep_a_value_that_they_share_or_that_only_looks_alike(store, notes):
+    notes = notes * MANY
+    named = [{"name": f"{kind}{n}", "notes": it} for kind in "ab" for n, it in enumerate(notes)]
+    added, appended = named[: len(notes)], named[len(notes) :]
+    await store.write(lambda tx: tx.insert(pets, added))
+    await store.write(lambda tx: tx.append(pets, *appended))
+    ids = await store.write(lambda tx: tx.insert(pets, [{"notes": "old"}] * len(notes)))
+    changes = [{"old_id": id, "notes": it} for id, it in zip(ids, notes, strict=True)]
+    assert await store.write(lambda tx: tx.update(pets, changes)) == ids
+    stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
+    assert repr(stored) == repr(notes * 3)
