@@ -51,6 +51,11 @@ class NodeRow(NamedTuple):
         """Whether it went down without a word, and its jobs are not yet given up."""
         return self.state == "down" and self.expires is not None
 
+    @property
+    def takes_duties(self) -> bool:
+        """Whether it may fire, be the master, or take over the work of others."""
+        return self.state == "up" and not self.transient
+
     def free_slots(self, used: int) -> int:
         slots: int = self.settings["slots"]
         return max(slots - used, 0) if self.state == "up" and not self.strain else 0
@@ -69,7 +74,7 @@ def get(db: Reader, name: str) -> NodeRow:
 
 def holder(known: Sequence[NodeRow], setting: str) -> NodeRow | None:
     """The node that has the role which `setting`, `master` or `run_schedules`, volunteers for."""
-    willing = [n for n in known if n.state == "up" and n.settings[setting] and not n.transient]
+    willing = [node for node in known if node.takes_duties and node.settings[setting]]
     return min(willing, key=lambda node: (node.up_since, node.name), default=None)
 
 

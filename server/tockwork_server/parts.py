@@ -50,6 +50,11 @@ class Parts:
     def transient(self) -> bool:
         return self.node.is_transient
 
+    @property
+    def takes_up_from(self) -> float:
+        """Work from before this time is left for a Hub that stays."""
+        return self.started if self.transient else 0
+
     def service(self, kind: type[S]) -> S:
         """A part from above this layer: the registry, or a namespace's service."""
         service: S = self._services[kind]

@@ -92,6 +92,9 @@ class Executor:
         """Have nothing to do with the jobs up to this id, but to kill one that is cancelled."""
         self._floor = floor
 
+    def leaves_alone(self, id: int) -> bool:
+        return id <= self._floor and id not in self._adopted
+
     def adopt(self, tx: Tx, ids: Sequence[int]) -> None:
         """Follow these running jobs, even if they were to be left alone."""
         tx.after_commit(partial(self._adopted.update, ids))
@@ -249,7 +252,7 @@ class Executor:
         # The rest were claimed before a restart, or by a commit whose answer never came.
         batches: dict[object, list[Job]] = {}
         for job in ours.values():
-            if job.id > self._floor or job.cancelled_by or job.id in self._adopted:
+            if job.cancelled_by or not self.leaves_alone(job.id):
                 batches.setdefault((job.batch or job.id, job.started), []).append(job)
         for batch in batches.values():
             self._begin(batch, resumed=True)

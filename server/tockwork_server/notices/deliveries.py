@@ -45,6 +45,23 @@ _TURN = (  # the next try of the older news about the same thing, if that has ye
 _CHANGE = deliveries.update().where(_c.id == sa.bindparam("old_id"))
 
 
+class Delivery(NamedTuple):
+    """A row that has yet to get through, in the order of the table's columns."""
+
+    id: int
+    notice: int
+    notifier: str
+    title: str
+    body: str
+    state: str
+    planned: float
+    due: float
+    tries: int
+    node: str | None
+    error: str | None
+    ended: float | None
+
+
 class Failure(NamedTuple):
     cause: str
     # The receiver may have the message already, or has refused this very one.
@@ -72,11 +89,12 @@ def drop_held_repeats(tx: Tx, of_notices: sa.Select[int]) -> None:
     tx.run(deliveries.delete().where(*held, _c.notice.in_(of_notices)))
 
 
-def next_for(db: Reader, notifier: str, since: float) -> Row | None:
-    return db.first(_NEXT, {"notifier": notifier, "since": since})
+def next_for(db: Reader, notifier: str, since: float) -> Delivery | None:
+    row = db.first(_NEXT, {"notifier": notifier, "since": since})
+    return Delivery(*row) if row else None
 
 
-def claim(tx: Tx, notifier: str, since: float, node: str) -> Row | None:
+def claim(tx: Tx, notifier: str, since: float, node: str) -> Delivery | None:
     """Take the delivery that is due. Another node may have it only once the lease has run out."""
     row = next_for(tx, notifier, since)
     if row is None or row.due > tx.now:
@@ -86,7 +104,7 @@ def claim(tx: Tx, notifier: str, since: float, node: str) -> Row | None:
         tx.run(_CHANGE, {"old_id": row.id, "due": max(turn, tx.now) + BEHIND})
         return None
     values = {"state": "sending", "node": node, "tries": row.tries + 1, "due": tx.now + LEASE}
-    return tx.one(_CHANGE.returning(deliveries), {"old_id": row.id, **values})
+    return Delivery(*tx.one(_CHANGE.returning(deliveries), {"old_id": row.id, **values}))
 
 
 def release(tx: Tx, node: str) -> None:
@@ -95,12 +113,12 @@ def release(tx: Tx, node: str) -> None:
     tx.run(deliveries.update().where(*claimed).values(state="pending", due=tx.now))
 
 
-def is_given_up(claimed: Row, failure: Failure) -> bool:
+def is_given_up(claimed: Delivery, failure: Failure) -> bool:
     is_repeat = claimed.error == failure.cause
     return bool(claimed.tries >= MOST_TRIES or (is_repeat and failure.is_final_if_repeated))
 
 
-def record(tx: Tx, claimed: Row, failure: Failure | None) -> None:
+def record(tx: Tx, claimed: Delivery, failure: Failure | None) -> None:
     error = failure.cause if failure else None
     values: dict[str, Any]
     if failure and not is_given_up(claimed, failure):
@@ -118,14 +136,14 @@ def topic_of(notice: int) -> str:
     return f"notice:{notice}"
 
 
-def orphans(db: Reader, known: Collection[str]) -> Sequence[int]:
+def orphans(db: Reader, known: Collection[str], since: float) -> Sequence[int]:
     waiting = sa.select(_c.id).where(_c.due < db.now - ORPHANED, _c.notifier.not_in(known))
-    return db.scalars(waiting.limit(500))
+    return db.scalars(waiting.where(_c.planned >= since).limit(500))
 
 
-def fail_orphans(tx: Tx, known: Collection[str]) -> None:
+def fail_orphans(tx: Tx, known: Collection[str], since: float) -> None:
     failed = {"state": "failed", "due": None, "error": "No node has this notifier any more."}
-    tx.run(_CHANGE, [{"old_id": id, "ended": tx.now, **failed} for id in orphans(tx, known)])
+    tx.run(_CHANGE, [{"old_id": id, "ended": tx.now, **failed} for id in orphans(tx, known, since)])
 
 
 def by_ids(db: Reader, ids: Collection[int]) -> list[dict[str, Any]]:

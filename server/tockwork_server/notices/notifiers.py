@@ -2,6 +2,10 @@
 
 import logging
 import re
+import smtplib
+import socket
+import ssl
+import sys
 from collections.abc import Container
 from functools import cache
 from types import ModuleType
@@ -20,15 +24,13 @@ _MARKUP = re.compile(r"(?P<link>https?://[\w/.:?=&%#~+-]+)|[\\*_~`|<>\[\]]|(?<!\
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)|@(?=everyone|here)")
 
 _BAD_MESSAGE = (400, 413, 414, 422)
-_HTTP_STATUS = re.compile(r"error=([45]\d\d)\b")
-_SMTP_STATUS = re.compile(r"Exception: .*?\(([45]\d\d), b")
+_HTTP_STATUS = re.compile(r"error=([45]\d\d)\b")  # Apprise gives it in no other way
 _CAUSES = {
-    "refused": "Its server refused the connection.",
-    "timed out": "Its server did not answer in time.",
-    "certificate": "Its server's certificate was not accepted.",
-    "name or service|name resolution|nodename": "Its server's name was not found.",
-    "no email recipients": "Its URL names no valid recipient.",
-    "connection error": "The connection to its server failed.",
+    ConnectionRefusedError: "Its server refused the connection.",
+    TimeoutError: "Its server did not answer in time.",
+    ssl.SSLCertVerificationError: "Its server's certificate was not accepted.",
+    socket.gaierror: "Its server's name was not found.",
+    OSError: "The connection to its server failed.",
 }
 
 
@@ -60,10 +62,13 @@ def send(url: str, title: str, body: str) -> Failure | None:
         title, body = _as_literal(title), _as_literal(body)
     sender.add(service)
     # Apprise escapes the text for HTML, Markdown or Slack only if it is told the format.
-    with sender.notify(body, title, body_format="text", log_level=logging.DEBUG) as result:
+    trace = _Trace()
+    with sender.notify(
+        body, title, body_format="text", log_callback=trace.note, log_level=logging.DEBUG
+    ) as result:
         if result.success_count and not (result.failed_count or result.timeout_count):
             return None
-        return _failure("\n".join(entry.message for entry in result.logs() if _is_fault(entry)))
+        return trace.failure(service)
 
 
 def send_test(name: str, url: str) -> Failure | None:
@@ -92,25 +97,51 @@ def _as_literal(text: str) -> str:
     return _MENTION.sub("@\u200b", escaped)
 
 
-def _is_fault(entry: Any) -> bool:
-    return bool(entry.level != "DEBUG" or entry.message.startswith("Socket Exception"))
+class _Trace:
+    """Apprise says only that a send failed. But it logs each exception while it handles that."""
+
+    def __init__(self) -> None:
+        self._errors: list[BaseException] = []  # each followed by those that led to it
+        self._status: int | None = None
+        self._has_reached_some = False
+
+    def note(self, entry: Any, service: object) -> None:
+        error = sys.exception()
+        while error:
+            self._errors.append(error)
+            error = error.__context__
+        self._has_reached_some |= service is not None and entry.level == "INFO"  # a success
+        if entry.level != "DEBUG" and (status := _HTTP_STATUS.search(entry.message)):
+            self._status = int(status[1])
+
+    def failure(self, service: Any) -> Failure:
+        from urllib3.exceptions import ReadTimeoutError
+
+        if status := self._status:
+            cause = f"Its server answered with HTTP status {status}."
+            return Failure(cause, is_final_if_repeated=status in _BAD_MESSAGE)
+        # Each further try of a mail would reach the recipients that are not refused once more.
+        for code in filter(None, map(_smtp_code, self._errors)):
+            cause = f"Its mail server answered with code {code}."
+            return Failure(cause, is_final_if_repeated=code >= 500 and self._has_reached_some)
+        if service.protocol == "mailto" and not self._errors:
+            if not service.targets:
+                return Failure("Its URL names no valid recipient.")
+            return Failure("Its mail server refused some recipients.", is_final_if_repeated=True)
+        if self._has(ReadTimeoutError):
+            cause = "Its server was sent the message, but did not answer in time."
+            return Failure(cause, is_final_if_repeated=True)
+        found = (words for kind, words in _CAUSES.items() if self._has(kind))
+        return Failure(next(found, "It did not take the message. Try its URL with 'apprise -vv'."))
+
+    def _has(self, kind: type[BaseException]) -> bool:
+        return any(isinstance(error, kind) for error in self._errors)
 
 
-def _failure(logged: str) -> Failure:
-    """Apprise gives the cause only in its log."""
-    if status := _HTTP_STATUS.search(logged):
-        cause = f"Its server answered with HTTP status {status[1]}."
-        return Failure(cause, is_final_if_repeated=int(status[1]) in _BAD_MESSAGE)
-    if status := _SMTP_STATUS.search(logged):
-        # Each further try would reach the recipients that are not refused once more.
-        is_partial = status[1].startswith("5") and "Sent Email to" in logged
-        cause = f"Its mail server answered with code {status[1]}."
-        return Failure(cause, is_final_if_repeated=is_partial)
-    if "Read timed out" in logged:
-        cause = "Its server was sent the message, but did not answer in time."
-        return Failure(cause, is_final_if_repeated=True)
-    found = (words for sign, words in _CAUSES.items() if re.search(sign, logged, re.IGNORECASE))
-    return Failure(next(found, "It did not take the message. Try its URL with 'apprise -vv'."))
+def _smtp_code(error: BaseException) -> int | None:
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return min(code for code, _ in error.recipients.values())
+    return error.smtp_code if isinstance(error, smtplib.SMTPResponseException) else None
 
 
 def _service(url: str) -> Any:

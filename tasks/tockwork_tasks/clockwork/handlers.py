@@ -23,7 +23,7 @@ from tockwork_tasks.clockwork.preview import preview
 from tockwork_tasks.clockwork.rules import parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
 from tockwork_tasks.clockwork.undo import undo
-from tockwork_tasks.clockwork.why import explain
+from tockwork_tasks.clockwork.why import explain, why_none_fires
 from tockwork_tasks.job import specs as job_specs
 
 
@@ -169,7 +169,7 @@ def status(db: Reader, call: Call) -> Result:
     node, zone = call.hub.node, parse_zone(None)
     return {
         "read_only": node.read_only,
-        "firing_node": None if call.hub.transient else nodes.firing_node(db),
+        "firing_node": None if why_none_fires(call.hub, db) else nodes.firing_node(db),
         "run_schedules": node.settings["run_schedules"],
         "node": node.name,
         "zone": zone.key,

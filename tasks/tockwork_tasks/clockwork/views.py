@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 from itertools import islice
 
-from tockwork_server import advice, nodes
+from tockwork_server import advice
 from tockwork_server.advice import warning
 from tockwork_server.handlers import Result
 from tockwork_server.parts import Parts
@@ -14,6 +14,7 @@ from tockwork_tasks.clockwork import history, queries, skipping, words
 from tockwork_tasks.clockwork.model import WATCHING, Record, Schedule, moment
 from tockwork_tasks.clockwork.rules import Rule
 from tockwork_tasks.clockwork.rules.units import END
+from tockwork_tasks.clockwork.why import why_none_fires
 
 NEXT_TIMES = 5
 UNREADABLE = "The stored rule cannot be read"
@@ -101,12 +102,8 @@ def cautions(hub: Parts, tx: Tx, shown: Result) -> list[str]:
 
 def hub_cautions(hub: Parts, tx: Tx) -> list[str]:
     """Why no schedule will."""
-    if hub.transient:
-        message = f"It is stored, but fires only while a Hub runs. {words.HOW_TO_START}"
-        return [warning("not_firing", message)]
-    if not any(node.settings["run_schedules"] for node in nodes.read_all(tx) if node.state == "up"):
-        message = f"It is stored, but nothing fires. {words.HOW_TO_SWITCH_ON}"
-        return [warning("not_firing", message, words.switch_on(hub.node.name))]
+    if why := why_none_fires(hub, tx):
+        return [warning(why.code, f"It is stored. {why.reason} {why.advice}", *why.actions)]
     if hub.needs_service:
         tx.after_commit(lambda: setattr(hub, "needs_service", False))
         message = (

@@ -83,8 +83,14 @@ def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
             advice = "Resume it. If its time has passed by then, the reminder is sent at once."
         resume = Action("Resume", "clockwork.resume", {"name": schedule.name})
         return Why("paused", f"It is paused{until}.", advice, [resume])
+    return why_none_fires(hub, db)
+
+
+def why_none_fires(hub: Parts, db: Reader) -> Why | None:
     if hub.transient:
-        return Why("not_firing", "No Hub is running.", words.HOW_TO_START)
+        return Why(
+            "not_firing", "Schedules fire only while a Hub runs, and none does.", words.HOW_TO_START
+        )
     if nodes.firing_node(db) is None:
         reason = "No node fires schedules: none that is up has run_schedules on."
         return Why("not_firing", reason, words.HOW_TO_SWITCH_ON, [words.switch_on(hub.node.name)])

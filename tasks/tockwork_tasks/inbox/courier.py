@@ -7,10 +7,10 @@ from functools import partial
 
 from tockwork_server.errors import Unavailable
 from tockwork_server.notices import deliveries, inbox, notifiers
-from tockwork_server.notices.deliveries import Failure
+from tockwork_server.notices.deliveries import Delivery, Failure
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ STOP_GRACE = 10  # seconds for which a stop waits for a send, which would otherw
 class Courier:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._since = hub.started if hub.transient else 0.0
+        self._since = hub.takes_up_from
         self._sending: dict[str, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -43,12 +43,12 @@ class Courier:
         own, known = hub.settings["notifiers"], hub.shared.notifiers
         idle = [name for name in own if name not in self._sending]
         waits, orphans = await hub.store.read(
-            lambda db: (self._waits(db, idle), deliveries.orphans(db, known))
+            lambda db: (self._waits(db, idle), deliveries.orphans(db, known, self._since))
         )
         for name in [name for name, wait in waits.items() if wait <= 0]:
             self._sending[name] = asyncio.create_task(self._deliver(name, own[name]["url"]))
-        if orphans and not hub.transient:
-            await hub.store.write(lambda tx: deliveries.fail_orphans(tx, known))
+        if orphans:
+            await hub.store.write(lambda tx: deliveries.fail_orphans(tx, known, self._since))
         return min([LOOK_AGAIN, *(wait for wait in waits.values() if wait > 0)])
 
     def _waits(self, db: Reader, names: list[str]) -> dict[str, float]:
@@ -69,7 +69,7 @@ class Courier:
         finally:
             del self._sending[name]
 
-    def _record(self, claimed: Row, failure: Failure | None, tx: Tx) -> None:
+    def _record(self, claimed: Delivery, failure: Failure | None, tx: Tx) -> None:
         deliveries.record(tx, claimed, failure)
         is_over = failure is not None and deliveries.is_given_up(claimed, failure)
         if failure and (is_over or claimed.tries == TRIES_BEFORE_NOTICE):
@@ -84,7 +84,7 @@ class Courier:
             self._hub.inbox.post(tx, notice)
 
 
-async def _send(url: str, delivery: Row) -> Failure | None:
+async def _send(url: str, delivery: Delivery) -> Failure | None:
     # A thread of its own, so that a notifier that hangs holds up nothing else.
     thread = ThreadPoolExecutor(1, thread_name_prefix="notifier")
     try:

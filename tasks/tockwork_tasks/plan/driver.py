@@ -13,10 +13,11 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Task
 from tockwork_server.store.columns import storable
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, runs
 from tockwork_tasks.plan.model import Ending, Plan, Step, gathered, subject_of
 from tockwork_tasks.plan.program import Budget, Exhausted, Program, size_of
+from tockwork_tasks.plan.rows import RunRow
 from tockwork_tasks.plan.targets import if_as_approved
 from tockwork_tasks.plan.together import Undone, atomically
 
@@ -32,7 +33,7 @@ class Superseded(Exception):
 
 
 class Driver:
-    _run: Row
+    _run: RunRow
     _program: Program
 
     def __init__(self, hub: Parts, id: int, epoch: int) -> None:
@@ -133,8 +134,8 @@ class Driver:
             self._subject = subject_of(call.args) if step.for_each is None else None
             if task.name == "plan.run" and "wait" not in call.given:
                 call.args["wait"] = None
-            if task.name == "job.wait" and self._hub.transient:
-                await self._hub.store.read(partial(self._require_followed, call.args["id"]))
+            if task.name == "job.wait":
+                await self._require_followed(call.args["id"])
             if not task.writes:
                 ending = _judged(task, call, await task.perform(call))
             elif step.wait:
@@ -161,17 +162,19 @@ class Driver:
     async def _see_through(
         self, step: Step, task: Task, call: Call, begun: Result | None
     ) -> Ending:
-        if begun and self._hub.transient and task.name in ("job.submit", "job.retry"):
-            await self._hub.store.read(partial(self._require_followed, begun["id"]))
         started = await task.finish(call, begun or await self._begin(step, task, call))
+        if task.name in ("job.submit", "job.retry"):
+            await self._require_followed(started["id"])
         outcome = await task.follow(call, started)
         failure = None if outcome.state == "succeeded" else f"It ended as {outcome.state}."
         return Ending(started | (outcome.result or {}), failure and (outcome.error or failure))
 
-    def _require_followed(self, id: int, db: Reader) -> None:
+    async def _require_followed(self, id: int) -> None:
         """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
-        job = job_table.get(db, id)
-        if self._hub.node.is_alone and not job.is_final and job.created < self._hub.started:
+        hub = self._hub
+        if hub.executor.leaves_alone(id) and not await hub.store.read(
+            lambda db: job_table.get(db, id).is_final or hub.node.peers(db)
+        ):
             raise Conflict(f"Job {id} goes on only once `tockwork serve` runs. Start that first.")
 
     async def _begin(self, step: Step, task: Task, call: Call) -> Result:

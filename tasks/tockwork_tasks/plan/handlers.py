@@ -5,13 +5,14 @@ import json
 from tockwork_server import events
 from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call, Result, Work, answers, reads, writes
-from tockwork_server.jobs.model import Outcome
+from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import owners, queries, runs, views, why
 from tockwork_tasks.plan.dry_run import Forecast, foresee
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Key, full_form, refuse
+from tockwork_tasks.plan.rows import StoredPlan
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
 
@@ -30,7 +31,7 @@ def _vet_run(call: Call) -> None:
         _vet_plan(call)
 
 
-def _guarding_role(call: Call, stored: Row) -> str:
+def _guarding_role(call: Call, stored: StoredPlan) -> str:
     return guarding_role(call.hub, stored.role, "plan.run", {"plan": stored.document})
 
 
@@ -74,7 +75,7 @@ async def _show(call: Call, run: Result) -> Result:
 
 async def _follow(hub: Parts, started: Result) -> Outcome:
     run = await runs.ended(hub, started["id"], None)
-    return Outcome(run.state, views.summary(run), run.error)
+    return Outcome(Cause(run.state), views.summary(run), run.error)
 
 
 def _end(hub: Parts, tx: Tx, started: Result) -> None:

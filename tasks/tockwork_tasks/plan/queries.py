@@ -11,11 +11,10 @@ from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.paging import page
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan.model import Ending, Step
+from tockwork_tasks.plan.rows import RunRow, StepRow, StoredPlan
 from tockwork_tasks.plan.tables import documents, items, plans, runs, steps
-
-Show = Callable[[Row], dict[str, Any]]
 
 _STORED = sa.select(*(column for column in plans.c if column.name != "document"))
 
@@ -33,11 +32,12 @@ _RUNNING = sa.select(runs).where(runs.c.state == "running")
 _ADD_ITEM = items.insert()
 
 
-def find_stored(db: Reader, name: str) -> Row | None:
-    return db.first(sa.select(plans).where(plans.c.name == name))
+def find_stored(db: Reader, name: str) -> StoredPlan | None:
+    row = db.first(sa.select(plans).where(plans.c.name == name))
+    return StoredPlan(*row) if row else None
 
 
-def stored(db: Reader, name: str) -> Row:
+def stored(db: Reader, name: str) -> StoredPlan:
     if row := find_stored(db, name):
         return row
     hint = did_you_mean(name, db.scalars(sa.select(plans.c.name).limit(1000)))
@@ -45,8 +45,10 @@ def stored(db: Reader, name: str) -> Row:
     raise NotFound(f"No plan is named {quoted(name)}.{hint}", field="name", actions=[listed])
 
 
-def listing(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
-    return page(db, _STORED, plans.c.name, args, show)
+def listing(
+    db: Reader, args: Mapping[str, Any], show: Callable[[StoredPlan], Any]
+) -> dict[str, Any]:
+    return page(db, _STORED, plans.c.name, args, lambda row: show(StoredPlan(*row)))
 
 
 def store(tx: Tx, row: Mapping[str, Any]) -> None:
@@ -58,26 +60,28 @@ def unstore(tx: Tx, name: str) -> None:
     tx.run(plans.delete().where(plans.c.name == name))
 
 
-def find_run(db: Reader, id: int) -> Row | None:
-    return db.first(_RUN, {"id": id})
+def find_run(db: Reader, id: int) -> RunRow | None:
+    row = db.first(_RUN, {"id": id})
+    return RunRow(*row) if row else None
 
 
-def run(db: Reader, id: int) -> Row:
+def run(db: Reader, id: int) -> RunRow:
     if row := find_run(db, id):
         return row
     listed = Action("List the runs", "plan.history")
     raise NotFound(f"No run of a plan has the id {id}.", field="id", actions=[listed])
 
 
-def running(db: Reader) -> Sequence[Row]:
-    return db.all(_RUNNING)
+def running(db: Reader) -> list[RunRow]:
+    return [RunRow(*row) for row in db.all(_RUNNING)]
 
 
-def history(db: Reader, args: Mapping[str, Any], show: Show) -> dict[str, Any]:
+def history(db: Reader, args: Mapping[str, Any], show: Callable[[RunRow], Any]) -> dict[str, Any]:
     filters = {key: args[key] for key in ("name", "state") if key in args}
     if "job" in args:
         filters["id"] = trail.last_run(job_table.get(db, args["job"]).trail or (), "plan")
-    return page(db, sa.select(runs).filter_by(**filters), runs.c.id, args, show, descending=True)
+    query = sa.select(runs).filter_by(**filters)
+    return page(db, query, runs.c.id, args, lambda row: show(RunRow(*row)), descending=True)
 
 
 def add_run(tx: Tx, row: Mapping[str, Any], document: Any, listed: Sequence[Step]) -> int:
@@ -118,11 +122,12 @@ def expect(tx: Tx, id: int, digests: Mapping[str, str | None]) -> None:
     tx.run(documents.update().where(documents.c.run == id).values(expected=digests))
 
 
-def step(db: Reader, id: int, number: int) -> Row | None:
-    return db.first(sa.select(steps).filter_by(run=id, number=number))
+def step(db: Reader, id: int, number: int) -> StepRow | None:
+    row = db.first(sa.select(steps).filter_by(run=id, number=number))
+    return StepRow(*row) if row else None
 
 
-def awaited_plan(db: Reader, of: Row) -> Row | None:
+def awaited_plan(db: Reader, of: RunRow) -> RunRow | None:
     """The run that a run's present step has started."""
     found = step(db, of.id, of.done + 1)
     if found and found.task == "plan.run" and found.begun:
@@ -133,7 +138,7 @@ def awaited_plan(db: Reader, of: Row) -> Row | None:
 def steps_without_large_results(id: int, largest: int) -> sa.Select[*tuple[Any, ...]]:
     small = sa.case((steps.c.size <= largest, steps.c.result)).label("result")
     rest = (column for column in steps.c if column.name not in ("result", "begun"))
-    return sa.select(*rest, small).where(steps.c.run == id)
+    return sa.select(*rest, sa.null().label("begun"), small).where(steps.c.run == id)
 
 
 def named_results(db: Reader, id: int, up_to: int) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, why
 from tockwork_tasks.plan.inspection import Inspection
 from tockwork_tasks.plan.model import Plan, refuse
+from tockwork_tasks.plan.rows import RunRow, StoredPlan
 from tockwork_tasks.plan.targets import Digests
 from tockwork_tasks.stored_work import guarding_role
 
@@ -37,20 +38,20 @@ def topic_of(id: int) -> str:
     return f"plan:{id}"
 
 
-async def ended(hub: Parts, id: int, timeout: float | None) -> Row:
+async def ended(hub: Parts, id: int, timeout: float | None) -> RunRow:
     """The run once it has ended, or as it stands when the time is up."""
     return await hub.store.wait(
         topic_of(id), lambda db: queries.run(db, id), lambda run: bool(run.ended), timeout
     )
 
 
-def rights_for(stored: Row, caller: Caller, vars: dict[str, Any]) -> Caller:
+def rights_for(stored: StoredPlan, caller: Caller, vars: dict[str, Any]) -> Caller:
     """A stored plan has its author's rights. Whoever gives it variables has a hand in it too."""
     author = Caller(stored.author, stored.role)
     return caller if vars and not caller.may(author.role) else author
 
 
-def caller_of(run: Row) -> Caller:
+def caller_of(run: RunRow) -> Caller:
     """Who makes the calls of its steps."""
     led_here = filter(None, run.ancestors)  # 0.1.0 noted a plan without a name as null
     return Caller(run.author, run.role, trail=(*led_here, trail.link("plan", run.name, run.id)))
@@ -81,7 +82,7 @@ def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> in
     return id
 
 
-def end(hub: Parts, tx: Tx, run: Row, state: str, error: str | None = None) -> None:
+def end(hub: Parts, tx: Tx, run: RunRow, state: str, error: str | None = None) -> None:
     queries.change_run(tx, run.id, state=state, error=error, ended=tx.now)
     _announce(tx, run.id, state)
     if state == "failed" and not run.quiet:
@@ -102,7 +103,7 @@ def cancel(hub: Parts, tx: Tx, id: int, by: str) -> None:
             cancel(hub, tx, child.id, by)
 
 
-def require_to_resume(hub: Parts, db: Reader, run: Row, by: Caller) -> None:
+def require_to_resume(hub: Parts, db: Reader, run: RunRow, by: Caller) -> None:
     if not by.may(run.role):
         document = queries.document(db, run.id)
         faults = Inspection(hub, by, document, None).faults
@@ -111,7 +112,7 @@ def require_to_resume(hub: Parts, db: Reader, run: Row, by: Caller) -> None:
         by.require(guarding_role(hub, run.role, "plan.run", left), f"The rest of run {run.id}")
 
 
-def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -> None:
+def resume(hub: Parts, tx: Tx, run: RunRow, by: Caller, *, awaited: bool = False) -> None:
     """Go on from the step that stopped a run, with no more rights than the caller has."""
     if run.state not in ("failed", "cancelled"):
         advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
@@ -131,13 +132,13 @@ def resume(hub: Parts, tx: Tx, run: Row, by: Caller, *, awaited: bool = False) -
         resume(hub, tx, child, by, awaited=True)
 
 
-def take_over(hub: Parts, tx: Tx, run: Row) -> None:
+def take_over(hub: Parts, tx: Tx, run: RunRow) -> None:
     """From here on, the commits of the run's earlier driver are refused."""
     queries.change_run(tx, run.id, epoch=run.epoch + 1, **_driven_here(hub, tx))
     _announce(tx, run.id, "running")
 
 
-def _job_left_behind(tx: Tx, run: Row) -> Job | None:
+def _job_left_behind(tx: Tx, run: RunRow) -> Job | None:
     """The job whose latest attempt ended with this run."""
     job = run.job and job_table.find(tx, run.job)
     if not job or not (job.is_final or job.not_before is not None):

@@ -10,9 +10,10 @@ from tockwork_server.background import cancel_all
 from tockwork_server.errors import Internal, Unavailable
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, runs
 from tockwork_tasks.plan.driver import Driver, Superseded
+from tockwork_tasks.plan.rows import RunRow
 
 log = logging.getLogger(__name__)
 
@@ -36,27 +37,26 @@ class Drivers:
             driving, self._driving = self._driving, {}
             await cancel_all(driving.values())
 
-    def _look(self, db: Reader) -> tuple[list[Row], bool]:
+    def _look(self, db: Reader) -> tuple[list[RunRow], bool]:
         running = queries.running(db)
         mine = [run for run in running if run.driver == self._hub.node.id]
-        shared = not self._hub.node.is_alone
-        ageing = shared and any(run.lease - db.now < runs.LEASE - LOOK_AGAIN / 2 for run in mine)
+        ageing = any(run.lease - db.now < runs.LEASE - LOOK_AGAIN / 2 for run in mine)
         return mine, ageing or bool(self._orphans(db, running))
 
-    def _orphans(self, db: Reader, running: Sequence[Row]) -> list[Row]:
-        me = self._hub.node.id
-        others = [run for run in running if run.driver != me]
-        if self._hub.transient or not others:
+    def _orphans(self, db: Reader, running: Sequence[RunRow]) -> list[RunRow]:
+        others = [run for run in running if run.driver != self._hub.node.id]
+        known = nodes.read_all(db) if others else []
+        if not ((own := self._hub.node.own_row(known)) and own.takes_duties):
             return []
-        up = {node.id for node in nodes.read_all(db) if node.state == "up"}
-        return [run for run in others if me in up and (run.driver not in up or run.lease < db.now)]
+        up = {node.id for node in known if node.state == "up"}
+        return [run for run in others if run.driver not in up or run.lease < db.now]
 
     def _tend(self, tx: Tx) -> None:
         queries.renew_leases(tx, self._hub.node.id, tx.now + runs.LEASE)
         for run in self._orphans(tx, queries.running(tx)):
             runs.take_over(self._hub, tx, run)
 
-    def _match(self, mine: list[Row]) -> None:
+    def _match(self, mine: list[RunRow]) -> None:
         wanted = {(run.id, run.epoch) for run in mine}
         for key, task in list(self._driving.items()):
             if task.done() or key not in wanted:

@@ -6,15 +6,16 @@ from tockwork_server.errors import Conflict, counted
 from tockwork_server.handlers import Progress, Result
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs.model import Job
-from tockwork_server.store.transaction import Reader, Row
+from tockwork_server.store.transaction import Reader
 from tockwork_tasks.plan import queries
+from tockwork_tasks.plan.rows import RunRow
 
 STOPPED = ("failed", "cancelled")
 
 _JOB_IN_A_RESULT = {"job.submit": "id", "job.retry": "id", "clockwork.fire": "job"}
 
 
-def actions(db: Reader, run: Row) -> list[Action]:
+def actions(db: Reader, run: RunRow) -> list[Action]:
     """In the order in which to take them."""
     if run.state not in STOPPED:
         return []
@@ -25,7 +26,7 @@ def actions(db: Reader, run: Row) -> list[Action]:
     return [*first, Action(f"Resume run {run.id}", "plan.resume", {"id": run.id})]
 
 
-def how_to_go_on(db: Reader, run: Row) -> str:
+def how_to_go_on(db: Reader, run: RunRow) -> str:
     if job := _failed_job(db, run):
         return (
             f"Read the log of job {job.id} and mend the cause. Retry that job, then resume the run."
@@ -51,7 +52,7 @@ def progress(db: Reader, started: Result) -> Progress | None:
     return Progress([*actions(db, run), show], how_to_go_on(db, run), finished, job)
 
 
-def refuse_in_vain(db: Reader, run: Row) -> None:
+def refuse_in_vain(db: Reader, run: RunRow) -> None:
     if job := _failed_job(db, run):
         raise Conflict(
             f"Run {run.id} waits for job {job.id}, which ended as {job.state}, so it would only "
@@ -61,7 +62,7 @@ def refuse_in_vain(db: Reader, run: Row) -> None:
         )
 
 
-def _awaited_job(db: Reader, run: Row) -> int | None:
+def _awaited_job(db: Reader, run: RunRow) -> int | None:
     """The job that the present step started, and waits for or failed with, however deep in plans."""
     if child := queries.awaited_plan(db, run):
         return _awaited_job(db, child)
@@ -72,7 +73,7 @@ def _awaited_job(db: Reader, run: Row) -> int | None:
     return result.get(_JOB_IN_A_RESULT[step.task]) if result else None
 
 
-def _failed_job(db: Reader, run: Row) -> Job | None:
+def _failed_job(db: Reader, run: RunRow) -> Job | None:
     """The job that the run stopped at, in a step of its own or of a plan that it waits for."""
     if child := queries.awaited_plan(db, run):
         return _failed_job(db, child)

@@ -61,7 +61,7 @@ async def test_thirty_days_of_seconds_make_eleven_rows(tick):
 
 async def test_times_with_run_schedules_off_are_missed(tick):
     await tick.live.call("node.settings", settings={"run_schedules": False})
-    assert "nothing fires" in (await tick.put(missed="once"))["warnings"][0]
+    assert "No node fires" in (await tick.put(missed="once"))["warnings"][0]
     await tick.live_until(150)
     status = await tick.live.call("clockwork.status")
     assert (status["run_schedules"], status["firing_node"], await tick.runs()) == (False, None, [])

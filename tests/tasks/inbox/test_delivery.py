@@ -354,3 +354,7 @@ async def test_a_recipient_that_is_refused_for_good_does_not_have_the_others_flo
     assert (len(mail.got), failure.is_final_if_repeated) == (1, True)
     alone = await asyncio.to_thread(send, mail.url.replace("ops@", "gone@"), "Title", "Body")
     assert not alone.is_final_if_repeated
+    copied = await asyncio.to_thread(send, f"{mail.url}&cc=gone@example.org", "Title", "Body")
+    assert (len(mail.got), copied.is_final_if_repeated) == (2, True)
+    nobody = await asyncio.to_thread(send, mail.url.replace("ops@", "ops."), "Title", "Body")
+    assert nobody.cause == "Its URL names no valid recipient."

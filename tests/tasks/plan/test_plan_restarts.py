@@ -69,3 +69,13 @@ async def test_a_transient_hub_takes_up_only_the_runs_that_it_starts(start_hub, 
     await transient.stop()
     await live.start()
     assert (await live.call("plan.wait", id=id, timeout=PATIENCE))["state"] == "succeeded"
+
+
+async def test_a_transient_hub_does_not_wait_for_the_retry_of_an_older_job(start_hub, database):
+    live = await start_hub(database=database)
+    failed = await live.run("shell", {"script": "false"})
+    await live.stop()
+    transient = await start_hub(database=database, transient=True)
+    plan = step("job.retry", id=failed["id"]) | {"wait": True}
+    retried = await transient.call("plan.run", plan=plan, wait=PATIENCE)
+    assert "only once `tockwork serve` runs" in retried["error"]

@@ -8,7 +8,7 @@ from tockwork_server.errors import Conflict, Forbidden, NotFound
 from tockwork_server.handlers import Call, Result, reads, writes
 from tockwork_server.notices import inbox
 from tockwork_server.roles import CHAT_MARK, Caller
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.audit.queries import APPROVED_BY
 from tockwork_tasks.plan import runs, stored, targets
@@ -16,6 +16,7 @@ from tockwork_tasks.plan.dry_run import foresee
 from tockwork_tasks.plan.model import full_form, refuse
 from tockwork_tasks.plan.proposals import queries, vetting
 from tockwork_tasks.plan.proposals.review import Review
+from tockwork_tasks.plan.rows import Proposal
 from tockwork_tasks.plan.visible import visible
 
 LIFETIME = 7 * 86400
@@ -118,7 +119,7 @@ def reject(tx: Tx, call: Call) -> Result:
     return _decide(tx, _pending(tx, call.args["id"]), call.caller, "rejected", None)
 
 
-def _pending(db: Reader, id: int) -> Row:
+def _pending(db: Reader, id: int) -> Proposal:
     row = queries.get(db, id)
     if row.state != "pending":
         how = "has expired" if row.state == "expired" else f"was {row.state} by {row.decided_by}"
@@ -126,7 +127,7 @@ def _pending(db: Reader, id: int) -> Row:
     return row
 
 
-def _require_as_shown(db: Reader, row: Row, found: Review, call: Call) -> None:
+def _require_as_shown(db: Reader, row: Proposal, found: Review, call: Call) -> None:
     if found.digest(db) != call.args.get("digest", row.digest):
         since = "shown" if "digest" in call.args else "proposed"
         raise Conflict(
@@ -136,7 +137,7 @@ def _require_as_shown(db: Reader, row: Row, found: Review, call: Call) -> None:
         )
 
 
-def _decide(tx: Tx, row: Row, by: Caller, decision: str, run: int | None) -> Result:
+def _decide(tx: Tx, row: Proposal, by: Caller, decision: str, run: int | None) -> Result:
     queries.change(tx, row.id, decision=decision, decided=tx.now, decided_by=by.name, run=run)
     with suppress(NotFound):  # past the retention period
         inbox.acknowledge(tx, [row.notice])
@@ -144,7 +145,7 @@ def _decide(tx: Tx, row: Row, by: Caller, decision: str, run: int | None) -> Res
     return _summary(queries.get(tx, row.id))
 
 
-def _summary(row: Row) -> Result:
+def _summary(row: Proposal) -> Result:
     plain = ("id", "state", "decided_by", "run", "run_state", "run_error")
     return {
         **{key: getattr(row, key) for key in plain},

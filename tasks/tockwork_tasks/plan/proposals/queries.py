@@ -1,13 +1,14 @@
 """The queries on proposals."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server.errors import NotFound
 from tockwork_server.store.paging import page
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.plan.rows import Proposal
 from tockwork_tasks.plan.tables import proposals, runs
 
 
@@ -23,9 +24,9 @@ def _summaries(now: float) -> sa.Select[*tuple[Any, ...]]:
     return query.outerjoin_from(proposals, runs, runs.c.id == proposals.c.run)
 
 
-def get(db: Reader, id: int) -> Row:
+def get(db: Reader, id: int) -> Proposal:
     if row := db.first(_summaries(db.now).where(proposals.c.id == id)):
-        return row
+        return Proposal(*row)
     raise NotFound(f"No proposal has the id {id}.", field="id")
 
 
@@ -33,17 +34,18 @@ def document(db: Reader, id: int) -> dict[str, Any]:
     return dict(db.scalar(sa.select(proposals.c.document).where(proposals.c.id == id)))
 
 
-def pending(db: Reader) -> Sequence[Row]:
-    return db.all(_summaries(db.now).where(_state(db.now) == "pending"))
+def pending(db: Reader) -> list[Proposal]:
+    rows = db.all(_summaries(db.now).where(_state(db.now) == "pending"))
+    return [Proposal(*row) for row in rows]
 
 
-def listing(db: Reader, args: Mapping[str, Any], show: Callable[[Row], Any]) -> dict[str, Any]:
+def listing(db: Reader, args: Mapping[str, Any], show: Callable[[Proposal], Any]) -> dict[str, Any]:
     query = _summaries(db.now)
     if "id" in args:
         query = query.where(proposals.c.id == get(db, args["id"]).id)
     if "state" in args:
         query = query.where(_state(db.now) == args["state"])
-    return page(db, query, proposals.c.id, args, show, descending=True)
+    return page(db, query, proposals.c.id, args, lambda row: show(Proposal(*row)), descending=True)
 
 
 def add(tx: Tx, row: Mapping[str, Any]) -> int:
