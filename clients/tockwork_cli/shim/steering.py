@@ -8,7 +8,7 @@ from tockwork.wire import Result
 from tockwork_cli.output import print_warnings, say
 from tockwork_cli.shim.calls import call, target_of, workflow_alone
 from tockwork_cli.shim.ids import Target
-from tockwork_cli.shim.parser import Parser
+from tockwork_cli.shim.parser import ONLY_FLOW, Parser
 
 IDS = "WORKFLOW//POINT/TASK ..."
 
@@ -62,6 +62,7 @@ def stop(argv: list[str]) -> None:
     parser.add_option("-k", "--kill", dest="mode", action="store_const", const="kill")
     parser.add_option("-n", "--now", dest="mode", action="store_const", const="now")
     parser.ignore("--max-polls", "--interval")
+    parser.add_flows()
     options, args = parser.parse_args(argv)
     name, parts = target_of(args)
     if len(parts) > 1:
@@ -100,9 +101,8 @@ def on_matching(verb: str, name: str, ids: list[str], **more: Any) -> Result:
 
 
 def _with_flows(command: str) -> Parser:
-    """A run is one flow, so that is the only one that a command can name."""
     parser = Parser(command, IDS)
-    parser.add_option("--flow", choices=("1", "all"))
+    parser.add_flows(*ONLY_FLOW)
     return parser
 
 

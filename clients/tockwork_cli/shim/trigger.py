@@ -2,30 +2,27 @@
 
 import uuid
 
-from tockwork.errors import Conflict, Invalid
+from tockwork.errors import Conflict
 from tockwork_cli.output import Item, print_warnings, tell
 from tockwork_cli.shim.calls import call, items
-from tockwork_cli.shim.parser import Parser
+from tockwork_cli.shim.parser import ONLY_FLOW, Parser
 from tockwork_cli.shim.steering import IDS, on_matching, target_with_tasks
-from tockwork_server.errors import quoted
 
 _WITHOUT_FLOWS = "Leave --flow out, or use tockwork workflow trigger --downstream."
 
 
 def trigger(argv: list[str]) -> None:
     parser = Parser("trigger", IDS)
-    parser.add_option("--flow", help="new: with all that follows from them. none: they alone.")
-    parser.add_option("--wait", action="store_true", help="Is refused.")
-    parser.ignore("--meta")
+    parser.add_flows(
+        *ONLY_FLOW, "new", "none", help="new: with all that follows from them. none: they alone."
+    )
     options, args = parser.parse_args(argv)
-    if options.wait or options.flow not in (None, "1", "all", "new", "none"):
-        what = "--wait" if options.wait else f"The flow {quoted(options.flow)}"
-        raise Invalid(f"{what} needs several flows, and a run has one. Use --flow=new or none.")
     target = target_with_tasks("trigger", args)
     name, ids, is_new = target.workflow, target.ids, options.flow == "new"
     if options.flow in ("new", "none"):
         preview = on_matching("trigger", name, ids, downstream=is_new, dry_run=True)
         ids = preview["ids"]
+        _check_no_job(name, set(preview["downstream"]))
         for task in call("show", name, ids=ids)["items"]:
             if is_new:
                 _check_new_flow(name, task, {*ids, *preview["downstream"]})
@@ -43,6 +40,15 @@ def _check_no_flow(task: Item) -> None:
             f"{task['id']} has not succeeded yet. In Cylc, a run in no flow would not count; here "
             "it would, and what waits for the task would start. Leave --flow out."
         )
+
+
+def _check_no_job(name: str, downstream: set[str]) -> None:
+    for task in items("tasks", name, active=True):
+        if task["id"] in downstream and task["state"] in ("submitted", "running"):
+            raise Conflict(
+                f"{task['id']} is {task['state']}. In Cylc its job would go on, and might take the "
+                f"new flow in; here it would be killed, and run again. {_WITHOUT_FLOWS}"
+            )
 
 
 def _check_new_flow(name: str, task: Item, rerun: set[str]) -> None:

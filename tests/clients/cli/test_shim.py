@@ -63,6 +63,9 @@ def test_a_warning_is_printed_on_standard_error(sent, capsys):
         ("stop w//1/a //2/a", "not several"),
         ("workflow-state up//1/a:running", "Ask for :started"),
         ("trigger --flow=2 w//1/a", "several flows"),
+        ("trigger --wait w//1/a", "several flows"),
+        ("set --flow=new w//1/a", "several flows"),
+        ("stop --flow=1 w", "several flows"),
         ("cycle-point tomorrow", "not an ISO 8601"),
     ],
 )

@@ -132,6 +132,13 @@ def test_a_new_flow_runs_what_follows_and_no_flow_the_task_alone(cylc, served, t
     assert submits() == [3, 2]
 
 
+def test_a_new_flow_kills_no_job_that_would_go_on_in_cylc(served, tmp_path):
+    script = "if cylc trigger --flow=new busy//1/a 2>refusal; then false; fi; grep '1/b is' refusal"
+    served.cli("workflow", "run", write_flow(tmp_path / "busy", "a => b", {"b": script}))
+    tasks = served.client.workflow.tasks(name="busy")["items"]
+    assert [task["submits"] for task in tasks] == [1, 1]
+
+
 def test_a_link_named_cylc_is_the_same_command(served, day, tmp_path):
     (link := tmp_path / "cylc").symlink_to(TOCKWORK)
     done = subprocess.run(

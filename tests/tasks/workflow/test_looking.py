@@ -83,6 +83,23 @@ async def test_validation_warns_of_a_cylc_command_that_is_lacking(live, setting,
     assert [f"no command {command!r}" in each for each in warnings] == ([True] if command else [])
 
 
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ('until grep -q done "${CYLC_WORKFLOW_LOG_DIR}/log"', "no scheduler log"),
+        ("tail ~/cylc-run/up/runN/log/scheduler/log", "no scheduler log"),
+        ("cylc__job__poll_grep_workflow_log done", "no scheduler log"),
+        ("n=$(sqlite3 $CYLC_WORKFLOW_RUN_DIR/log/db .tables)", "no database"),
+        ("cylc__job__disable_fail_signals ERR", "exit status"),
+        ("echo > $CYLC_WORKFLOW_LOG_DIR/log.mine 2> /var/log/db/today", None),
+    ],
+)
+async def test_validation_warns_of_a_script_that_needs_cylcs_internals(live, script, words):
+    text = source("a", f"[[a]]; script = {script}")
+    warnings = (await live.call("workflow.validate", source=text))["warnings"]
+    assert [words in each for each in warnings] == ([True] if words else [])
+
+
 async def test_validation_warns_of_one_in_a_shell_script_of_bin_too(live):
     texts = {"bin/tidy": "#!/usr/bin/env bash\ncylc scan", "bin/tool": "#!/bin/perl\ncylc tui"}
     files = [{"path": path, "text": text} for path, text in texts.items()]

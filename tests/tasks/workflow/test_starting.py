@@ -191,3 +191,19 @@ async def test_a_variable_stands_in_for_a_missing_initial_point_only(live, sched
     await flow.play(mode="skip")
     assert await flow.outcome() == "completed"
     assert await succeeded(flow) == f"{initial}/a"
+
+
+async def test_seven_expanded_digits_hold_every_year_that_they_can_spell(live_on_each):
+    text = source(
+        {"P90000000000Y": "a[-P90000000000Y] => a"},
+        scheduling="initial cycle point = -90000000000; final cycle point = +99999999999",
+    ).replace("[scheduler]", "[scheduler]\ncycle point num expanded year digits = 7")
+    flow = Workflow(live_on_each)
+    await flow.put(source=text)
+    await flow.play(mode="skip", paused=True)
+    await flow.put(source=text + "# edited")
+    await flow.reload()
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    years = ("-90000000000", "+00000000000", "+90000000000")
+    assert list(await flow.states(state="succeeded")) == [f"{each}0101T0000Z/a" for each in years]

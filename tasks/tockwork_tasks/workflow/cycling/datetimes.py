@@ -22,7 +22,7 @@ RANGES = {
     "minute": (0, 59),
     "second": (0, 59),
 }
-MAX_YEARS = 10**10  # so that a point fits in 64 bits, however many digits its year is given
+MAX_YEARS = 10**11  # so that a point fits in 64 bits, however many digits its year is given
 NAMES = {"yday": "day of the year", "weekday": "day of the week"}
 TIME_UNITS = {"hour": HOUR, "minute": MINUTE, "second": 1}
 FRACTION = re.compile(r"(.*T([0-9:]{2,8}))[.,]([0-9]{1,9})(.*)")

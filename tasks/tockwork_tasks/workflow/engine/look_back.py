@@ -14,4 +14,4 @@ def still_needed(flow: Flow, base: int) -> tuple[int, set[int]]:
     earlier = {each.previous_before(base) for sequences in sequential for each in sequences}
     fixed |= {point for point in earlier if point is not None}
     step = cycling.axis.length(cycling.longest_step(definition.sequences))
-    return base - 2 * max([step, *reaches]), fixed
+    return max(base - 2 * max([step, *reaches]), cycling.axis.lowest), fixed

@@ -1,4 +1,4 @@
-"""The warning for a script that calls a `cylc` command which tockwork lacks."""
+"""The warning for a script that needs a command, function or file of Cylc's which tockwork lacks."""
 
 import re
 from collections.abc import Iterator
@@ -16,14 +16,32 @@ _CALL = re.compile(
     r"(?:^|[;&|(`{!]|\b(?:if|then|elif|else|while|until|do|exec|time)[ \t])"
     r"[ \t]*+cylc[ \t]++([a-z][\w-]*)"
 )
+_SUSPECT = re.compile("cylc|/log|/db")
+_INTERNALS = (
+    (
+        re.compile(
+            r"cylc__job__poll_grep_workflow_log|CYLC_(?:WORKFLOW|SUITE)_LOG_DIR[}\"]*+/log(?![\w.-])"
+            r"|/log/scheduler/log(?![\w.-])"
+        ),
+        "A run has no scheduler log to read. To wait for a task, use cylc workflow-state.",
+    ),
+    (
+        re.compile(r"/(?:log|\.service)/db(?![\w./-])"),
+        "A run has no database of its own. For the states of tasks, use cylc workflow-state.",
+    ),
+    (
+        re.compile(r"cylc__job__disable_fail_signals"),
+        "A job has no cylc__job__disable_fail_signals: its exit status always decides its end.",
+    ),
+)
 _SCRIPTS = ("script", "handlers")  # how the names of such settings end
 
 
 def warn_of_missing_commands(tree: Section, remarks: Remarks) -> None:
-    """Within `$(...)` a refused command does not fail its job, so it must be told beforehand."""
+    """Within `$(...)` or a loop, what is lacking fails no job, so it must be told beforehand."""
     named: set[str] = set()
     for path, setting in tree.walk():
-        if "cylc" not in setting.text:
+        if not _SUSPECT.search(setting.text):
             continue
         if path[-1].endswith(_SCRIPTS):
             texts = [setting.value] if isinstance(setting.value, str) else setting.value
@@ -31,23 +49,26 @@ def warn_of_missing_commands(tree: Section, remarks: Remarks) -> None:
             texts = [f"={setting.text}"]  # a value calls nothing but through a substitution
         else:
             continue
-        for name in _lacking("\n".join(texts)):
-            if name not in named and len(named) < MOST_NAMED:
-                named.add(name)
-                remarks.warn(setting.place, refusal(name))
+        for words in _lacking("\n".join(texts)):
+            if words not in named and len(named) < MOST_NAMED:
+                named.add(words)
+                remarks.warn(setting.place, words)
 
 
 def missing_commands_in_bin(bundle: Bundle) -> list[str]:
     """The same warnings, for the shell scripts in the workflow's `bin`."""
     first: dict[str, str] = {}
     for path, file in bundle.files.items():
-        if path.startswith("bin/") and b"cylc" in file.data and _SHELL.match(file.data):
-            for name in _lacking(file.data.decode(errors="replace")):
-                first.setdefault(name, path)
-    return [f"{path}: {refusal(name)}" for name, path in islice(first.items(), MOST_NAMED)]
+        if path.startswith("bin/") and _SHELL.match(file.data):
+            for words in _lacking(file.data.decode(errors="replace")):
+                first.setdefault(words, path)
+    return [f"{path}: {words}" for words, path in islice(first.items(), MOST_NAMED)]
 
 
 def _lacking(script: str) -> Iterator[str]:
-    code = (line for line in script.split("\n") if not line.lstrip().startswith("#"))
+    """The warnings for one script."""
+    lines = filter(_SUSPECT.search, script.split("\n"))
+    code = [line for line in lines if not line.lstrip().startswith("#")]
     called = dict.fromkeys(name for line in code for name in _CALL.findall(line))
-    return (name for name in called if command_named(name) is None)
+    yield from islice((refusal(name) for name in called if command_named(name) is None), MOST_NAMED)
+    yield from (words for pattern, words in _INTERNALS if any(map(pattern.search, code)))
