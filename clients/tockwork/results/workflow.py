@@ -186,6 +186,7 @@ class WorkflowShowItem(TypedDict):
     prerequisites: list[WorkflowShowItemPrerequisite]
     triggers: list[WorkflowShowItemTrigger]
     outputs: list[WorkflowShowItemOutput]
+    branches: list[str]
     completion: str
     complete: bool
 

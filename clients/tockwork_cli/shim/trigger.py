@@ -34,11 +34,16 @@ def trigger(argv: list[str]) -> None:
 
 
 def _check_no_flow(task: Item) -> None:
-    """Once a task has succeeded its children have been made, so a second success starts nothing."""
+    """The children of its outputs so far have been made, so repeating those starts nothing."""
     if task["state"] != "succeeded" or task["active"]:
         raise Conflict(
             f"{task['id']} has not succeeded yet. In Cylc, a run in no flow would not count; here "
             "it would, and what waits for the task would start. Leave --flow out."
+        )
+    if task["branches"]:
+        raise Conflict(
+            f"{task['id']} may give the output {task['branches'][0]} this time. In Cylc, a run in "
+            "no flow would not count; here what waits for that would start. Leave --flow out."
         )
 
 

@@ -132,6 +132,12 @@ def test_a_new_flow_runs_what_follows_and_no_flow_the_task_alone(cylc, served, t
     assert submits() == [3, 2]
 
 
+def test_no_flow_is_refused_where_it_could_take_another_branch(cylc, served, tmp_path):
+    served.cli("workflow", "run", write_flow(tmp_path / "fork", "a? => b\na:fail? => mend"))
+    with pytest.raises(SystemExit, match="1/a may give the output failed"):
+        cylc("trigger", "--flow=none", "fork//1/a")
+
+
 def test_a_new_flow_kills_no_job_that_would_go_on_in_cylc(served, tmp_path):
     script = "if cylc trigger --flow=new busy//1/a 2>refusal; then false; fi; grep '1/b is' refusal"
     served.cli("workflow", "run", write_flow(tmp_path / "busy", "a => b", {"b": script}))

@@ -18,11 +18,13 @@ MOST_ENTRIES = 100_000  # instances and the outputs that they wait for, in one a
 
 def of_instances(run: RunView, keys: Sequence[Key]) -> list[dict[str, Any]]:
     found, entries = [], 0
+    arrows = run.flow.definition.dependencies
+    awaited = {(each.task, each.output) for arrow in arrows for each in arrow.triggers()}
     for point, name in keys:
         if name not in run.flow.tasks:
             continue
         task = run.task(point, name) or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
-        found.append(details := _of_instance(run, task))
+        found.append(details := _of_instance(run, task, awaited))
         entries += 1 + sum(len(each["outputs"]) for each in details["prerequisites"])
         if entries > MOST_ENTRIES:
             raise TooLarge(
@@ -44,7 +46,8 @@ def _message_of(flow: Flow, task: str, output: str) -> str:
     return flow.tasks[task].outputs.messages.get(output, output) if task in flow.tasks else output
 
 
-def _of_instance(run: RunView, task: TaskRow) -> dict[str, Any]:
+def _of_instance(run: RunView, task: TaskRow, awaited: set[tuple[str, str]]) -> dict[str, Any]:
+    """`awaited` has each task and output that the graph names before an arrow."""
     instance = run.flow.instance(task.name, task.point)
     outputs, done = effective.outputs_of(run, task), task.outputs or ()
     messages = {name: name for name in STANDARD_OUTPUTS} | dict(outputs.messages)
@@ -58,6 +61,9 @@ def _of_instance(run: RunView, task: TaskRow) -> dict[str, Any]:
         "outputs": [
             {"id": task.id, "output": name, "message": message, "met": name in done}
             for name, message in messages.items()
+        ],
+        "branches": [
+            name for name in messages if name not in done and (task.name, name) in awaited
         ],
         "completion": in_words(outputs.completion),
         "complete": outputs.complete(done),

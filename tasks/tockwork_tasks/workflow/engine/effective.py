@@ -87,6 +87,7 @@ def job_of(
         )
     platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
     context = context_of(run, task, platform.section.value("global init-script") or "")
+    context = replace(context, in_slurm=platform.runner == SLURM)
     way = way_to(platform, far_hosts, settings) if far_hosts or platform.runner == SLURM else None
     if way and far_hosts:
         folder = run.folder if way.shares_run_folder else far_folder(run.row.name, run.folder)

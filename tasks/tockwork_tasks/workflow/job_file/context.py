@@ -35,6 +35,7 @@ class JobContext:
     submit_number: int
     try_number: int
     utc_mode: bool = False
+    in_slurm: bool = False
     global_init_script: str = ""
     rose_environment: Mapping[str, str] = field(default_factory=dict)
     literals: Mapping[str, str] = field(default_factory=dict)

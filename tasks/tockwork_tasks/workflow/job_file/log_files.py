@@ -56,7 +56,7 @@ def begin(folder: Path, job_file: str, job: Job, runner: str, *, resumed: bool) 
         for stale in () if resumed else streams(folder):  # as from before a backup was restored
             stale.unlink(missing_ok=True)
     (folder / "job").write_bytes(job_file.encode())
-    status = f"CYLC_JOB_RUNNER_NAME={runner}\nCYLC_JOB_ID={job.id}\n"
+    status = f"CYLC_JOB_RUNNER_NAME={runner}\n"
     status += f"CYLC_JOB_RUNNER_SUBMIT_TIME={_utc(job.created)}\n"
     (folder / "job.status").write_bytes(status.encode())
     latest = folder.with_name("NN")

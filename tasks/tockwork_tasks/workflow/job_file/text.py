@@ -7,10 +7,16 @@ from tockwork_tasks.workflow.job_file.links import check_of_link
 from tockwork_tasks.workflow.job_file.variables import (
     own_variables,
     task_variables,
+    work_variables,
     workflow_variables,
 )
 
 _SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
+
+# Scripts hand CYLC_JOB_ID to kill or scancel, so it is the id that those take.
+_PROCESS_GROUP = "read -r _ _ _ _ tockwork_id _ 2>/dev/null </proc/$$/stat"
+_SLURM_ID = "tockwork_id=$SLURM_JOB_ID"
+_IDENTIFIED = 'echo "CYLC_JOB_ID=${tockwork_id:-$$}" 2>/dev/null >>"$CYLC_TASK_LOG_ROOT.status"'
 
 _STARTED = """\
 TZ=UTC printf 'CYLC_JOB_PID=%s\\nCYLC_JOB_INIT_TIME=%(%FT%TZ)T\\n' $$ -1 \\
@@ -87,6 +93,9 @@ def job_file(context: JobContext, settings: Settings) -> str:
         *(f"tockwork_{name}() {{\n:\n{body}\n\n}}" for name, body in bodies.items()),
         _HELPERS,
         workflow_variables(context),
+        task_variables(context, settings),
+        _SLURM_ID if context.in_slurm else _PROCESS_GROUP,
+        _IDENTIFIED,
         "export CYLC_RUN_DIR=~/cylc-run",
         check_of_link(bodies.values()),
         f"tockwork_shim={path_word(context.shim_folder)}",
@@ -96,7 +105,7 @@ def job_file(context: JobContext, settings: Settings) -> str:
         _REPORT_START if starts_later(context, settings) else "",
         _TRAPS if has_sequel else "",
         "set -euo pipefail",
-        task_variables(context, settings),
+        work_variables(settings),
         _PREPARATION,
         _STARTED,
         _WORK_AND_SEQUEL if has_sequel else _WORK,

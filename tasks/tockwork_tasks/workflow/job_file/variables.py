@@ -31,7 +31,6 @@ _CYLC_7_EXPORTS = "export " + " ".join(f'{old}="${new}"' for old, new in _CYLC_7
 
 
 def workflow_variables(context: JobContext) -> str:
-    """Those that even the init-scripts see."""
     values = {
         **context.rose_environment,
         "CYLC_VERSION": CYLC_VERSION,
@@ -74,10 +73,14 @@ def task_variables(context: JobContext, settings: Settings) -> str:
     }
     if context.cycling_mode != "integer":
         values["ISODATETIMEREF"] = context.point
+    return "\n".join((_literal_exports(values), _folder_exports(folders)))
+
+
+def work_variables(settings: Settings) -> str:
+    """These follow the init-scripts, whose variables `work sub-directory` may use."""
     inside_work = settings.value("work sub-directory") or "$CYLC_TASK_ID"
     work = f'CYLC_TASK_WORK_DIR="$CYLC_WORKFLOW_WORK_DIR/{inside_work}"'
-    exports = _literal_exports(values), _folder_exports(folders)
-    return "\n".join((*exports, work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
+    return "\n".join((work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
 
 
 def own_variables(context: JobContext, settings: Settings) -> str:

@@ -102,6 +102,24 @@ def test_only_the_init_script_shares_variables_with_the_last_scripts(run):
     assert run(f"{runtime}; [[[environment]]]; A = 3") == (["1"], 0)
 
 
+def test_an_init_script_knows_its_try_and_may_choose_the_work_folder(run):
+    runtime = (
+        "[[b<m,s>]]; init-script = I=mine && echo $CYLC_TASK_JOB $CYLC_TASK_TRY_NUMBER"
+        ' $CYLC_TASK_PARAM_m; work sub-directory = $I; script = basename "$PWD"'
+    )
+    assert run(runtime, "b_m7_x") == (["20300230T0000Z/b_m7_x/03 2 7", "mine"], 0)
+
+
+@pytest.mark.parametrize("in_slurm", [False, True])
+def test_the_job_id_is_the_one_that_kill_or_scancel_takes(start, folder, tmp_path, in_slurm):
+    (tmp_path / ".profile").write_text("export SLURM_JOB_ID=4711")
+    logs = folder / "log/job/20300230T0000Z/a/03"
+    logs.mkdir(parents=True)
+    with start("[[a]]; init-script = exit", in_slurm=in_slurm) as job:
+        job.communicate()
+    assert (logs / "job.status").read_text() == f"CYLC_JOB_ID={4711 if in_slurm else job.pid}\n"
+
+
 def test_a_failing_init_exit_or_err_script_changes_no_outcome(run):
     assert run("[[a]]; init-script = false; exit-script = false") == ([], 0)
     assert run("[[a]]; script = exit 4; err-script = exit 0") == ([], 4)

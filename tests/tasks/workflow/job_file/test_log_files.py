@@ -27,6 +27,14 @@ async def test_each_try_has_its_streams_and_status_and_the_log_has_both(live_on_
     assert sorted((await flow.printed("1/a")).split()) == ["four", "one", "three", "two"]
 
 
+async def test_the_job_id_in_the_status_file_is_the_process_group(live):
+    script = (
+        "source $CYLC_TASK_LOG_ROOT.status && ((CYLC_JOB_ID == $(cut -d' ' -f5 /proc/$$/stat)))"
+    )
+    flow = await Workflow(live).start("a", f"[[a]]; script = {script}")
+    assert await flow.outcome() == "completed"
+
+
 async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path):
     runtime = (
         f"[[a, b]]; init-script = touch {tmp_path}/$$ && {one_line(gate.wait)}; script = sleep 100"
