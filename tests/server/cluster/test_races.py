@@ -21,6 +21,7 @@ from tockwork_server.jobs.fairness import Needs
 from tockwork_server.jobs.model import Cause, End, Outcome
 from tockwork_server.store.postgres import COMMIT_LOCK
 from tockwork_tasks.clockwork.firing import fire_due
+from tockwork_tasks.workflow.engine.queries import timed_runs
 
 # The tests fire, so that either node can. The lease outlasts every pause.
 SETTINGS = "node = { slots = 2, run_schedules = false, lease = 600, lost_after = 1200 }"
@@ -241,6 +242,25 @@ async def test_two_tasks_that_end_on_two_nodes_move_their_workflow_on_once(nodes
         await end(b, job)[1]
     assert await flow.outcome() == "completed"
     assert await flow.most_at_once() == 2
+
+
+@pytest.mark.parametrize(("other", "expected"), [("flow", WAITED), ("other", SIDE_BY_SIDE)])
+async def test_a_resume_waits_only_for_a_pause_of_the_same_workflow(nodes, other, expected):
+    a, b = nodes
+    for node in nodes:
+        await node.hub.executor.let_go()
+    flow = await Workflow(a).start("a")
+    resumed = (
+        flow if other == "flow" else await Workflow(b, other).start("a", play={"paused": True})
+    )
+    await eventually(lambda: has_no_timers(a))
+    how, *_ = await race((a, flow.pause()), (b, b.call("workflow.play", name=other)))
+    assert (how, (await resumed.get())["state"]) == (expected, "running")
+    assert (await resumed.instances())["1/a"]["submits"] == 1
+
+
+async def has_no_timers(node):
+    return not await node.hub.store.read(timed_runs)
 
 
 async def test_no_event_shows_before_an_earlier_one_is_committed(nodes, start):

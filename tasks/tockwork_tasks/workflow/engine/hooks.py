@@ -75,10 +75,10 @@ def _take(
             fall_behind(hub, tx, row)
             continue
         with advance.changing(hub, tx, row, in_steps=True) as run:
-            for task in sorted(found, key=lambda each: each.job):
+            for id, task in zip(found, run.adopt(found.values()), strict=True):
                 task_pool.settle(run)
-                if (instance := run.adopt([task])[0]).job == task.job:
-                    take(run, instance, by_id[task.job])
+                if task.job == id:
+                    take(run, task, by_id[id])
 
 
 def _close(hub: Parts, tx: Tx, job: Job) -> None:

@@ -1,19 +1,25 @@
 """Locking a run's row, which lets nodes move different runs on side by side."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server.store.lists import among
-from tockwork_server.store.transaction import Row, Tx
+from tockwork_server.store.transaction import Tx
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.tables import runs, tasks
 
-_LOCKED = sa.select(runs).order_by(runs.c.id).with_for_update(key_share=True)
-_RUN = _LOCKED.where(runs.c.id == sa.bindparam("id"))
-_TASKS = sa.select(tasks).where(among(tasks.c.job, "jobs"))
-_RUNS_OF_JOBS = _LOCKED.where(runs.c.id.in_(_TASKS.with_only_columns(tasks.c.run)))
+_RUN = sa.select(runs).where(runs.c.id == sa.bindparam("id")).with_for_update(key_share=True)
+# Locking the instances too gives them as they are after any wait for their run. The sums keep the
+# planner from reading all of a run's instances.
+_RUNS_OF_JOBS = (
+    sa.select(runs, tasks)
+    .where(among(tasks.c.job, "jobs"), runs.c.id == tasks.c.run + 0)
+    .order_by(runs.c.id + 0, tasks.c.job)
+    .with_for_update(key_share=True)
+)
 
 
 def run(tx: Tx, id: int) -> RunRow | None:
@@ -27,8 +33,11 @@ def named(tx: Tx, name: str) -> RunRow:
     return row if tx.is_exclusive else RunRow(*tx.one(_RUN, {"id": row.id}))
 
 
-def runs_of_jobs(tx: Tx, jobs: Sequence[int]) -> list[tuple[RunRow, list[Row]]]:
-    """Each run, with its instances that have these jobs. They are read once the lock is held."""
-    locked = [RunRow(*row) for row in tx.all(_RUNS_OF_JOBS, {"jobs": jobs})]
-    found = tx.all(_TASKS, {"jobs": jobs}) if locked else []
-    return [(row, [task for task in found if task.run == row.id]) for row in locked]
+def runs_of_jobs(tx: Tx, jobs: Sequence[int]) -> list[tuple[RunRow, dict[int, Sequence[Any]]]]:
+    """Each run, with the rows of its instances that have these jobs, by job."""
+    found: dict[int, tuple[RunRow, dict[int, Sequence[Any]]]] = {}
+    for row in tx.all(_RUNS_OF_JOBS, {"jobs": jobs}):
+        if row[0] not in found:
+            found[row[0]] = RunRow(*row[: len(runs.c)]), {}
+        found[row[0]][1][row.job] = row[len(runs.c) :]
+    return list(found.values())

@@ -13,7 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.workflow import history
-from tockwork_tasks.workflow.engine import advance, control, journal, queries, why
+from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries, why
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
@@ -55,6 +55,7 @@ def _change_final(run: Run, call: Call) -> list[str]:
     key = latest_key(run.tx, call, run.row, call.prepared.now)
     if key.bounds == run.flow.bounds:
         return []
+    run.tx.exclude_others()
     if key.version != run.row.version:
         reload = Action("Reload", "workflow.reload", {"name": run.row.name})
         words = "A newer definition waits. Reload it before you change the final point."
@@ -109,7 +110,9 @@ def live_for_a_trigger(tx: Tx, call: Call) -> Iterator[list[str]]:
 
 def _run_to_play(tx: Tx, call: Call, now: float) -> RunRow:
     """The current run or a fresh one. One that is yet to begin takes the call's trail."""
-    row = queries.get(tx, call.args["name"])
+    row = locks.named(tx, call.args["name"])
+    if call.args["fresh"] or not row.is_live:
+        tx.exclude_others()
     if row.state != "new" and not call.args["fresh"]:
         return row
     refuse_a_loop(call.caller.trail, ORIGIN, row.name)
@@ -148,6 +151,7 @@ def _cancel(hub: Parts, tx: Tx, played: Result) -> None:
     prepare=prepare_play,
     finish=_fill_folder,
     work=Work(_follow, _cancel),
+    concurrent=True,
 )
 def play(tx: Tx, call: Call) -> Result:
     hub, args, (now, placement, _) = call.hub, call.args, call.prepared
@@ -189,9 +193,9 @@ def play(tx: Tx, call: Call) -> Result:
     return _after(tx, row, changed=run.changed, warnings=warnings)
 
 
-@writes("workflow.pause", prepare=load_definition)
+@writes("workflow.pause", prepare=load_definition, concurrent=True)
 def pause(tx: Tx, call: Call) -> Result:
-    row = queries.get(tx, call.args["name"])
+    row = locks.named(tx, call.args["name"])
     require_live(row, "pause")
     with advance.changing(call.hub, tx, row) as run:
         warnings = _pause(run, call)
