@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import repeat
-from operator import countOf, is_, itemgetter
+from operator import countOf, itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 Rows = Sequence[Mapping[str, Any]]
+WholeRows = Sequence[tuple[Any, ...]]  # in the order of the table's columns
 Names = tuple[str, ...]
 
 OLD = "old_"  # before a column's name, for the value that a row must have
@@ -34,22 +34,32 @@ class Values(NamedTuple):
 
 
 def values(table: sa.Table, names: Names, rows: Rows) -> Values:
+    return _values(table, {name: list(map(itemgetter(name), rows)) for name in names})
+
+
+def whole_values(table: sa.Table, rows: WholeRows) -> Values:
+    return _values(table, dict(zip(table.c.keys(), zip(*rows, strict=True), strict=True)))
+
+
+def _values(table: sa.Table, columns: dict[str, Sequence[Any]]) -> Values:
     """The first column and the `old_` ones are never shared, since they count and find the rows."""
-    columns = {name: list(map(itemgetter(name), rows)) for name in names}
+    names, shared = tuple(columns), {}
     for name, convert in _converters(table, names):
         columns[name] = _converted(columns[name], convert)
-    shared = {}
-    if len(rows) >= MANY:
+    if len(columns[names[0]]) >= MANY:
         for name in names[1:]:
             if not name.startswith(OLD) and (cells := columns[name]).count(cells[0]) == len(cells):
                 shared[name] = columns.pop(name)[0]
     return Values(shared, tuple(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _converted(cells: list[Any], convert: Callable[[Any], Any]) -> list[Any]:
-    if all(map(is_, cells, repeat(first := cells[0]))):
-        return [None if first is None else convert(first)] * len(cells)
-    return [None if cell is None else convert(cell) for cell in cells]
+def _converted(cells: Sequence[Any], convert: Callable[[Any], Any]) -> list[Any]:
+    """Neighbours often hold the very same object."""
+    last = done = None
+    return [
+        done if cell is last else (done := None if (last := cell) is None else convert(cell))
+        for cell in cells
+    ]
 
 
 def column(table: sa.Table, name: str) -> sa.Column[Any]:
@@ -76,6 +86,14 @@ def insertion(table: sa.Table, names: Names, cells: Sequence[str]) -> str:
     """An INSERT that lacks only its FROM."""
     columns = ", ".join(f'"{name}"' for name in names)
     return f'INSERT INTO "{table.name}" ({columns}) SELECT {", ".join(cells)}'
+
+
+@lru_cache(maxsize=16)
+def or_replacement(table: sa.Table) -> str:
+    """What follows an `insertion` and its FROM. Without the WHERE, SQLite would read a join's ON."""
+    key = ", ".join(f'"{each.name}"' for each in table.primary_key)
+    rest = (f'"{each.name}" = excluded."{each.name}"' for each in table.c if not each.primary_key)
+    return f"WHERE true ON CONFLICT ({key}) DO UPDATE SET {', '.join(rest)}"
 
 
 def _as_json(value: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tockwork_server.errors import Unavailable
-from tockwork_server.store.bulk import Rows
+from tockwork_server.store.bulk import Rows, WholeRows
 
 READERS = 4
 
@@ -73,6 +73,9 @@ class Database(ABC):
     @abstractmethod
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
         """The keys of the rows that were changed: see `Tx.update`."""
+
+    @abstractmethod
+    def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None: ...
 
     @abstractmethod
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:

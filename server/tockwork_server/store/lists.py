@@ -9,7 +9,7 @@ from sqlalchemy.sql.functions import FunctionElement, GenericFunction
 
 
 def among(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
-    """Whether an integer column is in the list that the parameter `name` will hold."""
+    """Whether a column of integers or texts is in the list that the parameter `name` will hold."""
     return _Among(column, sa.bindparam(name, type_=sa.JSON)).as_comparison(1, 2)
 
 
@@ -30,7 +30,8 @@ class _Texts(GenericFunction[str]):
 @compiles(_Among)
 def _among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, given = (compiler.process(each, **options) for each in element.clauses)
-    return f"{column} = ANY(ARRAY(SELECT value::bigint FROM json_array_elements_text({given})))"
+    kind = "bigint" if isinstance(element.clauses.clauses[0].type, sa.Integer) else "text"
+    return f"{column} = ANY(ARRAY(SELECT value::{kind} FROM json_array_elements_text({given})))"
 
 
 @compiles(_Among, "sqlite")

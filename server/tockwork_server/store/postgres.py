@@ -20,7 +20,7 @@ from sqlalchemy.dialects import postgresql
 
 from tockwork_server.errors import Invalid
 from tockwork_server.store import bulk
-from tockwork_server.store.bulk import Names, Rows
+from tockwork_server.store.bulk import Names, Rows, Values, WholeRows
 from tockwork_server.store.database import Database, new_engine, run_sql
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 WRITE_LOCK = int.from_bytes(b"tockwork")
 COMMIT_LOCK = WRITE_LOCK + 1
 CHANNEL = "tockwork"
-CHANGED_AT_ONCE = 64  # rows with a key of several columns, which may be compared each with each
 PAYLOAD_BYTES = 7000  # NOTIFY takes fewer than 8,000
 
 # A connection whose packets vanish must fail within seconds, also while it only waits or listens.
@@ -84,13 +83,13 @@ class Postgres(Database):
         # The first statement also fails after a caught error, where a bare COMMIT would roll back.
         steps = [f"SELECT pg_advisory_xact_lock({COMMIT_LOCK})" if last else "SELECT 1"]
         for table, rows in last.items():
-            shape, params = _as_parameters(table, bulk.given(rows), rows)
+            shape, params = _as_parameters(table, bulk.values(table, bulk.given(rows), rows))
             steps.append(_insertion(*shape) % {name: quote(text) for name, text in params.items()})
         steps += (f"NOTIFY {CHANNEL}, {quote(payload)}" for payload in self._payloads(topics))
         run_sql(connection, "; ".join([*steps, "COMMIT"]))
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
-        shape, params = _as_parameters(table, bulk.given(rows), rows)
+        shape, params = _as_parameters(table, bulk.values(table, bulk.given(rows), rows))
         if (id := table.autoincrement_column) is None:
             connection.exec_driver_sql(_insertion(*shape), params)
             return []
@@ -98,19 +97,13 @@ class Postgres(Database):
         return sorted(connection.exec_driver_sql(sql, params).scalars().all())
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
-        names = tuple(rows[0])
-        key, rest = bulk.key_of(names), _rest_of_key(table, names)
-        size, changed = CHANGED_AT_ONCE if rest else len(rows), list[Any]()
-        rows = sorted(rows, key=itemgetter(*rest)) if rest else rows
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
-            shape, params = _as_parameters(table, names, some)
-            params["keys"] = f"{{{','.join({str(row[key]) for row in some})}}}"
-            for name in rest:
-                cells = [row[name] for row in some]
-                params |= {f"least_{name}": min(cells), f"most_{name}": max(cells)}
-            changed += connection.exec_driver_sql(_change(*shape), params).scalars().all()
-        return changed
+        shape, params = _as_parameters(table, bulk.values(table, names := tuple(rows[0]), rows))
+        params["keys"] = f"{{{','.join(map(str, map(itemgetter(bulk.key_of(names)), rows)))}}}"
+        return list(connection.exec_driver_sql(_change(*shape), params).scalars().all())
+
+    def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None:
+        shape, params = _as_parameters(table, bulk.whole_values(table, rows))
+        connection.exec_driver_sql(f"{_insertion(*shape)} {bulk.or_replacement(table)}", params)
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
         last = {row[0]: row[1] for row in connection.execute(_COUNTERS)}
@@ -214,10 +207,10 @@ def _leave_if_read_only(context: sa.engine.ExceptionContext) -> None:
 
 
 def _as_parameters(
-    table: sa.Table, names: Names, rows: Rows
+    table: sa.Table, given: Values
 ) -> tuple[tuple[sa.Table, Names, Names], dict[str, Any]]:
     """The rows travel as text: psycopg is slow with many parameters, and with arrays."""
-    shared, own, values = bulk.values(table, names, rows)
+    shared, own, values = given
     params = {"shared": json.dumps(list(shared.values())), "rows": json.dumps(values)}
     return (table, tuple(shared), own), params
 
@@ -231,25 +224,10 @@ def _insertion(table: sa.Table, shared: Names, own: Names) -> str:
 
 @lru_cache(maxsize=256)
 def _change(table: sa.Table, shared: Names, own: Names) -> str:
-    """It also takes the first key's values, and the range of the rest, apart from the rows.
-
-    With those, no plan that was made while the table was small can read all of it.
-    """
+    """With the keys apart from the rows, no plan made while the table was small reads all of it."""
     key = bulk.column(table, bulk.key_of(own)).name
     sql = bulk.change(table, shared + own, _cells(table, shared, own), _ROWS)
-    sql += f' AND "{key}" = ANY(%(keys)s::bigint[])'
-    for name in _rest_of_key(table, own):
-        sql += (
-            f' AND "{bulk.column(table, name).name}" BETWEEN %(least_{name})s AND %(most_{name})s'
-        )
-    return f'{sql} RETURNING "{key}"'
-
-
-@lru_cache(maxsize=256)
-def _rest_of_key(table: sa.Table, names: Names) -> list[str]:
-    """The rest of the primary key, if the first `old_` name is only a part of it."""
-    old = [name for name in names if name.startswith(bulk.OLD)]
-    return [name for name in old[1:] if bulk.column(table, name).primary_key]
+    return f'{sql} AND "{key}" = ANY(%(keys)s::bigint[]) RETURNING "{key}"'
 
 
 def _cells(table: sa.Table, shared: Names, own: Names) -> list[str]:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tockwork_server.errors import Conflict
 from tockwork_server.store import bulk
-from tockwork_server.store.bulk import Names, Rows
+from tockwork_server.store.bulk import Names, Rows, Values, WholeRows
 from tockwork_server.store.database import Database, new_engine, run_sql
 
 OLDEST = (3, 35)  # the first with RETURNING
@@ -37,16 +37,20 @@ class Sqlite(Database):
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
         ids = list[int]()
-        for shape, values in _in_parts(table, bulk.given(rows), rows):
+        for shape, values in _in_parts(table, bulk.values(table, bulk.given(rows), rows)):
             last = connection.exec_driver_sql(_insertion(shape), values).lastrowid
             ids += range(last - shape.length + 1, last + 1)
         return [] if table.autoincrement_column is None else ids
 
     def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
         changed = list[Any]()
-        for shape, values in _in_parts(table, tuple(rows[0]), rows):
+        for shape, values in _in_parts(table, bulk.values(table, tuple(rows[0]), rows)):
             changed += connection.exec_driver_sql(_change(shape), values).scalars().all()
         return changed
+
+    def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None:
+        for shape, values in _in_parts(table, bulk.whole_values(table, rows)):
+            connection.exec_driver_sql(f"{_insertion(shape)} {bulk.or_replacement(table)}", values)
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
         last = {row.name: row.seq for row in connection.execute(sa.select(_COUNTERS))}
@@ -116,10 +120,8 @@ class _Shape(NamedTuple):
         return f"(VALUES {', '.join([row] * self.length)})"
 
 
-def _in_parts(
-    table: sa.Table, names: Names, rows: Rows
-) -> Iterator[tuple[_Shape, tuple[Any, ...]]]:
-    shared, own, values = bulk.values(table, names, rows)
+def _in_parts(table: sa.Table, given: Values) -> Iterator[tuple[_Shape, tuple[Any, ...]]]:
+    shared, own, values = given
     for start in range(0, len(values), AT_ONCE):
         some = values[start : start + AT_ONCE]
         yield _Shape(table, tuple(shared), own, len(some)), tuple(chain(shared.values(), *some))

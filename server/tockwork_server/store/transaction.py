@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from tockwork_server.store.bulk import Rows
+from tockwork_server.store.bulk import Rows, WholeRows
 from tockwork_server.store.database import Database, run_sql
 
 T = TypeVar("T")
@@ -104,6 +104,12 @@ class Tx(Reader):
         """
         self.writes += 1
         return self._database.update(self.connection, table, rows) if rows else []
+
+    def upsert(self, table: sa.Table, rows: WholeRows) -> None:
+        """Write many rows quickly, each in place of any that has its primary key."""
+        self.writes += 1
+        if rows:
+            self._database.upsert(self.connection, table, rows)
 
     def set_last_id(self, table: sa.Table, id: int) -> None:
         self.writes += 1

@@ -295,6 +295,15 @@ async def test_rows_changed_in_bulk_are_those_that_still_match(store):
     assert repr(stored) == repr([*ODD_NOTES, "old"])
 
 
+@pytest.mark.parametrize("count", [2, 3 * MANY])
+async def test_an_upsert_adds_the_new_rows_and_replaces_the_others_whole(store, count):
+    old = [(id, f"old{id}", "old") for id in range(count + 1)]
+    new = [(id, None, [id % 2]) for id in range(1, 2 * count)]
+    await store.write(lambda tx: (tx.upsert(pets, old), tx.upsert(pets, new), tx.upsert(pets, [])))
+    stored = await store.read(lambda db: db.all(sa.select(pets).order_by(pets.c.id)))
+    assert stored == [old[0], *new]
+
+
 @pytest.mark.parametrize("notes", [[each] for each in ODD_NOTES] + [[1, True, 1.0]], ids=ascii)
 async def test_many_rows_keep_a_value_that_they_share_or_that_only_looks_alike(store, notes):
     notes = notes * MANY

@@ -15,19 +15,29 @@ def _small_steps(monkeypatch):
     monkeypatch.setattr(task_pool, "FANOUT_STEP", 2)
 
 
+@pytest.fixture
+def added(monkeypatch):
+    """How many instances each write has made."""
+    counts, known, save = [], set(), queries.save_tasks
+
+    def count_and_save(tx, rows):
+        counts.append(len(new := {row[:3] for row in rows} - known))
+        known.update(new)
+        save(tx, rows)
+
+    monkeypatch.setattr(queries, "save_tasks", count_and_save)
+    return counts
+
+
 async def submits(flow):
     return {id: task["submits"] for id, task in (await flow.instances()).items()}
 
 
-async def test_each_child_runs_once_and_no_step_makes_more_than_its_share(
-    live_on_each, monkeypatch
-):
-    added, add = [], queries.add_tasks
-    monkeypatch.setattr(queries, "add_tasks", lambda tx, rows: (added.append(rows), add(tx, rows)))
+async def test_each_child_runs_once_and_no_step_makes_more_than_its_share(live_on_each, added):
     flow = await Workflow(live_on_each).start("a => b<n>", "", "", SEVEN, play=SKIP)
     assert await flow.outcome() == "completed"
     assert await submits(flow) == {"1/a": 1} | {f"1/b_n{n}": 1 for n in range(1, 8)}
-    assert max(map(len, added)) == 2
+    assert max(added) == 2
 
 
 async def test_the_next_cycle_does_not_overtake_a_pending_fanout(live):
@@ -65,13 +75,11 @@ async def test_a_command_finds_every_child(live, monkeypatch):
 
 @pytest.mark.parametrize(("graph", "count", "made"), [("b<n>", 2, 14), ("a", 12, 12)])
 async def test_parentless_tasks_and_a_far_runahead_limit_come_in_steps(
-    live_on_each, monkeypatch, graph, count, made
+    live_on_each, added, graph, count, made
 ):
-    added, add = [], queries.add_tasks
-    monkeypatch.setattr(queries, "add_tasks", lambda tx, rows: (added.append(rows), add(tx, rows)))
     limit = cycles(count, "runahead limit = P100")
     flow = await Workflow(live_on_each).start({"P1": graph}, "", limit, SEVEN, play=SKIP)
     assert await flow.outcome() == "completed"
     assert list((await submits(flow)).values()) == [1] * made
-    assert max(map(len, added)) <= 3
+    assert max(added) <= 3
     assert "stall" not in await flow.happened()

@@ -1,8 +1,10 @@
 """What a task is at one cycle point, and which instances an output concerns. All on demand."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import repeat
+from operator import contains
 from typing import NamedTuple
 
 from tockwork_tasks.workflow.cycling.offset import Offset
@@ -81,10 +83,11 @@ class Instances:
             for task, output, offset in dict.fromkeys(dependency.triggers()):
                 self._watchers.setdefault((task, output), []).append((dependency, offset))
         self._resolved = lru_cache(maxsize=256)(_resolve)
+        self._by_arrows = lru_cache(maxsize=32)(self._follow_arrows)  # siblings have the same
 
     def exists(self, task: str, point: int) -> bool:
         found = self._tasks.get(task)
-        return found is not None and any(point in sequence for sequence in found.sequences)
+        return found is not None and any(map(contains, found.sequences, repeat(point)))
 
     def next_point(self, task: str, after: int | None = None) -> int | None:
         """The task's first point, or its first after the given one."""
@@ -97,9 +100,12 @@ class Instances:
         """
         found = self._tasks[task]
         after = self._start - 1 if after is None else max(after, self._start - 1)
-        points = {each.next_after(after) for each in found.sequences}
-        free = (point for point in points if point is not None and self._is_free(found, point))
-        return min(free, default=None)
+        earliest = None
+        for sequence in found.sequences:
+            point = sequence.next_after(after)
+            if point is not None and self._is_free(found, point):
+                earliest = point if earliest is None else min(earliest, point)
+        return earliest
 
     def _is_free(self, task: Task, point: int) -> bool:
         waits = (each for each in task.dependencies if not each.suicide and point in each.sequence)
@@ -107,9 +113,22 @@ class Instances:
 
     def at(self, task: str, point: int) -> Instance:
         found = self._tasks[task]
-        active = [each for each in found.dependencies if point in each.sequence]
-        # Instances from before the start run only if they are triggered, and then in their order.
-        since = self._start if point >= self._start else self._initial
+        instance = self._by_arrows(found.dependencies, point)
+        previous = _previous(found, point) if found.sequential else None
+        if previous is not None and previous >= self._since(point):
+            prerequisites = (*instance.prerequisites, Output(previous, task, SUCCEEDED))
+            instance = replace(instance, prerequisites=prerequisites)
+        if found.clock_trigger:
+            instance = replace(instance, xtriggers=(*instance.xtriggers, found.clock_trigger))
+        return instance
+
+    def _since(self, point: int) -> int:
+        """Instances from before the start run only if they are triggered, and then in their order."""
+        return self._start if point >= self._start else self._initial
+
+    def _follow_arrows(self, dependencies: tuple[Dependency, ...], point: int) -> Instance:
+        active = [each for each in dependencies if point in each.sequence]
+        since = self._since(point)
         waits = [self._resolved(each, point, since) for each in active if not each.suicide]
         removals = [self._resolved(each, point, since) for each in active if each.suicide]
         prerequisites = [each.condition for each in waits if each.condition is not None]
@@ -117,13 +136,8 @@ class Instances:
         if not prerequisites and parents:
             # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
             prerequisites = [any_of(parents)]
-        previous = _previous(found, point) if found.sequential else None
-        if previous is not None and previous >= since:
-            prerequisites.append(Output(previous, task, SUCCEEDED))
         suicide = tuple(each.condition for each in removals if each.condition is not None)
         labels = [label for each in active if not each.suicide for label in each.xtriggers]
-        if found.clock_trigger:
-            labels.append(found.clock_trigger)
         return Instance(
             prerequisites=tuple(prerequisites),
             suicide=AllOf(suicide) if removals else None,
@@ -131,6 +145,12 @@ class Instances:
             parents=parents,
             furthest=max([point, *(each.furthest for each in waits)]),
         )
+
+    def is_awaited(self, task: str, output: str) -> bool:
+        """Whether the output has `children` at any point. Most outputs have none."""
+        if (task, output) in self._watchers:
+            return True
+        return output == SUCCEEDED and task in self._tasks and self._tasks[task].sequential
 
     def children(self, output: Output) -> list[Child]:
         found = [

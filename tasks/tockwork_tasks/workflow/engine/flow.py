@@ -44,7 +44,6 @@ class Flow:
         self.anchor = now if floating or bounds != AS_DEFINED else None
         self.has_external_triggers = any(task.external_trigger for task in self.tasks.values())
         self.spell = lru_cache(maxsize=32)(cycling.format)
-        self._small = lru_cache(maxsize=32)(self.instances.at)
         self._large = lru_cache(maxsize=1024)(self.instances.at)
         self.children_in_order = lru_cache(maxsize=1)(
             lambda output: sorted(self.instances.children(output))
@@ -53,4 +52,4 @@ class Flow:
     def instance(self, name: str, point: int) -> Instance:
         """Those with many parents are dear and often asked for, so they have their own cache."""
         is_large = len(self.tasks[name].dependencies) > MANY_ARROWS
-        return (self._large if is_large else self._small)(name, point)
+        return (self._large if is_large else self.instances.at)(name, point)

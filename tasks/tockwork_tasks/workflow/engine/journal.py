@@ -47,5 +47,13 @@ def note(
     submit: int | None = None,
 ) -> None:
     """Only the line in the record, which no handler hears of."""
-    row = {"run": run, "time": tx.now, "event": event, "message": message}
-    tx.append(events, row | {"task": task, "job": job, "submit": submit})
+    row = {
+        "run": run,
+        "time": tx.now,
+        "event": event,
+        "message": message,
+        "task": task,
+        "job": job,
+        "submit": submit,
+    }
+    tx.append(events, row)

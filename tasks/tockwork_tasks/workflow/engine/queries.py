@@ -11,9 +11,11 @@ from sqlalchemy import bindparam as param
 from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.jobs.model import FINAL_STATES
+from tockwork_server.store.bulk import WholeRows
+from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
-from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow
 from tockwork_tasks.workflow.tables import runs, tasks, waits
 
 MOST_NAMES = 500
@@ -35,7 +37,7 @@ _ONE = _AT_POINT.where(tasks.c.name == param("name"))
 _SOME = _AT_POINT.where(
     tasks.c.name >= param("first"),
     tasks.c.name <= param("last"),
-    tasks.c.name.in_(param("names", expanding=True)),
+    among(tasks.c.name, "names"),
 )
 _POOL = _OF_RUN.where(tasks.c.gate.is_not(None))
 _AT_GATE = _OF_RUN.where(tasks.c.gate == param("gate"))
@@ -224,15 +226,5 @@ def next_due(db: Reader, run: int) -> float | None:
     return min((time for time in times if time is not None), default=None)
 
 
-def add_tasks(tx: Tx, rows: list[dict[str, Any]]) -> None:
-    tx.insert(tasks, rows)
-
-
-def change_tasks(tx: Tx, changes: list[tuple[TaskRow, dict[str, Any]]]) -> None:
-    """Those that change the same columns share a statement."""
-    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-    for task, values in changes:
-        key = {"old_run": task.run, "old_point": task.point, "old_name": task.name}
-        alike.setdefault(tuple(values), []).append(key | values)
-    for rows in alike.values():
-        tx.update(tasks, rows)
+def save_tasks(tx: Tx, rows: WholeRows) -> None:
+    tx.upsert(tasks, rows)

@@ -4,11 +4,12 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
 
 from tockwork_server.parts import Parts
+from tockwork_server.store.bulk import WholeRows
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine import queries
@@ -26,6 +27,9 @@ Key = tuple[int, str]  # an instance's point and name
 _RUN_COLUMNS = [each.name for each in fields(RunRow)]
 _TASK_COLUMNS = [each.name for each in fields(TaskRow)]
 _run_values, _task_values = attrgetter(*_RUN_COLUMNS), attrgetter(*_TASK_COLUMNS)
+_gate, _due = (itemgetter(_TASK_COLUMNS.index(name)) for name in ("gate", "due"))
+_tallied = itemgetter(*map(_TASK_COLUMNS.index, ("gate", "queue", "reach")))
+_ABSENT = (None,) * len(_TASK_COLUMNS)
 
 
 def topic(name: str) -> str:
@@ -146,32 +150,28 @@ class Run(RunView):
 
     def flush(self) -> None:
         """Write the changed instances, and update the run's counts of them."""
-        added, changed = [], []
-        moves: Counter[tuple[str, str]] = Counter()
-        for key, task in self._tasks.items():
-            if task is None or (values := _task_values(task)) == (old := self._stored.get(key)):
-                continue
-            self._stored[key] = values
-            was = TaskRow(*old) if old else None
-            if old is None:
-                added.append(dict(zip(_TASK_COLUMNS, values, strict=True)))
-            else:
-                changed.append((task, _differences(_TASK_COLUMNS, old, values)))
-            _count(moves, was, -1)
-            _count(moves, task, 1)
-            self.pool_changed |= bool(was and was.gate) != bool(task.gate)
-            if self.row.is_live:
-                self.wake_at(task.due)
-        if added or changed:
-            queries.add_tasks(self.tx, added)
-            queries.change_tasks(self.tx, changed)
-            self.row.tally = _moved(self.row.tally, moves)
-            self.changed = True
+        stored = self._stored
+        changed = {
+            key: values
+            for key, task in self._tasks.items()
+            if task and (values := _task_values(task)) != stored.get(key)
+        }
+        if not changed:
+            return
+        old, new = [stored.get(key, _ABSENT) for key in changed], list(changed.values())
+        stored |= changed
+        queries.save_tasks(self.tx, new)
+        self.row.tally = _moved(self.row.tally, _moves(old, new))
+        self.pool_changed |= _in_pool(old) != _in_pool(new)
+        if self.row.is_live:
+            self.wake_at(min((due for due in map(_due, new) if due is not None), default=None))
+        self.changed = True
 
     def save(self) -> None:
         self.flush()
         values = _run_values(self.row)
-        if differences := _differences(_RUN_COLUMNS, self._stored_row, values):
+        columns = zip(_RUN_COLUMNS, self._stored_row, values, strict=True)
+        if differences := {key: now for key, was, now in columns if now != was}:
             queries.change_run(self.tx, self.row.id, differences)
             self._stored_row = values
             self.changed |= not differences.keys() <= {"due", "behind"}
@@ -179,15 +179,19 @@ class Run(RunView):
                 self.tx.signal(topic(self.row.name))
 
 
-def _differences(columns: list[str], old: Sequence[Any], new: Sequence[Any]) -> dict[str, Any]:
-    return {key: now for key, was, now in zip(columns, old, new, strict=True) if now != was}
+def _in_pool(rows: WholeRows) -> list[bool]:
+    return list(map(bool, map(_gate, rows)))
 
 
-def _count(moves: Counter[tuple[str, str]], task: TaskRow | None, step: int) -> None:
-    if task and task.gate:
-        moves[task.gate, task.queue] += step
-        if task.reach:
-            moves[REACH, str(task.reach)] += step
+def _moves(old: WholeRows, new: WholeRows) -> Counter[tuple[str, str]]:
+    moves: Counter[tuple[str, str]] = Counter()
+    for rows, sign in (old, -1), (new, 1):
+        for (gate, queue, reach), count in Counter(map(_tallied, rows)).items():
+            if gate:
+                moves[gate, queue] += sign * count
+            if gate and reach:
+                moves[REACH, str(reach)] += sign * count
+    return moves
 
 
 def _moved(

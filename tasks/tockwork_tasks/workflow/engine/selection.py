@@ -29,13 +29,14 @@ def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[Key]
     """
     if sum(map(is_glob, ids)) > MOST_GLOBS:
         raise TooLarge(f"At most {MOST_GLOBS} of the ids may be globs.", field="ids")
-    matcher, found = _Matcher(run, past=past), set[Key]()
+    matcher, found = _Matcher(run, past=past), dict[Key, None]()  # in order, they sort faster
     for id in dict.fromkeys(ids):
-        found.update(matcher.match(id))
+        found |= dict.fromkeys(matcher.match(id))
         if len(found) > MAX_TASKS:
             raise TooLarge(f"The ids stand for over {MAX_TASKS:,} instances.", field="ids")
-    run.read_ahead(found)
-    return sorted(found)
+    keys = sorted(found)
+    run.read_ahead(keys)
+    return keys
 
 
 def one(run: RunView, id: str, field: str = "id") -> Key:
@@ -57,8 +58,8 @@ def task_names(flow: Flow, pattern: str) -> list[str]:
         return members(pattern)
     # Every task is in root, so a glob such as r* must not match that.
     families = matching(flow.definition.runtime.families, pattern)
-    named = (*matching(flow.tasks, pattern), *families)
-    return list(dict.fromkeys(task for name in named for task in members(name)))
+    in_families = (task for family in families for task in members(family))
+    return list(dict.fromkeys((*matching(flow.tasks, pattern), *in_families)))
 
 
 def start_tasks(flow: Flow) -> list[Key]:

@@ -1,6 +1,6 @@
 """Steering by hand: trigger, hold, release, kill, set and remove."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
@@ -120,10 +120,10 @@ def remove(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
 
 def set_outputs(run: Run, tasks: Sequence[TaskRow], given: Sequence[str], by: str) -> list[TaskRow]:
     defined = [task for task in tasks if task.name in run.flow.tasks]
-    wanted = [(task, _outputs(run, task, given)) for task in defined]
-    if any(output in _ENDINGS for _, outputs in wanted for output in outputs):
+    wanted = list(_outputs_of_each(run, defined, given))
+    if any(output in _ENDINGS for outputs in wanted for output in outputs):
         tries.take_back(run, by, defined)
-    for task, outputs in wanted:
+    for task, outputs in zip(defined, wanted, strict=True):
         journal.record(run, "set", f"{by} set {', '.join(outputs)}.", task)
         for output in outputs:
             for implied in _IMPLIED.get(output, ()):
@@ -226,6 +226,18 @@ def _grant(run: Run, task: TaskRow, outputs: Sequence[Output], labels: Sequence[
 
 def _labels(run: Run, task: TaskRow) -> tuple[str, ...]:
     return triggers.labels_of(run, task, run.flow.instance(task.name, task.point))
+
+
+def _outputs_of_each(
+    run: Run, tasks: Sequence[TaskRow], given: Sequence[str]
+) -> Iterator[list[str]]:
+    """Neighbours that define the same outputs get the same, but for what skip mode would give."""
+    last, outputs = None, list[str]()
+    for task in tasks:
+        defined = effective.outputs_of(run, task)
+        if "skip" in given or defined != last:
+            last, outputs = defined, _outputs(run, task, given)
+        yield outputs
 
 
 def _outputs(run: Run, task: TaskRow, given: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """How instances join the pool, move from gate to gate, complete outputs and leave."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, is_met, leaves
@@ -87,8 +88,8 @@ def settle(run: Run) -> None:
 def complete(run: Run, task: TaskRow, output: str) -> None:
     """Record an output, and tell the instances that wait for it."""
     if output not in (task.outputs or ()):
-        task.outputs = [*(task.outputs or ()), output]
-    if task.name not in run.flow.tasks:  # a reload took it out while its job ran
+        task.outputs = _shared_list(*(task.outputs or ()), output)
+    if not run.flow.instances.is_awaited(task.name, output):
         return
     news = Output(task.point, task.name, output)
     children = run.flow.instances.children(news)
@@ -96,6 +97,12 @@ def complete(run: Run, task: TaskRow, output: str) -> None:
         run.row.pending_fanout = [*(run.row.pending_fanout or ()), OutputStep(*news, 0)]
         children = [child for child in children if not _can_wait(child)]
     _tell_all(run, children, news)
+
+
+@lru_cache(maxsize=64)
+def _shared_list(*outputs: str) -> list[str]:
+    """The store encodes it once for all the instances that have it."""
+    return list(outputs)
 
 
 def continue_fanout(run: Run) -> None:
@@ -247,15 +254,16 @@ def _gate(run: Run, task: TaskRow, news: Output | None) -> tuple[Gate, float | N
     if not unmet.sequential:
         follow(run, task)
     retry_at = task.retry_at if task.retry_at and task.retry_at > run.tx.now else None
-    due = min((each for each in (expires, unmet.until, retry_at) if each is not None), default=None)
-    barriers = (
-        (Gate.PREREQUISITES, not _is_ready(run, task, instance, news)),
-        (Gate.TRIGGERS, unmet.labels),
-        (Gate.CLOCK, unmet.until),
-        (Gate.RETRY, retry_at),
-        (Gate.RELEASE, task.held),
-    )
-    return next((gate for gate, stops in barriers if stops), last_gate), due
+    due = min(filter(None, (expires, unmet.until, retry_at)), default=None)
+    if not _is_ready(run, task, instance, news):
+        return Gate.PREREQUISITES, due
+    if unmet.labels:
+        return Gate.TRIGGERS, due
+    if unmet.until:
+        return Gate.CLOCK, due
+    if retry_at:
+        return Gate.RETRY, due
+    return Gate.RELEASE if task.held else last_gate, due
 
 
 def _is_too_far_ahead(run: Run, task: TaskRow) -> bool:
@@ -275,7 +283,7 @@ def _must_wait_a_step(run: Run, task: TaskRow) -> bool:
 
 
 def _is_ready(run: Run, task: TaskRow, instance: Instance, news: Output | None) -> bool:
-    if task.retry_at is not None:
+    if task.retry_at is not None or not instance.prerequisites:
         return True
     progress = dict(task.progress or {})
     ready = is_ready(AllOf(instance.prerequisites), done_for(run, task), news, progress)

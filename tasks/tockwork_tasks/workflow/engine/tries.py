@@ -76,8 +76,10 @@ def _submitted(run: Run, task: TaskRow, more: str = "") -> None:
 
 def take_back(run: Run, by: str, only: Sequence[TaskRow] | None = None) -> None:
     """Cancel the jobs that still wait for a slot. Their instances wait again, and lose no try."""
+    chosen = None if only is None else {task.id for task in only if task.gate == Gate.JOB}
+    if chosen == set():
+        return
     run.flush()
-    chosen = None if only is None else {task.id for task in only}
     for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
         if task.job and (chosen is None or task.id in chosen):
             run.cancels.append((task.job, by))

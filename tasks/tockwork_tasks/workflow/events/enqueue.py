@@ -22,9 +22,9 @@ _INTERVAL = ("scheduler", "mail", "task event batch interval")
 def for_events(run: Run) -> None:
     happened, run.enqueued = run.happened[run.enqueued :], len(run.happened)
     for what in happened:
-        if what.task:
+        if what.task and is_task_event(run, what):
             _of_task(run, what, what.task)
-        elif what.event in WORKFLOW_EVENTS:
+        elif not what.task and what.event in WORKFLOW_EVENTS:
             _of_workflow(run, what)
 
 
@@ -57,7 +57,7 @@ def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
     if not (run.row.task_events or its.section("events")):
         return
     handlers, mails = _wanted(what.event, partial(settings.of_task, run, task))
-    if not (handlers or mails) or not is_task_event(run, what) or _is_silenced(run, its):
+    if not (handlers or mails) or _is_silenced(run, its):
         return
     about = {"id": task.id, "job": what.job, "submits": what.submits}
     if handlers:

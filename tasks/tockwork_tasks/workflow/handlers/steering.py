@@ -34,8 +34,9 @@ def _steer(tx: Tx, call: Call, action: Change, passed_over: str, *, past: bool =
     """`passed_over` says what is true of the instances that the action leaves alone."""
     with advance.changing(call.hub, tx, locks.named(tx, call.args["name"])) as run:
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()), past=past)]
-        ids = [task.id for task in action(run, tasks)]
-    left = sorted({task.id for task in tasks}.difference(ids))
+        changed = action(run, tasks)
+    ids = [task.id for task in changed]
+    left = [] if changed == tasks else sorted({task.id for task in tasks}.difference(ids))
     words = f"{passed_over}: {first_few(left, MOST_NAMED)}."
     return {"ids": ids, "warnings": [warning("passed_over", words)] if left else []}
 
@@ -144,7 +145,7 @@ def set_(tx: Tx, call: Call) -> Result:
         return _steer(tx, call, action, "Not waiting")
     action = partial(steering.set_outputs, given=args.get("outputs", ()), by=by)
     result = _steer(tx, call, action, "No longer in the graph")
-    if going := sorted(set(result["ids"]) & _ended_with_a_job(tx, args["name"])):
+    if going := sorted(_ended_with_a_job(tx, args["name"]).intersection(result["ids"])):
         kill = Action("Kill", "workflow.kill", {"name": args["name"], "ids": going})
         words = f"Their jobs go on, unless you kill them: {first_few(going, MOST_NAMED)}."
         result["warnings"].append(warning("job_goes_on", words, kill))
