@@ -73,6 +73,18 @@ async def test_a_command_finds_every_child(live, monkeypatch):
     assert list((await flow.states()).values()).count("waiting") == 7
 
 
+@pytest.mark.parametrize("numbers", ["157", "12467"], ids=["some", "most"])
+async def test_a_command_on_many_instances_changes_those_alone(live_on_each, monkeypatch, numbers):
+    monkeypatch.setattr(queries, "MOST_NAMES", 2)
+    flow = await Workflow(live_on_each).start("b<n>", "", "", SEVEN, play={"paused": True})
+    ids = [f"1/b_n{n}" for n in numbers]
+    assert (await flow.hold(*ids))["ids"] == ids
+    found = await flow.instances()
+    assert (len(found), [id for id in sorted(found) if found[id]["held"]]) == (7, ids)
+    await flow.set(*ids)
+    assert [id for id, it in sorted((await flow.states()).items()) if it == "succeeded"] == ids
+
+
 @pytest.mark.parametrize(("graph", "count", "made"), [("b<n>", 2, 14), ("a", 12, 12)])
 async def test_parentless_tasks_and_a_far_runahead_limit_come_in_steps(
     live_on_each, added, graph, count, made

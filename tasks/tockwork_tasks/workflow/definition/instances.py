@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import repeat
-from operator import contains
 from typing import NamedTuple
 
 from tockwork_tasks.workflow.cycling.offset import Offset
@@ -87,7 +85,7 @@ class Instances:
 
     def exists(self, task: str, point: int) -> bool:
         found = self._tasks.get(task)
-        return found is not None and any(map(contains, found.sequences, repeat(point)))
+        return found is not None and any(point in sequence for sequence in found.sequences)
 
     def next_point(self, task: str, after: int | None = None) -> int | None:
         """The task's first point, or its first after the given one."""

@@ -135,6 +135,10 @@ def named_tasks(db: Reader, run: int, point: int, names: Sequence[str]) -> list[
     return [row for each in chosen for row in db.all(_SOME, each)]
 
 
+def at_point(db: Reader, run: int, point: int) -> Sequence[Row]:
+    return db.all(_AT_POINT, {"run": run, "point": point})
+
+
 def pool(db: Reader, run: int) -> Sequence[Row]:
     return db.all(_POOL, {"run": run})
 

@@ -61,9 +61,9 @@ class RunView:
     @property
     def limit(self) -> int | None:
         """The last point that the runahead limit lets run."""
-        if self.row.runahead is None:
-            return None
-        return self.row.runahead + max(map(int, self.row.tally.get(REACH, ())), default=0)
+        if self.row.runahead is None or REACH not in self.row.tally:
+            return self.row.runahead
+        return self.row.runahead + max(map(int, self.row.tally[REACH]))
 
     def task(self, point: int, name: str) -> TaskRow | None:
         if (point, name) not in self._tasks:
@@ -77,7 +77,10 @@ class RunView:
                 self._tasks[point, name] = None
                 unread.setdefault(point, []).append(name)
         for point, names in unread.items():
-            self.adopt(queries.named_tasks(self.db, self.row.id, point, names))
+            if len(names) > queries.MOST_NAMES and 2 * len(names) > len(self.flow.tasks):
+                self.adopt(queries.at_point(self.db, self.row.id, point))
+            else:
+                self.adopt(queries.named_tasks(self.db, self.row.id, point, names))
 
     def adopt(self, rows: Iterable[Sequence[Any]]) -> list[TaskRow]:
         """The instances in a query's rows, with whatever this operation has done to them."""
@@ -85,7 +88,7 @@ class RunView:
         for row in rows:
             key = row[1], row[2]
             if (task := self._tasks.get(key)) is None:
-                self._stored[key] = values = tuple(row)
+                self._stored[key] = values = tuple(row[:])  # the slice spares a copy
                 self._tasks[key] = task = TaskRow(*values)
             found.append(task)
         return found
