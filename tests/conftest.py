@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import shutil
+import signal
 import tempfile
 import uuid
 from contextlib import ExitStack, closing
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.far_host import FarHost
+from tests.support.fork_server import ForkServer
 from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
 from tests.support.postgres import Postgres
@@ -22,7 +24,12 @@ from tests.support.stores import furnish
 
 def pytest_configure():
     """No test may reach a real host, whatever a platform names."""
+    os.environ["SSL_CERT_FILE"] = os.devnull  # else each Hub and worker would load them all
     os.environ["PATH"] = f"{Path(__file__).parent}/support/no_ssh:{os.environ['PATH']}"
+    # A run in the background ignores these, and so would each command that a test sends one.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
     gc.set_threshold(20_000)  # as `tockwork serve` does
 
 
@@ -106,25 +113,31 @@ def gate(tmp_path):
     gate.open()
 
 
+@pytest.fixture(scope="session")
+def forks(whole_system):
+    with closing(ForkServer()) as server:
+        yield server
+
+
 @pytest.fixture
-def serve(whole_system, tmp_path):
+def serve(forks, tmp_path):
     """Starts `tockwork serve` processes. Those still running at the end are killed."""
     with ExitStack() as stack:
 
         def start(home="home", *, wait=True, **options):
             if not options.get("database"):
                 furnish(tmp_path / home)
-            hub = stack.enter_context(closing(HubProcess(tmp_path / home, **options)))
+            hub = stack.enter_context(closing(HubProcess(tmp_path / home, forks=forks, **options)))
             return hub.start(wait=wait)
 
         yield start
 
 
 @pytest.fixture(scope="module")
-def served(whole_system, tmp_path_factory):
+def served(forks, tmp_path_factory):
     """One `tockwork serve` process for all the tests of a file."""
     furnish(home := tmp_path_factory.mktemp("served") / "home")
-    with closing(HubProcess(home)) as hub:
+    with closing(HubProcess(home, forks=forks)) as hub:
         yield hub.start()
 
 

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from functools import cache
 
 import aiohttp
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 import tockwork_schemas
 from tests.support.stores import BUILT_IN, furnish, share_compiled_statements

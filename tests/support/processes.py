@@ -25,8 +25,11 @@ def _environment(extra):
 class Process:
     """A command in the background. `output` is all that it has printed, on both streams."""
 
-    def __init__(self, args, env):
+    def __init__(self, args, env, forks=None):
         self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115
+        if forks:
+            self.popen = forks.start([TOCKWORK, *args], env, self._log)
+            return
         self.popen = subprocess.Popen(
             [TOCKWORK, *map(str, args)],
             env=env,
@@ -88,8 +91,8 @@ class Command:
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 
-    def start(self, *args, env=None):
-        self._started.append(Process(args, self._env(env)))
+    def start(self, *args, env=None, forks=None):
+        self._started.append(Process(args, self._env(env), forks))
         return self._started[-1]
 
     def close(self):
@@ -103,7 +106,9 @@ class Command:
 class HubProcess:
     """`client` and `cli` call whichever Hub has the base folder. `process` is the latest start."""
 
-    def __init__(self, home, *, database=None, node=None, settings=None, args=(), env=None):
+    def __init__(
+        self, home, *, database=None, node=None, settings=None, args=(), env=None, forks=None
+    ):
         self.home = home
         self.client = Client(home=home, timeout=PATIENCE * 2)
         self.cli = Command(home)
@@ -111,12 +116,13 @@ class HubProcess:
         self._args += ["--database", database] if database else []
         self._args += ["--node", node] if node else []
         self._env = env
+        self._forks = None if env else forks  # Python reads some variables only as it starts
         if settings is not None:
             home.mkdir(exist_ok=True)
             (home / "tockwork.toml").write_text(settings)
 
     def start(self, *, wait=True):
-        self.process = self.cli.start(*self._args, env=self._env)
+        self.process = self.cli.start(*self._args, env=self._env, forks=self._forks)
         return self.listening() if wait else self
 
     def listening(self):

@@ -20,6 +20,9 @@ def whole_system():
 
 
 def pytest_itemcollected(item):
+    # A file's tests that share a Hub or a browser go to one worker, or else each would start its own.
+    if {"served", "window"} & set(item.fixturenames) and not item.get_closest_marker("xdist_group"):
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
     is_example = item.nodeid.startswith("examples/")  # each starts a Hub as a user's test would
     if is_example or "whole_system" in item.fixturenames or item.get_closest_marker("system"):
         item.add_marker("system")

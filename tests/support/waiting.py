@@ -7,6 +7,11 @@ import time
 PATIENCE = 60
 
 
+def _pause(began):
+    """It grows with the wait, since each look takes processor time from what is waited for."""
+    return min(0.02 + (time.monotonic() - began) / 20, 0.1)
+
+
 async def eventually(look, seconds=PATIENCE):
     """The first true value that `look`, a function or a coroutine function, gives."""
     deadline = time.monotonic() + seconds
@@ -17,7 +22,7 @@ async def eventually(look, seconds=PATIENCE):
         if seen:
             return seen
         assert time.monotonic() < deadline, f"still {seen!r} after {seconds} s"
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(_pause(deadline - seconds))
 
 
 def until(look, seconds=PATIENCE):
@@ -25,5 +30,5 @@ def until(look, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (seen := look()):
         assert time.monotonic() < deadline, f"still {seen!r} after {seconds} s"
-        time.sleep(0.02)
+        time.sleep(_pause(deadline - seconds))
     return seen

@@ -22,6 +22,7 @@ from tockwork_server.roles import Caller
 
 METHODS = web.AppKey("methods", dict[str, Any])
 LARGEST_BATCH = 1000
+_ANY_ARGUMENTS = inspect.signature(lambda *_, **__: None)
 
 
 async def route(request: web.Request) -> web.Response:
@@ -66,7 +67,7 @@ def _method(hub: Hub, task: Task) -> Callable[..., Awaitable[Result]]:
             return Error(**error)
 
     # Or jsonrpcserver works it out for each call. The task's schema is what checks the arguments.
-    method.__signature__ = inspect.signature(lambda *_, **__: None)  # type: ignore[attr-defined]
+    method.__signature__ = _ANY_ARGUMENTS  # type: ignore[attr-defined]
     return method
 
 
