@@ -81,8 +81,18 @@ async def drain(node, held, ids):
     assert {(await node.ended(id))["state"] for id in ids} == {"succeeded"}
 
 
+def write(node, operation):
+    """Says whether it ran again, as it does when a constraint refuses what no lock kept it from."""
+
+    def run(tx):
+        operation(tx)
+        return tx.is_careful
+
+    return node.hub.store.write(run, concurrent=True)
+
+
 def fire(node):
-    return node.hub.store.write(lambda tx: fire_due(node.hub, tx, 0), concurrent=True)
+    return write(node, lambda tx: fire_due(node.hub, tx, 0))
 
 
 async def put_schedule(node, **options):
@@ -125,6 +135,19 @@ async def test_two_ends_in_a_full_queue_let_two_jobs_in(nodes, held):
     assert (how, held.peaks["q"]) == (SIDE_BY_SIDE, 2)
 
 
+async def test_two_slots_that_come_free_let_one_job_into_a_queue_with_one_place(nodes, held):
+    a, b = nodes
+    await a.call("queue.put", name="q", limit=1)
+    await submit(a, 4)
+    on = await held.runs(4)
+    ids = await submit(a, 6, queue="q")
+    how, *_ = await race((a, held.end(on["a"])), (b, held.end(on["b"])))
+    await b.ended(on["b"])
+    assert Counter([await a.state_of(id) for id in ids]) == {"running": 1, "queued": 5}
+    await drain(b, held, ids)
+    assert (how, held.peaks["q"]) == (SIDE_BY_SIDE, 1)
+
+
 async def test_a_claim_whose_commit_is_in_doubt_counts_against_the_slots(start, held):
     """The node is hung up on while the server still works on its commit."""
     url = sa.make_url(start.url)
@@ -148,10 +171,10 @@ async def test_a_time_that_two_nodes_fire_has_one_run(nodes, held):
     a, b = nodes
     await put_schedule(a, while_busy="parallel")
     a.clock.step(601)
-    how, *_ = await race((a, fire(a)), (b, fire(b)))
+    how, *ran_again = await race((a, fire(a)), (b, fire(b)))
     [run] = await history(a)
     await drain(a, held, [run["job"]])
-    assert (how, len(held.starts)) == (WAITED, 1)
+    assert (how, ran_again, len(held.starts)) == (WAITED, [False, False], 1)
 
 
 @either_first
@@ -227,12 +250,10 @@ async def test_two_tasks_that_end_on_two_nodes_move_their_workflow_on_once(nodes
 
     def end(node, job):
         ends = [End(job, Outcome(Cause.SUCCEEDED, exit_code=0))]
-        return node, node.hub.store.write(
-            lambda tx: node.hub.jobs.finish(tx, ends), concurrent=True
-        )
+        return node, write(node, lambda tx: node.hub.jobs.finish(tx, ends))
 
-    how, *_ = await race(*map(end, nodes, await begin(await submitted())))
-    assert (how, sorted(await submitted())) == (WAITED, next_up)
+    how, *ran_again = await race(*map(end, nodes, await begin(await submitted())))
+    assert (how, ran_again, sorted(await submitted())) == (WAITED, [False, False], next_up)
     assert len(await a.hub.store.read(lambda db: db.all(sa.select(tables.jobs)))) == 2 + len(
         next_up
     )

@@ -7,6 +7,7 @@ from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes
 from tockwork_tasks.workflow.cycling.expression import compact
 from tockwork_tasks.workflow.cycling.initial import initial_point
+from tockwork_tasks.workflow.definition.names import split_id
 from tockwork_tasks.workflow.reader.tree import Place, Section, Setting
 
 
@@ -66,7 +67,7 @@ def start_tasks(bounds: Bounds, cycling: Cycling) -> list[tuple[int, str]]:
     """The point of each, and its task or family."""
     found = []
     for id in bounds.start_tasks:
-        cycle, _, name = id.strip().removeprefix("//").partition("/")
+        cycle, _, name = split_id(id)
         if not name:
             raise Invalid(f"{quoted(id)} is not POINT/NAME.")
         found.append((cycling.resolve_given(cycle), name))

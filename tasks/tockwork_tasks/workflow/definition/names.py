@@ -36,6 +36,11 @@ _RESERVED_OUTPUTS = {
 _NAMESPACE = re.compile(r"\w[\w\-+%@]*")
 
 
+def split_id(id: str) -> tuple[str, str, str]:
+    """Of such as `//1/bake`, the point, the slash and the name."""
+    return id.strip().removeprefix("//").partition("/")
+
+
 def check_namespace(name: str) -> None:
     if not _NAMESPACE.fullmatch(name):
         raise Invalid(

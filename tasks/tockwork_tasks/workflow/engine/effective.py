@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.definition.outputs import overridden_outputs
 from tockwork_tasks.workflow.definition.platforms import SLURM
 from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
-from tockwork_tasks.workflow.engine.routes import way_to
+from tockwork_tasks.workflow.engine.access import access_to
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import FAR_SHIM, STARTS_LATER, JobContext
@@ -88,9 +88,11 @@ def job_of(
     platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
     context = context_of(run, task, platform.section.value("global init-script") or "")
     context = replace(context, in_slurm=platform.runner == SLURM)
-    way = way_to(platform, far_hosts, settings) if far_hosts or platform.runner == SLURM else None
-    if way and far_hosts:
-        folder = run.folder if way.shares_run_folder else far_folder(run.row.name, run.folder)
+    access = (
+        access_to(platform, far_hosts, settings) if far_hosts or platform.runner == SLURM else None
+    )
+    if access and far_hosts:
+        folder = run.folder if access.shares_run_folder else far_folder(run.row.name, run.folder)
         context = replace(context, run_folder=folder, shim_folder=folder / FAR_SHIM)
     args |= {"job": context.job, "platform": platform.name}
     choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
@@ -99,8 +101,8 @@ def job_of(
         args[STARTS_LATER] = True
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
     handle: dict[str, Any] = {"job_file": job_file(context, settings)}
-    if way:
-        spec["command"], handle["way"] = SSH_SCRIPT, way._asdict()
+    if access:
+        spec["command"], handle["access"] = SSH_SCRIPT, access._asdict()
     if platform.runner == SLURM:
         name = f"{task.name}.{task.cycle}.{run.row.name}"
         spec["command"] = SLURM_SCRIPT

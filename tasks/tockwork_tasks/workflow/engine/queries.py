@@ -54,6 +54,8 @@ _FRONT = (
 )
 _DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
 _IS_UNFINISHED = jobs.c.state.not_in([sa.literal(state) for state in FINAL_STATES])
+_WITH_UNFINISHED_JOBS = _OF_RUN.where(jobs.c.id == tasks.c.job, _IS_UNFINISHED)
+_UNFINISHED_JOBS = _WITH_UNFINISHED_JOBS.with_only_columns(tasks.c.job)
 _UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFINISHED)
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
     tasks.c.run == param("run"), tasks.c.gate.is_not(None)
@@ -175,15 +177,15 @@ def is_unfinished(db: Reader, job: int) -> bool:
 
 def with_unfinished_jobs(db: Reader, run: int) -> Sequence[Row]:
     """Also the instances that were set or removed while their jobs ran."""
-    return db.all(_OF_RUN.where(jobs.c.id == tasks.c.job, _IS_UNFINISHED), {"run": run})
+    return db.all(_WITH_UNFINISHED_JOBS, {"run": run})
 
 
 def unfinished_jobs(db: Reader, run: int) -> list[int]:
-    return [row.job for row in with_unfinished_jobs(db, run)]
+    return list(db.scalars(_UNFINISHED_JOBS, {"run": run}))
 
 
 def has_jobs(db: Reader, row: RunRow) -> bool:
-    return bool(row.count(Gate.JOB) or unfinished_jobs(db, row.id))
+    return bool(row.count(Gate.JOB) or db.first(_UNFINISHED_JOBS.limit(1), {"run": row.id}))
 
 
 def oldest_active_point(db: Reader, run: int) -> int | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, in_field, quoted
 from tockwork_tasks.workflow.definition import bounds
-from tockwork_tasks.workflow.definition.names import MAX_TASKS
+from tockwork_tasks.workflow.definition.names import MAX_TASKS, split_id
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
@@ -112,14 +112,14 @@ class _Matcher:
         )
 
     def _split(self, id: str) -> tuple[str, str, str]:
-        text = id.strip().removeprefix("//")
+        text = id.strip()
         rest, _, state = text.rpartition(":")
         if not rest or state[:1].isdigit():  # no colon, or one within a time
             rest, state = text, ""
         elif state not in STATES:
             hint = did_you_mean(state, STATES)
             raise Invalid(f"{quoted(state)} is not a task's state.{hint}", field=self._field)
-        cycle, slash, name = rest.partition("/")
+        cycle, slash, name = split_id(rest)
         if not slash:
             is_name = cycle in self._namespaces or cycle[:1].isalpha()
             return ("*", cycle, state) if is_name else (cycle, "*", state)

@@ -12,12 +12,13 @@ from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.columns import storable
 from tockwork_server.store.store import LOOK_AGAIN
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.engine import journal, queries
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import handler_wait, mail, outbox
 from tockwork_tasks.workflow.events.handlers import run_handler
+from tockwork_tasks.workflow.events.outbox import Entry
 from tockwork_tasks.workflow.running import site
 from tockwork_tasks.workflow.running.timers import is_mine
 
@@ -26,13 +27,13 @@ log = logging.getLogger(__name__)
 MAIL_PATIENCE = 24 * 3600
 LONGEST_MAIL_PAUSE = 300
 
-Errand = tuple[RunRow, Sequence[Row]]  # one handler, or the events of one mail
+Errand = tuple[RunRow, Sequence[Entry]]  # one handler, or the events of one mail
 
 
 class Dispatcher:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._errands: dict[asyncio.Task[None], Row] = {}
+        self._errands: dict[asyncio.Task[None], Entry] = {}
 
     async def run(self) -> None:
         store = self._hub.store
@@ -50,7 +51,7 @@ class Dispatcher:
         finally:
             await cancel_all(self._errands)
 
-    def _look(self, busy: list[Row], db: Reader) -> tuple[list[Errand], float]:
+    def _look(self, busy: list[Entry], db: Reader) -> tuple[list[Errand], float]:
         """What can begin, and the seconds until the next look. With nothing owed there is none."""
         if not (waiting_runs := outbox.waiting_runs(db)):
             return [], math.inf
@@ -67,7 +68,7 @@ class Dispatcher:
                 ready.append((run, rows))
         return ready, min((outbox.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
 
-    def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Row) -> bool:
+    def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Entry) -> bool:
         """A node that is up finishes what it owes, so that a run's move repeats nothing."""
         hub, up = self._hub, {node.name for node in known if node.state != "down"}
         if hub.node.is_alone:
@@ -76,7 +77,7 @@ class Dispatcher:
             return heir == hub.node.name
         return hub.node.holds(known, "master")
 
-    async def _see_through(self, run: RunRow, rows: Sequence[Row]) -> None:
+    async def _see_through(self, run: RunRow, rows: Sequence[Entry]) -> None:
         attempt = self._handle if rows[0].kind == outbox.HANDLER else self._mail
         try:
             fault, delay = await attempt(run, rows)
@@ -87,7 +88,7 @@ class Dispatcher:
             log.warning("Workflow %r: %s", run.name, fault)
         await self._hub.store.insist(partial(_settle, self._hub, rows, fault, delay))
 
-    async def _handle(self, run: RunRow, rows: Sequence[Row]) -> tuple[str | None, float | None]:
+    async def _handle(self, run: RunRow, rows: Sequence[Entry]) -> tuple[str | None, float | None]:
         """Gives what to record, and the seconds until the next try."""
         what, tries = rows[0].what, rows[0].tries
         if (cause := await run_handler(self._hub, run, what)) is None:
@@ -96,7 +97,7 @@ class Dispatcher:
         again = "" if delay is None else f" The next try is in {delay:g} s."
         return f"A handler of {what['values']['event']!r} failed. {cause}{again}", delay
 
-    async def _mail(self, run: RunRow, rows: Sequence[Row]) -> tuple[str | None, float | None]:
+    async def _mail(self, run: RunRow, rows: Sequence[Entry]) -> tuple[str | None, float | None]:
         first = rows[0]
         if (failure := await mail.send(self._hub, run, rows)) is None:
             return None, None
@@ -107,7 +108,7 @@ class Dispatcher:
         return None if first.tries else f"{fault} It is tried again for a day.", delay
 
 
-def _free_to_run(rows: Sequence[Row]) -> Iterator[Row]:
+def _free_to_run(rows: Sequence[Entry]) -> Iterator[Entry]:
     """The events of one instance take turns, as do the workflow's own. An ending waits for all."""
     turns: dict[str | None, object] = {}
     for row in rows:
@@ -118,7 +119,7 @@ def _free_to_run(rows: Sequence[Row]) -> Iterator[Row]:
             yield row
 
 
-def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
+def _next_mail(db: Reader, run: RunRow) -> Sequence[Entry]:
     first, digest = outbox.first_mail(db, run.id), outbox.due(db, run.id, outbox.DIGEST)
     if first and not (digest and digest[0].id < first.id):
         return [first] if first.due <= db.now else []
@@ -128,7 +129,7 @@ def _next_mail(db: Reader, run: RunRow) -> Sequence[Row]:
 
 
 def _settle(
-    hub: Parts, rows: Sequence[Row], fault: str | None, delay: float | None, tx: Tx
+    hub: Parts, rows: Sequence[Entry], fault: str | None, delay: float | None, tx: Tx
 ) -> None:
     first = rows[0]
     tx.signal(outbox.TOPIC, here=False)  # the next in order may be another node's

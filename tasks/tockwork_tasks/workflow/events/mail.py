@@ -10,10 +10,10 @@ from email.utils import formatdate
 from typing import Any, NamedTuple
 
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Row
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import templates, values
+from tockwork_tasks.workflow.events.outbox import Entry
 from tockwork_tasks.workflow.running import site
 
 SMTP_SECONDS = 20
@@ -24,7 +24,7 @@ class Failure(NamedTuple):
     may_pass: bool
 
 
-async def send(hub: Parts, run: RunRow, rows: Sequence[Row]) -> Failure | None:
+async def send(hub: Parts, run: RunRow, rows: Sequence[Entry]) -> Failure | None:
     server = site.value(await site.read(hub), "scheduler", "mail", "smtp") or "localhost"
     try:
         refused = await asyncio.to_thread(_send, server, _message(hub, run, rows))
@@ -53,7 +53,7 @@ def _send(server: str, message: EmailMessage) -> dict[str, Any]:
         smtp.close()  # a QUIT that fails must not have the mail sent again
 
 
-def _message(hub: Parts, run: RunRow, rows: Sequence[Row]) -> EmailMessage:
+def _message(hub: Parts, run: RunRow, rows: Sequence[Entry]) -> EmailMessage:
     first, node = rows[0].what, values.of_node(hub)
     headers = {
         "Subject": f"[{_topic([row.what for row in rows])}] {run.name}",
@@ -84,7 +84,7 @@ def _topic(events: list[dict[str, Any]]) -> str:
     return f"{_job(events[0])} {first}" if events[0]["id"] else f"workflow {first}"
 
 
-def _paragraph(row: Row) -> str:
+def _paragraph(row: Entry) -> str:
     found = row.what["values"]
     task = f"task: {_job(row.what)}\n" if row.what["id"] else ""
     return f"event: {found['event']}\n{task}time: {iso(row.time)}\nmessage: {found['message']}"

@@ -1,11 +1,11 @@
 """The queries on the handlers and mail that are owed."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.tables import owed, runs
@@ -22,6 +22,19 @@ _SUMMARY = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(
 )
 
 
+class Entry(NamedTuple):
+    """One handler or mail, in the order of the table's columns."""
+
+    id: int
+    run: int
+    node: str | None
+    kind: str
+    time: float
+    due: float
+    tries: int
+    what: dict[str, Any]
+
+
 def add(tx: Tx, run: RunRow, kind: str, due: float, what: dict[str, Any]) -> None:
     row = {"run": run.id, "node": run.node, "kind": kind, "what": what}
     tx.run(_ADD, row | {"time": tx.now, "due": due, "tries": 0})
@@ -32,17 +45,17 @@ def waiting_runs(db: Reader) -> list[RunRow]:
     return [RunRow(*row) for row in db.all(_WAITING_RUNS)]
 
 
-def due(db: Reader, run: int, kind: str) -> Sequence[Row]:
-    return db.all(_in_order(run, kind).where(owed.c.due <= db.now).limit(MOST_AT_A_TIME))
+def due(db: Reader, run: int, kind: str) -> Sequence[Entry]:
+    return _entries(db, _in_order(run, kind).where(owed.c.due <= db.now).limit(MOST_AT_A_TIME))
 
 
-def first_tries(db: Reader, run: int, since: float) -> Sequence[Row]:
+def first_tries(db: Reader, run: int, since: float) -> Sequence[Entry]:
     """The handlers of events since a time that have not yet run to an end."""
-    return db.all(_in_order(run, HANDLER).where(owed.c.time > since, owed.c.tries == 0))
+    return _entries(db, _in_order(run, HANDLER).where(owed.c.time > since, owed.c.tries == 0))
 
 
-def first_mail(db: Reader, run: int) -> Row | None:
-    return db.first(_in_order(run, MAIL).limit(1))
+def first_mail(db: Reader, run: int) -> Entry | None:
+    return next(iter(_entries(db, _in_order(run, MAIL).limit(1))), None)
 
 
 def next_due(db: Reader) -> float | None:
@@ -55,11 +68,11 @@ def summary(db: Reader, run: int) -> dict[str, Any]:
     return {"owed": {"count": count, "due": iso(soonest)}} if count else {}
 
 
-def clear(tx: Tx, rows: Sequence[Row]) -> None:
+def clear(tx: Tx, rows: Sequence[Entry]) -> None:
     tx.run(owed.delete().where(owed.c.id.in_([row.id for row in rows])))
 
 
-def put_off(tx: Tx, rows: Sequence[Row], until: float) -> None:
+def put_off(tx: Tx, rows: Sequence[Entry], until: float) -> None:
     """Mail keeps its order, so what stands behind one that failed waits as long."""
     chosen = owed.c.id.in_([row.id for row in rows])
     tx.run(owed.update().where(chosen).values(due=until, tries=owed.c.tries + 1))
@@ -70,6 +83,10 @@ def put_off(tx: Tx, rows: Sequence[Row], until: float) -> None:
 def hasten_digest(tx: Tx, run: int) -> None:
     if tx.run(owed.update().where(owed.c.run == run, owed.c.kind == DIGEST), {"due": tx.now}):
         tx.signal(TOPIC)
+
+
+def _entries(db: Reader, query: sa.Executable) -> list[Entry]:
+    return [Entry(*row) for row in db.all(query)]
 
 
 def _in_order(run: int, kind: str) -> sa.Select[Any]:

@@ -9,6 +9,7 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow import event_list, guarding, history, task_list
 from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
+from tockwork_tasks.workflow.definition.names import split_id
 from tockwork_tasks.workflow.engine import details, effective, pruned, queries, selection, why
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.handlers.loading import load_definition
@@ -55,7 +56,7 @@ async def list_events(call: Call) -> Result:
 
 def _as_recorded(run: RunView, id: str) -> str:
     """A reload may since have taken the instance out of the graph."""
-    cycle, _, name = id.strip().removeprefix("//").partition("/")
+    cycle, _, name = split_id(id)
     is_plain = name and not selection.is_glob(id)
     task = run.task(selection.read_point(run.flow, cycle, "id"), name) if is_plain else None
     point, name = (task.point, task.name) if task else selection.one(run, id)

@@ -67,7 +67,7 @@ class Mover:
                 except Conflict as error:
                     to = error.message
                 await hub.store.write(partial(self._act, row, to))
-        if not hub.node.is_alone and _up(hosts) != set(hosts.nodes):
+        if not _up(hosts).issuperset(map(hub.node.heir_of, hosts.nodes)):
             for row in hosts.runs:
                 if not await hub.store.read(partial(queries.not_yet_started, run=row.id)):
                     continue
@@ -84,7 +84,7 @@ class Mover:
                 tries.leave_absent_hosts(run, _up(hosts))
 
     def _is_in_charge(self, hosts: RunHosts) -> bool:
-        up = [node for node in hosts.nodes.values() if node.state == "up" and not node.transient]
+        up = [node for node in hosts.nodes.values() if node.takes_duties]
         first = min(up, key=lambda node: (node.up_since, node.name), default=None)
         return first is not None and first.id == self._hub.node.id
 

@@ -77,7 +77,7 @@ class Respondent:
         hub = self._hub
         to_me = sa.select(questions).where(questions.c.node == hub.node.name)
         with hub.store.signals.watch(_ASKED) as watch:
-            while not hub.node.is_alone:
+            while True:
                 for row in await hub.store.read(lambda db: db.all(to_me)):
                     if row.answer is None:
                         answer = await _answer(hub, row.question)

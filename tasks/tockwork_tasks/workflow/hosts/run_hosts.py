@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from tockwork_server import nodes
 from tockwork_server.errors import Conflict
@@ -34,22 +35,22 @@ class RunHosts:
         self.nodes = {node.name: node for node in nodes.read_all(db)}
         self.runs = queries.live_runs(db)
         self._load = Counter(row.node for row in self.runs)
-        settings = site.in_force(db)
-        available, ranking = (
-            None if hub.transient else site.value(settings, "scheduler", "run hosts", key)
-            for key in ("available", "ranking")
-        )
-        named = (hub.node.name if name == "localhost" else name for name in available or ())
+        self._condemned, self._ranking = dict[str, str](), ""
+        if hub.transient:
+            self.available = [hub.node.name]
+            if own := self.nodes.get(hub.node.name):
+                self.nodes[own.name] = own._replace(state="up", condemned=None)
+            return
+        setting = partial(site.value, site.in_force(db), "scheduler", "run hosts")
+        named = (hub.node.name if it == "localhost" else it for it in setting("available") or ())
         self.available = list(dict.fromkeys(named))
-        self._condemned = {} if hub.transient else condemned_by_site(db)
-        self._ranking: str = ranking or ""
+        self._condemned, self._ranking = condemned_by_site(db), setting("ranking") or ""
 
     @property
     def everyone(self) -> list[str]:
         """The names among which to choose."""
-        if self._hub.transient or self._hub.node.is_alone:
-            return self.available or [self._hub.node.name]
-        return self.available or [name for name, node in self.nodes.items() if not node.transient]
+        staying = (name for name, node in self.nodes.items() if not node.transient)
+        return self.available or [name for name in staying if self._hub.node.heir_of(name) == name]
 
     def condemned(self, name: str) -> str | None:
         """Graceful, forced, or None."""
@@ -60,8 +61,6 @@ class RunHosts:
         """What keeps a node from taking any run."""
         if (node := self.nodes.get(name)) is None:
             return "is not a node of this Hub"
-        if self._hub.transient:
-            return None
         if self.condemned(name):
             return f"is condemned {'by an admin' if node.condemned else 'in global.cylc'}"
         return None if node.state == "up" else f"is {node.state}"

@@ -16,6 +16,7 @@ from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.runners.transport.host import Host, Unreachable
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, SLURM
 from tockwork_tasks.workflow.engine import messages
+from tockwork_tasks.workflow.engine.access import Access
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HOSTED_SCRIPT,
@@ -24,7 +25,6 @@ from tockwork_tasks.workflow.engine.effective import (
     SSH_SCRIPT,
     far_folder,
 )
-from tockwork_tasks.workflow.engine.routes import Way
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
@@ -50,46 +50,46 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
     job = attempt.job
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    way, options = Way.of_handle(job.handle), job.handle.get("sbatch", ())
+    access, options = Access.of_handle(job.handle), job.handle.get("sbatch", ())
     async with prepared_script(
         hub, attempt, SLURM if runner is hub.slurm else BACKGROUND
     ) as script:
 
         async def prepare(host: Host, folder: str) -> Program:
-            if way.hosts:
-                return replace(await _far_program(hub, job, way, host, folder), options=options)
+            if access.hosts:
+                return replace(await _far_program(hub, job, access, host, folder), options=options)
             argv, exit_copy = _with_copies(script.stream_copies[0].parent), script.exit_copy
             copy = str(exit_copy) if exit_copy else None
             return Program(argv, script.env, str(script.cwd), options, exit_copy=copy)
 
         try:
-            outcome = await runner.submit(attempt, way.route, prepare)
+            outcome = await runner.submit(attempt, access.route, prepare)
         except Unreachable as trouble:
-            tried = [*job.args.get(PASSED_OVER, ()), *way.hosts]
+            tried = [*job.args.get(PASSED_OVER, ()), *access.hosts]
             return Outcome(Cause.FAILED, {PASSED_OVER: tried}, error=str(trouble))
         log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
         return outcome
 
 
-async def _far_program(hub: Parts, job: Job, way: Way, host: Host, folder: str) -> Program:
+async def _far_program(hub: Parts, job: Job, access: Access, host: Host, folder: str) -> Program:
     """Puts the workflow's files and the job file in place."""
     here, logs_here = hub.home.root / job.args["folder"], messages.log_folder(hub.home, job)
     there = here
-    if way.shares_run_folder:
+    if access.shares_run_folder:
         await far_folders.require_shared(host, here)
     else:
         there = Path(host.expanded(str(far_folder(job.args["workflow"], here))))
         script = f"[[ ! -e {shlex.quote(folder)}/submission ]] || exit 0\n"
         script += log_files.beginning(logs_here, f"log/job/{job.args['job']}")
-        run, folder_here, hosts = job.args["run"], job.args["folder"], way.route.addresses
-        install = Install(run, folder_here, way.install_target, str(there), hosts)
+        run, folder_here, hosts = job.args["run"], job.args["folder"], access.route.addresses
+        install = Install(run, folder_here, access.install_target, str(there), hosts)
         await far_folders.run_in(hub, host, install, script)
     logs = there / "log/job" / job.args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
-    near = () if way.shares_run_folder else log_files.streams(logs_here)
+    near = () if access.shares_run_folder else log_files.streams(logs_here)
     streams = {str(logs / each.name): each for each in near}
-    if way.retrieves_logs:
+    if access.retrieves_logs:
         copies |= streams
         for each in near:
             each.touch()  # also if the job prints nothing

@@ -1,4 +1,4 @@
-"""How a try reaches Slurm or a far host, as its job's handle keeps that."""
+"""A platform's settings for reaching Slurm or a far host, as its job's handle keeps that."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from tockwork_tasks.workflow.definition.platforms import LOCALHOST, Platform
 from tockwork_tasks.workflow.definition.settings import Settings
 
 
-class Way(NamedTuple):
+class Access(NamedTuple):
     hosts: Sequence[str] = ()  # none is the job's own node
     ssh_command: str = SSH
     uses_login_shell: bool = True
@@ -19,8 +19,8 @@ class Way(NamedTuple):
     execution_intervals: Sequence[float] = ()
 
     @classmethod
-    def of_handle(cls, handle: Mapping[str, Any]) -> "Way":
-        return cls(**handle.get("way", {}))
+    def of_handle(cls, handle: Mapping[str, Any]) -> "Access":
+        return cls(**handle.get("access", {}))
 
     @property
     def shares_run_folder(self) -> bool:
@@ -33,7 +33,7 @@ class Way(NamedTuple):
         return Route(addresses or [Address()], False, *intervals)
 
 
-def way_to(platform: Platform, hosts: Sequence[str], settings: Settings) -> Way:
+def access_to(platform: Platform, hosts: Sequence[str], settings: Settings) -> Access:
     """What the task sets wins over its platform."""
     its = platform.section.value
 
@@ -41,7 +41,7 @@ def way_to(platform: Platform, hosts: Sequence[str], settings: Settings) -> Way:
         own = settings.setting(*path)
         return its(path[-1]) if own is None or own.value is None else own.value
 
-    return Way(
+    return Access(
         hosts,
         its("ssh command") or SSH,
         its("use login shell") is not False,
