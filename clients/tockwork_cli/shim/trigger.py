@@ -3,6 +3,7 @@
 import uuid
 
 from tockwork.errors import Conflict
+from tockwork.wire import Result
 from tockwork_cli.output import Item, print_warnings, tell
 from tockwork_cli.shim.calls import call, items
 from tockwork_cli.shim.parser import ONLY_FLOW, Parser
@@ -22,7 +23,8 @@ def trigger(argv: list[str]) -> None:
     if options.flow in ("new", "none"):
         preview = on_matching("trigger", name, ids, downstream=is_new, dry_run=True)
         ids = preview["ids"]
-        _check_no_job(name, set(preview["downstream"]))
+        _check_nothing_left_out(preview)
+        _check_no_job(name, set(preview.get("downstream", ())))
         for task in call("show", name, ids=ids)["items"]:
             if is_new:
                 _check_new_flow(name, task, {*ids, *preview["downstream"]})
@@ -47,6 +49,12 @@ def _check_no_flow(task: Item) -> None:
         )
 
 
+def _check_nothing_left_out(preview: Result) -> None:
+    for each in preview.get("warning_details", ()):
+        if each["code"] == "before_start":
+            raise Conflict(f"{each['message']} In Cylc the flow would go on. {_WITHOUT_FLOWS}")
+
+
 def _check_no_job(name: str, downstream: set[str]) -> None:
     for task in items("tasks", name, active=True):
         if task["id"] in downstream and task["state"] in ("submitted", "running"):
@@ -57,6 +65,8 @@ def _check_no_job(name: str, downstream: set[str]) -> None:
 
 
 def _check_new_flow(name: str, task: Item, rerun: set[str]) -> None:
+    if call("state", name, point=task["point"], limit=1)["before_start"]:
+        return  # the first flow never gets there, and no later cycle follows from it unasked
     if not task["active"] and task["state"] == "waiting":
         raise Conflict(
             f"The run has not come to {task['id']}. In Cylc it would run again when the first flow "

@@ -138,6 +138,15 @@ def test_no_flow_is_refused_where_it_could_take_another_branch(cylc, served, tmp
         cylc("trigger", "--flow=none", "fork//1/a")
 
 
+def test_a_new_flow_fills_in_a_skipped_cycle_unless_it_would_lead_on(cylc, served, tmp_path):
+    more = "[scheduling]\ncycling mode = integer\nfinal cycle point = 2"
+    folder = write_flow(tmp_path / "late", "a => b\nc[-P1] => c", more=more, recurrence="P1")
+    served.cli("workflow", "run", folder, "--start", "2", "--mode", "skip")
+    with pytest.raises(SystemExit, match="leaves out 2/c"):
+        cylc("trigger", "--flow=new", "late//1/c")
+    assert cylc("trigger", "--flow=new", "late//1/a") == ["1/a", "1/b", "Done"]
+
+
 def test_a_new_flow_kills_no_job_that_would_go_on_in_cylc(served, tmp_path):
     script = "if cylc trigger --flow=new busy//1/a 2>refusal; then false; fi; grep '1/b is' refusal"
     served.cli("workflow", "run", write_flow(tmp_path / "busy", "a => b", {"b": script}))

@@ -136,6 +136,23 @@ async def test_a_task_that_waits_for_a_host_goes_to_another_when_that_stops(
 
 
 @in_slurm
+async def test_a_message_that_comes_before_the_poll_starts_the_task_first(slurm, site):
+    live = await site(HPC)
+    flow = await Workflow(live).start(
+        "a:submit => early; a:half => b",
+        "[[a]]; platform = hpc; [[[outputs]]]; half = half; [[[directives]]]; --hold =",
+    )
+    await flow.reaches("1/early", "succeeded")
+    logs = live.home / (await flow.get())["folder"] / "log/job/1/a/01"
+    job = (await flow.instances())["1/a"]["job"]
+    (logs / f"job.{job}.messages").write_text('{"severity": "INFO", "message": "half"}\n')
+    await flow.reaches("1/b", "succeeded")
+    assert await flow.happened(id="1/a") == ["submitted", "started", "half"]
+    await flow.kill("1/a")
+    await flow.reaches("1/a", "failed")
+
+
+@in_slurm
 async def test_a_task_is_submitted_until_slurm_starts_it_and_its_token_stays_hidden(
     slurm, site, gate, tmp_path
 ):

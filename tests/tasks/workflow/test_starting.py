@@ -65,6 +65,26 @@ async def test_tasks_from_before_the_start_run_in_order_if_triggered_and_lead_no
     assert events.index(("2/a", "succeeded")) < events.index(("2/b", "submitted"))
 
 
+async def test_downstream_from_before_the_start_fills_in_that_cycle_alone(live):
+    flow = await skipped(live, start="4")
+    await flow.outcome()
+    preview = await flow.trigger("2/a", downstream=True, dry_run=True)
+    done = await flow.trigger("2/a", downstream=True)
+    assert preview["downstream"] == done["downstream"] == ["2/b", "2/c"]
+    assert preview["warnings"] == done["warnings"]
+    assert done["warnings"][0].endswith("leaves out 3/b.")
+    assert await flow.outcome() == "completed"
+    assert await succeeded(flow) == "2/a 2/b 2/c 4/a 4/b 4/c 4/s 4/x"
+
+
+async def test_downstream_from_before_the_start_repeats_nothing_after_it(live):
+    flow = await skipped(live, start="4")
+    await flow.outcome()
+    assert (await flow.trigger("3/b", downstream=True))["downstream"] == ["3/c"]
+    assert await flow.outcome() == "completed"
+    assert {task["submits"] for task in (await flow.instances()).values()} == {1}
+
+
 async def test_jobs_see_the_given_ends_and_a_fresh_run_forgets_them(live):
     script = "echo $CYLC_WORKFLOW_INITIAL_CYCLE_POINT $CYLC_WORKFLOW_FINAL_CYCLE_POINT"
     flow = await Workflow(live).start(

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from tockwork_server.errors import Conflict, TooLarge
+from tockwork_server.advice import warning
+from tockwork_server.errors import Conflict, TooLarge, first_few
 from tockwork_tasks.workflow.definition.conditions import leaves
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.definition.names import MAX_TASKS, STANDARD_OUTPUTS
@@ -10,9 +11,15 @@ from tockwork_tasks.workflow.engine import journal, queries, steering, task_pool
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Key, Run, RunView
 
+MOST_NAMED = 10
+
 
 def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
-    """What depends on them, directly or not, as far as the run has come."""
+    """What depends on them, directly or not, as far as the run has come.
+
+    The cycles before the run's start were skipped on purpose, and nothing after the start waits
+    for them. So there it keeps to the cycles of the roots.
+    """
     flow, horizon = run.flow, run.row.horizon
     first = min(point for point, _ in roots)
     if horizon is not None and first < horizon:
@@ -20,11 +27,17 @@ def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
             f"The record of the cycles before {flow.spell(horizon)} has been deleted, so nothing "
             f"tells what followed from {flow.spell(first)}. Name each instance that should run."
         )
-    last = max(queries.last_point(run.db, run.row.id) or 0, *(point for point, _ in roots))
+    last = _last_point(run, roots)
+    start, cycles = flow.definition.start, {point for point, _ in roots}
     found: set[Key] = set()
     unvisited = [key for key in roots if key[1] in flow.tasks]
     while unvisited:
-        new = set(_children(run, unvisited.pop(), last)) - found
+        parent = unvisited.pop()
+        new = {
+            (point, name)
+            for point, name in _children(run, parent, last)
+            if (point in cycles if point < start else parent[0] >= start)
+        } - found
         found |= new
         unvisited += new
         if len(found) > MAX_TASKS:
@@ -33,10 +46,24 @@ def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
     return found
 
 
-def past(run: RunView, keys: Collection[Key]) -> list[TaskRow]:
-    """Those that have begun or ended. The graph will make the others when their turn comes."""
-    tasks = (run.task(*key) for key in sorted(keys))
-    return [each for each in tasks if each and each.spawned and _has_begun(each)]
+def past(run: RunView, keys: Collection[Key]) -> list[Key]:
+    """Those that have begun, or count as done. The graph will make the others in their turn."""
+    start = run.flow.definition.start
+    return [key for key in sorted(keys) if key[0] < start or _has_begun(run.task(*key))]
+
+
+def warnings(run: RunView, roots: Sequence[Key]) -> list[str]:
+    """Names the children that `descendants` leaves out."""
+    flow, start = run.flow, run.flow.definition.start
+    if all(point >= start for point, _ in roots):
+        return []
+    group = {key for key in (*roots, *descendants(run, roots)) if key[1] in flow.tasks}
+    last = _last_point(run, roots)
+    early = (key for key in group if key[0] < start)
+    left = sorted({child for key in early for child in _children(run, key, last)} - group)
+    ids = first_few([f"{flow.spell(point)}/{name}" for point, name in left], MOST_NAMED)
+    words = f"Before the run's start, only the cycles that you name run. This leaves out {ids}."
+    return [warning("before_start", words)] if left else []
 
 
 def trigger(run: Run, chosen: Sequence[TaskRow], by: str) -> tuple[list[TaskRow], list[TaskRow]]:
@@ -46,7 +73,7 @@ def trigger(run: Run, chosen: Sequence[TaskRow], by: str) -> tuple[list[TaskRow]
     group = keys | below
     first = [task for task in chosen if (task.point, task.name) not in below]
     later = [task for task in chosen if (task.point, task.name) in below]
-    others = past(run, below - keys)
+    others = [run.ensure(*key) for key in past(run, below - keys)]
     for task in (*later, *others):
         _reset(run, task, group, by, is_chosen=(task.point, task.name) in keys)
     for task in first:
@@ -67,7 +94,7 @@ def _reset(run: Run, task: TaskRow, group: set[Key], by: str, *, is_chosen: bool
         each
         for each in leaves(task_pool.prerequisites(run, task))
         if (each.point, each.task) not in group
-        and (is_chosen or each in granted or _is_forgotten(run, each))
+        and (is_chosen or each in granted or _counts_as_done(run, each))
     ]
     met = {label: given for label, given in (task.triggers or {}).items() if given is not None}
     held = task.held and not is_chosen
@@ -80,14 +107,20 @@ def _reset(run: Run, task: TaskRow, group: set[Key], by: str, *, is_chosen: bool
     journal.record(run, "triggered", f"It runs again after its parents, as {by} asked.", task)
 
 
-def _is_forgotten(run: RunView, output: Output) -> bool:
-    """Whether retention has deleted the record of its instance."""
+def _counts_as_done(run: RunView, output: Output) -> bool:
+    """Whether it lies before the run's start, or retention has deleted its instance's record."""
+    if output.point < run.flow.definition.start:
+        return True
     is_old = run.row.horizon is not None and output.point < run.row.horizon
     return is_old and run.task(output.point, output.task) is None
 
 
-def _has_begun(task: TaskRow) -> bool:
-    return bool(task.outputs) or not task.is_waiting
+def _has_begun(task: TaskRow | None) -> bool:
+    return task is not None and task.spawned and (bool(task.outputs) or not task.is_waiting)
+
+
+def _last_point(run: RunView, roots: Sequence[Key]) -> int:
+    return max(queries.last_point(run.db, run.row.id) or 0, *(point for point, _ in roots))
 
 
 def _children(run: RunView, key: Key, last: int) -> Iterator[Key]:

@@ -114,7 +114,7 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
     if (job.external_id or job.has_begun) and SUBMITTED not in (task.outputs or ()):
         take_submission(run, task, job)  # its own hook came while the run was `behind`
     if task.state == "submitted" and _has_started(run, job):
-        is_news = _starts_later(job) and not job.is_final
+        is_news = _tells_its_start(job) and not job.is_final
         task.state = "running"
         task.started = run.tx.now if is_news else job.started
         journal.record(run, STARTED, f"Started on {job.node}.", task)
@@ -128,14 +128,19 @@ def take_news(run: Run, task: TaskRow, job: Job) -> None:
 
 
 def _has_started(run: Run, job: Job) -> bool:
-    """As in Cylc, a task has not started while its job is in an init-script."""
-    if job.has_begun and _starts_later(job) and job.state != "succeeded":
+    if _tells_its_start(job) and job.state != "succeeded":
         return messages.path_of(run.hub.home, job).exists()
     return job.has_begun
 
 
-def _starts_later(job: Job) -> bool:
-    return job.command in effective.SCRIPTS and bool(job.args.get(STARTS_LATER))
+def _tells_its_start(job: Job) -> bool:
+    """Whether its file of messages is the first sign of its task's start.
+
+    As in Cylc, a task has not started while its job is in an init-script. And a job in Slurm may
+    be heard before a poll has seen it begin.
+    """
+    is_script = job.command in effective.SCRIPTS
+    return is_script and (bool(job.args.get(STARTS_LATER)) or not job.has_begun)
 
 
 def _take_platform(run: Run, task: TaskRow, job: Job) -> None:

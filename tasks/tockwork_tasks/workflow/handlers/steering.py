@@ -63,9 +63,9 @@ def _dry_run(db: Reader, call: Call) -> Result | None:
     below = downstream.descendants(run, keys).difference(keys) if call.args["downstream"] else set()
     return {
         "ids": [f"{run.flow.spell(point)}/{name}" for point, name in keys],
-        "downstream": [task.id for task in downstream.past(run, below)],
+        "downstream": [f"{run.flow.spell(at)}/{name}" for at, name in downstream.past(run, below)],
         "changed": False,
-        "warnings": [],
+        "warnings": downstream.warnings(run, keys) if call.args["downstream"] else [],
     }
 
 
@@ -84,6 +84,7 @@ def trigger(tx: Tx, call: Call) -> Result:
     def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
         if not call.args["downstream"]:
             return steering.trigger(run, tasks, call.caller.name)
+        warnings.extend(downstream.warnings(run, [(task.point, task.name) for task in tasks]))
         triggered, following[:] = downstream.trigger(run, tasks, call.caller.name)
         return triggered
 
