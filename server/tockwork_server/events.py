@@ -3,14 +3,15 @@
 import asyncio
 import json
 from bisect import bisect_right
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tockwork_server.store.store import LOOK_AGAIN, Store
-from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import events
 from tockwork_server.times import iso
 
@@ -20,8 +21,12 @@ BATCH = 500
 REMEMBERED = 2000  # a follower that is further behind reads from the store
 GATHER = 0.05  # seconds between reads, so that a run of commits costs one
 
+# A row holds the events of one list, and has the id of the last.
+_SPAN = sa.func.coalesce(events.c.span, 1)
 _AFTER = sa.select(events).where(events.c.id > sa.bindparam("id")).order_by(events.c.id)
-_OLDEST = sa.select(sa.func.min(events.c.id))
+_SPANS_AFTER = _AFTER.with_only_columns(events.c.id, _SPAN)
+_BETWEEN = _AFTER.where(events.c.id <= sa.bindparam("last"))
+_OLDEST = sa.select(events.c.id - _SPAN + 1).order_by(events.c.id).limit(1)
 _NEWEST = sa.select(sa.func.max(events.c.id))
 
 
@@ -31,9 +36,10 @@ def emit(tx: Tx, kind: str, **data: Any) -> None:
 
 
 def emit_each(tx: Tx, kind: str, subjects: Iterable[dict[str, Any]]) -> None:
-    now = tx.now
-    tx.append(events, *[{"time": now, "kind": kind, "data": data} for data in subjects])
-    tx.signal(TOPIC)
+    if listed := list(subjects):
+        data, span = (listed, len(listed)) if listed[1:] else (listed[0], None)
+        tx.append(events, {"time": tx.now, "kind": kind, "data": data, "span": span})
+        tx.signal(TOPIC)
 
 
 class Event(NamedTuple):
@@ -53,7 +59,23 @@ def read_after(db: Reader, id: int) -> list[Event]:
         return [_event(first - 1, db.now, RESET, {"reason": "pruned"})]
     if id > last:
         return [_event(last, db.now, RESET, {"reason": "unknown"})]
-    return [_event(*row) for row in db.all(_AFTER.limit(BATCH), {"id": id})]
+    return list(islice(_unpacked(_rows_of_a_batch(db, id), id), BATCH))
+
+
+def _rows_of_a_batch(db: Reader, id: int) -> Sequence[Row]:
+    last, count = id, 0
+    for last, span in db.all(_SPANS_AFTER.limit(BATCH), {"id": id}):
+        if (count := count + min(span, last - id)) >= BATCH:
+            break
+    return db.all(_BETWEEN, {"id": id, "last": last})
+
+
+def _unpacked(rows: Sequence[Row], after: int) -> Iterator[Event]:
+    for last, time, kind, data, span in rows:
+        listed = data if span else [data]
+        for id, each in enumerate(listed, last - len(listed) + 1):
+            if id > after:
+                yield _event(id, time, kind, each)
 
 
 def _event(id: int, time: float, kind: str, data: Any) -> Event:

@@ -156,6 +156,7 @@ events = Table(
     Column("time", Time, nullable=False),
     Column("kind", Text, nullable=False),
     Column("data", Json, nullable=False),
+    Column("span", Integer),  # the length of `data`, if that is a list of several events' data
     sqlite_autoincrement=True,
 )
 

@@ -13,6 +13,7 @@ WholeRows = Sequence[tuple[Any, ...]]  # in the order of the table's columns
 Names = tuple[str, ...]
 
 OLD = "old_"  # before a column's name, for the value that a row must have
+SPAN = "span"  # a new row with a number in this column takes that many ids, and gets the last
 MANY = 32  # rows, from which it pays to give once a value that they all have
 
 _encode = json.JSONEncoder(check_circular=False).encode

@@ -107,7 +107,7 @@ class Postgres(Database):
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
         last = {row[0]: row[1] for row in connection.execute(_COUNTERS)}
-        return {table.name: last.get(f"{table.name}_{_id_of(table)}_seq") or 0 for table in tables}
+        return {table.name: last.get(_counter_of(table)) or 0 for table in tables}
 
     def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None:
         counter = sa.func.pg_get_serial_sequence(table.name, _id_of(table))
@@ -193,6 +193,10 @@ def _id_of(table: sa.Table) -> str:
     return table.autoincrement_column.name
 
 
+def _counter_of(table: sa.Table) -> str:
+    return f"{table.name}_{_id_of(table)}_seq"
+
+
 def _send_as_one_message(cursor: Any, statement: str, each: list[Any], _: object) -> bool:
     """psycopg would use a pipeline, in the middle of which no timeout of the server's runs."""
     with psycopg.ClientCursor(cursor.connection) as binder:
@@ -217,9 +221,14 @@ def _as_parameters(
 
 @lru_cache(maxsize=256)
 def _insertion(table: sa.Table, shared: Names, own: Names) -> str:
-    return (
-        f"{bulk.insertion(table, shared + own, _cells(table, shared, own))} FROM {_ROWS} AS given"
-    )
+    names, cells = shared + own, _cells(table, shared, own)
+    if bulk.SPAN in names:
+        # The commit's lock, or an exclusive write, keeps other nodes off the counter meanwhile.
+        counter = f"'{_counter_of(table)}'"
+        span = f"coalesce({cells[names.index(bulk.SPAN)]}, 1)"
+        names += (_id_of(table),)
+        cells.append(f"setval({counter}, nextval({counter}) + {span} - 1)")
+    return f"{bulk.insertion(table, names, cells)} FROM {_ROWS} AS given"
 
 
 @lru_cache(maxsize=256)

@@ -19,6 +19,7 @@ AT_ONCE = 64  # rows in a statement, of which one is kept prepared for each coun
 MARK_COPY = "PRAGMA user_version = 1"  # run on a backup, for `clear_copy_mark` to find
 
 _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
+_LAST_IDS = sa.select(_COUNTERS)
 
 
 class Sqlite(Database):
@@ -36,8 +37,12 @@ class Sqlite(Database):
         run_sql(connection, "COMMIT")
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
+        if bulk.SPAN in (names := bulk.given(rows)):
+            last = self.last_ids(connection, [table])[table.name]
+            rows = [{**row, "id": (last := last + (row[bulk.SPAN] or 1))} for row in rows]
+            names += ("id",)
         ids = list[int]()
-        for shape, values in _in_parts(table, bulk.values(table, bulk.given(rows), rows)):
+        for shape, values in _in_parts(table, bulk.values(table, names, rows)):
             last = connection.exec_driver_sql(_insertion(shape), values).lastrowid
             ids += range(last - shape.length + 1, last + 1)
         return [] if table.autoincrement_column is None else ids
@@ -53,7 +58,7 @@ class Sqlite(Database):
             connection.exec_driver_sql(f"{_insertion(shape)} {bulk.or_replacement(table)}", values)
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
-        last = {row.name: row.seq for row in connection.execute(sa.select(_COUNTERS))}
+        last = {row.name: row.seq for row in connection.execute(_LAST_IDS)}
         return {table.name: last.get(table.name) or 0 for table in tables}
 
     def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None:

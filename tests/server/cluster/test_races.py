@@ -60,8 +60,9 @@ async def nodes(start, held):
         listening = asyncio.create_task(listen(response.content))
         yield a, b
         await b.hub.store.write(lambda tx: events.emit(tx, "test.over"))
-        ids = sa.select(tables.events.c.id).where(tables.events.c.id > first).order_by("id")
-        stored = await b.hub.store.read(lambda db: db.scalars(ids))
+        query = tables.events.select().where(tables.events.c.id > first).order_by("id")
+        rows = await b.hub.store.read(lambda db: db.all(query))
+        stored = [id + 1 for row in rows for id in range(row.id - (row.span or 1), row.id)]
         await eventually(lambda: stored[-1] in heard)
         listening.cancel()
     assert heard[: len(stored)] == stored

@@ -180,7 +180,8 @@ async def test_no_task_event_metric_or_notice_shows_an_admins_secret(start_hub):
             metrics = await response.text()
         emitted = await live.hub.store.read(lambda db: db.all(tables.events.select()))
         await eventually(lambda: len(hook.got) >= 4)
-        assert ("tockwork_slots" in metrics, len(emitted) > 50) == (True, True)
+        assert "tockwork_slots" in metrics
+        assert sum(row.span or 1 for row in emitted) > 50
         assert SECRET not in f"{metrics} {list(map(tuple, emitted))} {hook.got}".lower()
 
 
