@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
 from tockwork_server import advice
@@ -11,7 +12,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import history, queries, skipping, words
-from tockwork_tasks.clockwork.model import WATCHING, Record, Schedule, moment
+from tockwork_tasks.clockwork.model import WATCHING, Record, Schedule, Timing, moment
 from tockwork_tasks.clockwork.rules import Rule
 from tockwork_tasks.clockwork.rules.units import END
 from tockwork_tasks.clockwork.why import why_none_fires
@@ -34,11 +35,12 @@ def in_full(db: Reader, schedule: Schedule) -> Result:
 def in_brief(db: Reader, schedule: Schedule) -> Result:
     """What every answer about a schedule has."""
     rule, following = schedule.readable_rule(), schedule.next
+    timing = schedule.rule, schedule.zone, schedule.anchor, *(schedule.skips or ())
     return {
         "words": rule.words if rule else UNREADABLE,
         "zone": schedule.zone,
         "now": schedule.local(math.floor(db.now)),
-        "times": _times(rule, moment(following - 1), NEXT_TIMES) if rule and following else [],
+        "times": list(_times_from(following, *timing)) if rule and following else [],
     }
 
 
@@ -112,6 +114,12 @@ def hub_cautions(hub: Parts, tx: Tx) -> list[str]:
         )
         return [warning("no_service", message)]
     return []
+
+
+@lru_cache(maxsize=64)
+def _times_from(first: float, rule: str, zone: str, anchor: float, *skips: float) -> list[str]:
+    """Schedules that are put together often have the same."""
+    return _times(Timing(rule, zone, anchor, list(skips)).read(), moment(first - 1), NEXT_TIMES)
 
 
 def _times(rule: Rule, after: datetime, count: int) -> list[str]:

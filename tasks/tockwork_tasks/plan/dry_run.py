@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from tockwork_server import advice
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge, Unavailable
+from tockwork_server.handlers import Call, Result
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
@@ -27,7 +29,7 @@ from tockwork_tasks.plan.model import (
     tally,
 )
 from tockwork_tasks.plan.program import Program, Unknown
-from tockwork_tasks.plan.together import Ahead
+from tockwork_tasks.plan.together import Ahead, write_at_once
 
 CALLS_AT_ONCE = 500  # every other writer waits for them
 
@@ -102,6 +104,7 @@ class _DryRun:
         self._items: Sequence[Any] = ()  # of the step under way
         self._results: list[dict[str, Any]] = []  # of those items, so far
         self._last_call = 0  # of this transaction
+        self._tried: dict[int, Result | None] = {}  # with an earlier call, by the call's `id`
         self._written: set[str | None] = set()  # subjects that a slow part saw as they were before
         self._unsure: set[str | None] = set()  # subjects of the steps that were left out or undone
         self._in_step_with_a_run = True  # no wait, and no step left out or undone, so far
@@ -112,7 +115,7 @@ class _DryRun:
             self._unsure |= self._written
             self._program.results = {}
             self._in_step_with_a_run = False
-        self._last_call = self._program.budget.calls + CALLS_AT_ONCE
+        self._last_call, self._tried = self._program.budget.calls + CALLS_AT_ONCE, {}
         with suppress(_Full):
             while self.steps_left:
                 if self.steps_left[0].number in self._faulty:
@@ -163,7 +166,7 @@ class _DryRun:
         subject = subject_of(call.args)
         if step.for_each is None:
             self.forecast.subjects[step.number] = subject
-        if subject is not None and subject in self._unsure:
+        if not self._is_sure(call):
             raise Unknown
         try:
             operation = self._ahead.operation(step, index, task, call)
@@ -173,12 +176,24 @@ class _DryRun:
             raise
         if operation is None:
             raise Unknown
-        with tx.savepoint():
-            result = operation(tx)
+        if id(call) not in self._tried:
+            self._try_series(tx, step, index, task)
+        if (result := self._tried.get(id(call))) is None:
+            with tx.savepoint():
+                result = operation(tx)
         if task.writes and subject is not None:
             self._written.add(subject)
         self._program.budget.spend(result)
         return result
+
+    def _is_sure(self, call: Call) -> bool:
+        subject = subject_of(call.args)
+        return subject is None or subject not in self._unsure
+
+    def _try_series(self, tx: Tx, step: Step, index: int, task: Task) -> None:
+        room = self._last_call - self._program.budget.calls + 1
+        calls = list(takewhile(self._is_sure, self._ahead.onwards(step, index, room)))
+        self._tried = dict(zip_longest(map(id, calls), write_at_once(tx, task, calls)))
 
     def _judge(self, step: Step, refusal: Refusal) -> None:
         # What is missing now, or in the way, may not be by the time that the step runs.

@@ -1,7 +1,6 @@
 """The queries behind plan.*."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
@@ -92,7 +91,7 @@ def add_run(tx: Tx, row: Mapping[str, Any], document: Any, listed: Sequence[Step
         same | {"number": step.number, "id": step.id, "task": step.task, "subject": step.subject}
         for step in listed
     ]
-    tx.run(steps.insert(), rows)
+    tx.insert(steps, rows)
     return id
 
 
@@ -153,9 +152,9 @@ def change_step(tx: Tx, id: int, number: int, **values: Any) -> None:
 
 
 def change_steps(tx: Tx, id: int, by_number: Mapping[int, Mapping[str, Any]]) -> None:
-    rows = [{"of_run": id, "of_step": number, **values} for number, values in by_number.items()]
-    for _, alike in groupby(rows, dict.keys):
-        tx.run(_CHANGE_STEP, list(alike))
+    """There are values for each of the run's steps."""
+    stored = map(StepRow._make, tx.all(sa.select(steps).where(steps.c.run == id)))
+    tx.upsert(steps, [step._replace(**by_number[step.number]) for step in stored])
 
 
 def reopen_steps(tx: Tx, id: int, after: int) -> None:

@@ -21,6 +21,7 @@ class _Admitted(NamedTuple):
     call: Call
     characters: int  # that it took of the budget
     series: list[Call]  # it and its neighbours that call the same task
+    place: int  # in the series
 
 
 class Ahead:
@@ -51,8 +52,8 @@ class Ahead:
                     spent = budget.characters
                     task, call = program.call(step, index, item)
                     series: list[Call] = last.series if last and last.task is task else []
+                    last = _Admitted(task, call, budget.characters - spent, series, len(series))
                     series.append(call)
-                    last = _Admitted(task, call, budget.characters - spent, series)
                     self._admitted[step.number, index] = last
             except (Unknown, Refusal):  # the transaction meets these again
                 last = None
@@ -61,6 +62,11 @@ class Ahead:
         """The calls that this one can be written with."""
         known = self._admitted.get((step.number, index))
         return known.series if known and known.task.handler.write_all else None
+
+    def onwards(self, step: Step, index: int, most: int) -> list[Call]:
+        """This call and the next of its series, if it has one."""
+        series, known = self.series(step, index), self._admitted.get((step.number, index))
+        return series[known.place : known.place + most] if series and known else []
 
     def call(self, program: Program, step: Step, index: int, item: object) -> tuple[Task, Call]:
         if (known := self._admitted.get((step.number, index))) is None:
@@ -136,16 +142,20 @@ def write_together(tx: Tx, task: Task, calls: list[Call]) -> Iterator[Result]:
     """The result of each call. A refusal comes in the place of the call that is at fault."""
     for start in range(0, len(calls), _WRITTEN_AT_ONCE):
         some = calls[start : start + _WRITTEN_AT_ONCE]
-        results = None
-        if task.handler.write_all and len(some) > 1:
-            try:
-                with tx.savepoint():
-                    results = task.write_all(tx, some)
-            except Unavailable:
-                raise
-            except Refusal:
-                pass  # one by one, it shows whose it is
-        yield from results or (task.write(call, tx) for call in some)
+        yield from write_at_once(tx, task, some) or (task.write(call, tx) for call in some)
+
+
+def write_at_once(tx: Tx, task: Task, calls: list[Call]) -> list[Result]:
+    """No results, and no change, if the calls must be made one by one, as to find a refusal's."""
+    if task.handler.write_all and len(calls) > 1:
+        try:
+            with tx.savepoint():
+                return task.write_all(tx, calls)
+        except Unavailable:
+            raise
+        except Refusal:
+            pass
+    return []
 
 
 def _is_slow(task: Task) -> bool:

@@ -1,5 +1,6 @@
 """An atomic plan writes neighbouring calls together, with the outcome of making them in turn."""
 
+import pytest
 import sqlalchemy as sa
 
 from tests.support.hubs import OPERATOR
@@ -38,7 +39,16 @@ async def test_a_result_that_a_step_reads_is_hidden_as_any_other(live):
     assert [job["args"]["message"] for job in await listed(live, "job.list")] == ["Got {}"]
 
 
-async def test_an_apply_needs_far_fewer_statements_than_puts(live):
+async def test_a_check_names_the_one_put_of_many_that_would_be_refused(live):
+    steps = [put("a"), put("a"), step("clockwork.put", name="b", retries=1), put("c"), put("b")]
+    check = await live.call("plan.check", plan=steps)
+    assert [(fault["step"], fault["field"]) for fault in check["faults"]] == [(3, "args.rule")]
+    effects = [each["effect"] for each in check["steps"]]
+    assert effects == ["created", "left alone", None, "created", "decided in the run"]
+
+
+@pytest.mark.parametrize(("task", "stored"), [("plan.apply", 200), ("plan.check", 0)])
+async def test_many_puts_need_far_fewer_statements(live, task, stored):
     statements = []
 
     def note(connection, cursor, sql, *_):
@@ -48,8 +58,8 @@ async def test_an_apply_needs_far_fewer_statements_than_puts(live):
     plan = atomic(*(put(str(n)) for n in range(200))) | {"name": "site"}
     sa.event.listen(sa.Engine, "before_cursor_execute", note)
     try:
-        await live.call("plan.apply", plan=plan)
+        await live.call(task, plan=plan)
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", note)
-    assert len(await listed(live, "clockwork.list")) == 200
+    assert len(await listed(live, "clockwork.list")) == stored
     assert 0 < len(statements) < 40
