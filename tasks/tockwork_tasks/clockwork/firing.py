@@ -12,7 +12,7 @@ from tockwork_tasks.clockwork.model import REMINDER, Load, Schedule, moment
 
 log = logging.getLogger(__name__)
 
-BATCH = 400  # runs in one transaction, which every other write waits for
+BATCH = 256  # runs in one transaction, which every other write waits for
 NOTICE_COST = 20  # a notice takes as long as this many runs
 ONE_BY_ONE = 50  # schedules in one transaction, while a bad one is looked for
 TRY_AGAIN = 60  # seconds, for a bad one
