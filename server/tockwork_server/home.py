@@ -180,7 +180,9 @@ def publish(path: Path, text: str) -> IO[bytes]:
     file = os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb", 0)
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
-        file.write(f"{text}\n".encode())
+        data = f"{text}\n".encode()
+        while data:  # a disk that fills up takes a part, and raises only at the next write
+            data = data[file.write(data) :]
         os.fsync(file.fileno())
         draft.replace(path)
     except OSError:

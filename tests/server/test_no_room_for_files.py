@@ -1,6 +1,8 @@
 """The database still has room in its files, but no new file can be made."""
 
 import errno
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import pytest
@@ -69,3 +71,13 @@ def test_tries_to_write_the_shim_leave_no_drafts(tmp_path, fill):
     with pytest.raises(OSError, match="No space"):
         install(tmp_path / "bin")
     assert list((tmp_path / "bin").iterdir()) == []
+
+
+def test_a_file_that_fits_only_in_part_does_not_replace_the_old_one(tmp_path):
+    (settings := tmp_path / "tockwork.toml").write_text("old")
+    code = f"""import pathlib, resource, tockwork_server.home
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+tockwork_server.home.publish(pathlib.Path({str(settings)!r}), "new" * 100).close()"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert "OSError" in done.stderr
+    assert settings.read_text() == "old"

@@ -40,16 +40,15 @@ def release_all(tx: Tx, node: NodeRow) -> None:
         _release(tx, lane, _may_leave(node))
 
 
-def hold(tx: Tx, job: Job, name: str) -> None:
+def hold(tx: Tx, job: Job, name: str, **values: str) -> None:
     """If the job is queued, have it wait for the named node."""
     lane = job.own_lane._replace(only_on=name).encode()
-    tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane))
+    tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane, **values))
 
 
 def repin(tx: Tx, job: Job, name: str) -> None:
     """If the job is queued, make the named node the one that it asks for."""
-    lane = job.own_lane._replace(only_on=name).encode()
-    tx.run(jobs.update().where(jobs.c.id == job.id, _QUEUED).values(lane=lane, only_on=name))
+    hold(tx, job, name, only_on=name)
     tx.signal(lifecycle.READY)
 
 
@@ -64,7 +63,7 @@ def held_for(db: Reader, name: str) -> list[Job]:
     lanes = [lane.encode() for lane in lanes_of(db, name)]
     asked = jobs.c.only_on.is_distinct_from(name)
     ids = db.scalars(sa.select(jobs.c.id).where(_QUEUED, jobs.c.lane.in_(lanes), asked))
-    return [queries.get(db, id) for id in ids]
+    return queries.find_all(db, ids)
 
 
 def _release(tx: Tx, lane: Lane, which: sa.ColumnElement[bool]) -> None:

@@ -216,7 +216,7 @@ def in_step(step: Step, index: Any, refusal: Refusal) -> Refusal:
     """The refusal of a call, as one of its step."""
     item = f"Item {index + 1}: " if step.for_each is not None and index is not UNKNOWN else ""
     field = f"args.{refusal.field}" if refusal.field else "args"
-    return type(refusal)(item + refusal.message, field=field)
+    return type(refusal)(item + refusal.message, field=field, actions=refusal.actions)
 
 
 @cache

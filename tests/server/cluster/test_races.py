@@ -126,6 +126,7 @@ async def test_two_submits_to_a_queue_with_one_place_take_turns(nodes, held):
 
 
 async def test_two_ends_in_a_full_queue_let_two_jobs_in(nodes, held):
+    """No place is lost to the queue's lock. The next test is the one that needs that lock."""
     a, b = nodes
     await a.call("queue.put", name="q", limit=2)
     ends = [(node, await submit(node, queue="q", node=node.hub.node.name)) for node in nodes]

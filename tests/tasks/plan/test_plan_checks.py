@@ -196,3 +196,10 @@ async def test_a_long_plan_is_rehearsed_in_parts_that_do_not_build_on_each_other
     ]
     [fault] = await faults_of(live, [*plan, step("clockwork.put", name="new", retries=1)])
     assert (fault["step"], fault["field"]) == (7, "args.rule")
+
+
+async def test_a_step_that_would_fail_brings_the_actions_of_its_refusal(live):
+    checked = await live.call("plan.check", plan=step("clockwork.fire", name="gone", go_on=True))
+    [warning] = checked["warning_details"]
+    assert warning["code"] == "would_fail"
+    assert [action["task"] for action in warning["actions"]] == ["clockwork.list"]
