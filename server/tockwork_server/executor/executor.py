@@ -104,6 +104,7 @@ class Executor:
         """Keep the attempts here in step with the table, and release the jobs that wait for a time."""
         if not self._has_begun:
             await self._end_strays()
+            await self._store.insist(self._review, concurrent=True)  # before any new job takes room
         self._has_begun = True
         with self._store.signals.watch(lifecycle.TOPIC, nodes.TOPIC) as watch:
             while True:

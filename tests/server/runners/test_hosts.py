@@ -99,6 +99,34 @@ async def test_a_secret_is_on_no_command_line_and_in_no_file_or_log(live, far, f
     assert await live.log_of(id) == "is *** 16\n***"
 
 
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_a_secret_that_arrived_with_no_answer_goes_with_its_cancelled_job(
+    live, far, monkeypatch, restarts
+):
+    run = host.Host.run
+
+    async def lose_the_answer(self, script):
+        answer = await run(self, script)
+        if "hunter22" in script:
+            far.down()
+            raise host.Unreachable("The line was cut.")
+        return answer
+
+    monkeypatch.setattr(host.Host, "run", lose_the_answer)
+    (live.home / "db.env").write_text("PASSWORD=hunter22\n")
+    id = await submit(live, "true", "secret")
+    await why(live, id, "host_unreachable")
+    await live.call("job.cancel", id=id)
+    assert (await live.ended(id))["state"] == "cancelled"
+    assert "hunter22" in next(far.spool.glob("*/variables")).read_text()
+    if restarts:
+        await live.stop()
+    far.up()
+    if restarts:
+        await live.start()
+    await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
+
+
 async def test_a_cancel_or_a_time_limit_ends_the_whole_job_and_a_killed_one_is_lost(live, far):
     script = "(trap '' TERM; setsid sleep 771 &); env -i setsid sleep 772 & echo begun; sleep 773"
     ids = [await submit(live, script, **options) for options in ({}, {"timeout": 1}, {})]

@@ -70,13 +70,13 @@ class SpoolRunner(Runner):
 
     async def resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
         [attempt] = attempts
-        if ticket := self._tickets.read(name_of(attempt.job)):
+        if ticket := self._tickets.read_filled(name_of(attempt.job)):
             with self._turn(ticket.route):  # it takes up room, but waits for none
                 return [End(attempt.job, await self._follow(attempt, ticket))]
         return None
 
     def has_begun(self, job: Job) -> bool:
-        return self._tickets.read(name_of(job)) is not None
+        return self._tickets.read_filled(name_of(job)) is not None
 
     def whereabouts(self, job: Job) -> str:
         return self._system.whereabouts.format(id=job.external_id)
@@ -148,10 +148,13 @@ class SpoolRunner(Runner):
         texts["variables"] = job_folder.variables_file(variables, program.secrets)
         if any("\0" in text for text in texts.values()):
             raise Failed("An argument or a variable holds a NUL, which none can.")
-        await host.run(job_folder.filling(folder, texts))
         addresses = sorted(route.addresses, key=lambda each: each != address)
         copies = {far: os.path.relpath(near, root) for far, near in program.copies.items()}
-        return Ticket(folder, replace(route, addresses=addresses), copies, program.streams)
+        ticket = Ticket(folder, replace(route, addresses=addresses), copies, program.streams)
+        draft = ticket._replace(is_filled=False)  # no secret may stay there if the answer is lost
+        await asyncio.to_thread(self._tickets.write, name_of(attempt.job), draft)
+        await host.run(job_folder.filling(folder, texts))
+        return ticket
 
     async def _note_trouble(self, attempt: Attempt, trouble: str) -> None:
         if trouble != attempt.job.error:
@@ -170,7 +173,7 @@ class SpoolRunner(Runner):
         return self._polls[address]
 
     async def _end_stray(self, name: str, settled: asyncio.Event) -> None:
-        while ticket := self._tickets.read(name):
+        while ticket := self._tickets.read_filled(name):
             poll = self._poll(ticket.route.addresses[0])
             poll.stir()
             try:

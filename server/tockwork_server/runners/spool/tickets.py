@@ -17,6 +17,7 @@ class Ticket(NamedTuple):
     route: Route  # its first host is the one that took the folder
     copies: dict[str, str]  # as in `Program`, but from the base folder, which may be moved
     streams: Sequence[str] = ()  # as in `Program`
+    is_filled: bool = True  # else nothing has started, and the ticket serves only to remove it
 
 
 def name_of(job: Job) -> str:
@@ -44,8 +45,11 @@ class Tickets:
         route["addresses"] = [Address(*each) for each in route["addresses"]]
         return Ticket(folder, Route(**route), *files)
 
+    def read_filled(self, name: str) -> Ticket | None:
+        return ticket if (ticket := self.read(name)) and ticket.is_filled else None
+
     def write(self, name: str, ticket: Ticket) -> None:
         self._folder.mkdir(exist_ok=True)
-        fields = [ticket.folder, asdict(ticket.route), ticket.copies, ticket.streams]
+        fields = [ticket.folder, asdict(ticket.route), *ticket[2:]]
         publish(self.path(name), json.dumps(fields)).close()
         sync(self._folder)
