@@ -38,7 +38,10 @@ def start(start_hub, postgres, held):
     usual = {"database": postgres.new_store(), "clock": Clock(), "settings": SETTINGS}
 
     async def start(name, **options):
-        return await start_hub(name, node=name, extra=[held.namespace], **usual | options)
+        node = await start_hub(name, node=name, extra=[held.namespace], **usual | options)
+        await eventually(lambda: node.hub.executor._has_begun)  # until then, no write claims
+        await node.hub.store.write(lambda tx: None)  # behind those of its start
+        return node
 
     start.url = usual["database"]
     return start
