@@ -160,8 +160,13 @@ def _room(
     db: Reader, node: Claimant, page: Sequence[Head], usage: Usage
 ) -> tuple[Room, tuple[str | None, ...]]:
     """The room, and the nodes that a lane may ask for if this one is to serve it."""
-    is_for_any = len(page) == WINDOW or any(head.lane.only_on is None for head in page)
-    peers = node.peers(db) if len(usage.nodes) > 1 and is_for_any else ()
+
+    def may_go_to_a_peer(head: Head) -> bool:
+        needs = None if head.lane.only_on else node.needs(head.lane.command)
+        return needs is not None and (needs.holds_slot or node.yields)
+
+    is_shared = len(usage.nodes) > 1 and (len(page) == WINDOW or any(map(may_go_to_a_peer, page)))
+    peers = node.peers(db) if is_shared else ()
     room = Room(node.name, node.slots, {}, usage.slots, {}, peers)
     return room, (node.name,) if node.yields and peers else (node.name, None)
 

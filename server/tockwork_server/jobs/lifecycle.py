@@ -107,14 +107,17 @@ class Jobs:
         """running -> a final state; or queued, for a retry or if the attempt has no outcome."""
         self.put_back(tx, [job for job, outcome in ends if outcome is None])
         over = {job.id: (job, outcome) for job, outcome in ends if outcome}
-        ids = tx.update(jobs, [_ending(tx.now, *end) for end in over.values()])
+        # Most jobs succeed and belong to no namespace. Only the others are read back.
+        plain, told = list[dict[str, Any]](), list[dict[str, Any]]()
+        for job, outcome in over.values():
+            is_told = job.origin or outcome.cause != Cause.SUCCEEDED
+            (told if is_told else plain).append(_ending(tx.now, job, outcome))
+        found = sorted(map(Job._make, tx.update(jobs, told, whole=True)))
+        ids = [row[0] for row in (*found, *tx.update(jobs, plain))]
         if not ids:
             return
         self.look_for_work(tx)
         states = {id: over[id][1].state for id in sorted(ids)}
-        # Most jobs succeed and belong to no namespace. Only the others are read again.
-        told = [id for id, state in states.items() if over[id][0].origin or state != "succeeded"]
-        found = queries.find_all(tx, told)
         retries = [job for job in found if _may_retry(job, over[job.id][1])]
         self._retry(tx, retries)
         for job in retries:
@@ -127,10 +130,10 @@ class Jobs:
             _guard(job) | {"state": "queued", "lane": self._lane(job), "attempt": job.attempt - 1}
             for job in claimed
         ]
-        if ids := tx.update(jobs, rows):
-            events.emit_each(tx, "job.queued", ({"id": id} for id in ids))
+        if queued := sorted(map(Job._make, tx.update(jobs, rows, whole=True))):
+            events.emit_each(tx, "job.queued", ({"id": job.id} for job in queued))
             self.look_for_work(tx)
-            for job in queries.find_all(tx, ids):
+            for job in queued:
                 if job.cancelled_by and job.handle is None:
                     self.cancel(tx, job, job.cancelled_by)
 

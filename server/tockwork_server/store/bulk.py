@@ -83,6 +83,12 @@ def change(table: sa.Table, names: Names, cells: Sequence[str], source: str) -> 
     return f'UPDATE "{table.name}" SET {new} FROM {source} AS given WHERE {old}'
 
 
+def returning(table: sa.Table, names: Names, *, whole: bool) -> str:
+    """The end of a `change`."""
+    columns = table.c if whole else [column(table, key_of(names))]
+    return "RETURNING " + ", ".join(f'"{each.name}"' for each in columns)
+
+
 def insertion(table: sa.Table, names: Names, cells: Sequence[str]) -> str:
     """An INSERT that lacks only its FROM."""
     columns = ", ".join(f'"{name}"' for name in names)

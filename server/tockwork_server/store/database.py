@@ -71,8 +71,10 @@ class Database(ABC):
         """The new ids in the rows' order, if the table numbers its rows. It may hold no bytes."""
 
     @abstractmethod
-    def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
-        """The keys of the rows that were changed: see `Tx.update`."""
+    def update(
+        self, connection: sa.Connection, table: sa.Table, rows: Rows, *, whole: bool
+    ) -> Sequence[Sequence[Any]]:
+        """Of each row that was changed, its key or else the `whole`: see `Tx.update`."""
 
     @abstractmethod
     def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None: ...

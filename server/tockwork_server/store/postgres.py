@@ -96,10 +96,12 @@ class Postgres(Database):
         sql = f'{_insertion(*shape)} RETURNING "{id.name}"'
         return sorted(connection.exec_driver_sql(sql, params).scalars().all())
 
-    def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
+    def update(
+        self, connection: sa.Connection, table: sa.Table, rows: Rows, *, whole: bool
+    ) -> Sequence[Sequence[Any]]:
         shape, params = _as_parameters(table, bulk.values(table, names := tuple(rows[0]), rows))
         params["keys"] = f"{{{','.join(map(str, map(itemgetter(bulk.key_of(names)), rows)))}}}"
-        return list(connection.exec_driver_sql(_change(*shape), params).scalars().all())
+        return connection.exec_driver_sql(_change(*shape, whole=whole), params).all()
 
     def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None:
         shape, params = _as_parameters(table, bulk.whole_values(table, rows))
@@ -232,11 +234,11 @@ def _insertion(table: sa.Table, shared: Names, own: Names) -> str:
 
 
 @lru_cache(maxsize=256)
-def _change(table: sa.Table, shared: Names, own: Names) -> str:
+def _change(table: sa.Table, shared: Names, own: Names, *, whole: bool) -> str:
     """With the keys apart from the rows, no plan made while the table was small reads all of it."""
     key = bulk.column(table, bulk.key_of(own)).name
     sql = bulk.change(table, shared + own, _cells(table, shared, own), _ROWS)
-    return f'{sql} AND "{key}" = ANY(%(keys)s::bigint[]) RETURNING "{key}"'
+    return f'{sql} AND "{key}" = ANY(%(keys)s::bigint[]) {bulk.returning(table, own, whole=whole)}'
 
 
 def _cells(table: sa.Table, shared: Names, own: Names) -> list[str]:

@@ -1,5 +1,6 @@
 """SQLite: one connection in one process writes, and the base folder's lock says which."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -47,11 +48,13 @@ class Sqlite(Database):
             ids += range(last - shape.length + 1, last + 1)
         return [] if table.autoincrement_column is None else ids
 
-    def update(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[Any]:
-        changed = list[Any]()
+    def update(
+        self, connection: sa.Connection, table: sa.Table, rows: Rows, *, whole: bool
+    ) -> Sequence[Sequence[Any]]:
+        changed: list[Sequence[Any]] = []
         for shape, values in _in_parts(table, bulk.values(table, tuple(rows[0]), rows)):
-            changed += connection.exec_driver_sql(_change(shape), values).scalars().all()
-        return changed
+            changed += connection.exec_driver_sql(_change(shape, whole=whole), values).all()
+        return [_decoded(table, row) for row in changed] if whole else changed
 
     def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None:
         for shape, values in _in_parts(table, bulk.whole_values(table, rows)):
@@ -139,6 +142,29 @@ def _insertion(shape: _Shape) -> str:
 
 
 @lru_cache(maxsize=512)
-def _change(shape: _Shape) -> str:
+def _change(shape: _Shape, *, whole: bool) -> str:
     update = bulk.change(shape.table, shape.shared + shape.own, shape.cells, shape.source)
-    return f'{update} RETURNING "{bulk.column(shape.table, bulk.key_of(shape.own)).name}"'
+    return f"{update} {bulk.returning(shape.table, shape.own, whole=whole)}"
+
+
+def _decoded(table: sa.Table, row: Sequence[Any]) -> list[Any]:
+    cells = list(row)
+    for place, decode in _decoders(table):
+        if cells[place] is not None:
+            cells[place] = decode(cells[place])
+    return cells
+
+
+@lru_cache(maxsize=16)
+def _decoders(table: sa.Table) -> list[tuple[int, Callable[[Any], Any]]]:
+    kinds: dict[type, Callable[[Any], Any]] = {
+        sa.JSON: json.loads,
+        sa.Boolean: bool,
+        sa.Double: float,
+    }
+    return [
+        (place, decode)
+        for place, column in enumerate(table.c)
+        for kind, decode in kinds.items()
+        if isinstance(column.type, kind)
+    ]

@@ -98,12 +98,14 @@ class Tx(Reader):
         self.writes += 1
         return self._database.insert(self.connection, table, rows) if rows else []
 
-    def update(self, table: sa.Table, rows: Rows) -> list[Any]:
+    def update(
+        self, table: sa.Table, rows: Rows, *, whole: bool = False
+    ) -> Sequence[Sequence[Any]]:
         """Change many rows quickly. Each is found by its `old_` keys, of which the first names an
-        indexed integer column. Returns that column of the rows that were found.
+        indexed integer column. Returns the rows that were found: `whole`, or only that column.
         """
         self.writes += 1
-        return self._database.update(self.connection, table, rows) if rows else []
+        return self._database.update(self.connection, table, rows, whole=whole) if rows else []
 
     def upsert(self, table: sa.Table, rows: WholeRows) -> None:
         """Write many rows quickly, each in place of any that has its primary key."""

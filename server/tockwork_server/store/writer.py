@@ -67,17 +67,21 @@ class Writer:
             await asyncio.to_thread(self._thread.join)
 
     def _work(self, loop: asyncio.AbstractEventLoop) -> None:
-        while True:
-            taken = [self._queue.get()]
-            while len(taken) < LARGEST_GROUP and not self._queue.empty():
-                taken.append(self._queue.get())
-            if group := [request for request in taken if request]:
-                loop.call_soon_threadsafe(self._answer, group, self._commit(group))
-            if len(group) < len(taken):
-                return
+        while first := self._queue.get():
+            group = [first]
+            loop.call_soon_threadsafe(self._answer, group, self._commit(group))
+
+    def _gather(self, group: list[_Request]) -> bool:
+        """Add what has queued up, and say whether the group must now exclude other writers."""
+        while len(group) < LARGEST_GROUP and not self._queue.empty():
+            if (request := self._queue.get()) is None:
+                self._queue.put(None)
+                break
+            group.append(request)
+        return not all(request.is_concurrent for request in group)
 
     def _commit(self, group: list[_Request]) -> Tx | None:
-        wanted = self._is_in_doubt or not all(request.is_concurrent for request in group)
+        wanted = self._gather(group) or self._is_in_doubt
         exclusive, careful = self._database.is_exclusive(wanted=wanted), False
         while True:
             try:
@@ -96,6 +100,8 @@ class Writer:
         with database.begun(exclusive=exclusive) as connection:
             self._is_in_doubt = False
             tx = Tx(database, connection, self._clock(), exclusive=exclusive, careful=careful)
+            if self._gather(group):  # on a far database, much arrives while a transaction begins
+                tx.exclude_others()
             for alike in [[request] for request in group] if careful else _merged(group):
                 self._apply(tx, alike)
             while tx.deferred:

@@ -5,14 +5,17 @@ import contextlib
 import threading
 from functools import partial
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 
-from tests.support.waiting import PATIENCE
+from tests.support.races import lock_waiters
+from tests.support.waiting import PATIENCE, eventually
 from tockwork_server.errors import Invalid, Unavailable
 from tockwork_server.store.bulk import MANY
 from tockwork_server.store.columns import Id, Json, Name
 from tockwork_server.store.paging import page, page_of
+from tockwork_server.store.postgres import WRITE_LOCK
 from tockwork_server.store.store import Store
 
 pets = sa.Table(
@@ -247,8 +250,9 @@ async def test_items_that_share_a_commit_are_written_together_and_a_bad_one_fail
 
     async def together(names):
         busy = threading.Event()
-        blocker = asyncio.create_task(store.write(lambda tx: busy.wait(PATIENCE)))
-        await asyncio.sleep(0.05)
+        begun = threading.Event()
+        blocker = asyncio.create_task(store.write(lambda tx: (begun.set(), busy.wait(PATIENCE))))
+        await asyncio.to_thread(begun.wait, PATIENCE)
         answers = [asyncio.create_task(store.write_item(add_all, name)) for name in names]
         await asyncio.sleep(0)
         busy.set()
@@ -260,6 +264,22 @@ async def test_items_that_share_a_commit_are_written_together_and_a_bad_one_fail
     stored = dict(await store.read(lambda db: db.all(sa.select(pets.c.name, pets.c.id))))
     assert isinstance(again, sa.exc.IntegrityError)
     assert stored == {"a": 1, "b": 2, "c": 3, "d": d, "e": e}
+
+
+@pytest.mark.parametrize("concurrent", [True, False])
+async def test_a_write_joins_a_transaction_that_is_beginning_and_gets_its_lock(
+    postgres, concurrent
+):
+    store = Store(url := postgres.new_database())
+    with psycopg.connect(url) as blocker:
+        blocker.execute(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
+        first = asyncio.create_task(store.write(lambda tx: tx, concurrent=True))
+        await eventually(lambda: lock_waiters(url))
+        second = asyncio.create_task(store.write(lambda tx: tx, concurrent=concurrent))
+        await asyncio.sleep(0)
+    tx, same = await asyncio.gather(first, second)
+    await store.close()
+    assert (same is tx, tx.is_exclusive) == (True, not concurrent)
 
 
 async def test_a_deadlock_between_two_nodes_is_undone_and_both_writes_are_made(postgres):
@@ -290,7 +310,7 @@ async def test_rows_changed_in_bulk_are_those_that_still_match(store):
         for id, row, notes in zip(ids, rows, [*ODD_NOTES, "new"], strict=True)
     ]
     changes[-1]["old_name"] = "another"
-    assert await store.write(lambda tx: tx.update(pets, changes)) == ids[:-1]
+    assert await store.write(lambda tx: tx.update(pets, changes)) == [(id,) for id in ids[:-1]]
     stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
     assert repr(stored) == repr([*ODD_NOTES, "old"])
 
@@ -313,6 +333,9 @@ async def test_many_rows_keep_a_value_that_they_share_or_that_only_looks_alike(s
     await store.write(lambda tx: tx.append(pets, *appended))
     ids = await store.write(lambda tx: tx.insert(pets, [{"notes": "old"}] * len(notes)))
     changes = [{"old_id": id, "notes": it} for id, it in zip(ids, notes, strict=True)]
-    assert await store.write(lambda tx: tx.update(pets, changes)) == ids
+    changed = await store.write(lambda tx: tx.update(pets, changes, whole=True))
+    assert ascii(sorted(map(tuple, changed))) == ascii(
+        list(zip(ids, [None] * len(ids), notes, strict=True))
+    )
     stored = await store.read(lambda db: db.scalars(sa.select(pets.c.notes).order_by(pets.c.id)))
     assert repr(stored) == repr(notes * 3)
