@@ -1,5 +1,6 @@
 """A real Hub, with its HTTP server, in the test's own process."""
 
+import asyncio
 import io
 import json
 import time
@@ -65,6 +66,7 @@ class LiveHub:
 
     async def start(self):
         namespaces = [*BUILT_IN, *self._extra]
+        is_new = not (self.home / "token").exists()
         if not self.options.get("database"):
             furnish(self.home)
         self.hub = Hub(self.home, namespaces, clock=self.clock, **self.options)
@@ -72,6 +74,8 @@ class LiveHub:
         self.url = await self._stack.enter_async_context(serving(self.hub, mounts=self._mounts))
         self.token = (self.home / "token").read_text().strip()
         self.http = await self._stack.enter_async_context(aiohttp.ClientSession(self.url))
+        if is_new and not self.hub.node.read_only:  # so that a job starts with its submission
+            await asyncio.wait_for(self.hub.executor.begun.wait(), PATIENCE)
         return self
 
     async def stop(self):

@@ -80,7 +80,8 @@ class Executor:
         self._floor = 0
         self._adopted: set[int] = set()
         self._accepting = True
-        self._has_begun = self._has_let_go = False
+        self.begun = asyncio.Event()  # until then it claims nothing
+        self._has_let_go = False
         self._reminder: asyncio.TimerHandle | None = None
         self._pacer: asyncio.TimerHandle | None = None
         machine.jobs.claim = partial(self._claim, has_news=True)
@@ -102,10 +103,10 @@ class Executor:
 
     async def run(self) -> None:
         """Keep the attempts here in step with the table, and release the jobs that wait for a time."""
-        if not self._has_begun:
+        if not self.begun.is_set():
             await self._end_strays()
             await self._store.insist(self._review, concurrent=True)  # before any new job takes room
-        self._has_begun = True
+        self.begun.set()
         with self._store.signals.watch(lifecycle.TOPIC, nodes.TOPIC) as watch:
             while True:
                 due = await self._store.insist(self._review, concurrent=True)
@@ -154,7 +155,7 @@ class Executor:
     def _claim(self, tx: Tx, *, has_news: bool = False) -> None:
         """With `has_news`, the transaction has made work or room that other nodes do not know of."""
         node = self._node
-        if not (self._accepting and self._has_begun):
+        if not (self._accepting and self.begun.is_set()):
             tx.signal(lifecycle.READY, here=False)
             return
         needs = self._job_types.needs
