@@ -10,6 +10,7 @@ import pytest
 
 import tockwork_schemas
 from tests.support.processes import TOCKWORK
+from tests.support.waiting import eventually
 from tockwork_server import commands
 from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal
@@ -20,6 +21,31 @@ _FOR_PROGRAMS = re.compile(rf'`|{{"|at_most|(?<!\()({_TASK})')  # in brackets is
 
 def tasks_of(advised):
     return [action["task"] for action in advised["actions"]]
+
+
+async def why_of_job(live, id, code):
+    """The answer, once it has that code."""
+
+    async def look():
+        found = await live.call("job.why", id=id)
+        return found["code"] == code and found
+
+    return await eventually(look)
+
+
+async def notice_of(live, kind):
+    """The unread one of a kind, once it has come."""
+
+    async def look():
+        return [it for it in (await live.call("inbox.list"))["items"] if it["kind"] == kind]
+
+    [notice] = await eventually(look)
+    return notice
+
+
+async def warning_of(call, code):
+    [warning] = [each for each in (await call)["warning_details"] if each["code"] == code]
+    return warning
 
 
 async def refusal_of(call):

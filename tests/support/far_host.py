@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -37,16 +37,31 @@ _CLIENT = """\
 Host stranger
     HostKeyAlias stranger
     Port 2201
+Host behind-stranger
+    ProxyJump stranger
+    Port 2201
+Host behind-keyless
+    ProxyJump keyless
+    Port 2201
+Host behind-login2
+    ProxyJump login2
+    Port 2201
+Host keyless
+    Port 2202
+    IdentityFile none
+    IdentitiesOnly no
+    IdentityAgent SSH_AUTH_SOCK
 Host login1
     Port 2201
 Host login2
     Port 2202
+Host * !keyless
+    IdentityFile {folder}/key
 Host *
     HostName 127.0.0.1
     Port 1
     User root
     HostKeyAlias far
-    IdentityFile {folder}/key
     IdentitiesOnly yes
     IdentityAgent none
     UserKnownHostsFile {folder}/known_hosts
@@ -137,9 +152,26 @@ class FarHost:
                     found += [process] if process.name().startswith("sshd") else []
         return found
 
+    @contextmanager
+    def agent(self, socket):
+        """An ssh agent with the user's key, which is the only way in to the host `keyless`."""
+        argv = [shutil.which("ssh-agent", path=_PATH), "-D", "-a", socket]
+        with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as agent:
+            try:
+                assert agent.stdout.readline()  # once it listens
+                env = {"PATH": _PATH, "SSH_AUTH_SOCK": str(socket)}
+                subprocess.run(["ssh-add", "-q", self.folder / "key"], env=env, check=True)
+                yield
+            finally:
+                agent.terminate()
+
     @property
     def logins(self):
         return self._logged("Accepted publickey")
+
+    @property
+    def wrong_passwords(self):
+        return self._logged("Failed password")
 
     def processes(self):
         """All that are there, so all come from this object's own."""

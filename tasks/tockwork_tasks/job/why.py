@@ -145,7 +145,8 @@ def _running(hub: Parts, job: Job, known: Sequence[NodeRow]) -> Why:
         if job.cancelled_by:
             how += f" {job.cancelled_by} cancelled it, which holds once the host is back."
         advice = "Mend the connection. The Hub keeps trying, and then learns how the job stands."
-        return Why("host_unreachable", f"{how} {job.error}", advice, [read_log(job.id)])
+        actions = [read_log(job.id), *([] if job.cancelled_by else [cancel(job.id)])]
+        return Why("host_unreachable", f"{how} {job.error}", advice, actions)
     if job.cancelled_by:
         return Why(
             "running", f"{job.cancelled_by} cancelled it, and it is ending.", "Wait a moment."

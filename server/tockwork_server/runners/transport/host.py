@@ -6,6 +6,7 @@ import shlex
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from tockwork_server.background import Background
@@ -21,6 +22,10 @@ SOONEST_LOGIN, LATEST_LOGIN = 1.0, 30.0  # seconds after a failure; each further
 TRIES = 3  # connections for one request
 
 _OWN_OPTIONS = ("-T", "-oBatchMode=yes", "-oServerAliveInterval=15")
+_NO_PROMPTS = {
+    "SSH_ASKPASS": str(Path(__file__).with_name("askpass.sh")),
+    "SSH_ASKPASS_REQUIRE": "force",
+}
 _GREETING = """printf '\\0%s' "$HOME" "${XDG_STATE_HOME:-$HOME/.local/state}/tockwork/jobs\""""
 
 
@@ -64,6 +69,7 @@ class Host:
     ) -> None:
         self.name = address.name or "localhost"
         self._argv, self._environment = address.argv(), environment
+        self._own_variables = _NO_PROMPTS if address.name else {}
         self._background, self._tell = background, tell
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
@@ -99,8 +105,7 @@ class Host:
                 return self._connection
             if self._trouble and time.monotonic() < self._failed + (rest or self._rest):
                 raise Unreachable(self._trouble)
-            env = {**self._environment, "SSH_ASKPASS_REQUIRE": "never"}
-            connection = Connection(self._argv, env)
+            connection = Connection(self._argv, {**self._environment, **self._own_variables})
             self._background.start(connection.run())
             try:
                 greeting = (await connection.ask(_GREETING)).output
