@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from tests.support.advice import follow, why_of_job
 from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
@@ -142,6 +143,28 @@ async def test_slurm_is_reached_through_whichever_host_answers(far, far_slurm, f
     assert (await flow.printed("1/a")).splitlines()[0] == "a.1.flow"
     assert await flow.happened(id="1/a") == ["submitted", "started", "begun", "custom", "succeeded"]
     assert list(live.home.glob("workflows/flow/*/log/job/1/a/01/job.out")) == []
+
+
+async def test_why_tells_of_a_kill_that_waits_for_its_host(far, far_gate, site):
+    live = await site("[platforms]; [[login1]]; ")
+    runtime = f"[[a, b]]; platform = login1; script = {one_line(far_gate.wait)}"
+    flow = await Workflow(live).start("a:fail? & b:fail?", runtime)
+    jobs = [(await flow.reaches(id, "running"))["job"] for id in ("1/a", "1/b")]
+    far.down()
+    for job in jobs:
+        await why_of_job(live, job, "host_unreachable")
+    assert "kill" not in (await flow.why())["reason"]
+    await flow.set("1/b", outputs=["failed"])
+    await flow.kill("1/a", "1/b")
+    pending = "The kill of {} by admin is pending, and takes effect once its host is back."
+    for id in ("1/a", "1/b"):
+        for why in (await flow.why(id=id), await flow.why()):
+            assert pending.format(id) in why["reason"]
+            assert "The host 'login1' cannot be reached" in why["reason"]
+    assert "admin cancelled it" in await follow(live, await flow.why(), "running", "job.why")
+    far.up()
+    assert [(await live.ended(job))["state"] for job in jobs] == ["cancelled"] * 2
+    assert "pending" not in (await flow.why(id="1/a"))["reason"]
 
 
 async def test_each_setting_of_a_platform_holds_or_says_what_is_wrong(far, far_slurm, site):

@@ -56,6 +56,11 @@ _DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
 _IS_UNFINISHED = jobs.c.state.not_in([sa.literal(state) for state in FINAL_STATES])
 _WITH_UNFINISHED_JOBS = _OF_RUN.where(jobs.c.id == tasks.c.job, _IS_UNFINISHED)
 _UNFINISHED_JOBS = _WITH_UNFINISHED_JOBS.with_only_columns(tasks.c.job)
+_WITH_TROUBLED_JOBS = (
+    _WITH_UNFINISHED_JOBS.where(jobs.c.error.is_not(None) | jobs.c.cancelled_by.is_not(None))
+    .order_by(jobs.c.cancelled_by.is_(None), tasks.c.point, tasks.c.name)
+    .limit(param("count"))
+)
 _UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFINISHED)
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
     tasks.c.run == param("run"), tasks.c.gate.is_not(None)
@@ -178,6 +183,11 @@ def is_unfinished(db: Reader, job: int) -> bool:
 def with_unfinished_jobs(db: Reader, run: int) -> Sequence[Row]:
     """Also the instances that were set or removed while their jobs ran."""
     return db.all(_WITH_UNFINISHED_JOBS, {"run": run})
+
+
+def with_troubled_jobs(db: Reader, run: int, count: int) -> Sequence[Row]:
+    """Those whose jobs have yet to obey a kill, and then those whose hosts are out of reach."""
+    return db.all(_WITH_TROUBLED_JOBS, {"run": run, "count": count})
 
 
 def unfinished_jobs(db: Reader, run: int) -> list[int]:

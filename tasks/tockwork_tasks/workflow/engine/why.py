@@ -1,6 +1,7 @@
 """Why a workflow or one of its instances is not running, and the calls that would mend it."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -59,6 +60,38 @@ def _stand_in(run: RunView, point: int, name: str) -> TaskRow:
 
 
 def of_workflow(run: RunView) -> Why:
+    troubled = queries.with_troubled_jobs(run.db, run.row.id, MOST_NAMED)
+    return _with_job_troubles(run, _of_workflow(run), [TaskRow(*row) for row in troubled])
+
+
+def of_task(run: RunView, point: int, name: str) -> Why:
+    task = run.task(point, name)
+    return _with_job_troubles(run, _of_task(run, point, name), [task] if task else [])
+
+
+def _with_job_troubles(run: RunView, why: Why, tasks: Sequence[TaskRow]) -> Why:
+    """Add the kills that are pending, and the hosts that are out of reach."""
+    kills, errors, asks = [], [], []
+    for task in tasks:
+        job = job_table.find(run.db, task.job) if task.job else None
+        if job is None or job.is_final:
+            continue
+        if job.cancelled_by:
+            when = ", and takes effect once its host is back" if job.error else ""
+            kills.append(f"The kill of {task.id} by {job.cancelled_by} is pending{when}.")
+        if job.error:
+            errors.append(job.error)
+            asks.append(Action(f"Ask how job {job.id} stands", "job.why", {"id": job.id}))
+    reason = " ".join([why.reason, *kills, *dict.fromkeys(errors)])
+    if not asks:
+        return replace(why, reason=reason)
+    advice = "Mend the connection. The Hub keeps trying."
+    advice += "" if why.advice == NOTHING else f" {why.advice}"
+    others = [each for each in why.actions if each.task != "job.why"]
+    return Why(why.code, reason, advice, [asks[0], *others])
+
+
+def _of_workflow(run: RunView) -> Why:
     row, play = run.row, _call(run, "Play", "play")
     afresh = _call(run, "Play again from the start", "play", fresh=True)
     if row.state == "new":
@@ -92,11 +125,11 @@ def of_workflow(run: RunView) -> Why:
     return _of_running(run)
 
 
-def of_task(run: RunView, point: int, name: str) -> Why:
+def _of_task(run: RunView, point: int, name: str) -> Why:
     task = run.task(point, name)
     if task and task.gate:
         if task.gate == Gate.QUEUE and (run.row.state != "running" or run.row.stopping):
-            whole = of_workflow(run)
+            whole = _of_workflow(run)
             ready = f"{task.id} is ready, but its workflow is not running."
             return replace(whole, reason=f"{ready} {whole.reason}")
         if run.row.is_live and run.row.stranded:
@@ -112,7 +145,7 @@ def of_task(run: RunView, point: int, name: str) -> Why:
             actions.insert(0, _call(run, f"Kill {task.id}", "kill", task))
         return Why("ended", f"{task.id} {how}. {task.error or ''}".strip(), advice, actions)
     if run.row.state == "new":
-        return of_workflow(run)
+        return _of_workflow(run)
     task = task or _stand_in(run, point, name)
     if found := _prerequisites(run, task):
         return found
@@ -161,8 +194,6 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
             ask = Action(f"Ask why job {task.job} waits", "job.why", {"id": task.job})
             actions = [ask] if task.state == "submitted" else _log(task)
             reason = f"{task.id} is {task.state}, as job {task.job}."
-            if (job := job_table.find(run.db, task.job or 0)) and job.error and not job.is_final:
-                reason, actions = f"{reason} {job.error}", [ask]
             return Why(task.state, reason, "Its job says more.", actions)
         case Gate.RUNAHEAD:
             return _too_far_ahead(run, task)
