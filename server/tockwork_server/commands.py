@@ -20,7 +20,8 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
         f"workflow.{verb}": (("name", "ids"), {})
         for verb in ("trigger", "release", "remove", "kill")
     },
-    **{f"{noun}.list": ((), {}) for noun in ("job", "clockwork", "plan", "workflow", "node")},
+    **{f"{noun}.list": ((), {}) for noun in ("clockwork", "plan", "workflow", "node")},
+    "job.list": ((), {"state": "--state"}),
     "inbox.list": ((), {}),
     "job.types": ((), {}),
     "queue.put": (("name", "limit"), {"rate": "--rate"}),

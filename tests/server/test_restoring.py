@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.advice import follow
 from tests.support.hubs import OPERATOR
 from tests.support.processes import Command
 from tests.support.waiting import eventually
@@ -103,7 +104,10 @@ async def test_running_processes_are_gone_before_the_schedule_runs_again(copy, t
     await live.printed(later, "begun")
     old = pids.read_text().split()
     await copy.restore()
-    assert "are lost, and are not retried: 1." in (await restores(live))[0]["message"]
+    [notice] = await restores(live)
+    assert "are lost, and are not retried: 1." in notice["message"]
+    _, listed = (await follow(live, notice, "store.restored", "job.list")).splitlines()
+    assert {"1", "lost"} <= set(listed.split())
     await live.call("clockwork.fire", name="s")
     next_run = (await live.call("job.list"))["items"][0]["id"]
     await live.printed(next_run, "begun")

@@ -75,6 +75,7 @@ TYPES: Columns = {
     "name": "name",
     "kind": "kind",
     "role": "role",
+    "needs": lambda each: ", ".join((each["args"] or {}).get("required", ())),
     "description": lambda each: each["description"].partition(". ")[0].removesuffix("."),
 }
 
@@ -224,7 +225,7 @@ def why(id: int) -> None:
 @command.command()
 @json_option
 def types() -> None:
-    """List the job types. --json adds their arguments."""
+    """List the job types, and the arguments that each needs. --json describes them all."""
     print_page(fetch(connect(), "job.types"), TYPES, empty="No job types.")
 
 

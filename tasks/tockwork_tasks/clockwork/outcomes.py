@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from tockwork_server import events
+from tockwork_server.advice import cancel
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
@@ -76,12 +77,13 @@ def _look_closer(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
 def _reopened(tx: Tx, job: Job) -> None:
     schedule = queries.find(tx, job.owner or "")
     other = schedule and run_queries.first_running(tx, schedule.id)
-    if schedule and other and schedule.while_busy != "parallel":
+    if schedule and other and other.job and schedule.while_busy != "parallel":
+        new_run = [] if schedule.while_busy == "skip" else [words.run_now(schedule.name)]
         raise Conflict(
             f"The runs of {schedule.name!r} do not overlap, and its job {other.job} has not ended. "
-            "Try again after that, or start a new run.",
+            "Try again after that, or cancel it.",
             code="busy",
-            actions=[words.run_now(schedule.name)],
+            actions=[cancel(other.job), *new_run],
         )
     anew = {"outcome": "running", "ended": None, "queued": tx.now, "warn_at": None}
     tx.update(runs, [{"old_job": job.id, **anew}])

@@ -24,6 +24,8 @@ def put(tx: Tx, call: Call) -> Result:
     bounds = {key: call.args.get(key, old) for key, old in (before or queries.UNBOUNDED).items()}
     if before != bounds:
         queries.store(tx, name, bounds)
+        if before and before["rate"] and bounds["rate"]:  # it counts from the last start
+            queries.put_off_next_start(tx, name, 1 / bounds["rate"] - 1 / before["rate"])
         events.emit(tx, "queue.changed", name=name)
         call.hub.jobs.look_for_work(tx)
     news = {"changed": before != bounds, "created": before is None}

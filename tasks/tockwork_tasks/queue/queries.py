@@ -37,5 +37,10 @@ def store(tx: Tx, name: str, bounds: dict[str, float]) -> None:
         tx.run(queues.insert().values(name=name, **bounds))
 
 
+def put_off_next_start(tx: Tx, name: str, seconds: float) -> None:
+    later = queues.c.next_start + seconds
+    tx.run(queues.update().where(queues.c.name == name).values(next_start=later))
+
+
 def remove(tx: Tx, name: str) -> None:
     tx.run(queues.delete().where(queues.c.name == name))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import clusters
+from tests.support.advice import follow, why_of_job
 from tests.support.job_types import declared_types
 from tests.support.waiting import eventually, until
 from tockwork_server import nodes
@@ -87,8 +88,8 @@ async def test_cancelling_is_scancel_and_a_job_that_slurm_ends_has_failed(live, 
     await live.printed(theirs, "begun")
     await told(live, waiting, "It waits")
     slurm("scancel", await told(live, theirs, "running"))
-    for id in (ours, waiting):
-        await live.call("job.cancel", id=id)
+    await live.call("job.cancel", id=ours)
+    await follow(live, await why_of_job(live, waiting, "pending"), "pending", "job.cancel")
     jobs = [await live.ended(id) for id in (ours, waiting, theirs)]
     assert [job["state"] for job in jobs] == ["cancelled", "cancelled", "failed"]
     assert "It was cancelled in Slurm" in jobs[2]["error"]

@@ -2,16 +2,11 @@
 
 import pytest
 
-from tests.support.advice import follow, tasks_of
-from tests.support.waiting import eventually
-
-
-async def why(live, id, code):
-    async def look():
-        found = await live.call("job.why", id=id)
-        return found["code"] == code and found
-
-    return await eventually(look)
+from tests.support.advice import follow, notice_of, tasks_of
+from tests.support.advice import why_of_job as why
+from tests.support.plans import step
+from tests.support.receivers import mailbox, notifiers
+from tests.support.schedules import stopped_clock
 
 
 async def submit(live, command, **options):
@@ -76,3 +71,48 @@ async def test_a_job_that_went_wrong_is_read_and_retried(live, gate, code, endin
     assert "no flour" in printed
     assert await end_of(live, id) == "succeeded"
     assert (await why(live, id, "succeeded"))["actions"] == []
+
+
+async def test_a_failed_job_is_read_and_retried_from_its_notice(start_hub):
+    async with mailbox() as box:
+        live = await start_hub(settings=notifiers(ops=box.url))
+        id = await live.shell('echo no flour; [ "$TOCKWORK_ATTEMPT" = 2 ]', notify=["ops"])
+        await box.has(1)
+    notice = await notice_of(live, "job.failed")
+    assert "no flour" in await follow(live, notice, "job.failed", "job.log", "job.retry")
+    assert await end_of(live, id) == "succeeded"
+
+
+@pytest.mark.parametrize(("task", "end"), [("job.retry", "succeeded"), ("job.cancel", "cancelled")])
+async def test_a_delayed_job_is_started_or_cancelled(live, task, end):
+    id = await submit(live, "noop", at="in 2 hours")
+    await follow(live, await why(live, id, "delayed"), "delayed", task)
+    assert await end_of(live, id) == end
+
+
+async def test_a_raised_rate_lets_the_next_job_start_sooner(start_hub):
+    live = await start_hub(clock=stopped_clock())
+    await live.call("queue.put", name="api", rate=0.001)
+    await live.run("noop", queue="api")
+    id = await submit(live, "noop", queue="api")
+    live.clock.step(300)
+    await follow(live, await why(live, id, "rate_limited"), "rate_limited", "queue.put")
+    advised = await why(live, id, "rate_limited")
+    assert "may start at 2027-03-01T12:08:20" in advised["reason"]  # 500 s after the first
+    await follow(live, advised, "rate_limited", "queue.put")
+    assert await end_of(live, id) == "succeeded"
+
+
+async def test_arguments_that_no_longer_fit_lead_to_those_that_do(live):
+    id = await submit(live, "bake")
+    live.configure('job_types.bake.argv = ["true", "{loaves}"]')
+    assert "loaves" in await follow(
+        live, await why(live, id, "arguments"), "arguments", "job.types"
+    )
+
+
+async def test_a_plans_job_that_succeeded_leads_to_its_run(live):
+    id = (await live.run("plan.run", {"plan": step("job.list")}))["id"]
+    assert "job.list" in await follow(
+        live, await why(live, id, "succeeded"), "succeeded", "plan.get"
+    )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.advice import follow, paste, tasks_of
+from tests.support.advice import follow, notice_of, paste, tasks_of
 from tests.support.plans import shell, wait_for
 from tests.support.receivers import mailbox, notifiers
 from tests.support.schedules import Scheduled, stopped_clock
@@ -60,6 +60,48 @@ async def test_a_job_that_blocks_its_schedule_is_cancelled_and_the_skipped_run_m
     await follow(tick.live, await tick.call("why"), "job_waiting", "job.cancel")
     await follow(tick.live, (await tick.runs())[1] | {"code": None}, None, "clockwork.backfill")
     assert (await tick.settled())[-1] == ("12:02:00", "backfill", "succeeded")
+
+
+async def test_a_skipped_run_is_made_up(tick, gate):
+    await tick.put(command="shell", args={"script": gate.wait}, while_busy="skip")
+    await tick.live_until(60)
+    await tick.live_until(120)
+    gate.open()
+    await tick.settled()
+    await follow(tick.live, await tick.call("why"), "skipped", "clockwork.backfill")
+    assert await code_after_its_runs(tick) == "succeeded"
+
+
+async def test_a_schedule_whose_only_time_is_left_out_is_run(tick):
+    await tick.put("2027-03-02 09:00")
+    await tick.call("skip")
+    await follow(tick.live, await tick.call("why"), "left_out", "clockwork.fire")
+    assert await code_after_its_runs(tick) == "succeeded"
+
+
+async def test_a_running_job_is_cancelled_and_run_again(tick):
+    script = '[ "$TOCKWORK_ATTEMPT" = 2 ] || { echo begun; sleep 120; }'
+    await tick.put("0 2 * * *", "shell", args={"script": script})
+    await tick.live.printed((await tick.call("fire"))["job"], "begun")
+    why = await tick.call("why")
+    assert "begun" in await follow(tick.live, why, "running", "job.log", "job.cancel")
+    await tick.settled()
+    await follow(tick.live, await tick.call("why"), "cancelled", "job.retry")
+    assert await code_after_its_runs(tick) == "succeeded"
+
+
+@pytest.mark.parametrize(("code", "ending"), [("failed", "exit 1"), ("lost", "kill -9 0")])
+async def test_a_run_that_went_wrong_is_read_and_retried_from_its_notice(tick, gate, code, ending):
+    script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {gate.wait}; {ending}; }}'
+    await tick.put("0 2 * * *", "shell", args={"script": script})
+    await tick.live.printed((await tick.call("fire"))["job"], "no flour")
+    gate.open()
+    notice = await notice_of(tick.live, f"schedule.{code}")
+    why = await tick.call("why")
+    assert why["actions"] == notice["actions"]
+    assert "no flour" in await follow(tick.live, why, code, "job.log")
+    await follow(tick.live, notice, f"schedule.{code}", "job.retry")
+    assert await code_after_its_runs(tick) == "succeeded"
 
 
 async def test_mail_gives_the_command_that_mends(start_hub):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.advice import follow
+from tests.support.advice import follow, notice_of
 from tests.support.waiting import eventually
-from tests.support.workflows import Workflow, cycles, source
+from tests.support.workflows import Workflow, cycles, one_line, source
 
 PLAY, TRIGGER = "workflow.play", "workflow.trigger"
 QUICK = "[[root]]; run mode = skip"
@@ -58,6 +58,8 @@ async def test_a_run_that_aborted_on_its_stall_is_mended_in_order(flow):
     await flow.start("a", "[[a]]; script = [ $CYLC_TASK_SUBMIT_NUMBER = 2 ]")
     assert await flow.outcome() == "stalled"
     flow.step_clock(3601)
+    notice = await notice_of(flow.live, "workflow.aborted")
+    assert "# Play paused" in await follow(flow.live, notice, "workflow.aborted", "workflow.why")
     await mend(flow, "aborted", PLAY, TRIGGER, PLAY)
     assert await flow.outcome() == "completed"
 
@@ -118,3 +120,70 @@ async def test_a_task_that_is_not_due_is_run_even_so(flow, code, id):
     await mend(flow, code, TRIGGER, id=id)
     await flow.reaches(id, "succeeded")
     assert (await flow.why(id=id))["code"] == "ended"
+
+
+@pytest.mark.parametrize(
+    ("code", "id", "start"), [("before_start", "1/a", "2"), ("not_reached", "3/new", "1")]
+)
+async def test_a_task_outside_the_run_so_far_is_run(flow, code, id, start):
+    await flow.start({"P1": "a"}, QUICK, cycles(3), play={"paused": True, "start": start})
+    if code == "not_reached":  # as a reload leaves a parentless task
+        await flow.put(source=source({"P1": "a & new"}, QUICK, cycles(3)))
+        await flow.reload()
+    await mend(flow, code, TRIGGER, id=id)
+    await flow.reaches(id, "succeeded")
+
+
+async def test_a_run_that_waits_out_its_restart_timeout_is_repeated(flow):
+    await flow.start("a", QUICK)
+    await flow.outcome()
+    await flow.play()
+    await mend(flow, "idle", PLAY)
+    assert (await flow.outcome(), (await flow.get())["run"]) == ("completed", 2)
+
+
+@pytest.mark.parametrize(
+    ("code", "graph", "a", "scheduling"),
+    [
+        ("queue_full", "a & b", "script = {wait}", "[[queues]]; [[[default]]]; limit = 1"),
+        ("handlers", "a => b", "[[[events]]]; succeeded handlers = {wait} && :", ""),
+    ],
+)
+async def test_a_task_is_sent_past_what_is_ahead_of_it(flow, gate, code, graph, a, scheduling):
+    flow.live.clock.freeze(flow.live.clock())
+    await flow.start(graph, f"[[a]]; {a.format(wait=one_line(gate.wait))}", scheduling)
+    await mend(flow, code, TRIGGER, id="1/b")
+    await flow.reaches("1/b", "succeeded")
+    gate.open()
+    assert await flow.outcome() == "completed"
+
+
+@pytest.mark.parametrize("task", [TRIGGER, "workflow.set"])
+async def test_an_incomplete_task_is_completed(flow, task):
+    await flow.start("a => b", "[[a]]; script = [ $CYLC_TASK_SUBMIT_NUMBER = 2 ]")
+    await mend(flow, "incomplete", task, id="1/a")
+    await flow.reaches("1/b", "succeeded")
+
+
+async def test_a_submitted_task_leads_to_what_its_job_waits_for(start_hub):
+    flow = Workflow(await start_hub(settings="node.slots = 0"))
+    await flow.start("a", "[[a]]; script = true")
+    assert "no free slot" in await mend(flow, "submitted", "job.why", id="1/a")
+
+
+async def test_a_task_that_waits_for_its_previous_job_leads_to_that(flow, gate):
+    await flow.start("a", f"[[a]]; script = echo kneading && {one_line(gate.wait)}")
+    await flow.live.printed((await flow.reaches("1/a", "running"))["job"], "kneading")
+    await flow.set("1/a", outputs=["failed"])
+    await flow.trigger("1/a")
+    assert "kneading" in await mend(flow, "previous_job", "job.log", id="1/a")
+    gate.open()
+    assert await flow.outcome() == "completed"
+
+
+async def test_the_job_of_a_task_that_has_ended_is_killed(flow):
+    await flow.start("a", "[[a]]; script = sleep 120")
+    job = (await flow.reaches("1/a", "running"))["job"]
+    await flow.set("1/a")
+    await mend(flow, "ended", "workflow.kill", id="1/a")
+    assert (await flow.live.ended(job))["state"] == "cancelled"

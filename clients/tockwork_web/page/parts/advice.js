@@ -9,13 +9,13 @@ import { facts, pending } from "./blocks.js";
 import { button } from "./controls.js";
 import { act, askFirst, clearMessages, closeDialog, openDialog } from "./overlays.js";
 
-/** @typedef {{id: number, name: string, ids?: string[], start: string, end: string}} Given */
+/** @typedef {{id: number, name: string, ids?: string[], state?: string, start: string, end: string}} Given */
 
 /** Where the page shows what a task reads. @type {Record<string, (given: Given) => string>} */
 const PLACES = {
   "job.log": ({ id }) => href("batch", "jobs", id),
   "job.why": ({ id }) => href("batch", "jobs", id),
-  "job.list": () => href("batch"),
+  "job.list": ({ state }) => href("batch") + (state ? `?state=${state}` : ""),
   "plan.get": ({ id }) => href("batch", "plans", id),
   "plan.review": ({ id }) => href("inbox", "proposals", id),
   "plan.proposals": () => href("inbox", "proposals"),

@@ -9,7 +9,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.jobs import transfer
 from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
-from tockwork_server.store.transaction import Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
@@ -39,15 +39,24 @@ def add_run(tx: Tx, name: str, number: int, flow: Flow) -> RunRow:
     return queries.add_run(tx, row)
 
 
+def ways_to_stop(db: Reader, row: RunRow) -> list[Action]:
+    """What would let a fresh run take this one's place. Empty if it can already."""
+    stop = {"name": row.name}
+    if row.is_live and queries.has_jobs(db, row):
+        wait = Action("Stop it once its jobs have ended", "workflow.stop", stop)
+        kill = Action("Stop it, and kill its jobs", "workflow.stop", stop | {"mode": "kill"})
+        return [kill] if row.stopping else [wait, kill]
+    is_under_way = row.state == "running" and not row.is_in_grace
+    return [Action("Stop it", "workflow.stop", stop)] if is_under_way else []
+
+
 def replace_run(hub: Parts, tx: Tx, old: RunRow, flow: Flow) -> RunRow:
     """Close a run's record, and give the new run that follows it."""
-    if (old.state == "running" and not old.is_in_grace) or (
-        old.is_live and queries.has_jobs(tx, old)
-    ):
+    if stops := ways_to_stop(tx, old):
         raise Conflict(
             f"Run {old.number} of {old.name!r} is under way. Stop it first.",
             code="running",
-            actions=[Action("Stop it", "workflow.stop", {"name": old.name})],
+            actions=stops,
         )
     run = Run(hub, tx, old)
     if old.is_live:
@@ -170,7 +179,7 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
             "Stop it, and play it afresh.",
             code="other_start",
             actions=[
-                Action("Stop it", "workflow.stop", {"name": row.name}),
+                *ways_to_stop(run.tx, row),
                 Action(
                     "Play again from the start", "workflow.play", {"name": row.name, "fresh": True}
                 ),

@@ -52,7 +52,7 @@ async def prepare_reload(call: Call) -> Prepared:
 def latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Key:
     """A run keeps what `now` meant when it began."""
     is_anew = row.state == "new" or call.args.get("fresh")
-    bounds = points.bounds_of(call.args, None if is_anew else key_of(row).bounds)
+    bounds = points.bounds_of(db, row, call.args, None if is_anew else key_of(row).bounds)
     if bounds == AS_DEFINED and not versions.summary(db, row.latest).floating:
         return versions.Key(row.latest, None, bounds)
     return versions.Key(row.latest, now if is_anew or row.anchor is None else row.anchor, bounds)

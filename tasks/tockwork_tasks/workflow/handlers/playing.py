@@ -34,11 +34,6 @@ from tockwork_tasks.workflow.running import cylc_run, folders
 from tockwork_tasks.workflow.versions import Library
 
 
-def _afresh(row: RunRow, **more: str) -> Action:
-    args = {"name": row.name, "fresh": True, **more}
-    return Action("Play again from the start", "workflow.play", args)
-
-
 def require_live(row: RunRow, verb: str) -> None:
     if not row.is_live:
         how = "has not been played" if row.state == "new" else f"has {row.state}"
@@ -161,7 +156,7 @@ def play(tx: Tx, call: Call) -> Result:
             f"This run is in {row.mode} mode. Only a fresh one can have another.",
             field="mode",
             code="other_mode",
-            actions=[_afresh(row, mode=args["mode"])],
+            actions=points.in_a_fresh_run(tx, row, args),
         )
     was, version, warnings = row.state, row.version, []
     with advance.changing(hub, tx, row) as run:
@@ -189,7 +184,9 @@ def play(tx: Tx, call: Call) -> Result:
     warnings += _cylc_run_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         words = "Nothing was left to run. To run it again, play it afresh."
-        warnings.append(warning("completed", words, _afresh(row)))
+        afresh = {"name": row.name, "fresh": True}
+        again = Action("Play again from the start", "workflow.play", afresh)
+        warnings.append(warning("completed", words, again))
     return _after(tx, row, changed=run.changed, warnings=warnings)
 
 
