@@ -88,7 +88,8 @@ class CommandPool:
             status = None
             try:
                 with suppress(TimeoutError):
-                    status = await asyncio.wait_for(child.wait(), timeout)
+                    async with asyncio.timeout(timeout):
+                        status = await child.wait()
             finally:
                 if status is None:
                     await self._processes.end(child.pid, mark, grace=0)

@@ -1,5 +1,6 @@
 """Platforms whose hosts have only ssh: a real sshd, with a real Slurm behind it."""
 
+import asyncio
 import filecmp
 import json
 import shutil
@@ -12,6 +13,7 @@ from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
 from tockwork_server.jobs import logs
+from tockwork_tasks.workflow.running.far_cleaner import FarCleaner
 from tockwork_tasks.workflow.shim import far as far_shim
 
 pytestmark = pytest.mark.xdist_group("far")
@@ -76,6 +78,18 @@ async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, si
     await live.start()
     await eventually(lambda: sorted(each.name for each in runs.glob("flow/*")) == ["run1", "runN"])
     await eventually(lambda: not any((live.home / "installs").iterdir()))
+
+
+@pytest.mark.parametrize("turns", range(3))
+async def test_the_cleaner_stops_with_the_hub_though_a_deletion_has_just_woken_it(live, turns):
+    cleaner = FarCleaner(live.hub)
+    running = asyncio.create_task(cleaner.run())
+    await asyncio.sleep(0)
+    cleaner.wake()
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    running.cancel()
+    await eventually(running.cancelled, 5)
 
 
 async def test_a_run_whose_folder_is_only_missing_here_stays_there(far, site):

@@ -64,7 +64,8 @@ async def _answer(hub: Parts, question: dict[str, Any]) -> list[Any]:
         return [list(filter(os.path.exists, question["markers"])), readings]
 
     try:
-        return await asyncio.wait_for(asyncio.to_thread(look), PATIENCE)
+        async with asyncio.timeout(PATIENCE):
+            return await asyncio.to_thread(look)
     except TimeoutError:
         return []
 

@@ -59,7 +59,8 @@ class FarCleaner:
                     if await self._is_deleted(install) and await self._remove(install):
                         path.unlink()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), EVERY)
+                async with asyncio.timeout(EVERY):
+                    await self._news.wait()
 
     async def _is_deleted(self, install: Install) -> bool:
         """Either sign alone may come of an accident: a disk that is not mounted, or another store."""
