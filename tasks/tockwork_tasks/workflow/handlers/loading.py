@@ -37,15 +37,16 @@ async def load_definition(call: Call) -> Flow | None:
 
 async def prepare_play(call: Call) -> Prepared:
     hub, name, fresh = call.hub, call.args["name"], bool(call.args.get("fresh"))
-    now, placement = await _load_both(call), await placing.find(hub, name, fresh=fresh)
-    row = await hub.store.read(lambda db: queries.find(db, name))
+    now, row = await _load_both(call)
+    if row and row.is_live and not fresh:
+        return Prepared(now, placing.Placement(), None)
+    placement = await placing.find(hub, name, fresh=fresh)
     edit = await edits.find(hub, row) if row and row.state in ENDED and not fresh else None
     return Prepared(now, placement, edit)
 
 
 async def prepare_reload(call: Call) -> Prepared:
-    now = await _load_both(call, is_reload=True)
-    row = await call.hub.store.read(lambda db: queries.find(db, call.args["name"]))
+    now, row = await _load_both(call, is_reload=True)
     return Prepared(now, placing.Placement(), await edits.find(call.hub, row) if row else None)
 
 
@@ -69,20 +70,21 @@ def edited_or_latest(run: Run, call: Call) -> Flow:
     return latest_flow(run.tx, call, run.row, call.prepared.now)
 
 
-async def _load_both(call: Call, *, is_reload: bool = False) -> float:
-    """The definition in force, and the latest if the call may need it. Gives the time of `now`."""
+async def _load_both(call: Call, *, is_reload: bool = False) -> tuple[float, RunRow | None]:
+    """The definition in force, and the latest if the call may need it. Gives `now` and the run."""
     hub, now = call.hub, call.hub.clock()
 
-    def look(db: Reader) -> list[versions.Key]:
+    def look(db: Reader) -> tuple[RunRow | None, list[versions.Key]]:
         if (row := queries.find(db, call.args["name"])) is None:
-            return []
+            return None, []
         latest = latest_key(db, call, row, now)
         if call.args.get("fresh"):
-            return [latest]
+            return row, [latest]
         stays = row.is_live and not is_reload and latest.version != row.version
-        return [key_of(row)] if stays else [latest, key_of(row)]
+        return row, [key_of(row)] if stays else [latest, key_of(row)]
 
     await hub.service(SiteFile).look()
-    for key in await hub.store.read(look):
+    row, keys = await hub.store.read(look)
+    for key in keys:
         await hub.service(Library).load(key)
-    return now
+    return now, row
