@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from tockwork_server.errors import Conflict
-from tockwork_server.store.database import Database
+from tockwork_server.store.database import Database, outage
 
 _alembic = threading.Lock()  # Alembic keeps the migration under way in a global
 
@@ -43,6 +43,8 @@ def upgrade(connection: sa.Connection, parts: Sequence[Tables]) -> None:
         try:
             _upgrade(connection, part)
         except Exception as error:
+            if outage(error):  # the database is at fault, and not the migration
+                raise
             cause = str(error).partition("\n")[0].rstrip(".")
             raise Conflict(
                 f"The tables of {part.name!r} cannot be migrated, so the database is unchanged. "

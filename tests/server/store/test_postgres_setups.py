@@ -58,6 +58,13 @@ async def test_a_database_that_cannot_hold_all_text_is_refused(start_hub, postgr
         await start_hub(database=f"{url}x")
 
 
+async def test_a_first_start_on_a_read_only_database_blames_no_migration(start_hub, postgres):
+    url = postgres.new_database()
+    sql(url, f"ALTER DATABASE {name_in(url)} SET default_transaction_read_only = on")
+    with pytest.raises(Unavailable, match="it is read-only"):
+        await start_hub(database=url)
+
+
 async def test_writes_go_on_after_the_server_was_read_only_for_a_moment(start_hub, postgres):
     url = postgres.new_database()
     live, name = await start_hub(database=url), name_in(url)
