@@ -35,6 +35,15 @@ async def test_the_job_id_in_the_status_file_is_the_process_group(live):
     assert await flow.outcome() == "completed"
 
 
+async def test_the_status_file_names_a_signal_that_the_hub_did_not_send(live):
+    runtime = "[[TERM, XCPU]]; script = ulimit -c 0 && kill -s $CYLC_TASK_NAME $$"
+    flow = await Workflow(live).start("TERM:fail & XCPU:fail", runtime)
+    assert await flow.outcome() == "completed"
+    logs = live.home / (await flow.get())["folder"] / "log/job/1"
+    for name in "TERM", "XCPU":
+        assert f"CYLC_JOB_EXIT={name}\n" in (logs / name / "01/job.status").read_text()
+
+
 async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path):
     runtime = (
         f"[[a, b]]; init-script = touch {tmp_path}/$$ && {one_line(gate.wait)}; script = sleep 100"
