@@ -88,12 +88,20 @@ async def test_a_new_child_runs_in_active_cycles_and_is_named_in_finished_ones(l
     await flow.put(source=source({"R1": "i", "P1": "a => new => b; i[^] => x"}, "", scheduling))
     started, left_out = (await flow.reload())["warnings"]
     assert started.endswith("starts 2/new, 2/x.")
-    assert left_out.endswith(": 1/new.")
+    assert left_out.endswith(": 1/x, 1/new.")
     await flow.release(all=True)
     assert await flow.outcome() == "completed"
     assert [id for id in await ran(flow) if id[2:] in ("new", "x")] == [
         *("2/new", "2/x", "3/new", "3/x")
     ]
+
+
+async def test_a_new_child_of_a_fixed_point_is_named_in_every_finished_cycle(live):
+    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", cycles(3))
+    assert await flow.outcome() == "completed"
+    await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x"}, "", cycles(3)))
+    left_out = (await flow.play())["warnings"][0]
+    assert left_out.endswith(": 3/x, 2/x, 1/x.")
 
 
 async def test_a_task_that_one_reload_took_out_and_the_next_put_back_runs(live):

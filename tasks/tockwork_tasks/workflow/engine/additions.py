@@ -4,6 +4,7 @@ An instance is made when a parent's output happens, or when its task's previous 
 """
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tockwork_server.advice import Action, warning
@@ -69,6 +70,7 @@ def make(run: Run, old: Flow, start: int) -> Additions:
 def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
     """Those that wait for a completed output, and did not by the old definition."""
     horizon, fixed = still_needed(run.flow, start)
+    passed: list[Iterator[Key]] = []  # an absolute output has a child in each finished cycle
     for point, name, outputs in queries.outputs(
         run.tx, run.row.id, horizon, fixed, MOST_LOOKED_BACK
     ):
@@ -76,8 +78,13 @@ def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
             for child in _children(run.flow, output) - _children(old, output):
                 if not child.absolute or child.point >= start:
                     yield child.point, child.task
-                elif later := _parentless(run, child.task, after=start - 1):
+                    continue
+                passed.append(_parentless_between(run, child.task, child.point, start))
+                if later := _parentless(run, child.task, after=start - 1):
                     yield later
+    for point, name in islice(chain(*passed), MOST_LOOKED_BACK):
+        if not old.instances.exists(name, point):
+            yield point, name
 
 
 def _children(flow: Flow, output: Output) -> set[Child]:
@@ -97,3 +104,9 @@ def _past_the_old_end(run: Run, old: Flow) -> list[Key]:
 def _parentless(run: Run, name: str, after: int) -> Key | None:
     point = run.flow.instances.next_parentless(name, after)
     return None if point is None else (point, name)
+
+
+def _parentless_between(run: Run, name: str, first: int, end: int) -> Iterator[Key]:
+    after = first - 1
+    while (key := _parentless(run, name, after)) and (after := key[0]) < end:
+        yield key
