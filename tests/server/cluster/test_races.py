@@ -39,7 +39,6 @@ def start(start_hub, postgres, held):
 
     async def start(name, **options):
         node = await start_hub(name, node=name, extra=[held.namespace], **usual | options)
-        await eventually(lambda: node.hub.executor._has_begun)  # until then, no write claims
         await node.hub.store.write(lambda tx: None)  # behind those of its start
         return node
 
