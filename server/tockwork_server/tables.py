@@ -156,7 +156,8 @@ events = Table(
     Column("time", Time, nullable=False),
     Column("kind", Text, nullable=False),
     Column("data", Json, nullable=False),
-    Column("span", Integer),  # the length of `data`, if that is a list of several events' data
+    # The length of `data`, if that is a list of several events' data.
+    Column("span", Integer, info={"takes_ids": True}),
     sqlite_autoincrement=True,
 )
 

@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 import pytest
+import sqlalchemy as sa
 
 from tockwork_server import events
 from tockwork_server.store.store import Store
@@ -43,3 +44,11 @@ async def test_a_list_that_is_the_oldest_kept_is_read_from_its_first_event(store
     assert [event["id"] for event in await read(store, 2)] == [3, 4, 5]
     [reset] = await read(store, 1)
     assert (reset["id"], reset["kind"]) == (2, "reset")
+
+
+async def test_a_span_in_another_table_is_a_column_like_any_other(store):
+    columns = sa.Column("id", sa.Integer, primary_key=True), sa.Column("span", sa.Integer)
+    bridges = sa.Table("bridges", sa.MetaData(), *columns)
+    await store.write(lambda tx: bridges.create(tx.connection))
+    assert await store.write(lambda tx: tx.insert(bridges, [{"span": 30}, {"span": 0}])) == [1, 2]
+    assert await store.read(lambda db: db.all(bridges.select().order_by("id"))) == [(1, 30), (2, 0)]

@@ -13,7 +13,7 @@ WholeRows = Sequence[tuple[Any, ...]]  # in the order of the table's columns
 Names = tuple[str, ...]
 
 OLD = "old_"  # before a column's name, for the value that a row must have
-SPAN = "span"  # a new row with a number in this column takes that many ids, and gets the last
+SPAN = "span"  # a column: see `has_spans`
 MANY = 32  # rows, from which it pays to give once a value that they all have
 
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -26,6 +26,11 @@ def given(rows: Rows) -> Names:
         for name, first in rows[0].items()
         if first is not None or countOf(map(itemgetter(name), rows), None) < len(rows)
     )
+
+
+def has_spans(table: sa.Table, names: Names) -> bool:
+    """Whether each new row takes as many ids as its `span` says, and gets the last."""
+    return SPAN in names and "takes_ids" in table.c[SPAN].info
 
 
 class Values(NamedTuple):

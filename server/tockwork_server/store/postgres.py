@@ -224,7 +224,7 @@ def _as_parameters(
 @lru_cache(maxsize=256)
 def _insertion(table: sa.Table, shared: Names, own: Names) -> str:
     names, cells = shared + own, _cells(table, shared, own)
-    if bulk.SPAN in names:
+    if bulk.has_spans(table, names):
         # The commit's lock, or an exclusive write, keeps other nodes off the counter meanwhile.
         counter = f"'{_counter_of(table)}'"
         span = f"coalesce({cells[names.index(bulk.SPAN)]}, 1)"

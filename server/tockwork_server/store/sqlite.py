@@ -38,7 +38,7 @@ class Sqlite(Database):
         run_sql(connection, "COMMIT")
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
-        if bulk.SPAN in (names := bulk.given(rows)):
+        if bulk.has_spans(table, names := bulk.given(rows)):
             last = self.last_ids(connection, [table])[table.name]
             rows = [{**row, "id": (last := last + (row[bulk.SPAN] or 1))} for row in rows]
             names += ("id",)
