@@ -114,6 +114,21 @@ async def test_the_retry_of_a_batchs_first_job_needs_a_slot_of_its_own(live, mon
     assert state == "queued"
 
 
+async def test_why_counts_a_batch_as_one_slot(live, gate):
+    await live.call("node.settings", settings={"slots": 1})
+    await live.call("queue.put", name="slow", rate=0.0001)
+    await live.run("shell", {"script": "true"}, queue="slow")
+    ids = await submit_around(live, f"subprocess.run(['bash', '-c', {gate.wait!r}])")
+    assert [await live.state_of(id) for id in ids] == ["running"] * 5
+    waiting = await live.shell("true", queue="slow")
+    why = await live.call("job.why", id=waiting)
+    assert (why["code"], why["actions"][0]["args"]["settings"]) == ("no_slot", {"slots": 2})
+    await live.call("node.settings", settings={"slots": 2})
+    assert (await live.call("job.why", id=waiting))["code"] == "rate_limited"
+    gate.open()
+    await ends_of(live, ids)
+
+
 def test_a_stop_at_any_byte_spoils_no_line_and_lets_only_whole_ones_begin(tmp_path):
     """On a full disk a worker writes its lines in pieces."""
     outcome = b'outcome {"state": "succeeded", "result": 7}\n'
