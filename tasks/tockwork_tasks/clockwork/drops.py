@@ -48,9 +48,8 @@ def outstanding(db: Reader, schedule: Schedule) -> Outstanding | None:
     for run in rows:
         sentences.append(words.of_run(schedule, Record(run), with_cause=run.note not in causes))
         causes.add(run.note)
-    if older := int(db.scalar(_TOTAL, {"of": schedule.id})) - sum(
-        run.outstanding or 0 for run in rows
-    ):
+    named = sum(run.outstanding or 0 for run in rows)
+    if older := int(db.scalar(_TOTAL, {"of": schedule.id})) - named:
         sentences.append(f"The history has {counted(older, 'older dropped run')}.")
     backfills = [each for run in rows for each in words.backfills(schedule, run)]
     dismissal = Action("Dismiss the dropped runs", "clockwork.dismiss", {"name": schedule.name})

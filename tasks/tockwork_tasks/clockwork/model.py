@@ -167,9 +167,7 @@ class Run:
     trail: list[str] | None = None  # of the call that asked for it
     queued: float | None = None  # when its job was, if that was later than `fired`
     warn_at: float | None = None  # when it is overdue, once that has been worked out
-    outstanding: int | None = (
-        None  # its times that got no job, and are neither made up nor dismissed
-    )
+    outstanding: int | None = None  # its times with no job, neither made up nor dismissed
     timing: Sequence[Any] | None = None  # with `through`: the `Timing` that gives its times
     again: bool | None = None  # a backfill's rest: it also runs the times that succeeded
     part_of: int | None = None  # the number of the backfill's row from which it was split off
