@@ -1,5 +1,7 @@
 """A new definition for a run that has begun: from a put, or from an edit in the run folder."""
 
+import re
+
 import pytest
 
 from tests.support.hubs import OPERATOR
@@ -57,7 +59,7 @@ async def test_an_edit_and_a_put_are_refused_together(live):
     flow, file = await paused_template(live)
     file.write_text(edited := TEMPLATE.replace("echo", "echo edited"))
     await flow.put(source=TEMPLATE.replace("echo", "echo put"))
-    with pytest.raises(Conflict, match=r"run1-\w+/flow\.cylc was edited .* put by admin"):
+    with pytest.raises(Conflict, match=rf": {re.escape(str(file))} was edited .* put by admin"):
         await flow.reload()
     assert file.read_text() == edited
     file.unlink()

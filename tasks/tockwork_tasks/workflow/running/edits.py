@@ -43,7 +43,7 @@ async def find(hub: Parts, row: RunRow) -> Edit | None:
         newer, put = await hub.store.read(partial(_version, row.latest))
         sources = _sources(stored.rendered)
         lost = [path for path in edited if path in sources and _differs(folder, path, put)]
-        _refuse_both([f"{row.folder}/{path}" for path in lost], newer.author)
+        _refuse_both([str(folder / path) for path in lost], newer.author)
         return None
     now = row.anchor or hub.clock()
     args = (folder, stored, bundle, hub.job_environment, await site.read(hub), now)
