@@ -98,12 +98,15 @@ async def test_a_new_child_runs_in_active_cycles_and_is_named_in_finished_ones(l
     ]
 
 
-async def test_a_new_child_of_a_fixed_point_is_named_in_every_finished_cycle(live):
-    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", cycles(3))
+@pytest.mark.parametrize("verb", ["play", "reload"])
+async def test_a_new_child_of_a_fixed_point_is_named_once_in_every_finished_cycle(live, verb):
+    in_order = cycles(3, "runahead limit = P0")
+    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", in_order)
     assert await flow.outcome() == "completed"
-    await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x"}, "", cycles(3)))
-    left_out = (await flow.play())["warnings"][0]
+    await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x; new"}, "", in_order))
+    left_out, unstarted, *_ = (await getattr(flow, verb)())["warnings"]
     assert left_out.endswith(": 3/x, 2/x, 1/x.")
+    assert unstarted.endswith("by itself: 3/new.")
 
 
 async def test_a_task_that_one_reload_took_out_and_the_next_put_back_runs(live):

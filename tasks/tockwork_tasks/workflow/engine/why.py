@@ -1,7 +1,7 @@
 """Why a workflow or one of its instances is not running, and the calls that would mend it."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -152,12 +152,14 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
     return _too_far_ahead(run, task)
 
 
-def unstarted(run: RunView) -> list[str]:
+def unstarted(run: RunView, already_named: Collection[str]) -> list[str]:
     """A warning about the parentless tasks that a new definition brought, if there are any."""
     start = run.flow.cycling.initial if run.row.base is None else run.row.base
     keys = task_pool.first_parentless(run, start)
-    new = [key for key in keys if not (task := run.task(*key)) or not (task.gate or task.followed)]
-    ids = [f"{run.flow.spell(point)}/{name}" for point, name in new[:MOST_NAMED]]
+    firsts = (run.task(*key) or _stand_in(run, *key) for key in keys)
+    idle = (task.id for task in firsts if not (task.gate or task.followed))
+    new = [id for id in idle if id not in already_named]
+    ids = new[:MOST_NAMED]
     more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
     text = f"A new definition starts no parentless task by itself: {', '.join(ids)}{more}."
     start_them = _call(run, f"Start {', '.join(ids)}", "set", ids=ids, prerequisites=["all"])
