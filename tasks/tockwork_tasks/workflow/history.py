@@ -92,7 +92,7 @@ def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> 
     key = (tasks.c.point, tasks.c.name)
     old = sa.select(*key).where(tasks.c.run == row.id, tasks.c.point < horizon)
     old = old.where(tasks.c.point.not_in(fixed), tasks.c.ended < before).limit(BATCH)
-    old = old.where(sa.func.coalesce(tasks.c.job, 0).not_in(queries.unfinished_jobs(tx, row.id)))
+    old = old.where(~queries.HAS_UNFINISHED_JOB)
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
     delete = tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))

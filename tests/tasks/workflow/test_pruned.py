@@ -34,3 +34,16 @@ async def test_only_a_pruned_instance_that_succeeded_satisfies_a_trigger(live_on
     for id in expected:
         await down.reaches(id, "succeeded")
     assert list(await down.states(state="succeeded")) == expected
+
+
+async def test_an_instance_is_kept_while_its_job_runs(live_on_each):
+    hub = live_on_each.hub
+    runtime = "[[root]]; [[[simulation]]]; default run length = PT1H"
+    flow = await Workflow(live_on_each).start(
+        {"P1": "a; b"}, runtime, cycles(5), play={"mode": "simulation", "paused": True}
+    )
+    await flow.trigger("1/a")
+    await flow.reaches("1/a", "running")
+    await flow.set("1", "2", "3", "4")
+    await hub.store.write(lambda tx: history.prune(hub, tx, tx.now + 1))
+    assert [id for id in await flow.states() if id < "3"] == ["1/a"]

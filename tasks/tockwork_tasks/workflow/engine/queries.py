@@ -54,6 +54,7 @@ _FRONT = (
 )
 _DUE = _OF_RUN.where(tasks.c.due <= param("now")).limit(1000)
 _IS_UNFINISHED = jobs.c.state.not_in([sa.literal(state) for state in FINAL_STATES])
+HAS_UNFINISHED_JOB = sa.exists().where(jobs.c.id == tasks.c.job, _IS_UNFINISHED)
 _WITH_UNFINISHED_JOBS = _OF_RUN.where(jobs.c.id == tasks.c.job, _IS_UNFINISHED)
 _UNFINISHED_JOBS = _WITH_UNFINISHED_JOBS.with_only_columns(tasks.c.job)
 _WITH_TROUBLED_JOBS = (
