@@ -89,6 +89,12 @@ def test_it_prints_what_scripts_read(cylc, args, lines):
     assert cylc(*args.split()) == lines
 
 
+def test_a_default_that_is_a_list_is_printed_as_a_file_would_have_it(cylc):
+    items = "[install]source dirs", "[platforms][any]execution time limit polling intervals"
+    lines = cylc("config", "-d", *(f"--item={item}" for item in items))
+    assert lines == ["~/cylc-src", "PT60S, PT120S, PT420S"]
+
+
 def test_show_marks_each_prerequisite(cylc):
     lines = cylc("show", "day//2/c")
     assert {"state: waiting", "  ✓ 2/a x is done", "  \u2a2f 2/b succeeded"} <= set(lines)

@@ -45,7 +45,9 @@ def default_of(table: Table, item: str) -> str | None:
         return None
     if rule.default is None:
         return ""
-    return f"PT{rule.default:g}S" if rule.kind is values.duration else str(rule.default)
+    items = rule.default if isinstance(rule.default, tuple) else (rule.default,)
+    is_time = rule.kind in (values.duration, values.durations)
+    return ", ".join(f"PT{each:g}S" if is_time else str(each) for each in items)
 
 
 def path_of(item: str) -> Path:
