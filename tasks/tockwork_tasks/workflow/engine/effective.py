@@ -26,7 +26,6 @@ HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
 SSH_SCRIPT = "workflow.ssh_script"  # in the background of a far host
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT, SSH_SCRIPT)
-SYNTAX_ERROR = "Its job file is not valid bash:"  # how the error of such a script begins
 PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that could not take it
 
 _UTC_MODE = ("scheduler", "UTC mode")

@@ -16,7 +16,7 @@ from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
-from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED, SYNTAX_ERROR
+from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.job_file.context import STARTS_LATER
@@ -72,7 +72,8 @@ async def _with_syntax_checked(attempt: Attempt, script: Script, outcome: Outcom
         return outcome
     # The line itself, which bash quotes next, may hold a password, and an error goes into notices.
     cause = errors.replace(f"{path}: ", "").partition("\n")[0][:500]
-    return outcome._replace(cause=Cause.UNRUNNABLE, error=f"{SYNTAX_ERROR} {cause}")
+    error = f"Its job file is not valid bash: {cause}"
+    return outcome._replace(cause=Cause.UNRUNNABLE, error=error)
 
 
 @asynccontextmanager
