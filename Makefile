@@ -42,7 +42,7 @@ chaos-short:
 
 PLANT ?= forget-status
 chaos-planted: .venv/dev.installed
-	$(BIN)/python -m chaos --seed $(SEED) --faults 6 --only sqlite --plant $(PLANT)
+	$(BIN)/python -m chaos --seed $(SEED) --faults 30 --only sqlite --plant $(PLANT)
 
 # The tests of tests/fuzz, with other inputs for each SEED, and TIMES as many.
 TIMES ?= 30
