@@ -109,7 +109,7 @@ def _job_of(hub: Client, name: str, id: str, run: int | None) -> int:
     items = hub.items("workflow.tasks", **where, **given(point=point), limit=1000)
     tasks = {task["name"]: task for task in items if task["job"]}
     if wanted not in tasks:
-        raise NotFound(f"{quoted(id)} has had no job.{did_you_mean(wanted, tasks)}")
+        raise NotFound(f"No job is on record for {quoted(id)}.{did_you_mean(wanted, tasks)}")
     task = tasks[wanted]
     if submit == "NN":
         return int(task["job"])

@@ -21,6 +21,11 @@ async def test_only_a_pruned_instance_that_succeeded_satisfies_a_trigger(live_on
         pass
     assert "9/a" not in await up.states()
     assert len(await hub.store.read(lambda db: db.all(sa.select(tables.pruned)))) <= 6
+    assert (await up.why(id="9/b"))["reason"].startswith(
+        "9/b has ended as succeeded, and retention"
+    )
+    assert (await up.why(id="7/b"))["reason"] == "The run has finished the cycle 7 without 7/b."
+    await up.hold("5/b")  # its new row must not hide how it ended
 
     calls = "[[xtriggers]]; ok = workflow_state(up//%(point)s/b); "
     calls += "bad = workflow_state(up//%(point)s/a:failed)"

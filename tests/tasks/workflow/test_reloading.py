@@ -98,15 +98,52 @@ async def test_a_new_child_runs_in_active_cycles_and_is_named_in_finished_ones(l
     ]
 
 
-@pytest.mark.parametrize("verb", ["play", "reload"])
-async def test_a_new_child_of_a_fixed_point_is_named_once_in_every_finished_cycle(live, verb):
-    in_order = cycles(3, "runahead limit = P0")
-    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", in_order)
+@pytest.mark.parametrize("verb", [("play",), ("reload",), ("trigger", "1/a")])
+async def test_new_tasks_of_a_completed_run_are_named_once_in_every_cycle(live, verb):
+    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", cycles(3))
     assert await flow.outcome() == "completed"
-    await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x; new"}, "", in_order))
-    left_out, unstarted, *_ = (await getattr(flow, verb)())["warnings"]
-    assert left_out.endswith(": 3/x, 2/x, 1/x.")
+    await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x; new"}, "", cycles(3)))
+    left_out, *_ = (await getattr(flow, verb[0])(*verb[1:]))["warnings"]
+    assert left_out.endswith(": 3/x, 3/new, 2/x, 2/new, 1/x, 1/new.")
+
+
+@pytest.mark.parametrize(
+    ("graph", "left_out"),
+    [
+        ({"P1": "a?; a[-P1]? => new"}, "2/new, 1/new"),
+        ({"P1": "a?; new[-P1] => new"}, "1/new"),
+        ({"P1": "a?", "R1": "new"}, "1/new"),
+        ({"P1": "a?", "R1": "new", "+P1/P1": "a[^]:fail? => never"}, "1/new"),
+    ],
+)
+async def test_a_new_instance_with_no_parent_in_the_run_is_named_in_a_finished_cycle(
+    live, graph, left_out
+):
+    flow = await Workflow(live).start({"P1": "a?"}, "", cycles(3), play=PAUSED)
+    await flow.set("1/a", "2/a")
+    await flow.put(source=source(graph, "", cycles(3)))
+    assert (await flow.reload())["warnings"][-1].endswith(f"trigger them: {left_out}.")
+    assert (await flow.why(id="1/new"))["code"] == "passed"
+
+
+@pytest.mark.parametrize("ends", [("1/a", "2/a"), ("2/a", "1/a")])
+async def test_a_trigger_that_brings_in_a_definition_names_the_unstarted_task(live, ends):
+    flow = await Workflow(live).start({"P1": "a"}, "", cycles(3), play=PAUSED)
+    for id in ends:
+        await flow.set(id)
+    await flow.stop()
+    await flow.put(source=source({"P1": "a; new"}, "", cycles(3)))
+    left_out, unstarted, _paused = (await flow.trigger("1/a"))["warnings"]
+    assert left_out.endswith(": 2/new, 1/new.")
     assert unstarted.endswith("by itself: 3/new.")
+
+
+async def test_a_task_that_loses_its_parents_after_its_first_instance_is_named(live):
+    graph = {"R1": "b", "+P1/P1": "a => b"}
+    flow = await Workflow(live).start(graph, "", cycles(2), play=PAUSED)
+    await flow.put(source=source(graph | {"+P1/P1": "a; b"}, "", cycles(2)))
+    (unstarted,) = (await flow.reload())["warnings"]
+    assert unstarted.endswith("by itself: 2/b.")
 
 
 async def test_a_task_that_one_reload_took_out_and_the_next_put_back_runs(live):

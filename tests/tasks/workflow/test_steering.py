@@ -373,3 +373,6 @@ async def test_another_workflow_may_be_named_by_its_run_and_why_says_if_it_is_mi
     await down.reaches("1/first", "succeeded")
     await down.reaches("1/latest", "succeeded")
     assert "the workflow 'up/run2' does not exist" in (await down.why())["reason"]
+    typo = "[[xtriggers]]; x = workflow_state(up//1/mkae:succeeded)"
+    other = await Workflow(live, "other").start("@x => a", "", typo, play=SKIP)
+    assert (await other.why())["reason"].endswith("but 'up' has no task 'mkae'.")

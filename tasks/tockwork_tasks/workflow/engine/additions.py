@@ -4,11 +4,14 @@ An instance is made when a parent's output happens, or when its task's previous 
 """
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from heapq import merge
+from itertools import islice
 from typing import NamedTuple
 
 from tockwork_server.advice import Action, warning
 from tockwork_server.errors import first_few
+from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, unmet
 from tockwork_tasks.workflow.definition.instances import Child, Output
 from tockwork_tasks.workflow.engine import queries, task_pool
 from tockwork_tasks.workflow.engine.flow import Flow
@@ -25,6 +28,7 @@ class Additions(NamedTuple):
 
     started: list[str]
     left_out: list[str]  # in finished cycles
+    unstarted: list[str]  # in the others: the first of each task that nothing will make
 
     def warnings(self, workflow: str) -> list[str]:
         found: list[str] = []
@@ -39,6 +43,15 @@ class Additions(NamedTuple):
                 f"{first_few(self.left_out[::-1], MOST_NAMED)}."
             )
             found.append(warning("instances_left_out", words, action))
+        if self.unstarted:
+            ids = self.unstarted[:MOST_IN_AN_ACTION]
+            args = {"name": workflow, "ids": ids, "prerequisites": ["all"]}
+            action = Action("Start them", "workflow.set", args)
+            words = (
+                "A new definition starts no parentless task by itself: "
+                f"{first_few(self.unstarted, MOST_NAMED)}."
+            )
+            found.append(warning("unstarted", words, action))
         return found
 
 
@@ -53,8 +66,9 @@ def first_unfinished_point(run: Run) -> int:
 def make(run: Run, old: Flow, start: int) -> Additions:
     """Make those from `start` on. `run.flow` is the new definition."""
     keys = {*_new_children(run, old, start), *_past_the_old_end(run, old)}
+    keys.update(_passed_parentless(run, old, start))
     run.read_ahead(keys)
-    added = Additions([], [])
+    added = Additions([], [], [])
     for point, name in sorted(keys):
         if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
             if task.submits or task.outputs or old.instances.exists(name, point):
@@ -64,13 +78,15 @@ def make(run: Run, old: Flow, start: int) -> Additions:
             added.left_out.append(f"{run.flow.spell(point)}/{name}")
         elif made := task_pool.spawn(run, point, name):
             added.started.append(made.id)
+    added.unstarted.extend(
+        f"{run.flow.spell(point)}/{name}" for point, name in sorted(_unstarted(run, start))
+    )
     return added
 
 
 def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
     """Those that wait for a completed output, and did not by the old definition."""
     horizon, fixed = still_needed(run.flow, start)
-    passed: list[Iterator[Key]] = []  # an absolute output has a child in each finished cycle
     for point, name, outputs in queries.outputs(
         run.tx, run.row.id, horizon, fixed, MOST_LOOKED_BACK
     ):
@@ -78,13 +94,8 @@ def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
             for child in _children(run.flow, output) - _children(old, output):
                 if not child.absolute or child.point >= start:
                     yield child.point, child.task
-                    continue
-                passed.append(_parentless_between(run, child.task, child.point, start))
-                if later := _parentless(run, child.task, after=start - 1):
+                elif later := _parentless(run, child.task, after=start - 1):
                     yield later
-    for point, name in islice(chain(*passed), MOST_LOOKED_BACK):
-        if not old.instances.exists(name, point):
-            yield point, name
 
 
 def _children(flow: Flow, output: Output) -> set[Child]:
@@ -106,7 +117,44 @@ def _parentless(run: Run, name: str, after: int) -> Key | None:
     return None if point is None else (point, name)
 
 
-def _parentless_between(run: Run, name: str, first: int, end: int) -> Iterator[Key]:
-    after = first - 1
-    while (key := _parentless(run, name, after)) and (after := key[0]) < end:
-        yield key
+def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[Key]:
+    """The latest of the new instances in finished cycles that have nothing left to wait for."""
+    first = run.flow.definition.start
+    first = first if run.row.horizon is None else max(first, run.row.horizon)
+    walks = [
+        _backwards(name, sequence, start, first)
+        for name, task in run.flow.tasks.items()
+        for sequence in task.sequences
+        if name not in old.tasks or sequence not in old.tasks[name].sequences
+    ]
+    for point, name in islice(merge(*walks, reverse=True), MOST_LOOKED_BACK):
+        if old.instances.exists(name, point):
+            continue
+        instance = run.flow.instance(name, point)
+        if instance.parentless and unmet(AllOf(instance.prerequisites), run.has) is None:
+            yield point, name
+
+
+def _backwards(name: str, sequence: Sequence, before: int, first: int) -> Iterator[Key]:
+    while (point := sequence.previous_before(before)) is not None and point >= first:
+        yield point, name
+        before = point
+
+
+def _unstarted(run: Run, start: int) -> Iterator[Key]:
+    """Where each task's line of parentless instances, each made by the last, is broken."""
+    afters = dict.fromkeys(run.flow.tasks, start - 1)
+    while keys := [key for name, after in afters.items() if (key := _parentless(run, name, after))]:
+        run.read_ahead(keys)
+        afters = {}
+        for point, name in keys:
+            if (task := run.task(point, name)) and task.followed:
+                afters[name] = point
+            elif not (task and task.gate) and not _awaits_another_task(run, point, name):
+                yield point, name
+
+
+def _awaits_another_task(run: Run, point: int, name: str) -> bool:
+    """Then that task's output makes it, and to start it by hand would pass over that output."""
+    condition: Condition[Output] = AllOf(run.flow.instance(name, point).prerequisites)
+    return unmet(condition, lambda output: output.task == name or run.has(output)) is not None

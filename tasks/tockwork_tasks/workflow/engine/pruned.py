@@ -1,4 +1,4 @@
-"""How the instances ended that retention has deleted, for other workflows that wait for them.
+"""How the instances ended that retention has deleted, for whoever asks or waits for them.
 
 One row stands for evenly spaced instances of a task that ended alike, so a steady task has one.
 """
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.engine.rows import TaskRow
+from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.tables import pruned
 
 
@@ -47,6 +48,13 @@ def find(db: Reader, run: int, point: int, name: str, cycle: str) -> TaskRow | N
     matching = (row for row in rows if (point - row.first) % row.step == 0)
     row = next(matching, None)
     return TaskRow(run, point, name, cycle, "", row.state, outputs=row.outputs) if row else None
+
+
+def recall(run: RunView, point: int, name: str) -> TaskRow | None:
+    """The instance, or what is known of it if it has been deleted and has not run since."""
+    if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
+        return task
+    return find(run.db, run.row.id, point, name, run.flow.spell(point)) or task
 
 
 def _continues(row: dict[str, Any], point: int, ending: Ending) -> bool:

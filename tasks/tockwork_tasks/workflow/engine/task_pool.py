@@ -17,13 +17,6 @@ from tockwork_tasks.workflow.events import timeouts
 FANOUT_STEP = 1000
 
 
-def first_parentless(run: RunView, start: int) -> list[Key]:
-    """Each task's first instance without parents, from a point on."""
-    keys = [key for _, key in _firsts(run, start, 0)]
-    run.read_ahead(keys)
-    return keys
-
-
 def _firsts(run: RunView, start: int, skipped: int) -> Iterator[tuple[int, Key]]:
     """Each with its task's place in the definition."""
     for place, name in islice(enumerate(run.flow.tasks), skipped, None):

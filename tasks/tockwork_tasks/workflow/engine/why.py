@@ -1,22 +1,23 @@
 """Why a workflow or one of its instances is not running, and the calls that would mend it."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from tockwork_server.advice import Action, Why, warning
+from tockwork_server.advice import Action, Why
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
-from tockwork_tasks.workflow.engine import effective, queries, task_pool, triggers
+from tockwork_tasks.workflow.engine import effective, pruned, queries, task_pool, triggers
 from tockwork_tasks.workflow.engine.rows import MOVING, Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import timeouts
+from tockwork_tasks.workflow.versions import Library, key_of
 
 MOST_NAMED = 5
 MOST_ANCESTORS = 1000
@@ -126,7 +127,7 @@ def _of_workflow(run: RunView) -> Why:
 
 
 def _of_task(run: RunView, point: int, name: str) -> Why:
-    task = run.task(point, name)
+    task = pruned.recall(run, point, name)
     if task and task.gate:
         if task.gate == Gate.QUEUE and (run.row.state != "running" or run.row.stopping):
             whole = _of_workflow(run)
@@ -139,7 +140,9 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
     if task and task.state != "waiting":
         how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
         advice, actions = "To run it, trigger it.", [_trigger(run, task)]
-        if task_pool.has_job(run, task):
+        if task is not run.task(point, name):
+            how += ", and retention has since deleted its jobs and logs"
+        elif task_pool.has_job(run, task):
             how += f", but its job {task.job} still runs"
             advice = f"To end that, kill it. {advice}"
             actions.insert(0, _call(run, f"Kill {task.id}", "kill", task))
@@ -147,23 +150,10 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
     if run.row.state == "new":
         return _of_workflow(run)
     task = task or _stand_in(run, point, name)
-    if found := _prerequisites(run, task):
+    is_on_record = run.row.horizon is None or point >= run.row.horizon  # as are its parents
+    if is_on_record and (found := _prerequisites(run, task)):
         return found
     return _too_far_ahead(run, task)
-
-
-def unstarted(run: RunView, already_named: Collection[str]) -> list[str]:
-    """A warning about the parentless tasks that a new definition brought, if there are any."""
-    start = run.flow.cycling.initial if run.row.base is None else run.row.base
-    keys = task_pool.first_parentless(run, start)
-    firsts = (run.task(*key) or _stand_in(run, *key) for key in keys)
-    idle = (task.id for task in firsts if not (task.gate or task.followed))
-    new = [id for id in idle if id not in already_named]
-    ids = new[:MOST_NAMED]
-    more = f", and {len(new) - len(ids)} more" if new[MOST_NAMED:] else ""
-    text = f"A new definition starts no parentless task by itself: {', '.join(ids)}{more}."
-    start_them = _call(run, f"Start {', '.join(ids)}", "set", ids=ids, prerequisites=["all"])
-    return [warning("unstarted", text, start_them)] if new else []
 
 
 def _stranded(run: RunView) -> Why:
@@ -282,10 +272,18 @@ def _triggers(run: RunView, task: TaskRow) -> Why:
             broke = f", whose last call failed ({wait.error})" if wait.error else ""
             parts.append(f"@{wait.label}, {triggers.spelled(wait.call)}{broke}")
             if wait.call["function"] == WORKFLOW_STATE:
-                other = wait.call["kwargs"]["workflow_task_id"].partition("//")[0]
-                if not queries.find_by_cylc_id(run.db, other):
-                    parts[-1] += f", but the workflow {other!r} does not exist"
+                parts[-1] += _what_is_lacking(run, wait.call["kwargs"]["workflow_task_id"])
     return Why("triggers", f"{task.id} waits for {' and '.join(parts)}.", advice, actions)
+
+
+def _what_is_lacking(run: RunView, id: str) -> str:
+    """Of the WORKFLOW//POINT/TASK that an xtrigger names."""
+    other, _, rest = id.partition("//")
+    if (row := queries.find_by_cylc_id(run.db, other)) is None:
+        return f", but the workflow {other!r} does not exist"
+    name = rest.partition("/")[2].partition(":")[0]
+    flow = run.hub.service(Library).peek(key_of(row))
+    return f", but {other!r} has no task {name!r}" if flow and name not in flow.tasks else ""
 
 
 def _too_far_ahead(run: RunView, task: TaskRow) -> Why:
@@ -296,6 +294,10 @@ def _too_far_ahead(run: RunView, task: TaskRow) -> Why:
     if row.stop_after is not None and task.point > row.stop_after:
         reason = f"{task.id} lies beyond the stop point, {spell(row.stop_after)}."
         return Why("stop_point", reason, *now)
+    if row.base is not None and (task.point < row.base or row.state == "completed"):
+        return Why(
+            "passed", f"The run has finished the cycle {task.cycle} without {task.id}.", *now
+        )
     if row.base is None or (limit := run.limit) is None or task.point <= limit:
         return Why("not_reached", f"The run has not come to {task.id}.", *now)
     oldest = f"the cycle {spell(row.base)} is not finished"

@@ -13,7 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.workflow import history
-from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries, why
+from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
@@ -158,8 +158,7 @@ def play(tx: Tx, call: Call) -> Result:
             code="other_mode",
             actions=points.in_a_fresh_run(tx, row, args),
         )
-    was, version, warnings = row.state, row.version, []
-    left_out = set[str]()
+    was, warnings = row.state, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
         takes_up = hub.transient and hub.node.is_alone
@@ -171,7 +170,6 @@ def play(tx: Tx, call: Call) -> Result:
             placing.settle(run, placement)
             added = control.play(run, edited_or_latest(run, call), paused=args["paused"])
             warnings += added.warnings(row.name)
-            left_out = set(added.left_out)
         elif args["paused"]:
             warnings += _pause(run, call)
         else:
@@ -182,7 +180,6 @@ def play(tx: Tx, call: Call) -> Result:
             timeouts.cancel(row, timeouts.RESTART)
         if takes_up and was != "new":
             control.adopt(run)
-    warnings += why.unstarted(run, left_out) if was != "new" and version != row.version else []
     warnings += _cylc_run_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
         words = "Nothing was left to run. To run it again, play it afresh."
@@ -239,8 +236,7 @@ def reload(tx: Tx, call: Call) -> Result:
         added = control.use(run, edited_or_latest(run, call))
         what = "the edit in the run folder" if call.prepared.edit else "the latest definition"
         journal.record(run, "reload", f"{call.caller.name} put {what} in force.")
-    warnings = added.warnings(row.name) + why.unstarted(run, set(added.left_out))
-    return _after(tx, row, changed=True, warnings=warnings)
+    return _after(tx, row, changed=True, warnings=added.warnings(row.name))
 
 
 @answers("workflow.wait")

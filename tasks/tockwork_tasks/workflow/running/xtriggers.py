@@ -53,12 +53,7 @@ async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None
     point = flow.cycling.parse(cycle)
     if args.get("offset"):
         point = flow.cycling.add(point, flow.cycling.axis.step(str(args["offset"])))
-    task = await hub.store.read(
-        lambda db: (
-            RunView(hub, db, row).task(point, name)
-            or pruned.find(db, row.id, point, name, flow.spell(point))
-        )
-    )
+    task = await hub.store.read(lambda db: pruned.recall(RunView(hub, db, row), point, name))
     if task is None and args.get("accept_pre_start_tasks") and point < flow.definition.start:
         return {"workflow": workflow, "task": name, "point": flow.spell(point)}
     if task is None:
