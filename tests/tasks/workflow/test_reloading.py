@@ -112,6 +112,7 @@ async def test_new_tasks_of_a_completed_run_are_named_once_in_every_cycle(live, 
     [
         ({"P1": "a?; a[-P1]? => new"}, "2/new, 1/new"),
         ({"P1": "a?; new[-P1] => new"}, "1/new"),
+        ({"P1": "a?; a[^]? & new[-P1] => new"}, "1/new"),
         ({"P1": "a?", "R1": "new"}, "1/new"),
         ({"P1": "a?", "R1": "new", "+P1/P1": "a[^]:fail? => never"}, "1/new"),
     ],

@@ -198,6 +198,28 @@ async def test_now_is_the_start_of_the_run_and_stays_over_a_restart(live):
     assert (await flow.play(fresh=True, **SKIP))["initial"] == "20300103T0000Z"
 
 
+@pytest.mark.parametrize(
+    "graph",
+    [
+        "cold[^]? | model[-P1] => model",
+        "cold[^]? & model[-P1] => model",
+        "cold[^]? => model; model[-P1] => model",
+    ],
+)
+async def test_a_fixed_parent_beside_one_before_the_start_makes_the_first_instance(live, graph):
+    """The results are those of Cylc 8.7.0."""
+    flow = await Workflow(live).start(
+        {"R1": "cold?", "P1": graph}, "", cycles(2), play=SKIP | {"paused": True}
+    )
+    await flow.set("1/cold", outputs=["failed"])
+    await flow.play()
+    assert await flow.outcome() == "completed"
+    assert await flow.states() == {"1/cold": "failed"}
+    await flow.trigger("1/cold", downstream=True)
+    assert await flow.outcome() == "completed"
+    assert await flow.states() == dict.fromkeys(["1/cold", "1/model", "2/model"], "succeeded")
+
+
 async def test_an_endless_workflow_has_a_small_pool_a_window_and_a_pruned_past(live_on_each):
     graph = {"R1": "prep", "P1": "prep[^] & a[-P1] => a => b"}
     flow = Workflow(live_on_each)

@@ -36,13 +36,15 @@ class Instance:
     """It is removed once this is met, which it is from the start if it lies before the run."""
     xtriggers: tuple[str, ...]
     parents: tuple[Output, ...]
-    """The outputs that can be relied on to make it: not absolute or sequential ones."""
+    """The outputs that it waits for within the run, other than absolute or sequential ones."""
+    makers: tuple[Output, ...]
+    """The outputs that can be relied on to make it: its parents, and at times absolute ones."""
     furthest: int
     """The latest point that it waits for, or its own: for the runahead limit and the stop point."""
 
     @property
     def parentless(self) -> bool:
-        return not self.parents
+        return not self.makers
 
 
 class Child(NamedTuple):
@@ -61,6 +63,8 @@ class Child(NamedTuple):
 class _Resolved(NamedTuple):
     condition: Condition[Output] | None
     parents: tuple[Output, ...]
+    absolute: tuple[Output, ...]  # those that make this instance, the first of their children
+    looks_before_start: bool  # by a relative offset
     furthest: int
 
 
@@ -107,7 +111,7 @@ class Instances:
 
     def _is_free(self, task: Task, point: int) -> bool:
         waits = (each for each in task.dependencies if not each.suicide and point in each.sequence)
-        return not any(self._resolved(each, point, self._start).parents for each in waits)
+        return not _makers([self._resolved(each, point, self._start) for each in waits])
 
     def at(self, task: str, point: int) -> Instance:
         found = self._tasks[task]
@@ -130,17 +134,18 @@ class Instances:
         waits = [self._resolved(each, point, since) for each in active if not each.suicide]
         removals = [self._resolved(each, point, since) for each in active if each.suicide]
         prerequisites = [each.condition for each in waits if each.condition is not None]
-        parents = tuple(parent for each in waits for parent in each.parents)
-        if not prerequisites and parents:
+        makers = _makers(waits)
+        if not prerequisites and makers:
             # As at the first point of `old[-P1] | new => use`: only `new` can make the instance.
-            prerequisites = [any_of(parents)]
+            prerequisites = [any_of(makers)]
         suicide = tuple(each.condition for each in removals if each.condition is not None)
         labels = [label for each in active if not each.suicide for label in each.xtriggers]
         return Instance(
             prerequisites=tuple(prerequisites),
             suicide=AllOf(suicide) if removals else None,
             xtriggers=tuple(dict.fromkeys(labels)),
-            parents=parents,
+            parents=tuple(parent for each in waits for parent in each.parents),
+            makers=makers,
             furthest=max([point, *(each.furthest for each in waits)]),
         )
 
@@ -166,6 +171,14 @@ class Instances:
         return list(dict.fromkeys(found))
 
 
+def _makers(waits: list[_Resolved]) -> tuple[Output, ...]:
+    """As in Cylc, `cold[^] | model[-P1] => model` leaves the first `model` to `cold` to make."""
+    makers = [parent for each in waits for parent in each.parents]
+    if any(each.looks_before_start for each in waits):
+        makers += (output for each in waits for output in each.absolute)
+    return tuple(makers)
+
+
 def _points_waiting(sequence: Sequence, offset: Offset | None, point: int) -> Iterator[int]:
     if offset is None:
         if point in sequence:
@@ -189,17 +202,20 @@ def _previous(task: Task, point: int) -> int | None:
 
 def _resolve(dependency: Dependency, point: int, start: int) -> _Resolved:
     if dependency.condition is None:
-        return _Resolved(None, (), point)
-    parents, points = [], {point}
+        return _Resolved(None, (), (), False, point)
+    relative, absolute, points = [], [], {point}
 
     def locate(trigger: Trigger) -> Output:
         output = Output(trigger.point(point), trigger.task, trigger.output)
         points.add(output.point)
-        if output.point >= start and not (trigger.offset and trigger.offset.absolute):
-            parents.append(output)
+        if not (trigger.offset and trigger.offset.absolute):
+            relative.append(output)
+        elif output.point >= start and point == dependency.sequence.first():
+            absolute.append(output)
         return output
 
     condition: Condition[Output] | None = rewritten(dependency.condition, locate)
     if condition is not None and min(points) < start:
         condition = unmet(condition, lambda output: output.point < start)
-    return _Resolved(condition, tuple(parents), max(points))
+    parents = tuple(output for output in relative if output.point >= start)
+    return _Resolved(condition, parents, tuple(absolute), len(parents) < len(relative), max(points))

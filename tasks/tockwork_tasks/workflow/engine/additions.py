@@ -94,7 +94,10 @@ def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
             for child in _children(run.flow, output) - _children(old, output):
                 if not child.absolute or child.point >= start:
                     yield child.point, child.task
-                elif later := _parentless(run, child.task, after=start - 1):
+                    continue
+                if not old.instances.exists(child.task, child.point):
+                    yield child.point, child.task
+                if later := _parentless(run, child.task, after=start - 1):
                     yield later
 
 

@@ -80,8 +80,8 @@ def trigger(run: Run, chosen: Sequence[TaskRow], by: str) -> tuple[list[TaskRow]
         if task.gate != Gate.JOB and task.outputs:
             steering.forget(run, task, by)
     for task in (*later, *others):
-        parents = run.flow.instance(task.name, task.point).parents
-        if not any((each.point, each.task) in group for each in parents):
+        makers = run.flow.instance(task.name, task.point).makers
+        if not any((each.point, each.task) in group for each in makers):
             task_pool.enter(run, task)  # no output will make it
     started = steering.trigger(run, first, by)
     return sorted((*started, *later), key=lambda task: (task.point, task.name)), others

@@ -49,6 +49,15 @@ def test_an_absolute_parent_has_one_child_that_stands_for_the_rest():
     assert (waits(far), far.parentless) == (["1/boot:succeeded"], True)
 
 
+def test_an_absolute_parent_makes_only_the_first_instance_that_looks_before_the_start():
+    found = instances(
+        {"R1": "cold", "P1": "old; cold[^] | old[-P2] | now => use; cold[^] | a[-P2] => a"}
+    )
+    assert waits(found.at("use", 1)) == ["1/now:succeeded or 1/cold:succeeded"]
+    assert waits(found.at("a", 1)) == ["1/cold:succeeded"]
+    assert [found.next_parentless("a"), found.next_parentless("a", 1)] == [None, 2]
+
+
 def test_a_future_parent_shows_how_far_the_instance_reaches():
     found = instances({"P1": "a; a[+P2] => b"})
     assert (found.at("b", 3).furthest, found.at("a", 3).furthest) == (5, 3)
