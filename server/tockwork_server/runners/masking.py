@@ -1,5 +1,6 @@
 """Masking secrets in what a job prints, before it reaches a log. Jobs' processes import this."""
 
+import html
 import json
 import os
 import re
@@ -74,9 +75,11 @@ def start_filter(mask: Mask, output: int) -> tuple[int, int]:
 
 
 def _spellings(text: str) -> set[str]:
-    """As it is, in JSON, in Python's messages, in a URL, and under bash's `set -x`."""
-    escaped = json.dumps(text)[1:-1], repr(text)[1:-1], quote(text, safe=""), quote_plus(text)
-    return {text, *escaped, text.replace("'", "'\\''")}
+    """As it is, in JSON, in Python's messages, in a URL, in HTML, and under bash's `set -x`."""
+    in_quotes = json.dumps(text), json.dumps(text, ensure_ascii=False), repr(text)
+    in_urls = quote(text), quote(text, safe=""), quote_plus(text)
+    others = html.escape(text), text.replace("'", "'\\''")
+    return {text, *(each[1:-1] for each in in_quotes), *in_urls, *others}
 
 
 def _start_of_part(data: bytes, secret: bytes) -> int:

@@ -177,6 +177,8 @@ def test_escaped_spellings_and_single_lines_are_masked():
     mask = Mask(["p@ss 'w\"ö", "first line\nsecond line"])
     said = r"""p%40ss%20%27w%22%C3%B6 p@ss 'w\"\u00f6 p@ss '\''w"ö p@ss \'w"ö second line"""
     assert mask.text(said) == "*** *** *** *** ***"
+    said = r"""a/b%26%22%C3%B6 a/b&\"ö a/b&amp;&quot;ö"""
+    assert Mask(['a/b&"ö']).text(said) == "*** *** ***"
 
 
 async def test_a_task_of_a_workflow_has_it_too(live):

@@ -188,6 +188,24 @@ async def test_secrets_reach_their_site_and_nothing_else(live, site):
     assert [path for path in stored if SECRET.encode() in path.read_bytes()] == []
 
 
+async def test_an_error_page_that_repeats_the_url_shows_no_secret(live, site):
+    async def not_found(request):
+        return web.Response(status=404, text=f"No {request.raw_path} or {request.path}")
+
+    site.pages = dict.fromkeys(["/ping/my key", "/check", "/p@ss w/rd+é"], not_found)
+    ping = f"{site.host}/ping/my key?id=1234"
+    lines = f"PING=http://{ping}\nBARE={ping}\nKEY=p@ss w/rd+é"
+    (live.home / "site.env").write_bytes(lines.encode())
+    for url, logged in {
+        "${PING}": "No /***?*** or /***\n",
+        "http://${BARE}": "No /***?*** or /***\n",
+        site.url + "/check?key=${KEY}": "No /check?key=*** or /check\n",
+        site.url + "/${KEY}": "No /*** or /***\n",
+    }.items():
+        job = await live.run("http", {"url": url, "env_file": "site.env"})
+        assert await live.log_of(job["id"]) == logged
+
+
 async def test_a_redirect_is_no_success_for_a_post_unless_it_is_expected(live, site):
     site.redirect("/", "/login")
     assert "not followed" in await error_of(live, url=site.url, body="x")

@@ -29,7 +29,7 @@ def run(**args: Any) -> dict[str, Any]:
     try:
         name = args.get("env_file")
         secrets = env_file.read(env_file.locate(name, Path.cwd())) if name else {}
-        mask = Mask(secrets.values())
+        mask = Mask([*secrets.values(), *request.secrets_as_sent(args, secrets)])
         answer = asyncio.run(fetch(request.read(args, secrets), wanted, args["timeout"]))
     except (env_file.BadEnvFile, Invalid, NoAnswer) as error:
         sys.exit(mask.text(str(error)))

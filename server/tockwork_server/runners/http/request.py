@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from yarl import URL
@@ -10,6 +10,7 @@ from yarl import URL
 from tockwork_server.errors import Invalid
 
 _SECRET = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_ORIGIN = re.compile(r"^\s*(?:\w+://)?[^/?#]*")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SET_BY_THE_BODY = ("content-length", "transfer-encoding")
 
@@ -46,6 +47,19 @@ def read(args: Mapping[str, Any], secrets: Mapping[str, str]) -> Request:
         headers["content-type"], body = "application/json", json.dumps(body)
     method = args.get("method", "GET" if body is None else "POST")
     return Request(method, url, headers | given, None if body is None else body.encode())
+
+
+def secrets_as_sent(args: Mapping[str, Any], secrets: Mapping[str, str]) -> Iterator[str]:
+    """The url's secrets as its site gets them, which an error page often repeats.
+
+    Sending escapes some characters, and splits a secret that holds both the host and a path.
+    """
+    for secret in _SECRET.finditer(args["url"]):
+        value = secrets.get(secret[1], "")
+        is_in_origin = _ORIGIN.fullmatch(args["url"][: secret.start()])
+        for place in [_ORIGIN.sub("", value)] if is_in_origin else [f"/{value}", f"/?{value}"]:
+            url = URL(f"http://host{place}")
+            yield from (url.raw_path[1:], url.path[1:], url.raw_query_string, url.query_string)
 
 
 def _filled(text: str, secrets: Mapping[str, str]) -> str:
