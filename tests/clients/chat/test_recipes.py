@@ -147,6 +147,8 @@ async def test_pause_it_until_monday(live):
             "next monday at 9am": "2027-03-08T09:00",
             "friday evening at 6": "2027-03-05T18:00",
             "friday at 18:00": "2027-03-05T18:00",
+            "March 15": "2027-03-15T00:00",
+            "2nd of February at 9am": "2028-02-02T09:00",
             "Monday": "2027-03-08T00:00",
         }.items():
             paused = (await chat.clockwork_pause(name="Backup", until=until))["result"]

@@ -1,9 +1,7 @@
 """The time after `starting` or `until`. A day counts whole."""
 
 import re
-from calendar import isleap
 from dataclasses import dataclass
-from datetime import date
 from zoneinfo import ZoneInfo
 
 from tockwork_server.errors import Invalid, quoted
@@ -45,11 +43,8 @@ class Bound:
         if not self.is_relative:
             return self.text
         today = date_of(day_at(zone, since))
-        day, _, time = self.text.partition(" at ")
-        if named := month_day(day):
-            years = range(today.year + (named < (today.month, today.day)), today.year + 9)
-            year = next(year for year in years if named != (2, 29) or isleap(year))
-            return f"{date(year, *named)} {time}".strip()
+        if month_day(self.text.partition(" at ")[0]):
+            return with_date(self.text, today, step=1)
         word, _, time = re.sub("^(?:next|this) ", "", self.text).partition(" ")
         if (weekday := index_of_name(word, WEEKDAYS)) is not None:
             is_today = self.text.startswith("this ") and weekday == today.weekday()

@@ -9,15 +9,13 @@ from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, index_of_na
 from tockwork_tasks.clockwork.rules.every_days import LEAP_YEAR, read_days_of_month, weekdays_in
 from tockwork_tasks.clockwork.rules.phrases import plain
 from tockwork_tasks.clockwork.rules.public_holidays import Holidays, find_place, read_place
-from tockwork_tasks.clockwork.rules.times import read_date
+from tockwork_tasks.clockwork.rules.times import read_date, read_yearless_date
 
 _HOLIDAYS = re.compile(
     r"(?:(?P<before>.+?) )??(?:(?:public|bank|federal|national) )?holidays?"
     r"(?: (?:in |of |for )?(?P<after>.+))?"
 )
 _RANGE = re.compile(r" (?:to|through|thru|-) | ?(?:\u2013|\.\.) ?|(?<=[a-z])-(?=[a-z])")
-_ANY_YEAR = re.compile(r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)? (?:of )?(?P<month>[a-z]+)\.?")
-_MONTH_FIRST = re.compile(r"(?P<month>[a-z]+)\.?(?: (?P<day>\d\d?)(?:st|nd|rd|th)?)?")
 
 
 def read_days(text: str) -> tuple[NamedDays, ...]:
@@ -50,13 +48,12 @@ def read_days(text: str) -> tuple[NamedDays, ...]:
 
 def month_day(text: str) -> MonthDay | None:
     """Of a date without a year, such as `december 24`."""
-    match = _ANY_YEAR.fullmatch(text) or _MONTH_FIRST.fullmatch(text)
-    month = index_of_name(match["month"], MONTHS) if match else None
-    if not match or month is None or not match["day"]:
+    month, day, rest = read_yearless_date(text) or (0, 0, "")
+    if not month or rest:
         return None
-    if not 1 <= int(match["day"]) <= monthrange(LEAP_YEAR, month + 1)[1]:
+    if not 1 <= day <= monthrange(LEAP_YEAR, month)[1]:
         raise Invalid(f"The calendar has no {quoted(text)}.", field="rule")
-    return MonthDay(month + 1, int(match["day"]))
+    return MonthDay(month, day)
 
 
 def _holidays(place: str | None, following: list[str]) -> Holidays:

@@ -16,7 +16,9 @@ from tockwork_tasks.clockwork.rules.times import (
     has_open_half,
     parse_time,
     read_time_of_day,
+    read_yearless_date,
     refuse_open_halves,
+    with_date,
 )
 from tockwork_tasks.clockwork.rules.units import (
     DAY,
@@ -48,16 +50,24 @@ _NEAR_DAYS = [
     re.compile(rf"(?:once )?{_DAY} (?:at )?{_TIME}", re.ASCII),
     re.compile(rf"(?:once )?(?:at )?{_TIME} {_DAY}", re.ASCII),
 ]
+_ON_DATE = re.compile(
+    rf"(?:once )?(?:on |at )?(?P<date>(?:the )?\d\w* (?:of )?[a-z]+|[a-z]+ \d\w*)"
+    rf"(?: (?:at |and )?{_TIME})?",
+    re.ASCII,
+)
 _TIME_ALONE = re.compile(rf"(?:once )?(?:at |(?!.*\d$)|(?=.*:)){_TIME}", re.ASCII)
 _HOURS = {"morning": (0, 12), "afternoon": (12, 19), "evening": (16, 24), "night": (16, 30)}
 
 
 @dataclass(frozen=True)
 class At:
+    """A date that lacks its year is the first such from the anchor's day."""
+
     text: str
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        return _once(zone, seconds_of(parse_time(self.text, zone, field="rule")))
+        dated = with_date(self.text, date_of(day_at(zone, anchor)), step=1)
+        return _once(zone, seconds_of(parse_time(dated, zone, field="rule")))
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,9 @@ def read_once(words: str, text: str, *, stored: bool) -> Once | None:
         if not stored:
             refuse_open_halves(re.findall(r"\d{4}\S* at (\d\d?)$", match["time"]))
         return At(match["time"])
+    if (match := _ON_DATE.fullmatch(words)) and read_yearless_date(match["date"]):
+        refuse_open_halves([match["time"] or ""])
+        return At(f"{match['date']} {match['time'] or ''}".strip())
     if match := _IN.fullmatch(words):
         length = read_length(match["length"])
         if match["time"] and length.seconds:

@@ -1,6 +1,7 @@
 """Reads dates and times of day as people type them, and refuses those with two meanings."""
 
 import re
+from calendar import isleap
 from datetime import date, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -20,6 +21,13 @@ _DATES = [
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
         r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?P<month>[a-z]+)\.?,?[ -](?P<year>\d{4})",
         r"(?P<month>[a-z]+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
+    )
+]
+_YEARLESS_DATES = [
+    re.compile(pattern + r"(?:,? (?!\d{4})(?P<rest>.+))?", re.ASCII)
+    for pattern in (
+        r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)? (?:of )?(?P<month>[a-z]+)\.?",
+        r"(?P<month>[a-z]+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?",
     )
 ]
 _AFTER_DATE = re.compile(
@@ -78,11 +86,26 @@ def parse_time(text: str, zone: ZoneInfo, *, field: str) -> datetime:
     return datetime.fromtimestamp(instant, offset).replace(microsecond=fraction)
 
 
-def with_date(text: str, today: date, *, step: int) -> str:
-    """The text, with a leading day's name as its date.
+def read_yearless_date(text: str) -> tuple[int, int, str] | None:
+    """The month and day of a text that begins with such as `december 24`, and the rest of it."""
+    for match in filter(None, (pattern.fullmatch(text) for pattern in _YEARLESS_DATES)):
+        if (index := index_of_name(match["month"], MONTHS)) is not None:
+            return index + 1, int(match["day"]), match["rest"] or ""
+    return None
 
-    A weekday is the coming one if `step` is 1 and the last one if it is -1, never today.
+
+def with_date(text: str, today: date, *, step: int) -> str:
+    """The text, with a leading day's name, or a date that lacks its year, as a whole date.
+
+    That is the coming one if `step` is 1 and the last one if it is -1. A weekday is never today.
     """
+    if yearless := read_yearless_date(" ".join(text.lower().split())):
+        month, day, rest = yearless
+        is_in_reach = step * ((month - today.month) or (day - today.day)) >= 0
+        year = today.year if is_in_reach else today.year + step
+        while (month, day) == (2, 29) and not isleap(year):
+            year += step
+        return f"{year}-{month:02}-{day:02} {rest}".strip()
     word, _, rest = text.strip().lower().partition(" ")
     near = {WEEKDAYS[(today.weekday() + n) % 7].lower(): n for n in range(step, 8 * step, step)}
     days = (near | {"yesterday": -1, "today": 0, "tomorrow": 1}).get(word)

@@ -48,6 +48,11 @@ SPELLINGS = {
     "in .5 hours": "Once, on Tuesday 27 January 2026 at 12:40",
     "in 3 months": "Once, on Monday 27 April 2026 at 12:10",
     "on 15 June 2027 at 9am": "Once, on Tuesday 15 June 2027 at 09:00",
+    "Jan 15 at 3pm": "Once, on Friday 15 January 2027 at 15:00",
+    "on the 27th of January, 18:30": "Once, on Tuesday 27 January 2026 at 18:30",
+    "Feb. 29th at noon": "Once, on Tuesday 29 February 2028 at 12:00",
+    "at(5 March 9am)": "Once, on Thursday 5 March 2026 at 09:00",
+    "5 march": "Once, on Thursday 5 March 2026 at 00:00",
     "2027-06-15 09:00": "Once, on Tuesday 15 June 2027 at 09:00",
     "at('2026-10-25T01:30Z')": (
         "Once, on Sunday 25 October 2026 at 02:30 (after the clocks go back)"
@@ -77,6 +82,8 @@ def test_a_natural_spelling_is_understood(text, words):
         ("0 0 31 4,6 *", "day of month", "never fires"),
         ("@dayly", "rule", "Did you mean '@daily'"),
         ("every night at 11", "hour", "Add am or pm"),
+        ("march 5 at 3", "hour", "Add am or pm"),
+        ("feb 30 at 3pm", "rule", "no such date"),
         ("every day at 13pm", "hour", "outside 1 to 12"),
         ("every day at 9:60", "minute", "outside 0 to 59"),
         ("every day at 9am UTC", "rule", "belongs in 'zone'"),
