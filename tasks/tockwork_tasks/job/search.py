@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from tockwork_server.clock_steps import LARGE
 from tockwork_server.errors import Invalid
 from tockwork_server.jobs.queries import highest_id
 from tockwork_server.roles import ROLES, Caller
@@ -22,7 +23,10 @@ MOST_SEARCHED = 50_000  # jobs in one call
 
 _AGO = re.compile(r"([0-9]{1,4}|an?) +(minute|hour|day|week)s? +ago")
 _FIRST_FROM = (
-    sa.select(jobs.c.created).where(jobs.c.id >= sa.bindparam("id")).order_by(jobs.c.id).limit(1)
+    sa.select(jobs.c.created)
+    .where(jobs.c.id >= sa.bindparam("id"), jobs.c.created <= sa.bindparam("latest"))
+    .order_by(jobs.c.id)
+    .limit(1)
 )
 
 
@@ -72,11 +76,17 @@ def _ids_in_time(db: Reader, args: Mapping[str, Any]) -> range:
     since, until = _read_times(args, db.now)
 
     def first_that(test: Callable[[float], bool]) -> int:
-        return bisect_left(ids, True, key=lambda id: test(db.scalar(_FIRST_FROM, {"id": id})))
+        return bisect_left(ids, True, key=lambda id: test(_submitted(db, id)))
 
     start = None if since is None else first_that(lambda created: created >= since)
     stop = None if until is None else first_that(lambda created: created >= math.floor(until) + 1)
     return ids[start:stop]
+
+
+def _submitted(db: Reader, id: int) -> float:
+    """A job that a wrong clock dated far ahead would mislead the halving. It counts as the next."""
+    created: float | None = db.scalar(_FIRST_FROM, {"id": id, "latest": db.now + LARGE})
+    return db.now if created is None else created
 
 
 def _read_times(args: Mapping[str, Any], now: float) -> tuple[float | None, float | None]:

@@ -79,6 +79,15 @@ async def test_both_ends_of_a_time_span_count(live):
     assert await found(live, since=iso(start + 3600), until=iso(start + 4 * 3600)) == [5, 4, 3, 2]
 
 
+async def test_jobs_from_a_leap_of_the_clock_hide_no_others(live):
+    start, day = int(live.hub.clock()) + 3600, 86400
+    for days in (0, 365, 365, 365, 1, 2, 3):
+        live.clock.freeze(start + days * day)
+        await live.call("job.submit", command="nobody")
+    assert await found(live, since=iso(start + 2 * day)) == [7, 6]
+    assert await found(live, since=iso(start + day), until=iso(start + 2 * day)) == [6, 5, 4, 3, 2]
+
+
 async def test_a_time_may_be_given_from_now(live):
     for day in (28, 31, 32, 34, 35):  # of May, so 35 is Friday, 4 June
         live.clock.freeze((datetime(2027, 5, 1, 12).astimezone() + timedelta(day - 1)).timestamp())
@@ -89,6 +98,8 @@ async def test_a_time_may_be_given_from_now(live):
         "2 days ago": [5, 4],
         "an hour ago": [5],
         "2 weeks ago": [5, 4, 3, 2, 1],
+        "May 31": [5, 4, 3, 2],
+        "5 june": [5, 4, 3, 2, 1],  # of the year before
     }.items():
         assert await found(live, since=since) == ids, since
     assert await found(live, until="5 days ago") == [1]
