@@ -9,6 +9,7 @@ from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork.location import Location, advertised
 from tockwork.wire import Result
+from tockwork_cli.one_folder import share_with_chats
 from tockwork_cli.options import given, given_home, wants_json
 from tockwork_cli.output import Columns, print_json, print_table, say
 
@@ -17,7 +18,10 @@ _LARGEST_PAGE = 1000
 
 def connect() -> Client:
     """A client of the Hub that --home or the environment names, until the command ends."""
-    return click.get_current_context().with_resource(Client(home=given_home()))
+    client = click.get_current_context().with_resource(Client(home=given_home()))
+    if not client.location.url:
+        share_with_chats(client.location.folder)
+    return client
 
 
 def local_folder() -> Path:

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 import tockwork_web
-from tockwork.location import folder_under_xdg, usual_folder
 from tockwork_cli import mcp_mount
+from tockwork_cli.one_folder import share_with_chats
 from tockwork_cli.output import tell
 from tockwork_cli.service import Service
 from tockwork_server.errors import Unavailable
@@ -28,8 +28,7 @@ MOUNTS: list[Mount] = [mcp_mount.mount, partial(page.mount, tockwork_web.FILES)]
 
 def serve(home: Path, *, host: str, port: int, node: str | None, database: str | None) -> None:
     _log_to_standard_error()
-    if home == folder_under_xdg():
-        _link_usual_folder(home)
+    share_with_chats(home)
     hub = Hub(home, namespaces(), node=node, database=database)
     hub.needs_service = not _is_kept_running(home)
     asyncio.run(_until_stopped(hub, host, port))
@@ -39,21 +38,6 @@ def _is_kept_running(home: Path) -> bool:
     """By `tockwork service`, by a systemd unit of the owner's, or as a container's own process."""
     is_managed = str(os.getpid()) in (os.environ.get("SYSTEMD_EXEC_PID"), "1")
     return is_managed or Service.of(home).is_installed
-
-
-def _link_usual_folder(home: Path) -> None:
-    """So that a chat assistant, which is not given XDG_DATA_HOME, finds this Hub."""
-    usual = usual_folder()
-    with suppress(OSError):
-        usual.parent.mkdir(parents=True, exist_ok=True)
-        usual.symlink_to(home)
-    if usual.resolve() != home.resolve():
-        log.warning(
-            "Chat assistants use the base folder %s, and so another Hub. Keep one of the two "
-            "folders, or start 'tockwork mcp' with --home %s.",
-            usual,
-            home,
-        )
 
 
 class _Unrepeated(logging.Filter):

@@ -104,3 +104,14 @@ async def test_a_chat_without_xdg_data_home_finds_the_shells_hub(cli, tmp_path, 
         await chat.clockwork_put(name="Tea", rule="@daily", command="noop")
     assert cli.json("schedule", "get", "Tea", env=shell)["name"] == "Tea"
     assert (tmp_path / "data/tockwork/token").exists() == has_folder_there
+
+
+def test_a_command_links_the_usual_folder_or_warns_of_a_second_hub(cli, tmp_path):
+    usual, under_xdg = tmp_path / ".local/share/tockwork", tmp_path / "data/tockwork"
+    for folder in (usual, under_xdg):
+        folder.mkdir(parents=True)
+    shell = {"HOME": tmp_path, "XDG_DATA_HOME": tmp_path / "data", "TOCKWORK_HOME": ""}
+    assert f"chat assistants use {usual}" in cli("schedule", "list", env=shell, status=1).stderr
+    usual.rmdir()
+    assert "Warning" not in cli("schedule", "list", env=shell, status=1).stderr
+    assert usual.resolve() == under_xdg.resolve()
