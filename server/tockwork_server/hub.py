@@ -106,13 +106,11 @@ class Hub(Parts):
             self.home, self.clock, settings, store, self.jobs, environment, self.commands, keys
         )
         self.python_pool = PythonPool(machine)
-        self._hosts = hosts = Hosts(environment, store, self.inbox)
-        self.slurm = SpoolRunner(machine, hosts, Slurm())
-        self.ssh = SpoolRunner(machine, hosts, FarBackground(settings))
-        self.runners = runners = {
-            each.name: each for each in (Local(machine), self.slurm, self.ssh)
-        }
-        self.job_types = Catalog(self.python_pool, self.slurm, self.ssh)
+        self.hosts = Hosts(environment, store, self.inbox)
+        systems = Slurm(), FarBackground(settings)
+        self.spools = spools = {it.setting: SpoolRunner(machine, self.hosts, it) for it in systems}
+        self.runners = runners = {each.name: each for each in (Local(machine), *spools.values())}
+        self.job_types = Catalog(self.python_pool, spools)
         self.job_types.add(task_jobs.job_types(self, self.registry))
         self.job_types.add(each for space in self.namespaces for each in space.job_types(self))
 
@@ -193,7 +191,7 @@ class Hub(Parts):
         self._cleanup.callback(self._machine.children.let_go)
         self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.job_types.signatures.close)
-        self._cleanup.push_async_callback(self._hosts.close)
+        self._cleanup.push_async_callback(self.hosts.close)
         self._cleanup.push_async_callback(self.executor.let_go)
         self._cleanup.push_async_callback(self._background.end)
 

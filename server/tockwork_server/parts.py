@@ -15,6 +15,7 @@ from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.runner import Runner
 from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.transport.host import Hosts
 from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.store import Store
@@ -38,8 +39,8 @@ class Parts:
     commands: CommandPool
     python_pool: PythonPool
     runners: Mapping[str | None, Runner]  # by a job's `runner`
-    slurm: SpoolRunner
-    ssh: SpoolRunner  # the background of other hosts
+    spools: Mapping[str, SpoolRunner]  # those that hand jobs to a system, by its `setting`
+    hosts: Hosts
     executor: Executor
     orphans: Orphans
     node: Node

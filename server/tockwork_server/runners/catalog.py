@@ -19,8 +19,8 @@ from tockwork_server.runners.spool.runner import SpoolRunner
 
 
 class Catalog(Mapping[str, JobType]):
-    def __init__(self, python: PythonPool, slurm: SpoolRunner, ssh: SpoolRunner) -> None:
-        self._python, self._slurm, self._ssh = python, slurm, ssh
+    def __init__(self, python: PythonPool, spools: Mapping[str, SpoolRunner]) -> None:
+        self._python, self._spools = python, spools
         self._fixed = {each.name: each for each in (*_built_in(), http_job_type(python))}
         self._all = self._fixed
         self._section: dict[str, Any] = {}
@@ -50,7 +50,7 @@ class Catalog(Mapping[str, JobType]):
         for name in set(section).intersection(self._fixed):
             raise bad_setting(f"job_types.{name}", "has the name of a built-in job type or task.")
         self._all = self._fixed | {
-            name: declared.job_type(name, entry, self._python, self._slurm, self._ssh)
+            name: declared.job_type(name, entry, self._python, self._spools)
             for name, entry in section.items()
         }
         self._section = section

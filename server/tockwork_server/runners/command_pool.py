@@ -1,4 +1,4 @@
-"""The pool in which short commands run: event handlers, xtriggers, and Slurm's own."""
+"""The pool in which short commands run: event handlers, xtriggers, and batch systems' own."""
 
 import asyncio
 import os

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -13,14 +14,14 @@ from tockwork_server.runners.declared_args import bad_setting, filled_in, free_t
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction
 from tockwork_server.runners.python_pool import PythonPool
-from tockwork_server.runners.slurm import directives
 from tockwork_server.runners.spool.program import Program, Route
 from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.spool.system import BACKGROUND, System
 from tockwork_server.runners.transport.host import Address, Host
 
 
 def job_type(
-    name: str, entry: dict[str, Any], python: PythonPool, slurm: SpoolRunner, ssh: SpoolRunner
+    name: str, entry: dict[str, Any], python: PythonPool, spools: Mapping[str, SpoolRunner]
 ) -> JobType:
     where = f"job_types.{name}"
     if ("argv" in entry) == ("python" in entry):
@@ -31,16 +32,18 @@ def job_type(
     free = [] if "role" in entry else free_texts(entry.get("argv", []), schema or {}, where)
     rights = {"role": entry.get("role", "admin" if free else "operate"), "free_texts": tuple(free)}
     declare = partial(JobType, name, entry.get("description", ""), args=schema, **rights)
-    in_slurm = entry.get("runner") == "slurm"
-    if "directives" in entry and not in_slurm:
-        raise bad_setting(f"{where}.directives", 'needs runner = "slurm".')
-    if in_slurm or "host" in entry:
+    runner = spools[entry.get("runner", BACKGROUND)]
+    system = runner.system
+    if "directives" in entry and not system.is_batch:
+        choices = (f'"{setting}"' for setting, each in spools.items() if each.system.is_batch)
+        raise bad_setting(f"{where}.directives", f"needs runner = {' or '.join(choices)}.")
+    if system.is_batch or "host" in entry:
         if "argv" not in entry:
-            raise bad_setting(where, "needs argv to run in Slurm or on a host.")
-        runner = slurm if in_slurm else ssh
+            place = f"in {system.name}" if system.is_batch else "on a host"
+            raise bad_setting(where, f"needs argv to run {place}.")
         return declare(
-            run=partial(_hand_over, runner, entry, _slurm_options(entry, where)),
-            kind="slurm" if in_slurm else "argv",
+            run=partial(_hand_over, runner, entry, _options(system, entry, where)),
+            kind=system.setting if system.is_batch else "argv",
             runner=runner.name,
             vet=process.require_args_to_fit,
             holds_slot=False,
@@ -53,10 +56,10 @@ def job_type(
     return declare(run=run, kind="python")
 
 
-def _slurm_options(entry: dict[str, Any], where: str) -> list[str]:
+def _options(system: System, entry: dict[str, Any], where: str) -> list[str]:
     try:
         given = entry.get("directives", {})
-        return directives.as_words({name: str(value) for name, value in given.items()})
+        return system.options({name: str(value) for name, value in given.items()})
     except Invalid as error:
         raise bad_setting(f"{where}.directives", f"is wrong. {error.message}") from error
 

@@ -5,6 +5,7 @@ import pytest
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
 from tockwork_server.errors import Conflict
+from tockwork_tasks.workflow.reader.site_settings import RUNNERS
 
 in_slurm = pytest.mark.xdist_group("slurm")
 
@@ -259,3 +260,7 @@ async def test_the_files_that_directives_name_get_what_the_log_gets(slurm, site,
     first, *added = (tmp_path / "kept").read_text().split()
     assert (first, sorted(added)) == ("before", [c[0], "oh"])
     assert "/no/such/folder" in d[2]
+
+
+async def test_the_job_runners_that_a_site_may_name_are_the_hubs_systems(live):
+    assert sorted(RUNNERS) == sorted(live.hub.spools)

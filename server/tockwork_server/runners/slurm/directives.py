@@ -24,10 +24,6 @@ def as_words(directives: Mapping[str, str | None]) -> list[str]:
     return [_word(name, value) for name, value in directives.items()]
 
 
-def has_time_limit(words: list[str]) -> bool:
-    return any(word.startswith(("--time=", "-t")) for word in words)
-
-
 def value_of(words: list[str], long: str, short: str | None = None) -> str | None:
     """What the last word that sets an option gives it."""
     for word in reversed(words):

@@ -3,11 +3,13 @@
 import math
 import re
 import shlex
-from collections.abc import Collection
+import shutil
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from tockwork_server.jobs.model import Job, Outcome
-from tockwork_server.runners.slurm import copies, directives, ending
+from tockwork_server.runners.slurm import copies, ending
+from tockwork_server.runners.slurm.directives import as_words
 from tockwork_server.runners.spool import folder as job_folder
 from tockwork_server.runners.spool.folder import State
 from tockwork_server.runners.spool.program import Program
@@ -25,14 +27,25 @@ class Slurm(System):
     """A job's folder is also its WorkDir, by which it is found even if its id was never heard."""
 
     name = "Slurm"
+    setting = "slurm"
     whereabouts = "in Slurm, as job {id}"
     listing = f"{_UNFILTERED}; squeue --me --all --states=all --noheader '--format=%i|%T|%r|%Z'"
     is_batch = True
+    id_variable = "SLURM_JOB_ID"
+
+    def options(self, directives: Mapping[str, str], job_name: str | None = None) -> list[str]:
+        return ([f"--job-name={job_name}"] if job_name else []) + as_words(directives)
+
+    def has_time_limit(self, options: Sequence[str]) -> bool:
+        return any(word.startswith(("--time=", "-t")) for word in options)
+
+    def is_reached_from_here(self) -> bool:
+        return shutil.which("sbatch") is not None
 
     def files(self, folder: str, job: Job, program: Program) -> dict[str, str]:
         options, log = list(program.options), f"{folder}/log".replace("%", "%%")
         usual = [f"--job-name=tockwork.{job.id}"]
-        if job.timeout and not directives.has_time_limit(options):
+        if job.timeout and not self.has_time_limit(options):
             minutes, seconds = divmod(math.ceil(job.timeout), 60)
             usual.append(f"--time={minutes}:{seconds:02}")
         # Of two options the later wins. The first word is there for a directive that lacks its value.
@@ -42,7 +55,7 @@ class Slurm(System):
         redirections = copies.redirections(options)
         return {
             "submit": job_folder.submit_file(folder, sbatch),
-            "script": job_folder.script_file(folder, program, "$SLURM_JOB_ID", redirections),
+            "script": job_folder.script_file(folder, program, f"${self.id_variable}", redirections),
         }
 
     def entries(self, listed: str) -> dict[str, Entry]:

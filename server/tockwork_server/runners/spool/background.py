@@ -9,7 +9,7 @@ from tockwork_server.jobs.model import Job, Outcome, lost
 from tockwork_server.runners.spool import folder as job_folder
 from tockwork_server.runners.spool.folder import State
 from tockwork_server.runners.spool.program import Program
-from tockwork_server.runners.spool.system import Entry, System
+from tockwork_server.runners.spool.system import BACKGROUND, Entry, System
 from tockwork_server.settings import LiveSettings
 
 # The time limit is kept there too, so it holds while the host is out of reach.
@@ -54,6 +54,7 @@ _PROCESS = re.compile(r"^ *(\d+) \S*bash (/.*)/(submit|script|stop)$", re.MULTIL
 
 class FarBackground(System):
     name = "ssh"
+    setting = BACKGROUND
     whereabouts = "in the background, as process {id}"
     listing = 'ps -ww -U "$UID" -o pid= -o args='
     is_batch = False

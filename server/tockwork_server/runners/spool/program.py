@@ -23,7 +23,7 @@ class Program:
     argv: Sequence[str]
     env: Mapping[str, str]
     cwd: str
-    options: Sequence[str] = ()  # of sbatch, from `directives.as_words`
+    options: Sequence[str] = ()  # from `System.options`
     secrets: Mapping[str, str] = field(
         default_factory=dict
     )  # variables that its output never shows

@@ -35,7 +35,7 @@ Prepare = Callable[[Host, str], Awaitable[Program]]
 class SpoolRunner(Runner):
     def __init__(self, machine: Machine, hosts: Hosts, system: System) -> None:
         self.name: str = system.name
-        self._machine, self.hosts, self._system = machine, hosts, system
+        self._machine, self._hosts, self.system = machine, hosts, system
         self._tickets = Tickets(machine.home, system.name)
         self._removals: set[asyncio.Future[bool]] = set()
         self._polls: dict[Address, Poll] = {}
@@ -56,7 +56,7 @@ class SpoolRunner(Runner):
 
         Raises Unreachable if none does and the route does not wait. Then nothing has been started.
         """
-        if self._system.is_batch:
+        if self.system.is_batch:
             return await self._submit(attempt, route, prepare)
         with self._turn(route) as turn:
             await asyncio.sleep(0)  # in which it takes any room that there is
@@ -79,10 +79,10 @@ class SpoolRunner(Runner):
         return self._tickets.read_filled(name_of(job)) is not None
 
     def whereabouts(self, job: Job) -> str:
-        return self._system.whereabouts.format(id=job.external_id)
+        return self.system.whereabouts.format(id=job.external_id)
 
     def tidy(self, job: Job) -> None:
-        self.hosts.background.start(self._remove(name_of(job)))
+        self._hosts.background.start(self._remove(name_of(job)))
 
     async def end_strays(self, running: Sequence[Job]) -> list[tuple[int, int]]:
         """This waits for their ends, but not for a host or a system that does not answer."""
@@ -90,7 +90,7 @@ class SpoolRunner(Runner):
         for job in running:
             strays.pop(name_of(job), None)
         for name, settled in strays.items():
-            self.hosts.background.start(self._end_stray(name, settled))
+            self._hosts.background.start(self._end_stray(name, settled))
         with suppress(TimeoutError):
             async with asyncio.timeout(SLOWEST_CANCEL):
                 for settled in strays.values():
@@ -131,7 +131,7 @@ class SpoolRunner(Runner):
         for insist in (False,) if route.waits else (False, True):
             for address in route.addresses:
                 try:
-                    await self.hosts[address].reach(insist=insist)
+                    await self._hosts[address].reach(insist=insist)
                     return await self._fill(attempt, address, route, prepare)
                 except Unreachable as trouble:
                     troubles[address] = str(trouble)
@@ -140,10 +140,10 @@ class SpoolRunner(Runner):
     async def _fill(
         self, attempt: Attempt, address: Address, route: Route, prepare: Prepare
     ) -> Ticket:
-        host, root = self.hosts[address], self._machine.home.root
+        host, root = self._hosts[address], self._machine.home.root
         folder = f"{host.spool}/{name_of(attempt.job)}"
         program = await prepare(host, folder)
-        texts = self._system.files(folder, attempt.job, program)
+        texts = self.system.files(folder, attempt.job, program)
         variables = {**program.env, **attempt.variables()}
         texts["variables"] = job_folder.variables_file(variables, program.secrets)
         if any("\0" in text for text in texts.values()):
@@ -164,12 +164,12 @@ class SpoolRunner(Runner):
     async def _follow(self, attempt: Attempt, ticket: Ticket) -> Outcome:
         record = self._tickets.path(name_of(attempt.job))
         polls = [self._poll(address) for address in ticket.route.addresses]
-        return await Follower(attempt, self._system, ticket, record, polls).outcome()
+        return await Follower(attempt, self.system, ticket, record, polls).outcome()
 
     def _poll(self, address: Address) -> Poll:
         if address not in self._polls:
-            host, background = self.hosts[address], self.hosts.background
-            self._polls[address] = Poll(host, self._system, self._machine.clock, background)
+            host, background = self._hosts[address], self._hosts.background
+            self._polls[address] = Poll(host, self.system, self._machine.clock, background)
         return self._polls[address]
 
     async def _end_stray(self, name: str, settled: asyncio.Event) -> None:
@@ -192,7 +192,7 @@ class SpoolRunner(Runner):
 
     async def _remove(self, name: str) -> None:
         while True:
-            self._removals.add(removal := self.hosts.background.start(self._try_to_remove(name)))
+            self._removals.add(removal := self._hosts.background.start(self._try_to_remove(name)))
             removal.add_done_callback(self._removals.discard)
             if await removal:
                 return
@@ -205,7 +205,7 @@ class SpoolRunner(Runner):
             return True
         for address in ticket.route.addresses:
             with suppress(Unreachable):
-                await self.hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
+                await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
                 self._tickets.path(name).unlink(missing_ok=True)
                 return True
         return False

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.reader.site_settings import RUNNERS
 from tockwork_tasks.workflow.reader.tree import Section
 
-LOCALHOST, BACKGROUND, SLURM = "localhost", "background", "slurm"
-RUNNERS = (BACKGROUND, SLURM)
+LOCALHOST, BACKGROUND = "localhost", "background"
 
 
 class Platform(NamedTuple):
@@ -39,7 +39,7 @@ class Platform(NamedTuple):
             return None
         return (
             f"The platform {quoted(self.name)} has the job runner {quoted(self.runner)}. "
-            f"tockwork has {BACKGROUND} and {SLURM}."
+            f"tockwork has {' and '.join(RUNNERS)}."
         )
 
     def hosts_to_try(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""A platform's settings for reaching Slurm or a far host, as its job's handle keeps that."""
+"""A platform's settings for reaching a batch system or a far host, as its job's handle keeps that."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

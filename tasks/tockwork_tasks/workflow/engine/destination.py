@@ -1,15 +1,13 @@
 """Where a try goes: its platform, the node that runs or submits it, and any far hosts."""
 
 import ipaddress
-import shutil
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tockwork_server import nodes
 from tockwork_server.errors import Invalid, quoted
-from tockwork_server.runners.slurm import directives
 from tockwork_tasks.workflow.definition import platforms
-from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM, Platform
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, Platform
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine import broadcasts
 from tockwork_tasks.workflow.engine.rows import TaskRow
@@ -41,7 +39,7 @@ def of(
         raise Invalid(str(candidates[0][0].refusal))
     is_local = choices[0][1] == LOCALHOST
     states = {} if is_local else {node.name: node.state for node in nodes.read_all(run.db)}
-    found = [_at(platform, host, states) for platform, host in choices if host not in passed_over]
+    found = [_at(run, each, host, states) for each, host in choices if host not in passed_over]
     if not found:
         raise Invalid(f"No host of the platform {quoted(choices[0][0].name)} is left to try.")
     chosen = next((each for each in found if not each.node or states[each.node] == "up"), found[0])
@@ -62,11 +60,6 @@ def _require_right_to_host(run: RunView, task: TaskRow, platform: Platform) -> N
             f"Only an admin may choose the host {quoted(platform.name)}. To open it to operators, "
             "name it in a heading of global.cylc."
         )
-
-
-def sbatch_options(platform: Platform, settings: Settings, job_name: str) -> list[str]:
-    given = platform.directives | settings.section("directives")
-    return [f"--job-name={job_name}", *directives.as_words(given)]
 
 
 def submission_retry_delays(run: RunView, settings: Settings, used: str | None) -> Any:
@@ -110,9 +103,9 @@ def _is_localhost(host: str) -> bool:
         return host.lower().startswith(LOCALHOST)
 
 
-def _at(platform: Platform, host: str, states: dict[str, str]) -> Destination:
+def _at(run: RunView, platform: Platform, host: str, states: dict[str, str]) -> Destination:
     if host in states:
         return Destination(platform, host)
-    names_no_host = platform.runner == SLURM and not platform.section.value("hosts")
-    is_own = _is_localhost(host) or (names_no_host and shutil.which("sbatch"))
+    system, names_hosts = run.hub.spools[platform.runner].system, platform.section.value("hosts")
+    is_own = _is_localhost(host) or (not names_hosts and system.is_reached_from_here())
     return Destination(platform, None, () if is_own else [host])

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tockwork_server.jobs.model import Job
-from tockwork_server.runners.slurm.directives import has_time_limit
 from tockwork_tasks.workflow.definition.model import Outputs
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.outputs import overridden_outputs
-from tockwork_tasks.workflow.definition.platforms import SLURM
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.definition.settings import Layer, Settings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.access import access_to
@@ -20,13 +19,16 @@ from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import FAR_SHIM, STARTS_LATER, JobContext
 from tockwork_tasks.workflow.job_file.text import job_file, starts_later
 from tockwork_tasks.workflow.reader.overrides import tree_of
+from tockwork_tasks.workflow.reader.site_settings import RUNNERS
 
 SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
-HOSTED_SCRIPT, SLURM_SCRIPT = "workflow.hosted_script", "workflow.slurm_script"
-SSH_SCRIPT = "workflow.ssh_script"  # in the background of a far host
+HOSTED_SCRIPT = "workflow.hosted_script"
+# By job runner. A job in the background is handed over only to a far host.
+HANDED_OVER = {it: f"workflow.{it}_script" for it in RUNNERS} | {BACKGROUND: "workflow.ssh_script"}
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
-SCRIPTS = (SCRIPT, HOSTED_SCRIPT, SLURM_SCRIPT, SSH_SCRIPT)
+SCRIPTS = (SCRIPT, HOSTED_SCRIPT, *HANDED_OVER.values())
 PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that could not take it
+OPTIONS = "sbatch"  # in a job's handle, under the name that stored jobs have: `System.options`
 
 _UTC_MODE = ("scheduler", "UTC mode")
 
@@ -86,10 +88,9 @@ def job_of(
         )
     platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
     context = context_of(run, task, platform.section.value("global init-script") or "")
-    context = replace(context, in_slurm=platform.runner == SLURM)
-    access = (
-        access_to(platform, far_hosts, settings) if far_hosts or platform.runner == SLURM else None
-    )
+    system = run.hub.spools[platform.runner].system
+    context = replace(context, id_variable=system.id_variable)
+    access = access_to(platform, far_hosts, settings) if far_hosts or system.is_batch else None
     if access and far_hosts:
         folder = run.folder if access.shares_run_folder else far_folder(run.row.name, run.folder)
         context = replace(context, run_folder=folder, shim_folder=folder / FAR_SHIM)
@@ -101,12 +102,10 @@ def job_of(
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
     handle: dict[str, Any] = {"job_file": job_file(context, settings)}
     if access:
-        spec["command"], handle["access"] = SSH_SCRIPT, access._asdict()
-    if platform.runner == SLURM:
-        name = f"{task.name}.{task.cycle}.{run.row.name}"
-        spec["command"] = SLURM_SCRIPT
-        handle["sbatch"] = destination.sbatch_options(platform, settings, name)
-        if has_time_limit(handle["sbatch"]):
+        spec["command"], handle["access"] = HANDED_OVER[platform.runner], access._asdict()
+        directives = platform.directives | settings.section("directives")
+        handle[OPTIONS] = system.options(directives, f"{task.name}.{task.cycle}.{run.row.name}")
+        if system.has_time_limit(handle[OPTIONS]):
             options["timeout"] = None  # as in Cylc, the directive wins
     return Try(spec | options | {"transfer": False}, handle, calls_back=not far_hosts)
 

@@ -57,7 +57,7 @@ def _enqueue(run: Run, rows: Sequence[tuple[TaskRow, NewJob]]) -> None:
 
 
 def take_submission(run: Run, task: TaskRow, job: Job) -> None:
-    """Slurm, or the host, has taken the job."""
+    """The batch system, or the host, has taken the job."""
     if task.gate == Gate.JOB and _may_be_refused(run, job.command):
         where = run.hub.runners[job.runner].whereabouts(job)
         _submitted(run, task, f" It is {where}." if job.external_id else "")
@@ -136,8 +136,8 @@ def _has_started(run: Run, job: Job) -> bool:
 def _tells_its_start(job: Job) -> bool:
     """Whether its file of messages is the first sign of its task's start.
 
-    As in Cylc, a task has not started while its job is in an init-script. And a job in Slurm may
-    be heard before a poll has seen it begin.
+    As in Cylc, a task has not started while its job is in an init-script. And one that was handed
+    over may be heard before a poll has seen it begin.
     """
     is_script = job.command in effective.SCRIPTS
     return is_script and (bool(job.args.get(STARTS_LATER)) or not job.has_begun)

@@ -5,9 +5,8 @@ from urllib.parse import urlsplit
 
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
-from tockwork_server.runners.slurm.system import Slurm
 from tockwork_server.times import iso
-from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, SLURM
+from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST
 from tockwork_tasks.workflow.definition.settings import Settings
 from tockwork_tasks.workflow.engine.effective import SCRIPTS
 from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
@@ -24,6 +23,7 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
     meta = templates.of_meta(its.section("meta"))
     job = job_table.find(run.db, what.job) if what.job else None
     used = job.args["platform"] if job and job.command in SCRIPTS else None
+    runners = {each.name: setting for setting, each in run.hub.spools.items()}
     own = {
         "id": task.id,
         "name": task.name,
@@ -32,7 +32,7 @@ def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -
         "try_num": what.tries,
         "task_url": _url(run, meta["URL"], task=task.name),
         "job_id": (job and job.external_id) or what.job,
-        "job_runner_name": SLURM if job and job.runner == Slurm.name else BACKGROUND,
+        "job_runner_name": runners[job.runner] if job and job.runner else BACKGROUND,
         "platform_name": used or its.value("platform") or LOCALHOST,
         "submit_time": job and iso(job.created),
         "start_time": iso(job.started) if job and job.has_begun else None,

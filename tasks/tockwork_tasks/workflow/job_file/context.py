@@ -35,7 +35,8 @@ class JobContext:
     submit_number: int
     try_number: int
     utc_mode: bool = False
-    in_slurm: bool = False
+    id_variable: str | None = None
+    """That of the job's `System`."""
     global_init_script: str = ""
     rose_environment: Mapping[str, str] = field(default_factory=dict)
     literals: Mapping[str, str] = field(default_factory=dict)

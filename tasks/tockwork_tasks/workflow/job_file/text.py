@@ -13,9 +13,8 @@ from tockwork_tasks.workflow.job_file.variables import (
 
 _SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
 
-# Scripts hand CYLC_JOB_ID to kill or scancel, so it is the id that those take.
+# Scripts hand CYLC_JOB_ID to kill or to their batch system, so it is the id that those take.
 _PROCESS_GROUP = "read -r _ _ _ _ tockwork_id _ 2>/dev/null </proc/$$/stat"
-_SLURM_ID = "tockwork_id=$SLURM_JOB_ID"
 _IDENTIFIED = 'echo "CYLC_JOB_ID=${tockwork_id:-$$}" 2>/dev/null >>"$CYLC_TASK_LOG_ROOT.status"'
 
 _STARTED = """\
@@ -94,7 +93,7 @@ def job_file(context: JobContext, settings: Settings) -> str:
         _HELPERS,
         workflow_variables(context),
         task_variables(context, settings),
-        _SLURM_ID if context.in_slurm else _PROCESS_GROUP,
+        f"tockwork_id=${context.id_variable}" if context.id_variable else _PROCESS_GROUP,
         _IDENTIFIED,
         "export CYLC_RUN_DIR=~/cylc-run",
         check_of_link(bodies.values()),

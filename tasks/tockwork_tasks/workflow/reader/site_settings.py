@@ -30,6 +30,7 @@ _LOGS = "The Hub reads a job's log from its file."
 _NO_PROFILE = "Jobs are not profiled."
 _NODE_ENVIRONMENT = "A job starts from the environment of its node or host."
 _OWN_COMMAND = "Jobs start in the background or through plain `sbatch`."
+RUNNERS = ("background", "slurm")  # each is the `setting` of one of the Hub's systems
 _TWO_RUNNERS = (
     "It is `background` or `slurm`. Any other blocks the play of a workflow that uses it."
 )
@@ -39,7 +40,7 @@ _SELECTION: Table = {"method": Rule(values.text, "random", ("random", "definitio
 _PLATFORM: Table = {
     "meta": {ANY: TEXT},
     "hosts": TEXTS,
-    "job runner": Rule(values.text, "background").warns(_TWO_RUNNERS, "background", "slurm"),
+    "job runner": Rule(values.text, "background").warns(_TWO_RUNNERS, *RUNNERS),
     "directives": {ANY: TEXT},
     "selection": _SELECTION,
     "global init-script": TEXT,

@@ -74,7 +74,7 @@ class FarCleaner:
         script = _REMOVE.format(parent=quote(str(there.parent)), name=quote(there.name))
         for address in install.addresses:
             with suppress(Unreachable):
-                await self._hub.ssh.hosts[address].run(script)
+                await self._hub.hosts[address].run(script)
                 return True
         return False
 

@@ -1,4 +1,4 @@
-"""The job types of a task that runs on another host or in Slurm, or whose platform a command names."""
+"""The job types of a task that runs elsewhere, or whose platform a command names."""
 
 import asyncio
 import shlex
@@ -14,15 +14,14 @@ from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.spool.program import Program
 from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.runners.transport.host import Host, Unreachable
-from tockwork_tasks.workflow.definition.platforms import BACKGROUND, SLURM
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.access import Access
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
+    HANDED_OVER,
     HOSTED_SCRIPT,
+    OPTIONS,
     PASSED_OVER,
-    SLURM_SCRIPT,
-    SSH_SCRIPT,
     far_folder,
 )
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
@@ -32,7 +31,7 @@ from tockwork_tasks.workflow.running import far_folders, folders
 from tockwork_tasks.workflow.running.far_cleaner import Install
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
 
-# It ends by becoming the job, so Slurm's signals reach that.
+# It ends by becoming the job, so a batch system's signals reach that.
 _WITH_COPIES = """copy() { trap '' TERM HUP INT USR1 USR2; exec tee -a "$1" /dev/null; }
 exec "${@:3}" > >(copy "$1") 2> >(copy "$2" >&2)"""
 
@@ -50,10 +49,8 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
     job = attempt.job
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    access, options = Access.of_handle(job.handle), job.handle.get("sbatch", ())
-    async with prepared_script(
-        hub, attempt, SLURM if runner is hub.slurm else BACKGROUND
-    ) as script:
+    access, options = Access.of_handle(job.handle), job.handle.get(OPTIONS, ())
+    async with prepared_script(hub, attempt, runner.system.setting) as script:
 
         async def prepare(host: Host, folder: str) -> Program:
             if access.hosts:
@@ -146,14 +143,14 @@ def platform_job_types(hub: Parts) -> list[JobType]:
     internal = partial(JobType, internal=True)
     script = partial(internal, last_word=partial(lookout.last_word, hub), begins_later=True)
 
-    def handed_over(name: str, description: str, runner: SpoolRunner) -> JobType:
+    def handed_over(runner: SpoolRunner) -> JobType:
+        name, description = HANDED_OVER[runner.system.setting], f"A try through {runner.name}."
         run, listen = partial(_hand_over, hub, runner), partial(_listen, hub)
         return script(name, description, run, listen=listen, holds_slot=False, runner=runner.name)
 
     return [
         script(HOSTED_SCRIPT, "A try on a given node.", partial(_run_on_host, hub)),
-        handed_over(SLURM_SCRIPT, "A try in Slurm.", hub.slurm),
-        handed_over(SSH_SCRIPT, "A try in the background of a far host.", hub.ssh),
+        *map(handed_over, hub.spools.values()),
         internal(
             ASK_PLATFORM,
             "Find a try's platform.",

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.definitions import flow
+from tockwork_server.runners.slurm.system import Slurm
 from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import JobContext
 from tockwork_tasks.workflow.job_file.folders import usual_folders
@@ -110,14 +111,14 @@ def test_an_init_script_knows_its_try_and_may_choose_the_work_folder(run):
     assert run(runtime, "b_m7_x") == (["20300230T0000Z/b_m7_x/03 2 7", "mine"], 0)
 
 
-@pytest.mark.parametrize("in_slurm", [False, True])
-def test_the_job_id_is_the_one_that_kill_or_scancel_takes(start, folder, tmp_path, in_slurm):
+@pytest.mark.parametrize("variable", [None, Slurm.id_variable])
+def test_the_job_id_is_the_one_that_kill_or_scancel_takes(start, folder, tmp_path, variable):
     (tmp_path / ".profile").write_text("export SLURM_JOB_ID=4711")
     logs = folder / "log/job/20300230T0000Z/a/03"
     logs.mkdir(parents=True)
-    with start("[[a]]; init-script = exit", in_slurm=in_slurm) as job:
+    with start("[[a]]; init-script = exit", id_variable=variable) as job:
         job.communicate()
-    assert (logs / "job.status").read_text() == f"CYLC_JOB_ID={4711 if in_slurm else job.pid}\n"
+    assert (logs / "job.status").read_text() == f"CYLC_JOB_ID={4711 if variable else job.pid}\n"
 
 
 def test_a_failing_init_exit_or_err_script_changes_no_outcome(run):
