@@ -76,6 +76,16 @@ class LeasedNode(Node):
     def heir_of(self, name: str | None) -> str | None:
         return name
 
+    def to_ask_for(self, name: str | None) -> str | None:
+        return name
+
+    def is_own_folder(self, marker: str) -> bool:
+        return marker == self._home.marker()
+
+    @property
+    def fixed_root(self) -> str | None:
+        return str(self._home.root)
+
     def require_own_folder(self) -> None:
         if self.read_only and not whereabouts.is_noted(self._home, self._store.database.url):
             raise FolderInUse(self._home, "Its store is another, so this node cannot stand by.")

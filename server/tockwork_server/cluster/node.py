@@ -35,7 +35,7 @@ def node_name(given: str | None) -> str:
 class Node:
     """The node of a store that has one writer, which holds the base folder's lock. See `LeasedNode`."""
 
-    is_alone = True  # no other node can be up, and every node has had this base folder
+    is_alone = True  # no other node can be up, so work that only they would need may be spared
 
     def __init__(
         self,
@@ -155,9 +155,25 @@ class Node:
     def replaces(self, name: str | None) -> bool:
         return self.heir_of(name) == self.name
 
+    def owns(self, name: str | None, id: str | None) -> bool:
+        """Whether work that was given to that start of that node is this one's.
+
+        A transient Hub takes up none of an earlier start's.
+        """
+        return id == self.id if self.is_transient else self.replaces(name)
+
     def to_ask_for(self, name: str | None) -> str | None:
         """The `node` of a job that belongs on the named one. Those of a base folder take turns."""
-        return None if self.is_alone else name
+        return None
+
+    def is_own_folder(self, marker: str) -> bool:
+        """The store lies in the base folder, so each marker in it was once this folder's."""
+        return True
+
+    @property
+    def fixed_root(self) -> str | None:
+        """Where other nodes are to look for this base folder. With none, it may be moved."""
+        return None
 
     def begin_to_stop(self, tx: Tx) -> None:
         """Give up the roles, and the jobs that were left to this node."""

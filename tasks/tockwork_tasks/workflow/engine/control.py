@@ -107,8 +107,9 @@ def restart(run: Run) -> None:
 
 
 def adopt(run: Run) -> None:
-    """A transient Hub takes up a run that it plays, with the jobs that an earlier Hub left."""
-    take_over(run, run.hub.node)
+    """Take up those of its jobs that this Hub has left alone, as a transient one does at first."""
+    if not any(map(run.hub.executor.leaves_alone, run.unfinished_jobs())):
+        return
     tries.take_back(run, "a restart")
     run.hub.executor.adopt(run.tx, run.unfinished_jobs())
     run.row.behind = True

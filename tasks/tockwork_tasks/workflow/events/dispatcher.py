@@ -20,7 +20,6 @@ from tockwork_tasks.workflow.events import handler_wait, mail, outbox
 from tockwork_tasks.workflow.events.handlers import run_handler
 from tockwork_tasks.workflow.events.outbox import Entry
 from tockwork_tasks.workflow.running import site
-from tockwork_tasks.workflow.running.timers import is_mine
 
 log = logging.getLogger(__name__)
 
@@ -70,12 +69,11 @@ class Dispatcher:
 
     def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Entry) -> bool:
         """A node that is up finishes what it owes, so that a run's move repeats nothing."""
-        hub, up = self._hub, {node.name for node in known if node.state != "down"}
-        if hub.node.is_alone:
-            return is_mine(hub, run)
-        if heir := next((name for name in (row.node, run.node) if name in up), None):
-            return heir == hub.node.name
-        return hub.node.holds(known, "master")
+        node, up = self._hub.node, {each.name for each in known if each.state != "down"}
+        host = node.heir_of(run.node)
+        if row.node in up and row.node != host:
+            return row.node == node.name
+        return node.owns(run.node, run.node_id) if host in up else node.holds(known, "master")
 
     async def _see_through(self, run: RunRow, rows: Sequence[Entry]) -> None:
         attempt = self._handle if rows[0].kind == outbox.HANDLER else self._mail

@@ -65,7 +65,7 @@ async def _fill_folder(call: Call, result: Result) -> Result:
     row = await hub.store.read(lambda db: _played(db, result))
     if row is None or row.state == "new":
         return result
-    if hub.node.is_alone or Path(folders.marker_of(folder)).exists():
+    if hub.node.replaces(row.node) or Path(folders.marker_of(folder)).exists():
         with suppress(OSError):  # the run's next job says what is wrong
             await folders.fill(hub, row.id, folder, row.version)
     if (folder / FLOW_FILE).exists():
@@ -161,8 +161,7 @@ def play(tx: Tx, call: Call) -> Result:
     was, warnings = row.state, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
-        takes_up = hub.transient and hub.node.is_alone
-        if takes_up and row.is_live and row.node_id != hub.node.id:
+        if row.is_live and hub.node.replaces(row.node) and not hub.node.owns(row.node, row.node_id):
             control.restart(run)
         if row.is_live:
             warnings += _change_final(run, call)
@@ -178,7 +177,7 @@ def play(tx: Tx, call: Call) -> Result:
             points.set_stop_point(run, args["stop_after"], call.caller.name)
         if call.job:  # nobody is at hand to trigger anything
             timeouts.cancel(row, timeouts.RESTART)
-        if takes_up and was != "new":
+        if was != "new" and hub.node.owns(row.node, row.node_id):
             control.adopt(run)
     warnings += _cylc_run_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):

@@ -34,21 +34,20 @@ class Mover:
     async def run(self) -> None:
         hub = self._hub
         await hub.service(site.SiteFile).look()
-        if not hub.node.is_alone:
-            await self._root_carried_runs()
+        if root := hub.node.fixed_root:
+            await self._root_carried_runs(root)
         with hub.store.signals.watch(nodes.TOPIC, site.TOPIC, run_hosts.TOPIC) as watch:
             while True:
                 await watch.wait(LOOK_AGAIN if await self._look() else 3600)
 
-    async def _root_carried_runs(self) -> None:
+    async def _root_carried_runs(self, root: str) -> None:
         """Runs that came from SQLite have their folders in one base folder, perhaps this one."""
         hub = self._hub
         for row in await hub.store.read(queries.rootless_runs):
             folder = hub.home.root / row.folder
             if row.node == hub.node.name or folder.exists():
                 await asyncio.to_thread(folders.mark, folder)
-                values = {"root": str(hub.home.root)}
-                await hub.store.write(partial(queries.change_run, id=row.id, values=values))
+                await hub.store.write(partial(queries.change_run, id=row.id, values={"root": root}))
 
     async def _look(self) -> bool:
         """Says whether any run had to leave its node."""

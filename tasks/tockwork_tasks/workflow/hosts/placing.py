@@ -52,12 +52,10 @@ def settle(run: Run, place: Placement) -> None:
         raise Conflict(place.refusal)
     if run.row.state == "new":
         run.row.root = place.root
+        run.tx.after_commit(partial(folders.mark, run.folder))
     if place.node:
         control.take_over(run, place.node)
-    if not run.hub.node.is_alone:
-        if run.row.state == "new":
-            run.tx.after_commit(partial(folders.mark, run.folder))
-        run.tx.signal(run_hosts.TOPIC)
+    run.tx.signal(run_hosts.TOPIC)
 
 
 async def _choose(hub: Parts, hosts: RunHosts, marker: str, home: str | None) -> NodeRow:
@@ -70,9 +68,8 @@ async def _choose(hub: Parts, hosts: RunHosts, marker: str, home: str | None) ->
 
 
 def _root(hub: Parts, setting: str | None) -> str | None:
-    """A lone base folder may be moved, so its runs do not record where it is."""
     if not setting:
-        return None if hub.node.is_alone else str(hub.home.root)
+        return hub.node.fixed_root
     root = os.path.expandvars(os.path.expanduser(setting))  # noqa: PTH111
     if "$" in root or not Path(root).is_absolute():
         raise Conflict(

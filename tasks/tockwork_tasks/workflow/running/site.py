@@ -107,8 +107,7 @@ class SiteFile:
 
     def _store(self, found: dict[str, Any] | None, tx: Tx) -> None:
         hub, rows = self._hub, tx.all(_ALL)
-        folder = hub.home.marker()
-        own = next((row for row in rows if self._is_own(row, folder)), None)
+        own = next((row for row in rows if hub.node.is_own_folder(row.folder)), None)
         if _is_same(own, found):
             return
         if own:
@@ -117,12 +116,10 @@ class SiteFile:
             kept = {"rendered": own.rendered, "turn": own.turn} if own else {"turn": 0}
             if not found["refusal"]:
                 kept["turn"] = max((row.turn for row in rows), default=0) + 1
-            tx.run(files.insert(), kept | found | {"folder": folder, "node": hub.node.name})
+            whose = {"folder": hub.home.marker(), "node": hub.node.name}
+            tx.run(files.insert(), kept | found | whose)
             self._tell(tx, found, [row for row in rows if row is not own])
         tx.signal(TOPIC)
-
-    def _is_own(self, row: Row, folder: str) -> bool:
-        return row.folder == folder or self._hub.node.is_alone
 
     def _tell(self, tx: Tx, found: dict[str, Any], others: Sequence[Row]) -> None:
         name = self._hub.node.name

@@ -23,16 +23,9 @@ from tockwork_tasks.workflow.versions import Library, key_of
 log = logging.getLogger(__name__)
 
 
-def is_mine(hub: Parts, row: Row | RunRow) -> bool:
-    if hub.transient:
-        return row.node_id == hub.node.id
-    return hub.node.replaces(row.node)
-
-
 class RunTimers:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._is_mine = partial(is_mine, hub)
         self._chores: dict[Hashable, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
@@ -44,6 +37,9 @@ class RunTimers:
                     await watch.wait(self._begin_what_is_due(await store.read(queries.timed_runs)))
         finally:
             await cancel_all(self._chores.values())
+
+    def _is_mine(self, row: Row | RunRow) -> bool:
+        return self._hub.node.owns(row.node, row.node_id)
 
     def _begin_what_is_due(self, timed: Sequence[Row]) -> float:
         """Gives the seconds until the next look."""
