@@ -84,7 +84,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (while")[0]
+        # create_server raises a failure to bind anew, with the address added to its words.
+        cause = getattr(error.__context__, "strerror", None) or error.strerror or error
         raise Conflict(
             f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
         ) from error

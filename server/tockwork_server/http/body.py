@@ -53,9 +53,10 @@ def _parse(data: bytearray) -> Any:
         value = _DECODER.decode(data.decode("utf-8-sig"))
     except RecursionError:
         raise _too_deep() from None
-    except ValueError as error:
-        cause = str(error).partition("; use sys.")[0]  # advice for Python programmers
-        raise Unparsable(f"The body is not JSON: {cause}.") from error
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise _not_json(str(error)) from error
+    except ValueError as error:  # from int()
+        raise _not_json("a number has too many digits") from error
     level = [value]
     for _ in range(MAX_NESTING + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
@@ -75,16 +76,20 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise ValueError(f"the key {key[:80]!r} is repeated")
+                raise _not_json(f"the key {key[:80]!r} is repeated")
             seen.add(key)
     return found
 
 
 def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not a JSON value")
+    raise _not_json(f"{constant} is not a JSON value")
 
 
 _DECODER = json.JSONDecoder(parse_constant=_refuse, object_pairs_hook=_object)
+
+
+def _not_json(cause: str) -> Unparsable:
+    return Unparsable(f"The body is not JSON: {cause}.")
 
 
 def _too_deep() -> TooLarge:

@@ -7,6 +7,7 @@ import socket
 import ssl
 import sys
 from collections.abc import Container
+from contextvars import ContextVar
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -24,7 +25,7 @@ _MARKUP = re.compile(r"(?P<link>https?://[\w/.:?=&%#~+-]+)|[\\*_~`|<>\[\]]|(?<!\
 _MENTION = re.compile(r"(?<![^\W_])@(?=\w)|@(?=everyone|here)")
 
 _BAD_MESSAGE = (400, 413, 414, 422)
-_HTTP_STATUS = re.compile(r"error=([45]\d\d)\b")  # Apprise gives it in no other way
+_trace: ContextVar["_Trace"] = ContextVar("trace")  # Apprise hands the context on to its threads
 _CAUSES = {
     ConnectionRefusedError: "Its server refused the connection.",
     TimeoutError: "Its server did not answer in time.",
@@ -62,7 +63,7 @@ def send(url: str, title: str, body: str) -> Failure | None:
         title, body = _as_literal(title), _as_literal(body)
     sender.add(service)
     # Apprise escapes the text for HTML, Markdown or Slack only if it is told the format.
-    trace = _Trace()
+    _trace.set(trace := _Trace())
     with sender.notify(
         body, title, body_format="text", log_callback=trace.note, log_level=logging.DEBUG
     ) as result:
@@ -102,17 +103,20 @@ class _Trace:
 
     def __init__(self) -> None:
         self._errors: list[BaseException] = []  # each followed by those that led to it
-        self._status: int | None = None
+        self.answer = 0  # the latest HTTP status
+        self._status: int | None = None  # the latest that Apprise took for a failure
         self._has_reached_some = False
 
     def note(self, entry: Any, service: object) -> None:
         error = sys.exception()
+        if isinstance(error, OSError):  # as those of requests are, so the last answer is old news
+            self.answer = 0
         while error:
             self._errors.append(error)
             error = error.__context__
         self._has_reached_some |= service is not None and entry.level == "INFO"  # a success
-        if entry.level != "DEBUG" and (status := _HTTP_STATUS.search(entry.message)):
-            self._status = int(status[1])
+        if entry.level in ("WARNING", "ERROR") and self.answer >= 400:
+            self._status = self.answer
 
     def failure(self, service: Any) -> Failure:
         from urllib3.exceptions import ReadTimeoutError
@@ -138,6 +142,15 @@ class _Trace:
         return any(isinstance(error, kind) for error in self._errors)
 
 
+def _note_answer(record: logging.LogRecord) -> bool:
+    """Apprise keeps no response, but urllib3 logs the parts of each. None goes on to a handler."""
+    match record.args:
+        case (_scheme, _host, _port, _method, _path, _version, int(status), _length):
+            if trace := _trace.get(None):
+                trace.answer = status
+    return False
+
+
 def _smtp_code(error: BaseException) -> int | None:
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         return min(code for code, _ in error.recipients.values())
@@ -156,6 +169,8 @@ def _apprise() -> ModuleType:
     for name in ("apprise", "urllib3"):
         logging.getLogger(name).propagate = False
     logging.getLogger("apprise").setLevel(logging.DEBUG)  # at which it gives a failure's cause
+    logging.getLogger("urllib3.connectionpool").setLevel(logging.DEBUG)
+    logging.getLogger("urllib3.connectionpool").addFilter(_note_answer)
     import apprise
 
     return apprise

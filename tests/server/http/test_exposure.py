@@ -1,14 +1,17 @@
 """TLS, and listening beyond loopback."""
 
 import json
+import socket
 import ssl
 
 import aiohttp
 import pytest
 
 from tests.support.certificates import TLS, certify
-from tockwork_server.errors import Invalid
+from tockwork_server.errors import Conflict, Invalid
+from tockwork_server.http.app import serving
 from tockwork_server.http.exposure import tls_for
+from tockwork_server.hub import Hub
 
 
 @pytest.fixture
@@ -53,3 +56,11 @@ def test_plain_http_beyond_loopback_needs_the_owners_word(host, tmp_path):
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "::1"])
 def test_loopback_needs_no_tls(host, tmp_path):
     assert tls_for(host, {"behind_proxy": False}, tmp_path) is None
+
+
+async def test_a_port_that_is_taken_is_named_with_the_cause(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(Conflict, match=rf"1:{port}: Address already in use\. Choose"):
+            async with serving(Hub(tmp_path, []), port=port):
+                pass

@@ -115,8 +115,8 @@ def read_cycling(
         with in_field("initial cycle point"):
             if not (initial := compact(initial or "")):
                 raise Invalid(
-                    "Date-time cycling needs [scheduling]initial cycle point. "
-                    "For a flow.cylc, --initial can stand in."
+                    "Date-time cycling needs [scheduling]initial cycle point, or in JSON "
+                    "cycling.initial. For a flow.cylc, --initial can stand in."
                 )
             first = _checked(dates, initial_point(initial, dates, now), initial)
         endless = Cycling(dates, first, None, mode)

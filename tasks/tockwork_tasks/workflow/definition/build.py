@@ -93,9 +93,8 @@ def _read_graph(
         wiring.add(sequences, setting.value)
         found.update(dict.fromkeys(sequences))
     if not wiring.tasks:
-        raise graph.place.invalid(
-            "The workflow has no graph. Add one to [scheduling][graph], such as R1 = a => b."
-        )
+        where = graph.place.term("[scheduling][graph], such as R1 =", "graph, such as")
+        raise graph.place.invalid(f"The workflow has no graph. Add one to {where} a => b.")
     return tuple(found)
 
 
@@ -108,10 +107,13 @@ def _check_names(tasks: Mapping[str, Mentioned], runtime: Runtime, implicit: boo
         with at(task.place):
             names.check_namespace(name)
         if not implicit:
+            advice = task.place.term(
+                "Define it in [runtime], or set [scheduler]allow implicit tasks = True.",
+                "Define it in tasks, or set allow_implicit_tasks.",
+            )
             raise task.place.invalid(
                 f"The task {name!r} is in the graph but is not defined."
-                f"{did_you_mean(name, runtime.names())} Define it in [runtime], or set "
-                "[scheduler]allow implicit tasks = True."
+                f"{did_you_mean(name, runtime.names())} {advice}"
             )
 
 

@@ -86,14 +86,19 @@ def unmet(condition: Condition[Leaf], is_done: Callable[[Leaf], bool]) -> Condit
     return any_of(left) if len(left) == len(condition.parts) else None
 
 
-def in_words(condition: Condition[Leaf], name: Callable[[Leaf], str] = str) -> str:
+def in_words(
+    condition: Condition[Leaf],
+    name: Callable[[Leaf], str] = str,
+    both: str = "and",
+    either: str = "or",
+) -> str:
     """Such as `succeeded and (heads or tails)`."""
     if not isinstance(condition, (AllOf, AnyOf)):
         return name(condition)
-    return (" and " if isinstance(condition, AllOf) else " or ").join(
+    return f" {both if isinstance(condition, AllOf) else either} ".join(
         f"({words})" if isinstance(part, AllOf | AnyOf) else words
         for part in _parts(condition)
-        for words in [in_words(part, name)]
+        for words in [in_words(part, name, both, either)]
     )
 
 

@@ -54,16 +54,11 @@ _TASK: dict[str, Path] = {
 }
 _SPECIAL = ("sequential", "clock_expire", "external_trigger")
 _OWN_NAMES = ("environment", "directives", "outputs", "xtriggers", "parameter_templates")
-# Advice that names a section of flow.cylc, and what it is in JSON.
-_WORDS = {
-    "[scheduler]allow implicit tasks = True": "allow_implicit_tasks",
-    "[scheduling]initial cycle point": "cycling.initial",
-    "[scheduling][xtriggers]": "xtriggers",
-    "[scheduling][graph], such as R1 =": "graph, such as",
-    "[task parameters]": "parameters",
-    "heading in [runtime]": "entry in tasks",
-    "in [runtime]": "in tasks",
-}
+
+
+class _JsonPlace(Place):
+    def term(self, in_flow_cylc: str, in_json: str) -> str:
+        return in_json
 
 
 def define_json(data: Any, *, now: float, bounds: Bounds = AS_DEFINED) -> Definition:
@@ -74,10 +69,7 @@ def define_json(data: Any, *, now: float, bounds: Bounds = AS_DEFINED) -> Defini
         definition = define(Checked(_tree(data)), now=now, bounds=bounds)
         _check_arguments(definition)
     except Invalid as error:
-        message = error.message
-        for cylc, ours in _WORDS.items():
-            message = message.replace(cylc, ours)
-        raise Invalid(message, field=ROOT_PATH) from None
+        raise Invalid(error.message, field=ROOT_PATH) from None
     return definition
 
 
@@ -94,7 +86,7 @@ def _checker() -> Checker:
 
 
 def _tree(data: dict[str, Any]) -> Section:
-    tree = Section(Place(ROOT_PATH, 0))
+    tree = Section(_JsonPlace(ROOT_PATH, 0))
     for key, value in data.items():
         where = f"{ROOT_PATH}.{key}"
         if key == "graph":
@@ -122,12 +114,12 @@ def _put_graph(tree: Section, graph: str | Mapping[str, str], where: str) -> Non
         file = where if isinstance(graph, str) else f"{where}.{recurrence}"
         rows = split_lines(text)
         lines = tuple(
-            Line(line, Place(file, number if len(rows) > 1 else 0))
+            Line(line, _JsonPlace(file, number if len(rows) > 1 else 0))
             for number, line in enumerate(rows, 1)
             if line.strip()
         )
         section = _section(tree, ("scheduling", "graph"), where)
-        section.settings[recurrence] = Setting(Place(file, 0), text=text, value=lines)
+        section.settings[recurrence] = Setting(_JsonPlace(file, 0), text=text, value=lines)
 
 
 def _put_parameters(tree: Section, parameters: Mapping[str, Any], where: str) -> None:
@@ -136,7 +128,7 @@ def _put_parameters(tree: Section, parameters: Mapping[str, Any], where: str) ->
         try:
             values = parameter_values(text)
         except ValueError as error:
-            raise Place(f"{where}.{name}", 0).invalid(str(error)) from None
+            raise _JsonPlace(f"{where}.{name}", 0).invalid(str(error)) from None
         _put(tree, ("task parameters", name), list(values), f"{where}.{name}")
 
 
@@ -156,7 +148,7 @@ def _put_task(tree: Section, name: str, task: dict[str, Any], where: str) -> Non
 
 def _put_special(tree: Section, heading: str, key: str, value: object, where: str) -> None:
     special = _section(tree, ("scheduling", "special tasks"), where).settings
-    setting = special.setdefault(key.replace("_", "-"), Setting(Place(where, 0), value=[]))
+    setting = special.setdefault(key.replace("_", "-"), Setting(_JsonPlace(where, 0), value=[]))
     setting.value += [name if value is True else f"{name}({value})" for name in texts(heading)]
 
 
@@ -173,11 +165,11 @@ def _put_all(section: Section, path: Path, key: str, value: Any, where: str) -> 
 def _put(section: Section, path: Path, value: Any, where: str) -> None:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     typed = tuple(value) if isinstance(value, list) else value
-    setting = Setting(Place(where, 0), text=text, value=typed)
+    setting = Setting(_JsonPlace(where, 0), text=text, value=typed)
     _section(section, path[:-1], where).settings[path[-1]] = setting
 
 
 def _section(section: Section, path: Path, where: str) -> Section:
     for name in path:
-        section = section.sections.setdefault(name, Section(Place(where, 0)))
+        section = section.sections.setdefault(name, Section(_JsonPlace(where, 0)))
     return section

@@ -107,8 +107,9 @@ def _optional(task: str, marks: Mapping[Mark, Place], custom: Mapping[str, str])
 
 def _check_declared(task: str, output: str, custom: Mapping[str, str], place: Place) -> None:
     if output not in STANDARD_OUTPUTS and output not in custom:
+        where = place.term(f"[runtime][{task}][outputs]", f"tasks.{task}.outputs")
         raise place.invalid(
-            f"{task} has no output {quoted(output)}. Declare it in [runtime][{task}][outputs]."
+            f"{task} has no output {quoted(output)}. Declare it in {where}."
             + did_you_mean(output, (*SHORT_QUALIFIERS, *STANDARD_OUTPUTS, *custom))
         )
 

@@ -42,6 +42,7 @@ class Parameters:
 
     def __init__(self, section: Section) -> None:
         self._values = {name: each.value for name, each in section.settings.items() if each.value}
+        self._heading = section.place.term("[task parameters]", "parameters")
         self._positions = cache(lambda name: {v: i for i, v in enumerate(self._values[name])})
         self._pieces = cache(self._split)
         self._templates = {name: _template(name, values) for name, values in self._values.items()}
@@ -142,7 +143,7 @@ class Parameters:
         name, fixed, shift = match.groups()
         if name not in self._values:
             raise Invalid(
-                f"{quoted(name)} has no values in [task parameters]."
+                f"{quoted(name)} has no values in {self._heading}."
                 + did_you_mean(name, self._values)
             )
         if fixed is None:

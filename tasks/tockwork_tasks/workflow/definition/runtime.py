@@ -156,9 +156,9 @@ def _linearise(namespaces: dict[str, _Namespace]) -> dict[tuple[str, ...], tuple
     for namespace in namespaces.values():
         for parent in namespace.parents:
             if parent not in namespaces:
+                lack = namespace.place.term("heading in [runtime]", "entry in tasks")
                 raise namespace.place.invalid(
-                    f"The parent {quoted(parent)} has no heading in [runtime]."
-                    + did_you_mean(parent, namespaces)
+                    f"The parent {quoted(parent)} has no {lack}.{did_you_mean(parent, namespaces)}"
                 )
             families[parent] = namespaces[parent].parents
     try:

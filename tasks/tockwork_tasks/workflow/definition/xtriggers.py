@@ -50,8 +50,9 @@ def used_xtriggers(
         elif label == WALL_CLOCK:
             text = "wall_clock()"
         else:
+            where = place.term("[scheduling][xtriggers]", "xtriggers")
             raise place.invalid(
-                f"The xtrigger {quoted(label)} is not declared in [scheduling][xtriggers]."
+                f"The xtrigger {quoted(label)} is not declared in {where}."
                 + did_you_mean(label, (*declared, WALL_CLOCK))
             )
         with at(place):

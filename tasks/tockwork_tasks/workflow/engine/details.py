@@ -74,9 +74,8 @@ def _condition(run: RunView, task: TaskRow, condition: Condition[Output]) -> dic
     places = {each: str(place) for place, each in enumerate(dict.fromkeys(leaves(condition)))}
     run.read_ahead((each.point, each.task) for each in places)
     met = set(filter(task_pool.done_for(run, task), places))
-    words = in_words(condition, places.__getitem__)
     return {
-        "expression": words.replace(" and ", " & ").replace(" or ", " | "),
+        "expression": in_words(condition, places.__getitem__, "&", "|"),
         "met": is_met(condition, met),
         "outputs": [
             {

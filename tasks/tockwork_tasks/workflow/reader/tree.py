@@ -23,6 +23,10 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}" if self.line else self.file
 
+    def term(self, in_flow_cylc: str, in_json: str) -> str:
+        """For advice that names a section, which depends on how the workflow is written."""
+        return in_flow_cylc
+
     def say(self, cause: str) -> str:
         """A message about this place. What it quotes of the file may be of any length."""
         cause = _LONG_WORD.sub(r"\1...", cause)
