@@ -7,7 +7,7 @@ import os
 import stat
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -174,21 +174,28 @@ def try_lock(path: Path) -> IO[bytes] | None:
     return lock
 
 
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A name for the block to make, which then takes the place of `path` in one step."""
+    draft = path.with_name(f".{uuid.uuid4().hex}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def publish(path: Path, text: str) -> IO[bytes]:
     """Replace a private file in one step. It stays locked until the file returned is closed."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    file = os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb", 0)
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        data = f"{text}\n".encode()
-        while data:  # a disk that fills up takes a part, and raises only at the next write
-            data = data[file.write(data) :]
-        os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError:
-        file.close()
-        draft.unlink(missing_ok=True)
-        raise
+    with ExitStack() as on_failure:
+        with drafting(path) as draft:
+            draft.touch(0o600)
+            file = on_failure.enter_context(draft.open("wb"))
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.write(f"{text}\n".encode())
+            file.flush()
+            os.fsync(file.fileno())
+        on_failure.pop_all()
     return file
 
 

@@ -12,7 +12,7 @@ from tockwork_server.errors import NotFound
 from tockwork_server.jobs.lanes import Lane
 from tockwork_server.jobs.model import Job
 from tockwork_server.jobs.rates import Pace
-from tockwork_server.store.lists import among, among_texts, texts
+from tockwork_server.store.lists import among, texts
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import HOLDS_ITS_KEY, attempts, jobs, queues
 
@@ -91,10 +91,10 @@ _FRONTS = sa.select(
     sa.select(sa.func.aggregate_strings(sa.cast(_front.c.id, sa.Text), ",")).scalar_subquery(),
 )
 _LOCK_QUEUES = (
-    sa.select(queues).where(among_texts(queues.c.name, "names")).with_for_update(skip_locked=True)
+    sa.select(queues).where(among(queues.c.name, "names")).with_for_update(skip_locked=True)
 )
 _HOLDERS = sa.select(jobs.c.command, jobs.c.unique_key, jobs.c.id).where(
-    sa.text(HOLDS_ITS_KEY), among_texts(jobs.c.unique_key, "names")
+    sa.text(HOLDS_ITS_KEY), among(jobs.c.unique_key, "names")
 )
 _RUNNING_IN_QUEUES = (
     sa.select(jobs.c.queue, sa.func.count()).where(_IS_RUNNING).group_by(jobs.c.queue)

@@ -96,7 +96,6 @@ class JobType:
     async def start(self, attempts: Sequence[Attempt]) -> list[End]:
         if isinstance(self.run, InBatches):
             return await self.run.start(attempts)
-        first, *others = attempts  # there are others only if the type was changed since the claim
-        if first.job.batch:
-            return [End(each.job, None) for each in (first, *others)]
-        return [End(first.job, await self.run(first))]
+        if attempts[0].job.batch:  # the type was changed since the claim
+            return [End(each.job, None) for each in attempts]
+        return [End(attempts[0].job, await self.run(attempts[0]))]

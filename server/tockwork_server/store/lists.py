@@ -13,10 +13,6 @@ def among(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
     return _Among(column, sa.bindparam(name, type_=sa.JSON)).as_comparison(1, 2)
 
 
-def among_texts(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
-    return column.in_(sa.select(texts(name).c.value))
-
-
 def texts(name: str) -> sa.TableValuedAlias:
     """The texts that the parameter `name` will hold, as a table with the column `value`."""
     return _Texts(sa.bindparam(name, type_=sa.JSON)).table_valued("value")

@@ -12,7 +12,7 @@ from sqlalchemy import bindparam
 
 from tockwork_server.advice import Action
 from tockwork_server.errors import NotFound, did_you_mean, quoted
-from tockwork_server.store.lists import among_texts
+from tockwork_server.store.lists import among
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
@@ -24,7 +24,7 @@ _FOR_FIRING = list(schedules.c)[: schedules.c.keys().index("skips") + 1]
 _OPTIONS_AS_TEXT = sa.cast(schedules.c.options, sa.Text)
 
 _BY_NAME = sa.select(schedules).where(schedules.c.name == bindparam("name"))
-_BY_NAMES = sa.select(schedules).where(among_texts(schedules.c.name, "names"))
+_BY_NAMES = sa.select(schedules).where(among(schedules.c.name, "names"))
 _BY_ID = sa.select(schedules).where(schedules.c.id == bindparam("id"))
 _DUE = (
     sa.select(*(_OPTIONS_AS_TEXT if each.name == "options" else each for each in _FOR_FIRING))

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import bindparam
 
-from tockwork_server.store.lists import among_texts
+from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan.model import Key, by_kind
 from tockwork_tasks.plan.tables import owned
 
 _OF_OWNER = sa.select(owned).where(owned.c.owner == bindparam("owner"))
 _NAMED = sa.select(owned).where(
-    among_texts(owned.c.kind, "kinds"),
-    among_texts(owned.c.name, "names"),
+    among(owned.c.kind, "kinds"),
+    among(owned.c.name, "names"),
 )
-_OF_KIND = owned.c.kind == bindparam("of"), among_texts(owned.c.name, "names")
+_OF_KIND = owned.c.kind == bindparam("of"), among(owned.c.name, "names")
 _RELEASE, _TOUCH = owned.delete().where(*_OF_KIND), owned.update().where(*_OF_KIND)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.store.lists import among_texts
+from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Row
 from tockwork_server.tables import queues
 from tockwork_server.times import iso
@@ -65,7 +65,7 @@ def blank(kind: str) -> Fields:
 
 
 def _named(name: sa.Column[str], *columns: Any) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).where(among_texts(name, "names"))
+    return sa.select(*columns).where(among(name, "names"))
 
 
 def _of_queue(db: Reader, row: Row) -> Stored:

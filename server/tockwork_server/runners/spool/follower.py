@@ -39,7 +39,7 @@ class Follower:
         self._streams = ticket.streams
         self._files = list({*self._copies, *ticket.streams})
         self._over_cap: dict[str, int] = {}  # the sizes at which such files were last punched
-        self._id, self._pending, self._trouble = job.external_id, job.pending, job.error
+        self._id, self._pending = job.external_id, job.pending
         self._began = None if job.pending else job.started
         self._refusal: str | None = None  # why its submission failed
         self._is_leaving = False  # it has ended or is to, and the system has yet to confirm that
@@ -61,7 +61,7 @@ class Follower:
             except Unreachable as trouble:
                 if not self._record.exists():
                     return lost(f"It was given up, and may still be running. {trouble}")
-                await self._note_trouble(str(trouble))
+                await note_trouble(self._attempt, str(trouble))
                 await asyncio.sleep(AFTER_TROUBLE)
 
     async def _submit(self) -> None:
@@ -175,7 +175,7 @@ class Follower:
         await self._tend_files(poll.host, sight.sizes)
         if not self._system.is_batch and (unlisted := (sight.listing or self._listing).trouble):
             trouble = trouble or f"Its host's processes cannot be listed or ended: {unlisted}"
-        await self._note_trouble(trouble)
+        await note_trouble(self._attempt, trouble)
         return sight
 
     async def _tend_files(self, host: Host, sizes: Mapping[str, int]) -> None:
@@ -217,10 +217,11 @@ class Follower:
             self._pending = why
             await store.insist(lambda tx: jobs.note_pending(tx, job, id, why))
 
-    async def _note_trouble(self, trouble: str | None) -> None:
-        if trouble != self._trouble:
-            self._trouble, job = trouble, self._attempt.job
-            await self._machine.store.insist(lambda tx: lifecycle.note_trouble(tx, job, trouble))
+
+async def note_trouble(attempt: Attempt, trouble: str | None) -> None:
+    if trouble != attempt.job.error:
+        job = attempt.job = attempt.job._replace(error=trouble)
+        await attempt.machine.store.insist(lambda tx: lifecycle.note_trouble(tx, job, trouble))
 
 
 def _interval_at(intervals: Sequence[float], elapsed: float) -> float:

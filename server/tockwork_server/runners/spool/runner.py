@@ -17,7 +17,7 @@ from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.runner import Runner
 from tockwork_server.runners.spool import folder as job_folder
-from tockwork_server.runners.spool.follower import AFTER_TROUBLE, Follower
+from tockwork_server.runners.spool.follower import AFTER_TROUBLE, Follower, note_trouble
 from tockwork_server.runners.spool.poll import Poll, Question
 from tockwork_server.runners.spool.program import Program, Route
 from tockwork_server.runners.spool.system import System
@@ -117,7 +117,7 @@ class SpoolRunner(Runner):
             except Unreachable as trouble:
                 if not route.waits:
                     raise
-                await self._note_trouble(attempt, str(trouble))
+                await note_trouble(attempt, str(trouble))
                 await asyncio.wait([attempt.stop], timeout=AFTER_TROUBLE)
             else:
                 logs.create(attempt.log_path).close()
@@ -155,11 +155,6 @@ class SpoolRunner(Runner):
         await asyncio.to_thread(self._tickets.write, name_of(attempt.job), draft)
         await host.run(job_folder.filling(folder, texts))
         return ticket
-
-    async def _note_trouble(self, attempt: Attempt, trouble: str) -> None:
-        if trouble != attempt.job.error:
-            job = attempt.job = attempt.job._replace(error=trouble)
-            await self._machine.store.insist(lambda tx: lifecycle.note_trouble(tx, job, trouble))
 
     async def _follow(self, attempt: Attempt, ticket: Ticket) -> Outcome:
         record = self._tickets.path(name_of(attempt.job))

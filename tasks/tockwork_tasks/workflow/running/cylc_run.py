@@ -5,12 +5,11 @@
 
 import asyncio
 import os
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tockwork_server.home import Home
+from tockwork_server.home import Home, drafting
 from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
@@ -48,9 +47,8 @@ def _link_runs(link: Path, base_folder: Path, runs: Sequence[RunRow]) -> None:
         # The place of `a/b` lies inside the run folder of `a`, if there is such a workflow.
         if _is_free(link, folder) and not any(map(_is_ours, link.parents)):
             link.parent.mkdir(parents=True, exist_ok=True)
-            draft = link.with_name(f".{uuid.uuid4().hex}")
-            draft.symlink_to(folder)
-            draft.replace(link)
+            with drafting(link) as draft:
+                draft.symlink_to(folder)
 
 
 def _is_ours(link: Path) -> bool:

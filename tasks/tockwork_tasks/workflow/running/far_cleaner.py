@@ -3,9 +3,7 @@
 The node that installs one keeps a file about it, so the deletion waits out a crash or an outage.
 """
 
-import asyncio
 import json
-import uuid
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,8 +11,10 @@ from pathlib import Path, PurePosixPath
 from shlex import quote
 from typing import NamedTuple
 
+from tockwork_server.home import drafting
 from tockwork_server.parts import Parts
 from tockwork_server.runners.transport.host import Address, Unreachable
+from tockwork_server.store.signals import Watch
 from tockwork_tasks.workflow.engine import queries
 
 EVERY = 600  # seconds; for a host that was out of reach, or a run that another node has deleted
@@ -37,30 +37,26 @@ class Install(NamedTuple):
 class FarCleaner:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._news = asyncio.Event()
+        self._news = Watch()
 
     def remember(self, install: Install) -> None:
         folder = self._hub.home.installs
         folder.mkdir(exist_ok=True)
-        draft = folder / f".{uuid.uuid4().hex}"
-        draft.write_text(json.dumps(install), "utf-8")
         target = zlib.crc32(install.target.encode())
-        draft.replace(folder / f"{Path(install.here).name}.{target:08x}")
+        with drafting(folder / f"{Path(install.here).name}.{target:08x}") as draft:
+            draft.write_text(json.dumps(install), "utf-8")
 
     def wake(self) -> None:
-        self._news.set()
+        self._news.wake()
 
     async def run(self) -> None:
         while True:
-            self._news.clear()
             for path in sorted(self._hub.home.installs.glob("run*")):
                 with suppress(FileNotFoundError, json.JSONDecodeError):  # as after a power cut
                     install = _read(path)
                     if await self._is_deleted(install) and await self._remove(install):
                         path.unlink()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(EVERY):
-                    await self._news.wait()
+            await self._news.wait(EVERY)
 
     async def _is_deleted(self, install: Install) -> bool:
         """Either sign alone may come of an accident: a disk that is not mounted, or another store."""
