@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import neighbours
 from tests.support.far_host import FarHost
 from tests.support.fork_server import ForkServer
 from tests.support.gates import Gate
@@ -30,6 +31,7 @@ def pytest_configure():
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+    neighbours.overlook_their_processes()
     gc.set_threshold(20_000)  # as `tockwork serve` does
 
 
