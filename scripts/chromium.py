@@ -15,6 +15,12 @@ _QUIET = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# A tab that shares a running process opens sooner.
+_ONE_RENDERER = [
+    "--renderer-process-limit=1",
+    "--disable-site-isolation-trials",
+    "--process-per-site",
+]
 
 
 def find() -> str | None:
@@ -27,6 +33,8 @@ def find() -> str | None:
 def launched(program: str) -> Iterator[Browser]:
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=program, args=_QUIET)) as browser,
+        closing(
+            playwright.chromium.launch(executable_path=program, args=_QUIET + _ONE_RENDERER)
+        ) as browser,
     ):
         yield browser

@@ -1,6 +1,5 @@
 """Fixtures for every part: real Hubs, on SQLite and on PostgreSQL."""
 
-import gc
 import logging
 import os
 import shutil
@@ -14,9 +13,10 @@ import pytest
 
 from tests.support import neighbours
 from tests.support.far_host import FarHost
-from tests.support.fork_server import ForkServer
+from tests.support.fork_server import FORKS
 from tests.support.gates import Gate
 from tests.support.hubs import LiveHub
+from tests.support.pace import folder_in_memory
 from tests.support.postgres import Postgres
 from tests.support.processes import NO_DESKTOP, Command, HubProcess
 from tests.support.slurm import Slurm
@@ -32,11 +32,12 @@ def pytest_configure():
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
     neighbours.overlook_their_processes()
-    gc.set_threshold(20_000)  # as `tockwork serve` does
 
 
-def pytest_collection_finish():
-    gc.freeze()  # so that no collection walks all the modules and tests again
+@pytest.fixture(scope="session", autouse=True)
+def _forks():
+    with closing(FORKS.open()):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +55,7 @@ def _no_other_hub(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def postgres_server(whole_system):
-    server = Postgres()
+    server = Postgres(parent=folder_in_memory())
     yield server
     server.remove()
 
@@ -115,31 +116,25 @@ def gate(tmp_path):
     gate.open()
 
 
-@pytest.fixture(scope="session")
-def forks(whole_system):
-    with closing(ForkServer()) as server:
-        yield server
-
-
 @pytest.fixture
-def serve(forks, tmp_path):
+def serve(whole_system, tmp_path):
     """Starts `tockwork serve` processes. Those still running at the end are killed."""
     with ExitStack() as stack:
 
         def start(home="home", *, wait=True, **options):
             if not options.get("database"):
                 furnish(tmp_path / home)
-            hub = stack.enter_context(closing(HubProcess(tmp_path / home, forks=forks, **options)))
+            hub = stack.enter_context(closing(HubProcess(tmp_path / home, **options)))
             return hub.start(wait=wait)
 
         yield start
 
 
 @pytest.fixture(scope="module")
-def served(forks, tmp_path_factory):
+def served(whole_system, tmp_path_factory):
     """One `tockwork serve` process for all the tests of a file."""
     furnish(home := tmp_path_factory.mktemp("served") / "home")
-    with closing(HubProcess(home, forks=forks)) as hub:
+    with closing(HubProcess(home)) as hub:
         yield hub.start()
 
 

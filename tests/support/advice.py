@@ -4,12 +4,11 @@ import asyncio
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import tockwork_schemas
-from tests.support.processes import TOCKWORK
+from tests.support.processes import Command
 from tests.support.waiting import eventually
 from tockwork_server import commands
 from tockwork_server.advice import Action
@@ -58,11 +57,12 @@ async def refusal_of(call):
 
 async def paste(line):
     """What the command printed. It must succeed."""
-    env = os.environ | {"PATH": f"{Path(TOCKWORK).parent}:{os.environ['PATH']}"}
-    options = {"env": env, "capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
-    done = await asyncio.to_thread(subprocess.run, ["sh", "-c", line], **options)
-    assert done.returncode == 0, (line, done.stderr)
-    return done.stdout
+    script = (
+        f"tockwork() {{ printf '%s\\0' \"$@\"; }}\n{line}"  # the words that a shell makes of it
+    )
+    *words, rest = subprocess.check_output(["sh", "-c", script]).decode().split("\0")
+    assert rest == "", line
+    return (await asyncio.to_thread(Command(os.environ["TOCKWORK_HOME"]), *words)).stdout
 
 
 async def follow(live, advised, code, *tasks):

@@ -1,12 +1,11 @@
-"""An assistant's side of a chat, through the MCP SDK's own client."""
+"""An assistant's side of a chat, through the MCP SDK's own client.
+
+The SDK takes a second to import, so only a worker that chats does so.
+"""
 
 import json
 import ssl
 from contextlib import asynccontextmanager
-
-import httpx2
-import mcp
-from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.processes import NO_DESKTOP, TOCKWORK
 from tests.support.waiting import PATIENCE
@@ -38,6 +37,10 @@ class Chat:
 
 @asynccontextmanager
 async def over_http(live, *, mode="auto", token=None, headers=None):
+    import httpx2
+    import mcp
+    from mcp.client.streamable_http import streamable_http_client
+
     sent = {"Authorization": f"Bearer {token or live.token}", **(headers or {})}
     async with (
         httpx2.AsyncClient(
@@ -53,6 +56,8 @@ async def over_http(live, *, mode="auto", token=None, headers=None):
 @asynccontextmanager
 async def over_stdio(home, *args, mode="auto", port=0, env=None):
     """A `home` of None is the default one."""
+    import mcp
+
     words = map(str, ["mcp", *(["--home", home] if home else []), "--port", port, *args])
     env = NO_DESKTOP | (env or {})
     command = mcp.StdioServerParameters(command=str(TOCKWORK), args=list(words), env=env)

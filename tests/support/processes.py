@@ -9,6 +9,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+from tests.support.fork_server import FORKS
 from tests.support.waiting import PATIENCE, until
 from tockwork import Client
 
@@ -25,10 +26,11 @@ def _environment(extra):
 class Process:
     """A command in the background. `output` is all that it has printed, on both streams."""
 
-    def __init__(self, args, env, forks=None):
+    def __init__(self, args, env, *, is_fork):
         self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115
-        if forks:
-            self.popen = forks.start([TOCKWORK, *args], env, self._log)
+        if is_fork:
+            with Path(os.devnull).open() as nothing:
+                self.popen = FORKS.start([TOCKWORK, *args], env, [nothing, self._log, self._log])
             return
         self.popen = subprocess.Popen(
             [TOCKWORK, *map(str, args)],
@@ -68,22 +70,20 @@ class Process:
 
 
 class Command:
-    """Runs `tockwork ...` with a base folder as TOCKWORK_HOME."""
+    """Runs `tockwork ...` with a base folder as TOCKWORK_HOME. Given `env`, it is never a fork."""
 
     def __init__(self, home):
         self.home = home
         self._started = []
 
-    def __call__(self, *args, status=0, env=None, **options):
+    def __call__(self, *args, status=0, env=None, input="", cwd=None, **options):
         """The finished process, whose exit status must be `status` unless that is None."""
-        done = subprocess.run(
-            [TOCKWORK, *map(str, args)],
-            env=self._env(env),
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-            **{"input": ""} | options,
-        )
+        argv = [TOCKWORK, *map(str, args)]
+        usual = {"env": self._env(env), "timeout": PATIENCE, "input": input, "cwd": cwd}
+        if self._may_fork(env) and not options:
+            done = FORKS.run(argv, **usual)
+        else:
+            done = subprocess.run(argv, capture_output=True, text=True, **usual, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert status in (None, done.returncode), (done.returncode, done.stdout, done.stderr)
         return done
@@ -91,13 +91,16 @@ class Command:
     def json(self, *args, **options):
         return json.loads(self(*args, "--json", **options).stdout)
 
-    def start(self, *args, env=None, forks=None):
-        self._started.append(Process(args, self._env(env), forks))
+    def start(self, *args, env=None):
+        self._started.append(Process(args, self._env(env), is_fork=self._may_fork(env)))
         return self._started[-1]
 
     def close(self):
         for process in self._started:
             process.close()
+
+    def _may_fork(self, extra):
+        return not extra and FORKS.can_stand_for(os.environ)
 
     def _env(self, extra):
         return _environment({"TOCKWORK_HOME": self.home} | (extra or {}))
@@ -106,9 +109,7 @@ class Command:
 class HubProcess:
     """`client` and `cli` call whichever Hub has the base folder. `process` is the latest start."""
 
-    def __init__(
-        self, home, *, database=None, node=None, settings=None, args=(), env=None, forks=None
-    ):
+    def __init__(self, home, *, database=None, node=None, settings=None, args=(), env=None):
         self.home = home
         self.client = Client(home=home, timeout=PATIENCE * 2)
         self.cli = Command(home)
@@ -116,13 +117,12 @@ class HubProcess:
         self._args += ["--database", database] if database else []
         self._args += ["--node", node] if node else []
         self._env = env
-        self._forks = None if env else forks  # Python reads some variables only as it starts
         if settings is not None:
             home.mkdir(exist_ok=True)
             (home / "tockwork.toml").write_text(settings)
 
     def start(self, *, wait=True):
-        self.process = self.cli.start(*self._args, env=self._env, forks=self._forks)
+        self.process = self.cli.start(*self._args, env=self._env)
         return self.listening() if wait else self
 
     def listening(self):

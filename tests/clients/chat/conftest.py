@@ -25,3 +25,8 @@ def clock():
 @pytest.fixture
 async def live(start_hub, clock):
     return await start_hub(mounts=MOUNTS, settings=SETTINGS, clock=clock)
+
+
+def pytest_itemcollected(item):
+    if "live" in item.fixturenames:  # so that one worker imports the SDK, and not each
+        item.add_marker(pytest.mark.xdist_group("chat"))
