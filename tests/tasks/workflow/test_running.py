@@ -169,7 +169,7 @@ async def test_a_fresh_run_keeps_the_old_ones_record_and_a_job_lasts_as_long(liv
     old, new = await flow.instances(run=1), await flow.instances()
     assert old["1/b"]["job"] < new["1/a"]["job"]
     assert (await live_on_each.call("job.get", id=new["1/a"]["job"]))["author"] == "olga"
-    assert "fresh" in (await flow.play())["warnings"][0]
+    assert "from the start" in (await flow.play())["warnings"][0]
     assert (await flow.instances())["1/a"]["submits"] == 1
 
 

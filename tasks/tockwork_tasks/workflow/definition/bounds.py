@@ -25,6 +25,7 @@ class Bounds(NamedTuple):
 
 
 AS_DEFINED = Bounds()
+AS_IN_DEFINITION = "reload"  # Cylc's word for it, in place of a final or stop point
 
 
 def override(tree: Section, bounds: Bounds) -> None:

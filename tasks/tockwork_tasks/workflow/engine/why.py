@@ -10,6 +10,7 @@ from tockwork_server.advice import Action, Why
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition import platforms
+from tockwork_tasks.workflow.definition.bounds import AS_IN_DEFINITION
 from tockwork_tasks.workflow.definition.conditions import in_words, leaves, unmet
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
@@ -94,7 +95,6 @@ def _with_job_troubles(run: RunView, why: Why, tasks: Sequence[TaskRow]) -> Why:
 
 def _of_workflow(run: RunView) -> Why:
     row, play = run.row, _call(run, "Play", "play")
-    afresh = _call(run, "Play again from the start", "play", fresh=True)
     if row.state == "new":
         reason = "It has not been played."
         definition = run.flow.definition
@@ -104,7 +104,7 @@ def _of_workflow(run: RunView) -> Why:
         return Why("new", reason, "Play it.", [play])
     if row.state == "completed":
         reason = f"It has completed. {row.reason or ''}".strip()
-        return Why("completed", reason, "To run it again, play it from the start.", [afresh])
+        return Why("completed", reason, *ways_to_run_more(run))
     if row.is_live and row.stranded:
         return _stranded(run)
     if row.state == "paused":
@@ -122,8 +122,26 @@ def _of_workflow(run: RunView) -> Why:
         return replace(found, code="stalled", reason=f"It has stalled. {found.reason}")
     if row.is_in_grace:
         reason = f"It waits out its restart timeout. {row.reason or ''}".strip()
-        return Why("idle", reason, "To run it all again, play it from the start.", [afresh])
+        return Why("idle", reason, *ways_to_run_more(run))
     return _of_running(run)
+
+
+def ways_to_run_more(run: RunView) -> tuple[str, list[Action]]:
+    """Advice for a run with nothing left. Going on comes first, since it repeats nothing."""
+    row, advice, actions = run.row, [], []
+    if row.latest != row.version:
+        verb = "reload" if row.is_live else "play"
+        advice.append(f"A newer definition waits. To go on into any cycles it adds, {verb} it.")
+        actions.append(_call(run, "Go on with the newer definition", verb))
+    if row.bounds and row.bounds.final:
+        advice.append(
+            f"It keeps the final point that it was played with, {row.bounds.final}. To go on, "
+            "play it with a later one, or with the definition's."
+        )
+        label = "Go on to the definition's final point"
+        actions.append(_call(run, label, "play", final=AS_IN_DEFINITION))
+    afresh = _call(run, "Play again from the start", "play", fresh=True)
+    return " ".join([*advice, "To run it all again, play it from the start."]), [*actions, afresh]
 
 
 def _of_task(run: RunView, point: int, name: str) -> Why:

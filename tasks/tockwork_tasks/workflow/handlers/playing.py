@@ -13,7 +13,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.workflow import history
-from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries
+from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries, why
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, topic
 from tockwork_tasks.workflow.engine.selection import one, read_point
@@ -181,10 +181,8 @@ def play(tx: Tx, call: Call) -> Result:
             control.adopt(run)
     warnings += _cylc_run_taken(hub, row.name) if was == "new" else []
     if was == "completed" and (row.state == "completed" or row.is_in_grace):
-        words = "Nothing was left to run. To run it again, play it afresh."
-        afresh = {"name": row.name, "fresh": True}
-        again = Action("Play again from the start", "workflow.play", afresh)
-        warnings.append(warning("completed", words, again))
+        advice, actions = why.ways_to_run_more(run)
+        warnings.append(warning("completed", f"Nothing was left to run. {advice}", *actions))
     return _after(tx, row, changed=run.changed, warnings=warnings)
 
 

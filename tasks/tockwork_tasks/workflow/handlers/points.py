@@ -7,13 +7,11 @@ from tockwork_server.advice import Action
 from tockwork_server.errors import Invalid
 from tockwork_server.handlers import Call
 from tockwork_server.store.transaction import Reader
-from tockwork_tasks.workflow.definition.bounds import Bounds
+from tockwork_tasks.workflow.definition.bounds import AS_IN_DEFINITION, Bounds
 from tockwork_tasks.workflow.engine import control
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.engine.selection import read_point
-
-AS_IN_DEFINITION = "reload"  # Cylc's word for it, in place of a final or stop point
 
 
 def in_a_fresh_run(db: Reader, row: RunRow, args: Mapping[str, Any]) -> list[Action]:
