@@ -84,7 +84,7 @@ def events(limit: int, **args: Any) -> None:
     """List what happened to a workflow, or to a task of it."""
     columns: Columns = {"time": time_at("time"), "event": "event", "id": "id", "message": "message"}
     page = fetch(connect(), "workflow.events", limit, **args)
-    print_page(page, columns, empty="Nothing has happened.")
+    print_page(page, columns, empty="No event is on record.")
 
 
 @click.command()

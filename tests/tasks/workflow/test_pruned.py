@@ -1,4 +1,4 @@
-"""Another workflow still learns how the instances ended that retention has deleted."""
+"""Operators and other workflows still learn how the instances ended that retention has deleted."""
 
 import sqlalchemy as sa
 
@@ -52,3 +52,31 @@ async def test_an_instance_is_kept_while_its_job_runs(live_on_each):
     await flow.set("1", "2", "3", "4")
     await hub.store.write(lambda tx: history.prune(hub, tx, tx.now + 1))
     assert [id for id in await flow.states() if id < "3"] == ["1/a"]
+
+
+async def pruned_before_ten(live):
+    flow = await Workflow(live).start(
+        {"P1": "a[-P1] => a => b"}, "", cycles(12), play={"mode": "skip", "paused": True}
+    )
+    await flow.hold("12/a")
+    await flow.play()
+    await flow.reaches("11/b", "succeeded")
+    await live.hub.store.write(lambda tx: history.prune(live.hub, tx, tx.now + 1))
+    assert next(iter(await flow.states())) == "10/a"
+    return flow
+
+
+async def test_a_pruned_instance_and_a_pruned_parent_are_shown_as_they_ended(live_on_each):
+    flow = await pruned_before_ten(live_on_each)
+    for task in (await flow.show(ids=["3/b", "10/a"]))["items"]:
+        assert (task["state"], task["complete"]) == ("succeeded", True)
+        assert [each["met"] for each in task["prerequisites"]] == [True]
+
+
+async def test_a_glob_in_a_trigger_reaches_pruned_cycles(live_on_each):
+    flow = await pruned_before_ten(live_on_each)
+    assert (await flow.trigger("[34]/b:succeeded", dry_run=True))["ids"] == ["3/b", "4/b"]
+    assert (await flow.trigger("[34]/*"))["ids"] == ["3/a", "3/b", "4/a", "4/b"]
+    await flow.reaches("3/b", "succeeded")
+    await flow.reaches("4/b", "succeeded")
+    assert "5/a" not in await flow.states()

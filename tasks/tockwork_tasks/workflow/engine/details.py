@@ -8,7 +8,7 @@ from tockwork_tasks.workflow.definition.conditions import Condition, in_words, i
 from tockwork_tasks.workflow.definition.instances import Instance, Output
 from tockwork_tasks.workflow.definition.names import STANDARD_OUTPUTS
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK
-from tockwork_tasks.workflow.engine import effective, task_pool, triggers
+from tockwork_tasks.workflow.engine import effective, pruned, task_pool, triggers
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Key, RunView
@@ -23,7 +23,8 @@ def of_instances(run: RunView, keys: Sequence[Key]) -> list[dict[str, Any]]:
     for point, name in keys:
         if name not in run.flow.tasks:
             continue
-        task = run.task(point, name) or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
+        task = pruned.recall(run, point, name)
+        task = task or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
         found.append(details := _of_instance(run, task, awaited))
         entries += 1 + sum(len(each["outputs"]) for each in details["prerequisites"])
         if entries > MOST_ENTRIES:
@@ -74,6 +75,8 @@ def _condition(run: RunView, task: TaskRow, condition: Condition[Output]) -> dic
     places = {each: str(place) for place, each in enumerate(dict.fromkeys(leaves(condition)))}
     run.read_ahead((each.point, each.task) for each in places)
     met = set(filter(task_pool.done_for(run, task), places))
+    if task.state != "waiting":  # one that still waits cannot count on a deleted parent
+        met.update(each for each in places if not run.has(each) and pruned.had(run, each))
     return {
         "expression": in_words(condition, places.__getitem__, "&", "|"),
         "met": is_met(condition, met),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.tables import pruned
@@ -50,11 +51,23 @@ def find(db: Reader, run: int, point: int, name: str, cycle: str) -> TaskRow | N
     return TaskRow(run, point, name, cycle, "", row.state, outputs=row.outputs) if row else None
 
 
+def points(db: Reader, run: int) -> set[int]:
+    spans = sa.select(pruned.c.first, pruned.c.last, pruned.c.step).filter_by(run=run).distinct()
+    return {point for first, last, step in db.all(spans) for point in range(first, last + 1, step)}
+
+
 def recall(run: RunView, point: int, name: str) -> TaskRow | None:
     """The instance, or what is known of it if it has been deleted and has not run since."""
     if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
         return task
+    if run.row.horizon is None or point >= run.row.horizon:
+        return task
     return find(run.db, run.row.id, point, name, run.flow.spell(point)) or task
+
+
+def had(run: RunView, output: Output) -> bool:
+    task = recall(run, output.point, output.task)
+    return task is not None and output.output in (task.outputs or ())
 
 
 def _continues(row: dict[str, Any], point: int, ending: Ending) -> bool:

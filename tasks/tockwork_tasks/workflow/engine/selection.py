@@ -8,7 +8,7 @@ from functools import cached_property
 from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, in_field, quoted
 from tockwork_tasks.workflow.definition import bounds
 from tockwork_tasks.workflow.definition.names import MAX_TASKS, split_id
-from tockwork_tasks.workflow.engine import queries
+from tockwork_tasks.workflow.engine import pruned, queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Key, RunView
@@ -94,7 +94,8 @@ class _Matcher:
             found = [key for key in busy if fnmatchcase(key[1], pattern)]
         if state:
             self._run.read_ahead(found)
-            found = [key for key in found if (task := self._run.task(*key)) and task.state == state]
+            tasks = (pruned.recall(self._run, *key) for key in found)
+            found = [(task.point, task.name) for task in tasks if task and task.state == state]
         if found:
             return found
         if not names:
@@ -104,8 +105,9 @@ class _Matcher:
                 field=self._field,
                 unmatched=id,
             )
+        cycles = "active and finished" if self._reaches_back(cycle) else "active"
         raise NotFound(
-            f"No instance matches {quoted(id)}. A glob as the point stands for the active cycles; "
+            f"No instance matches {quoted(id)}. A glob as the point stands for the {cycles} cycles; "
             "the workflow's graph has all instances.",
             field=self._field,
             unmatched=id,
@@ -130,12 +132,16 @@ class _Matcher:
             return {read_point(self._flow, cycle, self._field)}
         last = self._flow.definition.start if self._run.row.base is None else self._run.row.base
         active = {task.point for task in self._pool} or {last}
-        points = active | self._recorded if self._past and cycle.strip("*") else active
+        points = active | self._recorded if self._reaches_back(cycle) else active
         return {point for point in points if fnmatchcase(self._flow.spell(point), cycle)}
+
+    def _reaches_back(self, cycle: str) -> bool:
+        return self._past and bool(cycle.strip("*"))
 
     @cached_property
     def _recorded(self) -> set[int]:
-        return set(queries.points(self._run.db, self._run.row.id))
+        db, run = self._run.db, self._run.row.id
+        return {*queries.points(db, run), *pruned.points(db, run)}
 
     @cached_property
     def _pool(self) -> list[TaskRow]:
