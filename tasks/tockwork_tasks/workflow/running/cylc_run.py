@@ -37,6 +37,14 @@ def unlink(link: Path, folder: Path) -> None:
             link.unlink()
 
 
+def unlink_run(base_folder: Path, gone: RunRow, others: Sequence[RunRow]) -> None:
+    """Take a deleted run's link out of the later runs' folders."""
+    for run in others:
+        folder = base_folder / run.folder
+        target = os.path.relpath(base_folder / gone.folder, folder)
+        unlink(folder / f"run{gone.number}", Path(target))
+
+
 def _link_runs(link: Path, base_folder: Path, runs: Sequence[RunRow]) -> None:
     current = max(runs, key=lambda run: run.number)
     folder = base_folder / current.folder

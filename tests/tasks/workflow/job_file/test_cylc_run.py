@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, source
+from tockwork_tasks.workflow import history
 
 
 async def ran(live, setting, name="site/daily"):
@@ -92,3 +93,13 @@ async def test_rose_is_kept_out_of_a_run_of_cylc(user_home, live):
     flow, _ = await ran(live, "script = echo rose task-run")
     assert "~/cylc-run/site/daily, which is taken" in await flow.printed("1/a")
     assert (await flow.states(), list(theirs.iterdir())) == ({"1/a": "failed"}, [])
+
+
+async def test_a_run_that_retention_deletes_leaves_no_link(user_home, live):
+    flow, _ = await ran(live, "script = true", "up")
+    await flow.play(fresh=True)
+    await flow.outcome()
+    await live.hub.store.write(lambda tx: history.prune(live.hub, tx, tx.now + 1))
+    place = user_home / "cylc-run/up"
+    await eventually(lambda: not (place / "run1").is_symlink())
+    assert sorted(each.name for each in place.glob("run*")) == ["run2", "runN"]
