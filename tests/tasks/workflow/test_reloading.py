@@ -123,8 +123,28 @@ async def test_a_new_instance_with_no_parent_in_the_run_is_named_in_a_finished_c
     flow = await Workflow(live).start({"P1": "a?"}, "", cycles(3), play=PAUSED)
     await flow.set("1/a", "2/a")
     await flow.put(source=source(graph, "", cycles(3)))
-    assert (await flow.reload())["warnings"][-1].endswith(f"trigger them: {left_out}.")
+    assert f"trigger them: {left_out}." in (await flow.reload())["warnings"][-1]
     assert (await flow.why(id="1/new"))["code"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("graph", "blocked"),
+    [
+        ({"P1": "a; new[-P1] => new"}, "3/new"),
+        ({"P1": "a & new[-P1] => new"}, "3/new"),
+        ({"P1": "a; new[^] => b", "R1": "new"}, "3/b"),
+        ({"P1": "new[^] => a", "R1": "new"}, "4/a"),
+        ({"P1": "a => new"}, None),
+        ({"P1": "a | new[-P1] => new"}, None),
+    ],
+)
+async def test_a_reload_names_what_waits_for_an_instance_that_it_left_out(live, graph, blocked):
+    flow = await Workflow(live).start({"P1": "a; z"}, "", cycles(4), play=PAUSED)
+    await flow.set("1", "2", "3/a")
+    await flow.put(source=source(graph | {"+P0/P1": "z"}, "", cycles(4)))
+    *started, left_out = (await flow.reload())["warnings"]
+    assert left_out.partition("follows from them: ")[2] == (f"{blocked}." if blocked else "")
+    assert bool(started) == (blocked is None)
 
 
 @pytest.mark.parametrize("ends", [("1/a", "2/a"), ("2/a", "1/a")])
@@ -178,3 +198,28 @@ async def test_a_finished_run_goes_on_into_cycles_that_are_added(live, graph):
     assert "fresh" not in str((await flow.play())["warnings"])
     assert await flow.outcome() == "completed"
     assert await ran(flow) == await ran(whole)
+
+
+@pytest.mark.parametrize(
+    ("play", "is_played_again"),
+    [({}, False), ({}, True), ({"final": "2"}, False), ({"final": "2"}, True)],
+)
+async def test_the_advice_for_a_finished_run_leads_into_added_cycles(live, play, is_played_again):
+    flow = await Workflow(live).start({"P1": "a"}, "", cycles(2), play=SKIP | play)
+    assert await flow.outcome() == "completed"
+    if is_played_again:
+        await flow.play()
+    await flow.put(source=source({"P1": "a"}, "", cycles(3)))
+    *going_on, afresh = (await flow.why())["actions"]
+    assert afresh["args"]["fresh"]
+    for action in going_on:
+        await live.call(action["task"], **action["args"])
+    await flow.reaches("3/a", "succeeded")
+    assert await ran(flow) == {"1/a": 1, "2/a": 1, "3/a": 1}
+
+
+async def test_a_play_says_that_its_own_final_point_keeps_a_run_from_going_on(live):
+    flow = await Workflow(live).start({"P1": "a"}, "", cycles(3), play=SKIP | {"final": "2"})
+    assert await flow.outcome() == "completed"
+    [details] = (await flow.play())["warning_details"]
+    assert details["actions"][0]["args"]["final"] == "reload"

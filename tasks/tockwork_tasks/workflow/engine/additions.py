@@ -3,7 +3,7 @@
 An instance is made when a parent's output happens, or when its task's previous instance begins.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import islice
 from typing import NamedTuple
@@ -28,6 +28,7 @@ class Additions(NamedTuple):
 
     started: list[str]
     left_out: list[str]  # in finished cycles
+    blocked: list[str]  # in the others: the first of each task that needs those
     unstarted: list[str]  # in the others: the first of each task that nothing will make
 
     def warnings(self, workflow: str) -> list[str]:
@@ -42,6 +43,11 @@ class Additions(NamedTuple):
                 "In finished cycles, new tasks run only if you trigger them: "
                 f"{first_few(self.left_out[::-1], MOST_NAMED)}."
             )
+            if self.blocked:
+                words += (
+                    " Until you do, these cannot start, nor what follows from them: "
+                    f"{first_few(self.blocked, MOST_NAMED)}."
+                )
             found.append(warning("instances_left_out", words, action))
         if self.unstarted:
             ids = self.unstarted[:MOST_IN_AN_ACTION]
@@ -68,20 +74,46 @@ def make(run: Run, old: Flow, start: int) -> Additions:
     keys = {*_new_children(run, old, start), *_past_the_old_end(run, old)}
     keys.update(_passed_parentless(run, old, start))
     run.read_ahead(keys)
-    added = Additions([], [], [])
+    made: list[Key] = []
+    left_out: list[Key] = []
     for point, name in sorted(keys):
         if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
             if task.submits or task.outputs or old.instances.exists(name, point):
                 continue
             task.spawned = False  # an earlier definition had taken it out before it ran
         if point < start:
-            added.left_out.append(f"{run.flow.spell(point)}/{name}")
-        elif made := task_pool.spawn(run, point, name):
-            added.started.append(made.id)
-    added.unstarted.extend(
-        f"{run.flow.spell(point)}/{name}" for point, name in sorted(_unstarted(run, start))
+            left_out.append((point, name))
+        elif task_pool.spawn(run, point, name):
+            made.append((point, name))
+    blocked = dict(_blocked(run, old, start)) if left_out else {}
+
+    def ids(keys: Iterable[Key]) -> list[str]:
+        return [f"{run.flow.spell(point)}/{name}" for point, name in sorted(keys)]
+
+    return Additions(
+        started=ids(key for key in made if key[1] not in blocked or key[0] < blocked[key[1]]),
+        left_out=ids(left_out),
+        blocked=ids((point, name) for name, point in blocked.items()),
+        unstarted=ids(_unstarted(run, start)),
     )
-    return added
+
+
+def _blocked(run: Run, old: Flow, start: int) -> Iterator[tuple[str, int]]:
+    """Tasks, each with its first point that waits for a new instance in a finished cycle."""
+
+    def may_come(output: Output) -> bool:
+        is_old = output.task in old.tasks and old.instances.exists(output.task, output.point)
+        return output.point >= start or is_old or run.has(output)
+
+    firsts = ((run.flow.instances.next_point(name, start - 1), name) for name in run.flow.tasks)
+    keys = {(point, name) for point, name in firsts if point is not None}
+    keys.update((task.point, task.name) for task in run.pool() if task.is_waiting)
+    run.read_ahead(keys)
+    for point, name in sorted(keys, reverse=True):  # so that a task's earliest comes last
+        if (task := run.task(point, name)) and task.state != "waiting":
+            continue
+        if unmet(AllOf(run.flow.instance(name, point).prerequisites), may_come) is not None:
+            yield name, point
 
 
 def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:

@@ -195,7 +195,7 @@ def use(run: Run, flow: Flow, *, anew: bool = False) -> Additions:
     row.runahead, run.released_to, run.pool_changed = None, None, True
     timeouts.configure(run)
     _refit(run)
-    added = Additions([], [], [])
+    added = Additions([], [], [], [])
     if anew and flow.bounds.start_tasks:
         steering.start_from(run, selection.start_tasks(flow))
     elif anew:
