@@ -28,6 +28,7 @@ def config(argv: list[str]) -> None:
     parser.add_option("-o", "--one-line", action="store_true")
     parser.add_option("-s", "--set", action="append", default=[], metavar="NAME=VALUE")
     parser.add_option("--set-file", action="append", default=[], metavar="FILE")
+    parser.add_option("--icp", "--initial-cycle-point", metavar="POINT", help="For a missing one.")
     options, args = parser.parse_args(argv)
     look_up, texts = _reader(args, options), []
     for item in options.item or [""]:
@@ -48,8 +49,9 @@ def _reader(args: list[str], options: Values) -> Callable[[str], Config]:
     if not args:
         return partial(of_tree, site_in(base_folder(), os.environ).tree)
     if is_path(args[0]):
-        return partial(resolved, read_source(Path(args[0]), options.set, options.set_file).load())
-    if options.set or options.set_file:
+        source = read_source(Path(args[0]), options.set, options.set_file)
+        return partial(resolved, source.starting(options.icp).load())
+    if options.set or options.set_file or options.icp:
         raise errors.Invalid(
             "A workflow on the Hub is rendered already. Give a path, such as ./NAME."
         )

@@ -1,16 +1,19 @@
 """The commands that steer a workflow, but for play and trigger."""
 
+import time
 import uuid
 from typing import Any
 
-from tockwork.errors import Invalid, NotFound
+from tockwork.errors import Conflict, Invalid, NotFound
 from tockwork.wire import Result
 from tockwork_cli.output import print_warnings, say
 from tockwork_cli.shim.calls import call, target_of, workflow_alone
 from tockwork_cli.shim.ids import Target
 from tockwork_cli.shim.parser import ONLY_FLOW, Parser
+from tockwork_cli.workflow.words import UNDER_WAY
 
 IDS = "WORKFLOW//POINT/TASK ..."
+POLL_SECONDS = 0.5
 
 
 def hold(argv: list[str]) -> None:
@@ -61,13 +64,25 @@ def stop(argv: list[str]) -> None:
     parser = Parser("stop", "WORKFLOW[//POINT[/TASK]]")
     parser.add_option("-k", "--kill", dest="mode", action="store_const", const="kill")
     parser.add_option("-n", "--now", dest="mode", action="store_const", const="now")
-    parser.ignore("--max-polls", "--interval")
+    parser.add_option("--max-polls", type="int", default=0, help="Wait until it has stopped.")
+    parser.add_option("--interval", type="int", default=60, metavar="SECONDS")
     parser.add_flows()
     options, args = parser.parse_args(argv)
     name, parts = target_of(args)
     if len(parts) > 1:
         raise Invalid("A workflow can stop after one cycle point or one task, and not several.")
     _report(call("stop", name, mode=options.mode, after=parts[0] if parts else None))
+    if options.max_polls > 0:
+        _await_end(name, options.max_polls * options.interval)
+
+
+def _await_end(name: str, seconds: int) -> None:
+    """It looks more often than Cylc would, and gives up as late."""
+    deadline = time.monotonic() + seconds
+    while call("get", name)["state"] in UNDER_WAY:
+        if time.monotonic() >= deadline:
+            raise Conflict(f"{name} has not stopped after {seconds} s.")
+        time.sleep(POLL_SECONDS)
 
 
 def ext_trigger(argv: list[str]) -> None:

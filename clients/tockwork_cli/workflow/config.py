@@ -9,7 +9,7 @@ from tockwork.errors import Invalid, NoHub, NotFound
 from tockwork_cli.connecting import connect
 from tockwork_cli.options import given, json_option
 from tockwork_cli.output import print_result
-from tockwork_cli.workflow.source import read_source, variable_options
+from tockwork_cli.workflow.source import initial_option, read_source, variable_options
 from tockwork_tasks.workflow.definition.config import Config, path_of, resolved
 
 _INDENT = "    "
@@ -19,19 +19,24 @@ _INDENT = "    "
 @click.argument("workflow", metavar="NAME|PATH")
 @click.argument("item", default="")
 @variable_options
+@initial_option
 @json_option
-def config(workflow: str, item: str, assignments: list[str], files: list[str]) -> None:
+def config(
+    workflow: str, item: str, assignments: list[str], files: list[str], initial: str | None
+) -> None:
     """Print a definition as it is rendered, with inheritance resolved. A PATH needs no Hub.
 
+    A NAME gives what its run uses, so a later 'put' shows only after 'reload' or 'play'.
     Where a workflow on the Hub and a folder have one name, write the folder as ./NAME.
 
     \b
     tockwork workflow config forecast '[runtime][model]script'
     """
-    is_local = is_path(workflow) or assignments or files
+    is_local = is_path(workflow) or assignments or files or initial
     value = None if is_local else _from_hub(workflow, item)
     if value is None:
-        value = resolved(read_source(Path(workflow), assignments, files).load(), item)
+        source = read_source(Path(workflow), assignments, files).starting(initial)
+        value = resolved(source.load(), item)
     print_result({"value": value}, as_text(value, len(path_of(item))))
 
 

@@ -99,10 +99,15 @@ def takes_source(verb: Callable[..., None]) -> Callable[..., None]:
     return read
 
 
+initial_option = click.option(
+    "--initial", "--icp", metavar="POINT", help="For a missing initial cycle point."
+)
+
+
 def takes_initial(verb: Callable[..., None]) -> Callable[..., None]:
     """Below `takes_source`, for a verb that does not play."""
 
-    @click.option("--initial", "--icp", metavar="POINT", help="For a missing initial cycle point.")
+    @initial_option
     @wraps(verb)
     def supply(source: Source, initial: str | None, **options: Any) -> None:
         verb(source.starting(initial), **options)

@@ -93,7 +93,7 @@ stop = _verb(
     ),
     click.Option(["--after"], metavar="POINT[/TASK]", help="Stop once this cycle or task is done."),
 )
-reload = _verb("reload", "Make the run use what 'put' stored last.")
+reload = _verb("reload", "Make the run use what 'put' stored last, or an edit in its folder.")
 delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")
 trigger = _verb(
     "trigger",

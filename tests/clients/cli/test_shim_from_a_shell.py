@@ -200,3 +200,26 @@ def test_clean_shows_what_it_would_delete_and_waits_for_a_yes(served, tmp_path):
     assert (work / "1/a/data").exists()
     served.cli("workflow", "clean", "old", "--before", "2", "--yes")
     assert [each.name for each in work.iterdir()] == ["2"]
+
+
+def test_a_stop_with_polls_waits_for_the_end(cylc, served, tmp_path):
+    script = f"until [ -e {tmp_path}/go ]; do sleep 0.1; done; sleep 0.3"
+    served.cli("workflow", "put", write_flow(tmp_path / "slow", "a => b", {"a": script}))
+    cylc("play", "slow")
+    until(lambda: cylc("dump", "-t", "slow") == ["1/a:running"])
+    with pytest.raises(SystemExit, match="has not stopped"):
+        cylc("stop", "slow", "--max-polls=1", "--interval=0")
+    (tmp_path / "go").touch()
+    cylc("stop", "slow", "--max-polls=1")
+    assert served.client.workflow.get(name="slow")["state"] == "stopped"
+
+
+def test_the_long_version_begins_with_the_number(cylc):
+    assert cylc("version", "--long")[0].startswith("8.7.0 (")
+
+
+def test_config_takes_an_initial_point_for_a_folder_without_one(cylc, served, tmp_path):
+    folder = write_flow(tmp_path / "open", "a", {"a": "date"}, recurrence="P1D")
+    asked = ("--icp", "2030", folder)
+    assert cylc("config", *asked, "-i", "[runtime][a]script") == ["date"]
+    assert served.cli("workflow", "config", *asked, "[runtime][a]script").stdout == "date\n"
