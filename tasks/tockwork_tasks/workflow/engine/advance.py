@@ -40,13 +40,14 @@ def changing(hub: Parts, tx: Tx, row: RunRow, *, in_steps: bool = False) -> Iter
 
 def advance(run: Run) -> None:
     if REACH in run.row.tally:
-        run.flush()  # an instance that has just left no longer stretches the runahead limit
+        run.recount()  # an instance that has just left no longer stretches the runahead limit
     if run.row.count(Gate.LAST_JOB):
         _follow_last_jobs(run)
     for _ in range(MOST_ROUNDS):
         task_pool.settle(run)
-        run.flush()
+        run.recount()
         if not (_release(run) or _submit(run)):
+            run.flush()
             broadcasts.expire(run)
             _judge(run)
             return
@@ -97,7 +98,7 @@ def _release(run: Run) -> bool:
     if not run.pool_changed:
         return False
     run.pool_changed = False
-    base = queries.oldest_active_point(run.tx, row.id)
+    base = run.oldest_active_point()
     # A pending fan-out may yet make an instance at an older point than any in the pool.
     if base is not None and not row.pending_fanout and (base != row.base or row.runahead is None):
         _move_base(run, base)
@@ -115,6 +116,7 @@ def _releasable(run: Run, most: int) -> list[TaskRow]:
     if limit is None or not row.count(Gate.RUNAHEAD):
         return []
     limit = limit if row.stop_after is None else min(limit, row.stop_after)
+    run.flush()
     return run.adopt(queries.releasable(run.tx, row.id, limit, most))
 
 
@@ -133,7 +135,7 @@ def _submit(run: Run) -> bool:
     for queue, waiting in row.tally.get(Gate.QUEUE, {}).items():
         room = room_in(run, queue)
         if (count := min(waiting, MOST_SUBMITTED, waiting if room is None else room)) > 0:
-            ready += run.adopt(queries.front(run.tx, row.id, queue, count))
+            ready += run.front(queue, count)
     if ready:
         enqueue.for_events(run)
         tries.submit(run, handler_wait.hold_back(run, ready))

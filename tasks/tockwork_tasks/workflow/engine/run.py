@@ -121,6 +121,7 @@ class Run(RunView):
         self.changed = False
         self.in_steps = False  # a large fan-out may be left for the run's timer to finish
         self._stored_row = _run_values(row)
+        self._unwritten: dict[Key, tuple[Any, ...]] = {}
 
     def ensure(self, point: int, name: str) -> TaskRow:
         """The instance's row. A new one is not yet in the pool."""
@@ -137,6 +138,27 @@ class Run(RunView):
         self.flush()
         return super().at_gate(gate)
 
+    def front(self, queue: str, count: int) -> list[TaskRow]:
+        """The instances that are next in a queue, as of the last `recount`."""
+        read = [
+            task for task in self._read_of_pool() if task.gate == Gate.QUEUE and task.queue == queue
+        ]
+        if len(read) == self.row.tally[Gate.QUEUE][queue]:
+            return sorted(read, key=attrgetter("turn", "point", "name"))[:count]
+        self.flush()
+        return self.adopt(queries.front(self.tx, self.row.id, queue, count))
+
+    def oldest_active_point(self) -> int | None:
+        """As of the last `recount`."""
+        if len(read := self._read_of_pool()) == self.row.count(*Gate):
+            return min((task.point for task in read), default=None)
+        self.flush()
+        return queries.oldest_active_point(self.tx, self.row.id)
+
+    def _read_of_pool(self) -> list[TaskRow]:
+        """Those that have been read. If the counts know of no others, no query is needed."""
+        return [task for task in self._tasks.values() if task and task.gate]
+
     def unfinished_jobs(self) -> list[int]:
         self.flush()
         return queries.unfinished_jobs(self.tx, self.row.id)
@@ -152,7 +174,14 @@ class Run(RunView):
             self.tx.signal(TIMERS)
 
     def flush(self) -> None:
-        """Write the changed instances, and update the run's counts of them."""
+        """Write the changed instances, so that a query sees them."""
+        self.recount()
+        if self._unwritten:
+            queries.save_tasks(self.tx, list(self._unwritten.values()))
+            self._unwritten.clear()
+
+    def recount(self) -> None:
+        """Update the run's counts of its instances."""
         stored = self._stored
         changed = {
             key: values
@@ -163,7 +192,7 @@ class Run(RunView):
             return
         old, new = [stored.get(key, _ABSENT) for key in changed], list(changed.values())
         stored |= changed
-        queries.save_tasks(self.tx, new)
+        self._unwritten |= changed
         self.row.tally = _moved(self.row.tally, _moves(old, new))
         self.pool_changed |= _in_pool(old) != _in_pool(new)
         if self.row.is_live:
