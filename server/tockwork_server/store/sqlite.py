@@ -35,7 +35,7 @@ class Sqlite(Database):
     ) -> None:
         for table, rows in last.items():
             self.insert(connection, table, rows)
-        run_sql(connection, "COMMIT")
+        _run(connection, "COMMIT")
 
     def insert(self, connection: sa.Connection, table: sa.Table, rows: Rows) -> list[int]:
         if bulk.has_spans(table, names := bulk.given(rows)):
@@ -44,7 +44,7 @@ class Sqlite(Database):
             names += ("id",)
         ids = list[int]()
         for shape, values in _in_parts(table, bulk.values(table, names, rows)):
-            last = connection.exec_driver_sql(_insertion(shape), values).lastrowid
+            last, _ = _run(connection, _insertion(shape), values)
             ids += range(last - shape.length + 1, last + 1)
         return [] if table.autoincrement_column is None else ids
 
@@ -53,12 +53,12 @@ class Sqlite(Database):
     ) -> Sequence[Sequence[Any]]:
         changed: list[Sequence[Any]] = []
         for shape, values in _in_parts(table, bulk.values(table, tuple(rows[0]), rows)):
-            changed += connection.exec_driver_sql(_change(shape, whole=whole), values).all()
+            changed += _run(connection, _change(shape, whole=whole), values)[1]
         return [_decoded(table, row) for row in changed] if whole else changed
 
     def upsert(self, connection: sa.Connection, table: sa.Table, rows: WholeRows) -> None:
         for shape, values in _in_parts(table, bulk.whole_values(table, rows)):
-            connection.exec_driver_sql(f"{_insertion(shape)} {bulk.or_replacement(table)}", values)
+            _run(connection, f"{_insertion(shape)} {bulk.or_replacement(table)}", values)
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
         last = {row.name: row.seq for row in connection.execute(_LAST_IDS)}
@@ -108,6 +108,18 @@ class Sqlite(Database):
 def files_of(database: Path) -> list[Path]:
     """Its own file, and those that SQLite may keep beside it."""
     return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
+
+
+def _run(
+    connection: sa.Connection, sql: str, values: Sequence[Any] = ()
+) -> tuple[int, list[Sequence[Any]]]:
+    """The last row id and the rows. SQLAlchemy would take longer over them than SQLite does."""
+    try:
+        cursor = connection.connection.cursor()
+        cursor.execute(sql, values)
+        return cursor.lastrowid, list(cursor.fetchall())
+    except sqlite3.Error as error:
+        raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
 
 class _Shape(NamedTuple):
