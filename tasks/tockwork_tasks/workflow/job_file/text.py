@@ -56,17 +56,13 @@ export PYTHONUNBUFFERED=true
     command -p mkdir -p "$CYLC_TASK_WORK_DIR" "$CYLC_TASK_SHARE_CYCLE_DIR" "$CYLC_TASK_LOG_DIR"
 cd "$CYLC_TASK_WORK_DIR\""""
 
-_WORK = """\
-tockwork_env_script
-tockwork_environment
-tockwork_pre_script
-tockwork_script
-tockwork_post_script"""
+_WORK = ("env_script", "environment", "pre_script", "script", "post_script")
 
 # The subshell keeps a script's own exit, exec and traps from what follows it.
-_WORK_AND_SEQUEL = f"""\
+_WORK_AND_SEQUEL = """\
 (
-{_WORK}
+:
+{work}
 )
 cd
 command -p rmdir "$CYLC_TASK_WORK_DIR" 2>/dev/null || :
@@ -86,6 +82,12 @@ def job_file(context: JobContext, settings: Settings) -> str:
     bodies["global_init_script"] = context.global_init_script
     bodies["environment"] = own_variables(context, settings)
     has_sequel = any(map(settings.value, ("err-script", "exit-script", "work sub-directory")))
+    needed = ("err_script", "exit_script") if has_sequel else ()
+    bodies = {name: body for name, body in bodies.items() if body or name in needed}
+
+    def calls(*names: str) -> str:
+        return "\n".join(f"tockwork_{name}" for name in names if name in bodies)
+
     parts = [
         "#!/usr/bin/env bash",
         login.call(context.run_folder),
@@ -99,14 +101,13 @@ def job_file(context: JobContext, settings: Settings) -> str:
         check_of_link(bodies.values()),
         f"tockwork_shim={path_word(context.shim_folder)}",
         'PATH="$tockwork_shim:$PATH"',
-        "tockwork_global_init_script",
-        "tockwork_init_script",
+        calls("global_init_script", "init_script"),
         _REPORT_START if starts_later(context, settings) else "",
         _TRAPS if has_sequel else "",
         "set -euo pipefail",
         work_variables(settings),
         _PREPARATION,
         _STARTED,
-        _WORK_AND_SEQUEL if has_sequel else _WORK,
+        _WORK_AND_SEQUEL.format(work=calls(*_WORK)) if has_sequel else calls(*_WORK),
     ]
     return "\n".join(filter(None, parts)) + "\n"
