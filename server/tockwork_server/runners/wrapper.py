@@ -13,21 +13,19 @@ _START = "exec 9>&0 </dev/null; trap : TERM HUP INT"
 _WORK = """trap : TERM HUP INT; echo "pid $$" >&9 || exit
 tockwork_copy=$1; shift; "$@"; set -- "exit $?"
 [ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9"""
-_RELAY = """trap '' TERM HUP INT; export LC_ALL=C; { %s
-until command -p %s; do command -p sleep 0.1 || exit; done; } 2>/dev/null"""
+_RELAY = """trap '' TERM HUP INT; export LC_ALL=C
+until command -p %s; do command -p sleep 0.1 || exit; %s done 2>/dev/null"""
 _WHOLE = "printf '\\0' >&2"
 
-_SCRIPT = f"{_START}\n{{ {_WORK}; }} 2>&1 | {{ {_RELAY % ('', 'cat')}; {_WHOLE}; }}"
+_SCRIPT = f"{_START}\n{{ {_WORK}; }} 2>&1 | {{ {_RELAY % ('cat', '')}; {_WHOLE}; }}"
 
 # This one first takes two more files, which get a copy of standard output and of standard error.
-# Most jobs write no errors, so the shell waits for a first line before it starts a tee for them.
-_FIRST_ERROR = """true >>"$2"; IFS= read -r line && line="$line
-"; [ -n "$line" ] || exit; printf %s "$line"; printf %s "$line" >>"$2\""""
-_OUT, _ERR = _RELAY % ("", 'tee -a "$1"'), _RELAY % (_FIRST_ERROR, 'tee -a "$2"')
+# A tee that cannot open its copy would fail every time, so that copy is given up.
+_TEE = _RELAY % ('tee -a "$1"', 'true >>"$1" || set -- /dev/null;')
 _SCRIPT_WITH_COPIES = f"""{_START}
 {{ {{ trap : TERM HUP INT
-{{ shift 2; {_WORK}; }} 2>&1 >&4 3>&- 4>&- | {{ {_ERR}; }} >&3 4>&-
-}} 4>&1 2>/dev/null | {{ {_OUT}; {_WHOLE}; }}; }} 3>&1"""
+{{ shift 2; {_WORK}; }} 2>&1 >&4 3>&- 4>&- | {{ shift; {_TEE}; }} >&3 4>&-
+}} 4>&1 2>/dev/null | {{ {_TEE}; {_WHOLE}; }}; }} 3>&1"""
 
 
 def start(
