@@ -264,7 +264,7 @@ class Hub(Parts):
         upgrade.report(tx, [(of, partial(find, self)) for of, find in listed], self.inbox)
 
     def _hide_from_jobs(self, token: str) -> None:
-        self.job_keys.secret = token
+        self.job_keys.sign_with(token)
         self.job_environment.clear()
         self.job_environment.update(without_credentials(os.environ, token, self._database))
 

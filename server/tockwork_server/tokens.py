@@ -53,15 +53,11 @@ class Tokens:
     def add(self, tx: Tx, holder: Caller, secret: str) -> None:
         """Store a token in place of any other of that name."""
         self.revoke(tx, holder.name)
-        _add(tx, holder, secret)
+        row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
+        tx.run(_ADD, {"digest": digest_of(secret), **row})
 
-    def lend(self, tx: Tx, holder: Caller) -> str:
-        """A new token for the length of one job. It leaves no trace once it is taken back."""
-        secret = new_secret()
-        _add(tx, holder, secret)
-        return secret
-
-    def take_back(self, tx: Tx, secret: str) -> None:
+    def remove(self, tx: Tx, secret: str) -> None:
+        """Unlike `revoke`, it leaves no trace."""
         digest = digest_of(secret)
         tx.run(_REMOVE, {"digest": digest})
         tx.after_commit(lambda: self._known.pop(digest, None))
@@ -107,8 +103,3 @@ def digest_of(secret: str) -> str:
 
 def _find(db: Reader, digest: str) -> Row | None:
     return db.first(_BY_DIGEST, {"digest": digest})
-
-
-def _add(tx: Tx, holder: Caller, secret: str) -> None:
-    row = {"name": holder.name, "role": holder.role, "scope": holder.scope, "created": tx.now}
-    tx.run(_ADD, {"digest": digest_of(secret), **row})

@@ -129,7 +129,8 @@ def bearer_token(request: web.Request) -> str | None:
 async def authenticate(hub: Hub, request: web.Request) -> Caller:
     secret = bearer_token(request)
     if secret and secret.startswith(keys.PREFIX):
-        caller = await hub.store.read(lambda db: hub.job_keys.caller(db, secret))
+        caller_of = hub.job_types.caller_of
+        caller = await hub.store.read(lambda db: hub.job_keys.caller(db, secret, caller_of))
     elif secret:
         caller = await hub.tokens.caller(secret)
     elif sessions.KEY_HEADER in request.headers:

@@ -7,7 +7,9 @@ The jobs of a batch share their key. A key is signed for the most that it may do
 import hmac
 import re
 import secrets
+from collections.abc import Callable
 from dataclasses import replace
+from hashlib import blake2s
 
 from tockwork_server.errors import Unauthenticated
 from tockwork_server.jobs import queries
@@ -22,18 +24,25 @@ _TOKEN = re.compile(rf"{PREFIX}([0-9]{{1,18}}):([0-9a-f]+)")
 
 class JobKeys:
     def __init__(self) -> None:
-        self.secret = secrets.token_hex()  # until the owner's token, which outlasts a restart
+        self._secret = secrets.token_bytes(blake2s.MAX_KEY_SIZE)
+
+    def sign_with(self, token: str) -> None:
+        """The owner's, so that a key outlasts a restart."""
+        self._secret = blake2s(token.encode(), person=b"job keys").digest()
 
     def key_of(self, job: Job, at_most: str) -> str:
         claim = (job.batch, job.started) if job.batch else (job.id, job.attempt, job.created)
-        return hmac.digest(self.secret.encode(), repr((claim, at_most)).encode(), "sha256").hex()
+        return blake2s(repr((claim, at_most)).encode(), key=self._secret).hexdigest()
 
-    def caller(self, db: Reader, token: str) -> Caller:
+    def token_of(self, job: Job) -> str:
+        return f"{PREFIX}{job.id}:{self.key_of(job, job.role)}"
+
+    def caller(self, db: Reader, token: str, caller_of: Callable[[Job], Caller]) -> Caller:
         parts = _TOKEN.fullmatch(token)
         if parts and (job := queries.find(db, int(parts[1]))) and job.state == "running":
             for role in ROLES:
                 if hmac.compare_digest(parts[2], self.key_of(job, role)):
-                    return replace(job.caller.at_most(role), in_job=True)
+                    return replace(caller_of(job).at_most(role), in_job=True)
         raise Unauthenticated(
             "A job may call its Hub only while it runs. For work that outlasts its job, "
             "set TOCKWORK_TOKEN.",

@@ -248,6 +248,10 @@ def keep_handle(tx: Tx, job: Job, handle: Any) -> None:
     _change(tx, job, handle=handle)
 
 
+def drop_handles(tx: Tx, ended: Iterable[Job]) -> None:
+    tx.update(jobs, [{"old_id": job.id, "handle": None} for job in ended])
+
+
 def note_wait(tx: Tx, claimed: Job, why: str) -> None:
     """Why an attempt has not yet been handed to another system."""
     if (job := current(tx, claimed)) and job.pending:

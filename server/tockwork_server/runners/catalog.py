@@ -6,7 +6,8 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.jobs.fairness import Needs
-from tockwork_server.jobs.model import Cause, Outcome
+from tockwork_server.jobs.model import Cause, Job, Outcome
+from tockwork_server.roles import Caller
 from tockwork_server.runners import declared, process
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.declared_args import bad_setting
@@ -41,6 +42,10 @@ class Catalog(Mapping[str, JobType]):
     def needs(self, name: str) -> Needs | None:
         job_type = self._all.get(name)
         return job_type.needs if job_type else None
+
+    def caller_of(self, job: Job) -> Caller:
+        job_type = self._all.get(job.command)
+        return job_type.calls_as(job) if job_type and job_type.calls_as else job.caller
 
     def add(self, types: Iterable[JobType]) -> None:
         self._fixed.update((each.name, each) for each in types)

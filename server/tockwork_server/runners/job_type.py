@@ -45,6 +45,7 @@ class JobType:
     listen: Callable[[Attempt], Coroutine[Any, Any, None]] | None = None  # runs beside an attempt
     internal: bool = False  # only a namespace submits it
     last_word: Callable[[Job], Outcome | None] | None = None  # asked before it is lost
+    calls_as: Callable[[Job], Caller] | None = None  # with its key; else as its author
 
     @cached_property
     def _checker(self) -> Checker:

@@ -7,7 +7,7 @@ import pytest
 from tests.support.hubs import OPERATOR, READER
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
-from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
+from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound
 from tockwork_tasks.workflow import history
 from tockwork_tasks.workflow.engine import task_pool, tries
 
@@ -117,15 +117,20 @@ async def test_an_output_starts_a_child_while_the_job_runs_and_its_token_ends_wi
     await flow.reaches("1/b", "succeeded")
     folder = live.home / (await flow.get())["folder"]
     token = (folder / "t").read_text().strip()
-    holder = await live.hub.tokens.caller(token)
-    assert (holder.role, holder.scope) == ("admin", "flow")
+
+    async def status_of(task, **args):
+        return (await live.post("/task", {"task": task, "args": args}, token=token))[0]
+
+    assert [await status_of("workflow.pause", name=it) for it in ("flow", "other")] == [200, 403]
+    assert await status_of("job.list") == 403
+    assert "flow//1/a" in [each["caller"] for each in (await live.call("audit.list"))["items"]]
+    await flow.play()
     assert token not in str(await live.call("job.list"))
     assert token not in (folder / "log/job/1/a/01/job").read_text()
     gate.open()
     assert await flow.outcome() == "completed"
     assert (await flow.happened(id="1/a")).count("half") == 1
-    with pytest.raises(Unauthenticated):
-        await live.hub.tokens.caller(token)
+    assert await status_of("workflow.get", name="flow") == 401
 
 
 async def test_simulation_takes_simulated_time_and_runs_nothing(live):

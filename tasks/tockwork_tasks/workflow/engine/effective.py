@@ -36,7 +36,6 @@ _UTC_MODE = ("scheduler", "UTC mode")
 class Try(NamedTuple):
     spec: dict[str, Any]  # as job.submit takes it
     handle: dict[str, Any] | None = None  # for the runner of a script; no caller sees it
-    calls_back: bool = False  # so it needs a token
 
 
 def settings_of(run: RunView, point: int, name: str) -> Settings:
@@ -107,7 +106,7 @@ def job_of(
         handle[OPTIONS] = system.options(directives, f"{task.name}.{task.cycle}.{run.row.name}")
         if system.has_time_limit(handle[OPTIONS]):
             options["timeout"] = None  # as in Cylc, the directive wins
-    return Try(spec | options | {"transfer": False}, handle, calls_back=not far_hosts)
+    return Try(spec | options | {"transfer": False}, handle)
 
 
 def far_folder(workflow: str, run_folder: Path) -> Path:

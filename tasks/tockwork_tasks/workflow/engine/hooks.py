@@ -42,7 +42,7 @@ def on_jobs(hub: Parts, tx: Tx, jobs: Sequence[Job]) -> None:
                     Action("Ask how the workflow stands", "workflow.why", {"name": job.owner})
                 ],
             )
-        _close(hub, tx, job)
+    _close(hub, tx, [job for job in jobs if job.is_final and job.command in effective.SCRIPTS])
     try:
         with tx.contained():
             _take(hub, tx, jobs, _take_change)
@@ -81,11 +81,11 @@ def _take(
                     take(run, task, by_id[id])
 
 
-def _close(hub: Parts, tx: Tx, job: Job) -> None:
-    if job.is_final and (token := (job.env or {}).get(tries.TOKEN)):
-        hub.tokens.take_back(tx, token)
-    if job.is_final and job.command in effective.SCRIPTS:
-        lifecycle.keep_handle(tx, job, None)  # its job file, which by now is in the run folder
+def _close(hub: Parts, tx: Tx, scripts: Sequence[Job]) -> None:
+    lifecycle.drop_handles(tx, scripts)  # their job files, which by now are in the run folder
+    for job in scripts:
+        if token := (job.env or {}).get("TOCKWORK_TOKEN"):  # as in a job of data format 1
+            hub.tokens.remove(tx, token)
 
 
 def fall_behind(hub: Parts, tx: Tx, row: RunRow) -> None:

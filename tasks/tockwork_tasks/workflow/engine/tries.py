@@ -7,7 +7,6 @@ from dataclasses import replace
 from tockwork_server.errors import Invalid
 from tockwork_server.jobs import queries as job_queries
 from tockwork_server.jobs.model import Cause, Job, NewJob
-from tockwork_server.roles import Caller
 from tockwork_tasks.workflow.definition.names import (
     FAILED,
     STARTED,
@@ -29,7 +28,6 @@ from tockwork_tasks.workflow.events import timeouts
 from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 
 ORIGIN = "workflow"
-TOKEN = "TOCKWORK_TOKEN"
 
 
 def submit(run: Run, tasks: Iterable[TaskRow]) -> None:
@@ -160,14 +158,11 @@ def _new_job(
     run: Run, task: TaskRow, answer: str | None = None, passed_over: Sequence[str] = ()
 ) -> NewJob:
     settings = effective.settings_of(run, task.point, task.name)
-    spec, handle, calls_back = effective.job_of(run, task, settings, answer, passed_over)
-    author, env = run.flow.author, None
+    spec, handle = effective.job_of(run, task, settings, answer, passed_over)
+    author = run.flow.author
     if run.row.trail:
         author = replace(author, trail=tuple(run.row.trail))
-    if calls_back:
-        holder = Caller(f"{run.row.name}//{task.id}", author.role, run.row.name)
-        env = {TOKEN: run.hub.tokens.lend(run.tx, holder)}
-    return NewJob(spec, author, ORIGIN, run.row.name, env, handle)
+    return NewJob(spec, author, ORIGIN, run.row.name, handle=handle)
 
 
 def _ended(run: Run, task: TaskRow, job: Job) -> None:

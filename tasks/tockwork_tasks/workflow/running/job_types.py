@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tockwork_server.background import cancel_all
 from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.parts import Parts
+from tockwork_server.roles import Caller
 from tockwork_server.runners import process
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
@@ -88,6 +89,7 @@ async def prepared_script(
     log_files.begin(logs, job.handle["job_file"], job, runner, resumed=attempt.resumed)
     env = {
         "TOCKWORK_HOME": str(hub.home.root),
+        "TOCKWORK_TOKEN": attempt.machine.keys.token_of(job),
         "TOCKWORK_PYTHON": sys.executable,
         "TOCKWORK_MESSAGES": str(messages.path_of(hub.home, job)),
     }
@@ -114,9 +116,19 @@ async def _simulate(attempt: Attempt) -> Outcome:
     return Outcome(Cause.SUCCEEDED, result)
 
 
+def _as_its_task(job: Job) -> Caller:
+    return Caller(f"{job.owner}//{job.args['id']}", job.role, scope=job.owner)
+
+
+def script_type(hub: Parts) -> partial[JobType]:
+    """What the job types that run a task's script have in common."""
+    last_word = partial(lookout.last_word, hub)
+    return partial(JobType, internal=True, last_word=last_word, calls_as=_as_its_task)
+
+
 def job_types(hub: Parts) -> list[JobType]:
-    internal, last_word = partial(JobType, internal=True), partial(lookout.last_word, hub)
+    simulated = "A simulated or skipped task."
     return [
-        internal(SCRIPT, "One try of a task.", partial(_run_here, hub), last_word=last_word),
-        internal(SIMULATED, "A simulated or skipped task.", _simulate, holds_slot=False),
+        script_type(hub)(SCRIPT, "One try of a task.", partial(_run_here, hub)),
+        JobType(SIMULATED, simulated, _simulate, holds_slot=False, internal=True),
     ]

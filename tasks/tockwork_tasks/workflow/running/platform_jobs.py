@@ -29,7 +29,7 @@ from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.running import far_folders, folders
 from tockwork_tasks.workflow.running.far_cleaner import Install
-from tockwork_tasks.workflow.running.job_types import prepared_script, run_script
+from tockwork_tasks.workflow.running.job_types import prepared_script, run_script, script_type
 
 # It ends by becoming the job, so a batch system's signals reach that.
 _WITH_COPIES = """copy() { trap '' TERM HUP INT USR1 USR2; exec tee -a "$1" /dev/null; }
@@ -140,8 +140,7 @@ async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
 
 
 def platform_job_types(hub: Parts) -> list[JobType]:
-    internal = partial(JobType, internal=True)
-    script = partial(internal, last_word=partial(lookout.last_word, hub), begins_later=True)
+    script = partial(script_type(hub), begins_later=True)
 
     def handed_over(runner: SpoolRunner) -> JobType:
         name, description = HANDED_OVER[runner.system.setting], f"A try through {runner.name}."
@@ -151,11 +150,12 @@ def platform_job_types(hub: Parts) -> list[JobType]:
     return [
         script(HOSTED_SCRIPT, "A try on a given node.", partial(_run_on_host, hub)),
         *map(handed_over, hub.spools.values()),
-        internal(
+        JobType(
             ASK_PLATFORM,
             "Find a try's platform.",
             partial(_ask_platform, hub),
             holds_slot=False,
             code=("platform",),
+            internal=True,
         ),
     ]
