@@ -120,7 +120,14 @@ class Hub(Parts):
             LeasedNode(*about, self.clock, self.inbox, self.shared) if is_shared else Node(*about)
         )
         log_copier = LogCopier(store, self.home, is_needed=is_shared)
-        self.executor = Executor(machine, self.node, self.job_types, runners, log_copier)
+        self.executor = Executor(
+            machine,
+            self.node,
+            self.job_types,
+            runners,
+            log_copier,
+            lambda: self.clock.leaps.in_doubt(),
+        )
 
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
         self._refresh_settings()

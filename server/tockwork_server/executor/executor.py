@@ -68,12 +68,14 @@ class Executor:
         job_types: Catalog,
         runners: Mapping[str | None, Runner],
         log_copier: LogCopier,
+        doubt: Callable[[], float],  # as `Leaps.in_doubt`
     ) -> None:
         self._machine, self._store, self._jobs = machine, machine.store, machine.jobs
         self._node = node
         self._job_types = job_types
         self._runners = runners
         self._log_copier = log_copier
+        self._doubt = doubt
         self._claims = Claims(machine.jobs)
         self._slots: dict[Slot, asyncio.Task[None]] = {}
         self._followed: dict[tuple[int, int], Slot] = {}  # by job and attempt
@@ -231,13 +233,14 @@ class Executor:
         slot.attempts = [attempt for attempt in slot.attempts if attempt.job.id not in ids]
 
     def _review(self, tx: Tx) -> float | None:
-        """Says when the next retry is due."""
+        """Says when the next delayed job is due. A leap of the clock starts none until it has lasted."""
         node = self._node
         running = queries.running_on(tx, node.name) if node.is_known(tx) else []
         tx.after_commit(partial(self._match, running))
-        lifecycle.release_due_retries(tx)
+        doubt = self._doubt()
+        lifecycle.release_delayed(tx, tx.now - doubt)
         self._jobs.look_for_work(tx)
-        return queries.next_retry(tx)
+        return (due := queries.first_delayed(tx)) and due + doubt
 
     def _match(self, running: Sequence[Job]) -> None:
         """End what is cancelled or was taken from this node, and take up what nothing follows."""

@@ -44,8 +44,8 @@ _START = (
     .values(state="running", attempt=jobs.c.attempt + 1, **dict.fromkeys(_CLEARED, sa.null()))
     .returning(jobs)
 )
-_RELEASE_RETRIES = (
-    jobs.update().where(jobs.c.not_before <= sa.bindparam("now")).values(not_before=None)
+_RELEASE_DELAYED = (
+    jobs.update().where(jobs.c.not_before <= sa.bindparam("until")).values(not_before=None)
 )
 
 
@@ -264,8 +264,8 @@ def note_trouble(tx: Tx, claimed: Job, trouble: str | None) -> None:
         _change(tx, job, error=trouble and storable(trouble))
 
 
-def release_due_retries(tx: Tx) -> None:
-    tx.run(_RELEASE_RETRIES, {"now": tx.now})
+def release_delayed(tx: Tx, until: float) -> None:
+    tx.run(_RELEASE_DELAYED, {"until": until})
 
 
 def _guard(job: Job) -> dict[str, Any]:

@@ -27,7 +27,7 @@ _RUNNING_ON = _ALL_RUNNING.where(jobs.c.node == sa.bindparam("node"))
 _LIMITS = sa.select(queues).where((queues.c.limit > 0) | (queues.c.rate > 0))
 _QUEUE = sa.select(queues).where(queues.c.name == sa.bindparam("name"))
 _QUEUE_NAMES = sa.select(queues.c.name)
-_NEXT_RETRY = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
+_FIRST_DELAYED = sa.select(sa.func.min(jobs.c.not_before)).where(jobs.c.not_before.is_not(None))
 _RUNNING = (
     sa.select(jobs.c.id, jobs.c.attempt, jobs.c.queue, jobs.c.node)
     .add_columns(jobs.c.holds_slot, jobs.c.batch, jobs.c.started, jobs.c.cancelled_by)
@@ -251,8 +251,8 @@ def queue_names(db: Reader) -> set[str]:
     return set(db.scalars(_QUEUE_NAMES))
 
 
-def next_retry(db: Reader) -> float | None:
-    due: float | None = db.scalar(_NEXT_RETRY)
+def first_delayed(db: Reader) -> float | None:
+    due: float | None = db.scalar(_FIRST_DELAYED)
     return due
 
 

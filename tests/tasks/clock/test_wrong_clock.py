@@ -203,6 +203,20 @@ async def test_a_leap_that_lasts_sets_off_a_workflows_clocks(live):
     await flow.stop(mode="kill")
 
 
+async def test_a_delayed_job_starts_only_in_a_leap_that_lasts(live):
+    slept = 0
+    live.hub.clock.leaps = Leaps(live.clock, lambda: time.monotonic() + slept)
+    live.hub.clock.leaps.in_doubt()
+    id = (await live.call("job.submit", command="noop", at="in 2 days"))["id"]
+    live.clock.step(YEAR)
+    await live.hub.store.write(live.hub.executor._review)
+    assert await live.state_of(id) == "queued"
+    slept = DOUBT
+    live.clock.step(DOUBT)
+    await live.hub.store.write(live.hub.executor._review)
+    assert (await live.ended(id))["state"] == "succeeded"
+
+
 def test_neither_sleep_nor_the_return_from_a_step_back_is_a_leap():
     now = uptime = 0
     leaps = Leaps(lambda: now, lambda: uptime)
