@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from tockwork_server.store.bulk import Rows, WholeRows
-from tockwork_server.store.database import Database, run_sql
+from tockwork_server.store.database import Database, outage, run_sql
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
@@ -15,7 +15,10 @@ Params = Mapping[str, Any] | Rows | None
 
 
 class Redo(BaseException):
-    """Has the writer undo the transaction and run it again exclusively. No operation catches it."""
+    """Has the writer undo the transaction and run it again exclusively. No operation catches it.
+
+    If its cause is an outage, or it comes from that second run, the whole group fails with the cause.
+    """
 
     def __init__(self, *, careful: bool) -> None:
         self.careful = careful
@@ -170,12 +173,11 @@ class Tx(Reader):
                 yield
                 run_sql(self.connection, "RELEASE SAVEPOINT part")
         except Exception as error:
-            # A full disk or a lost connection may have ended the whole transaction.
             try:
                 run_sql(self.connection, "ROLLBACK TO SAVEPOINT part")
                 run_sql(self.connection, "RELEASE SAVEPOINT part")
-            except sa.exc.SQLAlchemyError:
-                raise error from None
+            except sa.exc.SQLAlchemyError as ended:  # by a full disk or a lost connection
+                raise Redo(careful=True) from error if outage(error) else ended
             raise
 
     def dry_run(self, operation: Callable[["Tx"], T]) -> T:

@@ -115,6 +115,34 @@ async def test_a_database_error_that_is_swallowed_loses_no_acknowledged_write(st
     assert (first, await names(store)) == (1, ["a"])
 
 
+async def test_nothing_goes_on_in_a_transaction_that_ended_under_a_failing_operation(store):
+    def ends_it_and_refuses(tx):
+        add("spoilt")(tx)
+        tx.connection.exec_driver_sql("ROLLBACK")  # as SQLite does by itself on a full disk
+        raise Invalid("no")
+
+    answers = await as_one_group(store, add("a"), ends_it_and_refuses, add("b"))
+    assert all(isinstance(answer, Exception) for answer in answers)
+    assert await names(store) == []
+
+
+@pytest.mark.parametrize(
+    "database", [pytest.param("postgresql", marks=pytest.mark.system)], indirect=True
+)
+async def test_a_connection_that_is_lost_under_a_refusal_is_an_outage_for_all(store, database):
+    def is_cut_off_and_refuses(tx):
+        add("spoilt")(tx)
+        if tx.is_careful:
+            with psycopg.connect(database) as other:
+                pid = tx.scalar(sa.select(sa.func.pg_backend_pid()))
+                other.execute("SELECT pg_terminate_backend(%s, 10000)", [pid])
+        raise Invalid("no")
+
+    answers = await as_one_group(store, is_cut_off_and_refuses, add("a"))
+    assert list(map(type, answers)) == [Unavailable, Unavailable]
+    assert (await store.write(add("b")), await names(store)) == (1, ["b"])
+
+
 async def test_a_savepoint_undoes_its_own_rows_and_effects_alone(store):
     effects = []
 
