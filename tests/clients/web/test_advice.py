@@ -1,5 +1,7 @@
 """Troubles that are mended by the buttons which the page draws from the Hub's actions."""
 
+from datetime import datetime, timedelta
+
 from playwright.sync_api import expect
 
 from tests.support.pages import agree, button, go, region, rows
@@ -33,6 +35,25 @@ def test_the_runs_of_an_earlier_outage_are_made_up_from_their_row(page, hub):
     dropped = rows(page, "Runs").filter(has_text="dropped").last
     push(page, dropped, first["actions"][0]["label"])
     until(lambda: runs(reason="backfill", outcome="succeeded", nominal=first["nominal"]))
+
+
+def test_two_actions_with_the_same_label_have_a_button_each(page, hub):
+    def now():
+        return datetime.fromisoformat(hub.clockwork.status()["now"])
+
+    def backfills():
+        actions = hub.clockwork.why(name="Twice")["actions"]
+        return [action["label"] for action in actions if action["task"] == "clockwork.backfill"]
+
+    for outages in (1, 2):
+        hub.node.settings(settings={"run_schedules": False})
+        due = now() + timedelta(seconds=2)
+        hub.clockwork.put(name="Twice", rule=f"{due:%S %M} * * * *", command="noop", missed="none")
+        until(lambda due=due: now() > due)
+        hub.node.settings(settings={"run_schedules": True})
+        until(lambda outages=outages: len(backfills()) == outages)
+    go(page, "schedules/show/Twice")
+    expect(button(region(page, "How it stands"), "Backfill 1 run")).to_have_count(2)
 
 
 def test_a_scheduled_plan_is_followed_to_its_output_and_resumed(page, hub, tmp_path):

@@ -73,7 +73,8 @@ function offer({ label, task, args }) {
     clearMessages(); // which may have this button too
     askFirst(`${label}?`, effect, label, proceed, "primary");
   };
-  return may("operate") && button(label, null, ask, { class: "inline" });
+  const key = JSON.stringify([task, args]); // two outages may both offer "Backfill 1 run"
+  return may("operate") && button(label, null, ask, { key, class: "inline", title: effect });
 }
 
 const openJobTypes = () =>
