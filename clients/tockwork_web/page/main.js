@@ -8,7 +8,7 @@ import { looking } from "./core/live.js";
 import { arrive, isLeaving, route, stay } from "./core/route.js";
 import { ignoreSlips } from "./core/slips.js";
 import { setTheme, theme } from "./core/theme.js";
-import { askToDiscard, clearMessages, closeDialog, isTypedIn } from "./parts/overlays.js";
+import { askToDiscard, clearMessages, closeDialog, hasUnsaved } from "./parts/overlays.js";
 import { shell } from "./shell.js";
 import { signInByLink, signInPage } from "./sign-in.js";
 
@@ -44,10 +44,6 @@ addEventListener("storage", ({ key }) => {
 });
 addEventListener("resize", redraw);
 document.addEventListener("visibilitychange", follow);
-
-function hasUnsaved() {
-  return edits.size > 0 || isTypedIn();
-}
 
 function discardTyping() {
   edits.clear();

@@ -12,7 +12,7 @@ import { offers } from "./parts/advice.js";
 import { empty, pending } from "./parts/blocks.js";
 import { iconButton } from "./parts/controls.js";
 import { icon } from "./parts/icons.js";
-import { overlays } from "./parts/overlays.js";
+import { askToDiscard, hasUnsaved, overlays } from "./parts/overlays.js";
 import { schedulesPage } from "./schedules/page.js";
 import { settingsPage } from "./settings.js";
 import { workflowsPage } from "./workflows/page.js";
@@ -88,7 +88,7 @@ function bar(here) {
     ),
     h("span.link", { class: isReachable ? "good" : "bad" }, isReachable ? "Live" : "Offline"),
     h("span.user", user?.name, user?.name !== user?.role && ` (${user?.role})`),
-    iconButton("Sign out", "leave", signOut),
+    iconButton("Sign out", "leave", () => (hasUnsaved() ? askToDiscard(signOut) : signOut())),
   );
 }
 

@@ -80,6 +80,10 @@ def test_an_edit_is_left_only_on_purpose_and_then_stays_away(page, served, hub, 
 
     jitter.fill("8")
     button(page, "Sign out").click()
+    agree(page, "Go back")
+    expect(jitter).to_have_value("8")
+    button(page, "Sign out").click()
+    agree(page, "Discard")
     field(page, "Token").fill(served.token)
     button(page, "Sign in").click()
     expect(jitter).to_have_value("0")

@@ -1,6 +1,7 @@
 // What lies over a page: one dialog, and the messages that say how a call went.
 
 import { h, redraw } from "../core/dom.js";
+import { edits } from "../core/edits.js";
 import { call, Refusal, session } from "../core/hub.js";
 import { refresh } from "../core/live.js";
 import { actions, button, iconButton } from "./controls.js";
@@ -28,7 +29,8 @@ export const openDialog = (title, view, size = "narrow") => show({ title, view, 
 
 export const closeDialog = () => show(null);
 
-export const isTypedIn = () => Boolean(dialog?.isTypedIn || dialog?.behind?.isTypedIn);
+export const hasUnsaved = () =>
+  edits.size > 0 || Boolean(dialog?.isTypedIn || dialog?.behind?.isTypedIn);
 
 /** The user's way out of a dialog. It leads back to the one behind, and loses no typing unasked. */
 export function leaveDialog() {
