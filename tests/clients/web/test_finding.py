@@ -128,3 +128,36 @@ def test_a_click_anywhere_in_a_row_opens_it_and_keeps_the_search(page, hub):
     rows(page, "Jobs").get_by_text("noop").click()
     expect(region(page, f"Job {job}")).to_be_visible()
     expect(field(page, "Search")).to_have_value(str(job))
+
+
+def expect_uncovered(page, target):
+    page.wait_for_function(
+        """(target) => {
+          const { x, bottom } = target.getBoundingClientRect();
+          return document.elementFromPoint(x + 20, bottom - 2) === target;
+        }""",
+        arg=target.element_handle(),
+    )
+
+
+def test_the_save_bar_does_not_come_up_over_the_field_that_is_typed_in(page, hub):
+    hub.clockwork.put(name="Low", rule="0 2 * * *", command="noop")
+    go(page, "schedules/show/Low")
+    expect(region(page, "Calendar")).to_contain_text("02:00")
+    jitter = field(page, "Jitter")
+    jitter.focus()
+    jitter.evaluate("(low) => scrollBy(0, low.getBoundingClientRect().bottom - innerHeight + 10)")
+    page.keyboard.type("7")
+    expect(button(page, "Cancel")).to_be_visible()
+    expect_uncovered(page, jitter)
+    button(page, "Cancel").click()
+
+
+def test_a_dialogs_buttons_do_not_cover_the_field_in_focus(page, hub):
+    hub.workflow.put(name="low", definition={"graph": "a", "tasks": {"a": {"script": "true"}}})
+    go(page, "workflows/low")
+    page.set_viewport_size({"width": 375, "height": 560})
+    button(page, "Play from…").click()
+    for label in ("Start tasks", "Initial cycle", "Final cycle", "Stop after"):
+        field(page, label).focus()
+        expect_uncovered(page, field(page, label))

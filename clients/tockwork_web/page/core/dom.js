@@ -53,6 +53,9 @@ export function redraw() {
   isDue = true;
 }
 
+/** @param {() => void} hook */
+export const afterDrawing = (hook) => hooks.push(hook);
+
 /**
  * A child is known by its key, or else by its place, which a neighbour that is left out keeps.
  * @param {View[]} views @param {string} path @returns {Placed[]}

@@ -1,6 +1,6 @@
 // Buttons and labelled fields.
 
-import { h } from "../core/dom.js";
+import { afterDrawing, h } from "../core/dom.js";
 import { icon } from "./icons.js";
 
 /** @typedef {import("./icons.js").Icon} Icon */
@@ -47,7 +47,11 @@ export function field(label, value, set, { offers, ...props } = {}) {
   const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
   return labelled(label, props.rows ? "textarea" : "input", {
     ...{ value, list, ...plain, ...props },
-    oninput: (event) => set(event.target.value),
+    oninput: ({ target }) => {
+      // The first key may bring up the Save bar, over this field.
+      afterDrawing(() => target.scrollIntoView({ block: "nearest" }));
+      return set(target.value);
+    },
     beside: offers && h("datalist", { id: list }, offers.map(option)),
   });
 }
