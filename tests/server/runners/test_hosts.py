@@ -10,6 +10,7 @@ import pytest
 from tests.support import clusters
 from tests.support.hubs import OPERATOR
 from tests.support.job_types import declared_types
+from tests.support.two_homes import lose_login1_once_it_has_a_folder
 from tests.support.waiting import eventually, until
 from tockwork_server.errors import Forbidden, Invalid
 from tockwork_server.runners.spool import runner
@@ -125,6 +126,35 @@ async def test_a_secret_that_arrived_with_no_answer_goes_with_its_cancelled_job(
     if restarts:
         await live.start()
     await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
+
+
+async def test_a_secret_does_not_stay_on_the_host_that_its_job_has_left(live, far, monkeypatch):
+    lose_login1_once_it_has_a_folder(far, monkeypatch)
+    (live.home / "db.env").write_text("PASSWORD=hunter22\n")
+    id = await submit(live, "true", "secret")
+    await why(live, id, "host_unreachable")
+    await live.stop()
+    settings = live.home / "tockwork.toml"
+    settings.write_text(settings.read_text().replace("login1", "login2"))
+    await live.start()
+    assert (await live.ended(id))["state"] == "succeeded"
+    assert "hunter22" in next(far.spool.glob("*/variables")).read_text()
+    far.up()
+    await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
+
+
+async def test_a_cancel_does_not_wait_for_a_login_and_other_jobs_still_use_that(
+    live, far, far_gate, monkeypatch
+):
+    monkeypatch.setattr(host, "START", f"{far_gate.wait}; {host.START}")
+    before = far.logins
+    unwanted, wanted = await submit(live, "touch unwanted"), await submit(live, "true")
+    await eventually(lambda: far.logins > before)
+    await live.call("job.cancel", id=unwanted)
+    assert (await live.ended(unwanted))["state"] == "cancelled"
+    far_gate.open()
+    assert (await live.ended(wanted))["state"] == "succeeded"
+    assert (far.logins, (far.home / "unwanted").exists()) == (before + 1, False)
 
 
 async def test_a_cancel_or_a_time_limit_ends_the_whole_job_and_a_killed_one_is_lost(live, far):

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.advice import follow, why_of_job
 from tests.support.hubs import OPERATOR
+from tests.support.two_homes import lose_login1_once_it_has_a_folder
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
 from tockwork_server.jobs import logs
@@ -56,6 +57,18 @@ async def test_a_workflow_is_installed_once_and_again_after_a_reload(far, far_ga
     assert (here / "job.out").read_text().startswith("one\n")
     assert (here / "job.err").read_text() == "oh\n"
     assert far.logins == before + 1
+
+
+async def test_a_folder_goes_from_its_own_host_though_the_next_one_has_another_home(
+    far, site, monkeypatch
+):
+    lose_login1_once_it_has_a_folder(far, monkeypatch)
+    live = await site(f"[platforms]; [[p]]; hosts = login1, login2; {IN_ORDER}")
+    flow = await Workflow(live).start("a", "[[a]]; platform = p; script = true")
+    assert await flow.outcome() == "completed"
+    assert any(far.spool.iterdir())
+    far.up()
+    await eventually(lambda: not [*far.spool.iterdir(), *(live.home / "ssh").iterdir()])
 
 
 async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, site):

@@ -21,7 +21,7 @@ from tockwork_server.runners.spool.follower import AFTER_TROUBLE, Follower, note
 from tockwork_server.runners.spool.poll import Poll, Question
 from tockwork_server.runners.spool.program import Program, Route
 from tockwork_server.runners.spool.system import System
-from tockwork_server.runners.spool.tickets import Ticket, Tickets, name_of
+from tockwork_server.runners.spool.tickets import SentFolder, Ticket, Tickets, name_of
 from tockwork_server.runners.transport.host import Address, Failed, Host, Hosts, Unreachable
 
 MOST_PROCESSES = 100  # jobs in the background of one host
@@ -119,23 +119,37 @@ class SpoolRunner(Runner):
                     raise
                 await note_trouble(attempt, str(trouble))
                 await asyncio.wait([attempt.stop], timeout=AFTER_TROUBLE)
-            else:
+                continue
+            if ticket:
                 logs.create(attempt.log_path).close()
                 await asyncio.to_thread(self._tickets.write, name_of(attempt.job), ticket)
                 return await self._follow(attempt, ticket)
         return attempt.early_end
 
-    async def _fill_on_any(self, attempt: Attempt, route: Route, prepare: Prepare) -> Ticket:
-        """A host that has just failed is passed over, unless the job would otherwise fail."""
+    async def _fill_on_any(self, attempt: Attempt, route: Route, prepare: Prepare) -> Ticket | None:
+        """A host that has just failed is passed over, unless the job would otherwise fail.
+
+        None if the job is cancelled first. A login under way then goes on, since others may need it.
+        """
         troubles = {}
         for insist in (False,) if route.waits else (False, True):
             for address in route.addresses:
                 try:
-                    await self._hosts[address].reach(insist=insist)
-                    return await self._fill(attempt, address, route, prepare)
+                    await self._reach(attempt, self._hosts[address], insist=insist)
+                    if attempt.early_end is None:
+                        return await self._fill(attempt, address, route, prepare)
                 except Unreachable as trouble:
                     troubles[address] = str(trouble)
+                if attempt.early_end:
+                    return None
         raise Unreachable(" ".join(troubles.values()))
+
+    async def _reach(self, attempt: Attempt, host: Host, *, insist: bool) -> None:
+        login: asyncio.Future[Any] = self._hosts.background.start(host.reach(insist=insist))
+        login.add_done_callback(lambda it: it.cancelled() or it.exception())  # it may go unheard
+        await asyncio.wait([login, attempt.stop], return_when="FIRST_COMPLETED")
+        if login.done():
+            login.result()
 
     async def _fill(
         self, attempt: Attempt, address: Address, route: Route, prepare: Prepare
@@ -151,6 +165,9 @@ class SpoolRunner(Runner):
         addresses = sorted(route.addresses, key=lambda each: each != address)
         copies = {far: os.path.relpath(near, root) for far, near in program.copies.items()}
         ticket = Ticket(folder, replace(route, addresses=addresses), copies, program.streams)
+        if earlier := self._tickets.read(name_of(attempt.job)):
+            others = [it for it in earlier.sent_folders() if it != SentFolder(folder, address)]
+            ticket = ticket._replace(abandoned=others)
         draft = ticket._replace(is_filled=False)  # no secret may stay there if the answer is lost
         await asyncio.to_thread(self._tickets.write, name_of(attempt.job), draft)
         await host.run(job_folder.filling(folder, texts))
@@ -198,9 +215,17 @@ class SpoolRunner(Runner):
         if (ticket := self._tickets.read(name)) is None:
             shutil.rmtree(self._tickets.path(name), ignore_errors=True)
             return True
-        for address in ticket.route.addresses:
+        are_gone = [await self._delete(it.path, [it.address]) for it in ticket.abandoned]
+        are_gone.append(await self._delete(ticket.folder, ticket.route.addresses))
+        if all(are_gone):
+            self._tickets.path(name).unlink(missing_ok=True)
+        return all(are_gone)
+
+    async def _delete(self, folder: str, addresses: Sequence[Address]) -> bool:
+        """Through the first host, which took it, or another that shows that it shares the home."""
+        script = f"[[ -d {quote(folder)} ]] && printf there; rm -rf {quote(folder)}; :"
+        for address in addresses:
             with suppress(Unreachable):
-                await self._hosts[address].run(f"rm -rf {quote(ticket.folder)}; :")
-                self._tickets.path(name).unlink(missing_ok=True)
-                return True
+                if await self._hosts[address].run(script) or address == addresses[0]:
+                    return True
         return False

@@ -12,12 +12,21 @@ from tockwork_server.runners.spool.program import Route
 from tockwork_server.runners.transport.host import Address
 
 
+class SentFolder(NamedTuple):
+    path: str
+    address: Address
+
+
 class Ticket(NamedTuple):
     folder: str
     route: Route  # its first host is the one that took the folder
     copies: dict[str, str]  # as in `Program`, but from the base folder, which may be moved
     streams: Sequence[str] = ()  # as in `Program`
     is_filled: bool = True  # else nothing has started, and the ticket serves only to remove it
+    abandoned: Sequence[SentFolder] = ()  # on hosts that the attempt left before they answered
+
+    def sent_folders(self) -> list[SentFolder]:
+        return [*self.abandoned, SentFolder(self.folder, self.route.addresses[0])]
 
 
 def name_of(job: Job) -> str:
@@ -43,7 +52,9 @@ class Tickets:
         except FileNotFoundError:
             return None
         route["addresses"] = [Address(*each) for each in route["addresses"]]
-        return Ticket(folder, Route(**route), *files)
+        ticket = Ticket(folder, Route(**route), *files)
+        abandoned = [SentFolder(far, Address(*address)) for far, address in ticket.abandoned]
+        return ticket._replace(abandoned=abandoned)
 
     def read_filled(self, name: str) -> Ticket | None:
         return ticket if (ticket := self.read(name)) and ticket.is_filled else None
