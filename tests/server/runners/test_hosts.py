@@ -157,6 +157,18 @@ async def test_a_cancel_does_not_wait_for_a_login_and_other_jobs_still_use_that(
     assert (far.logins, (far.home / "unwanted").exists()) == (before + 1, False)
 
 
+async def test_a_cancel_in_slurm_ends_what_has_lost_its_parent(live, far_slurm):
+    script = "(trap '' TERM; setsid sleep 781 &); echo begun; sleep 782"
+    ids = [await submit(live, script, "batch") for _ in range(8)]  # the signals race
+    for id in ids:
+        await live.printed(id, "begun")
+    for id in ids:
+        await live.call("job.cancel", id=id)
+    jobs = [await live.ended(id) for id in ids]
+    assert {(job["state"], job["exit_code"]) for job in jobs} == {("cancelled", 143)}
+    assert [line for line in command_lines() if line.startswith("sleep 78")] == []
+
+
 async def test_a_cancel_or_a_time_limit_ends_the_whole_job_and_a_killed_one_is_lost(live, far):
     script = "(trap '' TERM; setsid sleep 771 &); env -i setsid sleep 772 & echo begun; sleep 773"
     ids = [await submit(live, script, **options) for options in ({}, {"timeout": 1}, {})]

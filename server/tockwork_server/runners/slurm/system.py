@@ -52,10 +52,12 @@ class Slurm(System):
         own = ["--parsable", "--parsable", "--no-requeue", f"--chdir={folder}"]
         own += [f"--output={log}", f"--error={log}", "--open-mode=append"]
         sbatch = shlex.join(["sbatch", *usual, *options, *own, f"{folder}/script"])
-        redirections = copies.redirections(options)
+        # Slurm kills what outlives the script, but without cgroups it misses an orphan.
+        sweep = f"kill -KILL {job_folder.marked_pids(folder)}"
+        id, redirections = f"${self.id_variable}", copies.redirections(options)
         return {
             "submit": job_folder.submit_file(folder, sbatch),
-            "script": job_folder.script_file(folder, program, f"${self.id_variable}", redirections),
+            "script": job_folder.script_file(folder, program, id, redirections, sweep),
         }
 
     def entries(self, listed: str) -> dict[str, Entry]:

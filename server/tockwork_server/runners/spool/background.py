@@ -18,7 +18,7 @@ _RUN = """\
 set -m
 timer=
 {timer}
-TOCKWORK_FOLDER={folder} bash {folder}/script >>log 2>&1
+bash {folder}/script >>log 2>&1
 [[ -z $timer || $(<submission) == *overran* ]] || kill -- -$timer
 [[ -s ended ]] || bash {folder}/stop"""
 
@@ -27,7 +27,7 @@ _STOP = """\
 cd {folder} && IFS=' ' read -r id _ <begun && [[ $id == *:* ]] || exit
 groups=${{id##*:}}
 find_groups() {{
-    marked=$(grep -lszxF TOCKWORK_FOLDER={folder} /proc/[0-9]*/environ | tr -c 0-9 ' ')
+    marked={marked}
     groups=$(ps -A -o pid= -o ppid= -o pgid= -o stat= | awk -v pids="$marked" -v groups="$groups" '
         $4 !~ /^Z/ {{ parent[$1] = $2; group[$1] = $3 }}
         END {{
@@ -70,7 +70,9 @@ class FarBackground(System):
             ),
             "script": job_folder.script_file(folder, program, "$HOSTNAME:$$"),
             "stop": _STOP.format(
-                folder=quote(folder), grace=int(self._settings.node["kill_grace"])
+                folder=quote(folder),
+                marked=job_folder.marked_pids(folder),
+                grace=int(self._settings.node["kill_grace"]),
             ),
         }
 

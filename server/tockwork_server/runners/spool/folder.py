@@ -32,21 +32,26 @@ echo "exit $?" >>submission
 # The work writes to a pipe: given the log itself, `echo > /dev/stderr` would empty it. The script
 # sits out a TERM, to record what the work makes of it, and hands on what Slurm's --signal sends.
 # Its own errors are dropped, since bash would report a signal by quoting the work's whole command.
+# A signal that meets the work's end can make bash lose the status. Its next `wait` then gives -1, and
+# only once the copier has ended, which an orphan prevents. So that `wait` comes after `after_kill`.
 _SCRIPT = """\
 #!/usr/bin/env bash
 cd {folder} && (set -C; echo "{id} {now}" >begun) || exit
 exec 3> >(trap '' TERM HUP INT USR1 USR2; exec cat)
 copier=$!
 exec 2>/dev/null
-(source ./variables && cd {cwd} && exec {redirections} && exec -- {argv} 3>&-) >&3 2>&3 &
+(export {mark} && source ./variables && cd {cwd} &&
+    exec {redirections} && exec -- {argv} 3>&-) >&3 2>&3 &
 work=$!
 exec 3>&-
 ended_early=
 trap 'again=1 ended_early=1' TERM HUP INT
 trap 'again=1; kill -USR1 $work' USR1
 trap 'again=1; kill -USR2 $work' USR2
-while again=; wait $work; status=$?; [[ $again ]]; do :; done
+while again=; wait $work; status=$?; [[ $again ]] && kill -0 $work; do :; done
 for pause in 0.01 0.04 0.15 0.3 0.5; do kill -0 $copier 2>/dev/null && sleep $pause; done
+[[ $ended_early ]] && {after_kill}
+[[ $again ]] && {{ wait $work; last=$?; ((last < 0)) || status=$last; }}
 echo "exit $status {now}" >ended
 [[ $ended_early ]] || echo "exit $status" >{copy}
 exit $status
@@ -122,15 +127,26 @@ def submit_file(folder: str, command: str) -> str:
     return _SUBMIT.format(folder=quote(folder), command=command)
 
 
-def script_file(folder: str, program: Program, id: str, redirections: str = "") -> str:
-    """`id` is bash for the job's id in its system."""
+def script_file(
+    folder: str, program: Program, id: str, redirections: str = "", after_kill: str = ":"
+) -> str:
+    """`id` is bash for the job's id in its system. `after_kill` runs once killed work has ended."""
     if program.secrets:
         errors = "2> >(tockwork_mask >&2)" if redirections else "2>&1"
         redirections += f" && exec > >(tockwork_mask) {errors}"
     paths = {"folder": folder, "cwd": program.cwd, "copy": program.exit_copy or os.devnull}
     words = {name: quote(path) for name, path in paths.items()}
-    argv = shlex.join(program.argv)
-    return _SCRIPT.format(id=id, now=NOW, argv=argv, redirections=redirections, **words)
+    words |= {"argv": shlex.join(program.argv), "mark": _mark(folder), "after_kill": after_kill}
+    return _SCRIPT.format(id=id, now=NOW, redirections=redirections, **words)
+
+
+def marked_pids(folder: str) -> str:
+    """Bash for the processes that have the work's environment, whoever their parent now is."""
+    return f"$(grep -lszxF {_mark(folder)} /proc/[0-9]*/environ | tr -c 0-9 ' ')"
+
+
+def _mark(folder: str) -> str:
+    return f"TOCKWORK_FOLDER={quote(folder)}"
 
 
 def variables_file(variables: Mapping[str, str], secrets: Mapping[str, str]) -> str:
