@@ -376,3 +376,14 @@ async def test_another_workflow_may_be_named_by_its_run_and_why_says_if_it_is_mi
     typo = "[[xtriggers]]; x = workflow_state(up//1/mkae:succeeded)"
     other = await Workflow(live, "other").start("@x => a", "", typo, play=SKIP)
     assert (await other.why())["reason"].endswith("but 'up' has no task 'mkae'.")
+
+
+@pytest.mark.parametrize("output", ["submit", "start", "x"])
+async def test_a_child_that_is_triggered_with_its_failed_parent_waits_for_the_new_try(live, output):
+    runtime = "[[a]]; script = cylc message xx && false; [[[outputs]]]; x = xx"
+    flow = await Workflow(live).start(f"a:{output} => b", runtime)
+    assert await flow.outcome() == "stalled"
+    await flow.trigger("1/a", "1/b")
+    await flow.reaches("1/b", "succeeded")
+    assert await flow.outcome() == "stalled"
+    assert (await flow.happened(id="1/b")).count("succeeded") == 2

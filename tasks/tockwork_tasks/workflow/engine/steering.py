@@ -1,6 +1,7 @@
 """Steering by hand: trigger, hold, release, kill, set and remove."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
@@ -33,16 +34,17 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
     group = {(task.point, task.name) for task in tasks}
     queued = {task.id for task in tasks if task.gate == Gate.QUEUE}
     starters, triggered, under_way = [], [], []
-    for task in tasks:
-        if task.name not in run.flow.tasks:
-            continue
-        parents = list(leaves(task_pool.prerequisites(run, task)))
+    defined = [task for task in tasks if task.name in run.flow.tasks]
+    parents_of = [list(leaves(task_pool.prerequisites(run, task))) for task in defined]
+    awaited = set(chain.from_iterable(parents_of))
+    for task, parents in zip(defined, parents_of, strict=True):
         outside = [each for each in parents if (each.point, each.task) not in group]
         is_starter = len(outside) == len(parents)
         if is_starter and task.gate == Gate.JOB:
             under_way.append(task)
             continue
-        if is_starter and task.gate:
+        done = (Output(task.point, task.name, output) for output in task.outputs or ())
+        if is_starter and task.gate and awaited.isdisjoint(done):  # else they must happen anew
             kill(run, [task], by)
         else:
             forget(run, task, by)
