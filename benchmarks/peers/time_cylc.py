@@ -11,6 +11,8 @@ SITE = f"""
     [[localhost]]
         cylc path = {Path(sys.executable).parent}
 [scheduler]
+    [[events]]
+        stall timeout = PT0S
     [[host self-identification]]
         method = hardwired
         host = localhost
