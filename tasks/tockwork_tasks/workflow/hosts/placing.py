@@ -19,6 +19,10 @@ from tockwork_tasks.workflow.hosts.run_hosts import RunHosts
 from tockwork_tasks.workflow.running import folders, site
 
 _ROOT = ("install", "symlink dirs", "localhost", "run")
+_PASSING = {  # states of the node that takes the call
+    "stopping": "The Hub is stopping. Try again when it is back.",
+    "down": "This node was taken for down, and is about to join again. Try again in a moment.",
+}
 
 
 class Placement(NamedTuple):
@@ -41,8 +45,8 @@ async def find(hub: Parts, name: str, *, fresh: bool) -> Placement:
         home = hub.node.heir_of(row.node)
         return Placement(await _choose(hub, hosts, str(folders.marker_of(row.folder)), home))
     except Conflict as error:
-        if (own := hosts.nodes.get(hub.node.name)) and own.state == "stopping":
-            raise Unavailable("The Hub is stopping. Try again when it is back.") from error
+        if (own := hosts.nodes.get(hub.node.name)) and own.state in _PASSING:
+            raise Unavailable(_PASSING[own.state]) from error
         return Placement(refusal=f"No node can run {name!r}. {error.message}")
 
 

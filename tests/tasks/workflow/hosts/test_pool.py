@@ -8,7 +8,8 @@ import pytest
 from tests.support.sites import run_hosts, write_site
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
-from tockwork_server.errors import Conflict
+from tockwork_server import nodes
+from tockwork_server.errors import Conflict, Unavailable
 from tockwork_tasks.workflow.hosts import probes
 from tockwork_tasks.workflow.running import folders
 
@@ -227,3 +228,19 @@ async def test_the_list_of_nodes_shows_what_the_file_condemns_and_restore_says_s
     assert await condemned() == ["forced", "forced"]
     assert all(node["condemned_in_file"] for node in (await beta.call("node.list"))["items"])
     assert (await beta.call("node.restore", name="alpha"))["condemned"] == "graceful"
+
+
+@pytest.mark.parametrize("state", ["stopping", "down"])
+async def test_a_play_may_be_tried_again_if_its_own_node_is_not_up(live, state):
+    async def become(state):
+        name = live.hub.node.name
+        await live.hub.store.write(lambda tx: nodes.change_quietly(tx, name, state=state))
+
+    flow = Workflow(live)
+    await flow.put(source=source("a"))
+    await become(state)
+    with pytest.raises(Unavailable, match="Try again"):
+        await flow.play()
+    await become("up")
+    await flow.play()
+    assert await flow.outcome() == "completed"
