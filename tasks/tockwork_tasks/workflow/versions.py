@@ -5,6 +5,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -58,12 +59,17 @@ class Library:
             return flow
         if key not in self._building:
             self._building[key] = asyncio.ensure_future(self._load(key))
-            self._building[key].add_done_callback(lambda _: self._building.pop(key))
+            self._building[key].add_done_callback(partial(self._end_building, key))
         return await asyncio.shield(self._building[key])
 
     def get(self, db: Reader, key: Key) -> Flow:
         """Builds it on the spot if need be, as when a plan puts and steers in one transaction."""
         return self.peek(key) or self._build(stored(db, key.version), key)
+
+    def _end_building(self, key: Key, building: asyncio.Future[Flow]) -> None:
+        del self._building[key]
+        if not building.cancelled():
+            building.exception()  # or asyncio logs it, if all who waited have gone
 
     async def _load(self, key: Key) -> Flow:
         row = await self._hub.store.read(lambda db: stored(db, key.version))
