@@ -38,6 +38,7 @@ class _Aims:
 
 def fire_due(hub: Parts, tx: Tx, since: float) -> None:
     """Fire one batch. This node has fired without a break `since`; what was due before is missed."""
+    since = min(since, tx.now)  # the clock may have been set between the two readings
     try:
         with tx.contained():
             _fire(hub, tx, queries.due_by(tx, tx.now, BATCH), since)

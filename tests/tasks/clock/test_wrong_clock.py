@@ -11,6 +11,7 @@ from tests.support.workflows import Workflow
 from tockwork_server import tables
 from tockwork_server.clock_steps import DOUBT, Leaps
 from tockwork_tasks.clock.watch import ClockWatch
+from tockwork_tasks.clockwork.firing import fire_due
 from tockwork_tasks.clockwork.timer import Timer
 from tockwork_tasks.retention import pruner, trusted_time
 from tockwork_tasks.retention.trusted_time import TrustedTime
@@ -85,6 +86,21 @@ async def test_after_a_leap_only_the_times_that_have_passed_are_dropped(live_on_
         assert seconds_to(live, row["through"]) == pytest.approx(-1800, abs=60)
     assert (await live.call("clockwork.dismiss", name="s"))["dismissed"] == hours
     assert await wait_of(live, "s") == pytest.approx(1800, abs=60)
+
+
+async def test_a_leap_between_two_readings_of_the_clock_fires_no_time_that_lies_ahead(live):
+    await put(live, "hourly", "every hour")
+
+    def fire(tx):
+        tx.now += 2 * HOUR
+        fire_due(live.hub, tx, since=tx.now + YEAR)
+
+    await live.hub.store.write(fire)
+    assert (
+        0
+        < max(seconds_to(live, run["nominal"]) for run in await runs_of(live, "hourly"))
+        <= 2 * HOUR
+    )
 
 
 async def test_a_small_step_back_fires_nothing_twice(live):
