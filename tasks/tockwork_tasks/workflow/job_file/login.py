@@ -5,9 +5,9 @@ as bash, in the file $TOCKWORK_LOGIN for the jobs of the next minute. Once the H
 user could make a folder of that name, so a job uses only one that is its own.
 """
 
-import uuid
 from pathlib import Path
 
+from tockwork_server.home import drafting
 from tockwork_tasks.workflow.job_file.context import path_word
 
 PLACE = ".tockwork/login.bash"
@@ -75,12 +75,8 @@ umask 077
 
 def install(run_folder: Path) -> None:
     """Safe to repeat while jobs use the folder."""
-    draft = (run_folder / PLACE).with_name(f".{uuid.uuid4().hex}")
-    try:
+    with drafting(run_folder / PLACE) as draft:
         draft.write_text(PROGRAM, "utf-8")
-        draft.replace(run_folder / PLACE)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def call(run_folder: Path) -> str:

@@ -2,8 +2,9 @@
 
 import shlex
 import sys
-import uuid
 from pathlib import Path
+
+from tockwork_server.home import drafting
 
 _MODULES = {"cylc": "tockwork_cli.shim.main", "isodatetime": "metomi.isodatetime.main"}
 
@@ -31,10 +32,6 @@ def install(folder: Path) -> None:
     for name, module in _MODULES.items():
         python = shlex.quote(sys.executable)
         text = _SCRIPT.format(python=python, module=module, name=name, seconds=LONGEST_WAIT)
-        draft = folder / f".{uuid.uuid4().hex}"
-        try:
+        with drafting(folder / name) as draft:
             draft.write_text(text, "utf-8")
             draft.chmod(0o755)
-            draft.replace(folder / name)
-        finally:
-            draft.unlink(missing_ok=True)
