@@ -175,9 +175,9 @@ def try_lock(path: Path) -> IO[bytes] | None:
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
+def drafting(path: Path, prefix: str = "") -> Iterator[Path]:
     """A name for the block to make, which then takes the place of `path` in one step."""
-    draft = path.with_name(f".{uuid.uuid4().hex}")
+    draft = path.with_name(f"{prefix}.{uuid.uuid4().hex}")
     try:
         yield draft
         draft.replace(path)

@@ -3,17 +3,12 @@
 A copy is the log's start and its end, in blocks. It is deleted with its job, by the foreign key.
 """
 
-import asyncio
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
-from tockwork_server.home import Home
-from tockwork_server.jobs import logs, queries
-from tockwork_server.jobs.model import Job
-from tockwork_server.store.store import Store
+from tockwork_server.jobs import logs
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import log_blocks
 
@@ -51,22 +46,6 @@ def update_for(path: Path, copied: int) -> Update:
         first = min(copied // BLOCK, count - 1)
         numbers = [*range(first, min(gap.start, count)), *range(max(first, gap.stop), count)]
         return Update(log.size, {number: log.read(number * BLOCK, BLOCK) for number in numbers})
-
-
-async def read_anywhere(
-    store: Store, home: Home, node: str, job: Job, attempt: int, **part: Any
-) -> logs.Excerpt:
-    """Part of a log, as `logs.read` takes it: from its file if that is here, else from any copy."""
-    path = logs.path_of(home, job.id, attempt)
-
-    def from_copy(db: Reader) -> logs.Excerpt | None:
-        ran_on = {each.attempt: each.node for each in queries.earlier_attempts(db, job.id)}
-        if ran_on.get(attempt, job.node) == node and path.exists():
-            return None
-        copy = Copy(db, job.id, attempt)
-        return logs.excerpt(copy, **part) if copy.size else None
-
-    return await store.read(from_copy) or await asyncio.to_thread(logs.read, path, **part)
 
 
 class Copy(logs.Log):

@@ -17,9 +17,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from tockwork_server.home import Home
+from tockwork_server.home import Home, drafting
 from tockwork_server.jobs import quoted_code
 
 CAP = 64 * 2**20
@@ -92,14 +92,11 @@ async def seal(path: Path) -> None:
             await asyncio.to_thread(_close_hole, path, size)
 
 
-def read(path: Path, **part: Any) -> Excerpt:
-    """Part of a log's file, as `excerpt` takes it."""
-    try:
-        file = path.open("rb")
-    except FileNotFoundError:
-        return Excerpt("", 0, 0, 0, found=False)
-    with file:
-        return excerpt(FileLog(file), **part)
+def last_words(path: Path, most: int) -> str:
+    """The last `most` bytes of a log's file, if it has one."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        return excerpt(FileLog(file), offset=0, tail=most, most=most, finished=True).text
+    return ""
 
 
 def excerpt(
@@ -174,13 +171,9 @@ def _words(missing: int) -> str:
 
 
 def _close_hole(path: Path, size: int) -> None:
-    draft = path.with_suffix(".draft")
-    try:
-        with path.open("rb") as whole, draft.open("wb") as capped:
-            capped.write(whole.read(HEAD))
-            capped.write(MARK % (size - HEAD - TAIL))
-            whole.seek(size - TAIL)
-            capped.write(whole.read(TAIL))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    # By its prefix, retention deletes a draft that a crash has left.
+    with drafting(path, path.stem) as draft, path.open("rb") as whole, draft.open("wb") as capped:
+        capped.write(whole.read(HEAD))
+        capped.write(MARK % (size - HEAD - TAIL))
+        whole.seek(size - TAIL)
+        capped.write(whole.read(TAIL))

@@ -5,16 +5,15 @@ Every role reads notices, so they have the log as the least role is shown it.
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import NamedTuple
 
 from tockwork_server.jobs import logs
 from tockwork_server.jobs import queries as job_table
-from tockwork_server.jobs.log_copies import Copy
 from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
+from tockwork_tasks.job.log import open_log
 from tockwork_tasks.job.why import progress_of
 
 COMPARED = 2**20  # bytes at each end of a log
@@ -39,39 +38,26 @@ def section(hub: Parts, db: Reader, job: Job, amount: Amount) -> str:
     progress, whose = progress_of(hub, db, job), "its output"
     if progress and progress.job and (awaited := job_table.find(db, progress.job)):
         job, whose = awaited, f"the output of job {awaited.id}"
-    with _log_of(hub, db, job) as log:
-        if log is None:
-            return ""
-        part = logs.excerpt(
-            log,
-            offset=0,
-            tail=amount.lines,
-            most=amount.size,
-            finished=job.is_final,
-            hide_code=True,
-        )
+    try:
+        with open_log(hub, db, job, job.attempt) as log:
+            part = logs.excerpt(
+                log,
+                offset=0,
+                tail=amount.lines,
+                most=amount.size,
+                finished=job.is_final,
+                hide_code=True,
+            )
+    except OSError:  # a Python job that prints nothing has no log
+        return ""
     text = _CONTROLS.sub("", re.sub(r"\r\n?", "\n", part.text)).rstrip()
     heading = f"The end of {whose}" if part.start else whose.capitalize()
     return f"\n\n{heading}:\n{text}" if text else ""
 
 
 def digest(hub: Parts, db: Reader, job: Job) -> str | None:
-    with _log_of(hub, db, job) as log:
-        if log is None or not log.size:
-            return None
-        ends = log.read(0, COMPARED) + log.read(max(log.size - COMPARED, 0), COMPARED)
-        return f"{log.size}:{hashlib.sha256(ends).hexdigest()[:32]}"
-
-
-@contextmanager
-def _log_of(hub: Parts, db: Reader, job: Job) -> Iterator[logs.Log | None]:
-    if job.node != hub.node.name:
-        yield Copy(db, job.id, job.attempt)
-        return
-    try:
-        file = logs.path_of(hub.home, job.id, job.attempt).open("rb")
-    except OSError:  # a Python job that prints nothing has no log
-        yield None
-        return
-    with file:
-        yield logs.FileLog(file)
+    with suppress(OSError), open_log(hub, db, job, job.attempt) as log:
+        if log.size:
+            ends = log.read(0, COMPARED) + log.read(max(log.size - COMPARED, 0), COMPARED)
+            return f"{log.size}:{hashlib.sha256(ends).hexdigest()[:32]}"
+    return None

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from tockwork_server import advice
@@ -16,7 +17,7 @@ from tockwork_server.handlers import (
     writes,
     writes_together,
 )
-from tockwork_server.jobs import log_copies
+from tockwork_server.jobs import logs
 from tockwork_server.jobs import queries as table
 from tockwork_server.jobs.model import Cause, Outcome, Spec, job_topic
 from tockwork_server.parts import Parts
@@ -26,6 +27,7 @@ from tockwork_server.times import iso
 from tockwork_server.trail import refuse_a_loop
 from tockwork_tasks.job import queries, submitting
 from tockwork_tasks.job import specs as job_specs
+from tockwork_tasks.job.log import open_log
 from tockwork_tasks.job.search import read_search
 from tockwork_tasks.job.why import explain, progress_of
 from tockwork_tasks.stored_work import guarding_role
@@ -164,16 +166,28 @@ def retry(tx: Tx, call: Call) -> Result:
 
 @answers("job.log")
 async def log(call: Call) -> Result:
+    return await call.hub.store.read(partial(_read_log, call))
+
+
+def _read_log(call: Call, db: Reader) -> Result:
     args = call.args
-    job = await call.hub.store.read(lambda db: table.get(db, args["id"]))
+    job = table.get(db, args["id"])
     attempt = args.get("attempt", job.attempt)
     if attempt > job.attempt:
         raise NotFound(f"Job {job.id} has no attempt {attempt}.", field="attempt")
-    finished = job.state != "running" or attempt < job.attempt
-    part = {"offset": args["offset"], "tail": args.get("tail"), "most": args["max_bytes"]}
-    part |= {"exact": args["base64"], "hide_code": not call.caller.may("admin")}
-    here = call.hub.store, call.hub.home, call.hub.node.name
-    excerpt = await log_copies.read_anywhere(*here, job, attempt, finished=finished, **part)
+    try:
+        with open_log(call.hub, db, job, attempt) as whole:
+            excerpt = logs.excerpt(
+                whole,
+                offset=args["offset"],
+                tail=args.get("tail"),
+                most=args["max_bytes"],
+                finished=job.state != "running" or attempt < job.attempt,
+                exact=args["base64"],
+                hide_code=not call.caller.may("admin"),
+            )
+    except FileNotFoundError:
+        excerpt = logs.Excerpt("", 0, 0, 0, found=False)
     shown = asdict(excerpt) | {"attempt": attempt, "state": job.state}
     if args["base64"]:
         shown["text"] = b64encode(excerpt.text.encode(errors="surrogateescape")).decode()

@@ -25,7 +25,7 @@ _STATES_IN_LOG = {"TIME LIMIT": "TIMEOUT", "PREEMPTION": "PREEMPTED", "NODE FAIL
 
 def state_in_log(log: Path, id: str) -> str | None:
     """Slurm writes a line into the log before it signals a job, and that line outlasts its memory."""
-    text = logs.read(log, offset=0, tail=_LAST_WORDS, most=_LAST_WORDS, finished=True).text
+    text = logs.last_words(log, _LAST_WORDS)
     if re.search(rf"Detected \d+ oom.kill event\S* in StepId={id}\.batch", text):
         return "OUT_OF_MEMORY"
     line = re.search(rf"\*\*\* JOB {id} ON \S+ CANCELLED AT (.*)", text)
