@@ -24,7 +24,6 @@ from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.handlers import Result
 from tockwork_server.home import Home, explaining_a_full_disk
 from tockwork_server.jobs import queries
-from tockwork_server.jobs.keys import JobKeys
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.jobs.origins import Origins
 from tockwork_server.namespace import Namespace, tables_of
@@ -35,8 +34,6 @@ from tockwork_server.restoring.progress import Recorder
 from tockwork_server.restoring.settling import settle
 from tockwork_server.roles import Caller
 from tockwork_server.runners.catalog import Catalog
-from tockwork_server.runners.command_pool import CommandPool
-from tockwork_server.runners.environment import without_credentials
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.runner import Local
@@ -99,14 +96,11 @@ class Hub(Parts):
         pinned_to = name if transient and is_shared else None
         self.jobs = Jobs(Origins(hooks, self.inbox), self.inbox, pinned_to)
 
-        self.job_environment = environment = dict[str, str]()
-        self.commands = CommandPool(environment, self.home.commands)
-        self.job_keys = keys = JobKeys()
-        machine = self._machine = Machine(
-            self.home, self.clock, settings, store, self.jobs, environment, self.commands, keys
-        )
+        machine = self._machine = Machine(self.home, self.clock, settings, store, self.jobs)
+        self.job_environment, self.job_keys = machine.environment, machine.keys
+        self.commands = machine.commands
         self.python_pool = PythonPool(machine)
-        self.hosts = Hosts(environment, store, self.inbox)
+        self.hosts = Hosts(machine.environment, store, self.inbox)
         systems = Slurm(), FarBackground(settings)
         self.spools = spools = {it.setting: SpoolRunner(machine, self.hosts, it) for it in systems}
         self.runners = runners = {each.name: each for each in (Local(machine), *spools.values())}
@@ -206,7 +200,7 @@ class Hub(Parts):
         store, parts = self.store, tables_of(self.namespaces)
         store.refusal = partial(standby.refusal, self.home)
         await store.read(lambda db: outdated(db.connection, parts))  # refuses a newer release's
-        self._hide_from_jobs(self.home.read_token())
+        self._machine.take_credentials(self.home.read_token(), self._database)
         self._begin_to_serve()
         signs = self._cleanup.enter_context(ExitStack())
         signs.enter_context(self.home.stand_by())
@@ -263,17 +257,13 @@ class Hub(Parts):
         if self.transient:
             self.executor.leave_alone(await store.read(queries.highest_id))
         await store.write(partial(self.node.join, folder=self.home.marker()))
-        self._hide_from_jobs(await self.tokens.install_owner(self.home, self.node.name))
+        token = await self.tokens.install_owner(self.home, self.node.name)
+        self._machine.take_credentials(token, self._database)
         await store.write(self._report_upgrade)
 
     def _report_upgrade(self, tx: Tx) -> None:
         listed = (each for space in self.namespaces for each in space.affected.items())
         upgrade.report(tx, [(of, partial(find, self)) for of, find in listed], self.inbox)
-
-    def _hide_from_jobs(self, token: str) -> None:
-        self.job_keys.sign_with(token)
-        self.job_environment.clear()
-        self.job_environment.update(without_credentials(os.environ, token, self._database))
 
     def _begin_to_serve(self) -> None:
         """What a standby needs too."""

@@ -18,12 +18,16 @@ class Lane(NamedTuple):
     queue: str
     origin: str | None
 
+    @lru_cache(maxsize=1024)  # noqa: B019  (a lane is a value)
     def encode(self) -> str:
-        return _encoded(self)
+        command, only_on, priority, queue, origin = self
+        return _text(command, only_on, f"{HIGHEST_PRIORITY - int(priority):07}", queue, origin)
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def decode(text: str) -> "Lane":
-        return _decoded(text)
+        command, only_on, rank, queue, origin = json.loads(text)
+        return Lane(command, only_on, HIGHEST_PRIORITY - int(rank), queue, origin)
 
     @property
     def turn(self) -> str:
@@ -38,18 +42,6 @@ class Lane(NamedTuple):
     def end_of_kind(self) -> str:
         """A text that sorts just after every lane of its type and node."""
         return _text(self.command, self.only_on).removesuffix("]") + "-"
-
-
-@lru_cache(maxsize=1024)
-def _encoded(lane: Lane) -> str:
-    command, only_on, priority, queue, origin = lane
-    return _text(command, only_on, f"{HIGHEST_PRIORITY - int(priority):07}", queue, origin)
-
-
-@lru_cache(maxsize=1024)
-def _decoded(text: str) -> Lane:
-    command, only_on, rank, queue, origin = json.loads(text)
-    return Lane(command, only_on, HIGHEST_PRIORITY - int(rank), queue, origin)
 
 
 def _text(*parts: str | None) -> str:

@@ -5,13 +5,16 @@ import json
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tockwork_server.home import Home
-from tockwork_server.jobs import logs
+from tockwork_server.jobs import lifecycle, logs
 from tockwork_server.jobs.model import Job, Outcome
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.process_tree import Mark
+from tockwork_server.store.transaction import Tx
+
+T = TypeVar("T")
 
 HOME_VARIABLE = "TOCKWORK_JOB_HOME"
 
@@ -70,3 +73,28 @@ class Attempt:
         if self.early_end is None:
             self.early_end = outcome
             self.stop.set_result(outcome)
+
+    async def unless_stopped(self, work: Awaitable[T]) -> T | None:
+        """What the work gives. If the attempt must end first, that is cancelled, and this is None."""
+        task = asyncio.ensure_future(work)
+        try:
+            either: list[asyncio.Future[Any]] = [task, self.stop]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            return task.result() if task.done() else None
+        finally:
+            task.cancel()
+
+    async def write_once(self, write: Callable[[Tx], T]) -> T | None:
+        """What the write gives is kept as the job's handle, so a resumed attempt does not repeat it.
+
+        None if the attempt is no longer this node's.
+        """
+
+        def once(tx: Tx) -> T | None:
+            if (job := lifecycle.current(tx, self.job)) is None:
+                return None
+            handle: T = write(tx) if job.handle is None else job.handle
+            lifecycle.keep_handle(tx, job, handle)
+            return handle
+
+        return await self.machine.store.write(once)

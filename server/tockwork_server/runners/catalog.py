@@ -11,7 +11,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.runners import declared, process
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.declared_args import bad_setting
-from tockwork_server.runners.http.job_type import http_job_type
+from tockwork_server.runners.http import request
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_pool import PythonPool
@@ -22,7 +22,7 @@ from tockwork_server.runners.spool.runner import SpoolRunner
 class Catalog(Mapping[str, JobType]):
     def __init__(self, python: PythonPool, spools: Mapping[str, SpoolRunner]) -> None:
         self._python, self._spools = python, spools
-        self._fixed = {each.name: each for each in (*_built_in(), http_job_type(python))}
+        self._fixed = {each.name: each for each in _built_in(python)}
         self._all = self._fixed
         self._section: dict[str, Any] = {}
         self.signatures = Signatures(self._take_signature)
@@ -78,7 +78,7 @@ class Catalog(Mapping[str, JobType]):
         )
 
 
-def _built_in() -> list[JobType]:
+def _built_in(python: PythonPool) -> list[JobType]:
     shell = JobType(
         "shell",
         "Run a script in bash.",
@@ -88,7 +88,15 @@ def _built_in() -> list[JobType]:
         vet=process.require_args_to_fit,
         code=("script",),
     )
-    return [shell, JobType("noop", "Do nothing, and succeed.", _run_noop)]
+    http = JobType(
+        "http",
+        "Call a URL, and fail unless the answer is as expected. It checks that a site is up.",
+        PythonFunction(python, f"{__package__}.http.job:run", cwd=str(python.machine.home.root)),
+        load_type("http_args"),
+        role="admin",
+        vet=lambda author, args: request.check(args),
+    )
+    return [shell, JobType("noop", "Do nothing, and succeed.", _run_noop), http]
 
 
 async def _run_noop(attempt: Attempt) -> Outcome:

@@ -26,11 +26,13 @@ class Finished(NamedTuple):
 
 
 class CommandPool:
-    def __init__(self, environment: Mapping[str, str], notes: Path) -> None:
+    def __init__(
+        self, environment: Mapping[str, str], notes: Path, processes: ProcessTable
+    ) -> None:
         self._environment = environment
         self._notes = notes  # a folder, with an empty file for each command under way
         self._busy = 0
-        self._processes = ProcessTable()
+        self._processes = processes
         self._room = asyncio.Condition()
         self.read_limits: Callable[[], Awaitable[Limits]] | None = None
 

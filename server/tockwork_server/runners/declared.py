@@ -51,7 +51,9 @@ def job_type(
         )
     if "argv" in entry:
         return declare(run=partial(_run_argv, entry), kind="argv", vet=process.require_args_to_fit)
-    surroundings = {key: entry.get(key) for key in ("env", "cwd", "env_file", "interpreter")}
+    surroundings = {
+        key: entry[key] for key in entry.keys() & {"env", "cwd", "env_file", "interpreter"}
+    }
     run = PythonFunction(python, entry["python"], **surroundings)
     return declare(run=run, kind="python")
 

@@ -71,11 +71,15 @@ def under_env_file(
     """What to run in place of `argv`, if the `given` arguments or settings have an `env_file`."""
     if "env_file" not in given:
         return argv
-    machine, cwd = attempt.machine, given.get("cwd")
-    folder = working_folder(cwd) if cwd else machine.home.root
-    path = env_file.locate(given["env_file"], folder)
+    machine = attempt.machine
+    path = env_file.locate(given["env_file"], start_of_paths(machine.home, given.get("cwd")))
     env_file.read(path)  # so that a fault is the job's error, and not only in its log
     return with_env_file.command(path, argv, machine.environment | env)
+
+
+def start_of_paths(base: Home, cwd: str | None) -> Path:
+    """Where a job's relative `env_file`, interpreter and modules are looked for."""
+    return working_folder(cwd) if cwd else base.root
 
 
 def working_folder(cwd: str | Path | None) -> Path:

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from tockwork_server.jobs.model import End, Outcome, failed
 from tockwork_server.runners import batches, env_file, status
 from tockwork_server.runners.attempt import HOME_VARIABLE, Attempt
 from tockwork_server.runners.job_type import InBatches
-from tockwork_server.runners.process import existing_folder, no_folder, working_folder
+from tockwork_server.runners.process import existing_folder, no_folder, start_of_paths
 from tockwork_server.runners.python_link import Link, Program, Reply
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.python_sources import Stamp
@@ -39,51 +40,35 @@ class Signature(NamedTuple):
     stamps: dict[str, Stamp]  # of the code that it was read from
 
 
+@dataclass(eq=False)
 class PythonFunction(InBatches):
     """Calls `module:function`, with a job's arguments as keywords."""
 
-    def __init__(
-        self,
-        pool: PythonPool,
-        function: str,
-        env: Mapping[str, str] | None = None,
-        cwd: str | None = None,
-        env_file: str | None = None,
-        interpreter: str | None = None,
-    ) -> None:
-        self._pool = pool
-        self._function = function
-        self._env = dict(env or {})
-        self._cwd = cwd
-        self._env_file = env_file
-        self._interpreter = interpreter
-        self._kind: object = self  # of its workers
+    pool: PythonPool
+    function: str
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+    env_file: str | None = None
+    interpreter: str | None = None
+
+    def __post_init__(self) -> None:
+        self._home = self.pool.machine.home
+        self._base = start_of_paths(self._home, self.cwd)
+        self._kind = object()  # of its workers
         self._secrets: dict[str, str] = {}  # that those have
 
     async def start(self, attempts: Sequence[Attempt]) -> list[End]:
-        folder = existing_folder(attempts[0].machine.home, self._cwd)
+        folder = existing_folder(self._home, self.cwd)
         if folder is None:
-            return [End(each.job, no_folder(self._cwd)) for each in attempts]
-        base = folder if self._cwd else attempts[0].machine.home.root
-        secrets = self._read_env_file(base)
+            return [End(each.job, no_folder(self.cwd)) for each in attempts]
+        secrets = self._read_env_file()
         if attempts[0].job.batch:
             attempts[0].status_path.touch(0o600)
-        try:
-            worker = await self._pool.hire(self._kind, partial(self._program, base, secrets))
-        except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ENOEXEC):
-                raise
-            problem = f"Its interpreter, {error.filename}, cannot be run: {error.strerror}."
-            if error.filename and Path(error.filename).is_dir():
-                problem = f"Its interpreter, {error.filename}, is a folder. Name its bin/python."
-            return [End(each.job, failed(problem)) for each in attempts]
-        if worker is None:
-            problem = "A Python worker could not start. See the Hub's log."
-            if self._interpreter:
-                problem += f" Its interpreter, {self._interpreter}, must be Python 3.10 or later."
-            return [End(each.job, failed(problem)) for each in attempts]
+        worker = await self._hire(secrets)
+        if isinstance(worker, Outcome):
+            return [End(each.job, worker) for each in attempts]
         if ends := [End(a.job, it) for a in attempts if (it := status.reason_not_to_begin(a))]:
-            self._pool.rest(worker)
+            self.pool.rest(worker)
             return ends
         reply = worker.ask(self._request(attempts, folder, secrets))
         await asyncio.wait([reply], timeout=PATIENCE)
@@ -94,38 +79,53 @@ class PythonFunction(InBatches):
         if last:
             last.follow = partial(self._follow, worker, reply, last)
         elif not worker.is_fit:
-            self._pool.dismiss(worker)
+            self.pool.dismiss(worker)
         return ends
 
     async def read_signature(self) -> Signature | None:
         """None if the function cannot be imported."""
-        home = self._pool.machine.home
-        folder = existing_folder(home, self._cwd)
         with suppress(OSError, env_file.BadEnvFile):
-            base = working_folder(self._cwd) if self._cwd else home.root
-            secrets = self._read_env_file(base)
+            folder, secrets = existing_folder(self._home, self.cwd), self._read_env_file()
             request = {"cwd": str(folder), "masked": list(secrets.values())}
             async with asyncio.timeout(LONGEST_IMPORT):
-                reply = folder and await self._pool.ask_once(self._program(base, secrets), request)
+                reply = folder and await self.pool.ask_once(self._program(secrets), request)
             if reply and reply.outcomes:
                 return Signature(**reply.outcomes[0])
         return None
 
-    def _program(self, base: Path, secrets: Mapping[str, str]) -> Program:
+    async def _hire(self, secrets: Mapping[str, str]) -> Link | Outcome:
+        """A worker, or else how its jobs end."""
+        try:
+            worker = await self.pool.hire(self._kind, partial(self._program, secrets))
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ENOEXEC):
+                raise
+            its = f"Its interpreter, {error.filename},"
+            if error.filename and Path(error.filename).is_dir():
+                return failed(f"{its} is a folder. Name its bin/python.")
+            return failed(f"{its} cannot be run: {error.strerror}.")
+        if worker:
+            return worker
+        problem = "A Python worker could not start. See the Hub's log."
+        if self.interpreter:
+            problem += f" Its interpreter, {self.interpreter}, must be Python 3.10 or later."
+        return failed(problem)
+
+    def _program(self, secrets: Mapping[str, str]) -> Program:
         """A worker starts with the type's variables, since Python reads PYTHONPATH then."""
-        machine, interpreter = self._pool.machine, sys.executable
-        environment = machine.environment | {HOME_VARIABLE: str(machine.home.root)}
-        if self._interpreter:
-            interpreter = os.path.expanduser(self._interpreter)  # noqa: PTH111
+        base, interpreter = self._base, sys.executable
+        environment = self.pool.machine.environment | {HOME_VARIABLE: str(self._home.root)}
+        if self.interpreter:
+            interpreter = os.path.expanduser(self.interpreter)  # noqa: PTH111
             interpreter = str(base / interpreter) if "/" in interpreter else interpreter
             for name in _OF_THE_HUBS_PYTHON:
                 environment.pop(name, None)
-        return Program(interpreter, self._function, base, {**environment, **self._env, **secrets})
+        return Program(interpreter, self.function, base, {**environment, **self.env, **secrets})
 
-    def _read_env_file(self, folder: Path) -> dict[str, str]:
+    def _read_env_file(self) -> dict[str, str]:
         """New values need new workers, since a module may have kept the old ones."""
-        if self._env_file:
-            secrets = env_file.read(env_file.locate(self._env_file, folder))
+        if self.env_file:
+            secrets = env_file.read(env_file.locate(self.env_file, self._base))
             if secrets != self._secrets:
                 self._kind, self._secrets = object(), secrets
         return self._secrets
@@ -134,21 +134,20 @@ class PythonFunction(InBatches):
         self, attempts: Sequence[Attempt], folder: Path, secrets: dict[str, str]
     ) -> dict[str, Any]:
         first = attempts[0]
-        home = first.machine.home
         return {
-            "env": self._env | secrets | first.mark.as_variables() | first.access(),
+            "env": {**self.env, **secrets, **first.mark.as_variables(), **first.access()},
             "masked": list(secrets.values()),
             "cwd": str(folder),
             "status": str(first.status_path),
             "is_batch": first.job.batch is not None,
-            "log": str(batches.output_path(home, first.job)),
+            "log": str(batches.output_path(self._home, first.job)),
             "jobs": [(a.job.id, a.job.attempt, a.args, a.job.env) for a in attempts],
         }
 
     def _ends(self, attempts: Sequence[Attempt], reply: Reply) -> list[End]:
         count, now = len(reply.outcomes), time.time()
         self.size = max(1, min(int(BATCH_SECONDS * count / reply.seconds), LARGEST_BATCH))
-        if self._env_file:
+        if self.env_file:
             self.size = 1  # a masked log is whole only once its worker has closed it
         printed = set(reply.printed)
         for number, attempt in enumerate(attempts, 1):
@@ -180,7 +179,7 @@ class PythonFunction(InBatches):
                 await status.end_processes(attempt, worker.pid)
             cause = await worker.cause_of_death()
         finally:
-            self._pool.dismiss(worker)
+            self.pool.dismiss(worker)
         died = failed(f"Its Python worker {cause}.") if before.pid else None
         return before.outcome or early_end or died
 

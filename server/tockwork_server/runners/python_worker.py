@@ -18,6 +18,7 @@ import sys
 import time
 import traceback
 from contextlib import suppress
+from functools import cache
 from types import TracebackType
 from typing import Any, TextIO
 
@@ -80,6 +81,12 @@ def _describe(target: str, request: dict[str, Any], sources: Sources) -> str:
     return json.dumps([found, [], 0, None]) + "\n"
 
 
+@cache
+def _mask_of(*secrets: str) -> Mask:
+    """A worker's secrets never change, and it may serve many requests."""
+    return Mask(secrets)
+
+
 class _Batch:
     def __init__(self, request: dict[str, Any], calls: Calls) -> None:
         self._request = request
@@ -87,7 +94,7 @@ class _Batch:
         self._outcomes: list[str] = []
         self._printed: list[int] = []
         self._status = self._log = self._drained = -1
-        self._mask = Mask(request["masked"]) if request["masked"] else None
+        self._mask = _mask_of(*request["masked"]) if request["masked"] else None
         self._written = 0  # the size of the status file, unless the Hub has added `stop`
 
     def serve(self, hub: int) -> str:

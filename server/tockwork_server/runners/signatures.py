@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tockwork_server.background import cancel_all
+from tockwork_server.background import Background
 from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_sources import have_changed
 
@@ -18,7 +18,7 @@ BETWEEN_TRIES = 60  # seconds, for a function that could not be imported
 class _Entry:
     function: PythonFunction
     signature: Signature | None = None
-    reading: asyncio.Task[None] | None = None
+    reading: asyncio.Future[None] | None = None
     begun: float = -BETWEEN_TRIES
 
     @property
@@ -32,7 +32,7 @@ class Signatures:
     def __init__(self, take: Callable[[str, Signature | None], None]) -> None:
         self._take = take
         self._entries: dict[str, _Entry] = {}
-        self._readings: set[asyncio.Task[None]] = set()
+        self._readings = Background()
         self.unread: set[str] = set()
 
     def watch(self, functions: Mapping[str, PythonFunction]) -> None:
@@ -58,7 +58,7 @@ class Signatures:
         return bool(names)
 
     async def close(self) -> None:
-        await cancel_all(list(self._readings))
+        await self._readings.end()
 
     async def _read(self, names: Iterable[str]) -> None:
         now, awaited = time.monotonic(), []
@@ -66,9 +66,7 @@ class Signatures:
             entry = self._entries[name]
             if entry.reading is None:
                 self._set(name, entry, None)
-                entry.begun, entry.reading = now, asyncio.create_task(self._read_one(name, entry))
-                self._readings.add(entry.reading)
-                entry.reading.add_done_callback(self._readings.discard)
+                entry.begun, entry.reading = now, self._readings.start(self._read_one(name, entry))
             awaited.append((entry.reading, entry.begun + PATIENCE))
         for reading, deadline in awaited:
             await asyncio.wait([reading], timeout=max(deadline - time.monotonic(), 0))

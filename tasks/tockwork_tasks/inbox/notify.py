@@ -1,11 +1,9 @@
 """The `notify` job type."""
 
-import asyncio
 from functools import partial
 from typing import Any
 
 from tockwork_schemas import load_type
-from tockwork_server.jobs import lifecycle
 from tockwork_server.jobs.model import Cause, Job, Outcome
 from tockwork_server.notices import deliveries
 from tockwork_server.parts import Parts
@@ -31,35 +29,22 @@ def _vet(hub: Parts, author: Caller, args: dict[str, Any]) -> None:
 
 
 async def _run(hub: Parts, attempt: Attempt) -> Outcome:
-    if attempt.stop.done():
-        return attempt.stop.result()
-    store = hub.store
-    posted = await store.write(partial(_post_once, hub, attempt))
+    if attempt.early_end:
+        return attempt.early_end
+    posted = await attempt.write_once(partial(_post, hub, attempt))
     if posted is None:
         return Outcome(Cause.LOST)  # the attempt is no longer this node's, so nothing is recorded
     notice, ids = posted
     look = partial(deliveries.by_ids, ids=ids)
-    tried = asyncio.create_task(
-        store.wait(deliveries.topic_of(notice), look, _all_tried, FIRST_TRY)
-    )
-    try:
-        either: list[asyncio.Future[Any]] = [tried, attempt.stop]
-        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
-        if not tried.done():
-            return attempt.stop.result()
-        return Outcome(Cause.SUCCEEDED, {"notice": notice, "deliveries": tried.result()})
-    finally:
-        tried.cancel()
+    first_tries = hub.store.wait(deliveries.topic_of(notice), look, _all_tried, FIRST_TRY)
+    if (tried := await attempt.unless_stopped(first_tries)) is None:
+        return attempt.stop.result()
+    return Outcome(Cause.SUCCEEDED, {"notice": notice, "deliveries": tried})
 
 
-def _post_once(hub: Parts, attempt: Attempt, tx: Tx) -> Any:
-    job, args = lifecycle.current(tx, attempt.job), attempt.args
-    if job is None:
-        return None
-    message = args["message"] + _lateness(job, tx.now)
-    posted = job.handle or hub.inbox.remind(tx, message, job.id, _chosen(args))
-    lifecycle.keep_handle(tx, job, posted)
-    return posted
+def _post(hub: Parts, attempt: Attempt, tx: Tx) -> tuple[int, list[int]]:
+    message = attempt.args["message"] + _lateness(attempt.job, tx.now)
+    return hub.inbox.remind(tx, message, attempt.job.id, _chosen(attempt.args))
 
 
 def _lateness(job: Job, now: float) -> str:

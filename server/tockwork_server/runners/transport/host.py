@@ -95,7 +95,7 @@ class Host:
             return output
         raise self._unreachable(cause)
 
-    async def reach(self, *, insist: bool = False) -> None:
+    async def reach(self, *, insist: bool) -> None:
         """With `insist`, a failure of some time ago is not taken for the answer."""
         await self._connected(SOONEST_LOGIN if insist else None)
 
