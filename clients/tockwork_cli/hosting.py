@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import tockwork_web
+from tockwork.location import usual_folder
 from tockwork_cli import mcp_mount
 from tockwork_cli.one_folder import share_with_chats
 from tockwork_cli.output import tell
@@ -29,7 +30,7 @@ MOUNTS: list[Mount] = [mcp_mount.mount, partial(page.mount, tockwork_web.FILES)]
 def serve(home: Path, *, host: str, port: int, node: str | None, database: str | None) -> None:
     _log_to_standard_error()
     share_with_chats(home)
-    hub = Hub(home, namespaces(), node=node, database=database)
+    hub = Hub(home, namespaces(), node=node, database=database, usual_home=usual_folder())
     hub.needs_service = not _is_kept_running(home)
     asyncio.run(_until_stopped(hub, host, port))
 
@@ -63,8 +64,8 @@ async def _until_stopped(hub: Hub, host: str, port: int) -> None:
     running = asyncio.create_task(_run(hub, host, port))
 
     def stop() -> None:
-        if not hub.stop_asked.is_set():
-            hub.ask_to_stop()
+        if not hub.shutdown.asked.is_set():
+            hub.shutdown.ask()
         elif not running.cancelling():
             running.cancel()
 
@@ -82,7 +83,7 @@ async def _run(hub: Hub, host: str, port: int) -> None:
         tell(f"Listening on {url}")
         if sys.stdout.isatty():  # never in a log
             _offer_page(hub, url)
-        await hub.stop_asked.wait()
+        await hub.shutdown.asked.wait()
         log.info("Stopping. Another Ctrl-C or SIGTERM skips the wait for Python jobs.")
 
 

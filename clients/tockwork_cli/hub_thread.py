@@ -15,7 +15,7 @@ from tockwork_server.hub import Hub
 def in_thread(hub: Hub) -> Iterator[None]:
     ready: Future[None] = Future()
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    ask_to_stop = partial(runner.get_loop().call_soon_threadsafe, hub.ask_to_stop)
+    ask_to_stop = partial(runner.get_loop().call_soon_threadsafe, hub.shutdown.ask)
 
     def run() -> None:
         try:
@@ -40,4 +40,4 @@ def in_thread(hub: Hub) -> Iterator[None]:
 async def _serve(hub: Hub, ready: Future[None]) -> None:
     async with serving(hub):
         ready.set_result(None)
-        await hub.stop_asked.wait()
+        await hub.shutdown.asked.wait()

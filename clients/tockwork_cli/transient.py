@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tockwork.client import Client
-from tockwork.location import advertised
+from tockwork.location import advertised, usual_folder
 from tockwork_cli.connecting import connect
 from tockwork_cli.output import say
 
@@ -58,8 +58,9 @@ def _start(folder: Path, stack: ExitStack) -> bool:
         return False
     lock.close()
     database = os.environ.get("TOCKWORK_DATABASE") or None
+    hub = Hub(folder, namespaces(), database=database, transient=True, usual_home=usual_folder())
     try:
-        stack.enter_context(in_thread(Hub(folder, namespaces(), database=database, transient=True)))
+        stack.enter_context(in_thread(hub))
     except FolderInUse:
         return False
     return True

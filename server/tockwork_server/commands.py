@@ -1,11 +1,8 @@
 """An action as a `tockwork` command to paste, for the command line and for notifiers."""
 
 import json
-import os
 import shlex
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from tockwork_server.advice import Action
@@ -36,13 +33,6 @@ COMMANDS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
     "workflow.reload": (("name",), {}),
     "workflow.set": (("name", "ids"), {"outputs": "--out", "prerequisites": "--pre"}),
 }
-
-
-def home_option(root: Path) -> str | None:
-    """What --home must be for a base folder, in a shell that knows nothing of it."""
-    data = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
-    usual = os.path.realpath(os.path.expanduser(f"~/{data}/tockwork"))  # noqa: PTH111  (Path raises)
-    return None if str(root) == usual else str(root)
 
 
 def lines(actions: Iterable[Action], home: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tockwork_server import commands, nodes, task_jobs, upgrade
+from tockwork_server import task_jobs, upgrade
 from tockwork_server.background import Background, Shutdown, keep_trying
 from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
@@ -18,7 +18,7 @@ from tockwork_server.cluster.lease import LeasedNode
 from tockwork_server.cluster.master import Master
 from tockwork_server.cluster.node import Node, node_name
 from tockwork_server.cluster.orphans import Orphans
-from tockwork_server.errors import Invalid, Unavailable
+from tockwork_server.errors import Unavailable
 from tockwork_server.executor.executor import Executor
 from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.handlers import Result
@@ -27,9 +27,10 @@ from tockwork_server.jobs import queries
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.jobs.origins import Origins
 from tockwork_server.namespace import Namespace, tables_of
-from tockwork_server.notices.inbox import Inbox, Notice
+from tockwork_server.notices.inbox import Inbox
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
+from tockwork_server.reloading import Reloader
 from tockwork_server.restoring.progress import Recorder
 from tockwork_server.restoring.settling import settle
 from tockwork_server.roles import Caller
@@ -66,6 +67,7 @@ class Hub(Parts):
         node: str | None = None,
         database: str | None = None,
         transient: bool = False,
+        usual_home: Path | None = None,  # which the command line finds without --home
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.home = Home(home.expanduser().resolve())
@@ -76,10 +78,12 @@ class Hub(Parts):
         self.settings = LiveSettings(self.home.settings)
         self.store = Store(database or sqlite_url(self.home.database), self.clock)
         self.shutdown = Shutdown()
-        self.stop_asked, self.ask_to_stop = self.shutdown.asked, self.shutdown.ask
+        is_usual = usual_home is not None and os.path.realpath(usual_home) == str(self.home.root)
+        self.inbox = Inbox(lambda: self.shared.notifiers, None if is_usual else str(self.home.root))
         self._build(node_name(node), transient=transient)
         self._database = database
         self._background = Background()
+        self.reloader = Reloader(self, self._background)
         self._takeover: asyncio.Future[None] | None = None
         self._local_url: str | None = None
         self._cleanup = AsyncExitStack()
@@ -90,7 +94,6 @@ class Hub(Parts):
         self._recorder = Recorder(store, self.home, tables_of(self.namespaces))
         self.tokens = Tokens(store, is_shared=is_shared)
         self.shared = SharedSettings(store, settings, name, self.clock)
-        self.inbox = Inbox(lambda: self.shared.notifiers, commands.home_option(self.home.root))
         hooks = {each.name: partial(each.tell, self) for each in self.namespaces if each.on_jobs}
         # A transient Hub's jobs wait for it while it lasts, lest a node that joins take them.
         pinned_to = name if transient and is_shared else None
@@ -124,16 +127,9 @@ class Hub(Parts):
         )
 
     async def call(self, caller: Caller, task: str, args: Any) -> Result:
-        self._refresh_settings()
-        found, signatures = self.registry.find(task), self.job_types.signatures
-        if signatures.unread:
-            await signatures.read_unread(args)
-        try:
-            return await found.call(self, caller, args)
-        except Invalid:
-            if not await signatures.read_outdated(args):
-                raise
-        return await found.call(self, caller, args)  # a refusal has changed nothing
+        self.reloader.refresh()
+        make = partial(self.registry.find(task).call, self, caller, args)
+        return await self.job_types.signatures.read_for(args, make)
 
     def advertise(self, url: str) -> None:
         """Tell the clients of this base folder where to call, for as long as this Hub has it."""
@@ -145,13 +141,6 @@ class Hub(Parts):
         with explaining_a_full_disk():
             self._folder.enter_context(self.home.advertise(address | {"transient": self.transient}))
         self._folder.callback(self.home.address.unlink, missing_ok=True)
-
-    def load_settings(self) -> None:
-        self.home.make_private()
-        try:
-            self._read_settings()
-        except Invalid as error:
-            raise Invalid(f"{self.home.settings}: {error}", field=error.field) from error
 
     async def start(self) -> None:
         try:
@@ -177,7 +166,7 @@ class Hub(Parts):
             raise self.shutdown.failure
 
     async def _open(self) -> None:
-        self.load_settings()
+        self.reloader.load()
         self._cleanup.enter_context(self._folder)
         if lock := await standby.lock_or_stand_by(
             self.home, self.shutdown, wait=not self.transient
@@ -259,17 +248,13 @@ class Hub(Parts):
         await store.write(partial(self.node.join, folder=self.home.marker()))
         token = await self.tokens.install_owner(self.home, self.node.name)
         self._machine.take_credentials(token, self._database)
-        await store.write(self._report_upgrade)
-
-    def _report_upgrade(self, tx: Tx) -> None:
-        listed = (each for space in self.namespaces for each in space.affected.items())
-        upgrade.report(tx, [(of, partial(find, self)) for of, find in listed], self.inbox)
+        await store.write(partial(upgrade.report, self, self.namespaces))
 
     def _begin_to_serve(self) -> None:
         """What a standby needs too."""
         for each in self.namespaces:
             self._services |= {kind: kind(self) for kind in (*each.services, *each.duties)}
-        self._background.keep_running(self._watch_settings, self.store.hear_other_nodes)
+        self._background.keep_running(self.reloader.run, self.store.hear_other_nodes)
 
     async def _announce(self, change: Callable[[Tx], None]) -> None:
         if self.node.has_joined:
@@ -279,26 +264,3 @@ class Hub(Parts):
     async def _record_progress(self) -> None:
         if self.node.has_joined:
             await self._recorder.record()
-
-    async def _watch_settings(self) -> None:
-        while True:
-            await asyncio.sleep(1)
-            self._refresh_settings()
-
-    def _refresh_settings(self) -> None:
-        try:
-            if self._read_settings():
-                self.python_pool.retire_all()
-                self.store.signals.wake([nodes.TOPIC])
-        except Invalid as error:
-            message = f"tockwork.toml was not taken, and the last good settings hold. {error}"
-            log.error("%s", message)
-            notice = Notice("settings.refused", self.node.name, message)
-            if not self.node.read_only:
-                self._background.start(self.store.insist(lambda tx: self.inbox.post(tx, notice)))
-
-    def _read_settings(self) -> bool:
-        if (changed := self.settings.read_if_changed()) is not None:
-            self.job_types.declare(changed["job_types"])
-            self.settings.take(changed)
-        return changed is not None

@@ -4,35 +4,34 @@ A migration leaves a row in `upgrades`. Each namespace says what such a row mean
 """
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from tockwork_server.notices.inbox import Inbox, Notice
-from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.namespace import Namespace
+from tockwork_server.notices.inbox import Notice
+from tockwork_server.parts import Parts
+from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import upgrades
 
 log = logging.getLogger(__name__)
 
 MOST_IN_A_NOTICE = 200
 
-# A sentence for each thing that is affected, which names it and says what to do.
-Finder = Callable[[Reader], Iterable[str]]
 
-
-def report(tx: Tx, finders: Sequence[tuple[str, Finder]], inbox: Inbox) -> None:
-    """Each finder comes with the release whose data it looks at."""
+def report(hub: Parts, namespaces: Sequence[Namespace], tx: Tx) -> None:
     for release in tx.scalars(upgrades.delete().returning(upgrades.c.release)):
-        found = [line for of, find in finders if of == release for line in _lines(tx, find)]
+        asked = [each for each in namespaces if release in each.affected]
+        found = [line for each in asked for line in _lines(hub, tx, each, release)]
         for line in found:
             tx.after_commit(partial(log.warning, "After the upgrade from %s: %s", release, line))
         if found:
-            inbox.post(tx, Notice("upgrade.affects", release, _message(release, found)))
+            hub.inbox.post(tx, Notice("upgrade.affects", release, _message(release, found)))
 
 
-def _lines(tx: Tx, find: Finder) -> list[str]:
+def _lines(hub: Parts, tx: Tx, namespace: Namespace, release: str) -> list[str]:
     try:
         with tx.savepoint():
-            return list(find(tx))
+            return list(namespace.affected[release](hub, tx))
     except Exception:  # a damaged row must not keep the Hub from starting
         log.exception("Stored work could not be checked after the upgrade")
         return ["Some stored work could not be checked. The Hub's log has the details."]

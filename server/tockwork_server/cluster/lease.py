@@ -5,23 +5,22 @@ Every time here is the database's.
 
 import asyncio
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from tockwork_server import nodes
 from tockwork_server.advice import Action
-from tockwork_server.background import Loop, Shutdown
+from tockwork_server.background import Loop
 from tockwork_server.cluster import whereabouts
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.node import Node
-from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, Unavailable
 from tockwork_server.nodes import NodeRow
 from tockwork_server.notices.inbox import Inbox, Notice
-from tockwork_server.runners.machine import Machine
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.migrate import Tables
 from tockwork_server.store.transaction import Reader, Tx
@@ -37,28 +36,16 @@ def is_prompt(node: NodeRow, now: float) -> bool:
     return bool(now - (node.heard or 0) < 2 * node.settings["lease"] / BEATS)
 
 
+@dataclass(eq=False)
 class LeasedNode(Node):
     """One of any number of nodes that share a store."""
 
-    is_alone = False
+    _clock: Clock
+    _inbox: Inbox
+    _shared: SharedSettings
+    _expires: float = 0.0
 
-    def __init__(
-        self,
-        name: str,
-        is_transient: bool,
-        machine: Machine,
-        job_types: Collection[str],
-        orphans: Orphans,
-        shutdown: Shutdown,
-        clock: Clock,
-        inbox: Inbox,
-        shared: SharedSettings,
-    ) -> None:
-        super().__init__(name, is_transient, machine, job_types, orphans, shutdown)
-        self._clock = clock
-        self._inbox = inbox
-        self._shared = shared
-        self._expires = 0.0
+    is_alone = False
 
     @property
     def holds_lease(self) -> bool:

@@ -5,6 +5,7 @@ import re
 import socket
 import uuid
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from tockwork_server import nodes
@@ -32,32 +33,28 @@ def node_name(given: str | None) -> str:
     return given or socket.gethostname()
 
 
+@dataclass(eq=False)
 class Node:
     """The node of a store that has one writer, which holds the base folder's lock. See `LeasedNode`."""
 
+    name: str
+    is_transient: bool
+    _machine: Machine
+    _job_types: Collection[str]
+    _orphans: Orphans
+    _shutdown: Shutdown
+
     is_alone = True  # no other node can be up, so work that only they would need may be spared
 
-    def __init__(
-        self,
-        name: str,
-        is_transient: bool,
-        machine: Machine,
-        job_types: Collection[str],
-        orphans: Orphans,
-        shutdown: Shutdown,
-    ) -> None:
-        self.name = name
+    def __post_init__(self) -> None:
         self.id = uuid.uuid4().hex
-        self.is_transient = is_transient
         self.url: str | None = None
         self.read_only = False  # true while it stands by for another node on its base folder
         self.took_over: Takeover | None = None
         self.has_joined = False
         self.readings = readings.take()
+        machine = self._machine
         self._home, self._store, self._settings = machine.home, machine.store, machine.settings
-        self._job_types = job_types
-        self._orphans = orphans
-        self._shutdown = shutdown
 
     @property
     def settings(self) -> dict[str, Any]:

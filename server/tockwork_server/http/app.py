@@ -28,7 +28,7 @@ async def serving(
 
     With TLS, the base folder's clients get a plain port on loopback, which no certificate names.
     """
-    hub.load_settings()
+    hub.reloader.load()
     tls = exposure.tls_for(host, hub.settings["http"], hub.home.root)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))

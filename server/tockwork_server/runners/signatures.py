@@ -2,13 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from tockwork_server.background import Background
+from tockwork_server.errors import Invalid
 from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_sources import have_changed
+
+T = TypeVar("T")
 
 PATIENCE = 10  # seconds for which a reading keeps calls waiting
 BETWEEN_TRIES = 60  # seconds, for a function that could not be imported
@@ -33,29 +36,36 @@ class Signatures:
         self._take = take
         self._entries: dict[str, _Entry] = {}
         self._readings = Background()
-        self.unread: set[str] = set()
+        self._unread: set[str] = set()
 
     def watch(self, functions: Mapping[str, PythonFunction]) -> None:
         self._entries = {name: _Entry(function) for name, function in functions.items()}
-        self.unread = set(functions)
+        self._unread = set(functions)
 
     async def read_all(self) -> None:
         entries = self._entries.items()
-        await self._read(name for name, each in entries if name in self.unread or each.is_outdated)
+        await self._read(name for name, each in entries if name in self._unread or each.is_outdated)
 
-    async def read_unread(self, args: Any) -> None:
-        """Of the types that a call's arguments name."""
-        entries, rested = self._entries, time.monotonic() - BETWEEN_TRIES
-        due = [
-            name for name in self.unread if entries[name].reading or entries[name].begun < rested
-        ]
-        await self._read(_named_in(args, due))
+    async def read_for(self, args: Any, call: Callable[[], Awaitable[T]]) -> T:
+        """Make a call, knowing the signatures of the types that its arguments name.
 
-    async def read_outdated(self, args: Any) -> bool:
-        """Whether the code of a type that a call's arguments name had changed."""
-        names = [name for name in _named_in(args, self._entries) if self._entries[name].is_outdated]
-        await self._read(names)
-        return bool(names)
+        If it is refused and their code has changed, it is made again. A refusal has changed nothing.
+        """
+        entries = self._entries
+        if self._unread:
+            rested = time.monotonic() - BETWEEN_TRIES
+            due = [it for it in self._unread if entries[it].reading or entries[it].begun < rested]
+            await self._read(_named_in(args, due))
+        try:
+            return await call()
+        except Invalid:
+            outdated = [
+                it for it in _named_in(args, self._entries) if self._entries[it].is_outdated
+            ]
+            if not outdated:
+                raise
+        await self._read(outdated)
+        return await call()
 
     async def close(self) -> None:
         await self._readings.end()
@@ -80,7 +90,7 @@ class Signatures:
     def _set(self, name: str, entry: _Entry, signature: Signature | None) -> None:
         if self._entries.get(name) is entry:  # the settings have not changed since
             entry.signature = signature
-            (self.unread.discard if signature else self.unread.add)(name)
+            (self._unread.discard if signature else self._unread.add)(name)
             self._take(name, signature)
 
 

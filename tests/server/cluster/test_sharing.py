@@ -128,7 +128,7 @@ async def test_a_node_whose_name_was_taken_kills_its_jobs_and_stops(start, datab
     with psycopg.connect(database) as connection:
         connection.execute("UPDATE nodes SET expires = 0")
     new = await start("alpha", home="other")
-    await eventually(old.hub.stop_asked.is_set)
+    await eventually(old.hub.shutdown.asked.is_set)
     with pytest.raises(Conflict, match="another node has taken its name"):
         await old.stop()
     assert await new.state_of(id) == "lost"

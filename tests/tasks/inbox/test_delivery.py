@@ -83,6 +83,18 @@ async def test_a_notice_goes_to_all_notifiers_or_to_those_chosen(start_hub, data
     assert f"Job {job['id']} (shell) ended as failed" in mail.got[1].get_content()
 
 
+@pytest.mark.parametrize("usual", ["link", "elsewhere"])
+async def test_a_delivered_command_names_the_base_folder_unless_it_is_the_usual_one(
+    start_hub, hook, tmp_path, usual
+):
+    (tmp_path / "link").symlink_to(tmp_path / "home")
+    live = await start_hub(settings=notifiers(hook=hook.url), usual_home=tmp_path / usual)
+    job = await live.run("shell", {"script": "exit 1"}, notify=["hook"])
+    await reaches(live, state="sent")
+    option = "" if usual == "link" else f" --home {live.hub.home.root}"
+    assert hook.got[0]["message"].endswith(f"\ntockwork{option} job retry {job['id']}")
+
+
 async def test_a_users_text_stays_text_in_mail_and_slack(start_hub, hook, mail, monkeypatch):
     slack = "apprise.plugins.slack.NotifySlack.webhook_url"
     monkeypatch.setattr(slack, f"http://127.0.0.1:{hook.port}")

@@ -136,7 +136,7 @@ async def test_a_forced_stop_kills_running_jobs_and_records_that(live):
     id = await live.shell("echo $$ ready; sleep 300")
     await live.printed(id, "ready")
     await live.call("node.stop", name=live.hub.node.name, force=True)
-    await live.hub.stop_asked.wait()
+    await live.hub.shutdown.asked.wait()
     await live.restart()
     job = await live.call("job.get", id=id)
     assert (job["state"], "forced stop" in job["error"]) == ("failed", True)
