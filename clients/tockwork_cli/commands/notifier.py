@@ -12,7 +12,7 @@ from tockwork_cli.output import say, tell
 from tockwork_cli.status import FAILED
 
 if TYPE_CHECKING:
-    from tockwork_server.notifier_settings import NotifierSettings
+    from tockwork_tasks.inbox.notifier_settings import NotifierSettings
 
 
 @click.group("notifier")
@@ -76,7 +76,7 @@ _NONE = "There is no notifier and no desktop. Add one with 'tockwork notifier ad
 
 
 def _settings() -> "NotifierSettings":
-    from tockwork_server.notifier_settings import NotifierSettings
+    from tockwork_tasks.inbox.notifier_settings import NotifierSettings
 
     return NotifierSettings(local_folder())
 

@@ -1,19 +1,17 @@
 """The durable inbox."""
 
-import re
 import textwrap
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from tockwork_server import advice, commands, events
 from tockwork_server.advice import Action
-from tockwork_server.errors import Invalid, NotFound
+from tockwork_server.errors import NotFound
 from tockwork_server.notices import deliveries
+from tockwork_server.notices.deliveries import Message
 from tockwork_server.store.columns import storable
-from tockwork_server.store.paging import fitting
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import notices
 from tockwork_server.times import iso
@@ -58,7 +56,7 @@ class Inbox:
             body += f"\n\nThis has happened {count:,} times, {span}."
         if notice.actions:
             body += "\n\n" + "\n".join(commands.lines(notice.actions, self._home))
-        text = {"title": _one_line(f"tockwork: {row.kind}: {row.subject}", 250), "body": body}
+        text = Message(_one_line(f"tockwork: {row.kind}: {row.subject}", 250), body)
         for notifier in self._chosen(notice.notify):
             deliveries.add_or_fold(tx, row.id, notifier, text)
         return int(row.id)
@@ -72,7 +70,7 @@ class Inbox:
         """
         notice = Notice("reminder", _one_line(message, 100), message, job)
         row = _store(tx, notice, _FOLD.where(notices.c.message == storable(message)))
-        text = {"title": f"tockwork: {row.subject}", "body": row.message}
+        text = Message(f"tockwork: {row.subject}", row.message)
         return row.id, [deliveries.add(tx, row.id, name, text, tx.now) for name in self._chosen(to)]
 
     def _chosen(self, names: Sequence[str] | None) -> list[str]:
@@ -81,21 +79,6 @@ class Inbox:
 
 def count_unread(db: Reader) -> int:
     return int(db.scalar(_COUNT_UNREAD))
-
-
-def listing(db: Reader, args: dict[str, Any]) -> dict[str, Any]:
-    """By their latest occurrence, so that a failure which is back stands above its recovery."""
-    query = sa.select(notices) if args["all"] else sa.select(notices).where(_UNREAD)
-    if "cursor" in args:
-        query = query.where(sa.tuple_(notices.c.last, notices.c.id) < _read_cursor(args["cursor"]))
-    query = query.order_by(notices.c.last.desc(), notices.c.id.desc()).limit(args["limit"] + 1)
-    rows, more = fitting(db.all(query), args["limit"], tuple)
-    found: dict[str, Any] = {"items": list(map(_as_json, rows))}
-    found["next"] = f"{rows[-1].last!r}/{rows[-1].id}" if more else None
-    delivered = deliveries.by_notice(db, [item["id"] for item in found["items"]])
-    for item in found["items"]:
-        item["deliveries"] = delivered.get(item["id"], [])
-    return found
 
 
 def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
@@ -113,23 +96,11 @@ def acknowledge(tx: Tx, ids: Collection[int] | None) -> int:
     return count
 
 
-def _read_cursor(cursor: str) -> sa.Tuple:
-    if not (parts := re.fullmatch(r"([0-9]{1,12}\.[0-9]+)/([0-9]{1,18})", cursor)):
-        raise Invalid("The cursor must be the 'next' of an earlier page.", field="cursor")
-    return sa.tuple_(
-        sa.literal(float(parts[1]), sa.Double), sa.literal(int(parts[2]), sa.BigInteger)
-    )
-
-
 def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
     tx.exclude_others()
-    latest: dict[str, Any] = {
-        "message": storable(notice.message),
-        "job": notice.job,
-        "last": tx.now,
-    }
-    latest["actions"] = advice.as_json(notice.actions)
-    kind, subject = notice.kind, storable(notice.subject)
+    kind, subject, message = notice.kind, storable(notice.subject), storable(notice.message)
+    actions = advice.as_json(notice.actions)
+    latest = {"message": message, "job": notice.job, "last": tx.now, "actions": actions}
     row = tx.first(fold, {"of_kind": kind, "about": subject, **latest}) or tx.one(
         _ADD, {"kind": kind, "subject": subject, "count": 1, "first": tx.now, **latest}
     )
@@ -140,8 +111,3 @@ def _store(tx: Tx, notice: Notice, fold: sa.Executable) -> Row:
 def _one_line(text: str, width: int) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     return line if len(line) <= width else textwrap.wrap(line[: width + 1], width - 3)[0] + "..."
-
-
-def _as_json(row: Row) -> dict[str, Any]:
-    shown: dict[str, Any] = {**row._mapping, "code": row.kind, "actions": row.actions or []}
-    return shown | {key: iso(shown[key]) for key in ("first", "last", "acknowledged")}

@@ -10,12 +10,11 @@ from collections.abc import Container
 from contextvars import ContextVar
 from functools import cache
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs
 
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import desktop
-from tockwork_server.notices.deliveries import Failure
 
 ANSWER_SECONDS = 25  # Apprise's own 4 are too few for a busy receiver, which then gets it twice
 
@@ -33,6 +32,12 @@ _CAUSES = {
     socket.gaierror: "Its server's name was not found.",
     OSError: "The connection to its server failed.",
 }
+
+
+class Failure(NamedTuple):
+    cause: str
+    # The receiver may have the message already, or has refused this very one.
+    is_final_if_repeated: bool = False
 
 
 def check(section: object) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from tockwork_server.advice import Why, warning
 from tockwork_server.jobs.model import Job, Spec
-from tockwork_server.notices import deliveries, desktop
+from tockwork_server.notices import desktop
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
+from tockwork_tasks.inbox import queries
 
 LONGEST_PAUSE = 300  # seconds between two looks for the desktop
 HOW_TO_BE_TOLD = "To be told by mail, Slack, ntfy or the like, run: tockwork notifier add NAME"
@@ -63,7 +64,7 @@ def why_untold(db: Reader, job: Job) -> Why | None:
         )
         return Why("nobody_told", reason, HOW_TO_BE_TOLD)
     notice = job.result["notice"]
-    tries = deliveries.by_notice(db, [notice]).get(notice)
+    tries = queries.deliveries_by_notice(db, [notice]).get(notice)
     if not tries or any(each["state"] == "sent" for each in tries):
         return None
     causes = " ".join(f"{each['notifier']}: {each['error'] or 'Not sent yet.'}" for each in tries)

@@ -7,10 +7,12 @@ from functools import partial
 
 from tockwork_server.errors import Unavailable
 from tockwork_server.notices import deliveries, inbox, notifiers
-from tockwork_server.notices.deliveries import Delivery, Failure
+from tockwork_server.notices.notifiers import Failure
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_tasks.inbox import sending
+from tockwork_tasks.inbox.sending import Delivery
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +28,7 @@ class Courier:
 
     async def run(self) -> None:
         hub = self._hub
-        await hub.store.write(lambda tx: deliveries.release(tx, hub.node.name))
+        await hub.store.write(lambda tx: sending.release(tx, hub.node.name))
         try:
             with hub.store.signals.watch(deliveries.TOPIC) as watch:
                 while True:
@@ -43,24 +45,22 @@ class Courier:
         own, known = hub.settings["notifiers"], hub.shared.notifiers
         idle = [name for name in own if name not in self._sending]
         waits, orphans = await hub.store.read(
-            lambda db: (self._waits(db, idle), deliveries.orphans(db, known, self._since))
+            lambda db: (self._waits(db, idle), sending.orphans(db, known, self._since))
         )
         for name in [name for name, wait in waits.items() if wait <= 0]:
             self._sending[name] = asyncio.create_task(self._deliver(name, own[name]["url"]))
         if orphans:
-            await hub.store.write(lambda tx: deliveries.fail_orphans(tx, known, self._since))
+            await hub.store.write(lambda tx: sending.fail_orphans(tx, known, self._since))
         return min([LOOK_AGAIN, *(wait for wait in waits.values() if wait > 0)])
 
     def _waits(self, db: Reader, names: list[str]) -> dict[str, float]:
-        rows = (deliveries.next_for(db, name, self._since) for name in names)
+        rows = (sending.next_for(db, name, self._since) for name in names)
         return {row.notifier: row.due - db.now for row in rows if row}
 
     async def _deliver(self, name: str, url: str) -> None:
         store, node = self._hub.store, self._hub.node.name
         try:
-            if claimed := await store.write(
-                lambda tx: deliveries.claim(tx, name, self._since, node)
-            ):
+            if claimed := await store.write(lambda tx: sending.claim(tx, name, self._since, node)):
                 failure = await _send(url, claimed)
                 await store.insist(partial(self._record, claimed, failure))
             store.signals.wake([deliveries.TOPIC])
@@ -70,8 +70,8 @@ class Courier:
             del self._sending[name]
 
     def _record(self, claimed: Delivery, failure: Failure | None, tx: Tx) -> None:
-        deliveries.record(tx, claimed, failure)
-        is_over = failure is not None and deliveries.is_given_up(claimed, failure)
+        sending.record(tx, claimed, failure)
+        is_over = failure is not None and sending.is_given_up(claimed, failure)
         if failure and (is_over or claimed.tries == TRIES_BEFORE_NOTICE):
             message = (
                 f"The notifier {claimed.notifier!r} has failed {claimed.tries} times to deliver "

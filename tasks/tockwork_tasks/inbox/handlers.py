@@ -5,12 +5,12 @@ from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.notices import inbox
 from tockwork_server.store.paging import page_of
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.inbox import audience
+from tockwork_tasks.inbox import audience, queries
 
 
 @reads("inbox.list")
 def list_notices(db: Reader, call: Call) -> Result:
-    return inbox.listing(db, call.args) | {"unread": inbox.count_unread(db)}
+    return queries.listing(db, call.args) | {"unread": inbox.count_unread(db)}
 
 
 def _vet_ack(call: Call) -> None:

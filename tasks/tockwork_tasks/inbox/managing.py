@@ -8,8 +8,8 @@ from contextlib import suppress
 from tockwork_server.errors import Forbidden, Invalid, NotFound, quoted
 from tockwork_server.handlers import Call, Result, answers, writes
 from tockwork_server.notices import desktop, notifiers
-from tockwork_server.notifier_settings import NotifierSettings
 from tockwork_server.store.transaction import Tx
+from tockwork_tasks.inbox.notifier_settings import NotifierSettings
 
 WAIT_UNTIL_TAKEN = 5  # seconds; the Hub looks at the file each second
 

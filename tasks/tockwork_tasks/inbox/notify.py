@@ -5,12 +5,12 @@ from typing import Any
 
 from tockwork_schemas import load_type
 from tockwork_server.jobs.model import Cause, Job, Outcome
-from tockwork_server.notices import deliveries
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
 from tockwork_server.store.transaction import Tx
+from tockwork_tasks.inbox import queries, sending
 
 # The job waits only for the first try. If it lasted through the retries, one broken notifier would
 # keep a schedule's later reminders from the inbox and from every other notifier.
@@ -35,8 +35,8 @@ async def _run(hub: Parts, attempt: Attempt) -> Outcome:
     if posted is None:
         return Outcome(Cause.LOST)  # the attempt is no longer this node's, so nothing is recorded
     notice, ids = posted
-    look = partial(deliveries.by_ids, ids=ids)
-    first_tries = hub.store.wait(deliveries.topic_of(notice), look, _all_tried, FIRST_TRY)
+    look = partial(queries.deliveries_by_id, ids=ids)
+    first_tries = hub.store.wait(sending.topic_of(notice), look, _all_tried, FIRST_TRY)
     if (tried := await attempt.unless_stopped(first_tries)) is None:
         return attempt.stop.result()
     return Outcome(Cause.SUCCEEDED, {"notice": notice, "deliveries": tried})

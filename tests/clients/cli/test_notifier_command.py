@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.receivers import PASSWORD, webhook
 from tests.support.waiting import eventually
-from tockwork_server.notifier_settings import NotifierSettings
+from tockwork_tasks.inbox.notifier_settings import NotifierSettings
 
 URL = "json://127.0.0.1:1"
 COMMENTED = f"""# My Hub

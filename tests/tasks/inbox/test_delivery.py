@@ -14,7 +14,7 @@ from tockwork_server import settings
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import deliveries, inbox
 from tockwork_server.notices.notifiers import send
-from tockwork_tasks.inbox import courier
+from tockwork_tasks.inbox import courier, sending
 
 TRICKY = "<b>5 & 6</b> <!channel> *é*\r\nBcc: other@example.org"
 
@@ -229,7 +229,7 @@ async def test_a_failed_delivery_survives_a_restart_and_shows_no_secret(
 
 
 async def test_retries_back_off_are_reported_and_end(start_hub, hook, monkeypatch):
-    monkeypatch.setattr(deliveries, "MOST_TRIES", 6)
+    monkeypatch.setattr(sending, "MOST_TRIES", 6)
     hook.refusal = 500
     (clock := Clock()).freeze(1_800_000_000)
     live = await start_hub(settings=notifiers(hook=hook.url), clock=clock)
