@@ -1,6 +1,7 @@
 """Listening where others can reach: TLS, or the owner's word that a proxy adds it."""
 
 import ipaddress
+import os
 import socket
 import ssl
 from contextlib import suppress
@@ -28,7 +29,8 @@ def tls_for(host: str, http: dict[str, Any], folder: Path) -> ssl.SSLContext | N
 
 def _context(http: dict[str, Any], folder: Path) -> ssl.SSLContext:
     names = http["tls_certificate"], http.get("tls_key", http["tls_certificate"])
-    certificate, key = (folder / Path(name).expanduser() for name in names)
+    paths = (folder / os.path.expanduser(name) for name in names)  # noqa: PTH111  (Path raises)
+    certificate, key = paths
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
         context.load_cert_chain(certificate, key, password="")  # or it would ask at the terminal

@@ -41,7 +41,11 @@ class CommandPool:
         """Wait for room for one command, and give the seconds that it may take."""
         limits = await self.read_limits() if self.read_limits else Limits()
         async with self._room:
-            await self._room.wait_for(lambda: self._busy < limits.size)
+            try:
+                await self._room.wait_for(lambda: self._busy < limits.size)
+            except asyncio.CancelledError:
+                self._room.notify()  # it may have just been woken, and Python 3.11 would lose that
+                raise
             self._busy += 1
         try:
             yield limits.timeout

@@ -37,6 +37,7 @@ async def test_a_hub_with_a_certificate_serves_https_and_its_folders_clients_nee
     ("http", "cause"),
     [
         ({"tls_certificate": "nowhere.pem"}, "No such file"),
+        ({"tls_certificate": "~no-such-user/cert.pem"}, "No such file"),
         ({"tls_certificate": "cert.pem"}, "a matching pair"),
         ({"tls_key": "key.pem"}, "no tls_certificate"),
     ],
