@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tockwork.errors import Invalid
-from tockwork_cli.connecting import local_folder, print_page
+from tockwork.errors import Invalid, Unavailable
+from tockwork.location import advertised
+from tockwork_cli.connecting import connect, local_folder, print_page
 from tockwork_cli.options import json_option
 from tockwork_cli.output import say, tell
 from tockwork_cli.status import FAILED
@@ -46,10 +47,18 @@ def add(name: str) -> None:
 @command.command("list")
 @json_option
 def list_notifiers() -> None:
-    """List the notifiers, without their URLs."""
-    urls = _settings().urls()
-    items = [{"name": name, "service": urls[name].partition(":")[0]} for name in sorted(urls)]
-    print_page({"items": items, "next": None}, {"name": "name", "service": "service"}, empty=_NONE)
+    """List the notifiers, without their URLs, and whether the running Hub uses each."""
+    urls, used = _settings().urls(), _used_by_the_hub()
+    items = [
+        {
+            "name": name,
+            "service": urls[name].partition(":")[0] if name in urls else None,
+            "in_use": None if used is None else name in used,
+        }
+        for name in sorted({*urls, *(used or ())})
+    ]
+    columns = {"name": "name", "service": "service", "in use": "in_use"}
+    print_page({"items": items, "next": None}, columns, empty=_NONE)
 
 
 @command.command()
@@ -79,6 +88,16 @@ def _settings() -> "NotifierSettings":
     from tockwork_tasks.inbox.notifier_settings import NotifierSettings
 
     return NotifierSettings(local_folder())
+
+
+def _used_by_the_hub() -> set[str] | None:
+    """It has those of its other nodes too, and a desktop that may not be this terminal's."""
+    if advertised(local_folder()) is None:
+        return None
+    try:
+        return {each["name"] for each in connect().items("notifier.list")}
+    except Unavailable:
+        return None
 
 
 def _ask_for_url() -> str:

@@ -33,12 +33,24 @@ async def test_add_keeps_the_comments_sends_a_test_and_reaches_the_running_hub(s
         return {"name": "phone"} in (await live.call("notifier.list"))["items"]
 
     await eventually(is_taken_up)
-    listed, failed = cli("notifier", "list"), cli("notifier", "test", "phone", status=1)
-    assert listed.stdout.split() == ["NAME", "SERVICE", "old", "json", "phone", "json"]
+    listed = await asyncio.to_thread(cli, "notifier", "list")
+    failed = cli("notifier", "test", "phone", status=1)
+    assert listed.stdout.split()[4:] == ["old", "json", "yes", "phone", "json", "yes"]
     assert "refused the connection" in failed.stderr
     assert PASSWORD not in "".join(each.stdout + each.stderr for each in (added, listed, failed))
     cli("notifier", "remove", "old")
     assert path.read_text().startswith("# My Hub\n# Two cores only.\n[node]\nslots = 2  # enough\n")
+
+
+async def test_the_list_shows_where_the_hub_differs_from_this_terminal(start_hub, cli, tmp_path):
+    def uses():
+        items = cli.json("notifier", "list", env=in_a_session)["items"]
+        return [(each["name"], each["in_use"]) for each in items]
+
+    in_a_session = {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={tmp_path}/bus", "TOCKWORK_DESKTOP": ""}
+    assert await asyncio.to_thread(uses) == [("desktop", None)]
+    await start_hub()
+    assert await asyncio.to_thread(uses) == [("desktop", False)]
 
 
 @pytest.mark.parametrize(
