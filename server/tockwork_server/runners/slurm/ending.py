@@ -46,7 +46,7 @@ def outcome(
         return (own or Outcome(cause))._replace(cause=cause, error=error)
     if own:
         return own
-    if entry and entry.state == "COMPLETED":  # a shared disk can be slow to show a new file
+    if entry and entry.has_succeeded:  # a shared disk can be slow to show a new file
         return Outcome(Cause.SUCCEEDED, exit_code=0)
     if entry:
         hint = "" if began else _UNSEEN

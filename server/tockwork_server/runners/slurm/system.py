@@ -63,7 +63,14 @@ class Slurm(System):
     def entries(self, listed: str) -> dict[str, Entry]:
         rows = [row for line in listed.splitlines() if len(row := line.split("|", 3)) == 4]
         return {
-            folder: Entry(id, state, reason, state in _ENDS, state == "COMPLETING")
+            folder: Entry(
+                id,
+                state,
+                reason,
+                is_over=state in _ENDS,
+                is_ending=state == "COMPLETING",
+                has_succeeded=state == "COMPLETED",
+            )
             for id, state, reason, folder in rows
         }
 

@@ -129,7 +129,7 @@ class Follower:
                 self._attempt.end_early(timed_out(limit))
 
     def _is_known_by_files(self, state: State, listing: Listing | None) -> bool:
-        """Slurm may know more: a script exits 0 though one of its children was killed for memory."""
+        """A batch system may know more: a script exits 0 though a child was killed for memory."""
         if state.outcome is None:
             return False
         self._expect_end()
@@ -208,7 +208,7 @@ class Follower:
             return
         job, store, jobs = self._attempt.job, self._machine.store, self._machine.jobs
         entry, trouble = self._listing.entries.get(self._folder), self._listing.trouble
-        if state.began is not None or (entry and entry.state == "COMPLETED"):
+        if state.began is not None or (entry and entry.has_succeeded):
             self._began = began = state.began or self._machine.clock()
             await store.insist(lambda tx: jobs.begin(tx, job, began, id))
             self._changed = time.monotonic()

@@ -16,10 +16,11 @@ class Entry(NamedTuple):
     """A job as its system lists it."""
 
     id: str
-    state: str
+    state: str  # in the system's own word, which only that system reads
     reason: str = ""
     is_over: bool = False
     is_ending: bool = False
+    has_succeeded: bool = False
 
 
 class System(ABC):
