@@ -107,3 +107,10 @@ async def test_validation_warns_of_one_in_a_shell_script_of_bin_too(live):
     assert [each.partition(".")[0] for each in warnings] == [
         "bin/tidy: tockwork's cylc has no command 'scan'"
     ]
+
+
+async def test_the_success_of_a_sequential_task_is_a_branch(live):
+    scheduling = cycles(2, "[[special tasks]]; sequential = a")
+    flow = await Workflow(live).start({"P1": "a; b"}, "", scheduling, play={"paused": True})
+    shown = (await flow.show(ids=["1/a", "1/b"]))["items"]
+    assert [task["branches"] for task in shown] == [["succeeded"], []]

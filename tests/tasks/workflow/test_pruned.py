@@ -73,6 +73,17 @@ async def test_a_pruned_instance_and_a_pruned_parent_are_shown_as_they_ended(liv
         assert [each["met"] for each in task["prerequisites"]] == [True]
 
 
+async def test_the_graph_of_the_past_begins_no_earlier_than_the_run(live):
+    flow = await Workflow(live).start(
+        {"P1": "a"}, "", cycles(12), play={"mode": "skip", "paused": True, "start": "10"}
+    )
+    await flow.trigger("2/a")
+    await flow.reaches("2/a", "succeeded")
+    await live.hub.store.write(lambda tx: history.prune(live.hub, tx, tx.now + 1))
+    assert "2/a" not in await flow.states()
+    assert sorted((await flow.graph(window=True, past=True))["nodes"]) == ["10/a", "11/a", "12/a"]
+
+
 async def test_a_glob_in_a_trigger_reaches_pruned_cycles(live_on_each):
     flow = await pruned_before_ten(live_on_each)
     assert (await flow.trigger("[34]/b:succeeded", dry_run=True))["ids"] == ["3/b", "4/b"]

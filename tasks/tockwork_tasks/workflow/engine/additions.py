@@ -154,10 +154,8 @@ def _parentless(run: Run, name: str, after: int) -> Key | None:
 
 def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[Key]:
     """The latest of the new instances in finished cycles that have nothing left to wait for."""
-    first = run.flow.definition.start
-    first = first if run.row.horizon is None else max(first, run.row.horizon)
     walks = [
-        _backwards(name, sequence, start, first)
+        _backwards(name, sequence, start, run.first_on_record)
         for name, task in run.flow.tasks.items()
         for sequence in task.sequences
         if name not in old.tasks or sequence not in old.tasks[name].sequences

@@ -18,14 +18,12 @@ MOST_ENTRIES = 100_000  # instances and the outputs that they wait for, in one a
 
 def of_instances(run: RunView, keys: Sequence[Key]) -> list[dict[str, Any]]:
     found, entries = [], 0
-    arrows = run.flow.definition.dependencies
-    awaited = {(each.task, each.output) for arrow in arrows for each in arrow.triggers()}
     for point, name in keys:
         if name not in run.flow.tasks:
             continue
         task = pruned.recall(run, point, name)
         task = task or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
-        found.append(details := _of_instance(run, task, awaited))
+        found.append(details := _of_instance(run, task))
         entries += 1 + sum(len(each["outputs"]) for each in details["prerequisites"])
         if entries > MOST_ENTRIES:
             raise TooLarge(
@@ -47,8 +45,7 @@ def _message_of(flow: Flow, task: str, output: str) -> str:
     return flow.tasks[task].outputs.messages.get(output, output) if task in flow.tasks else output
 
 
-def _of_instance(run: RunView, task: TaskRow, awaited: set[tuple[str, str]]) -> dict[str, Any]:
-    """`awaited` has each task and output that the graph names before an arrow."""
+def _of_instance(run: RunView, task: TaskRow) -> dict[str, Any]:
     instance = run.flow.instance(task.name, task.point)
     outputs, done = effective.outputs_of(run, task), task.outputs or ()
     messages = {name: name for name in STANDARD_OUTPUTS} | dict(outputs.messages)
@@ -64,7 +61,9 @@ def _of_instance(run: RunView, task: TaskRow, awaited: set[tuple[str, str]]) -> 
             for name, message in messages.items()
         ],
         "branches": [
-            name for name in messages if name not in done and (task.name, name) in awaited
+            name
+            for name in messages
+            if name not in done and run.flow.instances.is_awaited(task.name, name)
         ],
         "completion": in_words(outputs.completion),
         "complete": outputs.complete(done),

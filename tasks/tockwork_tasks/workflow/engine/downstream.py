@@ -52,12 +52,12 @@ def past(run: RunView, keys: Collection[Key]) -> list[Key]:
     return [key for key in sorted(keys) if key[0] < start or _has_begun(run.task(*key))]
 
 
-def warnings(run: RunView, roots: Sequence[Key]) -> list[str]:
-    """Names the children that `descendants` leaves out."""
+def warnings(run: RunView, roots: Sequence[Key], below: set[Key]) -> list[str]:
+    """Names the children that were left out of `below`, their `descendants`."""
     flow, start = run.flow, run.flow.definition.start
     if all(point >= start for point, _ in roots):
         return []
-    group = {key for key in (*roots, *descendants(run, roots)) if key[1] in flow.tasks}
+    group = {key for key in (*roots, *below) if key[1] in flow.tasks}
     last = _last_point(run, roots)
     early = (key for key in group if key[0] < start)
     left = sorted({child for key in early for child in _children(run, key, last)} - group)
@@ -66,10 +66,11 @@ def warnings(run: RunView, roots: Sequence[Key]) -> list[str]:
     return [warning("before_start", words)] if left else []
 
 
-def trigger(run: Run, chosen: Sequence[TaskRow], by: str) -> tuple[list[TaskRow], list[TaskRow]]:
-    """Gives the chosen instances that it acted on, and the others that will run again."""
+def trigger(
+    run: Run, chosen: Sequence[TaskRow], below: set[Key], by: str
+) -> tuple[list[TaskRow], list[TaskRow]]:
+    """Gives the chosen instances that it acted on, and the others `below` that will run again."""
     keys = {(task.point, task.name) for task in chosen}
-    below = descendants(run, sorted(keys))
     group = keys | below
     first = [task for task in chosen if (task.point, task.name) not in below]
     later = [task for task in chosen if (task.point, task.name) in below]
@@ -111,8 +112,7 @@ def _counts_as_done(run: RunView, output: Output) -> bool:
     """Whether it lies before the run's start, or retention has deleted its instance's record."""
     if output.point < run.flow.definition.start:
         return True
-    is_old = run.row.horizon is not None and output.point < run.row.horizon
-    return is_old and run.task(output.point, output.task) is None
+    return run.is_pruned(output.point) and run.task(output.point, output.task) is None
 
 
 def _has_begun(task: TaskRow | None) -> bool:

@@ -60,7 +60,7 @@ def recall(run: RunView, point: int, name: str) -> TaskRow | None:
     """The instance, or what is known of it if it has been deleted and has not run since."""
     if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
         return task
-    if run.row.horizon is None or point >= run.row.horizon:
+    if not run.is_pruned(point):
         return task
     return find(run.db, run.row.id, point, name, run.flow.spell(point)) or task
 

@@ -65,6 +65,16 @@ class RunView:
             return self.row.runahead
         return self.row.runahead + max(map(int, self.row.tally[REACH]))
 
+    @property
+    def first_on_record(self) -> int:
+        """The run's start, or a later point if retention has deleted the cycles before that."""
+        start = self.flow.definition.start
+        return start if self.row.horizon is None else max(start, self.row.horizon)
+
+    def is_pruned(self, point: int) -> bool:
+        """Whether retention may have deleted instances of this cycle."""
+        return self.row.horizon is not None and point < self.row.horizon
+
     def task(self, point: int, name: str) -> TaskRow | None:
         if (point, name) not in self._tasks:
             self.read_ahead([(point, name)])

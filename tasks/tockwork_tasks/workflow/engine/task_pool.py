@@ -40,8 +40,7 @@ def spawn(run: Run, point: int, name: str) -> TaskRow | None:
     task = run.task(point, name)
     if task and task.spawned:
         return task
-    first = run.flow.definition.start
-    if task is None and point < (first if run.row.horizon is None else max(first, run.row.horizon)):
+    if task is None and point < run.first_on_record:
         return None  # before that, only the instances that are triggered together make each other
     final = run.flow.cycling.final
     if final is not None and final < run.flow.instance(name, point).furthest:

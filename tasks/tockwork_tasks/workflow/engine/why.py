@@ -168,7 +168,7 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
     if run.row.state == "new":
         return _of_workflow(run)
     task = task or _stand_in(run, point, name)
-    is_on_record = run.row.horizon is None or point >= run.row.horizon  # as are its parents
+    is_on_record = not run.is_pruned(point)  # as are its parents
     if is_on_record and (found := _prerequisites(run, task)):
         return found
     return _too_far_ahead(run, task)

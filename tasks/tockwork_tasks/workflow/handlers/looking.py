@@ -175,6 +175,6 @@ def _range(run: RunView, call: Call) -> tuple[str | None, str | None]:
     earlier = (sequence.previous_before(base) for sequence in sequences)
     first = max((point for point in earlier if point is not None), default=base)
     if args["past"]:
-        first = flow.definition.start if run.row.horizon is None else run.row.horizon
+        first = run.first_on_record
     limits = (flow.definition.runahead, flow.cycling.runahead(MOST_CYCLES_AHEAD))
     return flow.spell(first), flow.spell(min(each.limit(base, sequences) for each in limits))

@@ -60,12 +60,13 @@ def _dry_run(db: Reader, call: Call) -> Result | None:
         return None
     run = RunView(call.hub, db, queries.get(db, call.args["name"]))
     keys = select(run, call.args["ids"], past=True)
-    below = downstream.descendants(run, keys).difference(keys) if call.args["downstream"] else set()
+    below = downstream.descendants(run, keys) if call.args["downstream"] else set()
+    again = downstream.past(run, below.difference(keys))
     return {
         "ids": [f"{run.flow.spell(point)}/{name}" for point, name in keys],
-        "downstream": [f"{run.flow.spell(at)}/{name}" for at, name in downstream.past(run, below)],
+        "downstream": [f"{run.flow.spell(at)}/{name}" for at, name in again],
         "changed": False,
-        "warnings": downstream.warnings(run, keys) if call.args["downstream"] else [],
+        "warnings": downstream.warnings(run, keys, below) if call.args["downstream"] else [],
     }
 
 
@@ -84,8 +85,10 @@ def trigger(tx: Tx, call: Call) -> Result:
     def action(run: Run, tasks: Sequence[TaskRow]) -> list[TaskRow]:
         if not call.args["downstream"]:
             return steering.trigger(run, tasks, call.caller.name)
-        warnings.extend(downstream.warnings(run, [(task.point, task.name) for task in tasks]))
-        triggered, following[:] = downstream.trigger(run, tasks, call.caller.name)
+        keys = [(task.point, task.name) for task in tasks]
+        below = downstream.descendants(run, keys)
+        warnings.extend(downstream.warnings(run, keys, below))
+        triggered, following[:] = downstream.trigger(run, tasks, below, call.caller.name)
         return triggered
 
     with live_for_a_trigger(tx, call) as warnings:
