@@ -58,9 +58,10 @@ def submit_each(tx: Tx, calls: list[Call]) -> list[Result]:
     hub = calls[0].hub
     new = [submitting.new_job(call.args, call.caller, tx.now) for call in calls]
     ids, repeats = submitting.submit(hub.jobs, tx, new)
+    warnings = job_specs.warnings_of_each(hub, tx, [job.spec for job in new])
     return [
         (table.get(tx, id) if n in repeats else job.as_job(id, tx.now)).as_json()
-        | {"existing": n in repeats, "warnings": job_specs.warnings(hub, tx, job.spec)}
+        | {"existing": n in repeats, "warnings": warnings[n]}
         for n, (job, id) in enumerate(zip(new, ids, strict=True))
     ]
 

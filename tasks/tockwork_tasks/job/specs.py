@@ -55,7 +55,8 @@ def warnings_of_each(hub: Parts, db: Reader, specs: Sequence[Spec]) -> list[list
         return _obstacles(hub, db, kind) + _mistyped_queues(db, [kind])
 
     return [
-        of_kind(spec["command"], spec["node"], spec["queue"]) + audience.warnings(hub, [spec])
+        of_kind(spec["command"], spec.get("node"), spec.get("queue", DEFAULTS["queue"]))
+        + audience.warnings(hub, [spec])
         for spec in specs
     ]
 

@@ -22,19 +22,20 @@ from tockwork_tasks.job.specs import LIST_TYPES, how_to_declare, type_hint
 
 def explain(hub: Parts, db: Reader, job: Job) -> Why:
     """Of a job that waits for another, as a plan's does, it also says how that one stands."""
-    why = _explain_alone(hub, db, job)
     progress = progress_of(hub, db, job) if job.state == "running" else None
-    if progress and progress.job and (awaited := queries.find(db, progress.job)):
-        reason = f"It waits for job {awaited.id}: {_explain_alone(hub, db, awaited).reason}"
-        return replace(why, reason=f"{why.reason} {reason}")
-    return why
+    why = _explain_alone(hub, db, job)
+    if progress is None:
+        return why
+    reason = why.reason
+    if progress.job and (awaited := queries.find(db, progress.job)):
+        reason += f" It waits for job {awaited.id}: {_explain_alone(hub, db, awaited).reason}"
+    return replace(why, reason=reason, actions=[*progress.actions, *why.actions])
 
 
 def _explain_alone(hub: Parts, db: Reader, job: Job) -> Why:
     known = nodes.read_all(db)
     if job.state == "running":
-        why, progress = _running(hub, job, known), progress_of(hub, db, job)
-        return replace(why, actions=[*progress.actions, *why.actions]) if progress else why
+        return _running(hub, job, known)
     if job.is_final:
         refused = job.state == "failed" and _refused(hub, job)
         return refused or audience.why_untold(db, job) or ended(hub, db, job)

@@ -37,7 +37,9 @@ def if_as_approved(
     run: int, task: str, call: Call, write: Callable[[Tx], Result], tx: Tx
 ) -> Result:
     """Make a call of an approved run, unless anything but that run has changed its targets."""
-    expected, keys = queries.expected(tx, run), targets_of(call.hub, tx, task, call.args)
+    if not (keys := targets_of(call.hub, tx, task, call.args)):
+        return write(tx)
+    expected = queries.expected(tx, run)
     for key, digest in digests(tx, keys).items():
         if digest != expected.get(key):
             raise Conflict(

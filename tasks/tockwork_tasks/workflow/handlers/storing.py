@@ -121,7 +121,7 @@ def _missing_functions(flow: Flow, bundle: Bundle) -> list[str]:
 
 
 def _warnings(db: Reader, call: Call, draft: _Draft) -> list[str]:
-    about_jobs = (job_specs.warnings(call.hub, db, spec) for spec in draft.specs[:20])
+    about_jobs = job_specs.warnings_of_each(call.hub, db, draft.specs[:20])
     return [*draft.warnings, *(text for found in about_jobs for text in found)]
 
 
