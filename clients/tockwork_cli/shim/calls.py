@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from tockwork.client import Client
@@ -21,19 +22,20 @@ def attempt(make_call: Callable[[], Result]) -> Result:
     return patiently(make_call) if "CYLC_WORKFLOW_ID" in os.environ else make_call()
 
 
+class _Hub(Client):
+    def call(self, task: str, /, **args: Any) -> Result:
+        return attempt(partial(super().call, task, **args))
+
+
 def call(verb: str, name: str, **args: Any) -> Result:
     """Each call is safe to repeat, or carries a key that makes it so."""
-    with Client() as hub:
-        return attempt(lambda: hub.call(f"workflow.{verb}", name=name, **given(**args)))
+    with _Hub() as hub:
+        return hub.call(f"workflow.{verb}", name=name, **given(**args))
 
 
 def items(verb: str, name: str, **args: Any) -> Iterator[Any]:
-    while True:
-        page = call(verb, name, limit=1000, **args)
-        yield from page["items"]
-        if not page["next"]:
-            return
-        args["cursor"] = page["next"]
+    with _Hub() as hub:
+        yield from hub.items(f"workflow.{verb}", name=name, limit=1000, **given(**args))
 
 
 def target_of(args: list[str]) -> Target:

@@ -1,6 +1,7 @@
 """cylc trigger. A run has one flow, so `--flow` is taken only where that gives Cylc's result."""
 
 import uuid
+from itertools import dropwhile
 
 from tockwork.errors import Conflict
 from tockwork.wire import Result
@@ -25,10 +26,11 @@ def trigger(argv: list[str]) -> None:
         ids = preview["ids"]
         _check_nothing_left_out(preview)
         _check_no_job(name, set(preview.get("downstream", ())))
-        for task in call("show", name, ids=ids)["items"]:
-            if is_new:
-                _check_new_flow(name, task, {*ids, *preview["downstream"]})
-            else:
+        tasks = call("show", name, ids=ids)["items"]
+        if is_new:
+            _check_new_flow(name, tasks, {*ids, *preview.get("downstream", ())})
+        else:
+            for task in tasks:
                 _check_no_flow(task)
     done = on_matching("trigger", name, ids, downstream=is_new, idempotency_key=uuid.uuid4().hex)
     print_warnings(done)
@@ -64,16 +66,28 @@ def _check_no_job(name: str, downstream: set[str]) -> None:
             )
 
 
-def _check_new_flow(name: str, task: Item, rerun: set[str]) -> None:
-    if call("state", name, point=task["point"], limit=1)["before_start"]:
-        return  # the first flow never gets there, and no later cycle follows from it unasked
-    if not task["active"] and task["state"] == "waiting":
-        raise Conflict(
-            f"The run has not come to {task['id']}. In Cylc it would run again when the first flow "
-            f"gets there; here it would run once. {_WITHOUT_FLOWS}"
-        )
-    if not task["parentless"]:
-        return
+def _check_new_flow(name: str, tasks: list[Item], rerun: set[str]) -> None:
+    """`tasks` are in the order of their points."""
+
+    def is_before_start(point: str) -> bool:
+        return bool(call("state", name, point=point, limit=1)["before_start"])
+
+    # The first flow never gets to a cycle before the start, and none follows from that unasked.
+    points = set(dropwhile(is_before_start, dict.fromkeys(task["point"] for task in tasks)))
+    earliest_parentless: dict[str, Item] = {}
+    for task in (task for task in tasks if task["point"] in points):
+        if not task["active"] and task["state"] == "waiting":
+            raise Conflict(
+                f"The run has not come to {task['id']}. In Cylc it would run again when the first "
+                f"flow gets there; here it would run once. {_WITHOUT_FLOWS}"
+            )
+        if task["parentless"]:
+            earliest_parentless.setdefault(task["name"], task)
+    for task in earliest_parentless.values():
+        _check_no_later_cycle(name, task, rerun)
+
+
+def _check_no_later_cycle(name: str, task: Item, rerun: set[str]) -> None:
     for later in items("tasks", name, task=task["name"], since=task["point"]):
         if later["submits"] and later["id"] not in rerun:
             raise Conflict(

@@ -66,8 +66,9 @@ function openLog(name, id) {
 
 /** @param {string} name @param {string} id */
 function taskOf(name, id) {
-  const cycle = look("workflow.tasks", { name, point: partsOf(id).point }, { all: true }).data;
-  return { isKnown: Boolean(cycle), task: cycle?.items.find((each) => each.id === id) };
+  const { point, name: task } = partsOf(id);
+  const { data } = look("workflow.tasks", { name, point, task });
+  return { isKnown: Boolean(data), task: data?.items[0] };
 }
 
 /** @param {string} name @param {string} id @param {Instance | undefined} task */
