@@ -11,11 +11,20 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypedDict, cast
 
 from tockwork_server.errors import Invalid, Unavailable
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+
+
+class Advertisement(TypedDict):
+    """What the Hub that has a base folder says of itself."""
+
+    url: str
+    node: str
+    pid: int
+    transient: bool
 
 
 @dataclass(frozen=True)
@@ -132,11 +141,11 @@ class Home:
             publish(path, uuid.uuid4().hex).close()
         return f"{path.read_text().strip()}.{path.stat().st_ino}"
 
-    def advertised(self) -> dict[str, Any] | None:
-        """What the Hub that has the lock says of itself, once it answers."""
-        return _read_if_locked(self.address)
+    def advertised(self) -> Advertisement | None:
+        """None until the Hub that has the lock answers."""
+        return cast(Advertisement | None, _read_if_locked(self.address))
 
-    def advertise(self, address: dict[str, Any]) -> IO[bytes]:
+    def advertise(self, address: Advertisement) -> IO[bytes]:
         """Tell clients where the Hub listens.
 
         They trust the file only while it is locked, so a Hub's death cannot send a token to whatever

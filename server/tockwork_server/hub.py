@@ -22,7 +22,7 @@ from tockwork_server.errors import Unavailable
 from tockwork_server.executor.executor import Executor
 from tockwork_server.executor.log_copier import LogCopier
 from tockwork_server.handlers import Result
-from tockwork_server.home import Home, explaining_a_full_disk
+from tockwork_server.home import Advertisement, Home, explaining_a_full_disk
 from tockwork_server.jobs import queries
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.jobs.origins import Origins
@@ -137,9 +137,10 @@ class Hub(Parts):
         if self.node.read_only:
             return
         reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-        address = {"url": reachable, "node": self.node.name, "pid": os.getpid()}
+        name, transient = self.node.name, self.transient
+        address = Advertisement(url=reachable, node=name, pid=os.getpid(), transient=transient)
         with explaining_a_full_disk():
-            self._folder.enter_context(self.home.advertise(address | {"transient": self.transient}))
+            self._folder.enter_context(self.home.advertise(address))
         self._folder.callback(self.home.address.unlink, missing_ok=True)
 
     async def start(self) -> None:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import jsonschema_rs
@@ -76,11 +77,7 @@ class Checker:
     def faults(self, value: Any, within: str = "") -> Iterator[Invalid]:
         if self._is_plainly_right(value):
             return
-        errors = []
-        for error in self._validator.iter_errors(value):
-            errors.append(error)
-            if len(errors) == 50:
-                break
+        errors = list(islice(self._validator.iter_errors(value), 50))
         # A misspelt name also leaves a required one missing, and is the better clue.
         errors.sort(key=lambda error: error.validator != "additionalProperties")
         for error in errors:

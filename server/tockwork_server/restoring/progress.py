@@ -35,7 +35,7 @@ def numbered(parts: Sequence[Tables]) -> list[sa.Table]:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Watermark:
     store: str | None = None  # its id, which a backup shares
     restores: int = 0  # how many it has been through
     event: int = 0  # the newest
@@ -44,14 +44,14 @@ class Progress:
     revoked: list[str] = field(default_factory=list)  # tokens, by their digests
 
     @classmethod
-    def of_store(cls, db: Reader, tables: Sequence[sa.Table]) -> "Progress":
+    def of_store(cls, db: Reader, tables: Sequence[sa.Table]) -> "Watermark":
         state = db.one(sa.select(store_state))
         event, time = db.first(_LAST_EVENT.limit(1)) or (0, None)
         revoked = list(db.scalars(_REVOKED))
         return cls(state.id, state.restores, event, time, db.last_ids(tables), revoked)
 
     @classmethod
-    def noted(cls, home: Home) -> "Progress":
+    def noted(cls, home: Home) -> "Watermark":
         with suppress(FileNotFoundError, ValueError, TypeError):
             return cls(**json.loads(home.progress.read_bytes()))
         return cls()
@@ -59,14 +59,14 @@ class Progress:
     def note(self, home: Home) -> None:
         publish(home.progress, json.dumps(asdict(self))).close()
 
-    def is_beyond(self, other: "Progress") -> bool:
+    def is_beyond(self, other: "Watermark") -> bool:
         return (self.restores, self.event) > (other.restores, other.event)
 
 
 class Recorder:
     def __init__(self, store: Store, home: Home, parts: Sequence[Tables]) -> None:
         self._store, self._home, self._tables = store, home, numbered(parts)
-        self._last: Progress | None = None
+        self._last: Watermark | None = None
 
     async def run(self) -> None:
         with self._store.signals.watch(events.TOPIC) as watch:
@@ -78,7 +78,7 @@ class Recorder:
     async def record(self) -> None:
         """Never a step back, as there would be if the database were restored under a running node."""
         with suppress(OSError, Unavailable):
-            now = await self._store.read(lambda db: Progress.of_store(db, self._tables))
+            now = await self._store.read(lambda db: Watermark.of_store(db, self._tables))
             if now != self._last and not (self._last and self._last.is_beyond(now)):
                 await asyncio.to_thread(now.note, self._home)
                 self._last = now

@@ -20,7 +20,7 @@ from tockwork_server.jobs.model import Cause, End, Job, Outcome
 from tockwork_server.namespace import Namespace, tables_of
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
-from tockwork_server.restoring.progress import Progress, numbered
+from tockwork_server.restoring.progress import Watermark, numbered
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import jobs, store_state, tokens
 from tockwork_server.times import iso
@@ -37,7 +37,7 @@ _LOST = Outcome(
 def settle(hub: Parts, namespaces: Sequence[Namespace], tx: Tx) -> None:
     """Before anything would resume a job, retry one or take a new id."""
     counted = numbered(tables_of(namespaces))
-    store, folder = Progress.of_store(tx, counted), Progress.noted(hub.home)
+    store, folder = Watermark.of_store(tx, counted), Watermark.noted(hub.home)
     used = folder.ids | {"jobs": max(folder.ids.get("jobs", 0), _highest_job(hub.home))}
     is_same = bool(nodes.read_all(tx)) and store.store in (None, folder.store)
     has_seen_more = folder.is_beyond(store) or (
@@ -62,7 +62,7 @@ def settle(hub: Parts, namespaces: Sequence[Namespace], tx: Tx) -> None:
     if is_restored:
         tx.run(tables.events.delete())  # so that whoever follows them is told to start afresh
         lost = _lose_running_jobs(hub, tx)
-        hub.inbox.post(tx, _notice(tx, store, folder if is_same else Progress(), lost, revoked))
+        hub.inbox.post(tx, _notice(tx, store, folder if is_same else Watermark(), lost, revoked))
 
 
 def _highest_job(home: Home) -> int:
@@ -96,7 +96,9 @@ def _lose_running_jobs(hub: Parts, tx: Tx) -> list[Job]:
     return lost
 
 
-def _notice(db: Reader, store: Progress, folder: Progress, lost: list[Job], revoked: int) -> Notice:
+def _notice(
+    db: Reader, store: Watermark, folder: Watermark, lost: list[Job], revoked: int
+) -> Notice:
     said = [f"The store was restored to its state of {iso(store.time or db.now)}."]
     if folder.is_beyond(store):
         said.append(f"What happened from then until {iso(folder.time)} is rolled back.")

@@ -22,7 +22,7 @@ from tockwork_server.runners import batches, env_file, status
 from tockwork_server.runners.attempt import HOME_VARIABLE, Attempt
 from tockwork_server.runners.job_type import InBatches
 from tockwork_server.runners.process import existing_folder, no_folder, start_of_paths
-from tockwork_server.runners.python_link import Link, Program, Reply
+from tockwork_server.runners.python_link import Link, Reply, WorkerSpec
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.python_sources import Stamp
 
@@ -88,7 +88,7 @@ class PythonFunction(InBatches):
             folder, secrets = existing_folder(self._home, self.cwd), self._read_env_file()
             request = {"cwd": str(folder), "masked": list(secrets.values())}
             async with asyncio.timeout(LONGEST_IMPORT):
-                reply = folder and await self.pool.ask_once(self._program(secrets), request)
+                reply = folder and await self.pool.ask_once(self._worker_spec(secrets), request)
             if reply and reply.outcomes:
                 return Signature(**reply.outcomes[0])
         return None
@@ -96,7 +96,7 @@ class PythonFunction(InBatches):
     async def _hire(self, secrets: Mapping[str, str]) -> Link | Outcome:
         """A worker, or else how its jobs end."""
         try:
-            worker = await self.pool.hire(self._kind, partial(self._program, secrets))
+            worker = await self.pool.hire(self._kind, partial(self._worker_spec, secrets))
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.ENOEXEC):
                 raise
@@ -111,7 +111,7 @@ class PythonFunction(InBatches):
             problem += f" Its interpreter, {self.interpreter}, must be Python 3.10 or later."
         return failed(problem)
 
-    def _program(self, secrets: Mapping[str, str]) -> Program:
+    def _worker_spec(self, secrets: Mapping[str, str]) -> WorkerSpec:
         """A worker starts with the type's variables, since Python reads PYTHONPATH then."""
         base, interpreter = self._base, sys.executable
         environment = self.pool.machine.environment | {HOME_VARIABLE: str(self._home.root)}
@@ -120,7 +120,7 @@ class PythonFunction(InBatches):
             interpreter = str(base / interpreter) if "/" in interpreter else interpreter
             for name in _OF_THE_HUBS_PYTHON:
                 environment.pop(name, None)
-        return Program(interpreter, self.function, base, {**environment, **self.env, **secrets})
+        return WorkerSpec(interpreter, self.function, base, {**environment, **self.env, **secrets})
 
     def _read_env_file(self) -> dict[str, str]:
         """New values need new workers, since a module may have kept the old ones."""

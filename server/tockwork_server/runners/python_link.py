@@ -24,7 +24,7 @@ main(int(channel), int(hub), function, folder)"""
 _PACKAGE = Path(__file__).parents[1]
 
 
-class Program(NamedTuple):
+class WorkerSpec(NamedTuple):
     """What a worker is started with."""
 
     interpreter: str
@@ -43,7 +43,7 @@ class Reply(NamedTuple):
 class Link(asyncio.Protocol):
     """`reply` resolves to None if the worker hangs up. The first one, `ready`, is to no request."""
 
-    def __init__(self, program: Program, on_reply: Callable[["Link"], None]) -> None:
+    def __init__(self, spec: WorkerSpec, on_reply: Callable[["Link"], None]) -> None:
         self.is_fit = True  # for more jobs
         self.reply: asyncio.Future[Reply | None] = asyncio.get_running_loop().create_future()
         self.ready = self.reply
@@ -51,15 +51,15 @@ class Link(asyncio.Protocol):
         self._heard = bytearray()
         self._transport: asyncio.Transport | None = None
         self._channel, theirs = socket.socketpair()
-        words = _PACKAGE, theirs.fileno(), os.getpid(), program.function, program.folder
+        words = _PACKAGE, theirs.fileno(), os.getpid(), spec.function, spec.folder
         with theirs:
             try:
                 self._process = subprocess.Popen(
-                    [program.interpreter, "-c", _START, *map(str, words)],
+                    [spec.interpreter, "-c", _START, *map(str, words)],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],
-                    env=program.environment,
+                    env=spec.environment,
                     start_new_session=True,
                 )
             except OSError:

@@ -11,7 +11,7 @@ from typing import Any
 
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.process_tree import signal_group
-from tockwork_server.runners.python_link import Link, Program, Reply
+from tockwork_server.runners.python_link import Link, Reply, WorkerSpec
 
 IDLE_SECONDS = 300
 BETWEEN_STARTS = 0.02  # seconds; many that start at once would starve the Hub
@@ -33,7 +33,7 @@ class PythonPool:
         self._waiting: dict[object, deque[Waiter]] = defaultdict(deque)
         self._next_start: dict[object, float] = {}
 
-    async def hire(self, kind: object, program: Callable[[], Program]) -> Link | None:
+    async def hire(self, kind: object, spec: Callable[[], WorkerSpec]) -> Link | None:
         """The first worker that is free, or None if a new one died before it was ready."""
         for worker in [each for each in reversed(self._idle) if self._workers[each] is kind]:
             self._idle.pop(worker).cancel()
@@ -46,7 +46,7 @@ class PythonPool:
             while not waiter.done():
                 if (wait := self._next_start.get(kind, 0) - time.monotonic()) > 0:
                     await asyncio.wait([waiter], timeout=wait)
-                elif worker := await self._start(kind, program()):
+                elif worker := await self._start(kind, spec()):
                     either: list[asyncio.Future[Any]] = [waiter, worker.ready]
                     await asyncio.wait(either, return_when="FIRST_COMPLETED")
                     if not (waiter.done() or worker.ready.result()):
@@ -56,10 +56,10 @@ class PythonPool:
         finally:
             waiter.cancel()
 
-    async def ask_once(self, program: Program, request: dict[str, Any]) -> Reply | None:
+    async def ask_once(self, spec: WorkerSpec, request: dict[str, Any]) -> Reply | None:
         """Ask a new worker, which is then killed with whatever it has started."""
         async with self._single_uses:
-            worker = Link(program, lambda _: None)
+            worker = Link(spec, lambda _: None)
             try:
                 await worker.connect()
                 # A link sets the result of its reply, so that must never be cancelled.
@@ -102,9 +102,9 @@ class PythonPool:
         for worker in list(self._workers):
             self.dismiss(worker)
 
-    async def _start(self, kind: object, program: Program) -> Link:
+    async def _start(self, kind: object, spec: WorkerSpec) -> Link:
         self._next_start[kind] = time.monotonic() + BETWEEN_STARTS / max(1, _CORES // 2)
-        worker = Link(program, partial(self._on_reply, kind))
+        worker = Link(spec, partial(self._on_reply, kind))
         self._workers[worker] = kind
         await worker.connect()
         return worker
