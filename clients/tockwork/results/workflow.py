@@ -48,6 +48,7 @@ class Workflow(TypedDict):
     reason: str | None
     node: str | None
     stranded: NotRequired[str]
+    stop_at: NotRequired[str]
     run: int
     uuid: str
     mode: Literal["live", "simulation", "dummy", "skip"]

@@ -115,6 +115,7 @@ class Tasks:
         initial: str = ...,
         final: str = ...,
         stop_after: str = ...,
+        abort_on_failure: bool = ...,
         idempotency_key: str = ...,
     ) -> Workflow:
         """Start a workflow, resume a paused one, or go on with a stopped one from where it was.
@@ -185,7 +186,12 @@ class Tasks:
         workflow may ask this."""
 
     async def stop(
-        self, *, name: str, mode: Literal["clean", "now", "kill"] = ..., after: str = ...
+        self,
+        *,
+        name: str,
+        mode: Literal["clean", "now", "kill"] = ...,
+        after: str = ...,
+        at: str = ...,
     ) -> Workflow:
         """Stop a workflow's run. workflow.play goes on with it later."""
 

@@ -26,6 +26,7 @@ def cat_log(argv: list[str]) -> None:
     parser.add_option("-s", "-t", "--submit-number", "--try-number", metavar="N")
     parser.add_option("--tail-lines", type="int", default=5000, metavar="N")
     parser.add_option("-o", "--force-remote", action="store_true")
+    parser.add_option("--prepend-path", action="store_true", help="Begin with # HOST:PATH.")
     options, args = parser.parse_args(argv)
     options.mode = _MODES.get(options.mode, options.mode)
     name, parts = target_of(args)
@@ -72,11 +73,18 @@ def _show(path: Path, options: Values) -> None:
             tell("\n".join(sorted(each.name for each in path.parent.iterdir())))
         elif options.mode == "cat":
             with path.open("rb") as file:
+                _head(path, options)
                 shutil.copyfileobj(file, sys.stdout.buffer)
         else:
             lines = "+1" if options.mode == "tail" else str(options.tail_lines)
+            _head(path, options)
             os.execvp("tail", ["tail", "-n", lines, "-F", str(path)])
     except BrokenPipeError:
         raise SystemExit(1) from None
     except OSError as error:
         raise NotFound(f"{error.filename}: {error.strerror}.") from None
+
+
+def _head(path: Path, options: Values) -> None:
+    if options.prepend_path:
+        tell(f"# localhost:{path}")

@@ -25,10 +25,11 @@ def play(argv: list[str]) -> None:
     parser.add_option("-m", "--mode", choices=("live", "dummy", "simulation"))
     parser.add_option("--pause", action="store_true", default=False)
     parser.add_option("-N", "--no-detach", "--non-daemon", action="store_true", help="Wait for it.")
+    parser.add_option("--abort-if-any-task-fails", dest="abort_on_failure", action="store_true")
     parser.ignore("--format")
     options, args = parser.parse_args(argv)
     name = workflow_alone(args)
-    same_names = ("start", "initial", "final", "stop_after", "mode")
+    same_names = ("start", "initial", "final", "stop_after", "mode", "abort_on_failure")
     chosen = {key: getattr(options, key) for key in same_names}
     chosen["start_tasks"] = options.start_task
     paused = options.pause or options.hold_after is not None

@@ -11,6 +11,7 @@ from tockwork_cli.shim.calls import call, target_of, workflow_alone
 from tockwork_cli.shim.ids import Target
 from tockwork_cli.shim.parser import ONLY_FLOW, Parser
 from tockwork_cli.workflow.words import UNDER_WAY
+from tockwork_server.errors import quoted
 
 IDS = "WORKFLOW//POINT/TASK ..."
 POLL_SECONDS = 0.5
@@ -57,13 +58,16 @@ def pause(argv: list[str]) -> None:
 
 
 def reload(argv: list[str]) -> None:
-    _on_workflow("reload", Parser("reload", "WORKFLOW").parse_args(argv)[1])
+    parser = Parser("reload", "WORKFLOW")
+    parser.add_option("-g", "--global", action="store_true", help="Every reload reads global.cylc.")
+    _on_workflow("reload", parser.parse_args(argv)[1])
 
 
 def stop(argv: list[str]) -> None:
     parser = Parser("stop", "WORKFLOW[//POINT[/TASK]]")
     parser.add_option("-k", "--kill", dest="mode", action="store_const", const="kill")
     parser.add_option("-n", "--now", dest="mode", action="store_const", const="now")
+    parser.add_option("-w", "--wall-clock", metavar="TIME", help="Stop then, in ISO 8601.")
     parser.add_option("--max-polls", type="int", default=0, help="Wait until it has stopped.")
     parser.add_option("--interval", type="int", default=60, metavar="SECONDS")
     parser.add_flows()
@@ -71,9 +75,21 @@ def stop(argv: list[str]) -> None:
     name, parts = target_of(args)
     if len(parts) > 1:
         raise Invalid("A workflow can stop after one cycle point or one task, and not several.")
-    _report(call("stop", name, mode=options.mode, after=parts[0] if parts else None))
+    at = options.wall_clock and _in_utc(options.wall_clock)
+    _report(call("stop", name, mode=options.mode, after=parts[0] if parts else None, at=at))
     if options.max_polls > 0:
         _await_end(name, options.max_polls * options.interval)
+
+
+def _in_utc(text: str) -> str:
+    """Of any ISO 8601 form. One without a zone is in this shell's."""
+    from metomi.isodatetime.parsers import TimePointParser
+
+    try:
+        point = TimePointParser().parse(text)  # type: ignore[no-untyped-call]
+        return str(point.to_utc().strftime("%Y-%m-%dT%H:%M:%SZ"))
+    except ValueError:
+        raise Invalid(f"{quoted(text)} is no time in ISO 8601, such as 20300101T1800Z.") from None
 
 
 def _await_end(name: str, seconds: int) -> None:

@@ -28,6 +28,9 @@ _PLAY_OPTIONS = (
     _point_option("--initial", "--icp", help="In place of the initial cycle point."),
     _point_option("--final", "--fcp", help="In place of the final cycle point."),
     _point_option("--stop-after", "--stopcp", help="Stop once this cycle is done."),
+    click.option(
+        "--abort-on-failure", is_flag=True, default=None, help="Abort it if any task fails."
+    ),
 )
 
 
@@ -92,6 +95,7 @@ stop = _verb(
         help="Wait for running jobs (the default), leave them running, or kill them.",
     ),
     click.Option(["--after"], metavar="POINT[/TASK]", help="Stop once this cycle or task is done."),
+    click.Option(["--at"], metavar="TIME", help="Stop cleanly then, such as 'in 2 hours'."),
 )
 reload = _verb("reload", "Make the run use what 'put' stored last, or an edit in its folder.")
 delete = _verb("delete", "Delete a workflow with all of its runs and their folders.")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from tockwork.wire import Result
 from tockwork_cli.options import wants_json
-from tockwork_cli.output import Item, print_json, print_warnings, tell
+from tockwork_cli.output import Item, local_time, print_json, print_warnings, tell
 
 UNDER_WAY = ("running", "paused", "stalled")
 
@@ -39,4 +39,5 @@ def print_workflow(workflow: Result) -> None:
         print_json(workflow)
         return
     print_warnings(workflow)
-    tell("\n".join(filter(None, (summary(workflow), workflow["reason"]))))
+    stops = f"It stops at {local_time(workflow['stop_at'])}." if "stop_at" in workflow else None
+    tell("\n".join(filter(None, (summary(workflow), workflow["reason"], stops))))

@@ -100,6 +100,8 @@ runs = Table(
     Column("handlers_until", Time),
     Column("bounds", Json),
     Column("trail", Json),
+    Column("stop_at", Time),
+    Column("abort_on_failure", Boolean),
     Index("workflow_runs_by_name", "name", "number", unique=True),
     Index("workflow_runs_by_state", "state"),
     partial_index("workflow_runs_due", "due", where="due IS NOT NULL"),

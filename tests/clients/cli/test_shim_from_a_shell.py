@@ -65,6 +65,7 @@ def cylc(served, day, monkeypatch, capsys):
         ),
         ("get-cylc-version day/run1", ["8.7.0"]),
         ("poll day//*", ["Done"]),
+        ("reload -g day", ["Done"]),
         ("workflow-state day//*/b", ["1/b:succeeded", "2/b:failed"]),
         ("workflow-state day//2:failed --old-format", ["b, 2, failed"]),
         ("workflow-state day/run1//2/c:succeeded --offset=-P1", ["1/c:succeeded"]),
@@ -110,6 +111,7 @@ def test_show_marks_each_prerequisite(cylc):
         ("workflow-state nowhere//1/a --max-polls=1", "1"),
         ("ping nowhere", "No workflow"),
         ("dump day/run2", "latest run"),
+        ("stop day -w T06", "no time in ISO 8601"),
         ("config day -i [runtime][a]platform", "not set"),
         ("cat-log day//1/a/07", "No such file"),
         ("trigger --flow=none day//2/b", "has not succeeded"),
@@ -212,6 +214,24 @@ def test_a_stop_with_polls_waits_for_the_end(cylc, served, tmp_path):
     (tmp_path / "go").touch()
     cylc("stop", "slow", "--max-polls=1")
     assert served.client.workflow.get(name="slow")["state"] == "stopped"
+
+
+@pytest.mark.parametrize("time", ["20990102T04+01", "2099-002T03:00Z"])
+def test_a_stop_takes_a_time_in_any_form_of_iso_8601(cylc, served, time):
+    cylc("stop", "day", "--wall-clock", time)
+    assert served.client.workflow.get(name="day")["stop_at"].startswith("2099-01-02T03:00:00")
+
+
+def test_a_play_can_fail_at_the_first_failure(cylc, served, tmp_path):
+    served.cli("workflow", "put", write_flow(tmp_path / "strict", "a?", {"a": "false"}))
+    with pytest.raises(SystemExit, match="1"):
+        cylc("play", "strict", "--no-detach", "--abort-if-any-task-fails")
+    assert served.client.workflow.get(name="strict")["state"] == "aborted"
+
+
+def test_a_log_can_begin_with_its_path(cylc):
+    [path] = cylc("cat-log", "day//1/a/01", "--prepend-path", "-m", "p")
+    assert cylc("cat-log", "day//1/a/01", "--prepend-path") == [f"# localhost:{path}", "try 1"]
 
 
 def test_the_long_version_begins_with_the_number(cylc):

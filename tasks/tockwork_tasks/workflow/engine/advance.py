@@ -45,6 +45,7 @@ def advance(run: Run) -> None:
         _follow_last_jobs(run)
     for _ in range(MOST_ROUNDS):
         task_pool.settle(run)
+        _end_as_ordered(run)
         run.recount()
         if not (_release(run) or _submit(run)):
             run.flush()
@@ -142,13 +143,35 @@ def _submit(run: Run) -> bool:
     return bool(ready)
 
 
+def _end_as_ordered(run: Run) -> None:
+    row = run.row
+    if row.abort_on_failure and row.is_live:
+        failed = (what.task for what in run.happened if what.event == "failed" and what.task)
+        if task := next(failed, None):
+            reason = f"{task.id} failed, and the run was played to abort on any failure."
+            _abort(run, "a task's failure", reason)
+    if row.stop_at is None or not row.is_live:
+        return
+    if row.stop_at > run.sure_now:
+        run.wake_at(row.stop_at)
+        return
+    row.state, row.stopping, row.stop_at = "running", True, None
+    row.reason = "It has reached its stop time, and waits for its jobs to end."
+    tries.take_back(run, "the stop time")
+    task_pool.settle(run)
+
+
+def _abort(run: Run, by: str, reason: str) -> None:
+    tries.take_back(run, by)
+    task_pool.settle(run)
+    end(run, "aborted", reason)
+
+
 def _time_out(run: Run) -> None:
     for what in timeouts.ring(run):
         if run.row.is_live and timeouts.aborts(run, what.event):
             cause = run.row.reason if run.row.state == "stalled" else ""
-            tries.take_back(run, f"the {what.event}")
-            task_pool.settle(run)
-            end(run, "aborted", f"{what.message} {cause}".strip())
+            _abort(run, f"the {what.event}", f"{what.message} {cause}".strip())
         elif what.event == timeouts.RESTART:
             _judge(run)
 

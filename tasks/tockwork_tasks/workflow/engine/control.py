@@ -10,6 +10,7 @@ from tockwork_server.jobs import transfer
 from tockwork_server.nodes import NodeRow
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.times import iso
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.bounds import AS_DEFINED
@@ -71,7 +72,9 @@ def play(run: Run, flow: Flow, *, paused: bool) -> Additions:
     row, is_new = run.row, run.row.state == "new"
     was_complete, row.timers = row.state == "completed", None
     row.state, row.reason, row.ended = "paused" if paused else "running", None, None
-    row.started = row.started or run.tx.now
+    row.started, row.abort_on_failure = row.started or run.tx.now, False
+    if row.stop_at is not None and row.stop_at <= run.tx.now:
+        row.stop_at = None
     journal.record(run, "startup", "The run begins." if is_new else "The run goes on.")
     if is_new:
         row.hold_after = flow.definition.hold_after if row.hold_after is None else row.hold_after
@@ -156,6 +159,11 @@ def stop_after(run: Run, point: int, by: str) -> None:
 def stop_after_task(run: Run, point: int, name: str, by: str) -> None:
     run.row.stop_task = f"{run.flow.spell(point)}/{name}"
     journal.record(run, "stop point", f"{by} wants it to stop after {run.row.stop_task}.")
+
+
+def stop_at(run: Run, time: float, by: str) -> None:
+    run.row.stop_at = time
+    journal.record(run, "stop point", f"{by} wants it to stop at {iso(time)}.")
 
 
 def abort(hub: Parts, tx: Tx, row: RunRow, reason: str) -> None:

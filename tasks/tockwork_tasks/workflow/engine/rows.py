@@ -94,6 +94,8 @@ class RunRow:
     handlers_until: float | None = None  # after this, no instance waits for an event's handlers
     bounds: Bounds | None = None  # None if it was played as it is defined
     trail: list[str] | None = None  # of the call that began it
+    stop_at: float | None = None  # the time at which a clean stop begins
+    abort_on_failure: bool | None = None  # of any task, until the run next ends
 
     def __post_init__(self) -> None:
         if self.bounds:  # the store gives it as plain lists
@@ -131,6 +133,7 @@ class RunRow:
             "reason": self.reason,
             "node": self.node,
             **({"stranded": self.stranded} if self.is_live and self.stranded else {}),
+            **({"stop_at": iso(self.stop_at)} if self.is_live and self.stop_at else {}),
             "run": self.number,
             "uuid": self.uuid,
             "mode": self.mode,

@@ -12,6 +12,7 @@ from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.trail import refuse_a_loop
+from tockwork_tasks.job.submitting import time_of
 from tockwork_tasks.workflow import history
 from tockwork_tasks.workflow.engine import advance, control, journal, locks, queries, why
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
@@ -173,6 +174,8 @@ def play(tx: Tx, call: Call) -> Result:
             warnings += _pause(run, call)
         else:
             control.resume(run)
+        if "abort_on_failure" in args:
+            row.abort_on_failure = args["abort_on_failure"]
         if "stop_after" in args:
             points.set_stop_point(run, args["stop_after"], call.caller.name)
         if call.job:  # nobody is at hand to trigger anything
@@ -207,14 +210,16 @@ def _pause(run: Run, call: Call) -> list[str]:
 def stop(tx: Tx, call: Call) -> Result:
     args, by = call.args, call.caller.name
     row = queries.get(tx, args["name"])
-    if "after" in args:
+    if is_for_later := "after" in args or "at" in args:
         require_live(row, "stop")
     with advance.changing(call.hub, tx, row) as run:
+        if "at" in args:
+            control.stop_at(run, time_of(args["at"], tx.now), by)
         if "/" in args.get("after", ""):
             control.stop_after_task(run, *one(run, args["after"], "after"), by)
         elif "after" in args:
             control.stop_after(run, read_point(run.flow, args["after"], "after"), by)
-        elif row.is_live:
+        elif row.is_live and not is_for_later:
             control.stop(run, args["mode"], by)
     if args["mode"] == "kill":
         for each in queries.runs_of(tx, row.name):
@@ -228,12 +233,21 @@ def stop(tx: Tx, call: Call) -> Result:
 def reload(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     if row.latest == row.version and not call.prepared.edit:
-        return row.as_json() | {"changed": False}
+        return _take_site_defaults(tx, call, row)
     with advance.changing(call.hub, tx, row) as run:
         added = control.use(run, edited_or_latest(run, call))
         what = "the edit in the run folder" if call.prepared.edit else "the latest definition"
         journal.record(run, "reload", f"{call.caller.name} put {what} in force.")
     return _after(tx, row, changed=True, warnings=added.warnings(row.name))
+
+
+def _take_site_defaults(tx: Tx, call: Call, row: RunRow) -> Result:
+    """All that a reload does where the definition is the same."""
+    before = row.task_events, row.timers
+    if row.is_live:
+        with advance.changing(call.hub, tx, row) as run:
+            timeouts.configure(run)
+    return _after(tx, row, changed=(row.task_events, row.timers) != before)
 
 
 @answers("workflow.wait")

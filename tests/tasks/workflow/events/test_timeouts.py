@@ -52,6 +52,14 @@ async def test_a_stall_timeout_that_does_not_abort_rings_once_for_each_stall(liv
     assert await flow.told() == ["stall", "stall timeout"] * 2
 
 
+async def test_a_reload_of_the_same_definition_takes_the_sites_new_timeout(live):
+    flow = await Eventful(live).begin(ALL, play=PAUSED)
+    write_site(live, "[scheduler]; [[events]]; workflow timeout = PT1H")
+    assert [(await flow.reload())["changed"] for _ in range(2)] == [True, False]
+    flow.step_clock(3600)
+    await flow.hears("workflow timeout")
+
+
 @pytest.mark.parametrize("timeout", ["workflow timeout", "inactivity timeout"])
 async def test_a_restart_of_the_hub_is_a_startup_and_resets_a_timeout(live, timeout):
     events = (
