@@ -111,7 +111,10 @@ class Upgrader:
         for old, new in moves.items():
             if moved := _move(tree, old, new):
                 end = ("",) if isinstance(moved, Section) else ()
-                self._warn(moved.place, spelled(old + end), spelled(new + end) if new else None)
+                now = spelled(new + end) if new else None
+                if new == old[1:]:  # the two spellings would look the same
+                    now = f"{now}, outside [{old[0]}]"
+                self._warn(moved.place, spelled(old + end), now)
 
     def _dependencies(self, scheduling: Section) -> None:
         """`[[dependencies]] [[[P1]]] graph = ...` is `[[graph]] P1 = ...`."""

@@ -209,3 +209,8 @@ def manual_rows():
 def test_the_manual_lists_exactly_the_settings_that_are_not_acted_on():
     page = (Path(__file__).parents[4] / "docs" / "cylc.md").read_text()
     assert re.findall(r"^\| (?:flow|global)\.cylc .*", page, re.MULTILINE) == manual_rows()
+
+
+def test_a_setting_that_has_left_its_section_is_said_to_stand_outside_it():
+    [warning] = read(TASK + "[[[job]]]\nexecution time limit = PT1M").warnings
+    assert warning.endswith("is now spelled execution time limit, outside [job].")
