@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 class Reloader:
     def __init__(self, hub: Parts, background: Background) -> None:
         self._hub, self._background = hub, background
+        self._has_just_looked = False
 
     def load(self) -> None:
         """At the start, where a mistake is refused."""
@@ -30,7 +31,11 @@ class Reloader:
             self.refresh()
 
     def refresh(self) -> None:
-        hub = self._hub
+        """One look serves all the calls that have arrived together."""
+        if self._has_just_looked:
+            return
+        hub, self._has_just_looked = self._hub, True
+        asyncio.get_running_loop().call_soon(setattr, self, "_has_just_looked", False)
         try:
             if self._take_changes():
                 hub.python_pool.retire_all()

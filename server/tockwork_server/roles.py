@@ -38,4 +38,4 @@ class Caller:
             raise Forbidden(f"A job's token is good only for its own workflow, and not for {what}.")
 
     def at_most(self, role: str) -> "Caller":
-        return replace(self, role=role) if self.may(role) else self
+        return replace(self, role=role) if role != self.role and self.may(role) else self

@@ -57,11 +57,17 @@ def _parse(data: bytearray) -> Any:
         raise _not_json(str(error)) from error
     except ValueError as error:  # from int()
         raise _not_json("a number has too many digits") from error
+    if data.count(b"[") + data.count(b"{") > MAX_NESTING:
+        _require_shallow(value)
+    return value
+
+
+def _require_shallow(value: Any) -> None:
     level = [value]
     for _ in range(MAX_NESTING + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
-            return value
+            return
         level = [
             child
             for item in containers

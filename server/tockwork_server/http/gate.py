@@ -7,6 +7,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -35,6 +36,7 @@ HUB = web.AppKey("hub", Hub)
 CALLER = web.RequestKey("caller", Caller)
 
 _public: set[object] = set()
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class NotJson(Invalid):
@@ -48,8 +50,7 @@ def public(route: R) -> R:
 
 
 def json_response(body: Any, status: int = 200) -> web.Response:
-    text = json.dumps(body, separators=(",", ":"))
-    return web.Response(body=text.encode(), status=status, content_type="application/json")
+    return web.Response(body=_compact(body).encode(), status=status, content_type="application/json")
 
 
 def as_refusal(error: Exception) -> Refusal:
@@ -115,6 +116,7 @@ def _is_own_name(hub: Hub, name: str, extra: list[str]) -> bool:
     return name in (socket.gethostname().lower(), _hostname(hub.node.url or ""))
 
 
+@lru_cache(maxsize=16)
 def _hostname(url: str) -> str:
     with suppress(ValueError):
         return urlsplit(url).hostname or "?"

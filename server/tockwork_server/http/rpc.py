@@ -10,7 +10,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from aiohttp import web
-from jsonrpcserver import Error, Result, Success, async_dispatch_to_serializable
+from jsonrpcserver import Error, Result, Success
+from jsonrpcserver.async_dispatcher import dispatch_request
+from jsonrpcserver.dispatcher import create_request, to_response
+from jsonrpcserver.response import to_serializable
 
 from tockwork_server import openrpc
 from tockwork_server.errors import Invalid, NotFound, TooLarge, UnknownTask
@@ -47,9 +50,8 @@ async def _answer(hub: Hub, methods: dict[str, Any], caller: Caller, member: Any
         return _protocol_error(-32600, "Invalid Request", fault)
     if (name := member["method"]) not in methods:
         return _no_such_method(hub, name, member["id"]) if "id" in member else None
-    return await async_dispatch_to_serializable(
-        member, methods, context=caller, deserializer=_as_it_is, validator=_as_it_is
-    )
+    request, result = await dispatch_request(methods, caller, create_request(member))
+    return to_serializable(to_response(request, result)) if "id" in member else None
 
 
 def methods_of(hub: Hub) -> dict[str, Any]:
@@ -106,7 +108,3 @@ def _by_name(task: Task, params: Sequence[Any]) -> dict[str, Any]:
 def _protocol_error(code: int, message: str, detail: str) -> dict[str, Any]:
     error = {"code": code, "message": message, "data": {"kind": "invalid", "detail": detail}}
     return {"jsonrpc": "2.0", "error": error, "id": None}
-
-
-def _as_it_is(value: Any) -> Any:
-    return value
