@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import partial
@@ -17,7 +18,7 @@ from tests.support.relay import Relay
 WAITING, QUEUES = 50_000, 10_000
 TASKS, PUTS = 50_000, 10_000
 ROUND_TRIP = 0.002  # seconds that are added to each
-CHAINS, LINKS = 6, 60
+CHAINED = 720  # tasks, in all chains together
 
 
 def many_queues(bench: Bench) -> Iterator[Figure]:
@@ -37,11 +38,13 @@ def big_commands(bench: Bench) -> Iterator[Figure]:
 
 
 def nodes(bench: Bench) -> Iterator[Figure]:
-    """Six chains on three nodes and on one, with 2 ms added to each round trip to PostgreSQL"""
-    one, three = (_chains(bench, count) for count in (1, 3))
-    yield Figure("one node", one, "s")
-    yield Figure("three nodes", three, "s")
-    yield Figure("speed of three to one's", one / three, "x", at_least=2)
+    """Workflows on three nodes and on one, with 2 ms added to each round trip to PostgreSQL"""
+    # Few chains wait for their own links, which no further node can hurry.
+    for chains, target in (36, 2), (6, None):
+        one, three = (_chains(bench, chains, count) for count in (1, 3))
+        yield Figure(f"{chains} chains: one node", one, "s")
+        yield Figure(f"{chains} chains: three nodes", three, "s")
+        yield Figure(f"{chains} chains: speed of three to one's", one / three, "x", at_least=target)
 
 
 def _beside_backlog(bench: Bench, queues: int) -> float:
@@ -93,18 +96,21 @@ def _lateness(client: Any, command: Callable[[], object]) -> float:
     return max((read(run["started"]) - read(run["nominal"])).total_seconds() for run in runs)
 
 
-def _chains(bench: Bench, count: int) -> float:
+def _chains(bench: Bench, chains: int, count: int) -> float:
+    source = flows.source(flows.chain(bench.size(CHAINED) // chains))
     url, port = bench.postgres.new_database(), bench.postgres.port
     with closing(Relay(port, delay=ROUND_TRIP)) as relay, ExitStack() as stack:
         far = url.replace(f":{port}/", f":{relay.port}/")
         hubs = [stack.enter_context(bench.hub(far, node=f"node{n}")) for n in range(count)]
-        client, names = hubs[0].client, [f"chain{n}" for n in range(CHAINS)]
+        client, names = hubs[0].client, [f"chain{n}" for n in range(chains)]
         for name, hub in zip(names, cycle(hubs)):  # a run goes to the node that is asked to play it
-            hub.client.workflow.put(name=name, source=flows.source(flows.chain(bench.size(LINKS))))
+            hub.client.workflow.put(name=name, source=source)
             hub.client.workflow.play(name=name, mode="skip", paused=True)
         began = time.monotonic()
-        for name, hub in zip(names, cycle(hubs)):
-            hub.client.workflow.play(name=name)
+        with ThreadPoolExecutor(chains) as callers:  # or the first would end before the last began
+            list(
+                callers.map(lambda name, it: it.client.workflow.play(name=name), names, cycle(hubs))
+            )
         for name in names:
             while (state := client.workflow.wait(name=name, timeout=20)["state"]) != "completed":
                 if state != "running":
