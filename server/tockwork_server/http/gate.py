@@ -50,7 +50,9 @@ def public(route: R) -> R:
 
 
 def json_response(body: Any, status: int = 200) -> web.Response:
-    return web.Response(body=_compact(body).encode(), status=status, content_type="application/json")
+    return web.Response(
+        body=_compact(body).encode(), status=status, content_type="application/json"
+    )
 
 
 def as_refusal(error: Exception) -> Refusal:

@@ -1,7 +1,7 @@
 """Many rows as the lists of values that one statement takes."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from operator import countOf, itemgetter
 from typing import Any, NamedTuple
@@ -40,32 +40,36 @@ class Values(NamedTuple):
 
 
 def values(table: sa.Table, names: Names, rows: Rows) -> Values:
-    return _values(table, {name: list(map(itemgetter(name), rows)) for name in names})
+    pick = itemgetter(*names) if names[1:] else lambda row: (row[names[0]],)
+    return _values(table, names, list(map(pick, rows)))
 
 
 def whole_values(table: sa.Table, rows: WholeRows) -> Values:
-    return _values(table, dict(zip(table.c.keys(), zip(*rows, strict=True), strict=True)))
+    return _values(table, _names_of(table), rows)
 
 
-def _values(table: sa.Table, columns: dict[str, Sequence[Any]]) -> Values:
+def _values(table: sa.Table, names: Names, rows: WholeRows) -> Values:
     """The first column and the `old_` ones are never shared, since they count and find the rows."""
-    names, shared = tuple(columns), {}
-    for name, convert in _converters(table, names):
-        columns[name] = _converted(columns[name], convert)
-    if len(columns[names[0]]) >= MANY:
-        for name in names[1:]:
-            if not name.startswith(OLD) and (cells := columns[name]).count(cells[0]) == len(cells):
-                shared[name] = columns.pop(name)[0]
-    return Values(shared, tuple(columns), list(zip(*columns.values(), strict=True)))
+    columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+    for place in _json_places(table, names):
+        columns[place] = _as_json(columns[place])
+    if len(rows) < MANY:
+        return Values({}, names, list(zip(*columns, strict=True)))
+    own, shared = dict(zip(names, columns, strict=True)), {}
+    for name in names[1:]:
+        if not name.startswith(OLD) and (cells := own[name]).count(cells[0]) == len(cells):
+            shared[name] = own.pop(name)[0]
+    return Values(shared, tuple(own), list(zip(*own.values(), strict=True)))
 
 
-def _converted(cells: Sequence[Any], convert: Callable[[Any], Any]) -> list[Any]:
+def _as_json(cells: Sequence[Any]) -> list[str | None]:
     """Neighbours often hold the very same object."""
-    last = done = None
-    return [
-        done if cell is last else (done := None if (last := cell) is None else convert(cell))
-        for cell in cells
-    ]
+    texts, last, text = list[str | None](), None, None
+    for cell in cells:
+        if cell is not last:
+            last, text = cell, None if cell is None else "{}" if cell == {} else _encode(cell)
+        texts.append(text)
+    return texts
 
 
 def column(table: sa.Table, name: str) -> sa.Column[Any]:
@@ -108,17 +112,11 @@ def or_replacement(table: sa.Table) -> str:
     return f"WHERE true ON CONFLICT ({key}) DO UPDATE SET {', '.join(rest)}"
 
 
-def _as_json(value: Any) -> str:
-    return "{}" if value == {} else _encode(value)
+@lru_cache(maxsize=16)
+def _names_of(table: sa.Table) -> Names:
+    return tuple(table.c.keys())
 
 
 @lru_cache(maxsize=256)
-def _converters(table: sa.Table, names: Names) -> list[tuple[str, Callable[[Any], Any]]]:
-    # JSON Schema takes 2.0 for an integer.
-    converters: dict[type, Callable[[Any], Any]] = {sa.JSON: _as_json, sa.Integer: int}
-    return [
-        (name, convert)
-        for name in names
-        for kind, convert in converters.items()
-        if isinstance(column(table, name).type, kind)
-    ]
+def _json_places(table: sa.Table, names: Names) -> list[int]:
+    return [n for n, name in enumerate(names) if isinstance(column(table, name).type, sa.JSON)]

@@ -1,6 +1,7 @@
 """What the store asks of a database. `sqlite.py` and `postgres.py` each answer in their own way."""
 
 import sqlite3
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -32,10 +33,12 @@ class Database(ABC):
         self.url = url
         self._writer = self._engine(writes=True)
         self._readers = self._engine(writes=False)
+        self._turn_to_write = threading.Lock()
+        self._kept: sa.Connection | None = None
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with _transaction(self._readers, self._begin_to_read) as connection:
+        with self._readers.connect() as connection, _transaction(connection, self._begin_to_read):
             yield connection
             run_sql(connection, "COMMIT")
 
@@ -49,12 +52,21 @@ class Database(ABC):
     @contextmanager
     def begun(self, *, exclusive: bool) -> Iterator[sa.Connection]:
         """A write transaction, which the block must `commit`."""
-        with _transaction(self._writer, self._begin_to_write(exclusive=exclusive)) as connection:
+        begin = self._begin_to_write(exclusive=exclusive)
+        with self._turn_to_write, _transaction(connection := self._write_connection(), begin):
             yield connection
 
     def close(self) -> None:
         self._readers.dispose()
-        self._writer.dispose()  # last, since on SQLite the last connection checkpoints
+        if kept := self._kept:  # last, since on SQLite the last connection checkpoints
+            self._kept = None
+            kept.close()
+        self._writer.dispose()
+
+    def _write_connection(self) -> sa.Connection:
+        """It is kept, since a turn through the pool costs as much as a statement."""
+        self._kept = self._kept or self._writer.connect()
+        return self._kept
 
     @abstractmethod
     def is_exclusive(self, *, wanted: bool) -> bool:
@@ -169,18 +181,17 @@ def explaining_outages() -> Iterator[None]:
 
 
 @contextmanager
-def _transaction(engine: sa.Engine, begin: str) -> Iterator[sa.Connection]:
-    with engine.connect() as connection:
+def _transaction(connection: sa.Connection, begin: str) -> Iterator[None]:
+    try:
         try:
             run_sql(connection, begin)
         except sa.exc.DBAPIError as error:
-            connection.rollback()
             if not error.connection_invalidated:
                 raise
+            connection.rollback()
             run_sql(connection, begin)  # the server restarted while the connection was idle
-        try:
-            yield connection
-        except BaseException:
-            with suppress(sa.exc.SQLAlchemyError):
-                connection.rollback()
-            raise
+        yield
+    except BaseException:
+        with suppress(sa.exc.SQLAlchemyError):
+            connection.rollback()
+        raise

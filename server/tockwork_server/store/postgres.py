@@ -138,7 +138,8 @@ class Postgres(Database):
 
     def require_fitness(self) -> None:
         # With both open, a pooler that shares its server connections shows by their process ids.
-        with self._writer.connect() as first, self._readers.connect() as second:
+        first = self._write_connection()
+        with self._readers.connect() as second:
             pids = [each.scalar(_SERVER_PID) for each in (first, second, first, first, second)]
             encoding = first.exec_driver_sql("SHOW server_encoding").scalar()
         if not pids[0] == pids[2] == pids[3] != pids[1] == pids[4]:
@@ -243,7 +244,10 @@ def _change(table: sa.Table, shared: Names, own: Names, *, whole: bool) -> str:
 
 def _cells(table: sa.Table, shared: Names, own: Names) -> list[str]:
     def cell(source: str, place: int, name: str) -> str:
-        return f"({source} ->> {place})::{bulk.column(table, name).type.compile(_DIALECT)}"
+        kind = bulk.column(table, name).type
+        if isinstance(kind, sa.Integer):  # JSON Schema takes 2.0 for one, and so does this cast
+            return f"nullif({source} -> {place}, 'null')::bigint"
+        return f"({source} ->> {place})::{kind.compile(_DIALECT)}"
 
     # As a subquery, a shared value is worked out once.
     once = [f"(SELECT {cell('%(shared)s::jsonb', *each)})" for each in enumerate(shared)]

@@ -20,7 +20,7 @@ AT_ONCE = 64  # rows in a statement, of which one is kept prepared for each coun
 MARK_COPY = "PRAGMA user_version = 1"  # run on a backup, for `clear_copy_mark` to find
 
 _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
-_LAST_IDS = sa.select(_COUNTERS)
+_LAST_IDS = "SELECT name, seq FROM sqlite_sequence"
 
 
 class Sqlite(Database):
@@ -61,7 +61,7 @@ class Sqlite(Database):
             _run(connection, f"{_insertion(shape)} {bulk.or_replacement(table)}", values)
 
     def last_ids(self, connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
-        last = {row.name: row.seq for row in connection.execute(_LAST_IDS)}
+        last = {row[0]: row[1] for row in _run(connection, _LAST_IDS)[1]}
         return {table.name: last.get(table.name) or 0 for table in tables}
 
     def set_last_id(self, connection: sa.Connection, table: sa.Table, id: int) -> None:
@@ -85,8 +85,8 @@ class Sqlite(Database):
             )
 
     def finish_setup(self) -> None:
-        with self._writer.connect() as connection:
-            run_sql(connection, "PRAGMA journal_mode=WAL")
+        with self._turn_to_write:
+            run_sql(self._write_connection(), "PRAGMA journal_mode=WAL")
 
     def _engine(self, *, writes: bool) -> sa.Engine:
         url = self.url
