@@ -14,7 +14,7 @@ def name_variables(workflow: str) -> dict[str, str]:
     }
 
 
-def folder_variables(run_folder: Path) -> dict[str, str]:
+def folder_variables(run_folder: Path | str) -> dict[str, str]:
     return {
         "CYLC_WORKFLOW_RUN_DIR": str(run_folder),
         "CYLC_WORKFLOW_LOG_DIR": f"{run_folder}/log/scheduler",

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,13 @@ from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.access import access_to
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.job_file.context import FAR_SHIM, STARTS_LATER, JobContext
+from tockwork_tasks.workflow.job_file.context import (
+    FAR_SHIM,
+    SHIM,
+    STARTS_LATER,
+    JobContext,
+    RunContext,
+)
 from tockwork_tasks.workflow.job_file.text import job_file, starts_later
 from tockwork_tasks.workflow.reader.overrides import tree_of
 from tockwork_tasks.workflow.reader.site_settings import RUNNERS
@@ -86,13 +91,21 @@ def job_of(
             }
         )
     platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
-    context = context_of(run, task, platform.section.value("global init-script") or "")
     system = run.hub.spools[platform.runner].system
-    context = replace(context, id_variable=system.id_variable)
     access = access_to(platform, far_hosts, settings) if far_hosts or system.is_batch else None
-    if access and far_hosts:
-        folder = run.folder if access.shares_run_folder else far_folder(run.row.name, run.folder)
-        context = replace(context, run_folder=folder, shim_folder=folder / FAR_SHIM)
+    is_apart = access and far_hosts and not access.shares_run_folder
+    context = JobContext(
+        _context_of(run, far_folder(run.row.name, run.folder) if is_apart else run.folder),
+        point=task.cycle,
+        task=task.name,
+        lineage=run.flow.definition.runtime.lineage(task.name),
+        submit_number=task.submits,
+        try_number=task.tries,
+        shim=FAR_SHIM if far_hosts else SHIM,
+        id_variable=system.id_variable,
+        global_init_script=platform.section.value("global init-script") or "",
+        literals=triggers.variables(run, task),
+    )
     args |= {"job": context.job, "platform": platform.name}
     choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
     args |= {key: value for key, value in choice.items() if value}
@@ -120,26 +133,18 @@ def follows_run(job: Job, row: RunRow) -> bool:
     return is_ours and "host" not in job.args and job.only_on == row.node
 
 
-def context_of(run: RunView, task: TaskRow, global_init_script: str = "") -> JobContext:
+def _context_of(run: RunView, folder: Path) -> RunContext:
     flow = run.flow
     final, own_utc = flow.cycling.final, flow.definition.tree.value(*_UTC_MODE)
-    return JobContext(
+    return RunContext(
         workflow=run.row.name,
         uuid=run.row.uuid,
-        run_folder=run.folder,
-        shim_folder=run.folder / ".tockwork/bin",
+        folder=str(folder),
         cycling_mode=flow.cycling.mode,
         initial_point=run.row.initial,
         final_point=None if final is None else flow.spell(final),
-        point=task.cycle,
-        task=task.name,
-        lineage=flow.definition.runtime.lineage(task.name),
-        submit_number=task.submits,
-        try_number=task.tries,
         utc_mode=bool(run.site.tree.value(*_UTC_MODE) if own_utc is None else own_utc),
-        global_init_script=global_init_script,
-        rose_environment=flow.rose_environment,
-        literals=triggers.variables(run, task),
+        rose_environment=tuple(flow.rose_environment.items()),
     )
 
 

@@ -2,11 +2,13 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 STARTS_LATER = "starts_later"  # in a job's arguments: its task starts only after its init-scripts
-FAR_SHIM = ".tockwork/far-bin"  # in a run folder: the `cylc` of hosts that are reached with ssh
+SHIM = ".tockwork/bin"  # in a run folder: where `cylc` is
+FAR_SHIM = ".tockwork/far-bin"  # the same, for hosts that are reached with ssh
 
 
 def path_word(path: str | Path) -> str:
@@ -15,32 +17,31 @@ def path_word(path: str | Path) -> str:
     return f"~/{shlex.quote(text[2:])}" if text.startswith("~/") else shlex.quote(text)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JobContext:
-    """Points are spelled as the workflow spells them, and folders are absolute or begin with ~/."""
+class RunContext(NamedTuple):
+    """What all jobs of a run share. Points are spelled as the workflow spells them."""
 
     workflow: str
     uuid: str
-    """The same for all jobs of one run."""
-    run_folder: Path
-    shim_folder: Path
-    """Where `shim.install.install` wrote."""
+    folder: str  # absolute, or beginning with ~/
     cycling_mode: str
     initial_point: str
     final_point: str | None
+    utc_mode: bool = False
+    rose_environment: tuple[tuple[str, str], ...] = ()
+
+
+class JobContext(NamedTuple):
+    run: RunContext
     point: str
     task: str
-    lineage: Sequence[str]
-    """From `Runtime.lineage`: the task first, root last."""
+    lineage: Sequence[str]  # from `Runtime.lineage`: the task first, root last
     submit_number: int
     try_number: int
-    utc_mode: bool = False
-    id_variable: str | None = None
-    """That of the job's `System`."""
+    shim: str = SHIM
+    id_variable: str | None = None  # that of the job's `System`
     global_init_script: str = ""
-    rose_environment: Mapping[str, str] = field(default_factory=dict)
-    literals: Mapping[str, str] = field(default_factory=dict)
-    """Variables that bash never evaluates. One that the task declares takes that one's place."""
+    # Variables that bash never evaluates. One that the task declares takes that one's place.
+    literals: Mapping[str, str] = MappingProxyType({})
 
     @property
     def job(self) -> str:
@@ -48,4 +49,4 @@ class JobContext:
 
     @property
     def log_folder(self) -> str:
-        return f"{self.run_folder}/log/job/{self.job}"
+        return f"{self.run.folder}/log/job/{self.job}"

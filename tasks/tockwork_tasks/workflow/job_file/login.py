@@ -79,10 +79,10 @@ def install(run_folder: Path) -> None:
         draft.write_text(PROGRAM, "utf-8")
 
 
-def call(run_folder: Path) -> str:
+def call(run_folder: str) -> str:
     """The lines with which a job file begins."""
     return f"""\
 [[ -O ${{TOCKWORK_LOGIN:-}} ]] && source "$TOCKWORK_LOGIN" 2>/dev/null || {{
-    tockwork_login=$("$BASH" {path_word(run_folder / PLACE)}) || exit
+    tockwork_login=$("$BASH" {path_word(f"{run_folder}/{PLACE}")}) || exit
     eval "$tockwork_login" 2>/dev/null
 }}"""

@@ -3,10 +3,11 @@
 import re
 import shlex
 from collections.abc import Mapping
+from functools import lru_cache
 
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
-from tockwork_tasks.workflow.job_file.context import JobContext, path_word
+from tockwork_tasks.workflow.job_file.context import JobContext, RunContext, path_word
 from tockwork_tasks.workflow.reader.flow_settings import VARIABLE_NAME
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
@@ -30,26 +31,27 @@ _CYLC_7_NAMES = {
 _CYLC_7_EXPORTS = "export " + " ".join(f'{old}="${new}"' for old, new in _CYLC_7_NAMES.items())
 
 
-def workflow_variables(context: JobContext) -> str:
+@lru_cache(maxsize=128)
+def workflow_variables(run: RunContext) -> str:
     values = {
-        **context.rose_environment,
+        **dict(run.rose_environment),
         "CYLC_VERSION": CYLC_VERSION,
         "CYLC_DEBUG": "false",
         "CYLC_VERBOSE": "false",
-        "CYLC_UTC": str(context.utc_mode),
-        "CYLC_CYCLING_MODE": context.cycling_mode,
-        **name_variables(context.workflow),
-        "CYLC_WORKFLOW_UUID": context.uuid,
+        "CYLC_UTC": str(run.utc_mode),
+        "CYLC_CYCLING_MODE": run.cycling_mode,
+        **name_variables(run.workflow),
+        "CYLC_WORKFLOW_UUID": run.uuid,
         "CYLC_WORKFLOW_HOST": "localhost",
-        "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": context.initial_point,
-        "CYLC_WORKFLOW_FINAL_CYCLE_POINT": str(context.final_point),
+        "CYLC_WORKFLOW_INITIAL_CYCLE_POINT": run.initial_point,
+        "CYLC_WORKFLOW_FINAL_CYCLE_POINT": str(run.final_point),
     }
-    if context.utc_mode:
+    if run.utc_mode:
         values["TZ"] = "UTC"
-    if context.cycling_mode != "integer":
-        values["ISODATETIMECALENDAR"] = context.cycling_mode
+    if run.cycling_mode != "integer":
+        values["ISODATETIMECALENDAR"] = run.cycling_mode
     owner = 'export CYLC_WORKFLOW_OWNER="${USER:-${LOGNAME:-$UID}}"'
-    folders = _folder_exports(folder_variables(context.run_folder))
+    folders = _folder_exports(folder_variables(run.folder))
     return "\n".join((_literal_exports(values), folders, owner))
 
 
@@ -57,7 +59,7 @@ def task_variables(context: JobContext, settings: Settings) -> str:
     folders = {
         "CYLC_TASK_LOG_DIR": context.log_folder,
         "CYLC_TASK_LOG_ROOT": f"{context.log_folder}/job",
-        "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run_folder}/share/cycle/{context.point}",
+        "CYLC_TASK_SHARE_CYCLE_DIR": f"{context.run.folder}/share/cycle/{context.point}",
     }
     values = {
         "CYLC_TASK_JOB": context.job,
@@ -71,7 +73,7 @@ def task_variables(context: JobContext, settings: Settings) -> str:
         "CYLC_TASK_COMMS_METHOD": "http",
         **{f"CYLC_TASK_PARAM_{name}": str(value) for name, value in settings.parameters.items()},
     }
-    if context.cycling_mode != "integer":
+    if context.run.cycling_mode != "integer":
         values["ISODATETIMEREF"] = context.point
     return "\n".join((_literal_exports(values), _folder_exports(folders)))
 

@@ -80,7 +80,7 @@ class Section:
         return found
 
     def setting(self, *path: str) -> Setting | None:
-        return self.section(*path[:-1]).settings.get(path[-1])
+        return (self.section(*path[:-1]) if path[1:] else self).settings.get(path[-1])
 
     def value(self, *path: str, default: Any = None) -> Any:
         """The typed value at this path, or `default` where it is unset or blank."""

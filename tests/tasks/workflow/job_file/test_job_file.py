@@ -9,7 +9,7 @@ import pytest
 from tests.support.definitions import flow
 from tockwork_server.runners.slurm.system import Slurm
 from tockwork_tasks.workflow.job_file import login
-from tockwork_tasks.workflow.job_file.context import JobContext
+from tockwork_tasks.workflow.job_file.context import SHIM, JobContext, RunContext
 from tockwork_tasks.workflow.job_file.folders import usual_folders
 from tockwork_tasks.workflow.job_file.text import job_file
 from tockwork_tasks.workflow.shim.install import install
@@ -28,21 +28,13 @@ def folder(tmp_path):
 def start(tmp_path, folder):
     def start(runtime, task="a", **changes):
         definition = flow("a & b<m,s>", runtime, parameters="m = 7; s = x")
-        context = {
-            "workflow": "site/daily",
-            "uuid": "u",
-            "run_folder": folder,
-            "shim_folder": tmp_path / "shim",
-            "cycling_mode": "360day",
-            "initial_point": "20300101T0000Z",
-            "final_point": None,
-            "point": "20300230T0000Z",
-            "task": task,
-            "lineage": definition.runtime.lineage(task),
-            "submit_number": 3,
-            "try_number": 2,
-        }
-        text = job_file(JobContext(**context | changes), definition.runtime.settings(task))
+        shared = RunContext("site/daily", "u", str(folder), "360day", "20300101T0000Z", None)
+        shared = shared._replace(
+            **{key: changes.pop(key) for key in {*changes} & {*shared._fields}}
+        )
+        lineage = definition.runtime.lineage(task)
+        context = JobContext(shared, "20300230T0000Z", task, lineage, 3, 2)._replace(**changes)
+        text = job_file(context, definition.runtime.settings(task))
         (tmp_path / "job").write_text(text)
         (folder / ".tockwork").mkdir(parents=True, exist_ok=True)
         login.install(folder)
@@ -169,7 +161,7 @@ def test_literals_are_never_evaluated(variables):
     found = variables(
         "[[[environment]]]; A = $NEW; B = $(exit 1); C = $B",
         literals={"B": text, "NEW": text},
-        rose_environment={"ROSE": text},
+        rose_environment=(("ROSE", text),),
     )
     assert {found[name] for name in ("A", "B", "C", "NEW", "ROSE")} == {text}
 
@@ -207,6 +199,6 @@ def test_a_work_folder_stays_unless_it_is_empty(run, folder):
     assert (folder / "share/cycle/20300230T0000Z").is_dir()
 
 
-def test_isodatetime_counts_from_the_cycle_point_on_its_calendar(run, tmp_path):
-    install(tmp_path / "shim")
+def test_isodatetime_counts_from_the_cycle_point_on_its_calendar(run, folder):
+    install(folder / SHIM)
     assert run("[[a]]; script = isodatetime ref --offset=P1D") == (["20300301T0000Z"], 0)
