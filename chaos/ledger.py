@@ -18,7 +18,7 @@ begin() { note start "$@"; sleep "${SPAN:-0.1}"; }
 finish() {
     [ "$TOCKWORK_ATTEMPT" != 1 ] || set -- "${FIRST:-$1}"
     note end "$1"
-    case $1 in succeeded) ;; lost) kill -9 0 ;; *) return 1 ;; esac
+    case $1 in succeeded) ;; lost) kill -9 $PPID 0 ;; *) return 1 ;; esac
 }
 """
 

@@ -179,7 +179,7 @@ class Hub(Parts):
         self.started = self.clock()
         self._cleanup.push_async_callback(self._record_progress)
         self._cleanup.push_async_callback(self._announce, self.node.leave)
-        self._cleanup.callback(self._machine.children.let_go)
+        self._cleanup.callback(self._machine.wrappers.close)
         self._cleanup.callback(self.python_pool.close)
         self._cleanup.push_async_callback(self.job_types.signatures.close)
         self._cleanup.push_async_callback(self.hosts.close)

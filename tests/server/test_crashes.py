@@ -42,7 +42,9 @@ def test_jobs_keep_their_true_status_and_whole_log_through_each_kind_of_stop(hub
     through_all = begin(client, "shell", script)
     hub.restart()
     function = begin(client, "py", script)
-    doomed = begin(client, "shell", f"until [ -e {tmp_path}/die ]; do sleep 0.05; done; kill -9 0")
+    doomed = begin(
+        client, "shell", f"until [ -e {tmp_path}/die ]; do sleep 0.05; done; kill -9 $PPID 0"
+    )
     hub.kill()
     (tmp_path / "die").touch()
     gate.open()

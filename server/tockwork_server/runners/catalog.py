@@ -17,6 +17,7 @@ from tockwork_server.runners.python import PythonFunction, Signature
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.signatures import Signatures
 from tockwork_server.runners.spool.runner import SpoolRunner
+from tockwork_server.runners.wrapper import Order
 
 
 class Catalog(Mapping[str, JobType]):
@@ -107,4 +108,5 @@ async def _run_shell(attempt: Attempt) -> Outcome:
     args = attempt.args
     env = {"TOCKWORK_ARGS": attempt.args_as_text(), **args.get("env", {})}
     argv = process.under_env_file(args, attempt, ["bash", "-c", "--", args["script"]], env)
-    return await process.run(attempt, argv, env, args.get("cwd"), at_most=args.get("role", "admin"))
+    order = Order(argv, env, args.get("cwd"))
+    return await process.run(attempt, order, at_most=args.get("role", "admin"))

@@ -18,6 +18,7 @@ from tockwork_server.runners.spool.program import Program, Route
 from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.runners.spool.system import BACKGROUND, System
 from tockwork_server.runners.transport.host import Address, Host
+from tockwork_server.runners.wrapper import Order
 
 
 def job_type(
@@ -67,7 +68,7 @@ def _options(system: System, entry: dict[str, Any], where: str) -> list[str]:
 
 
 async def _run_argv(entry: dict[str, Any], attempt: Attempt) -> Outcome:
-    return await process.run(attempt, *_command(entry, attempt), entry.get("cwd"))
+    return await process.run(attempt, Order(*_command(entry, attempt), entry.get("cwd")))
 
 
 async def _hand_over(

@@ -8,11 +8,11 @@ from functools import cached_property
 from tockwork_server.home import Home
 from tockwork_server.jobs.keys import JobKeys
 from tockwork_server.jobs.lifecycle import Jobs
-from tockwork_server.runners.children import Children
 from tockwork_server.runners.command_pool import CommandPool
 from tockwork_server.runners.environment import without_credentials
 from tockwork_server.runners.open_logs import OpenLogs
 from tockwork_server.runners.process_tree import ProcessTable
+from tockwork_server.runners.wrapper import Wrappers
 from tockwork_server.settings import LiveSettings
 from tockwork_server.store.store import Store
 
@@ -26,7 +26,6 @@ class Machine:
     jobs: Jobs
     environment: dict[str, str] = field(default_factory=dict)  # the Hub's own, less its secrets
     keys: JobKeys = field(default_factory=JobKeys)
-    children: Children = field(default_factory=Children)
     processes: ProcessTable = field(default_factory=ProcessTable)
 
     @cached_property
@@ -36,6 +35,10 @@ class Machine:
     @cached_property
     def commands(self) -> CommandPool:
         return CommandPool(self.environment, self.home.commands, self.processes)
+
+    @cached_property
+    def wrappers(self) -> Wrappers:
+        return Wrappers(self.environment)
 
     def take_credentials(self, token: str, database: str | None) -> None:
         """The owner's token signs jobs' keys. No job inherits it, or the database's URL."""

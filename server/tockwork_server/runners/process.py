@@ -1,11 +1,9 @@
 """Running a program in a session of its own, so that it outlives the Hub."""
 
-import asyncio
 import errno
 import json
 import os
 import shutil
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,9 @@ from tockwork_server.home import Home
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Outcome, failed
 from tockwork_server.roles import Caller
-from tockwork_server.runners import claim_file, env_file, status, with_env_file, wrapper
+from tockwork_server.runners import claim_file, env_file, status, with_env_file
 from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.wrapper import Order, Wrapper
 
 LARGEST_ARGS = 120_000  # bytes; Linux takes 128 KiB in one argument or variable
 
@@ -25,44 +24,50 @@ def require_args_to_fit(author: Caller, args: dict[str, Any]) -> None:
         raise TooLarge(f"A process takes {LARGEST_ARGS:,} bytes of arguments. Pass a file's name.")
 
 
-async def run(
-    attempt: Attempt,
-    argv: Sequence[str],
-    env: Mapping[str, str],
-    cwd: str | Path | None,
-    exit_copy: Path | None = None,
-    stream_copies: tuple[Path, Path] | None = None,
-    *,
-    at_most: str = "admin",
-) -> Outcome:
+async def run(attempt: Attempt, order: Order, *, at_most: str = "admin") -> Outcome:
     """Run the program unless this attempt has begun already, and wait for its end.
 
-    The copies are files that also get its exit status, and its standard output and error.
     `at_most` lowers the role with which the program calls its Hub.
     """
     if outcome := status.reason_not_to_begin(attempt):
         return outcome
-    variables = {**env, **attempt.variables(), **attempt.access(at_most)}
-    folder = existing_folder(attempt.machine.home, cwd)
+    machine, (name, *arguments) = attempt.machine, order.argv
+    folder = existing_folder(machine.home, order.cwd)
     if folder is None:
-        return no_folder(cwd)
-    path = attempt.machine.environment.get("PATH", os.defpath)
-    program = _find(argv[0], folder, os.pathsep.join((variables.get("PATH", path), path)))
+        return no_folder(order.cwd)
+    path = machine.environment.get("PATH", os.defpath)
+    own = {**order.env, "PWD": str(folder), **attempt.variables(), **attempt.access(at_most)}
+    program = _find(name, folder, os.pathsep.join((own.get("PATH", path), path)))
     if program is None:
-        missing = f"The program {argv[0]!r} was not found, or may not be run."
-        if " " in argv[0]:
+        missing = f"The program {name!r} was not found, or may not be run."
+        if " " in name:
             missing += " In argv, each argument is an item of its own."
         return failed(missing, exit_code=127)
+    whole = order._replace(argv=[program, *arguments], env=machine.environment | own, cwd=folder)
+    with machine.wrappers.hired() as wrapper:
+        outcome = await _run_under(wrapper, attempt, whole)
+    if outcome is None:
+        raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
+    return outcome
+
+
+async def _run_under(wrapper: Wrapper, attempt: Attempt, order: Order) -> Outcome | None:
+    if (held := claim_file.take(attempt.status_path)) is None:
+        return await status.follow(attempt)
     try:
-        words = [str(exit_copy or ""), program, *argv[1:]]
-        exited = _spawn(attempt, words, variables, folder, stream_copies)
-    except OSError as error:
-        if error.errno not in (errno.E2BIG, errno.EACCES):
-            raise
-        return failed(f"It could not be started: {error.strerror}.")
-    if outcome := await status.follow(attempt, exited):
-        return outcome
-    raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
+        with logs.create(attempt.log_path) as log:
+            await wrapper.give(order, held, log.fileno())
+    finally:
+        os.close(held)
+
+    def retire(_: object) -> None:
+        wrapper.retire()  # its whole session is about to be ended
+
+    attempt.stop.add_done_callback(retire)
+    try:
+        return await status.follow(attempt, wrapper.done)
+    finally:
+        attempt.stop.remove_done_callback(retire)
 
 
 def under_env_file(
@@ -103,27 +108,6 @@ def no_folder(cwd: str | Path | None) -> Outcome:
 
 
 def _find(name: str, folder: Path, search_path: str) -> str | None:
-    """The program's full path, so that the wrapper cannot take it for a word of the shell's."""
     if "/" in name:
         return shutil.which(str(folder / os.path.expanduser(name)))  # noqa: PTH111
     return shutil.which(name, path=search_path)
-
-
-def _spawn(
-    attempt: Attempt,
-    argv: list[str],
-    variables: dict[str, str],
-    folder: Path,
-    stream_copies: tuple[Path, Path] | None,
-) -> asyncio.Future[None] | None:
-    machine = attempt.machine
-    held = claim_file.take(attempt.status_path)
-    if held is None:
-        return None
-    try:
-        with logs.create(attempt.log_path) as log:
-            env = machine.environment | variables
-            child = wrapper.start(argv, env, folder, held, log.fileno(), stream_copies)
-    finally:
-        os.close(held)
-    return machine.children.watch(child)

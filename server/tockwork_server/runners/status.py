@@ -1,7 +1,7 @@
 """Following a process through its status file, which works whether or not the Hub started it.
 
-The process holds a lock on the file. It writes `pid N` before the work, and `exit N` or
-`outcome JSON` after it. So an outcome means finished, a held lock means running, a free lock with
+The process holds a lock on the file. It writes `pid N` before the work, and `exit N`, `unstarted ERRNO`
+or `outcome JSON` after it. So an outcome means finished, a held lock means running, a free lock with
 only a pid means lost, and no pid means never begun, unless the machine has restarted since.
 
 A Python worker writes `next ID` before each job of a batch. The Hub may append `STOP` at any moment,
@@ -9,6 +9,7 @@ and then no job begins whose line was not whole.
 """
 
 import asyncio
+import errno
 import fcntl
 import json
 import os
@@ -66,6 +67,9 @@ def read(path: Path) -> Status:
             status.job, status.outcome = int(rest), None
         elif word == "exit":
             status.outcome = of_exit(int(rest))._replace(ended=written)
+        elif word == "unstarted":
+            code = 127 if int(rest) == errno.ENOENT else 126  # as a shell gives
+            status.outcome = failed(f"It could not be started: {os.strerror(int(rest))}.", code)
         elif word == "outcome":
             with suppress(ValueError):  # a power cut can spoil it
                 status.outcome = of_worker(json.loads(rest), written)
@@ -165,8 +169,8 @@ def _is_its_process(attempt: Attempt, pid: int) -> bool:
         process = psutil.Process(pid)
         is_leader = os.getsid(pid) == pid and process.status() != psutil.STATUS_ZOMBIE
         is_as_old = psutil.boot_time() <= claimed > process.create_time() - SLOWEST_START
-        is_marked = attempt.mark.as_variables().items() <= process.environ().items()
-        return is_leader and (is_as_old or is_marked)
+        mark, family = attempt.mark.as_variables().items(), (process, *process.children())
+        return is_leader and (is_as_old or any(mark <= it.environ().items() for it in family))
     return False
 
 

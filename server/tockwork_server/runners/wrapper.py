@@ -1,49 +1,131 @@
-"""The `sh` around a job's program, which writes its status file and its log."""
+"""The Hub's end of the wrappers, under which programs run: see `wrapper_program.py`.
 
+A wrapper takes ten times as long to start as a small job takes to run. So one whose job has left
+nothing behind waits a while for another.
+"""
+
+import asyncio
+import inspect
+import marshal
+import os
+import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-# File 9 is the locked status file, and standard output the log. The job writes to a pipe: given the
-# file itself, `echo > /dev/stderr` would empty it. On a full disk cat drops what it holds and starts
-# again, so the job lives and its log goes on when there is room. The wrapper sits out a TERM to the
-# group, to record what the job makes of it. $1, unless empty, is a file for a copy of that.
-# LC_ALL spares cat from loading a locale. The NUL tells the Hub that the log is whole.
-_START = "exec 9>&0 </dev/null; trap : TERM HUP INT"
-_WORK = """trap : TERM HUP INT; echo "pid $$" >&9 || exit
-tockwork_copy=$1; shift; "$@"; set -- "exit $?"
-[ -z "$tockwork_copy" ] || { echo "$1" >"$tockwork_copy"; } 2>/dev/null; echo "$1" >&9"""
-_RELAY = """trap '' TERM HUP INT; export LC_ALL=C
-until command -p %s; do command -p sleep 0.1 || exit; %s done 2>/dev/null"""
-_WHOLE = "printf '\\0' >&2"
+from tockwork_server.runners import wrapper_program
+from tockwork_server.runners.children import reap
 
-_SCRIPT = f"{_START}\n{{ {_WORK}; }} 2>&1 | {{ {_RELAY % ('cat', '')}; {_WHOLE}; }}"
+IDLE_SECONDS = 10
 
-# This one first takes two more files, which get a copy of standard output and of standard error.
-# A tee that cannot open its copy would fail every time, so that copy is given up.
-_TEE = _RELAY % ('tee -a "$1"', 'true >>"$1" || set -- /dev/null;')
-_SCRIPT_WITH_COPIES = f"""{_START}
-{{ {{ trap : TERM HUP INT
-{{ shift 2; {_WORK}; }} 2>&1 >&4 3>&- 4>&- | {{ shift; {_TEE}; }} >&3 4>&-
-}} 4>&1 2>/dev/null | {{ {_TEE}; {_WHOLE}; }}; }} 3>&1"""
+# Neither needs tockwork's own installation, so jobs go on starting while that is upgraded or moved.
+_COMMAND = [os.path.realpath(sys.executable), "-I", "-S", "-c", inspect.getsource(wrapper_program)]
 
 
-def start(
-    argv: Sequence[str],
-    env: Mapping[str, str],
-    folder: Path,
-    status: int,
-    log: int,
-    stream_copies: tuple[Path, Path] | None = None,
-) -> subprocess.Popen[bytes]:
-    script = _SCRIPT_WITH_COPIES if stream_copies else _SCRIPT
-    return subprocess.Popen(
-        ["/bin/sh", "-c", script, "tockwork-job", *(stream_copies or ()), *argv],
-        bufsize=0,
-        env=env,
-        cwd=folder,
-        stdin=status,
-        stdout=log,
-        stderr=subprocess.PIPE,  # only the wrapper keeps this, so it closes at its exit
-        start_new_session=True,
-    )
+class Order(NamedTuple):
+    """A program to run."""
+
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    cwd: str | Path | None = None
+    exit_copy: Path | None = None  # a file that also gets its exit status
+    stream_copies: Sequence[Path] = ()  # two that also get its standard output and error
+
+    def encode(self) -> bytes:
+        argv, env, cwd, exit_copy, stream_copies = self
+        raw = os.fsencode
+        variables = {raw(name): raw(value) for name, value in env.items()}
+        files = raw(cwd or "/"), raw(exit_copy or ""), list(map(raw, stream_copies))
+        data = marshal.dumps((list(map(raw, argv)), variables, *files))
+        return len(data).to_bytes(wrapper_program.HEADER) + data
+
+
+class Wrapper:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._channel, theirs = socket.socketpair()
+        with theirs:
+            try:
+                self._process = subprocess.Popen(
+                    _COMMAND,
+                    env=environment,
+                    cwd="/",
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                )
+            except OSError:
+                self._channel.close()
+                raise
+        self.is_fit = True  # for another job
+        self.done: asyncio.Future[None] = self._loop.create_future()  # its job's log is whole
+        self._channel.setblocking(False)
+        self._loop.add_reader(self._channel, self._hear)
+
+    async def give(self, order: Order, status: int, log: int) -> None:
+        """If the wrapper has just died, the status file shows that the job never began."""
+        self.done, data = self._loop.create_future(), order.encode()
+        with suppress(ConnectionError):
+            if rest := data[socket.send_fds(self._channel, [data], [status, log]) :]:
+                await self._loop.sock_sendall(self._channel, rest)
+
+    def retire(self) -> None:
+        """It sees its job through, if it has one, and exits."""
+        self.is_fit = False
+        with suppress(OSError):
+            self._channel.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        self._loop.remove_reader(self._channel)
+        self._channel.close()
+        reap(self._process)
+
+    def _hear(self) -> None:
+        try:
+            has_exited = not self._channel.recv(1)
+        except ConnectionError:  # with an order unread
+            has_exited = True
+        if has_exited:
+            self.is_fit = False
+            self._loop.remove_reader(self._channel)
+        if not self.done.done():
+            self.done.set_result(None)
+
+
+class Wrappers:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
+        self._idle: dict[Wrapper, asyncio.TimerHandle] = {}
+
+    @contextmanager
+    def hired(self) -> Iterator[Wrapper]:
+        wrapper = self._take()
+        try:
+            yield wrapper
+        finally:
+            if wrapper.is_fit and wrapper.done.done():
+                later = asyncio.get_running_loop().call_later
+                self._idle[wrapper] = later(IDLE_SECONDS, self._dismiss, wrapper)
+            else:
+                wrapper.close()
+
+    def close(self) -> None:
+        for wrapper in list(self._idle):
+            self._dismiss(wrapper)
+
+    def _take(self) -> Wrapper:
+        while self._idle:
+            wrapper, timer = self._idle.popitem()
+            timer.cancel()
+            if wrapper.is_fit:
+                return wrapper
+            wrapper.close()
+        return Wrapper(self._environment)
+
+    def _dismiss(self, wrapper: Wrapper) -> None:
+        self._idle.pop(wrapper).cancel()
+        wrapper.close()

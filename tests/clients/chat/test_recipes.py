@@ -188,7 +188,7 @@ async def test_what_failed_this_week(live):
     await live.run("backup")
     live.clock.step(9 * 24 * HOUR)
     failed, _ = await live.run("backup"), await live.run("noop")
-    lost = await live.run("shell", {"script": "kill -KILL 0"})
+    lost = await live.run("shell", {"script": "kill -KILL $PPID 0"})
     async with over_http(live) as chat:
         answer = await chat.job_list(state="failed", since="this week")
     assert [job["id"] for job in answer["result"]["items"]] == [failed["id"]]

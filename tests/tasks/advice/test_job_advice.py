@@ -60,7 +60,7 @@ async def test_a_job_for_a_node_that_never_joined_is_cancelled_and_queued_again(
 
 @pytest.mark.parametrize(
     ("code", "ending", "retries"),
-    [("failed", "exit 1", 0), ("lost", "kill -9 0", 0), ("retry_wait", "exit 1", 1)],
+    [("failed", "exit 1", 0), ("lost", "kill -9 $PPID 0", 0), ("retry_wait", "exit 1", 1)],
 )
 async def test_a_job_that_went_wrong_is_read_and_retried(live, gate, code, ending, retries):
     script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {gate.wait}; {ending}; }}'

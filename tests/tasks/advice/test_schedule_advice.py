@@ -90,7 +90,7 @@ async def test_a_running_job_is_cancelled_and_run_again(tick):
     assert await code_after_its_runs(tick) == "succeeded"
 
 
-@pytest.mark.parametrize(("code", "ending"), [("failed", "exit 1"), ("lost", "kill -9 0")])
+@pytest.mark.parametrize(("code", "ending"), [("failed", "exit 1"), ("lost", "kill -9 $PPID 0")])
 async def test_a_run_that_went_wrong_is_read_and_retried_from_its_notice(tick, gate, code, ending):
     script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {gate.wait}; {ending}; }}'
     await tick.put("0 2 * * *", "shell", args={"script": script})

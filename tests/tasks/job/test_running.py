@@ -100,9 +100,10 @@ async def test_retries_back_off_and_then_run_out(live):
 
 
 async def test_a_job_whose_processes_vanish_is_lost_and_not_run_again(live):
-    id = await live.shell("ps -o pgid= $$; echo ready; sleep 300")
+    id = await live.shell("echo $PPID $$ ready; sleep 300")
     await live.printed(id, "ready")
-    os.killpg(int((await live.log_of(id)).split()[0]), signal.SIGKILL)
+    for group in (await live.log_of(id)).split()[:2]:
+        os.killpg(int(group), signal.SIGKILL)
     job = await live.ended(id)
     assert (job["state"], job["attempt"]) == ("lost", 1)
 

@@ -64,7 +64,7 @@ async def test_it_has_ended(live):
         (cancelled, "cancelled", "Cancelled by admin"),
         (await live.shell("true"), "succeeded", "Nothing needs mending"),
         (await live.shell("exit 2"), "failed", "status 2"),
-        (await live.shell("kill -9 0"), "lost", "vanished"),
+        (await live.shell("kill -9 $PPID 0"), "lost", "vanished"),
     ]:
         await live.ended(id)
         cause, words = await why(live, id)

@@ -5,8 +5,6 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 from tockwork_server.background import cancel_all
 from tockwork_server.jobs.model import Cause, Job, Outcome
@@ -15,6 +13,7 @@ from tockwork_server.roles import Caller
 from tockwork_server.runners import process
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType
+from tockwork_server.runners.wrapper import Order
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED
@@ -29,24 +28,16 @@ _BAD_SYNTAX = 2  # as the exit status of bash
 _FIRST_LOOK, _SLOWEST_LOOK = 0.02, 0.25  # seconds
 
 
-class Script(NamedTuple):
-    argv: list[str]
-    env: dict[str, str]
-    cwd: Path
-    exit_copy: Path | None
-    stream_copies: tuple[Path, Path]
-
-
 async def _run_here(hub: Parts, attempt: Attempt) -> Outcome:
     async with prepared_script(hub, attempt) as script:
         return await run_script(hub, attempt, script)
 
 
-async def run_script(hub: Parts, attempt: Attempt, script: Script) -> Outcome:
+async def run_script(hub: Parts, attempt: Attempt, script: Order) -> Outcome:
     job = attempt.job
     watch = [asyncio.create_task(_await_start(hub, job))] if job.args.get(STARTS_LATER) else []
     try:
-        outcome = await process.run(attempt, *script)
+        outcome = await process.run(attempt, script)
     finally:
         if watch:
             await cancel_all(watch)
@@ -65,10 +56,11 @@ async def _await_start(hub: Parts, job: Job) -> None:
     await hub.store.insist(partial(lookout.hear, hub, job))
 
 
-async def _with_syntax_checked(attempt: Attempt, script: Script, outcome: Outcome) -> Outcome:
+async def _with_syntax_checked(attempt: Attempt, script: Order, outcome: Outcome) -> Outcome:
     """Bash reads all of a job's functions before it runs one, so a syntax error has run nothing."""
     bash, path = script.argv
-    status, _, errors = await attempt.machine.commands.execute([bash, "-n", path], {}, script.cwd)
+    machine = attempt.machine
+    status, _, errors = await machine.commands.execute([bash, "-n", path], {}, machine.home.root)
     if status != _BAD_SYNTAX:
         return outcome
     # The line itself, which bash quotes next, may hold a password, and an error goes into notices.
@@ -80,7 +72,7 @@ async def _with_syntax_checked(attempt: Attempt, script: Script, outcome: Outcom
 @asynccontextmanager
 async def prepared_script(
     hub: Parts, attempt: Attempt, runner: str = BACKGROUND
-) -> AsyncIterator[Script]:
+) -> AsyncIterator[Order]:
     """Writes the files of a try, and gives what a runner needs."""
     job = attempt.job
     folder = hub.home.root / job.args["folder"]
@@ -100,7 +92,7 @@ async def prepared_script(
     soon = partial(asyncio.get_running_loop().call_later, 0)
     with usual_folders(folder, job.args["job"], soon):
         async with log_files.capped(logs, attempt.log_path):
-            yield Script(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
+            yield Order(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
 
 
 async def _simulate(attempt: Attempt) -> Outcome:

@@ -1,9 +1,8 @@
 """The files in a try's folder, and when its task counts as started."""
 
-from tests.support.waiting import PATIENCE, eventually
+from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line
 from tockwork_server.jobs.logs import CAP
-from tockwork_server.runners import wrapper
 
 
 async def test_each_try_has_its_streams_and_status_and_the_log_has_both(live_on_each):
@@ -35,15 +34,6 @@ async def test_an_unfinished_line_of_errors_shows_at_once_and_whole(live, gate):
     await eventually(lambda: errors.exists() and errors.read_bytes() == b"Pass\0word: ")
     gate.open()
     assert await flow.outcome() == "completed"
-
-
-def test_a_wrapper_whose_copies_cannot_be_opened_keeps_the_log_and_exits(tmp_path):
-    copies = tmp_path / "gone/job.out", tmp_path / "gone/job.err"
-    with (tmp_path / "status").open("ab") as status, (tmp_path / "log").open("ab") as log:
-        argv = ["", "/bin/sh", "-c", "echo one; echo two >&2"]
-        with wrapper.start(argv, {}, tmp_path, status.fileno(), log.fileno(), copies) as child:
-            child.wait(PATIENCE)
-    assert sorted((tmp_path / "log").read_text().split()) == ["one", "two"]
 
 
 async def test_the_job_id_in_the_status_file_is_the_process_group(live):
