@@ -6,6 +6,7 @@ Lists and dicts in them are replaced and never changed in place, so a change can
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -119,9 +120,8 @@ class RunRow:
 
     @property
     def folder(self) -> PurePath:
-        """Absolute, or within the base folder. No name can lead out, or into another run's."""
-        plain = re.sub(r"[^\w.+@-]", "_", self.name).encode()[:200].decode(errors="ignore")
-        return PurePath(self.root or "", "workflows", plain, f"run{self.number}-{self.uuid[:8]}")
+        """Absolute, or within the base folder."""
+        return _folder(self.root, self.name, self.number, self.uuid)
 
     def count(self, *gates: Gate) -> int:
         return sum(sum(self.tally.get(gate, {}).values()) for gate in gates)
@@ -217,3 +217,10 @@ class Happening(NamedTuple):
     job: int | None = None
     submits: int = 0
     tries: int = 0
+
+
+@lru_cache(maxsize=128)
+def _folder(root: str | None, name: str, number: int, uuid: str) -> PurePath:
+    """No name can lead out, or into another run's."""
+    plain = re.sub(r"[^\w.+@-]", "_", name).encode()[:200].decode(errors="ignore")
+    return PurePath(root or "", "workflows", plain, f"run{number}-{uuid[:8]}")

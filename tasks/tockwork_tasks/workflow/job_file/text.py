@@ -14,7 +14,9 @@ from tockwork_tasks.workflow.job_file.variables import (
 _SCRIPTS = ("init", "env", "pre", "post", "err", "exit")
 
 # Scripts hand CYLC_JOB_ID to kill or to their batch system, so it is the id that those take.
-_PROCESS_GROUP = "read -r _ _ _ _ tockwork_id _ 2>/dev/null </proc/$$/stat"
+_PROCESS_GROUP = (
+    "kill -0 -- -$$ 2>/dev/null || read -r _ _ _ _ tockwork_id _ 2>/dev/null </proc/$$/stat"
+)
 _IDENTIFIED = 'echo "CYLC_JOB_ID=${tockwork_id:-$$}" 2>/dev/null >>"$CYLC_TASK_LOG_ROOT.status"'
 
 _STARTED = """\
