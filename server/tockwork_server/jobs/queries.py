@@ -101,7 +101,7 @@ _RUNNING_IN_QUEUES = (
 )
 
 
-class Bounds(NamedTuple):
+class QueueBounds(NamedTuple):
     """What a queue allows."""
 
     limit: int  # 0 is none
@@ -113,8 +113,10 @@ class Bounds(NamedTuple):
         return min(free + ([self.pace.allowance(now)] if self.pace else []))
 
 
-def _bounds(limit: int | None, rate: float | None, next_start: float | None) -> Bounds | None:
-    return Bounds(limit or 0, Pace(rate, next_start) if rate else None) if limit or rate else None
+def _bounds(limit: int | None, rate: float | None, next_start: float | None) -> QueueBounds | None:
+    return (
+        QueueBounds(limit or 0, Pace(rate, next_start) if rate else None) if limit or rate else None
+    )
 
 
 class Head(NamedTuple):
@@ -124,7 +126,7 @@ class Head(NamedTuple):
     id: int  # 0 if all of the lane's jobs are at or below the floor
     created: float
     has_more: bool
-    bounds: Bounds | None  # of its queue
+    bounds: QueueBounds | None  # of its queue
 
 
 class Usage(NamedTuple):
@@ -192,7 +194,7 @@ def lock_fronts(tx: Tx, lanes: Iterable[Lane], count: int, floor: int) -> dict[L
     }
 
 
-def lock_queues(tx: Tx, names: Iterable[str]) -> dict[str, Bounds]:
+def lock_queues(tx: Tx, names: Iterable[str]) -> dict[str, QueueBounds]:
     """Those in which no other node is claiming."""
     rows = tx.all(_LOCK_QUEUES, {"names": list(names)})
     return {name: bounds for name, *queue in rows if (bounds := _bounds(*queue))}
@@ -202,7 +204,7 @@ def running_by_queue(db: Reader) -> Counter[str]:
     return Counter({row[0]: row[1] for row in db.all(_RUNNING_IN_QUEUES)})
 
 
-def bounds_of(db: Reader, queue: str) -> Bounds | None:
+def bounds_of(db: Reader, queue: str) -> QueueBounds | None:
     row = db.first(_QUEUE, {"name": queue})
     return _bounds(*row[1:]) if row else None
 

@@ -20,8 +20,8 @@ _OF_KIND = owned.c.kind == bindparam("of"), among(owned.c.name, "names")
 _RELEASE, _TOUCH = owned.delete().where(*_OF_KIND), owned.update().where(*_OF_KIND)
 
 
-class Claim(NamedTuple):
-    """A claim on a schedule outlasts its removal, so that an undo gives it back to its file."""
+class Ownership(NamedTuple):
+    """That of a schedule outlasts its removal, so that an undo gives it back to its file."""
 
     owner: str  # the file's name
     schedule: int  # its id, or 0 for another kind
@@ -31,19 +31,19 @@ class Claim(NamedTuple):
     applied: float
 
 
-def of_owner(db: Reader, owner: str) -> dict[Key, Claim]:
-    return {Key(*row[:2]): Claim(*row[2:]) for row in db.all(_OF_OWNER, {"owner": owner})}
+def of_owner(db: Reader, owner: str) -> dict[Key, Ownership]:
+    return {Key(*row[:2]): Ownership(*row[2:]) for row in db.all(_OF_OWNER, {"owner": owner})}
 
 
-def of_keys(db: Reader, keys: Collection[Key]) -> dict[Key, Claim]:
+def of_keys(db: Reader, keys: Collection[Key]) -> dict[Key, Ownership]:
     rows = db.all(
         _NAMED, {"kinds": list({key.kind for key in keys}), "names": [key.name for key in keys]}
     )
-    return {key: Claim(*row[2:]) for row in rows if (key := Key(*row[:2])) in keys}
+    return {key: Ownership(*row[2:]) for row in rows if (key := Key(*row[:2])) in keys}
 
 
-def add(tx: Tx, claims: dict[Key, Claim]) -> None:
-    tx.insert(owned, [key._asdict() | claim._asdict() for key, claim in claims.items()])
+def add(tx: Tx, ownerships: dict[Key, Ownership]) -> None:
+    tx.insert(owned, [key._asdict() | ownership._asdict() for key, ownership in ownerships.items()])
 
 
 def release(tx: Tx, keys: Iterable[Key]) -> None:

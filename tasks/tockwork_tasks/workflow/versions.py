@@ -24,7 +24,7 @@ from tockwork_tasks.workflow.tables import files, runs, versions
 KEPT_UNUSED = 30.0
 
 
-class Key(NamedTuple):
+class DefinitionKey(NamedTuple):
     """All that a built definition depends on."""
 
     version: str
@@ -37,8 +37,8 @@ class Library:
 
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._flows: dict[Key, tuple[Flow, float]] = {}
-        self._building: dict[Key, asyncio.Future[Flow]] = {}
+        self._flows: dict[DefinitionKey, tuple[Flow, float]] = {}
+        self._building: dict[DefinitionKey, asyncio.Future[Flow]] = {}
 
     async def run(self) -> None:
         while True:
@@ -47,14 +47,14 @@ class Library:
                 self._drop_all_but(await self._hub.store.read(queries.live_runs))
 
     def keep(self, flow: Flow) -> Flow:
-        self._flows[Key(flow.version, flow.anchor, flow.bounds)] = flow, time.monotonic()
+        self._flows[DefinitionKey(flow.version, flow.anchor, flow.bounds)] = flow, time.monotonic()
         return flow
 
-    def peek(self, key: Key) -> Flow | None:
+    def peek(self, key: DefinitionKey) -> Flow | None:
         found = self._flows.get(key)
         return self.keep(found[0]) if found else None
 
-    async def load(self, key: Key) -> Flow:
+    async def load(self, key: DefinitionKey) -> Flow:
         if flow := self.peek(key):
             return flow
         if key not in self._building:
@@ -62,20 +62,20 @@ class Library:
             self._building[key].add_done_callback(partial(self._end_building, key))
         return await asyncio.shield(self._building[key])
 
-    def get(self, db: Reader, key: Key) -> Flow:
+    def get(self, db: Reader, key: DefinitionKey) -> Flow:
         """Builds it on the spot if need be, as when a plan puts and steers in one transaction."""
         return self.peek(key) or self._build(stored(db, key.version), key)
 
-    def _end_building(self, key: Key, building: asyncio.Future[Flow]) -> None:
+    def _end_building(self, key: DefinitionKey, building: asyncio.Future[Flow]) -> None:
         del self._building[key]
         if not building.cancelled():
             building.exception()  # or asyncio logs it, if all who waited have gone
 
-    async def _load(self, key: Key) -> Flow:
+    async def _load(self, key: DefinitionKey) -> Flow:
         row = await self._hub.store.read(lambda db: stored(db, key.version))
         return await asyncio.to_thread(self._build, row, key)
 
-    def _build(self, row: Row, key: Key) -> Flow:
+    def _build(self, row: Row, key: DefinitionKey) -> Flow:
         author = Caller(row.author, row.role)
         flow = Flow(row.version, author, row.definition, row.rendered, key.anchor or 0, key.bounds)
         return self.keep(flow)
@@ -87,8 +87,8 @@ class Library:
                 del self._flows[key]
 
 
-def key_of(run: RunRow) -> Key:
-    return Key(run.version, run.anchor, run.bounds or AS_DEFINED)
+def key_of(run: RunRow) -> DefinitionKey:
+    return DefinitionKey(run.version, run.anchor, run.bounds or AS_DEFINED)
 
 
 def stored(db: Reader, version: str) -> Row:

@@ -228,7 +228,7 @@ async def test_a_redirect_is_no_success_for_a_post_unless_it_is_expected(live, s
 )
 def test_which_redirects_stay_within_a_site(old, new, is_followed):
     """Nothing is sent."""
-    answer = exchange.Answer("", 302, "", True, URL(new))
+    answer = exchange.Response("", 302, "", True, URL(new))
     assert bool(exchange.next_url(Request("GET", URL(old), {}, None), answer)) == is_followed
 
 

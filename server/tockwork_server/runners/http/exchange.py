@@ -25,7 +25,7 @@ class NoAnswer(Exception):
     """Its text is a sentence for the job's `error`."""
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     host: str
     status: int
     text: str
@@ -33,7 +33,7 @@ class Answer(NamedTuple):
     location: URL | None  # where it redirects to
 
 
-async def fetch(request: Request, wanted: Container[int], seconds: float) -> Answer:
+async def fetch(request: Request, wanted: Container[int], seconds: float) -> Response:
     """A redirect is followed only for a request that reads, and only within its site."""
     try:
         async with (
@@ -55,7 +55,7 @@ async def fetch(request: Request, wanted: Container[int], seconds: float) -> Ans
     raise NoAnswer(f"{request.url.host_port_subcomponent} {fault}.")
 
 
-async def _send(session: aiohttp.ClientSession, request: Request) -> Answer:
+async def _send(session: aiohttp.ClientSession, request: Request) -> Response:
     method, url, headers, body = request
     host = url.host_port_subcomponent or ""
     is_direct = urllib.request.proxy_bypass(host)
@@ -68,7 +68,9 @@ async def _send(session: aiohttp.ClientSession, request: Request) -> Answer:
         except asyncio.IncompleteReadError as shorter:
             data = shorter.partial
     text = _decoded(data[:LARGEST_BODY], response.charset)
-    return Answer(host, response.status, text, len(data) <= LARGEST_BODY, _location(url, response))
+    return Response(
+        host, response.status, text, len(data) <= LARGEST_BODY, _location(url, response)
+    )
 
 
 async def _only_once(
@@ -99,7 +101,7 @@ def _location(url: URL, response: aiohttp.ClientResponse) -> URL | None:
         return None
 
 
-def next_url(request: Request, answer: Answer) -> URL | None:
+def next_url(request: Request, answer: Response) -> URL | None:
     """No other site gets the headers, and none can point the Hub at a service of its own network."""
     old, new = request.url, answer.location
     if new is None or request.method not in ("GET", "HEAD"):

@@ -12,7 +12,7 @@ from typing import Any
 from tockwork_server.errors import Invalid
 from tockwork_server.runners import env_file
 from tockwork_server.runners.http import request
-from tockwork_server.runners.http.exchange import LARGEST_BODY, Answer, NoAnswer, fetch
+from tockwork_server.runners.http.exchange import LARGEST_BODY, NoAnswer, Response, fetch
 from tockwork_server.runners.masking import Mask
 
 SUCCESSES = range(200, 300)
@@ -41,7 +41,7 @@ def run(**args: Any) -> dict[str, Any]:
     return {"status": answer.status, "seconds": seconds}
 
 
-def _fault(answer: Answer, wanted: Collection[int], text: str | None) -> str | None:
+def _fault(answer: Response, wanted: Collection[int], text: str | None) -> str | None:
     said = f"{answer.host} answered {answer.status} {responses.get(answer.status, '')}".rstrip()
     if answer.status in wanted:
         if text is None or text in answer.text:

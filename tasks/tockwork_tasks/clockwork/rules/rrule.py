@@ -15,7 +15,7 @@ from tockwork_tasks.clockwork.rules.rrule_days import (
     RecurringDays,
     at_positions,
 )
-from tockwork_tasks.clockwork.rules.rrule_parts import Parts
+from tockwork_tasks.clockwork.rules.rrule_parts import RuleParts
 from tockwork_tasks.clockwork.rules.rrule_words import rrule_words
 from tockwork_tasks.clockwork.rules.rule import Clock, Rule
 from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
@@ -28,7 +28,7 @@ _UNITS = {Frequency.SECONDLY: 1, Frequency.MINUTELY: MINUTE, Frequency.HOURLY: H
 
 @dataclass(frozen=True)
 class Recurrence:
-    parts: Parts
+    parts: RuleParts
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
         parts = self.parts
@@ -45,7 +45,7 @@ class Recurrence:
 
 
 @lru_cache(maxsize=256)
-def _rule(given: Parts, zone: ZoneInfo, start: int, wall: int) -> Rule:
+def _rule(given: RuleParts, zone: ZoneInfo, start: int, wall: int) -> Rule:
     parts = _completed(given, wall)
     series, clock = _times(parts, start, wall)
     sieve = _days(parts, wall // DAY)
@@ -64,7 +64,7 @@ def _rule(given: Parts, zone: ZoneInfo, start: int, wall: int) -> Rule:
     return rule
 
 
-def _completed(parts: Parts, wall: int) -> Parts:
+def _completed(parts: RuleParts, wall: int) -> RuleParts:
     """What the rule leaves open is taken from its start."""
     frequency, days, first = parts.frequency, parts.days, date_of(wall // DAY)
     if not (days.weeks or days.year_days or days.month_days or days.weekdays):
@@ -84,7 +84,7 @@ def _completed(parts: Parts, wall: int) -> Parts:
     )
 
 
-def _days(parts: Parts, first: int) -> Sieve | None:
+def _days(parts: RuleParts, first: int) -> Sieve | None:
     if parts.frequency > Frequency.DAILY:
         days = RecurringDays(parts.days, parts.frequency, parts.interval, parts.positions, first)
         return Sieve(keep=((days,),))
@@ -92,7 +92,7 @@ def _days(parts: Parts, first: int) -> Sieve | None:
     return None if is_any_day else Sieve(keep=((RecurringDays(parts.days),),))
 
 
-def _times(parts: Parts, start: int, wall: int) -> tuple[Series, Clock]:
+def _times(parts: RuleParts, start: int, wall: int) -> tuple[Series, Clock]:
     """BY parts below the frequency add times to each step. The others leave steps out."""
     unit = _UNITS.get(parts.frequency, DAY)
     fields = (HOUR, 24, parts.hours), (MINUTE, 60, parts.minutes), (1, 60, parts.seconds)

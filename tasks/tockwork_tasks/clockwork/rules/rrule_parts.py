@@ -52,7 +52,7 @@ class Stamp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parts:
+class RuleParts:
     frequency: Frequency
     interval: int
     days: DayParts
@@ -66,7 +66,7 @@ class Parts:
     excluded: tuple[Stamp, ...]
 
 
-def read_parts(text: str) -> Parts:
+def read_parts(text: str) -> RuleParts:
     """Its lines may be joined by blanks or semicolons."""
     stamps: dict[str, list[Stamp]] = {"DTSTART": [], "EXDATE": []}
     rules = []
@@ -92,7 +92,7 @@ def read_parts(text: str) -> Parts:
         week_start=_WEEKDAYS.index(_choice("WKST", values.get("WKST", "MO"), _WEEKDAYS)),
     )
     _check_together(frequency, values, days)
-    return Parts(
+    return RuleParts(
         frequency=frequency,
         interval=max(numbers["INTERVAL"], default=1),
         days=days,

@@ -7,13 +7,13 @@ from tockwork_tasks.clockwork.rules import english
 from tockwork_tasks.clockwork.rules.cron_words import field_words, time_words
 from tockwork_tasks.clockwork.rules.english import MONTHS, NTHS, WEEKDAYS, listed, ordinal, ranges
 from tockwork_tasks.clockwork.rules.rrule_days import Frequency
-from tockwork_tasks.clockwork.rules.rrule_parts import Parts, Stamp
+from tockwork_tasks.clockwork.rules.rrule_parts import RuleParts, Stamp
 from tockwork_tasks.clockwork.rules.units import DAY, END
 
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 
 
-def rrule_words(parts: Parts, zone: ZoneInfo, start: int, end: int) -> str:
+def rrule_words(parts: RuleParts, zone: ZoneInfo, start: int, end: int) -> str:
     unit, days = _UNITS[parts.frequency], parts.days
     words = " ".join(
         filter(None, [english.every(parts.interval, unit), *_days(parts), _times(parts)])
@@ -38,7 +38,7 @@ def _stamp(stamp: Stamp, zone: ZoneInfo) -> str:
     return english.long_time(zone, stamp.instant(zone))
 
 
-def _days(parts: Parts) -> list[str]:
+def _days(parts: RuleParts) -> list[str]:
     days, phrases = parts.days, []
     if days.months:
         phrases.append(f"in {listed(ranges(days.months, lambda month: MONTHS[month - 1]))}")
@@ -58,7 +58,7 @@ def _days(parts: Parts) -> list[str]:
     return phrases
 
 
-def _times(parts: Parts) -> str:
+def _times(parts: RuleParts) -> str:
     if parts.frequency >= Frequency.DAILY:
         return time_words(parts.hours, parts.minutes, parts.seconds)
     seconds = () if parts.seconds == (0,) and parts.frequency else parts.seconds

@@ -16,7 +16,7 @@ from tockwork_tasks.plan.apply.changes import change
 from tockwork_tasks.plan.apply.survey import Survey
 from tockwork_tasks.plan.apply.wanted import PAUSE, File, Wanted
 from tockwork_tasks.plan.model import Key, refuse
-from tockwork_tasks.plan.owners import Claim
+from tockwork_tasks.plan.owners import Ownership
 from tockwork_tasks.plan.stored import Fields, Stored
 from tockwork_tasks.plan.together import write_together
 from tockwork_tasks.queue import queries as queues
@@ -49,17 +49,19 @@ class Convergence:
         old = {key: before[key].fields() for key in keys if key in before}
         for _, alike in groupby(sorted(keys, key=attrgetter("kind")), attrgetter("kind")):
             self._store(tx, [self._file.wanted[key] for key in alike], old)
-        after, claims = stored.load(tx, keys), {}
+        after, ownerships = stored.load(tx, keys), {}
         for key in keys:
             wanted, new = self._file.wanted[key], after[key]
             pauses = wanted.pause is not None
-            claims[key] = Claim(self._file.name, new.id, pauses, wanted.digest, new.digest, tx.now)
+            ownerships[key] = Ownership(
+                self._file.name, new.id, pauses, wanted.digest, new.digest, tx.now
+            )
             fields = new.fields()
             if key not in old and "anchor" not in wanted.put.given:
                 fields.pop("anchor", None)  # it is the present, which a check cannot know
             self._note(key, before.get(key), old.get(key), fields)
-        owners.release(tx, filter(self._survey.claims.__contains__, keys))
-        owners.add(tx, claims)
+        owners.release(tx, filter(self._survey.ownerships.__contains__, keys))
+        owners.add(tx, ownerships)
 
     def remove(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
         for key in filter(before.__contains__, keys):
@@ -96,12 +98,14 @@ class Convergence:
     def _put_of(self, wanted: Wanted, old: Fields | None) -> Call:
         """A pause ends with the file's word for it, unless it was made by hand."""
         key, put, survey = wanted.entry.key, wanted.put, self._survey
-        claim = survey.claims[key] if key in survey.mine else None
+        ownership = survey.ownerships[key] if key in survey.mine else None
         more: dict[str, Any] = {}
-        if claim and claim.pauses and not wanted.speaks_of_pause:
+        if ownership and ownership.pauses and not wanted.speaks_of_pause:
             more["paused"] = False
         if old and key.kind == "schedule" and "anchor" not in put.given:
-            more |= _anchor(wanted, old, is_edited=not claim or claim.declared != wanted.digest)
+            more |= _anchor(
+                wanted, old, is_edited=not ownership or ownership.declared != wanted.digest
+            )
         return replace(put, args=put.args | more, given=put.given | more)
 
     def _write(self, tx: Tx, name: str, args: dict[str, Any]) -> None:
@@ -114,11 +118,11 @@ class Convergence:
     ) -> None:
         hide_old = before is not None and not self._call.caller.may(before.role)
         found = change(key, old, new, hide_old=hide_old)
-        claim, is_mine = self._survey.claims.get(key), key in self._survey.mine
+        ownership, is_mine = self._survey.ownerships.get(key), key in self._survey.mine
         if before and not is_mine:
             found = (found or key._asdict() | {"fields": []}) | {"effect": "taken over"}
         if found:
-            drift = bool(is_mine and before and claim and claim.stored != before.digest)
+            drift = bool(is_mine and before and ownership and ownership.stored != before.digest)
             self._changes[key] = found | {"drift": drift}
 
     def _warn(self, key: Key, texts: Sequence[str]) -> None:

@@ -36,8 +36,8 @@ def apply(tx: Tx, call: Call) -> Result:
     found = survey(tx, call, call.prepared)
     convergence = Convergence(call, call.prepared, found)
     past_undoing = tx.now - call.hub.shared.retention_seconds
-    gone = found.claims.keys() - found.mine - call.prepared.wanted.keys()
-    owners.release(tx, [key for key in gone if found.claims[key].applied < past_undoing])
+    gone = found.ownerships.keys() - found.mine - call.prepared.wanted.keys()
+    owners.release(tx, [key for key in gone if found.ownerships[key].applied < past_undoing])
     convergence.put(tx, found.to_put, found.found)
     convergence.remove(tx, found.to_remove, found.found)
     owners.touch(tx, found.to_remove)

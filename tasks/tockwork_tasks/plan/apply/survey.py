@@ -8,7 +8,7 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.plan import owners, stored
 from tockwork_tasks.plan.apply.wanted import File
 from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Key
-from tockwork_tasks.plan.owners import Claim
+from tockwork_tasks.plan.owners import Ownership
 from tockwork_tasks.plan.stored import Stored
 
 FREELY_REMOVED = 2
@@ -19,18 +19,20 @@ _CLASHES_IN_A_MESSAGE = 10
 @dataclass(frozen=True)
 class Survey:
     found: dict[Key, Stored]
-    claims: dict[Key, Claim]  # of any file, also on what is gone
+    ownerships: dict[Key, Ownership]  # of any file, also on what is gone
     mine: set[Key]  # what exists, and is this file's
     to_put: list[Key]
     to_remove: list[Key]
 
 
 def survey(db: Reader, call: Call, file: File) -> Survey:
-    claims = owners.of_owner(db, file.name)
-    claims |= owners.of_keys(db, file.wanted.keys() - claims.keys())
-    found = stored.load(db, {*claims, *file.wanted})
-    held = {key: claim for key, claim in claims.items() if _holds(claim, found.get(key))}
-    mine = {key for key, claim in held.items() if claim.owner == file.name}
+    ownerships = owners.of_owner(db, file.name)
+    ownerships |= owners.of_keys(db, file.wanted.keys() - ownerships.keys())
+    found = stored.load(db, {*ownerships, *file.wanted})
+    held = {
+        key: ownership for key, ownership in ownerships.items() if _holds(ownership, found.get(key))
+    }
+    mine = {key for key, ownership in held.items() if ownership.owner == file.name}
     if not call.args["take_over"]:
         _refuse_clashes(
             file, [key for key in file.wanted if key in found and key not in mine], held
@@ -43,30 +45,37 @@ def survey(db: Reader, call: Call, file: File) -> Survey:
         """A workflow's template may give another text each time, so only schedules are spared."""
         if key.kind != "schedule" or key not in mine:
             return False
-        claim = claims[key]
-        return (claim.declared, claim.stored) == (file.wanted[key].digest, found[key].digest)
+        ownership = ownerships[key]
+        return (ownership.declared, ownership.stored) == (
+            file.wanted[key].digest,
+            found[key].digest,
+        )
 
     to_put = [key for key in file.wanted if not is_as_applied(key)]
-    return Survey(found, claims, mine, to_put, to_remove)
+    return Survey(found, ownerships, mine, to_put, to_remove)
 
 
 def removals(db: Reader, owner: str, named: set[Key]) -> list[Key]:
     """What a file owns, and would remove if it named only these."""
-    claims = owners.of_owner(db, owner)
-    found = stored.load(db, claims.keys() - named)
-    return sorted(key for key, each in found.items() if _holds(claims[key], each))
+    ownerships = owners.of_owner(db, owner)
+    found = stored.load(db, ownerships.keys() - named)
+    return sorted(key for key, each in found.items() if _holds(ownerships[key], each))
 
 
 def owner_of(db: Reader, key: Key) -> str | None:
-    claim = owners.of_keys(db, [key]).get(key)
-    return claim.owner if claim and _holds(claim, stored.load(db, [key]).get(key)) else None
+    ownership = owners.of_keys(db, [key]).get(key)
+    return (
+        ownership.owner
+        if ownership and _holds(ownership, stored.load(db, [key]).get(key))
+        else None
+    )
 
 
-def _holds(claim: Claim, found: Stored | None) -> bool:
-    return found is not None and found.id == claim.schedule
+def _holds(ownership: Ownership, found: Stored | None) -> bool:
+    return found is not None and found.id == ownership.schedule
 
 
-def _refuse_clashes(file: File, clashes: list[Key], held: dict[Key, Claim]) -> None:
+def _refuse_clashes(file: File, clashes: list[Key], held: dict[Key, Ownership]) -> None:
     def fault(key: Key) -> Fault:
         whose = f"belongs to the file {held[key].owner!r}" if key in held else "was made by hand"
         advice = "Choose another name, or make it this file's with --take-over."

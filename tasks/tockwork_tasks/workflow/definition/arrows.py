@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.definition.conditions import (
     leaves,
     rewritten,
 )
-from tockwork_tasks.workflow.definition.graph_text import Node, read_node
+from tockwork_tasks.workflow.definition.graph_text import GraphNode, read_node
 from tockwork_tasks.workflow.definition.names import check_task_count
 from tockwork_tasks.workflow.definition.parameters import Parameters, Values
 
@@ -24,8 +24,8 @@ MAX_MENTIONS = 2_000_000
 class Arrow(NamedTuple):
     """With no left side, the nodes begin their line. `last` tells that they end a longer one."""
 
-    left: Condition[Node] | None
-    right: tuple[Node, ...]
+    left: Condition[GraphNode] | None
+    right: tuple[GraphNode, ...]
     last: bool
 
 
@@ -46,7 +46,7 @@ class Expander:
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
-        self._nodes_by_text: dict[str, Node] = {}
+        self._nodes_by_text: dict[str, GraphNode] = {}
         self._names: set[str] = set()
         self._mentions = 0
 
@@ -77,12 +77,12 @@ class Expander:
 
     def _between(
         self, left: _Term, right: _Term, shifting: list[_Term]
-    ) -> Iterator[tuple[Condition[Node], tuple[Node, ...]]]:
+    ) -> Iterator[tuple[Condition[GraphNode], tuple[GraphNode, ...]]]:
         """As in Cylc, a line ends at the first term whose every task is shifted out of range."""
         shared = [name for name in left.free if name in right.free]
         shared = list(dict.fromkeys(shared + [name for each in shifting for name in each.shifted]))
         self.spend(self._parameters.count(shared) * len(shifting))
-        by_right: dict[tuple[int | str, ...], tuple[Values, list[Condition[Node]]]] = {}
+        by_right: dict[tuple[int | str, ...], tuple[Values, list[Condition[GraphNode]]]] = {}
         for values in self._parameters.combinations(shared):
             if not any(self._is_gone(term, values) for term in shifting):
                 key = tuple(values[name] for name in right.free if name in values)
@@ -94,12 +94,12 @@ class Expander:
     def _is_gone(self, term: _Term, values: Values) -> bool:
         return all(self._parameters.is_gone(text, values) for text in leaves(term.condition))
 
-    def _nodes(self, term: _Term, values: Values) -> tuple[Node, ...]:
+    def _nodes(self, term: _Term, values: Values) -> tuple[GraphNode, ...]:
         variants = self._variants(term, values)
         return tuple(dict.fromkeys(node for each in variants for node in leaves(each)))
 
-    def _variants(self, term: _Term, given: Values) -> list[Condition[Node]]:
-        filled: list[Condition[Node] | None] = []
+    def _variants(self, term: _Term, given: Values) -> list[Condition[GraphNode]]:
+        filled: list[Condition[GraphNode] | None] = []
         for free, parts in term.parts.items():
             names = [name for name in free if name not in given]
             size = sum(1 for part in parts for _ in leaves(part))
@@ -109,7 +109,7 @@ class Expander:
                 filled += [rewritten(part, node) for part in parts]
         return [each for each in filled if each is not None]
 
-    def _filled(self, text: str, values: Values) -> Node | None:
+    def _filled(self, text: str, values: Values) -> GraphNode | None:
         filled = self._parameters.fill(text, values)
         if filled is None:
             return None

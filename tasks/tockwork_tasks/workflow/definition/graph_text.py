@@ -17,7 +17,7 @@ _TOKEN = re.compile(r"[&|()]|[^&|()]+")
 _NODE = re.compile(r"(!)?(@?\w[\w\-+%@]*)(?:\[([^\[\]]*)\])?(?::([\w-]+))?(\?)?")
 
 
-class Node(NamedTuple):
+class GraphNode(NamedTuple):
     """`!name[offset]:qualifier?`, or `@label`, with its parameters filled in."""
 
     name: str
@@ -80,7 +80,7 @@ def _read_term(term: str) -> Condition[str]:
     return parse_condition(tokens, "&", "|", str)
 
 
-def read_node(text: str) -> Node:
+def read_node(text: str) -> GraphNode:
     match = _NODE.fullmatch(text)
     if not match:
         raise Invalid(
@@ -91,7 +91,7 @@ def read_node(text: str) -> Node:
     suicide, name, offset, qualifier, optional = match.groups()
     if name[0] == "@" and name != text:
         raise Invalid(f"The xtrigger in {quoted(text)} can have no !, offset, output or ?.")
-    return Node(name, offset, qualifier, bool(optional), bool(suicide))
+    return GraphNode(name, offset, qualifier, bool(optional), bool(suicide))
 
 
 def _fault(text: str, cause: str) -> Invalid:

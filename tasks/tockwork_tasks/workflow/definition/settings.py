@@ -33,7 +33,7 @@ class Effective(NamedTuple):
     overridden: bool
 
 
-class JobType(NamedTuple):
+class TypedJob(NamedTuple):
     command: str
     args: dict[str, Any]
 
@@ -99,7 +99,7 @@ class Settings:
             found |= {(name, key): each for key, each in self.sourced(name).items()}
         return found
 
-    def job_type(self, point: str) -> JobType | None:
+    def job_type(self, point: str) -> TypedJob | None:
         """The job type that runs in place of a script, unless a nearer layer has a script.
 
         In its arguments, `%(point)s` and the task's parameters are filled in.
@@ -108,7 +108,7 @@ class Settings:
             if command := section.value(COMMAND):
                 args = self.setting(ARGS)
                 values = {"point": point, **self.parameters}
-                return JobType(command, _filled(args.value, values) if args else {})
+                return TypedJob(command, _filled(args.value, values) if args else {})
             if "script" in section.settings:
                 break
         return None

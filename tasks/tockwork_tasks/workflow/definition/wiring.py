@@ -19,7 +19,7 @@ from tockwork_tasks.workflow.definition.conditions import (
     rewritten,
 )
 from tockwork_tasks.workflow.definition.faults import Remarks, at
-from tockwork_tasks.workflow.definition.graph_text import Node, read_terms, whole_lines
+from tockwork_tasks.workflow.definition.graph_text import GraphNode, read_terms, whole_lines
 from tockwork_tasks.workflow.definition.model import Dependency, Trigger
 from tockwork_tasks.workflow.definition.names import FAILED, FINISHED, SUCCEEDED
 from tockwork_tasks.workflow.definition.outputs import Mark
@@ -45,7 +45,7 @@ class _Bundle:
 
     place: Place
     suicide: bool
-    lefts: dict[Condition[Node], None] = field(default_factory=dict)
+    lefts: dict[Condition[GraphNode], None] = field(default_factory=dict)
     rights: dict[str, None] = field(default_factory=dict)
 
 
@@ -75,7 +75,7 @@ class Wiring:
         _check_offsets_on_the_right(arrows)
         ends = {node for arrow, _ in arrows if arrow.last for node in arrow.right}
         on_sequences = dict.fromkeys(sequences)
-        seen: set[tuple[Node, bool]] = set()
+        seen: set[tuple[GraphNode, bool]] = set()
         bundles: dict[object, _Bundle] = {}
         for arrow, place in arrows:
             with at(place):
@@ -103,7 +103,7 @@ class Wiring:
         return _POLLING.sub("", line.text)
 
     def _mention(
-        self, node: Node, last: bool, sequences: dict[Sequence, None], place: Place
+        self, node: GraphNode, last: bool, sequences: dict[Sequence, None], place: Place
     ) -> None:
         if node.is_xtrigger:
             return
@@ -121,7 +121,7 @@ class Wiring:
             for mark in marks:
                 task.marks.setdefault(mark, place)
 
-    def _marks(self, node: Node, last: bool, place: Place) -> tuple[Mark, ...]:
+    def _marks(self, node: GraphNode, last: bool, place: Place) -> tuple[Mark, ...]:
         """A bare name that ends a line says nothing about its outputs."""
         family = node.name in self._families
         output = self._output(node)
@@ -140,7 +140,7 @@ class Wiring:
             )
         return Mark(SUCCEEDED, True, family), Mark(FAILED, True, family)
 
-    def _output(self, node: Node) -> str:
+    def _output(self, node: GraphNode) -> str:
         name, qualifier = node.name, node.qualifier
         if qualifier is None:
             return SUCCEEDED
@@ -166,7 +166,7 @@ class Wiring:
 
     def _bundle(
         self,
-        left: Condition[Node],
+        left: Condition[GraphNode],
         rights: list[str],
         suicide: bool,
         place: Place,
@@ -174,14 +174,14 @@ class Wiring:
     ) -> None:
         """All arrows from one family, or to one, share a bundle, to spell its members out once."""
 
-        def add(key: object, lefts: list[Condition[Node]], names: list[str]) -> None:
+        def add(key: object, lefts: list[Condition[GraphNode]], names: list[str]) -> None:
             bundle = bundles.setdefault((key, suicide), _Bundle(place, suicide))
             bundle.lefts.update(dict.fromkeys(lefts))
             bundle.rights.update(dict.fromkeys(names))
 
         others = []
         for part in conjuncts(left):
-            if isinstance(part, Node) and part.name in self._families:
+            if isinstance(part, GraphNode) and part.name in self._families:
                 self._expander.spend(len(rights))
                 add(part, [part], rights)
             else:
@@ -198,7 +198,7 @@ class Wiring:
         labels: list[str] = []
         parts: list[Condition[Trigger]] = []
         for part in bundle.lefts:
-            if isinstance(part, Node) and part.is_xtrigger:
+            if isinstance(part, GraphNode) and part.is_xtrigger:
                 labels.append(part.name[1:])
             elif (triggers := rewritten(part, self._triggers)) is not None:
                 parts.append(triggers)
@@ -214,7 +214,7 @@ class Wiring:
             for target in targets:
                 self.tasks[target].dependencies.append(dependency)
 
-    def _triggers(self, node: Node) -> Condition[Trigger]:
+    def _triggers(self, node: GraphNode) -> Condition[Trigger]:
         if node.is_xtrigger:
             raise Invalid(f"The xtrigger {node.name} cannot be part of a condition with |.")
         if node.suicide:

@@ -50,13 +50,15 @@ async def prepare_reload(call: Call) -> Prepared:
     return Prepared(now, placing.Placement(), await edits.find(call.hub, row) if row else None)
 
 
-def latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Key:
+def latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.DefinitionKey:
     """A run keeps what `now` meant when it began."""
     is_anew = row.state == "new" or call.args.get("fresh")
     bounds = points.bounds_of(db, row, call.args, None if is_anew else key_of(row).bounds)
     if bounds == AS_DEFINED and not versions.summary(db, row.latest).floating:
-        return versions.Key(row.latest, None, bounds)
-    return versions.Key(row.latest, now if is_anew or row.anchor is None else row.anchor, bounds)
+        return versions.DefinitionKey(row.latest, None, bounds)
+    return versions.DefinitionKey(
+        row.latest, now if is_anew or row.anchor is None else row.anchor, bounds
+    )
 
 
 def latest_flow(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
@@ -74,7 +76,7 @@ async def _load_both(call: Call, *, is_reload: bool = False) -> tuple[float, Run
     """The definition in force, and the latest if the call may need it. Gives `now` and the run."""
     hub, now = call.hub, call.hub.clock()
 
-    def look(db: Reader) -> tuple[RunRow | None, list[versions.Key]]:
+    def look(db: Reader) -> tuple[RunRow | None, list[versions.DefinitionKey]]:
         if (row := queries.find(db, call.args["name"])) is None:
             return None, []
         latest = latest_key(db, call, row, now)
