@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,26 @@ async def run(attempt: Attempt, order: Order, *, at_most: str = "admin") -> Outc
         outcome = await _run_under(wrapper, attempt, whole)
     if outcome is None:
         raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
+    if (outcome.error or "").startswith(status.UNSTARTED):
+        return outcome._replace(error=_obstacle(program, folder) or outcome.error)
     return outcome
+
+
+def _obstacle(program: str, folder: Path) -> str | None:
+    """What kept a program from starting. The system's error does not say which file it is about."""
+    if not os.access(folder, os.X_OK):
+        return f"Its working folder, {folder}, cannot be entered."
+    try:
+        with (folder / program).open("rb") as file:
+            first_line = re.match(rb"#![ \t]*([^ \t\n\0]+)", file.read(256))
+    except OSError:
+        return None
+    if not first_line or shutil.which(folder / os.fsdecode(first_line[1])):
+        return None
+    if first_line[1].endswith(b"\r"):
+        return f"The program {program!r} has Windows line ends (CRLF). Save it with LF."
+    interpreter = first_line[1].decode(errors="replace")
+    return f"The program {program!r} needs {interpreter!r}, which was not found, or may not be run."
 
 
 async def _run_under(wrapper: Wrapper, attempt: Attempt, order: Order) -> Outcome | None:

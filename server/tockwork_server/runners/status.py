@@ -28,6 +28,7 @@ from tockwork_server.runners import moved
 from tockwork_server.runners.attempt import Attempt
 
 STOP = b"\0"  # one byte, which a full disk cannot cut short, nor spoil a line with
+UNSTARTED = "It could not be started"
 SLOWEST_LOOK = 0.25
 LAST_OUTPUT = 1.0  # how long the log may take to drain, where a child left behind holds it open
 SLOWEST_START = 30  # seconds from a claim to the start of the process that serves it
@@ -69,7 +70,7 @@ def read(path: Path) -> Status:
             status.outcome = of_exit(int(rest))._replace(ended=written)
         elif word == "unstarted":
             code = 127 if int(rest) == errno.ENOENT else 126  # as a shell gives
-            status.outcome = failed(f"It could not be started: {os.strerror(int(rest))}.", code)
+            status.outcome = failed(f"{UNSTARTED}: {os.strerror(int(rest))}.", code)
         elif word == "outcome":
             with suppress(ValueError):  # a power cut can spoil it
                 status.outcome = of_worker(json.loads(rest), written)
