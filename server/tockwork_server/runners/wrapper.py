@@ -22,7 +22,10 @@ from tockwork_server.runners.children import reap
 IDLE_SECONDS = 10
 
 # Neither needs tockwork's own installation, so jobs go on starting while that is upgraded or moved.
-_COMMAND = [os.path.realpath(sys.executable), "-I", "-S", "-c", inspect.getsource(wrapper_program)]
+# The text is not on the command line, where it would fill `ps` and match a job's `pgrep -f`.
+_START = "import os; exec(os.environ['TOCKWORK_WRAPPER'])"
+_COMMAND = [os.path.realpath(sys.executable), "-I", "-S", "-c", _START]
+_TEXT = {"TOCKWORK_WRAPPER": inspect.getsource(wrapper_program)}
 
 
 class Order(NamedTuple):
@@ -51,7 +54,7 @@ class Wrapper:
             try:
                 self._process = subprocess.Popen(
                     _COMMAND,
-                    env=environment,
+                    env={**environment, **_TEXT},
                     cwd="/",
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,

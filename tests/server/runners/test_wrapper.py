@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.support.waiting import PATIENCE, eventually
-from tockwork_server.runners import status, wrapper
+from tockwork_server.runners import process, status, wrapper
 from tockwork_server.runners.wrapper import Order, Wrappers
 
 
@@ -114,6 +114,32 @@ async def test_why_a_program_cannot_start_is_its_error(
     assert (outcome.state, outcome.exit_code) == ("failed", code)
     assert cause in outcome.error
     assert status.read(tmp_path / "copy").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("first_line", "cause"),
+    [
+        ("#! /no/such -x", "needs '/no/such', which was not found, or may not be run."),
+        ("#!/etc/passwd", "needs '/etc/passwd', which was not found, or may not be run."),
+        ("#!/bin/sh\r", "has Windows line ends (CRLF). Save it with LF."),
+    ],
+)
+async def test_the_error_names_a_bad_interpreter(start_hub, tmp_path, first_line, cause):
+    (script := tmp_path / "script").write_text(f"{first_line}\n")
+    script.chmod(0o700)
+    live = await start_hub(settings=f'job_types.mine.argv = ["{script}"]')
+    assert (await live.run("mine"))["error"] == f"The program '{script}' {cause}"
+
+
+def test_the_error_names_a_folder_that_cannot_be_entered(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may enter any
+    error = process._obstacle("/bin/sh", tmp_path)
+    assert error == f"Its working folder, {tmp_path}, cannot be entered."
+
+
+async def test_the_wrappers_text_is_neither_on_its_command_line_nor_given_to_a_job(live):
+    [pid] = await printed(live, "echo $PPID ${TOCKWORK_WRAPPER:-}")
+    assert len(" ".join(psutil.Process(int(pid)).cmdline()[1:])) < 80
 
 
 async def test_copies_that_cannot_be_opened_leave_the_log_whole(run, tmp_path):
