@@ -45,7 +45,8 @@ def get(name: str, run: int | None) -> None:
         print_json(workflow)
         return
     more = {key: key for key in ("reason", "mode", "node", "folder")}
-    print_fields(workflow, {"name": "name", **_RUN, "ended": time_at("ended"), **more})
+    ends: Columns = {"stops at": time_at("stop_at")} if "stop_at" in workflow else {}
+    print_fields(workflow, {"name": "name", **_RUN, **ends, "ended": time_at("ended"), **more})
 
 
 @click.command()

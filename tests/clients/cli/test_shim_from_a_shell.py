@@ -220,6 +220,7 @@ def test_a_stop_with_polls_waits_for_the_end(cylc, served, tmp_path):
 def test_a_stop_takes_a_time_in_any_form_of_iso_8601(cylc, served, time):
     cylc("stop", "day", "--wall-clock", time)
     assert served.client.workflow.get(name="day")["stop_at"].startswith("2099-01-02T03:00:00")
+    assert "stops at  2099-01-0" in served.cli("workflow", "get", "day").stdout
 
 
 def test_a_play_can_fail_at_the_first_failure(cylc, served, tmp_path):
