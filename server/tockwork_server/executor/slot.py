@@ -4,6 +4,7 @@ import asyncio
 import errno
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 
 from tockwork_server.errors import Refusal, Unavailable
 from tockwork_server.home import NO_ROOM
@@ -75,7 +76,7 @@ class Slot:
         first = attempts[0]
         if first.follow:
             return [End(first.job, await first.follow())]
-        if first.resumed and (ends := await self._runner.resume(attempts)) is not None:
+        if first.resumed and (ends := await self._resume(attempts)) is not None:
             return ends
         if not await self._is_ours(first.job):
             return self._all(TAKEN)
@@ -83,6 +84,13 @@ class Slot:
         if job_type is None or job_type.runner != first.job.runner:
             return self._all(None)
         return _admit(job_type, attempts) or await job_type.start(attempts)
+
+    async def _resume(self, attempts: Sequence[Attempt]) -> list[End] | None:
+        resume = partial(self._runner.resume, attempts)
+        job_type = self._job_types.get(attempts[0].job.command)
+        if job_type and job_type.rejoin:
+            return await job_type.rejoin(attempts[0], resume)
+        return await resume()
 
     def _all(self, outcome: Outcome | None) -> list[End]:
         return [End(attempt.job, outcome) for attempt in self.attempts]

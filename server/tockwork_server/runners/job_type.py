@@ -14,6 +14,8 @@ from tockwork_server.roles import Caller
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.validation import Checker
 
+Resume = Callable[[], Awaitable[list[End] | None]]  # a runner's, bound to the attempts
+
 
 class InBatches(ABC):
     """Runs several short jobs in turn, in one slot."""
@@ -43,6 +45,8 @@ class JobType:
     runner: str | None = None  # the name of the `Runner` that it hands its work to
     begins_later: bool = False  # than its claim; it says when, with `Jobs.begin`
     listen: Callable[[Attempt], Coroutine[Any, Any, None]] | None = None  # runs beside an attempt
+    # Wraps the resuming of work that its runner finds again, for which `run` is not called.
+    rejoin: Callable[[Attempt, Resume], Awaitable[list[End] | None]] | None = None
     internal: bool = False  # only a namespace submits it
     last_word: Callable[[Job], Outcome | None] | None = None  # asked before it is lost
     calls_as: Callable[[Job], Caller] | None = None  # with its key; else as its author

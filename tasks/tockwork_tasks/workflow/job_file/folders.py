@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from tockwork_server.home import NO_ROOM
@@ -21,10 +22,10 @@ def usual_folders(
         except OSError as error:  # The job tries again, and says in its log why it cannot.
             if error.errno in NO_ROOM:
                 raise  # It has not begun, and so can wait for room.
-
-    def remove() -> None:
-        with suppress(OSError):
-            work.rmdir()
-
     yield
-    schedule(remove)
+    schedule(partial(remove_empty_work_folder, run_folder, job))
+
+
+def remove_empty_work_folder(run_folder: Path, job: str) -> None:
+    with suppress(OSError):
+        (run_folder / "work" / job.rpartition("/")[0]).rmdir()

@@ -89,5 +89,11 @@ def end(folder: Path, outcome: Outcome, now: float) -> None:
             os.close(file)
 
 
+def has_ended(folder: Path) -> bool:
+    with suppress(OSError):
+        return b"\nCYLC_JOB_EXIT_TIME=" in (folder / "job.status").read_bytes()
+    return False
+
+
 def _utc(moment: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))

@@ -5,14 +5,15 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 from tockwork_server.background import cancel_all
-from tockwork_server.jobs.model import Cause, Job, Outcome
+from tockwork_server.jobs.model import Cause, End, Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
 from tockwork_server.runners import process
 from tockwork_server.runners.attempt import Attempt
-from tockwork_server.runners.job_type import JobType
+from tockwork_server.runners.job_type import JobType, Resume
 from tockwork_server.runners.wrapper import Order
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
@@ -20,7 +21,7 @@ from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED
 from tockwork_tasks.workflow.hosts import lookout
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.job_file.context import STARTS_LATER
-from tockwork_tasks.workflow.job_file.folders import usual_folders
+from tockwork_tasks.workflow.job_file.folders import remove_empty_work_folder, usual_folders
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.login_cache import LoginCache
 
@@ -35,16 +36,36 @@ async def _run_here(hub: Parts, attempt: Attempt) -> Outcome:
 
 async def run_script(hub: Parts, attempt: Attempt, script: Order) -> Outcome:
     job = attempt.job
-    watch = [asyncio.create_task(_await_start(hub, job))] if job.args.get(STARTS_LATER) else []
-    try:
+    async with _start_watched(hub, job):
         outcome = await process.run(attempt, script)
+    logs = messages.log_folder(hub.home, job)
+    log_files.end(logs, outcome, hub.clock())
+    return await _with_syntax_checked(attempt, logs, outcome)
+
+
+async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | None:
+    """Do for a try that an earlier Hub began what that one would have done."""
+    job = attempt.job
+    logs = messages.log_folder(hub.home, job)
+    async with log_files.capped(logs, attempt.log_path), _start_watched(hub, job):
+        ends = await resume()
+    if not ends or (outcome := ends[0].outcome) is None:
+        return ends
+    if not log_files.has_ended(logs):  # that one may have died just before it stored the end
+        log_files.end(logs, outcome, hub.clock())
+    remove_empty_work_folder(hub.home.root / job.args["folder"], job.args["job"])
+    return ends if job.runner else [End(job, await _with_syntax_checked(attempt, logs, outcome))]
+
+
+@asynccontextmanager
+async def _start_watched(hub: Parts, job: Job) -> AsyncIterator[None]:
+    is_needed = job.args.get(STARTS_LATER) and not job.runner
+    watch = [asyncio.create_task(_await_start(hub, job))] if is_needed else []
+    try:
+        yield
     finally:
         if watch:
             await cancel_all(watch)
-    log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
-    if outcome.exit_code == _BAD_SYNTAX:
-        return await _with_syntax_checked(attempt, script, outcome)
-    return outcome
 
 
 async def _await_start(hub: Parts, job: Job) -> None:
@@ -56,11 +77,12 @@ async def _await_start(hub: Parts, job: Job) -> None:
     await hub.store.insist(partial(lookout.hear, hub, job))
 
 
-async def _with_syntax_checked(attempt: Attempt, script: Order, outcome: Outcome) -> Outcome:
+async def _with_syntax_checked(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:
     """Bash reads all of a job's functions before it runs one, so a syntax error has run nothing."""
-    bash, path = script.argv
-    machine = attempt.machine
-    status, _, errors = await machine.commands.execute([bash, "-n", path], {}, machine.home.root)
+    if outcome.exit_code != _BAD_SYNTAX:
+        return outcome
+    machine, path = attempt.machine, str(logs / "job")
+    status, _, errors = await machine.commands.execute(["bash", "-n", path], {}, machine.home.root)
     if status != _BAD_SYNTAX:
         return outcome
     # The line itself, which bash quotes next, may hold a password, and an error goes into notices.
@@ -114,8 +136,10 @@ def _as_its_task(job: Job) -> Caller:
 
 def script_type(hub: Parts) -> partial[JobType]:
     """What the job types that run a task's script have in common."""
-    last_word = partial(lookout.last_word, hub)
-    return partial(JobType, internal=True, last_word=last_word, calls_as=_as_its_task)
+    last_word, rejoin = partial(lookout.last_word, hub), partial(_rejoin, hub)
+    return partial(
+        JobType, internal=True, last_word=last_word, rejoin=rejoin, calls_as=_as_its_task
+    )
 
 
 def job_types(hub: Parts) -> list[JobType]:

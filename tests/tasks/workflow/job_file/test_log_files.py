@@ -80,3 +80,24 @@ async def test_a_stream_has_the_cap_of_a_log(live, gate):
     kept = out.read_bytes()
     out.unlink()
     assert (len(kept), kept[:6], kept[-5:]) == (CAP, b"first\n", b"last\n")
+
+
+async def test_a_try_that_outlives_the_hub_is_watched_and_finished_like_any(live, gate):
+    script = f"head -c {80 * 2**20} /dev/zero && until [ -e ../../../go ]\n do sleep 0.05\n done"
+    runtime = f'[[a]]; init-script = echo on && {one_line(gate.wait)}; script = """{script}"""'
+    flow = await Workflow(live).start("a", runtime)
+    folder = live.home / (await flow.get())["folder"]
+    out = folder / "log/job/1/a/01/job.out"
+    await eventually(lambda: out.exists() and out.stat().st_size)
+    await live.restart()
+    gate.open()
+    try:
+        await flow.reaches("1/a", "running")
+    finally:
+        (folder / "go").touch()
+    assert await flow.outcome() == "completed"
+    size = out.stat().st_size
+    out.unlink()
+    assert size == CAP
+    assert out.with_name("job.status").read_text().count("CYLC_JOB_EXIT=SUCCEEDED\n") == 1
+    assert not (folder / "work/1/a").exists()
