@@ -27,7 +27,7 @@ class Cause(StrEnum):
     CANCELLED = "cancelled"
     LOST = "lost"
     TIMED_OUT = "timed_out"
-    UNRUNNABLE = "unrunnable"  # its script could not be read, so none of it ran
+    UNRUNNABLE = "unrunnable"  # its program could not be started or read, so none of it ran
 
 
 _STATES = {cause: str(cause) if cause in FINAL_STATES else "failed" for cause in Cause}

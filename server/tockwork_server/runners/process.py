@@ -11,7 +11,7 @@ from typing import Any
 from tockwork_server.errors import TooLarge
 from tockwork_server.home import Home
 from tockwork_server.jobs import logs
-from tockwork_server.jobs.model import Outcome, failed
+from tockwork_server.jobs.model import Cause, Outcome, failed
 from tockwork_server.roles import Caller
 from tockwork_server.runners import claim_file, env_file, status, with_env_file
 from tockwork_server.runners.attempt import Attempt
@@ -49,7 +49,7 @@ async def run(attempt: Attempt, order: Order, *, at_most: str = "admin") -> Outc
         outcome = await _run_under(wrapper, attempt, whole)
     if outcome is None:
         raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
-    if (outcome.error or "").startswith(status.UNSTARTED):
+    if outcome.cause == Cause.UNRUNNABLE:
         return outcome._replace(error=_obstacle(program, folder) or outcome.error)
     return outcome
 

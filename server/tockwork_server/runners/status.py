@@ -28,7 +28,6 @@ from tockwork_server.runners import moved
 from tockwork_server.runners.attempt import Attempt
 
 STOP = b"\0"  # one byte, which a full disk cannot cut short, nor spoil a line with
-UNSTARTED = "It could not be started"
 SLOWEST_LOOK = 0.25
 LAST_OUTPUT = 1.0  # how long the log may take to drain, where a child left behind holds it open
 SLOWEST_START = 30  # seconds from a claim to the start of the process that serves it
@@ -70,7 +69,8 @@ def read(path: Path) -> Status:
             status.outcome = of_exit(int(rest))._replace(ended=written)
         elif word == "unstarted":
             code = 127 if int(rest) == errno.ENOENT else 126  # as a shell gives
-            status.outcome = failed(f"{UNSTARTED}: {os.strerror(int(rest))}.", code)
+            error = f"It could not be started: {os.strerror(int(rest))}."
+            status.outcome = Outcome(Cause.UNRUNNABLE, error=error, exit_code=code)
         elif word == "outcome":
             with suppress(ValueError):  # a power cut can spoil it
                 status.outcome = of_worker(json.loads(rest), written)
