@@ -61,6 +61,8 @@ async def test_a_stop_time_needs_a_time_and_a_run_under_way(live):
     flow = await Workflow(live).start("a", play={"paused": True})
     with pytest.raises(Invalid, match="repeats"):
         await flow.stop(at="every hour")
+    with pytest.raises(Invalid, match="always clean"):
+        await flow.stop(at="in 1 hour", mode="kill")
     assert (await flow.stop(at="2001-01-01T00:00Z"))["state"] == "stopped"
     with pytest.raises(Conflict, match="nothing to stop"):
         await flow.stop(at="in 1 hour")

@@ -210,6 +210,10 @@ def _pause(run: Run, call: Call) -> list[str]:
 def stop(tx: Tx, call: Call) -> Result:
     args, by = call.args, call.caller.name
     row = queries.get(tx, args["name"])
+    if "at" in args and args["mode"] != "clean":
+        raise Invalid(
+            "A stop at a time is always clean. Leave out the mode, or the time.", field="mode"
+        )
     if is_for_later := "after" in args or "at" in args:
         require_live(row, "stop")
     with advance.changing(call.hub, tx, row) as run:

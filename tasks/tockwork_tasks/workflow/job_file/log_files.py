@@ -15,7 +15,7 @@ from tockwork_server.runners.transport import files
 
 _LOOK_EVERY = 1.0  # seconds
 _ENDINGS = {Cause.SUCCEEDED: "SUCCEEDED", Cause.CANCELLED: "TERM", Cause.TIMED_OUT: "XCPU"}
-_SIGNALLED = {128 + signal.SIGTERM: "TERM", 128 + signal.SIGXCPU: "XCPU"}  # by exit status
+SIGNALLED = {128 + signal.SIGTERM: "TERM", 128 + signal.SIGXCPU: "XCPU"}  # by exit status
 
 
 def streams(folder: Path) -> tuple[Path, Path]:
@@ -79,7 +79,7 @@ def beginning(folder: Path, there: str) -> str:
 
 def end(folder: Path, outcome: Outcome, now: float) -> None:
     """Finish job.status, unless a task has removed it."""
-    how = _ENDINGS.get(outcome.cause) or _SIGNALLED.get(outcome.exit_code or 0, "ERR")
+    how = _ENDINGS.get(outcome.cause) or SIGNALLED.get(outcome.exit_code or 0, "ERR")
     lines = f"CYLC_JOB_EXIT={how}\nCYLC_JOB_EXIT_TIME={_utc(outcome.ended or now)}\n"
     with suppress(OSError):
         file = os.open(folder / "job.status", os.O_WRONLY | os.O_APPEND)

@@ -11,7 +11,7 @@ from tockwork_server.background import cancel_all
 from tockwork_server.jobs.model import Cause, End, Job, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
-from tockwork_server.runners import process
+from tockwork_server.runners import process, status
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.job_type import JobType, Resume
 from tockwork_server.runners.wrapper import Order
@@ -40,7 +40,7 @@ async def run_script(hub: Parts, attempt: Attempt, script: Order) -> Outcome:
         outcome = await process.run(attempt, script)
     logs = messages.log_folder(hub.home, job)
     log_files.end(logs, outcome, hub.clock())
-    return await _with_syntax_checked(attempt, logs, outcome)
+    return await _concluded(attempt, logs, outcome)
 
 
 async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | None:
@@ -54,7 +54,7 @@ async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | N
     if not log_files.has_ended(logs):  # that one may have died just before it stored the end
         log_files.end(logs, outcome, hub.clock())
     remove_empty_work_folder(hub.home.root / job.args["folder"], job.args["job"])
-    return ends if job.runner else [End(job, await _with_syntax_checked(attempt, logs, outcome))]
+    return ends if job.runner else [End(job, await _concluded(attempt, logs, outcome))]
 
 
 @asynccontextmanager
@@ -77,13 +77,19 @@ async def _await_start(hub: Parts, job: Job) -> None:
     await hub.store.insist(partial(lookout.hear, hub, job))
 
 
+async def _concluded(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:
+    if outcome.cause == Cause.FAILED and outcome.exit_code in log_files.SIGNALLED:
+        await status.end_processes(attempt, None)  # `kill $CYLC_JOB_ID` reaches only the shell
+    if outcome.exit_code == _BAD_SYNTAX:
+        return await _with_syntax_checked(attempt, logs, outcome)
+    return outcome
+
+
 async def _with_syntax_checked(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:
     """Bash reads all of a job's functions before it runs one, so a syntax error has run nothing."""
-    if outcome.exit_code != _BAD_SYNTAX:
-        return outcome
     machine, path = attempt.machine, str(logs / "job")
-    status, _, errors = await machine.commands.execute(["bash", "-n", path], {}, machine.home.root)
-    if status != _BAD_SYNTAX:
+    code, _, errors = await machine.commands.execute(["bash", "-n", path], {}, machine.home.root)
+    if code != _BAD_SYNTAX:
         return outcome
     # The line itself, which bash quotes next, may hold a password, and an error goes into notices.
     cause = errors.replace(f"{path}: ", "").partition("\n")[0][:500]

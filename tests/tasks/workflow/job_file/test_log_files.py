@@ -1,5 +1,7 @@
 """The files in a try's folder, and when its task counts as started."""
 
+import psutil
+
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line
 from tockwork_server.jobs.logs import CAP
@@ -51,6 +53,13 @@ async def test_the_status_file_names_a_signal_that_the_hub_did_not_send(live):
     logs = live.home / (await flow.get())["folder"] / "log/job/1"
     for name in "TERM", "XCPU":
         assert f"CYLC_JOB_EXIT={name}\n" in (logs / name / "01/job.status").read_text()
+
+
+async def test_a_signal_to_the_jobs_shell_ends_its_command_too(live, tmp_path):
+    script = f"sleep 300 & echo $! >{tmp_path}/pid && kill $$"
+    flow = await Workflow(live).start("a:fail", f"[[a]]; script = {script}")
+    assert await flow.outcome() == "completed"
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
 
 async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path):
