@@ -1,6 +1,6 @@
 """The Hub's end of the wrappers, under which programs run: see `wrapper_program.py`.
 
-A wrapper takes ten times as long to start as a small job takes to run. So one whose job has left
+A wrapper takes far longer to start than a small job takes to run. So one whose job has left
 nothing behind waits a while for another.
 """
 
