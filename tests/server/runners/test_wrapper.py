@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.support.waiting import PATIENCE, eventually
+from tests.support.watching import is_gone
 from tockwork_server.runners import process, status, wrapper
 from tockwork_server.runners.wrapper import Order, Wrappers
 
@@ -17,10 +18,6 @@ async def printed(live, script):
     job = await live.ended(await live.shell(script))
     assert job["state"] == "succeeded", job
     return (await live.log_of(job["id"])).split()
-
-
-def is_alive(pid):
-    return psutil.pid_exists(int(pid)) and psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
 
 
 @pytest.fixture
@@ -58,7 +55,7 @@ async def test_ending_a_job_spares_what_an_earlier_one_left_behind(live):
         await live.printed(id, "ready")
         await live.call("job.cancel", id=id)
         assert (await live.ended(id))["state"] == "cancelled"
-        assert is_alive(left)
+        assert not is_gone(int(left))
     finally:
         os.kill(int(left), signal.SIGKILL)
 

@@ -1,8 +1,7 @@
 """The files in a try's folder, and when its task counts as started."""
 
-import psutil
-
 from tests.support.waiting import eventually
+from tests.support.watching import is_gone
 from tests.support.workflows import Workflow, one_line
 from tockwork_server.jobs.logs import CAP
 
@@ -59,7 +58,7 @@ async def test_a_signal_to_the_jobs_shell_ends_its_command_too(live, tmp_path):
     script = f"sleep 300 & echo $! >{tmp_path}/pid && kill $$"
     flow = await Workflow(live).start("a:fail", f"[[a]]; script = {script}")
     assert await flow.outcome() == "completed"
-    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
+    assert is_gone(int((tmp_path / "pid").read_text()))
 
 
 async def test_a_task_in_its_init_script_is_only_submitted(live, gate, tmp_path):
