@@ -51,7 +51,8 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     versions.drop_unused(tx, row.name)
     folder = hub.home.root / row.folder
     _later(tx, partial(cylc_run.unlink, cylc_run.place_of(hub, row.name), folder))
-    _later(tx, partial(cylc_run.unlink_run, hub.home.root, row, queries.runs_of(tx, row.name)))
+    linking = queries.numbered(tx, row.name, row.number, row.number + cylc_run.EARLIER_RUNS)
+    _later(tx, partial(cylc_run.unlink_run, hub.home.root, row, linking))
     _later(tx, partial(folders.remove, [folder]), then=hub.service(FarCleaner).wake)
 
 

@@ -24,6 +24,8 @@ _RUN = sa.select(runs).where(runs.c.id == param("id"))
 _NAMED = sa.select(runs).where(runs.c.name == param("name"))
 _CURRENT = _NAMED.order_by(runs.c.number.desc()).limit(1)
 _NUMBERED = _NAMED.where(runs.c.number == param("number"))
+_NUMBERED_IN = _NAMED.where(runs.c.number.between(param("first"), param("last")))
+_WITH_UUID = _CURRENT.where(runs.c.uuid == param("uuid"))
 _LIVE = sa.select(runs).where(runs.c.state.in_(LIVE))
 _TIMED = sa.select(runs.c.id, runs.c.due, runs.c.node, runs.c.node_id).where(
     runs.c.due.is_not(None)
@@ -80,12 +82,12 @@ def find(db: Reader, name: str) -> RunRow | None:
 
 def find_by_cylc_id(db: Reader, id: str) -> RunRow | None:
     """The run that NAME, NAME/runN or NAME/run2 stands for."""
-    row, numbered = find(db, id), re.fullmatch(r"(.+)/run(N|[0-9]{1,9})", id)
-    if row or not numbered:
+    row, parts = find(db, id), re.fullmatch(r"(.+)/run(N|[0-9]{1,9})", id)
+    if row or not parts:
         return row
-    if numbered[2] == "N":
-        return find(db, numbered[1])
-    found = db.first(_NUMBERED, {"name": numbered[1], "number": int(numbered[2])})
+    if parts[2] == "N":
+        return find(db, parts[1])
+    found = db.first(_NUMBERED, {"name": parts[1], "number": int(parts[2])})
     return RunRow(*found) if found else None
 
 
@@ -108,6 +110,17 @@ def get(db: Reader, name: str, number: int | None = None) -> RunRow:
 
 def runs_of(db: Reader, name: str) -> list[RunRow]:
     return [RunRow(*row) for row in db.all(_NAMED, {"name": name})]
+
+
+def numbered(db: Reader, name: str, first: int, last: int) -> list[RunRow]:
+    return [
+        RunRow(*row) for row in db.all(_NUMBERED_IN, {"name": name, "first": first, "last": last})
+    ]
+
+
+def with_uuid(db: Reader, name: str, uuid: str) -> RunRow | None:
+    row = db.first(_WITH_UUID, {"name": name, "uuid": uuid})
+    return RunRow(*row) if row else None
 
 
 def live_runs(db: Reader) -> list[RunRow]:

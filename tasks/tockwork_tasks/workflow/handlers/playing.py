@@ -120,8 +120,7 @@ def _run_to_play(tx: Tx, call: Call, now: float) -> RunRow:
 
 
 def _played(db: Reader, played: Result) -> RunRow | None:
-    rows = queries.runs_of(db, played["name"])
-    return next((row for row in rows if row.uuid == played["uuid"]), None)
+    return queries.with_uuid(db, played["name"], played["uuid"])
 
 
 async def _follow(hub: Parts, played: Result) -> Outcome:

@@ -11,8 +11,11 @@ from pathlib import Path
 
 from tockwork_server.home import Home, drafting
 from tockwork_server.parts import Parts
+from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.rows import RunRow
+
+EARLIER_RUNS = 100  # that a run's folder links to, or else each run would cost more than the last
 
 
 def place_of(hub: Parts, workflow: str) -> Path:
@@ -20,7 +23,11 @@ def place_of(hub: Parts, workflow: str) -> Path:
 
 
 async def link(hub: Parts, workflow: str) -> None:
-    if runs := await hub.store.read(lambda db: queries.runs_of(db, workflow)):
+    def latest(db: Reader) -> list[RunRow]:
+        last = current.number if (current := queries.find(db, workflow)) else 0
+        return queries.numbered(db, workflow, last - EARLIER_RUNS, last)
+
+    if runs := await hub.store.read(latest):
         await asyncio.to_thread(_link_runs, place_of(hub, workflow), hub.home.root, runs)
 
 

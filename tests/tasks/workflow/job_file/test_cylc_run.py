@@ -5,6 +5,7 @@ import pytest
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, source
 from tockwork_tasks.workflow import history
+from tockwork_tasks.workflow.running import cylc_run
 
 
 async def ran(live, setting, name="site/daily"):
@@ -93,6 +94,16 @@ async def test_rose_is_kept_out_of_a_run_of_cylc(user_home, live):
     flow, _ = await ran(live, "script = echo rose task-run")
     assert "~/cylc-run/site/daily, which is taken" in await flow.printed("1/a")
     assert (await flow.states(), list(theirs.iterdir())) == ({"1/a": "failed"}, [])
+
+
+async def test_a_run_links_to_only_so_many_earlier_ones(user_home, live, monkeypatch):
+    monkeypatch.setattr(cylc_run, "EARLIER_RUNS", 2)
+    flow, _ = await ran(live, "script = true", "up")
+    for _ in range(3):
+        await flow.play(fresh=True)
+        await flow.outcome()
+    links = {each.name for each in (user_home / "cylc-run/up").glob("run*")}
+    assert links == {"run2", "run3", "run4", "runN"}
 
 
 async def test_a_run_that_retention_deletes_leaves_no_link(user_home, live):
