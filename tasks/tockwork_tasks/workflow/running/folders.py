@@ -14,6 +14,7 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.job_file import login
+from tockwork_tasks.workflow.job_file.context import SHIM
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.running import cylc_run
 from tockwork_tasks.workflow.shim.install import install
@@ -31,7 +32,7 @@ async def prepare(hub: Parts, run: int, folder: Path, version: str) -> None:
 
     async with _filling.setdefault(folder, asyncio.Lock()):
         if not filled.exists() and await _fill_from_store(hub, run, folder):
-            await asyncio.to_thread(install, folder / _OWN / "bin")
+            await asyncio.to_thread(install, folder / SHIM)
             await asyncio.to_thread(login.install, folder)
             if row := await hub.store.read(lambda db: queries.find_run(db, run)):
                 await cylc_run.link(hub, row.name)
