@@ -222,3 +222,10 @@ async def test_a_task_is_a_job_type_with_its_authors_rights(live):
         await live.run("job.submit", {"command": "shell", "args": {"script": "id"}}, by=OPERATOR)
     with pytest.raises(Invalid, match="cannot be a job"):
         await live.run("job.list")
+
+
+@pytest.mark.parametrize("count", [1, 40])  # in a long list, the rows share the value
+async def test_a_whole_number_written_with_a_point_is_stored_as_one(live_on_each, count):
+    jobs = [{"command": "noop", "priority": 2.0}] * count
+    ids = (await live_on_each.call("job.submit_many", jobs=jobs))["ids"]
+    assert repr((await live_on_each.ended(ids[-1]))["priority"]) == "2"
