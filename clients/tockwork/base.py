@@ -6,24 +6,24 @@ from typing import Generic, TypeVar
 
 from tockwork.location import Folder, Location
 
-Answer = TypeVar("Answer")
+Returned = TypeVar("Returned")
 
 
-class Namespace(Generic[Answer]):
+class Namespace(Generic[Returned]):
     """The tasks whose names begin alike, as methods."""
 
-    def __init__(self, call: Callable[..., Answer], name: str) -> None:
+    def __init__(self, call: Callable[..., Returned], name: str) -> None:
         self._call = call
         self._name = name
 
-    def __getattr__(self, verb: str) -> Callable[..., Answer]:
+    def __getattr__(self, verb: str) -> Callable[..., Returned]:
         if verb.startswith("_"):
             raise AttributeError(verb)
         return partial(self._call, f"{self._name}.{verb}")
 
 
-class BaseClient(Generic[Answer]):
-    call: Callable[..., Answer]
+class BaseClient(Generic[Returned]):
+    call: Callable[..., Returned]
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class BaseClient(Generic[Answer]):
         self._role = role
         self._timeout = timeout
 
-    def __getattr__(self, name: str) -> Namespace[Answer]:
+    def __getattr__(self, name: str) -> Namespace[Returned]:
         if name.startswith("_"):
             raise AttributeError(name)
         return Namespace(self.call, name)

@@ -22,7 +22,7 @@ NOT_ON_WINDOWS = (
 )
 
 
-class Address(NamedTuple):
+class HubAddress(NamedTuple):
     url: str
     token: str
 
@@ -96,7 +96,7 @@ class Location:
         self.url = None if url is None else _checked_url(url)
         self.token = None if token is None else _checked_token(token)
 
-    def seek(self) -> Iterator[Address | None]:
+    def seek(self) -> Iterator[HubAddress | None]:
         """None, which asks for a `PAUSE`, for as long as a standby takes over. Then the address."""
         for _ in range(100):
             try:
@@ -107,9 +107,9 @@ class Location:
                 yield None
         yield self.find()
 
-    def find(self) -> Address:
+    def find(self) -> HubAddress:
         if self.url and self.token:
-            return Address(self.url, self.token)
+            return HubAddress(self.url, self.token)
         own = advertised(self.folder)
         if self.url and not (own and self.url in _spellings(own["url"])):
             raise Forbidden(
@@ -123,7 +123,7 @@ class Location:
                 f"No Hub runs in the base folder {self.folder}.",
                 hint="Start one with 'tockwork serve', or name another with --home or TOCKWORK_URL.",
             )
-        return Address(own["url"], self.token or self._job_token() or self._own_token())
+        return HubAddress(own["url"], self.token or self._job_token() or self._own_token())
 
     def _job_token(self) -> str | None:
         """In a job of this folder's Hub. It is read anew, since a worker runs job after job."""

@@ -15,7 +15,7 @@ from tockwork.location import usual_folder
 from tockwork_cli import mcp_mount
 from tockwork_cli.one_folder import share_with_chats
 from tockwork_cli.output import tell
-from tockwork_cli.service import Service
+from tockwork_cli.service import UserService
 from tockwork_server.errors import Unavailable
 from tockwork_server.http import page, sessions
 from tockwork_server.http.app import Mount, serving
@@ -38,7 +38,7 @@ def serve(home: Path, *, host: str, port: int, node: str | None, database: str |
 def _is_kept_running(home: Path) -> bool:
     """By `tockwork service`, by a systemd unit of the owner's, or as a container's own process."""
     is_managed = str(os.getpid()) in (os.environ.get("SYSTEMD_EXEC_PID"), "1")
-    return is_managed or Service.of(home).is_installed
+    return is_managed or UserService.of(home).is_installed
 
 
 class _Unrepeated(logging.Filter):

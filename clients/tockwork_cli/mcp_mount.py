@@ -1,4 +1,4 @@
-"""/mcp: the chat's door on the Hub's own port, behind its gate."""
+"""/mcp: the chat's gateway on the Hub's own port, behind its gate."""
 
 import asyncio
 import json
@@ -13,8 +13,8 @@ from aiohttp import web
 from tockwork.errors import from_json
 from tockwork.wire import Result
 from tockwork_mcp import USUAL_ROLE
-from tockwork_mcp.catalog import Catalog
-from tockwork_mcp.door import Door
+from tockwork_mcp.catalog import TaskCatalog
+from tockwork_mcp.gateway import Gateway
 from tockwork_server import openrpc
 from tockwork_server.http.body import read_json
 from tockwork_server.http.gate import CALLER, HUB, as_refusal
@@ -23,11 +23,11 @@ _ALLOW = "give the assistant a token with that role, and the header `Tockwork-Ro
 
 
 def mount(app: web.Application) -> None:
-    catalog = cache(lambda: Catalog(openrpc.document(app[HUB].registry)))
+    catalog = cache(lambda: TaskCatalog(openrpc.document(app[HUB].registry)))
     app.router.add_post("/mcp", partial(_route, catalog))
 
 
-async def _route(catalog: Callable[[], Catalog], request: web.Request) -> web.Response:
+async def _route(catalog: Callable[[], TaskCatalog], request: web.Request) -> web.Response:
     caller = replace(request[CALLER], in_chat=True)
     caller.require_unscoped("/mcp")
     if "Tockwork-Role" not in request.headers:
@@ -42,6 +42,6 @@ async def _route(catalog: Callable[[], Catalog], request: web.Request) -> web.Re
 
     # The SDK is big and slow to import. Only a Hub that chats pays for it, and no timer waits.
     server = await asyncio.to_thread(import_module, "tockwork_mcp.server")
-    door = Door(call, _ALLOW, fixed=catalog())
-    answer = await server.answer_post(door, request.raw_headers, body)
+    gateway = Gateway(call, _ALLOW, fixed=catalog())
+    answer = await server.answer_post(gateway, request.raw_headers, body)
     return web.Response(status=answer.status, headers=answer.headers, body=answer.body)

@@ -1,4 +1,4 @@
-"""The chat's door on standard input and output, with a Hub started for it if none runs."""
+"""The chat's gateway on standard input and output, with a Hub started for it if none runs."""
 
 import asyncio
 import sys
@@ -8,7 +8,7 @@ from tockwork.async_client import AsyncClient
 from tockwork.errors import TockworkError
 from tockwork_cli.options import given_home
 from tockwork_cli.output import say
-from tockwork_mcp.door import Door
+from tockwork_mcp.gateway import Gateway
 
 _ALLOW = "change the assistant's settings to start `tockwork mcp --role {role}`."
 
@@ -34,6 +34,6 @@ async def _serve(hub: AsyncClient, port: int) -> None:
     from tockwork_mcp.server import serve_stdio  # slow, and the Hub starts meanwhile
 
     start_hub = starter.ensure if starter else None
-    door = Door(lambda task, args: hub.call(task, **args), _ALLOW, start_hub)
+    gateway = Gateway(lambda task, args: hub.call(task, **args), _ALLOW, start_hub)
     async with hub:
-        await serve_stdio(door)
+        await serve_stdio(gateway)

@@ -36,7 +36,7 @@ WantedBy=default.target
 """
 
 
-class Service(ABC):
+class UserService(ABC):
     """That of one base folder, whether or not it is installed."""
 
     file: Path
@@ -49,7 +49,7 @@ class Service(ABC):
         self.name = "tockwork" if real == usual_folder().resolve() else f"tockwork-{digest}"
 
     @staticmethod
-    def of(folder: Path) -> "Service":
+    def of(folder: Path) -> "UserService":
         return LaunchdAgent(folder) if sys.platform == "darwin" else SystemdUnit(folder)
 
     @property
@@ -86,7 +86,7 @@ class Service(ABC):
     def _start(self) -> None: ...
 
 
-class SystemdUnit(Service):
+class SystemdUnit(UserService):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._unit = f"{self.name}.service"
@@ -133,7 +133,7 @@ class SystemdUnit(Service):
         return _run("systemctl", "--user", *arguments)
 
 
-class LaunchdAgent(Service):
+class LaunchdAgent(UserService):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._domain = f"gui/{os.getuid()}"

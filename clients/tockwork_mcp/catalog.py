@@ -68,7 +68,7 @@ class Task:
         return {"type": "object", "properties": properties, "required": required}
 
 
-class Catalog:
+class TaskCatalog:
     def __init__(self, document: Result) -> None:
         self.tasks = {each["name"]: Task(each["name"], each) for each in document["methods"]}
         self._spellings = {task.tool: task for task in self.tasks.values()} | self.tasks

@@ -7,12 +7,12 @@ from tockwork.wire import Result
 from tockwork_mcp.catalog import LONGEST_WAIT, Task
 from tockwork_mcp.shaping import as_json, cut
 
-Call = Callable[[str, dict[str, Any]], Awaitable[Result]]
+CallTask = Callable[[str, dict[str, Any]], Awaitable[Result]]
 
 _PROPOSE = 'send a call with the command shell and the args {"script": ...} through plan_propose.'
 
 
-async def about(call: Call, task: Task, args: dict[str, Any], result: Result) -> list[str]:
+async def about(call: CallTask, task: Task, args: dict[str, Any], result: Result) -> list[str]:
     found = _on_going_on(task, args, result)
     codes = [each["code"] for each in result.get("warning_details", ())]
     if "no_worker" in codes and "command" in result:
@@ -69,7 +69,7 @@ def _on_going_on(task: Task, args: dict[str, Any], result: Result) -> list[str]:
     return []
 
 
-async def _on_lost_jobs(call: Call, args: dict[str, Any]) -> list[str]:
+async def _on_lost_jobs(call: CallTask, args: dict[str, Any]) -> list[str]:
     """To a user, those have failed too."""
     page = await call("job.list", args | {"state": "lost"})
     names = [f"{job['id']} ({job['owner'] or job['command']})" for job in page["items"]]
@@ -78,7 +78,7 @@ async def _on_lost_jobs(call: Call, args: dict[str, Any]) -> list[str]:
     return [text] if names else []
 
 
-async def _on_who_is_told(call: Call, stored: Result) -> str:
+async def _on_who_is_told(call: CallTask, stored: Result) -> str:
     what, chosen = "Failures go", stored.get("notify")
     if stored["command"] == "notify":
         what, chosen = "The message goes", stored["args"].get("to")

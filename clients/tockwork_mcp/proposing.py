@@ -3,7 +3,7 @@
 from typing import Any
 
 from tockwork.wire import Result
-from tockwork_mcp.catalog import Catalog, Task
+from tockwork_mcp.catalog import Task, TaskCatalog
 
 PROPOSE = "plan.propose"
 ADVICE = (
@@ -13,7 +13,7 @@ ADVICE = (
 ONLY_THE_OWNER = "Only the owner can do this, with the tockwork command."
 
 
-def proposal(catalog: Catalog, task: Task, args: dict[str, Any]) -> Result | None:
+def proposal(catalog: TaskCatalog, task: Task, args: dict[str, Any]) -> Result | None:
     """The action, ready to send. None for what cannot be proposed."""
     if task.name == "job.submit" and args.get("command") in catalog.tasks:
         return proposal(catalog, catalog.find(args["command"]), args.get("args", {}))

@@ -1,4 +1,4 @@
-"""A door as an MCP server, over standard input and output or for one HTTP request."""
+"""A gateway as an MCP server, over standard input and output or for one HTTP request."""
 
 import json
 from collections.abc import Iterable, MutableMapping
@@ -10,7 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from tockwork_mcp.door import Door
+from tockwork_mcp.gateway import Gateway
 from tockwork_mcp.shaping import as_json
 from tockwork_mcp.tools import INSTRUCTIONS
 
@@ -23,13 +23,15 @@ class Response(NamedTuple):
     body: bytes
 
 
-async def serve_stdio(door: Door) -> None:
-    server = _server(door)
+async def serve_stdio(gateway: Gateway) -> None:
+    server = _server(gateway)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-async def answer_post(door: Door, headers: Iterable[tuple[bytes, bytes]], body: bytes) -> Response:
+async def answer_post(
+    gateway: Gateway, headers: Iterable[tuple[bytes, bytes]], body: bytes
+) -> Response:
     """No session is kept, so any node can answer, and a restart breaks no chat.
 
     The SDK checks no Host, Origin or token: the caller has.
@@ -44,19 +46,19 @@ async def answer_post(door: Door, headers: Iterable[tuple[bytes, bytes]], body: 
 
     scope = {"type": "http", "method": "POST", "path": "/mcp", "query_string": b""}
     asked = [(name.lower(), value) for name, value in headers]
-    manager = StreamableHTTPSessionManager(_server(door), json_response=True, stateless=True)
+    manager = StreamableHTTPSessionManager(_server(gateway), json_response=True, stateless=True)
     async with manager.run():
         await manager.handle_request({**scope, "headers": asked}, receive, send)
     answered = {name.decode(): value.decode() for name, value in sent["headers"]}
     return Response(sent["status"], answered, sent["body"])
 
 
-def _server(door: Door) -> Server[Any]:
+def _server(gateway: Gateway) -> Server[Any]:
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult.model_validate({"tools": await door.tools()})
+        return types.ListToolsResult.model_validate({"tools": await gateway.tools()})
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await door.answer(params.name, params.arguments or {})
+        answer = await gateway.answer(params.name, params.arguments or {})
         text = as_json(answer)
         return types.CallToolResult(
             content=[types.TextContent(text=text)],

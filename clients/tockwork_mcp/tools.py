@@ -3,7 +3,7 @@
 from typing import Any
 
 from tockwork.wire import Result
-from tockwork_mcp.catalog import Catalog, Schema, Task
+from tockwork_mcp.catalog import Schema, Task, TaskCatalog
 from tockwork_mcp.offered import SHORTER, TOOLS
 
 INSTRUCTIONS = """\
@@ -52,7 +52,7 @@ CALL: Schema = {
 }
 
 
-def listing(catalog: Catalog) -> list[dict[str, Any]]:
+def listing(catalog: TaskCatalog) -> list[dict[str, Any]]:
     """The tools, as the protocol spells them."""
     describe = _tool(
         "task_describe",
@@ -78,7 +78,7 @@ def as_text(schema: Schema) -> set[str]:
     }
 
 
-def describe(catalog: Catalog, name: str) -> Result:
+def describe(catalog: TaskCatalog, name: str) -> Result:
     among = [
         task for task in catalog.tasks.values() if not name or task.name.startswith(f"{name}.")
     ]

@@ -22,7 +22,7 @@ type View =
   import("./page/core/dom.js").Tag | string | number | boolean | null | undefined | View[];
 
 /** A handler's event. It has what any of the page's handlers reads. */
-type Happening = KeyboardEvent & MouseEvent & { target: HTMLInputElement };
+type ElementEvent = KeyboardEvent & MouseEvent & { target: HTMLInputElement };
 
 /** Attributes, `on...` handlers, and the hooks that run when an element is added or redrawn. */
 interface Props {
@@ -30,7 +30,7 @@ interface Props {
   style?: Record<string, string | number>;
   added?: (element: HTMLElement) => void;
   drawn?: (element: HTMLElement) => void;
-  [handler: `on${string}`]: ((event: Happening) => unknown) | undefined;
+  [handler: `on${string}`]: ((event: ElementEvent) => unknown) | undefined;
   [attribute: string]: unknown;
 }
 

@@ -6,7 +6,7 @@ import re
 from tests.fuzz.dice import NUMBERS, ODD_VALUES
 from tests.fuzz.grammars import DATED, GRAMMAR, assignment
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
-from tockwork_tasks.workflow.reader.rules import ANY
+from tockwork_tasks.workflow.reader.specs import ANY
 
 # What could run code, send something or stop the Hub. A direct workflow.play is simulated.
 _WILD = re.compile(

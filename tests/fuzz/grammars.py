@@ -1,7 +1,7 @@
 """What users write, as choices for each «symbol». «n» is a number. ` ¦ ` parts the choices."""
 
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.rules import ANY, Rule
+from tockwork_tasks.workflow.reader.specs import ANY, SettingSpec
 
 _TIMES = {
     "zone": "UTC ¦ Europe/Berlin ¦ America/New_York ¦ Australia/Lord_Howe ¦ Pacific/Apia ¦ utc ¦ Europe",
@@ -132,7 +132,7 @@ _BY_KIND = {
 def setting(dice, table):
     """The sections, the name and a likely value of any setting in a table."""
     path = []
-    while not isinstance(table, Rule):
+    while not isinstance(table, SettingSpec):
         key = dice.choice(list(table))
         path.append("«name»" if key == ANY else key)
         table = table[key]

@@ -18,14 +18,14 @@ from tockwork_tasks.clockwork.rules.times import end_of, with_date
 from tockwork_tasks.workflow.definition.drawing import draw
 from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.hosts.ranking import Ranking
-from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.reader.bundle import Bundle, BundleFile
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
 from tockwork_tasks.workflow.reader.overrides import assignments_in, override_path, read_override
 from tockwork_tasks.workflow.reader.read import read_site
 from tockwork_tasks.workflow.reader.rendered import Rendered
 from tockwork_tasks.workflow.reader.rose import read_rose
-from tockwork_tasks.workflow.reader.rules import ANY
 from tockwork_tasks.workflow.reader.site_settings import SITE
+from tockwork_tasks.workflow.reader.specs import ANY
 from tockwork_tasks.workflow.reader.variables import variables_from
 
 ROOT = Path(__file__).parents[2]
@@ -71,7 +71,7 @@ def use_flow(text):
 
 
 def use_rose(text):
-    read_rose(Bundle({"rose-suite.conf": File(text.encode())}), {"HOME": "home"})
+    read_rose(Bundle({"rose-suite.conf": BundleFile(text.encode())}), {"HOME": "home"})
 
 
 def use_broadcast(text):

@@ -34,7 +34,7 @@ class Scheduled:
         timer, clock = self.live.hub.service(Timer), self.live.clock
         while (left := NOON + seconds - clock()) > 0:
             clock.step(min(left, 0.5))
-            timer.presence.tick()
+            timer.uptime.tick()
         await timer.fire_all_due()
 
     async def jump_to(self, seconds):

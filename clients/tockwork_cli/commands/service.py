@@ -17,7 +17,7 @@ from tockwork_cli.output import print_result, tell
 from tockwork_cli.status import FAILED
 
 if TYPE_CHECKING:
-    from tockwork_cli.service import Service
+    from tockwork_cli.service import UserService
 
 _KEPT_VARIABLES = ("PATH", "XDG_CONFIG_HOME", "TOCKWORK_DATABASE", "TOCKWORK_DESKTOP")
 _LONGEST_START = 120  # seconds, with the stop of a Hub that waits for its Python jobs
@@ -86,12 +86,12 @@ def run(port: int) -> None:
     serve_as_service(local_folder(), port)
 
 
-def _service() -> "Service":
+def _service() -> "UserService":
     folder = local_folder()
 
-    from tockwork_cli.service import Service
+    from tockwork_cli.service import UserService
 
-    return Service.of(folder)
+    return UserService.of(folder)
 
 
 def _require_a_good_start(folder: Path) -> None:
@@ -113,7 +113,7 @@ def _require_a_good_start(folder: Path) -> None:
         whereabouts.require_sqlite(home)
 
 
-def _wait_for(service: "Service") -> str:
+def _wait_for(service: "UserService") -> str:
     first, deadline = None, time.monotonic() + _LONGEST_START
     for look in itertools.count():
         pid = service.pid()
@@ -127,6 +127,6 @@ def _wait_for(service: "Service") -> str:
     raise Unavailable(f"Its Hub has not started, and is tried again. See why: {service.log}")
 
 
-def _url_of(service: "Service", pid: int | None) -> str | None:
+def _url_of(service: "UserService", pid: int | None) -> str | None:
     address = advertised(service.folder)
     return address["url"] if address and address["pid"] == pid else None

@@ -28,7 +28,7 @@ _CRON_GIVES = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin"}
 _LONGEST_DELAY = 24 * 60  # minutes
 
 
-class LeftOut(NamedTuple):
+class SkippedLine(NamedTuple):
     place: str
     line: str  # which may hold a password
     reason: str
@@ -43,7 +43,7 @@ class Crontab:
     system: bool
     notify: list[str]
     schedules: list[dict[str, Any]] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[SkippedLine] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     _variables: dict[str, str] = field(default_factory=lambda: dict(_CRON_GIVES))
     _names: Counter[str] = field(default_factory=Counter)
@@ -65,7 +65,7 @@ class Crontab:
                         "nor five time fields and a command."
                     )
             except Refusal as refusal:
-                self.left_out.append(LeftOut(place, line, refusal.message))
+                self.left_out.append(SkippedLine(place, line, refusal.message))
         if not (faults or self.schedules or self.left_out):
             faults.append(f"{self.label} holds no job.")
         if faults:

@@ -42,7 +42,7 @@ class PlanFile:
 
     def place(self, step: int | None, field: str | None = None) -> str:
         """FILE:LINE of a field in a step, or else of the nearest thing that holds it."""
-        path: references.Path = (0,) if step is None else self._path_of(step)
+        path: references.JsonPath = (0,) if step is None else self._path_of(step)
         for index, key in re.findall(r"\[(\d+)\]|([^.\[]+)", field or ""):
             if (*path, key or int(index)) not in self._lines:
                 break
@@ -69,7 +69,7 @@ class PlanFile:
             return type(error)(f"{place}: {error.message}", **error.data)
         return type(error)("\n".join(map(self.describe, error.data["faults"])), **error.data)
 
-    def _path_of(self, step: int) -> references.Path:
+    def _path_of(self, step: int) -> references.JsonPath:
         if self._several:
             return (step - 1,)
         if isinstance(self._given, list):
@@ -114,7 +114,7 @@ def _parse(text: str, suffix: str) -> Parsed:
     return read_yaml(text)
 
 
-def _step_at(path: references.Path) -> str:
+def _step_at(path: references.JsonPath) -> str:
     match path:
         case (0, "steps", int(index), _, *_) | (0, int(index), _, *_):
             return f"Step {index + 1}: "

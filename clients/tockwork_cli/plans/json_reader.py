@@ -4,7 +4,7 @@ import json
 import re
 
 from tockwork_cli.plans.parsed import Parsed, Unreadable, require_shallow
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{},:\n]|[^][{},:"\s]+')
 _BLANK = re.compile(r"\s*")
@@ -43,7 +43,7 @@ def _after_blanks(text: str, at: int) -> int:
     return blanks.end() if blanks else at
 
 
-def _note_lines(text: str, parsed: Parsed) -> Path:
+def _note_lines(text: str, parsed: Parsed) -> JsonPath:
     """Walk a text that is JSON as far as it goes, and return the path at its end."""
     path: list[str | int] = [-1]
     line, wants_key = 1, False

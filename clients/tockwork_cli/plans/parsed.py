@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
 
 DEEPEST = 60  # the request that carries a plan adds some levels
 
@@ -13,9 +13,9 @@ class Parsed:
     """A path begins with the index of a value: JSON Lines and YAML may have several."""
 
     values: list[Any] = field(default_factory=list)
-    lines: dict[Path, int] = field(default_factory=dict)
+    lines: dict[JsonPath, int] = field(default_factory=dict)
 
-    def note_key(self, path: Path, line: int) -> None:
+    def note_key(self, path: JsonPath, line: int) -> None:
         if path in self.lines:
             repeated = f"The key {str(path[-1])[:80]!r} is repeated from line {self.lines[path]}."
             raise Unreadable(f"{repeated} Remove one of them.", line, path)
@@ -23,12 +23,12 @@ class Parsed:
 
 
 class Unreadable(Exception):
-    def __init__(self, message: str, line: int, path: Path = ()) -> None:
+    def __init__(self, message: str, line: int, path: JsonPath = ()) -> None:
         super().__init__(message)
         self.line = line
         self.path = path
 
 
-def require_shallow(path: Path, line: int) -> None:
+def require_shallow(path: JsonPath, line: int) -> None:
     if len(path) > DEEPEST:
         raise Unreadable(f"The plan is nested more than {DEEPEST} levels deep.", line, path)

@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from tockwork_cli.plans.parsed import Parsed, Unreadable, require_shallow
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
 
 LARGEST = 8 * 2**20
 MOST_FROM_ALIASES = 8 * 2**20  # characters
@@ -52,7 +52,7 @@ def read_yaml(text: str) -> Parsed:
 
 class _Builder:
     def __init__(self, stream: Iterator[Any]) -> None:
-        self.path: Path = ()
+        self.path: JsonPath = ()
         self._stream = stream
         self._parsed = Parsed()
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size and height
@@ -70,7 +70,7 @@ class _Builder:
                     values.append(value)
         return self._parsed
 
-    def _node(self, event: Any, path: Path) -> Any:
+    def _node(self, event: Any, path: JsonPath) -> Any:
         self.path = path
         require_shallow(path, _line(event))
         if isinstance(event, events.AliasEvent):
@@ -92,7 +92,7 @@ class _Builder:
         self._deepest = max(self._deepest, deepest)
         return value
 
-    def _alias(self, event: Any, path: Path) -> Any:
+    def _alias(self, event: Any, path: JsonPath) -> Any:
         if event.anchor not in self._anchors:
             message = f"*{event.anchor[:60]} names no anchor that is complete by here.{_ADVICE}"
             raise Unreadable(message, _line(event), path)
@@ -105,14 +105,14 @@ class _Builder:
             raise Unreadable("Aliases may add at most 8 MiB to a plan.", _line(event), path)
         return value
 
-    def _list(self, path: Path) -> list[Any]:
+    def _list(self, path: JsonPath) -> list[Any]:
         items: list[Any] = []
         while not isinstance(event := next(self._stream), events.SequenceEndEvent):
             self._parsed.lines[*path, len(items)] = _line(event)
             items.append(self._node(event, (*path, len(items))))
         return items
 
-    def _mapping(self, path: Path) -> dict[str, Any]:
+    def _mapping(self, path: JsonPath) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         while not isinstance(key := next(self._stream), events.MappingEndEvent):
@@ -131,7 +131,7 @@ class _Builder:
         return merged | own
 
 
-def _scalar(event: Any, path: Path) -> Any:
+def _scalar(event: Any, path: JsonPath) -> Any:
     text = event.value
     if event.tag.endswith(":str") if event.tag else event.style:
         return text

@@ -17,7 +17,7 @@ from tockwork_server.errors import NotFound
 from tockwork_tasks.workflow.definition.config import Config, default_of, of_tree, path_of, resolved
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
 from tockwork_tasks.workflow.reader.site_settings import SITE
-from tockwork_tasks.workflow.reader.surroundings import site_in
+from tockwork_tasks.workflow.reader.template_context import site_in
 
 
 def config(argv: list[str]) -> None:

@@ -5,15 +5,15 @@ import { edits } from "./core/edits.js";
 import { follow } from "./core/events.js";
 import { hasSession, isSessionKey, session } from "./core/hub.js";
 import { looking } from "./core/live.js";
+import { ignoreRepeats } from "./core/repeats.js";
 import { arrive, isLeaving, route, stay } from "./core/route.js";
-import { ignoreSlips } from "./core/slips.js";
 import { setTheme, theme } from "./core/theme.js";
 import { askToDiscard, clearMessages, closeDialog, hasUnsaved } from "./parts/overlays.js";
 import { shell } from "./shell.js";
 import { signInByLink, signInPage } from "./sign-in.js";
 
 setTheme(theme());
-ignoreSlips();
+ignoreRepeats();
 await signInByLink();
 arrive();
 follow();

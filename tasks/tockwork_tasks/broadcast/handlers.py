@@ -11,14 +11,14 @@ from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.broadcast import completions, records, rights
 from tockwork_tasks.broadcast.targets import Targets, reached_by, read_targets, spell
-from tockwork_tasks.broadcast.values import Values, read_paths, read_values
+from tockwork_tasks.broadcast.values import GivenSettings, read_paths, read_values
 from tockwork_tasks.workflow.engine import advance, broadcasts, queries
 from tockwork_tasks.workflow.engine.broadcasts import ALL_CYCLES, Broadcast
 from tockwork_tasks.workflow.engine.rows import ENDED, RunRow
 from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.engine.selection import read_point
-from tockwork_tasks.workflow.reader.tree import Path, spelled
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.reader.tree import SettingPath, spelled
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 MOST_IN_FORCE = 100_000
 MOST_NAMED = 5
@@ -27,7 +27,7 @@ MOST_NAMED = 5
 async def _load(call: Call) -> None:
     """Build the run's definition before the transaction needs it."""
     if row := await call.hub.store.read(lambda db: queries.find(db, call.args["workflow"])):
-        await call.hub.service(Library).load(key_of(row))
+        await call.hub.service(DefinitionCache).load(key_of(row))
 
 
 def _row(db: Reader, call: Call) -> RunRow:
@@ -118,7 +118,9 @@ async def _page(call: Call, read: Callable[[RunView, Targets, records.Args], Res
     return await call.hub.store.read(look)
 
 
-def _each_broadcast(run: Run, targets: Targets, values: Values, by: Caller) -> Iterator[Broadcast]:
+def _each_broadcast(
+    run: Run, targets: Targets, values: GivenSettings, by: Caller
+) -> Iterator[Broadcast]:
     for point, name, (path, value) in product(*targets, values.by_path.items()):
         section = path[0] if path[1:] else ""
         yield Broadcast(point, name, section, path[-1], spell(run, point), *value, by.name, by.role)
@@ -158,7 +160,7 @@ def _some(run: Run, points: Sequence[int]) -> str:
     return first_few([spell(run, point) for point in points], MOST_NAMED)
 
 
-def _not_there(path: Path, others: Sequence[Broadcast]) -> str:
+def _not_there(path: SettingPath, others: Sequence[Broadcast]) -> str:
     places = [f"{each.cycle}/{each.namespace}" for each in others if each.path == path]
     hint = f" It is broadcast to {first_few(places, MOST_NAMED)}." if places else ""
     return f"No broadcast of {quoted(spelled(path))} has those points and namespaces.{hint}"

@@ -7,10 +7,10 @@ from tockwork_server.roles import Caller
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.overridable import why_closed
 from tockwork_tasks.workflow.engine.broadcasts import Broadcast
-from tockwork_tasks.workflow.reader.tree import Path, spelled
+from tockwork_tasks.workflow.reader.tree import SettingPath, spelled
 
 
-def require_to_set(caller: Caller, definition: Definition, path: Path, text: str) -> None:
+def require_to_set(caller: Caller, definition: Definition, path: SettingPath, text: str) -> None:
     if cause := why_closed(definition, path, text):
         caller.require("admin", f"{cause} So setting {quoted(spelled(path))}", field="settings")
 

@@ -7,7 +7,7 @@ from tockwork_server.errors import Invalid, TooLarge, in_field, quoted
 from tockwork_server.handlers import Call
 from tockwork_tasks.workflow.definition.settings import ENVIRONMENT
 from tockwork_tasks.workflow.reader.overrides import override_path, read_override
-from tockwork_tasks.workflow.reader.tree import Path, spelled
+from tockwork_tasks.workflow.reader.tree import SettingPath, spelled
 
 MOST_BROADCASTS = 10_000  # of one call
 MOST_CHARACTERS = 16 * 2**20
@@ -17,19 +17,19 @@ _VARIABLE = re.compile(r"\s*\[\s*environment\s*\][^=]*=(.*)", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 
 
-class Value(NamedTuple):
+class GivenValue(NamedTuple):
     text: str
     literal: bool
 
 
-class Values(NamedTuple):
-    by_path: dict[Path, Value]
+class GivenSettings(NamedTuple):
+    by_path: dict[SettingPath, GivenValue]
     warnings: list[str]
 
 
-def read_values(call: Call) -> Values:
+def read_values(call: Call) -> GivenSettings:
     """It needs no workflow, so it also vets a call that is stored for later."""
-    args, found = call.args, Values({}, [])
+    args, found = call.args, GivenSettings({}, [])
     settings, env = args.get("settings", ()), args.get("env", {})
     if not (settings or env):
         raise Invalid("Give a setting, such as [environment]ANSWER=42.", field="settings")
@@ -43,29 +43,29 @@ def read_values(call: Call) -> Values:
         for name, text in env.items():
             if (path := override_path(f"[{ENVIRONMENT}]{name}")) != (ENVIRONMENT, name):
                 raise Invalid(f"{quoted(name)} cannot name an environment variable.")
-            found.by_path[path] = Value(text, literal=True)
+            found.by_path[path] = GivenValue(text, literal=True)
     return found
 
 
-def read_paths(call: Call) -> list[Path]:
+def read_paths(call: Call) -> list[SettingPath]:
     with in_field("settings"):
         return list(dict.fromkeys(map(override_path, call.args["settings"])))
 
 
-def _add(found: Values, assignment: str, *, literal: bool) -> None:
+def _add(found: GivenSettings, assignment: str, *, literal: bool) -> None:
     try:
         checked = read_override(assignment)
     except Invalid:
         if not (literal and (variable := _VARIABLE.fullmatch(assignment))):
             raise
         # Its quotes do not enclose it, so they are part of the text.
-        found.by_path[override_path(assignment)] = Value(variable[1].strip(), literal=True)
+        found.by_path[override_path(assignment)] = GivenValue(variable[1].strip(), literal=True)
         return
     if checked.blockers:
         raise Invalid(checked.blockers[0].replace("play is refused", "it is refused"))
     found.warnings.extend(checked.warnings)
     for path, setting in checked.tree.walk():
-        found.by_path[path] = Value(setting.text, literal and path[0] == ENVIRONMENT)
+        found.by_path[path] = GivenValue(setting.text, literal and path[0] == ENVIRONMENT)
 
 
 def _check_size(texts: list[str], copies: int) -> None:
@@ -77,7 +77,7 @@ def _check_size(texts: list[str], copies: int) -> None:
         )
 
 
-def _check_lines(path: Path, text: str) -> None:
+def _check_lines(path: SettingPath, text: str) -> None:
     if len(path[-1]) > LONGEST_NAME or _CONTROL.search(path[-1]):
         raise Invalid(
             f"The name {quoted(path[-1])} must be one line of at most {LONGEST_NAME} characters."

@@ -10,9 +10,9 @@ from tockwork_server.advice import Action, warning
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.handlers import Call, Result
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork import drops, history, line, run_queries, views
-from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import Record, Schedule, Timing, moment
+from tockwork_tasks.clockwork import drops, history, run_queries, views, waiting_runs
+from tockwork_tasks.clockwork.model import RunRecord, Schedule, Timing, moment
+from tockwork_tasks.clockwork.new_runs import NewRuns
 from tockwork_tasks.clockwork.rules import parse_time
 from tockwork_tasks.clockwork.rules.times import end_of, with_date
 
@@ -20,7 +20,7 @@ FIRST_PART = 1000  # runs in line that have a row each; a backfill's rest shares
 LONGEST_LINE = 2000  # rows
 
 
-class Span(NamedTuple):
+class RuleRange(NamedTuple):
     """The times of one rule, from `first` to `last`."""
 
     timing: Timing
@@ -35,8 +35,8 @@ class Span(NamedTuple):
 def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
     first, last = _bounds(schedule, call.args["start"], call.args["end"], tx.now)
     spans, again = list(_spans(tx, schedule, first, last)), call.args["again"]
-    load = run_queries.loads(tx, [schedule.id]).get(schedule.id)
-    in_line = load.in_line if load else 0
+    backlog = run_queries.backlogs(tx, [schedule.id]).get(schedule.id)
+    in_line = backlog.in_line if backlog else 0
     if in_line >= LONGEST_LINE:
         raise Conflict(
             f"{schedule.name!r} has {in_line:,} runs or backfills in line already. "
@@ -44,13 +44,13 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
             code="line_full",
         )
     times, rest = _first_part(tx, schedule, spans, max(FIRST_PART - in_line, 0), again=again)
-    batch = Batch(call.hub, tx, call.caller.trail)
-    batch.line_up(schedule, load, times, "backfill")
+    new_runs = NewRuns(call.hub, tx, call.caller.trail)
+    new_runs.line_up(schedule, backlog, times, "backfill")
     for span in rest:
-        batch.add_span(schedule, *span, "backfill").again = again
-    batch.write()
+        new_runs.add_span(schedule, *span, "backfill").again = again
+    new_runs.write()
     warnings: list[str] = []
-    total, wanted = sum(span.size for span in spans), sum(run.count for run in batch.runs)
+    total, wanted = sum(span.size for span in spans), sum(run.count for run in new_runs.runs)
     if not total:
         message = (
             "The rule has no past time from that start to that end. "
@@ -68,31 +68,31 @@ def backfill(tx: Tx, call: Call, schedule: Schedule) -> Result:
         message = f"That is {wanted:,} runs. It goes on by itself, and a pause ends it."
         pause = Action("Pause", "clockwork.pause", {"name": schedule.name})
         warnings.append(warning("in_parts", message, pause))
-    items = [views.of_run(schedule, Record(run)) for run in batch.runs]
+    items = [views.of_run(schedule, RunRecord(run)) for run in new_runs.runs]
     return {"items": items, "next": None, "warnings": warnings}
 
 
-def _spans(db: Reader, schedule: Schedule, first: float, last: float) -> Iterator[Span]:
+def _spans(db: Reader, schedule: Schedule, first: float, last: float) -> Iterator[RuleRange]:
     """Where runs were dropped, the rule of that time holds. Elsewhere the present one does."""
     present = schedule.timing._replace(skips=None)
     for run in drops.within(db, schedule.id, first, last):
         if run.timing and run.readable_rule() and (then := Timing(*run.timing)) != present:
             through = min(run.through or run.nominal, last)
-            yield Span(present, first, run.nominal - 1)
-            yield Span(then, max(run.nominal, first), through)
+            yield RuleRange(present, first, run.nominal - 1)
+            yield RuleRange(then, max(run.nominal, first), through)
             first = through + 1
-    yield Span(present, first, last)
+    yield RuleRange(present, first, last)
 
 
 def _first_part(
-    db: Reader, schedule: Schedule, spans: list[Span], room: int, *, again: bool
-) -> tuple[list[float], list[Span]]:
+    db: Reader, schedule: Schedule, spans: list[RuleRange], room: int, *, again: bool
+) -> tuple[list[float], list[RuleRange]]:
     """As many of the wanted times as there is room for, and the spans that are left."""
     times: list[float] = []
     rest = []
     for span in spans:
         rule = span.timing.read()
-        wanted = line.uncovered(db, schedule.id, rule, span.first, span.last, again=again)
+        wanted = waiting_runs.uncovered(db, schedule.id, rule, span.first, span.last, again=again)
         times += islice(wanted, room - len(times))
         if following := next(wanted, None):
             rest.append(span._replace(first=following))

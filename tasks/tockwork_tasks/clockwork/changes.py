@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Edit, Schedule
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Schedule, ScheduleEdit
 from tockwork_tasks.clockwork.tables import changes, runs
 
 PRUNED_AT_ONCE = 200
@@ -39,7 +39,7 @@ def settings_of(schedule: Schedule) -> dict[str, Any]:
     return {name: getattr(schedule, name) for name in _SETTINGS}
 
 
-def record(tx: Tx, action: str, edits: Sequence[Edit]) -> None:
+def record(tx: Tx, action: str, edits: Sequence[ScheduleEdit]) -> None:
     """Let these be undone. Whatever they changed must be a field of `Schedule`."""
     _add(tx, action, {new.name: _replaced(old, new) if old.id else None for old, new in edits})
 

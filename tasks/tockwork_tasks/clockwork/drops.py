@@ -10,7 +10,7 @@ from tockwork_server.errors import counted
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import run_queries, words
-from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
+from tockwork_tasks.clockwork.model import RunRecord, RunRow, Schedule, has_time
 from tockwork_tasks.clockwork.tables import DROPPED, OF_SCHEDULE, runs
 
 NAMED = 5  # rows in one answer or notice
@@ -41,12 +41,12 @@ class Outstanding(NamedTuple):
 
 
 def outstanding(db: Reader, schedule: Schedule) -> Outstanding | None:
-    rows = [Run(*row) for row in db.all(_NEWEST_OUTSTANDING, {"of": schedule.id})]
+    rows = [RunRow(*row) for row in db.all(_NEWEST_OUTSTANDING, {"of": schedule.id})]
     if not rows:
         return None
     sentences, causes = [], set()
     for run in rows:
-        sentences.append(words.of_run(schedule, Record(run), with_cause=run.note not in causes))
+        sentences.append(words.of_run(schedule, RunRecord(run), with_cause=run.note not in causes))
         causes.add(run.note)
     named = sum(run.outstanding or 0 for run in rows)
     if older := int(db.scalar(_TOTAL, {"of": schedule.id})) - named:
@@ -64,15 +64,15 @@ def notice(db: Reader, schedule: Schedule) -> Notice:
     return words.notice(schedule, "dropped", message, actions=found.actions)
 
 
-def within(db: Reader, schedule: int, first: float, last: float) -> list[Run]:
+def within(db: Reader, schedule: int, first: float, last: float) -> list[RunRow]:
     """The dropped rows that reach into a span, oldest first."""
     rows = db.all(_WITHIN, {"of": schedule, "first": first, "last": last})
-    return sorted((Run(*row) for row in rows), key=lambda run: run.nominal)
+    return sorted((RunRow(*row) for row in rows), key=lambda run: run.nominal)
 
 
-def make_up(tx: Tx, done: Run) -> None:
+def make_up(tx: Tx, done: RunRow) -> None:
     """A backfill's run has succeeded."""
-    alike = [Run(*row) for row in tx.all(_AT, {"of": done.schedule, "at": done.nominal})]
+    alike = [RunRow(*row) for row in tx.all(_AT, {"of": done.schedule, "at": done.nominal})]
     if any(run.outcome == "succeeded" and run.number != done.number for run in alike):
         return
     rows = [run for run in alike if run.outcome == "skipped"]
@@ -85,7 +85,7 @@ def make_up(tx: Tx, done: Run) -> None:
 def end_at(tx: Tx, now: float) -> None:
     """The clock is back from a leap. The times after this are still to come, so none was dropped."""
     for row in tx.all(sa.select(runs).where(DROPPED, runs.c.through > now)):
-        run = Run(*row)
+        run = RunRow(*row)
         left = 0
         if run.nominal <= now and (rule := run.readable_rule()):
             run.cover(rule, now)

@@ -17,11 +17,11 @@ from tockwork_server.jobs.model import DEFAULTS
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import changes, history, queries, run_queries, skipping, timing
-from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.line import start_waiting
-from tockwork_tasks.clockwork.model import WATCHING, Edit, Schedule, moment
+from tockwork_tasks.clockwork.model import WATCHING, Schedule, ScheduleEdit, moment
+from tockwork_tasks.clockwork.new_runs import NewRuns
 from tockwork_tasks.clockwork.rules import parse_rule, parse_time
 from tockwork_tasks.clockwork.rules.times import refuse_open_halves, with_date
+from tockwork_tasks.clockwork.waiting_runs import start_waiting
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
@@ -42,11 +42,13 @@ def vet(call: Call) -> None:
         raise Invalid(f"{name!r} is both given and cleared. Choose one.", field="clear")
 
 
-def put(tx: Tx, calls: Sequence[Call]) -> list[Edit]:
+def put(tx: Tx, calls: Sequence[Call]) -> list[ScheduleEdit]:
     """Each call is for another name. The statements are the same few for any number."""
     found = queries.find_all(tx, [call.args["name"] for call in calls])
     olds = [found.get(call.args["name"]) or _blank(tx, call.given) for call in calls]
-    edits = [Edit(old, _edited(call, old, tx.now)) for call, old in zip(calls, olds, strict=True)]
+    edits = [
+        ScheduleEdit(old, _edited(call, old, tx.now)) for call, old in zip(calls, olds, strict=True)
+    ]
     changed = [edit for edit in edits if edit.new is not edit.old]
     _store_all(calls[0].hub, tx, changed)
     changes.record(tx, "put", changed)
@@ -118,7 +120,7 @@ def skip(hub: Parts, tx: Tx, old: Schedule, time: float) -> Schedule:
     if time in (old.skips or ()):
         return old
     skipping.add(new := replace(old), time, tx.now)
-    changes.record(tx, "skip", [Edit(old, store(hub, tx, old, new))])
+    changes.record(tx, "skip", [ScheduleEdit(old, store(hub, tx, old, new))])
     return new
 
 
@@ -181,11 +183,11 @@ def _refuse_lesser_args(call: Call, old: Schedule, new: Schedule) -> None:
 
 
 def store(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> Schedule:
-    _store_all(hub, tx, [Edit(old, new)])
+    _store_all(hub, tx, [ScheduleEdit(old, new)])
     return new
 
 
-def _store_all(hub: Parts, tx: Tx, edits: Sequence[Edit]) -> None:
+def _store_all(hub: Parts, tx: Tx, edits: Sequence[ScheduleEdit]) -> None:
     for old, new in edits:
         _find_next_firing(hub, tx, old, new)
         if new.success_within != old.success_within:
@@ -227,9 +229,9 @@ def _find_next_firing(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
 def drop_overdue(hub: Parts, tx: Tx, old: Schedule, new: Schedule, note: str) -> None:
     """Leave a trace of the times that had come, and not yet fired, when the change came."""
     if old.next is not None and old.next <= tx.now and old.readable_rule():
-        batch = Batch(hub, tx)
-        batch.drop(new, old.timing, tx.now, note)
-        batch.write()
+        new_runs = NewRuns(hub, tx)
+        new_runs.drop(new, old.timing, tx.now, note)
+        new_runs.write()
 
 
 def aim_anew(schedule: Schedule, now: float) -> None:

@@ -7,8 +7,8 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Row, Tx
 from tockwork_tasks.clockwork import drops, queries, run_queries, words
-from tockwork_tasks.clockwork.batch import Batch
-from tockwork_tasks.clockwork.model import REMINDER, Load, Schedule, moment
+from tockwork_tasks.clockwork.model import REMINDER, Backlog, Schedule, moment
+from tockwork_tasks.clockwork.new_runs import NewRuns
 
 log = logging.getLogger(__name__)
 
@@ -52,21 +52,21 @@ def fire_due(hub: Parts, tx: Tx, since: float) -> None:
 def _fire(hub: Parts, tx: Tx, due: list[Schedule], since: float) -> None:
     # A parallel schedule may have any number of unfinished runs, and fires on time without a look.
     asking = [each.id for each in due if each.while_busy != "parallel" or _missed(each, since)]
-    loads, batch, aims = run_queries.loads(tx, asking), Batch(hub, tx), _Aims()
+    backlogs, new_runs, aims = run_queries.backlogs(tx, asking), NewRuns(hub, tx), _Aims()
     to_tell: list[Schedule] = []
     for schedule in due:
         assert schedule.next is not None
-        load = loads.get(schedule.id)
+        backlog = backlogs.get(schedule.id)
         if _missed(schedule, since):
-            if _catch_up(batch, schedule, load, tx.now if schedule.fault else since):
+            if _catch_up(new_runs, schedule, backlog, tx.now if schedule.fault else since):
                 to_tell.append(schedule)
         else:
-            batch.fire(schedule, load, schedule.next, "scheduled")
+            new_runs.fire(schedule, backlog, schedule.next, "scheduled")
         schedule.fault = None
         aims.advance(schedule)
-        if len(batch.runs) + NOTICE_COST * len(to_tell) >= BATCH:
+        if len(new_runs.runs) + NOTICE_COST * len(to_tell) >= BATCH:
             break
-    batch.write()
+    new_runs.write()
     for schedule in to_tell:
         hub.inbox.post(tx, drops.notice(tx, schedule))
 
@@ -75,7 +75,7 @@ def _missed(schedule: Schedule, since: float) -> bool:
     return schedule.fault is not None or (schedule.due or 0) < since
 
 
-def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float) -> bool:
+def _catch_up(new_runs: NewRuns, schedule: Schedule, backlog: Backlog | None, until: float) -> bool:
     """Says whether runs were dropped that people must hear of."""
     assert schedule.next is not None
     wanted = {"all": schedule.at_most, "once": 1, "none": 0}[schedule.missed]
@@ -84,13 +84,15 @@ def _catch_up(batch: Batch, schedule: Schedule, load: Load | None, until: float)
     later = schedule.read_rule().latest(moment(schedule.next), moment(until), wanted)
     times = [each.timestamp() for each in later]
     if len(times) < wanted:
-        batch.line_up(schedule, load, [schedule.next, *times], "catch-up")
+        new_runs.line_up(schedule, backlog, [schedule.next, *times], "catch-up")
         return False
     note = words.why_dropped(schedule, as_one_message=as_one_message)
-    dropped = batch.drop(schedule, schedule.timing, times[0] - 1 if times else until, note)
+    dropped = new_runs.drop(schedule, schedule.timing, times[0] - 1 if times else until, note)
     if as_one_message:
         dropped.outstanding = None
-    batch.line_up(schedule, load, times, "catch-up", dropped.count if as_one_message else None)
+    new_runs.line_up(
+        schedule, backlog, times, "catch-up", dropped.count if as_one_message else None
+    )
     return not as_one_message
 
 

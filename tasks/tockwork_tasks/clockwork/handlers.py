@@ -10,15 +10,15 @@ from tockwork_server.times import iso
 from tockwork_tasks.clockwork import (
     drops,
     editing,
-    following,
     history,
+    job_types,
     queries,
     run_queries,
     skipping,
     views,
 )
 from tockwork_tasks.clockwork.backfill import backfill
-from tockwork_tasks.clockwork.batch import Batch, announce
+from tockwork_tasks.clockwork.new_runs import NewRuns, announce
 from tockwork_tasks.clockwork.preview import preview
 from tockwork_tasks.clockwork.rules import parse_zone
 from tockwork_tasks.clockwork.rules.zones import caution
@@ -83,23 +83,23 @@ def upcoming(db: Reader, call: Call) -> Result:
     return views.timeline(db, call.args["hours"], call.args["limit"])
 
 
-@writes("clockwork.fire", work=following.WORK)
+@writes("clockwork.fire", work=job_types.WORK)
 def fire(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
-    following.refuse_a_loop(tx, call, schedule)
-    batch = Batch(call.hub, tx, call.caller.trail)
-    run = batch.fire(
-        schedule, run_queries.loads(tx, [schedule.id]).get(schedule.id), tx.now, "manual"
+    job_types.refuse_a_loop(tx, call, schedule)
+    new_runs = NewRuns(call.hub, tx, call.caller.trail)
+    run = new_runs.fire(
+        schedule, run_queries.backlogs(tx, [schedule.id]).get(schedule.id), tx.now, "manual"
     )
-    batch.write()
+    new_runs.write()
     about = {"name": schedule.name, "warnings": job_specs.warnings(call.hub, tx, schedule.spec)}
     return views.of_run(schedule, history.record(tx, run)) | views.in_brief(tx, schedule) | about
 
 
-@writes("clockwork.backfill", work=following.WORK)
+@writes("clockwork.backfill", work=job_types.WORK)
 def run_past_times(tx: Tx, call: Call) -> Result:
     schedule = queries.get(tx, call.args["name"])
-    following.refuse_a_loop(tx, call, schedule)
+    job_types.refuse_a_loop(tx, call, schedule)
     return backfill(tx, call, schedule) | views.in_brief(tx, schedule) | {"name": schedule.name}
 
 

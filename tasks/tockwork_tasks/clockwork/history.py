@@ -10,7 +10,7 @@ from tockwork_server.store.lists import among
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import jobs
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Record, Run, Schedule
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, RunRecord, RunRow, Schedule
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, OF_SCHEDULE, SUCCEEDED, runs, schedules
 
 SAMPLE = 20  # runs that say how long a schedule usually takes
@@ -30,33 +30,33 @@ _OF_FAILURES = _DURATIONS.where(
 ).order_by(runs.c.number.desc())
 
 
-def record(db: Reader, run: Run) -> Record:
-    return Record.of(db.one(_RECORD, {"of": run.schedule, "which": run.number}))
+def record(db: Reader, run: RunRow) -> RunRecord:
+    return RunRecord.of(db.one(_RECORD, {"of": run.schedule, "which": run.number}))
 
 
-def last_record(db: Reader, schedule: Schedule) -> Record | None:
+def last_record(db: Reader, schedule: Schedule) -> RunRecord | None:
     row = schedule.last and db.first(_RECORD, {"of": schedule.id, "which": schedule.last})
-    return Record.of(row) if row else None
+    return RunRecord.of(row) if row else None
 
 
-def last_records(db: Reader, some: Sequence[Schedule]) -> dict[int, Record]:
+def last_records(db: Reader, some: Sequence[Schedule]) -> dict[int, RunRecord]:
     """By the schedule's id."""
     ids = [schedule.id for schedule in some if schedule.last]
     rows = db.all(_LAST_RECORDS, {"ids": ids}) if ids else []
-    return {row.schedule: Record.of(row) for row in rows}
+    return {row.schedule: RunRecord.of(row) for row in rows}
 
 
 def listing(db: Reader, schedule: int, args: Mapping[str, Any]) -> dict[str, Any]:
     """A page whose items are records."""
     query = _RECORDS.where(runs.c.schedule == schedule)
-    return page(db, query, runs.c.number, args, Record.of, descending=True)
+    return page(db, query, runs.c.number, args, RunRecord.of, descending=True)
 
 
-def unsuccessful(db: Reader, schedule: int, first: int, last: int) -> list[Record]:
+def unsuccessful(db: Reader, schedule: int, first: int, last: int) -> list[RunRecord]:
     """Among the runs of these numbers, and those that were split off from them."""
     theirs = (runs.c.number <= last) | runs.c.part_of.between(first, last)
     query = _RECORDS.where(runs.c.schedule == schedule, runs.c.number >= first, theirs, ~SUCCEEDED)
-    return [Record.of(row) for row in db.all(query.order_by(runs.c.number))]
+    return [RunRecord.of(row) for row in db.all(query.order_by(runs.c.number))]
 
 
 def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[float, str]:
@@ -70,7 +70,7 @@ def covered_times(db: Reader, schedule: int, first: float, last: float) -> dict[
     return {row.nominal: row.outcome for row in db.all(query.order_by(runs.c.number))}
 
 
-def outcome_before(db: Reader, run: Run) -> str | None:
+def outcome_before(db: Reader, run: RunRow) -> str | None:
     """Of the last run before this one that had a job."""
     earlier = runs.c.schedule == run.schedule, runs.c.number < run.number, runs.c.job.is_not(None)
     query = sa.select(runs.c.outcome).where(*earlier).order_by(runs.c.number.desc()).limit(1)

@@ -144,13 +144,13 @@ class Schedule:
         return _local(seconds, self.zone)
 
 
-class Edit(NamedTuple):
+class ScheduleEdit(NamedTuple):
     old: Schedule  # with no id if the edit makes it
     new: Schedule  # the old one itself if nothing changes
 
 
 @dataclass
-class Run:
+class RunRow:
     schedule: int
     number: int  # counts a schedule's runs from 1
     nominal: float
@@ -192,20 +192,20 @@ class Run:
         self.through = max((it.timestamp() for it in rule.latest(*span, 1)), default=self.nominal)
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """A run, with what its job adds."""
 
-    run: Run
+    run: RunRow
     started: float | None = None
     error: str | None = None
 
     @classmethod
-    def of(cls, row: Sequence[Any]) -> "Record":
+    def of(cls, row: Sequence[Any]) -> "RunRecord":
         """From a run's columns, followed by its job's start and error."""
-        return cls(Run(*row[:-2]), *row[-2:])
+        return cls(RunRow(*row[:-2]), *row[-2:])
 
 
-class Load(NamedTuple):
+class Backlog(NamedTuple):
     """A schedule's unfinished runs."""
 
     since: float  # when the oldest fired

@@ -11,11 +11,19 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.clockwork import changes, drops, history, queries, run_queries, telling, words
-from tockwork_tasks.clockwork.batch import announce
-from tockwork_tasks.clockwork.line import start_waiting
-from tockwork_tasks.clockwork.model import Run, Schedule
+from tockwork_tasks.clockwork import (
+    changes,
+    drops,
+    end_notices,
+    history,
+    queries,
+    run_queries,
+    words,
+)
+from tockwork_tasks.clockwork.model import RunRow, Schedule
+from tockwork_tasks.clockwork.new_runs import announce
 from tockwork_tasks.clockwork.tables import runs, schedules
+from tockwork_tasks.clockwork.waiting_runs import start_waiting
 
 PRUNED_AT_ONCE = 1000
 
@@ -67,9 +75,9 @@ def _ended(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
 def _look_closer(hub: Parts, tx: Tx, jobs: dict[int, Job]) -> None:
     width, seen = len(schedules.c), dict[int, Schedule]()
     for row in tx.all(_IN_FULL, {"jobs": list(jobs)}):
-        schedule, run = seen.setdefault(row[0], Schedule(*row[:width])), Run(*row[width:])
+        schedule, run = seen.setdefault(row[0], Schedule(*row[:width])), RunRow(*row[width:])
         assert run.job
-        telling.tell(hub, tx, schedule, run, jobs[run.job])
+        end_notices.tell(hub, tx, schedule, run, jobs[run.job])
         if (run.reason, run.outcome) == ("backfill", "succeeded"):
             drops.make_up(tx, run)
 

@@ -13,8 +13,8 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.clockwork import history, output, queries, run_queries, why, words
-from tockwork_tasks.clockwork.batch import announce
-from tockwork_tasks.clockwork.model import Record, Run, Schedule, moment
+from tockwork_tasks.clockwork.model import RunRecord, RunRow, Schedule, moment
+from tockwork_tasks.clockwork.new_runs import announce
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
 from tockwork_tasks.job import why as job_why
 
@@ -65,7 +65,7 @@ class OverdueWatch:
         slow, unproven = _due(tx)
         for row in unproven:
             _check_success(self._hub, tx, Schedule(*row))
-        for run in sorted((Run(*row) for row in slow), key=lambda run: run.number):
+        for run in sorted((RunRow(*row) for row in slow), key=lambda run: run.number):
             schedule = queries.by_id(tx, run.schedule)
             if schedule and schedule.overdue_job is None:
                 _check_run(self._hub, tx, schedule, run)
@@ -75,7 +75,7 @@ def _due(db: Reader) -> tuple[Sequence[Row], Sequence[Row]]:
     return db.all(_SLOW, {"now": db.now}), db.all(_UNPROVEN, {"now": db.now})
 
 
-def _check_run(hub: Parts, tx: Tx, schedule: Schedule, run: Run) -> None:
+def _check_run(hub: Parts, tx: Tx, schedule: Schedule, run: RunRow) -> None:
     if schedule.warn_after:
         measure = f"It is to be reported after {words.duration(schedule.warn_after)}."
     else:
@@ -87,7 +87,7 @@ def _check_run(hub: Parts, tx: Tx, schedule: Schedule, run: Run) -> None:
     job = job_table.get(tx, run.job)
     found = job_why.explain(hub, tx, job)
     message = (
-        f"{schedule.name!r} is overdue: {words.of_run(schedule, Record(run)).removesuffix('.')} "
+        f"{schedule.name!r} is overdue: {words.of_run(schedule, RunRecord(run)).removesuffix('.')} "
         f"after {words.duration(tx.now - run.busy_since)}. {measure} {found.reason} {found.advice}"
     )
     message += output.section(hub, tx, job, output.LAST_LINES)

@@ -16,7 +16,7 @@ from tockwork_server.store.lists import among
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
-from tockwork_tasks.clockwork.model import TOPIC, Record, Schedule
+from tockwork_tasks.clockwork.model import TOPIC, RunRecord, Schedule
 from tockwork_tasks.clockwork.tables import runs, schedules
 
 _SCHEDULE_COLUMNS = schedules.c.keys()[1:]
@@ -101,8 +101,8 @@ def listing(db: Reader, args: Mapping[str, Any]) -> dict[str, Any]:
         query = query.where(schedules.c.id.in_(_matching(db, text.casefold(), args)))
     width = len(schedules.c)
 
-    def split(row: Row) -> tuple[Schedule, Record | None]:
-        return Schedule(*row[:width]), None if row[width] is None else Record.of(row[width:])
+    def split(row: Row) -> tuple[Schedule, RunRecord | None]:
+        return Schedule(*row[:width]), None if row[width] is None else RunRecord.of(row[width:])
 
     return page(db, query, schedules.c.name, args, split)
 

@@ -10,7 +10,7 @@ from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import jobs
 from tockwork_tasks.clockwork import queries
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, IN_LINE, Load, Run, RunJob
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, IN_LINE, Backlog, RunJob, RunRow
 from tockwork_tasks.clockwork.tables import OF_SCHEDULE, runs
 
 _OPEN = runs.c.ended.is_(None)
@@ -31,7 +31,7 @@ _FIRST_NOT_IN_LINE = _FIRST_WAITING.where(~_IN_LINE)
 _RUNNING_JOBS = sa.select(runs.c.schedule, runs.c.job).where(
     among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running"
 )
-_LOADS = (
+_BACKLOGS = (
     sa.select(
         runs.c.schedule,
         sa.func.min(runs.c.fired),
@@ -45,7 +45,7 @@ _LOADS = (
 _CHANGE_RUN = runs.update().where(OF_SCHEDULE, runs.c.number == bindparam("which"))
 
 
-def add_runs(tx: Tx, new: Sequence[Run]) -> None:
+def add_runs(tx: Tx, new: Sequence[RunRow]) -> None:
     tx.insert(runs, [vars(run) for run in new])
     pushed_out = [
         {"of": run.schedule, "which": run.number - ALWAYS_KEPT, "spare": True}
@@ -55,33 +55,33 @@ def add_runs(tx: Tx, new: Sequence[Run]) -> None:
     tx.run(_CHANGE_RUN, pushed_out)
 
 
-def change_run(tx: Tx, run: Run, **values: Any) -> None:
+def change_run(tx: Tx, run: RunRow, **values: Any) -> None:
     tx.run(_CHANGE_RUN, {"of": run.schedule, "which": run.number, **values})
 
 
-def give_job(tx: Tx, run: Run, job: int) -> None:
+def give_job(tx: Tx, run: RunRow, job: int) -> None:
     change_run(tx, run, outcome="running", job=job, queued=tx.now)
     queries.change(tx, run.schedule, last=run.number)
 
 
-def loads(db: Reader, ids: Sequence[int]) -> dict[int, Load]:
-    return {id: Load(*rest) for id, *rest in db.all(_LOADS, {"ids": ids})} if ids else {}
+def backlogs(db: Reader, ids: Sequence[int]) -> dict[int, Backlog]:
+    return {id: Backlog(*rest) for id, *rest in db.all(_BACKLOGS, {"ids": ids})} if ids else {}
 
 
-def first_running(db: Reader, schedule: int, *, in_line: bool = False) -> Run | None:
+def first_running(db: Reader, schedule: int, *, in_line: bool = False) -> RunRow | None:
     row = db.first(_RUNNING_IN_LINE if in_line else _FIRST_RUNNING, {"of": schedule})
-    return Run(*row) if row else None
+    return RunRow(*row) if row else None
 
 
-def first_waiting(db: Reader, schedule: int, *, not_in_line: bool = False) -> Run | None:
+def first_waiting(db: Reader, schedule: int, *, not_in_line: bool = False) -> RunRow | None:
     row = db.first(_FIRST_NOT_IN_LINE if not_in_line else _FIRST_WAITING, {"of": schedule})
-    return Run(*row) if row else None
+    return RunRow(*row) if row else None
 
 
-def first_open(db: Reader, schedule: int, first: int, last: int) -> Run | None:
+def first_open(db: Reader, schedule: int, first: int, last: int) -> RunRow | None:
     query = sa.select(runs).where(OF_SCHEDULE, _OPEN, runs.c.number.between(first, last))
     row = db.first(query.order_by(runs.c.number).limit(1), {"of": schedule})
-    return Run(*row) if row else None
+    return RunRow(*row) if row else None
 
 
 def running_jobs(db: Reader, ids: Sequence[int]) -> list[RunJob]:
@@ -92,7 +92,7 @@ def unstarted_jobs(db: Reader, ids: Sequence[int]) -> list[RunJob]:
     return [RunJob(*row) for row in db.all(_UNSTARTED, {"ids": ids})] if ids else []
 
 
-def skip(tx: Tx, run: Run, note: str) -> None:
+def skip(tx: Tx, run: RunRow, note: str) -> None:
     change_run(tx, run, outcome="skipped", ended=tx.now, note=note, outstanding=run.count)
 
 
@@ -100,7 +100,7 @@ def skip_waiting(tx: Tx, schedule: int, note: str) -> int:
     return tx.run(_SKIP_WAITING, {"of": schedule, "ended": tx.now, "note": note})
 
 
-def skip_replaced(tx: Tx, by: Sequence[Run], note: str) -> None:
+def skip_replaced(tx: Tx, by: Sequence[RunRow], note: str) -> None:
     same = {"ended": tx.now, "note": note}
     tx.run(_SKIP_REPLACED, [{"of": run.schedule, "by": run.number, **same} for run in by])
 

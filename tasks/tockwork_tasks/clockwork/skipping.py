@@ -10,8 +10,8 @@ from tockwork_server.errors import Conflict, Invalid, TooLarge
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import run_queries
-from tockwork_tasks.clockwork.batch import Batch
 from tockwork_tasks.clockwork.model import Schedule, has_time, moment
+from tockwork_tasks.clockwork.new_runs import NewRuns
 from tockwork_tasks.clockwork.rules import parse_time
 from tockwork_tasks.clockwork.rules.times import end_of, with_date
 from tockwork_tasks.clockwork.rules.units import END
@@ -80,12 +80,12 @@ def change(schedule: Schedule, given: Sequence[str] | None, now: float) -> None:
 
 def record(hub: Parts, tx: Tx, old: Schedule, new: Schedule) -> None:
     """Bring the history in line with a change of the skipped times."""
-    edge, batch = old.fired_until(tx.now), Batch(hub, tx)
+    edge, new_runs = old.fired_until(tx.now), NewRuns(hub, tx)
     was, now = set(old.skips or ()), set(new.skips or ())
     run_queries.remove_skips(tx, new.id, [each for each in was - now if each > tx.now])
     for time in sorted(each for each in now - was if each > edge):
-        batch.leave_out(new, time)
-    batch.write()
+        new_runs.leave_out(new, time)
+    new_runs.write()
 
 
 def too_late_to_undo(old: Schedule, new: Schedule, now: float) -> list[str]:

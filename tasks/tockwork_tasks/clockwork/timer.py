@@ -17,7 +17,7 @@ JUMP = 1.0  # seconds by which the wall clock outruns the monotonic one when the
 FROZEN = 5.0  # seconds without a tick, and with next to no CPU used
 
 
-class Presence:
+class Uptime:
     """Since when this node has been firing without a break. Being busy is no break."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
@@ -49,13 +49,13 @@ class Presence:
 class Timer:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self.presence = Presence(hub.clock)
+        self.uptime = Uptime(hub.clock)
         self._up_since: float | None = None
         self._last_break: float | None = None  # after which the clock has been looked at
 
     async def run(self) -> None:
         hub = self._hub
-        self.presence.since(firing=True)  # until the first look says otherwise
+        self.uptime.since(firing=True)  # until the first look says otherwise
         try:
             with (
                 hub.store.signals.watch(TOPIC, nodes.TOPIC) as watch,
@@ -66,7 +66,7 @@ class Timer:
                     reread()
                     await watch.wait(None)
         except Exception:
-            self.presence.since(firing=False)  # the disk is full, say, or the database is down
+            self.uptime.since(firing=False)  # the disk is full, say, or the database is down
             raise
 
     async def fire_all_due(self) -> None:
@@ -93,5 +93,5 @@ class Timer:
         if firing := node.fires(db):
             before, self._up_since = self._up_since, nodes.get(db, node.name).up_since
             if before not in (None, self._up_since):  # its lease lapsed between two looks
-                self.presence.since(firing=False)
-        return self.presence.since(firing=firing)
+                self.uptime.since(firing=False)
+        return self.uptime.since(firing=firing)

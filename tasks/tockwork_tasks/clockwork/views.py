@@ -12,7 +12,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.clockwork import history, queries, skipping, words
-from tockwork_tasks.clockwork.model import WATCHING, Record, Schedule, Timing, moment
+from tockwork_tasks.clockwork.model import WATCHING, RunRecord, Schedule, Timing, moment
 from tockwork_tasks.clockwork.rules import Rule
 from tockwork_tasks.clockwork.rules.units import END
 from tockwork_tasks.clockwork.why import why_none_fires
@@ -44,7 +44,7 @@ def in_brief(db: Reader, schedule: Schedule) -> Result:
     }
 
 
-def of_schedule(db: Reader, schedule: Schedule, last: Record | None) -> Result:
+def of_schedule(db: Reader, schedule: Schedule, last: RunRecord | None) -> Result:
     now = db.now
     rule, paused = schedule.readable_rule(), schedule.is_paused(now)
     plain = ("name", "rule", "zone", "while_busy", "missed", "at_most", "jitter", "author", "role")
@@ -65,7 +65,7 @@ def of_schedule(db: Reader, schedule: Schedule, last: Record | None) -> Result:
     }
 
 
-def of_run(schedule: Schedule, record: Record) -> Result:
+def of_run(schedule: Schedule, record: RunRecord) -> Result:
     run = record.run
     return {
         **{key: getattr(run, key) for key in ("number", "reason", "outcome", "job", "count")},

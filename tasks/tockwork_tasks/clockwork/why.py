@@ -9,7 +9,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.clockwork import drops, history, run_queries, skipping, words
-from tockwork_tasks.clockwork.model import ALWAYS_KEPT, Record, Schedule
+from tockwork_tasks.clockwork.model import ALWAYS_KEPT, RunRecord, Schedule
 from tockwork_tasks.inbox import audience
 from tockwork_tasks.job import why as job_why
 
@@ -49,7 +49,7 @@ def _with_lack_of_success(db: Reader, schedule: Schedule, why: Why) -> Why:
 
 
 def _latest(hub: Parts, db: Reader, schedule: Schedule) -> Why:
-    records: list[Record] = history.listing(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
+    records: list[RunRecord] = history.listing(db, schedule.id, {"limit": ALWAYS_KEPT})["items"]
     records = [each for each in records if not (each.run.is_left_out and each.run.nominal > db.now)]
     past = _busy(hub, db, schedule, records) or _ended(hub, db, schedule, records)
     if held := _held(hub, db, schedule):
@@ -97,13 +97,13 @@ def why_none_fires(hub: Parts, db: Reader) -> Why | None:
     return None
 
 
-def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
+def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[RunRecord]) -> Why | None:
     run = run_queries.first_running(db, schedule.id)
     if run is None or run.job is None:
         return None
     job = job_table.get(db, run.job)
     why = job_why.explain(hub, db, job)
-    reason = f"{words.of_run(schedule, Record(run))} {why.reason}"
+    reason = f"{words.of_run(schedule, RunRecord(run))} {why.reason}"
     if schedule.overdue_job == job.id:
         reason += f" It is overdue, after {words.duration(db.now - run.busy_since)}."
     if records and records[0].run.number != run.number:
@@ -111,7 +111,7 @@ def _busy(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> 
     return replace(why, code="running" if job.state == "running" else "job_waiting", reason=reason)
 
 
-def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[Record]) -> Why | None:
+def _ended(hub: Parts, db: Reader, schedule: Schedule, records: list[RunRecord]) -> Why | None:
     """The newest run, and the newest other one of the last day that went wrong.
 
     Dropped rows are named elsewhere, for as long as they are outstanding.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tockwork_server.advice import Action
 from tockwork_server.errors import Refusal, counted
 from tockwork_server.notices.inbox import Notice
-from tockwork_tasks.clockwork.model import Record, Run, Schedule, has_time
+from tockwork_tasks.clockwork.model import RunRecord, RunRow, Schedule, has_time
 from tockwork_tasks.job.why import set_node
 
 HOW_TO_MEND = "Store it again with its rule and zone, or delete it."
@@ -43,7 +43,7 @@ def notice(
     return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates, actions)
 
 
-def of_run(schedule: Schedule, record: Record, *, with_cause: bool = True) -> str:
+def of_run(schedule: Schedule, record: RunRecord, *, with_cause: bool = True) -> str:
     run = record.run
     nominal, job = schedule.local(run.nominal), f" (job {run.job})" if run.job else ""
     if run.count > 1:
@@ -79,7 +79,7 @@ def why_dropped(schedule: Schedule, *, as_one_message: bool) -> str:
     return f"{cause}, and {rule}."
 
 
-def backfills(schedule: Schedule, run: Run) -> list[Action]:
+def backfills(schedule: Schedule, run: RunRow) -> list[Action]:
     """What makes up for the times of a row that got no job."""
     if not run.outstanding or run.outstanding < 0:
         return []

@@ -15,7 +15,7 @@ WAIT_UNTIL_TAKEN = 5  # seconds; the Hub looks at the file each second
 
 _editing = threading.Lock()
 
-Edit = Callable[[NotifierSettings], str]  # gives the file's new text
+NotifierEdit = Callable[[NotifierSettings], str]  # gives the file's new text
 
 
 def _vet(call: Call) -> None:
@@ -39,18 +39,18 @@ def _require_own(call: Call) -> None:
         raise NotFound(f"Another node has the notifier {quoted(name)}. Ask that one.", field="name")
 
 
-async def _plan_to_add(call: Call) -> Edit:
+async def _plan_to_add(call: Call) -> NotifierEdit:
     name = call.args["name"]
     url = call.args.get("url", desktop.URL if name == "desktop" else "").strip()
     return await _tried(call, lambda settings: settings.text_with(name, url))
 
 
-async def _plan_to_remove(call: Call) -> Edit:
+async def _plan_to_remove(call: Call) -> NotifierEdit:
     _require_own(call)
     return await _tried(call, lambda settings: settings.text_without(call.args["name"]))
 
 
-async def _tried(call: Call, edit: Edit) -> Edit:
+async def _tried(call: Call, edit: NotifierEdit) -> NotifierEdit:
     await asyncio.to_thread(edit, _settings(call))
     return edit
 

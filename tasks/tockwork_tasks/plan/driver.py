@@ -15,11 +15,11 @@ from tockwork_server.registry import Task
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, runs
-from tockwork_tasks.plan.model import Ending, Plan, Step, gathered, subject_of
-from tockwork_tasks.plan.program import Budget, Exhausted, Program, size_of
+from tockwork_tasks.plan.interpreter import Budget, Interpreter, LimitReached, size_of
+from tockwork_tasks.plan.model import Plan, Step, StepEnd, gathered, subject_of
 from tockwork_tasks.plan.rows import RunRow
 from tockwork_tasks.plan.targets import if_as_approved
-from tockwork_tasks.plan.together import Undone, atomically
+from tockwork_tasks.plan.together import AtomicStepFailed, atomically
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Superseded(Exception):
 
 class Driver:
     _run: RunRow
-    _program: Program
+    _interpreter: Interpreter
 
     def __init__(self, hub: Parts, id: int, epoch: int) -> None:
         self._hub = hub
@@ -42,7 +42,7 @@ class Driver:
         self._epoch = epoch
         self._turn = 0
         self._begun: Result | None = None
-        self._endings: list[Ending] = []  # of the items of the step under way
+        self._endings: list[StepEnd] = []  # of the items of the step under way
         self._subject: str | None = None
 
     async def drive(self) -> None:
@@ -54,7 +54,7 @@ class Driver:
             if run.atomic:
                 await self._run_at_once()
                 return
-            for step in self._program.plan.steps[run.done :]:
+            for step in self._interpreter.plan.steps[run.done :]:
                 await self._run_step(step)
             await self._commit(lambda tx: runs.end(self._hub, tx, run, "succeeded"))
         except _Stopped:
@@ -64,17 +64,17 @@ class Driver:
         self._run = run = queries.run(db, self._id)
         self._turn = run.turn
         plan = Plan.of(queries.document(db, run.id))
-        self._program = Program(self._hub, runs.caller_of(run), plan)
-        self._program.results = queries.named_results(db, run.id, run.done)
-        self._program.budget = Budget(run.calls, run.characters)
+        self._interpreter = Interpreter(self._hub, runs.caller_of(run), plan)
+        self._interpreter.results = queries.named_results(db, run.id, run.done)
+        self._interpreter.budget = Budget(run.calls, run.characters)
         if queries.expected(db, run.id) is not None:
-            self._program.guard = partial(if_as_approved, run.id)
+            self._interpreter.guard = partial(if_as_approved, run.id)
         self._endings = queries.item_endings(db, run.id)
         if step := queries.step(db, run.id, run.done + 1):
             self._begun = step.begun
 
     async def _run_at_once(self) -> None:
-        steps = self._program.plan.steps
+        steps = self._interpreter.plan.steps
 
         def succeed(tx: Tx) -> None:
             ended = list(zip(steps, run_all(tx), strict=True))
@@ -82,15 +82,15 @@ class Driver:
             queries.change_run(tx, self._id, done=len(steps))
             runs.end(self._hub, tx, self._run, "succeeded")
 
-        def fail(undone: Undone, tx: Tx) -> None:
+        def fail(undone: AtomicStepFailed, tx: Tx) -> None:
             for step in steps[: undone.step.number - 1]:
                 queries.change_step(tx, self._id, step.number, state="undone")
-            self._fail(tx, undone.step, Ending(error=undone.error))
+            self._fail(tx, undone.step, StepEnd(error=undone.error))
 
-        run_all = await atomically(self._program)
+        run_all = await atomically(self._interpreter)
         try:
             await self._commit(succeed)
-        except Undone as undone:
+        except AtomicStepFailed as undone:
             await self._commit(partial(fail, undone))
 
     async def _run_step(self, step: Step) -> None:
@@ -100,37 +100,37 @@ class Driver:
                 ending = await self._call(step, 0, None, partial(self._close, step))
             else:
                 ending = await self._run_items(step)
-        except Exhausted as exhausted:
-            stop = Ending(error=exhausted.message)
+        except LimitReached as exhausted:
+            stop = StepEnd(error=exhausted.message)
             await self._commit(lambda tx: self._fail(tx, step, stop))
             raise _Stopped from None
         if _stops(step, ending):
             raise _Stopped
-        self._program.remember(step, ending.result)
+        self._interpreter.remember(step, ending.result)
         self._endings = []
 
-    async def _run_items(self, step: Step) -> Ending:
+    async def _run_items(self, step: Step) -> StepEnd:
         try:
-            items = self._program.items(step)
+            items = self._interpreter.items(step)
         except Refusal as refusal:
-            return await self._commit(partial(self._close, step, Ending(error=refusal.message)))
+            return await self._commit(partial(self._close, step, StepEnd(error=refusal.message)))
         for index in range(len(self._endings), len(items)):
             close = partial(self._close_item, step, index, len(items))
             ending = await self._call(step, index, items[index], close)
             if _stops(step, ending):
                 return ending
             if ending.error:
-                self._program.budget.spend(items[index])
+                self._interpreter.budget.spend(items[index])
             self._endings.append(ending)
         return await self._commit(partial(self._close, step, gathered(items, self._endings)))
 
     async def _call(
-        self, step: Step, index: int, item: Any, close: Callable[[Ending, Tx], Ending]
-    ) -> Ending:
+        self, step: Step, index: int, item: Any, close: Callable[[StepEnd, Tx], StepEnd]
+    ) -> StepEnd:
         """Make one call, and commit its ending through `close`."""
         begun, self._begun = self._begun, None
         try:
-            task, call = self._program.call(step, index, item)
+            task, call = self._interpreter.call(step, index, item)
             self._subject = subject_of(call.args) if step.for_each is None else None
             if task.name == "plan.run" and "wait" not in call.given:
                 call.args["wait"] = None
@@ -144,30 +144,30 @@ class Driver:
                 begun = begun or await self._begin(step, task, call)
                 ending = _judged(task, call, await task.finish(call, begun))
             else:
-                write = self._program.guarded(task, call, await task.stage(call))
-                ending = await self._commit(lambda tx: close(Ending(write(tx)), tx))
-                self._program.budget.spend(ending.result)
+                write = self._interpreter.guarded(task, call, await task.stage(call))
+                ending = await self._commit(lambda tx: close(StepEnd(write(tx)), tx))
+                self._interpreter.budget.spend(ending.result)
                 return ending
-        except (Unavailable, Superseded, Exhausted):
+        except (Unavailable, Superseded, LimitReached):
             raise
         except Refusal as refusal:
-            ending = Ending(error=refusal.message)
+            ending = StepEnd(error=refusal.message)
         except Exception:
             log.exception("Step %d of the plan run %d failed", step.number, self._id)
-            ending = Ending(error=Internal().message)
-        self._program.budget.spend(ending.result)
+            ending = StepEnd(error=Internal().message)
+        self._interpreter.budget.spend(ending.result)
         ending = ending._replace(error=ending.error and storable(ending.error[:_LONGEST_ERROR]))
         return await self._commit(partial(close, ending))
 
     async def _see_through(
         self, step: Step, task: Task, call: Call, begun: Result | None
-    ) -> Ending:
+    ) -> StepEnd:
         started = await task.finish(call, begun or await self._begin(step, task, call))
         if task.name in ("job.submit", "job.retry"):
             await self._require_followed(started["id"])
         outcome = await task.follow(call, started)
         failure = None if outcome.state == "succeeded" else f"It ended as {outcome.state}."
-        return Ending(started | (outcome.result or {}), failure and (outcome.error or failure))
+        return StepEnd(started | (outcome.result or {}), failure and (outcome.error or failure))
 
     async def _require_followed(self, id: int) -> None:
         """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
@@ -179,7 +179,7 @@ class Driver:
 
     async def _begin(self, step: Step, task: Task, call: Call) -> Result:
         """The write of a task that then waits. After a restart only the wait is done again."""
-        write = self._program.guarded(task, call, await task.stage(call))
+        write = self._interpreter.guarded(task, call, await task.stage(call))
         if isinstance(call.prepared, runs.Launch):
             call.prepared.awaited = call.args["wait"] is None
 
@@ -190,7 +190,7 @@ class Driver:
 
         return await self._commit(begin)
 
-    def _close(self, step: Step, ending: Ending, tx: Tx) -> Ending:
+    def _close(self, step: Step, ending: StepEnd, tx: Tx) -> StepEnd:
         if _stops(step, ending):
             self._fail(tx, step, ending)
             return ending
@@ -201,7 +201,7 @@ class Driver:
         events.emit(tx, "plan.changed", id=self._id, state="running")
         return ending
 
-    def _close_item(self, step: Step, index: int, total: int, ending: Ending, tx: Tx) -> Ending:
+    def _close_item(self, step: Step, index: int, total: int, ending: StepEnd, tx: Tx) -> StepEnd:
         if _stops(step, ending):
             queries.change_step(tx, self._id, step.number, items_total=total)
             self._fail(tx, step, ending._replace(error=f"Item {index + 1}: {ending.error}"))
@@ -211,15 +211,15 @@ class Driver:
         queries.change_step(tx, self._id, step.number, **progress)
         return ending
 
-    def _fail(self, tx: Tx, step: Step, ending: Ending) -> None:
+    def _fail(self, tx: Tx, step: Step, ending: StepEnd) -> None:
         """A resume makes the call of a step with `wait` again. Any other only waits again."""
         self._record(tx, step, ending, **({"begun": None} if step.wait else {}))
         runs.end(self._hub, tx, self._run, "failed", f"{step.label}: {ending.error}")
 
-    def _record(self, tx: Tx, step: Step, ending: Ending, **values: Any) -> None:
+    def _record(self, tx: Tx, step: Step, ending: StepEnd, **values: Any) -> None:
         queries.change_step(tx, self._id, step.number, **self._columns(step, ending), **values)
 
-    def _columns(self, step: Step, ending: Ending) -> dict[str, Any]:
+    def _columns(self, step: Step, ending: StepEnd) -> dict[str, Any]:
         values = ending._asdict() | {"subject": self._subject or step.subject}
         if step.for_each is not None and "results" in (ending.result or ()):
             count = len(ending.result["results"]) + len(ending.result["failed"])
@@ -229,7 +229,7 @@ class Driver:
 
     async def _commit(self, operation: Callable[[Tx], T]) -> T:
         """Commit, unless anything else has moved the run on since this driver last did."""
-        turn, spent = self._turn, asdict(self._program.budget)
+        turn, spent = self._turn, asdict(self._interpreter.budget)
 
         def guarded(tx: Tx) -> T:
             if not queries.take_turn(tx, self._id, self._epoch, turn, **spent):
@@ -245,19 +245,19 @@ class _Stopped(Exception):
     """A step failed, and that is recorded."""
 
 
-def _stops(step: Step, ending: Ending) -> bool:
+def _stops(step: Step, ending: StepEnd) -> bool:
     return ending.error is not None and not step.continue_on_error
 
 
-def _judged(task: Task, call: Call, result: Result) -> Ending:
+def _judged(task: Task, call: Call, result: Result) -> StepEnd:
     """A wait fails unless what it waited for ended well."""
     waited = task.schema.get("waits") and (not task.writes or call.args.get("wait", 0) != 0)
     state = result.get("state")
     if not waited or state is None or state in _GOOD_ENDS:
-        return Ending(result)
+        return StepEnd(result)
     kind = task.name.partition(".")[0]
     what = f"The {kind} {result.get('id') or result.get('name') or 'to check'}"
     if state in ("queued", "running"):
-        return Ending(result, f"{what} was still {state} when the wait ran out.")
+        return StepEnd(result, f"{what} was still {state} when the wait ran out.")
     why = result.get("error") or result.get("reason") or ""
-    return Ending(result, f"{what} ended as {state}. {why}".strip())
+    return StepEnd(result, f"{what} ended as {state}. {why}".strip())

@@ -16,20 +16,20 @@ from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan.inspection import Inspection, in_step
+from tockwork_tasks.plan.interpreter import Interpreter, Unknown
 from tockwork_tasks.plan.model import (
     MOST_FAULTS,
     MOST_STEPS,
-    Ending,
     Fault,
     Plan,
     Step,
+    StepEnd,
     effect_of,
     gathered,
     subject_of,
     tally,
 )
-from tockwork_tasks.plan.program import Program, Unknown
-from tockwork_tasks.plan.together import Ahead, write_at_once
+from tockwork_tasks.plan.together import PreparedCalls, write_at_once
 
 CALLS_AT_ONCE = 500  # every other writer waits for them
 
@@ -37,7 +37,7 @@ _UNFORESEEN = "decided in the run"
 
 
 @dataclass
-class Forecast:
+class Findings:
     plan: Plan
     faults: list[Fault]  # the plan is refused for these
     failures: list[Fault] = field(default_factory=list)  # as things stand, a run would stop here
@@ -71,21 +71,21 @@ class Forecast:
         }
 
 
-async def foresee(
+async def dry_run_of(
     hub: Parts, caller: Caller, document: dict[str, Any], vars: dict[str, Any]
-) -> Forecast:
+) -> Findings:
     inspection = await asyncio.to_thread(Inspection, hub, caller, document, vars)
     plan, faults = inspection.plan, inspection.faults
     if len(faults) >= MOST_FAULTS or any(isinstance(each.refusal, TooLarge) for each in faults):
-        return Forecast(plan, faults)
+        return Findings(plan, faults)
     faulty = {fault.step.number for fault in faults if fault.step}
-    ahead = Ahead()
+    prepared = PreparedCalls()
     sound = [step for step in plan.steps if step.number not in faulty]
-    await ahead.prepare(Program(hub, caller, plan), sound)
-    dry_run = _DryRun(Program(hub, caller, plan), ahead, Forecast(plan, faults), faulty)
+    await prepared.prepare(Interpreter(hub, caller, plan), sound)
+    dry_run = _DryRun(Interpreter(hub, caller, plan), prepared, Findings(plan, faults), faulty)
     while dry_run.steps_left:
         await hub.store.write(lambda tx: tx.dry_run(dry_run.go_on))
-    return dry_run.forecast
+    return dry_run.findings
 
 
 class _Full(Exception):
@@ -94,12 +94,16 @@ class _Full(Exception):
 
 class _DryRun:
     def __init__(
-        self, program: Program, ahead: Ahead, forecast: Forecast, faulty: set[int]
+        self,
+        interpreter: Interpreter,
+        prepared: PreparedCalls,
+        findings: Findings,
+        faulty: set[int],
     ) -> None:
-        self.forecast = forecast
-        self.steps_left = deque(program.plan.steps)
-        self._program = program
-        self._ahead = ahead
+        self.findings = findings
+        self.steps_left = deque(interpreter.plan.steps)
+        self._interpreter = interpreter
+        self._prepared = prepared
         self._faulty = faulty
         self._items: Sequence[Any] = ()  # of the step under way
         self._results: list[dict[str, Any]] = []  # of those items, so far
@@ -113,9 +117,9 @@ class _DryRun:
         """Try the next calls. What earlier transactions did is undone, so nothing builds on it."""
         if self._last_call:
             self._unsure |= self._written
-            self._program.results = {}
+            self._interpreter.results = {}
             self._in_step_with_a_run = False
-        self._last_call, self._tried = self._program.budget.calls + CALLS_AT_ONCE, {}
+        self._last_call, self._tried = self._interpreter.budget.calls + CALLS_AT_ONCE, {}
         with suppress(_Full):
             while self.steps_left:
                 if self.steps_left[0].number in self._faulty:
@@ -126,18 +130,18 @@ class _DryRun:
                 self._results = []
 
     def _leave_out(self, step: Step) -> None:
-        self._unsure.add(self.forecast.subjects.get(step.number, step.subject))
+        self._unsure.add(self.findings.subjects.get(step.number, step.subject))
         self._in_step_with_a_run = False
 
     def _try_step(self, tx: Tx, step: Step) -> None:
-        task = self._program.hub.service(Registry).find(step.task)
+        task = self._interpreter.hub.service(Registry).find(step.task)
         effect, results, begun_earlier = _UNFORESEEN, self._results, bool(self._results)
         try:
             if task.schema.get("waits"):
                 effect = "run" if task.writes else "waited for"
                 raise Unknown
             if not begun_earlier:
-                self._items = self._program.items(step)
+                self._items = self._interpreter.items(step)
             for index in range(len(results), len(self._items)):
                 results.append(self._try_call(tx, step, index, self._items[index]))
         except Unavailable:
@@ -152,26 +156,28 @@ class _DryRun:
             if step.wait:  # its result will be that of the work's end
                 self._in_step_with_a_run = False
             elif step.for_each is None:
-                self._program.remember(step, results[0])
+                self._interpreter.remember(step, results[0])
             elif not begun_earlier:
-                self._program.remember(step, gathered(self._items, [*map(Ending, results)]).result)
-        self.forecast.effects[step.number] = effect
+                self._interpreter.remember(
+                    step, gathered(self._items, [*map(StepEnd, results)]).result
+                )
+        self.findings.effects[step.number] = effect
 
     def _try_call(self, tx: Tx, step: Step, index: int, item: Any) -> dict[str, Any]:
-        if self._program.budget.calls >= MOST_STEPS:
+        if self._interpreter.budget.calls >= MOST_STEPS:
             raise Unknown
-        if self._program.budget.calls >= self._last_call:
+        if self._interpreter.budget.calls >= self._last_call:
             raise _Full
-        task, call = self._ahead.call(self._program, step, index, item)
+        task, call = self._prepared.call(self._interpreter, step, index, item)
         subject = subject_of(call.args)
         if step.for_each is None:
-            self.forecast.subjects[step.number] = subject
+            self.findings.subjects[step.number] = subject
         if not self._is_sure(call):
             raise Unknown
         try:
-            operation = self._ahead.operation(step, index, task, call)
+            operation = self._prepared.operation(step, index, task, call)
         except Refusal as refusal:
-            if subject in self._written and not self._program.plan.atomic:
+            if subject in self._written and not self._interpreter.plan.atomic:
                 raise Unknown from refusal
             raise
         if operation is None:
@@ -183,7 +189,7 @@ class _DryRun:
                 result = operation(tx)
         if task.writes and subject is not None:
             self._written.add(subject)
-        self._program.budget.spend(result)
+        self._interpreter.budget.spend(result)
         return result
 
     def _is_sure(self, call: Call) -> bool:
@@ -191,20 +197,20 @@ class _DryRun:
         return subject is None or subject not in self._unsure
 
     def _try_series(self, tx: Tx, step: Step, index: int, task: Task) -> None:
-        room = self._last_call - self._program.budget.calls + 1
-        calls = list(takewhile(self._is_sure, self._ahead.onwards(step, index, room)))
+        room = self._last_call - self._interpreter.budget.calls + 1
+        calls = list(takewhile(self._is_sure, self._prepared.onwards(step, index, room)))
         self._tried = dict(zip_longest(map(id, calls), write_at_once(tx, task, calls)))
 
     def _judge(self, step: Step, refusal: Refusal) -> None:
         # What is missing now, or in the way, may not be by the time that the step runs.
         is_fault = isinstance(refusal, Invalid | Forbidden | TooLarge)
         if is_fault and not (step.continue_on_error or self._needs_a_run(step)):
-            self.forecast.faults.append(Fault(step, refusal))
+            self.findings.faults.append(Fault(step, refusal))
         elif self._in_step_with_a_run and not step.continue_on_error:
-            self.forecast.failures.append(Fault(step, refusal))
+            self.findings.failures.append(Fault(step, refusal))
         else:
             message = f"{step.label} would fail as things stand: {refusal}"
-            self.forecast.warnings[advice.warning("would_fail", message, *refusal.actions)] = None
+            self.findings.warnings[advice.warning("would_fail", message, *refusal.actions)] = None
 
     @staticmethod
     def _needs_a_run(step: Step) -> bool:
@@ -214,7 +220,7 @@ class _DryRun:
     def _note(self, step: Step, task: Task, results: list[dict[str, Any]]) -> str:
         for result in results:
             for warning in result.get("warnings", ()):
-                self.forecast.warnings[advice.about(step.label, warning)] = None
+                self.findings.warnings[advice.about(step.label, warning)] = None
         usual = "deleted" if task.name.endswith(".delete") else "run" if task.writes else "read"
         effects = [effect_of(result) or usual for result in results]
         return effects[0] if step.for_each is None else tally(effects) or "no items"

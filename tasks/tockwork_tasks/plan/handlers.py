@@ -9,9 +9,9 @@ from tockwork_server.jobs.model import Cause, Outcome
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import owners, queries, runs, views, why
-from tockwork_tasks.plan.dry_run import Forecast, foresee
+from tockwork_tasks.plan.dry_run import Findings, dry_run_of
 from tockwork_tasks.plan.inspection import Inspection
-from tockwork_tasks.plan.model import Key, full_form, refuse
+from tockwork_tasks.plan.model import StoredKey, full_form, refuse
 from tockwork_tasks.plan.rows import StoredPlan
 from tockwork_tasks.stored_work import guarding_role, require_to_replace
 
@@ -35,7 +35,7 @@ def _guarding_role(call: Call, stored: StoredPlan) -> str:
     return guarding_role(call.hub, stored.role, "plan.run", {"plan": stored.document})
 
 
-async def _foresee(call: Call) -> tuple[runs.Launch, Forecast]:
+async def _try_out(call: Call) -> tuple[runs.Launch, Findings]:
     hub, vars = call.hub, call.args.get("vars", {})
     if "plan" in call.args:
         launch = runs.Launch(None, full_form(call.args["plan"]), call.caller)
@@ -46,20 +46,20 @@ async def _foresee(call: Call) -> tuple[runs.Launch, Forecast]:
             call.caller.require(_guarding_role(call, stored), what, field="vars")
         rights = runs.rights_for(stored, call.caller, vars)
         launch = runs.Launch(stored.name, stored.document, rights)
-    return launch, await foresee(hub, launch.rights, launch.document, vars)
+    return launch, await dry_run_of(hub, launch.rights, launch.document, vars)
 
 
 @answers("plan.check")
 async def check(call: Call) -> Result:
     _require_one_plan(call)
-    _, forecast = await _foresee(call)
-    return forecast.as_json()
+    _, findings = await _try_out(call)
+    return findings.as_json()
 
 
 async def _prepare_run(call: Call) -> runs.Launch:
-    launch, forecast = await _foresee(call)
-    refuse(forecast.faults)
-    launch.document = launch.document | {"vars": forecast.plan.vars}
+    launch, findings = await _try_out(call)
+    refuse(findings.faults)
+    launch.document = launch.document | {"vars": findings.plan.vars}
     return launch
 
 
@@ -160,6 +160,6 @@ def delete(tx: Tx, call: Call) -> Result:
     what = f"Deleting the plan {stored.name!r}"
     require_to_replace(call.caller, _guarding_role(call, stored), what)
     queries.unstore(tx, stored.name)
-    owners.release(tx, [Key("plan", stored.name)])
+    owners.release(tx, [StoredKey("plan", stored.name)])
     events.emit(tx, "plan.changed", name=stored.name)
     return views.stored_plan(stored)

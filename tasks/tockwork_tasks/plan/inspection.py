@@ -12,10 +12,16 @@ from tockwork_server.registry import Registry, Task
 from tockwork_server.roles import Caller
 from tockwork_server.validation import Checker, path_text
 from tockwork_tasks.plan import references
+from tockwork_tasks.plan.interpreter import (
+    UNKNOWN,
+    Interpreter,
+    LimitReached,
+    Unknown,
+    require_data,
+)
 from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Plan, Step
-from tockwork_tasks.plan.places import ValueKind, commands_in, kind_at
-from tockwork_tasks.plan.program import UNKNOWN, Exhausted, Program, Unknown, require_data
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
+from tockwork_tasks.plan.value_kinds import ValueKind, commands_in, kind_at
 
 
 class Inspection:
@@ -33,9 +39,9 @@ class Inspection:
         steps = [self._read(number, step) for number, step in enumerate(document["steps"], 1)]
         declared = document.get("vars", {})
         self.plan = Plan(steps, declared | (vars or {}), document.get("atomic", False))
-        self._program = Program(hub, caller, self.plan)
+        self._interpreter = Interpreter(hub, caller, self.plan)
         if vars is None:
-            self._program.vars = UNKNOWN
+            self._interpreter.vars = UNKNOWN
         self._inspect_steps()
         if not self.faults:
             self._refuse_unused(vars or {}, [*declared, *self._used])
@@ -62,7 +68,7 @@ class Inspection:
                     self.faults += [Fault(step, refusal) for refusal in self._faults_of(step)]
             except Refusal as refusal:
                 self.faults.append(Fault(step, refusal))
-                if isinstance(refusal, Exhausted):
+                if isinstance(refusal, LimitReached):
                     return
             if step.id:
                 self._earlier.setdefault(step.id, step)
@@ -74,7 +80,7 @@ class Inspection:
 
     def _faults_of(self, step: Step) -> Iterator[Refusal]:
         task = self._hub.service(Registry).find(step.task)
-        caller = self._program.caller_of(step)
+        caller = self._interpreter.caller_of(step)
         caller.require(task.role, task.name, field="task")
         found = [*self._misplaced(step, task), *self._bad_references(step)]
         if found := found or self._bad_calls(step, task):
@@ -139,7 +145,7 @@ class Inspection:
         root, first, *rest = references.keys_of(name)
         if root == "vars":
             self._used.add(first)
-            if self._program.vars is not UNKNOWN and first not in self.plan.vars:
+            if self._interpreter.vars is not UNKNOWN and first not in self.plan.vars:
                 hint = did_you_mean(first, list(self.plan.vars)[:200])
                 raise Invalid(f"${{{name}}} has no value.{hint} Give it in vars, or with --var.")
         elif root == "steps":
@@ -169,15 +175,15 @@ class Inspection:
     def _bad_calls(self, step: Step, task: Task) -> list[Refusal]:
         """The faults of the first call that has any."""
         items: list[tuple[Any, Any]] = [(UNKNOWN, UNKNOWN)]
-        if self._program.vars is not UNKNOWN:
+        if self._interpreter.vars is not UNKNOWN:
             with suppress(Unknown):
-                items = list(enumerate(self._program.items(step))) or items
+                items = list(enumerate(self._interpreter.items(step))) or items
         for index, item in items:
-            unknown: list[Path] = []
+            unknown: list[JsonPath] = []
             try:
-                args = self._program.arguments(step, index, item, unknown)
+                args = self._interpreter.arguments(step, index, item, unknown)
                 found = self._bad_arguments(step, task, args, list(map(path_text, unknown)))
-            except Exhausted:
+            except LimitReached:
                 raise
             except Refusal as refusal:
                 found = [refusal]
@@ -192,7 +198,7 @@ class Inspection:
         required = {"name", *task.schema["args"].get("required", ())}
         known = {key: args[key] for key in args if key in required or key not in unknown}
         try:
-            task.admit(self._hub, self._program.caller_of(step), known)
+            task.admit(self._hub, self._interpreter.caller_of(step), known)
         except Refusal as refusal:
             against_schema: list[Refusal] = list(task.checker.faults(known))
             sure = [each for each in against_schema if each.field not in unknown]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge
-from tockwork_tasks.plan.references import Path, texts_in
+from tockwork_tasks.plan.references import JsonPath, texts_in
 
 MOST_STEPS = 10_000
 MOST_FAULTS = 1000
@@ -33,7 +33,7 @@ class Step:
     def subject(self) -> str | None:
         return subject_of(self.args)
 
-    def texts(self) -> Iterator[tuple[Path, str]]:
+    def texts(self) -> Iterator[tuple[JsonPath, str]]:
         """Those that may hold a reference, each with its path in the step."""
         return texts_in({"for_each": self.for_each, "args": {} if self.literal else self.args})
 
@@ -51,7 +51,7 @@ class Plan:
         return cls(steps, document.get("vars", {}), document.get("atomic", False))
 
 
-class Key(NamedTuple):
+class StoredKey(NamedTuple):
     """A stored thing."""
 
     kind: str  # queue, plan, workflow or schedule
@@ -61,7 +61,7 @@ class Key(NamedTuple):
         return f"{self.kind} {self.name!r}"
 
 
-class Ending(NamedTuple):
+class StepEnd(NamedTuple):
     """How a step, or its call for one item, ended. A wait that fails has a result too."""
 
     result: Any = None
@@ -95,7 +95,7 @@ def full_form(plan: Any) -> dict[str, Any]:
     return dict(plan)
 
 
-def by_kind(keys: Iterable[Key]) -> dict[str, list[str]]:
+def by_kind(keys: Iterable[StoredKey]) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for key in keys:
         names.setdefault(key.kind, []).append(key.name)
@@ -127,7 +127,7 @@ def subject_of(args: dict[str, Any]) -> str | None:
     return name[:200] if isinstance(name, str) else None
 
 
-def gathered(items: Sequence[Any], endings: Sequence[Ending]) -> Ending:
+def gathered(items: Sequence[Any], endings: Sequence[StepEnd]) -> StepEnd:
     """The ending of a step with `for_each`, from those of its items."""
     failures = [(item, each.error) for item, each in zip(items, endings, strict=True) if each.error]
     result = {
@@ -136,8 +136,8 @@ def gathered(items: Sequence[Any], endings: Sequence[Ending]) -> Ending:
         "errors": [error for _, error in failures],
     }
     if not failures:
-        return Ending(result)
-    return Ending(result, f"{len(failures)} of {len(items)} failed. The first: {failures[0][1]}")
+        return StepEnd(result)
+    return StepEnd(result, f"{len(failures)} of {len(items)} failed. The first: {failures[0][1]}")
 
 
 def effect_of(result: dict[str, Any]) -> str | None:

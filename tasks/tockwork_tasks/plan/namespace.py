@@ -3,10 +3,10 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import clock_steps, handlers, queries, upgrade
 from tockwork_tasks.plan.apply import handlers as apply_handlers
+from tockwork_tasks.plan.drivers import Drivers
 from tockwork_tasks.plan.proposals import handlers as proposal_handlers
 from tockwork_tasks.plan.proposals import queries as proposals
 from tockwork_tasks.plan.screen import screen
-from tockwork_tasks.plan.service import Drivers
 from tockwork_tasks.plan.tables import TABLES
 
 

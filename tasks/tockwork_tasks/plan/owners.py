@@ -8,7 +8,7 @@ from sqlalchemy import bindparam
 
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.plan.model import Key, by_kind
+from tockwork_tasks.plan.model import StoredKey, by_kind
 from tockwork_tasks.plan.tables import owned
 
 _OF_OWNER = sa.select(owned).where(owned.c.owner == bindparam("owner"))
@@ -31,26 +31,26 @@ class Ownership(NamedTuple):
     applied: float
 
 
-def of_owner(db: Reader, owner: str) -> dict[Key, Ownership]:
-    return {Key(*row[:2]): Ownership(*row[2:]) for row in db.all(_OF_OWNER, {"owner": owner})}
+def of_owner(db: Reader, owner: str) -> dict[StoredKey, Ownership]:
+    return {StoredKey(*row[:2]): Ownership(*row[2:]) for row in db.all(_OF_OWNER, {"owner": owner})}
 
 
-def of_keys(db: Reader, keys: Collection[Key]) -> dict[Key, Ownership]:
+def of_keys(db: Reader, keys: Collection[StoredKey]) -> dict[StoredKey, Ownership]:
     rows = db.all(
         _NAMED, {"kinds": list({key.kind for key in keys}), "names": [key.name for key in keys]}
     )
-    return {key: Ownership(*row[2:]) for row in rows if (key := Key(*row[:2])) in keys}
+    return {key: Ownership(*row[2:]) for row in rows if (key := StoredKey(*row[:2])) in keys}
 
 
-def add(tx: Tx, ownerships: dict[Key, Ownership]) -> None:
+def add(tx: Tx, ownerships: dict[StoredKey, Ownership]) -> None:
     tx.insert(owned, [key._asdict() | ownership._asdict() for key, ownership in ownerships.items()])
 
 
-def release(tx: Tx, keys: Iterable[Key]) -> None:
+def release(tx: Tx, keys: Iterable[StoredKey]) -> None:
     for kind, names in by_kind(keys).items():
         tx.run(_RELEASE, {"of": kind, "names": names})
 
 
-def touch(tx: Tx, keys: Iterable[Key]) -> None:
+def touch(tx: Tx, keys: Iterable[StoredKey]) -> None:
     for kind, names in by_kind(keys).items():
         tx.run(_TOUCH, {"of": kind, "names": names, "applied": tx.now})

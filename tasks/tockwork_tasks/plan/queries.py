@@ -11,7 +11,7 @@ from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.plan.model import Ending, Step
+from tockwork_tasks.plan.model import Step, StepEnd
 from tockwork_tasks.plan.rows import RunRow, StepRow, StoredPlan
 from tockwork_tasks.plan.tables import documents, items, plans, runs, steps
 
@@ -162,13 +162,13 @@ def reopen_steps(tx: Tx, id: int, after: int) -> None:
     tx.run(steps.update().where(*ended).values(state=None, error=None, result=sa.null(), size=0))
 
 
-def add_item(tx: Tx, id: int, position: int, ending: Ending) -> None:
+def add_item(tx: Tx, id: int, position: int, ending: StepEnd) -> None:
     tx.run(_ADD_ITEM, {"run": id, "position": position, **ending._asdict()})
 
 
-def item_endings(db: Reader, id: int) -> list[Ending]:
+def item_endings(db: Reader, id: int) -> list[StepEnd]:
     query = sa.select(items.c.result, items.c.error).where(items.c.run == id)
-    return [Ending(*row) for row in db.all(query.order_by(items.c.position))]
+    return [StepEnd(*row) for row in db.all(query.order_by(items.c.position))]
 
 
 def drop_items(tx: Tx, id: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 
-Path = tuple[str | int, ...]
+JsonPath = tuple[str | int, ...]
 
 ROOTS = ("vars", "steps", "each")
 
@@ -77,7 +77,7 @@ def missing(name: str, key: str, known: Sequence[str]) -> Invalid:
     return Invalid(f"${{{name}}} finds no {key!r}.{hint}")
 
 
-def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
+def texts_in(value: Any, path: JsonPath = ()) -> Iterator[tuple[JsonPath, str]]:
     """Each text in a JSON value that holds `${`, with its path."""
     if isinstance(value, str) and "${" in value:
         yield path, value
@@ -86,7 +86,7 @@ def texts_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, str]]:
             yield from texts_in(child, (*path, key))
 
 
-def rewritten(value: Any, change: Callable[[Path, str], Any], path: Path = ()) -> Any:
+def rewritten(value: Any, change: Callable[[JsonPath, str], Any], path: JsonPath = ()) -> Any:
     """A copy of a JSON value, with each of those texts changed."""
     if isinstance(value, dict):
         return {key: rewritten(child, change, (*path, key)) for key, child in value.items()}

@@ -17,7 +17,7 @@ from tockwork_tasks.clockwork.changes import settings_of
 from tockwork_tasks.clockwork.editing import OPTIONS
 from tockwork_tasks.clockwork.model import Schedule
 from tockwork_tasks.clockwork.tables import schedules
-from tockwork_tasks.plan.model import Key, by_kind
+from tockwork_tasks.plan.model import StoredKey, by_kind
 from tockwork_tasks.plan.tables import plans
 from tockwork_tasks.queue.queries import bounds_in
 from tockwork_tasks.workflow import tables as workflows
@@ -45,13 +45,13 @@ def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def load(db: Reader, keys: Iterable[Key]) -> dict[Key, Stored]:
+def load(db: Reader, keys: Iterable[StoredKey]) -> dict[StoredKey, Stored]:
     """Those that exist."""
     found = {}
     for kind, names in by_kind(keys).items():
         query, read = _READERS[kind]
         for row in db.all(query, {"names": names}):
-            found[Key(kind, row.name)] = read(db, row)
+            found[StoredKey(kind, row.name)] = read(db, row)
     return found
 
 

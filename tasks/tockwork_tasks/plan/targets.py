@@ -10,24 +10,24 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import queries, stored
 from tockwork_tasks.plan.apply import wanted
-from tockwork_tasks.plan.apply.survey import removals
-from tockwork_tasks.plan.model import Key, subject_of
+from tockwork_tasks.plan.apply.changeset import removals
+from tockwork_tasks.plan.model import StoredKey, subject_of
 
 Digests = dict[str, str | None]  # by a key's text; None for what does not exist
 
 _KINDS = stored.KINDS | {"broadcast": "workflow"}
 
 
-def targets_of(hub: Parts, db: Reader, task: str, args: dict[str, Any]) -> dict[Key, bool]:
+def targets_of(hub: Parts, db: Reader, task: str, args: dict[str, Any]) -> dict[StoredKey, bool]:
     """Each with whether the call would remove it without naming it."""
     if task == "plan.apply":
         named = dict.fromkeys((entry.key for entry in wanted.entries(hub, args)), False)
         return named | dict.fromkeys(removals(db, wanted.name_of(args), set(named)), True)
     kind, name = _KINDS.get(task.partition(".")[0]), subject_of(args)
-    return {Key(kind, unicodedata.normalize("NFC", name)): False} if kind and name else {}
+    return {StoredKey(kind, unicodedata.normalize("NFC", name)): False} if kind and name else {}
 
 
-def digests(db: Reader, keys: Iterable[Key]) -> Digests:
+def digests(db: Reader, keys: Iterable[StoredKey]) -> Digests:
     keys = list(keys)
     found = stored.load(db, keys)
     return {str(key): found[key].digest if key in found else None for key in keys}

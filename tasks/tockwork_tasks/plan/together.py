@@ -9,8 +9,8 @@ from tockwork_server.errors import Refusal, TooLarge, Unavailable
 from tockwork_server.handlers import Call, Result
 from tockwork_server.registry import Registry, Task
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.plan.model import MOST_STEPS, Ending, Step, gathered
-from tockwork_tasks.plan.program import Budget, Operation, Program, Unknown
+from tockwork_tasks.plan.interpreter import Budget, Interpreter, Operation, Unknown
+from tockwork_tasks.plan.model import MOST_STEPS, Step, StepEnd, gathered
 
 _LONGEST_LATE_WORK = 60  # seconds
 _WRITTEN_AT_ONCE = 1000
@@ -24,15 +24,15 @@ class _Admitted(NamedTuple):
     place: int  # in the series
 
 
-class Ahead:
+class PreparedCalls:
     """The checks and the slow parts of the calls whose arguments are known, before the transaction."""
 
     def __init__(self) -> None:
         self._admitted: dict[tuple[int, int], _Admitted] = {}
         self._ready: dict[tuple[int, int], Operation | Refusal] = {}
 
-    async def prepare(self, program: Program, steps: list[Step]) -> None:
-        await asyncio.to_thread(self._admit, program, steps)
+    async def prepare(self, interpreter: Interpreter, steps: list[Step]) -> None:
+        await asyncio.to_thread(self._admit, interpreter, steps)
         for place, (task, call, *_) in self._admitted.items():
             if _is_slow(task):
                 try:
@@ -40,17 +40,17 @@ class Ahead:
                 except Refusal as refusal:
                     self._ready[place] = refusal
 
-    def _admit(self, program: Program, steps: list[Step]) -> None:
-        budget, last = program.budget, None
+    def _admit(self, interpreter: Interpreter, steps: list[Step]) -> None:
+        budget, last = interpreter.budget, None
         for step in steps:
             try:
-                if program.hub.service(Registry).find(step.task).schema.get("waits"):
+                if interpreter.hub.service(Registry).find(step.task).schema.get("waits"):
                     raise Unknown
-                for index, item in enumerate(program.items(step)):
+                for index, item in enumerate(interpreter.items(step)):
                     if len(self._admitted) == MOST_STEPS:
                         return
                     spent = budget.characters
-                    task, call = program.call(step, index, item)
+                    task, call = interpreter.call(step, index, item)
                     series: list[Call] = last.series if last and last.task is task else []
                     last = _Admitted(task, call, budget.characters - spent, series, len(series))
                     series.append(call)
@@ -68,11 +68,13 @@ class Ahead:
         series, known = self.series(step, index), self._admitted.get((step.number, index))
         return series[known.place : known.place + most] if series and known else []
 
-    def call(self, program: Program, step: Step, index: int, item: object) -> tuple[Task, Call]:
+    def call(
+        self, interpreter: Interpreter, step: Step, index: int, item: object
+    ) -> tuple[Task, Call]:
         if (known := self._admitted.get((step.number, index))) is None:
-            return program.call(step, index, item)
-        program.budget.begin_call()
-        program.budget.characters += known.characters
+            return interpreter.call(step, index, item)
+        interpreter.budget.begin_call()
+        interpreter.budget.characters += known.characters
         return known.task, known.call
 
     def operation(self, step: Step, index: int, task: Task, call: Call) -> Operation | None:
@@ -85,7 +87,7 @@ class Ahead:
         return ready
 
 
-class Undone(Exception):
+class AtomicStepFailed(Exception):
     """A step of an atomic plan failed."""
 
     def __init__(self, step: Step, error: str) -> None:
@@ -93,47 +95,47 @@ class Undone(Exception):
         self.error = error
 
 
-async def atomically(program: Program) -> Callable[[Tx], list[Ending]]:
+async def atomically(interpreter: Interpreter) -> Callable[[Tx], list[StepEnd]]:
     """The operation that runs every step and gives their endings, or else raises Undone."""
-    ahead, loop = Ahead(), asyncio.get_running_loop()
-    await ahead.prepare(program, program.plan.steps)
+    prepared, loop = PreparedCalls(), asyncio.get_running_loop()
+    await prepared.prepare(interpreter, interpreter.plan.steps)
     under_way: list[Iterator[Result]] = []  # the results of the series that has begun
 
-    def call_once(tx: Tx, step: Step, index: int, item: object) -> Ending:
-        if program.budget.calls >= MOST_STEPS:
+    def call_once(tx: Tx, step: Step, index: int, item: object) -> StepEnd:
+        if interpreter.budget.calls >= MOST_STEPS:
             raise TooLarge(f"An atomic plan makes at most {MOST_STEPS:,} calls. Split it.")
-        task, call = ahead.call(program, step, index, item)
-        if not program.guard and (series := ahead.series(step, index)):
+        task, call = prepared.call(interpreter, step, index, item)
+        if not interpreter.guard and (series := prepared.series(step, index)):
             if call is series[0]:
                 under_way[:] = [write_together(tx, task, series)]
             result = next(under_way[0])
         else:
-            result = program.guarded(task, call, operation_of(step, index, task, call))(tx)
-        program.budget.spend(result)
-        return Ending(result)
+            result = interpreter.guarded(task, call, operation_of(step, index, task, call))(tx)
+        interpreter.budget.spend(result)
+        return StepEnd(result)
 
     def operation_of(step: Step, index: int, task: Task, call: Call) -> Operation:
         """If the call uses an earlier result, the transaction has to wait for its slow part."""
-        if operation := ahead.operation(step, index, task, call):
+        if operation := prepared.operation(step, index, task, call):
             return operation
         late = asyncio.run_coroutine_threadsafe(_slow_part(task, call), loop)
         return late.result(_LONGEST_LATE_WORK)
 
-    def run_step(tx: Tx, step: Step) -> Ending:
+    def run_step(tx: Tx, step: Step) -> StepEnd:
         try:
-            items = program.items(step)
+            items = interpreter.items(step)
             endings = [call_once(tx, step, index, item) for index, item in enumerate(items)]
         except Unavailable:
             raise
         except Refusal as refusal:
-            raise Undone(step, refusal.message) from None
+            raise AtomicStepFailed(step, refusal.message) from None
         ending = endings[0] if step.for_each is None else gathered(items, endings)
-        program.remember(step, ending.result)
+        interpreter.remember(step, ending.result)
         return ending
 
-    def run_all(tx: Tx) -> list[Ending]:
-        program.budget, program.results = Budget(), {}  # an operation may be run again
-        return [run_step(tx, step) for step in program.plan.steps]
+    def run_all(tx: Tx) -> list[StepEnd]:
+        interpreter.budget, interpreter.results = Budget(), {}  # an operation may be run again
+        return [run_step(tx, step) for step in interpreter.plan.steps]
 
     return run_all
 

@@ -17,7 +17,7 @@ from tockwork_tasks.workflow.engine.look_back import still_needed
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import outbox
 from tockwork_tasks.workflow.running import cycle_folders, cylc_run, folders
-from tockwork_tasks.workflow.running.far_cleaner import FarCleaner
+from tockwork_tasks.workflow.running.remote_cleaner import RemoteCleaner
 from tockwork_tasks.workflow.tables import OF_A_RUN, events, outside_events, runs, tasks
 from tockwork_tasks.workflow.task_list import SHOWN
 
@@ -53,7 +53,7 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     _later(tx, partial(cylc_run.unlink, cylc_run.place_of(hub, row.name), folder))
     linking = queries.numbered(tx, row.name, row.number, row.number + cylc_run.EARLIER_RUNS)
     _later(tx, partial(cylc_run.unlink_run, hub.home.root, row, linking))
-    _later(tx, partial(folders.remove, [folder]), then=hub.service(FarCleaner).wake)
+    _later(tx, partial(folders.remove, [folder]), then=hub.service(RemoteCleaner).wake)
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:
@@ -66,7 +66,7 @@ def prune(hub: Parts, tx: Tx, before: float) -> bool:
         delete_run(hub, tx, RunRow(*old))
         return True
     for row in queries.live_runs(tx):
-        flow = hub.service(versions.Library).peek(versions.key_of(row))
+        flow = hub.service(versions.DefinitionCache).peek(versions.key_of(row))
         if _prune_events(tx, row, before) or (flow and _prune_tasks(hub, tx, row, flow, before)):
             return True
     ended = tx.all(sa.select(runs).where(runs.c.current, runs.c.ended < before))

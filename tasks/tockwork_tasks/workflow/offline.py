@@ -13,7 +13,7 @@ from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.read import read_flow
-from tockwork_tasks.workflow.reader.surroundings import render_flow, site_in
+from tockwork_tasks.workflow.reader.template_context import render_flow, site_in
 from tockwork_tasks.workflow.shim.checks import missing_commands_in_bin
 
 

@@ -18,7 +18,7 @@ from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import RunRow
-from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.reader.bundle import Bundle, BundleFile
 from tockwork_tasks.workflow.tables import files, runs, versions
 
 KEPT_UNUSED = 30.0
@@ -32,7 +32,7 @@ class DefinitionKey(NamedTuple):
     bounds: Bounds
 
 
-class Library:
+class DefinitionCache:
     """Holds the built definitions of live runs, and for a little while any other."""
 
     def __init__(self, hub: Parts) -> None:
@@ -109,7 +109,7 @@ def has_files(db: Reader, version: str) -> bool:
 
 def bundle(db: Reader, version: str) -> Bundle:
     rows = db.all(sa.select(files).where(files.c.version == version).order_by(files.c.path))
-    return Bundle({row.path: File(row.data, row.executable) for row in rows})
+    return Bundle({row.path: BundleFile(row.data, row.executable) for row in rows})
 
 
 def as_row(name: str, flow: Flow, content: dict[str, Any], its_files: Bundle) -> dict[str, Any]:

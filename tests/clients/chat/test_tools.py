@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 from tests.support.chats import REVISIONS, over_http
 from tests.support.hubs import OPERATOR, READER
-from tockwork_mcp import exchange, shaping
+from tockwork_mcp import chat_call, shaping
 from tockwork_mcp.offered import SHORTER, TOOLS
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -103,7 +103,7 @@ async def test_the_gate_stands_before_it(live):
 
 
 async def test_a_wait_always_returns(live, monkeypatch):
-    monkeypatch.setattr(exchange, "LONGEST_WAIT", 0.05)
+    monkeypatch.setattr(chat_call, "LONGEST_WAIT", 0.05)
     id = (await live.call("job.submit", command="nobody-offers"))["id"]
     plan = {"plan": [{"task": "job.wait", "args": {"id": id}}], "wait": 3600}
     async with over_http(live) as chat:

@@ -12,7 +12,7 @@ from tests.support.waiting import PATIENCE, eventually, until
 from tockwork import Client
 from tockwork.location import advertised, usual_folder
 from tockwork_cli.background import Starter
-from tockwork_cli.service import Service
+from tockwork_cli.service import UserService
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +72,7 @@ def test_a_hub_that_does_not_start_is_reported(cli):
 def test_on_macos_it_is_a_launchd_agent(user, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "darwin")
-        service = Service.of(usual_folder())
+        service = UserService.of(usual_folder())
     service.install(["/bin/sleep", "60"], {"COLOUR": "<red> & blue"})
     assert service.file == user / "Library/LaunchAgents/tockwork.plist"
     assert plistlib.loads(service.file.read_bytes())["KeepAlive"] == {"SuccessfulExit": False}

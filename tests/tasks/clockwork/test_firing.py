@@ -9,7 +9,7 @@ from tests.support.waiting import eventually
 from tockwork_server.errors import Conflict
 from tockwork_server.jobs import queries as job_table
 from tockwork_tasks.clockwork import firing, queries, run_queries
-from tockwork_tasks.clockwork.model import Run
+from tockwork_tasks.clockwork.model import RunRow
 from tockwork_tasks.clockwork.tables import schedules
 
 FOREVER = {"script": "sleep 600"}
@@ -215,7 +215,7 @@ async def test_schedules_of_one_rule_that_fire_together_keep_their_own_anchors(t
 async def test_the_database_refuses_a_second_run_for_a_time(tick_on_each):
     await tick_on_each.put()
     await tick_on_each.live_until(60)
-    again = Run((await stored(tick_on_each)).id, 2, NOON + 60, "catch-up", "waiting", NOON, True)
+    again = RunRow((await stored(tick_on_each)).id, 2, NOON + 60, "catch-up", "waiting", NOON, True)
     with pytest.raises(sa.exc.IntegrityError):
         await tick_on_each.live.hub.store.write(lambda tx: run_queries.add_runs(tx, [again]))
 
@@ -248,13 +248,13 @@ async def test_a_long_history_adds_no_work_to_a_firing(tick):
 
     def steps_to_look_for_busy_runs(tx):
         steps, sqlite = [], tx.connection.connection.driver_connection
-        run_queries.loads(tx, [id, id + 1])
+        run_queries.backlogs(tx, [id, id + 1])
         sqlite.set_progress_handler(lambda: steps.append(1), 1)
-        assert list(run_queries.loads(tx, [id, id + 1])) == [id]
+        assert list(run_queries.backlogs(tx, [id, id + 1])) == [id]
         sqlite.set_progress_handler(None, 1)
         return len(steps)
 
     at_first = await store.write(steps_to_look_for_busy_runs)
-    old = [Run(id, n, n, "scheduled", "skipped", n, ended=n) for n in range(2, 1000)]
+    old = [RunRow(id, n, n, "scheduled", "skipped", n, ended=n) for n in range(2, 1000)]
     await store.write(lambda tx: run_queries.add_runs(tx, old))
     assert await store.write(steps_to_look_for_busy_runs) < 2 * at_first

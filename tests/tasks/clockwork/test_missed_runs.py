@@ -7,7 +7,7 @@ from tests.support.hubs import Clock
 from tests.support.schedules import NOON, Scheduled, stopped_clock
 from tockwork_server.errors import Invalid
 from tockwork_server.tables import nodes
-from tockwork_tasks.clockwork.timer import Presence
+from tockwork_tasks.clockwork.timer import Uptime
 
 
 async def test_the_newest_missed_runs_go_oldest_first_one_after_another(tick_on_each):
@@ -103,11 +103,11 @@ def test_a_frozen_process_was_away_and_a_busy_one_was_not(monkeypatch, cpu, sinc
     used.freeze(0)
     monkeypatch.setattr(time, "monotonic", clock)
     monkeypatch.setattr(time, "process_time", used)
-    presence = Presence(clock)
-    presence.since(firing=True)
+    uptime = Uptime(clock)
+    uptime.since(firing=True)
     clock.step(30)
     used.step(cpu)
-    assert presence.since(firing=True) == since
+    assert uptime.since(firing=True) == since
 
 
 async def test_backfill_runs_what_was_dropped_and_nothing_twice(tick_on_each):

@@ -14,7 +14,7 @@ from tockwork_server import settings
 from tockwork_server.errors import Invalid
 from tockwork_server.notices import deliveries, inbox
 from tockwork_server.notices.notifiers import send
-from tockwork_tasks.inbox import courier, sending
+from tockwork_tasks.inbox import dispatcher, sending
 
 TRICKY = "<b>5 & 6</b> <!channel> *é*\r\nBcc: other@example.org"
 
@@ -258,7 +258,7 @@ async def test_a_notifier_that_hangs_holds_up_no_other_and_a_stop_waits(start_hu
 
 
 async def test_a_send_that_was_cut_short_is_repeated(start_hub, hook, monkeypatch):
-    monkeypatch.setattr(courier, "STOP_GRACE", 0)
+    monkeypatch.setattr(dispatcher, "STOP_GRACE", 0)
     hook.open.clear()
     live = await start_hub(settings=notifiers(hook=hook.url))
     await post(live)

@@ -14,8 +14,8 @@ from tests.support.two_homes import lose_login1_once_it_has_a_folder
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, one_line, source
 from tockwork_server.jobs import logs
-from tockwork_tasks.workflow.running.far_cleaner import FarCleaner
-from tockwork_tasks.workflow.shim import far as far_shim
+from tockwork_tasks.workflow.running.remote_cleaner import RemoteCleaner
+from tockwork_tasks.workflow.shim import remote as far_shim
 
 pytestmark = pytest.mark.xdist_group("far")
 
@@ -95,7 +95,7 @@ async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, si
 
 @pytest.mark.parametrize("turns", range(3))
 async def test_the_cleaner_stops_with_the_hub_though_a_deletion_has_just_woken_it(live, turns):
-    cleaner = FarCleaner(live.hub)
+    cleaner = RemoteCleaner(live.hub)
     running = asyncio.create_task(cleaner.run())
     await asyncio.sleep(0)
     cleaner.wake()

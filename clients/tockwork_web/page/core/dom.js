@@ -143,7 +143,9 @@ async function dispatch(event) {
   const element = /** @type {Element} */ (event.currentTarget);
   if (event.type === "submit") event.preventDefault();
   if (busy.has(element)) return;
-  const outcome = known.get(element)?.props[`on${event.type}`]?.(/** @type {Happening} */ (event));
+  const outcome = known
+    .get(element)
+    ?.props[`on${event.type}`]?.(/** @type {ElementEvent} */ (event));
   redraw();
   if (outcome instanceof Promise) {
     busy.add(element);

@@ -47,7 +47,7 @@ export const selectable = (isSelected = false) => ({
   },
 });
 
-/** @param {Happening} event */
+/** @param {ElementEvent} event */
 function moveFocus(event) {
   const row = event.target.closest("tr");
   const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[

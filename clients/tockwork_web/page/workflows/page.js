@@ -9,12 +9,12 @@ import { actions, button, select, tabs } from "../parts/controls.js";
 import { act, askFirst, closeDialog, openDialog } from "../parts/overlays.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
+import { banners } from "./banners.js";
 import { broadcastsCard } from "./broadcasts.js";
 import { graphCard } from "./graph.js";
 import { eventsCard, tasksCard } from "./lists.js";
 import { rerunBanner } from "./rerun.js";
 import { runsCard } from "./runs.js";
-import { standing } from "./standing.js";
 import { openStart } from "./start.js";
 
 /** @type {Record<string, (workflow: Workflow) => View>} */
@@ -97,7 +97,7 @@ function workflowPage(name, view) {
       ],
       may("operate") && controls(workflow),
     ),
-    standing(workflow),
+    banners(workflow),
     rerunBanner(name),
     h(
       "div.spread",

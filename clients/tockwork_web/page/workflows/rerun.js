@@ -18,7 +18,7 @@ export const markRerun = (id) => setQuery({ [KEY]: [id] });
 const unmark = () => setQuery({ [KEY]: [] });
 
 /** @param {string} name the workflow's */
-function foresee(name) {
+function dryRun(name) {
   const id = query().get(KEY);
   if (!id || !may("operate")) return null;
   const args = { name, ids: [id], downstream: true };
@@ -28,13 +28,13 @@ function foresee(name) {
 
 /** The ids of the tasks that would run again. @param {string} name */
 export function markedToRerun(name) {
-  const { ids = [], downstream = [] } = foresee(name)?.data ?? {};
+  const { ids = [], downstream = [] } = dryRun(name)?.data ?? {};
   return new Set([...ids, ...downstream]);
 }
 
 /** @param {string} name */
 export function rerunBanner(name) {
-  const rerun = foresee(name);
+  const rerun = dryRun(name);
   if (!rerun) return null;
   const { id, args, data, error } = rerun;
   const proceed = async () =>

@@ -14,7 +14,7 @@ from tockwork_tasks.clockwork.rules.once import later
 from tockwork_tasks.clockwork.rules.phrases import Length
 from tockwork_tasks.clockwork.rules.public_holidays import Holidays
 from tockwork_tasks.clockwork.rules.rrule import Recurrence
-from tockwork_tasks.clockwork.rules.rule import Cause, LeftOut, Rule
+from tockwork_tasks.clockwork.rules.rule import LeftOut, LeftOutCause, Rule
 from tockwork_tasks.clockwork.rules.sieve import Sieve, Window
 from tockwork_tasks.clockwork.rules.units import DAY, date_of
 from tockwork_tasks.clockwork.rules.zones import instants_of_day, offset_at
@@ -116,17 +116,17 @@ class Claused:
         if not unbounded.count_in(instants):
             return None
         if instants.stop <= rule.start:
-            return LeftOut(Cause.BEFORE_START)
+            return LeftOut(LeftOutCause.BEFORE_START)
         if instants.start >= rule.end:
-            return LeftOut(Cause.AFTER_END)
+            return LeftOut(LeftOutCause.AFTER_END)
         for place in self._places:
             if name := place.days_in(year).get(day):
-                return LeftOut(Cause.HOLIDAY, name)
+                return LeftOut(LeftOutCause.HOLIDAY, name)
         if any(day in each.days_in(year) for each in self.excepted):
-            return LeftOut(Cause.EXCEPTED)
+            return LeftOut(LeftOutCause.EXCEPTED)
         if rule.start in instants:
-            return LeftOut(Cause.BEFORE_START)
-        return LeftOut(Cause.AFTER_END if rule.end in instants else Cause.NOT_CHOSEN)
+            return LeftOut(LeftOutCause.BEFORE_START)
+        return LeftOut(LeftOutCause.AFTER_END if rule.end in instants else LeftOutCause.NOT_CHOSEN)
 
 
 # The end of `10 times` takes a search, and a rule is read again for each firing and each view.

@@ -10,7 +10,7 @@ from tockwork_tasks.clockwork.rules import cron_fields
 from tockwork_tasks.clockwork.rules.cron_words import cron_words
 from tockwork_tasks.clockwork.rules.days import Days, calendar_of
 from tockwork_tasks.clockwork.rules.english import time_of_day
-from tockwork_tasks.clockwork.rules.rule import Clock, Rule
+from tockwork_tasks.clockwork.rules.rule import ClockKind, Rule
 from tockwork_tasks.clockwork.rules.series import Within
 from tockwork_tasks.clockwork.rules.units import HOUR, LAST_YEAR, MINUTE
 
@@ -33,10 +33,10 @@ class Cron:
     hours: bytes
     minutes: bytes
     seconds: bytes
-    clock: Clock
+    clock: ClockKind
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
-        if self.clock is Clock.REAL and _always_in_a_gap(self, zone):
+        if self.clock is ClockKind.REAL and _always_in_a_gap(self, zone):
             raise Invalid(
                 f"This rule never fires: the clocks of {zone.key} jump over all its times. "
                 "Choose another hour.",
@@ -52,7 +52,7 @@ class Cron:
         minutes = Within(Within(calendar, 24, self.hours), 60, self.minutes)
         rule = Rule(zone, Within(minutes, 60, self.seconds), self.clock, partial(_words, self))
         one_time = len(self.hours) == len(self.minutes) == len(self.seconds) == 1
-        if one_time and calendar.has_every_day and self.clock is Clock.FIXED:
+        if one_time and calendar.has_every_day and self.clock is ClockKind.FIXED:
             first = self.hours[0] * HOUR + self.minutes[0] * MINUTE + self.seconds[0]
             rule.daily = time_of_day(first)
         return rule
@@ -109,7 +109,7 @@ def _read_fields(second: str, minute: str, hour: str, date: str, month: str, wee
         minutes=bytes(cron_fields.MINUTE.values(minute)),
         hours=bytes(cron_fields.HOUR.values(hour)),
         days=_read_days("*" if date == "?" else date, month, "*" if weekday == "?" else weekday),
-        clock=Clock.REAL if "*" in (minute[0], hour[0]) else Clock.FIXED,
+        clock=ClockKind.REAL if "*" in (minute[0], hour[0]) else ClockKind.FIXED,
     )
 
 

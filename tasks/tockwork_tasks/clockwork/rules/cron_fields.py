@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Kind, Pick
+from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Pick, PickKind
 from tockwork_tasks.clockwork.rules.english import MONTHS, WEEKDAYS, index_of_name
 
 _ITEM = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)(?:/(?P<step>\d+))?", re.ASCII)
@@ -88,9 +88,9 @@ def read_dates(text: str) -> frozenset[Pick]:
         if item in ("l", "lw"):
             picks.add(LAST_DAY if item == "l" else LAST_WEEKDAY)
         elif re.fullmatch("[0-9]+w", item):
-            picks.add(Pick(Kind.NEAREST_WEEKDAY, DAY_OF_MONTH.value(item[:-1])))
+            picks.add(Pick(PickKind.NEAREST_WEEKDAY, DAY_OF_MONTH.value(item[:-1])))
         else:
-            picks.update(Pick(Kind.DATE, number) for number in DAY_OF_MONTH.values(item))
+            picks.update(Pick(PickKind.DATE, number) for number in DAY_OF_MONTH.values(item))
     return frozenset(picks)
 
 
@@ -107,5 +107,5 @@ def read_weekdays(text: str) -> frozenset[Pick]:
             numbers, nth = [DAY_OF_WEEK.value(weekday)], int(which)
         else:
             numbers, nth = DAY_OF_WEEK.values(item), 0
-        picks.update(Pick(Kind.WEEKDAY, (number - 1) % 7, nth) for number in numbers)
+        picks.update(Pick(PickKind.WEEKDAY, (number - 1) % 7, nth) for number in numbers)
     return frozenset(picks)

@@ -26,7 +26,7 @@ _SHAPES = [(weekday_of(start), end - start) for start, end in pairwise(_STARTS)]
 _SAMPLES = {shape: _STARTS[_SHAPES.index(shape, 2 * _SPARE)] for shape in set(_SHAPES)}
 
 
-class Kind(Enum):
+class PickKind(Enum):
     DATE = auto()  # The Nth, in the months that have one.
     DATE_OR_LAST = auto()  # The Nth, or the last day of a shorter month.
     NEAREST_WEEKDAY = auto()  # The Monday to Friday nearest the Nth, or the LAST one.
@@ -34,18 +34,18 @@ class Kind(Enum):
 
 
 class Pick(NamedTuple):
-    kind: Kind
+    kind: PickKind
     number: int
     nth: int = 0
 
     @property
     def is_weekly(self) -> bool:
-        return self.kind is Kind.WEEKDAY and not self.nth
+        return self.kind is PickKind.WEEKDAY and not self.nth
 
 
-LAST_DAY = Pick(Kind.DATE_OR_LAST, 31)
-FIRST_WEEKDAY = Pick(Kind.NEAREST_WEEKDAY, 1)
-LAST_WEEKDAY = Pick(Kind.NEAREST_WEEKDAY, LAST)
+LAST_DAY = Pick(PickKind.DATE_OR_LAST, 31)
+FIRST_WEEKDAY = Pick(PickKind.NEAREST_WEEKDAY, 1)
+LAST_WEEKDAY = Pick(PickKind.NEAREST_WEEKDAY, LAST)
 
 
 class Days(NamedTuple):
@@ -56,7 +56,7 @@ class Days(NamedTuple):
     cycle: int = 1
 
 
-class Calendar:
+class DaySeries:
     """The series of the days that count."""
 
     def __init__(self, days: Days) -> None:
@@ -82,8 +82,8 @@ class Calendar:
 
 
 @lru_cache(maxsize=1024)
-def calendar_of(days: Days) -> Calendar:
-    return Calendar(days)
+def calendar_of(days: Days) -> DaySeries:
+    return DaySeries(days)
 
 
 def _dates(days: Days, shape: tuple[int, int]) -> bytes:
@@ -105,14 +105,14 @@ def _picked(pick: Pick, shape: tuple[int, int]) -> list[int]:
 
 
 def _cron_fields(pick: Pick, length: int) -> str | None:
-    if pick.kind is Kind.WEEKDAY:
+    if pick.kind is PickKind.WEEKDAY:
         weekday = (pick.number + 1) % 7
         forms = {0: f"* * {weekday}", LAST: f"* * L{weekday}"}
         return forms.get(pick.nth, f"* * {weekday}#{pick.nth}")
-    if pick.kind is Kind.DATE_OR_LAST:
+    if pick.kind is PickKind.DATE_OR_LAST:
         return f"{min(pick.number, length)} * *"
     if pick.number > length:
         return None
-    if pick.kind is Kind.NEAREST_WEEKDAY:
+    if pick.kind is PickKind.NEAREST_WEEKDAY:
         return f"{length if pick.number == LAST else pick.number}W * *"
     return f"{pick.number} * *"

@@ -22,7 +22,7 @@ _SYSTEMD_EVENT = re.compile(
 _SYSTEMD_WORDS = {"minutely": "* * * * *", "weekly": "0 0 * * MON", "quarterly": "0 0 1 */3 *"}
 
 
-class Foreign(NamedTuple):
+class ForeignSpelling(NamedTuple):
     note: str
     ours: str | None = None
 
@@ -51,7 +51,7 @@ def _with_names(weekdays: str, sunday: int) -> str | None:
     return named.upper()
 
 
-def foreign(text: str) -> Foreign | None:
+def foreign(text: str) -> ForeignSpelling | None:
     """The dialect of a text that is no rule of ours, if it has the look of one."""
     fields = text.split()
     is_cron = not re.search(r"[a-z]{5}|\b(?:on|for|from|at|in)\b", text)
@@ -59,26 +59,30 @@ def foreign(text: str) -> Foreign | None:
         number, unit = (
             (int(match[1]) * 24, "hour") if match[2] == "day" else (int(match[1]), match[2])
         )
-        return Foreign("This is AWS's rate().", every(number, unit).lower())
+        return ForeignSpelling("This is AWS's rate().", every(number, unit).lower())
     if match := re.fullmatch(r"cron ?\((.*)\)", text):
         note = "This is AWS's cron(), which is in UTC unless it is given a zone."
-        return Foreign(note, _of_quartz(["0", *match[1].split()]))
+        return ForeignSpelling(note, _of_quartz(["0", *match[1].split()]))
     if (
         is_cron
         and len(fields) == 6
         and "?" in (fields[2], fields[4])
         and _YEARS.fullmatch(fields[5])
     ):
-        return Foreign("Six fields that end in a year are AWS's cron.", _of_quartz(["0", *fields]))
+        return ForeignSpelling(
+            "Six fields that end in a year are AWS's cron.", _of_quartz(["0", *fields])
+        )
     if is_cron and len(fields) == 7 and _YEARS.fullmatch(fields[6]):
-        return Foreign("Seven fields, with a year at the end, are Quartz's.", _of_quartz(fields))
+        return ForeignSpelling(
+            "Seven fields, with a year at the end, are Quartz's.", _of_quartz(fields)
+        )
     if is_cron and len(fields) == 5 and re.search(r"(?:^|[ ,])h(?:$|[ ,/(])", text):
-        return Foreign(
+        return ForeignSpelling(
             "H is Jenkins's: a number that it makes from the job's name. Choose a number, and "
             "give the schedule a 'jitter' to spread the load."
         )
     if len(fields) < 5 and (match := _ON_CALENDAR.fullmatch(text)):
-        return Foreign("This is systemd's OnCalendar.", _of_systemd(match["event"]))
+        return ForeignSpelling("This is systemd's OnCalendar.", _of_systemd(match["event"]))
     return None
 
 

@@ -5,7 +5,7 @@ from datetime import time
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Kind, Pick
+from tockwork_tasks.clockwork.rules.days import LAST, LAST_DAY, LAST_WEEKDAY, Pick, PickKind
 from tockwork_tasks.clockwork.rules.units import DAY, HOUR, MINUTE, date_of
 from tockwork_tasks.clockwork.rules.zones import day_at, instants_of_day, offset_at
 
@@ -101,7 +101,7 @@ def day_phrases(picks: Collection[Pick]) -> list[str]:
     dated = {
         pick
         for pick in picks
-        if pick.kind is Kind.DATE or (pick.kind is Kind.DATE_OR_LAST and pick.number <= 28)
+        if pick.kind is PickKind.DATE or (pick.kind is PickKind.DATE_OR_LAST and pick.number <= 28)
     }
     others = sorted(set(picks) - weekly - dated, key=lambda pick: (pick.kind.value, *pick[1:]))
     return [
@@ -116,9 +116,9 @@ def _special_day(pick: Pick) -> str:
         return "the last day"
     if pick == LAST_WEEKDAY:
         return "the last weekday"
-    if pick.kind is Kind.NEAREST_WEEKDAY:
+    if pick.kind is PickKind.NEAREST_WEEKDAY:
         nearest = f"the weekday nearest the {ordinal(pick.number)}"
         return "the first weekday" if pick.number == 1 else nearest
-    if pick.kind is Kind.WEEKDAY:
+    if pick.kind is PickKind.WEEKDAY:
         return f"the {NTHS[pick.nth]} {WEEKDAYS[pick.number]}"
     return f"the {ordinal(pick.number)} (or the last day of a shorter month)"

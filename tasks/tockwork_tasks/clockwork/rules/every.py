@@ -6,14 +6,14 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from tockwork_tasks.clockwork.rules import english
-from tockwork_tasks.clockwork.rules.days import Days, Kind, Pick, calendar_of
-from tockwork_tasks.clockwork.rules.rule import Clock, Rule
+from tockwork_tasks.clockwork.rules.days import Days, Pick, PickKind, calendar_of
+from tockwork_tasks.clockwork.rules.rule import ClockKind, Rule
 from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
 from tockwork_tasks.clockwork.rules.units import DAY, HOUR, date_of, month_of, weekday_of
 from tockwork_tasks.clockwork.rules.zones import instant_of, offset_at, wall_reached
 
 _FIRST_MONDAY = -weekday_of(0)
-_ALL_DATES = frozenset(Pick(Kind.DATE, number) for number in range(1, 32))
+_ALL_DATES = frozenset(Pick(PickKind.DATE, number) for number in range(1, 32))
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,16 @@ class Elapsed:
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
         origin = self._origin(zone, anchor + 1) if self.marks else anchor
-        return Rule(zone, self._series(origin), Clock.ELAPSED, self.words, start=anchor + 1)
+        return Rule(zone, self._series(origin), ClockKind.ELAPSED, self.words, start=anchor + 1)
 
     def starting(self, zone: ZoneInfo, start: int) -> Rule:
-        return Rule(zone, self._series(self._origin(zone, start)), Clock.ELAPSED, self.words, start)
+        return Rule(
+            zone, self._series(self._origin(zone, start)), ClockKind.ELAPSED, self.words, start
+        )
 
     def in_windows(self, zone: ZoneInfo) -> Rule:
         """For a sieve with a window: the steps begin anew each time that it opens."""
-        rule = Rule(zone, self._series(0), Clock.ELAPSED, self.words)
+        rule = Rule(zone, self._series(0), ClockKind.ELAPSED, self.words)
         rule.origin_in_window = lambda opened: self._origin(zone, instant_of(zone, opened))
         return rule
 
@@ -90,7 +92,7 @@ class Periodic:
         today, now = divmod(anchor + offset_at(zone, anchor), DAY)
         times, days = self.times or (now,), self.days or self._like(today)
         series = Within(self._days(_ALL_DATES if self.whole_months else days, first), DAY, times)
-        rule = Rule(zone, series, Clock.FIXED, partial(self._words, days, times, first))
+        rule = Rule(zone, series, ClockKind.FIXED, partial(self._words, days, times, first))
         if len(times) == 1 and self._is_every_day(days):
             rule.daily = english.time_of_day(times[0])
         return rule
@@ -117,8 +119,8 @@ class Periodic:
 
     def _like(self, day: int) -> frozenset[Pick]:
         if self.unit is Unit.MONTH:
-            return frozenset({Pick(Kind.DATE_OR_LAST, date_of(day).day)})
-        return frozenset({Pick(Kind.WEEKDAY, weekday_of(day))})
+            return frozenset({Pick(PickKind.DATE_OR_LAST, date_of(day).day)})
+        return frozenset({Pick(PickKind.WEEKDAY, weekday_of(day))})
 
     def _each_period(self, days: frozenset[Pick], today: int) -> Series:
         """The days on which the rule could begin."""

@@ -9,8 +9,8 @@ from tockwork_tasks.clockwork.rules.days import (
     LAST,
     LAST_DAY,
     LAST_WEEKDAY,
-    Kind,
     Pick,
+    PickKind,
 )
 from tockwork_tasks.clockwork.rules.english import MONTHS, NTHS, WEEKDAYS, index_of_name, ordinal
 
@@ -31,7 +31,7 @@ def weekdays_in(words: str) -> frozenset[Pick] | None:
             return None
         else:
             numbers.update((first + ahead) % 7 for ahead in range((last - first) % 7 + 1))
-    return frozenset(Pick(Kind.WEEKDAY, number) for number in numbers)
+    return frozenset(Pick(PickKind.WEEKDAY, number) for number in numbers)
 
 
 def read_weekdays(words: str) -> frozenset[Pick]:
@@ -79,14 +79,14 @@ def _day_of_month(item: str) -> Pick:
     which, _, noun = item.partition(" ")
     nth, weekday = _NTH.get(which), _weekday(noun)
     if nth and weekday is not None:
-        return Pick(Kind.WEEKDAY, weekday, nth)
+        return Pick(PickKind.WEEKDAY, weekday, nth)
     if nth in (1, LAST) and noun == "weekday":
         return LAST_WEEKDAY if nth == LAST else FIRST_WEEKDAY
     if nth and noun in ("", "day"):
-        return LAST_DAY if nth == LAST else Pick(Kind.DATE_OR_LAST, nth)
+        return LAST_DAY if nth == LAST else Pick(PickKind.DATE_OR_LAST, nth)
     match = re.fullmatch(r"(?:day )?([0-9]+)(?:st|nd|rd|th)?(?: day)?", item)
     if match and 1 <= int(match[1]) <= 31:
-        return Pick(Kind.DATE_OR_LAST, int(match[1]))
+        return Pick(PickKind.DATE_OR_LAST, int(match[1]))
     raise Invalid(
         f"{quoted(item)} is no day of a month. Write 1 to 31, or such as 'the 1st', "
         "'the last day' or 'the second tuesday'.",

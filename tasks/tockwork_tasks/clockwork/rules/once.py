@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.clockwork.rules.english import WEEKDAYS, index_of_name, long_time
 from tockwork_tasks.clockwork.rules.phrases import LENGTH, Length, read_length
-from tockwork_tasks.clockwork.rules.rule import Clock, Rule
+from tockwork_tasks.clockwork.rules.rule import ClockKind, Rule
 from tockwork_tasks.clockwork.rules.series import Steps
 from tockwork_tasks.clockwork.rules.times import (
     has_open_half,
@@ -82,7 +82,7 @@ class In:
 
 
 @dataclass(frozen=True)
-class Coming:
+class NextTimeOfDay:
     """The first such time of day after the anchor."""
 
     time: int
@@ -107,7 +107,7 @@ class OnWeekday:
         return _once(zone, instant_of(zone, day * DAY + self.time))
 
 
-Once = At | In | Coming | OnWeekday
+Once = At | In | NextTimeOfDay | OnWeekday
 
 
 def read_once(words: str, text: str, *, stored: bool) -> Once | None:
@@ -136,11 +136,11 @@ def read_once(words: str, text: str, *, stored: bool) -> Once | None:
             return _on_near_day(match["day"], match["part"], match["time"])
     if match := _TIME_ALONE.fullmatch(words):
         refuse_open_halves([match["time"]])
-        return Coming(read_time_of_day(match["time"]))
+        return NextTimeOfDay(read_time_of_day(match["time"]))
     return None
 
 
-def _on_near_day(day: str, part: str | None, text: str) -> In | Coming | OnWeekday | None:
+def _on_near_day(day: str, part: str | None, text: str) -> In | NextTimeOfDay | OnWeekday | None:
     part = "night" if day == "tonight" else part
     time = _time_in(part, text) if part else read_time_of_day(text)
     which, _, name = day.partition(" ")
@@ -149,7 +149,7 @@ def _on_near_day(day: str, part: str | None, text: str) -> In | Coming | OnWeekd
         return None if weekday is None else OnWeekday(weekday, int(which == "next"), time)
     if day == "tomorrow":
         return In(Length(days=1), time)
-    return Coming(time - DAY) if time >= DAY else In(Length(), time)
+    return NextTimeOfDay(time - DAY) if time >= DAY else In(Length(), time)
 
 
 def _time_in(part: str, text: str) -> int:
@@ -180,7 +180,7 @@ def _once(zone: ZoneInfo, instant: int) -> Rule:
     if not 0 <= instant < END:
         raise Invalid(f"The time is outside the years {FIRST_YEAR} to {LAST_YEAR}.", field="rule")
     words = partial(_words, zone, instant)
-    return Rule(zone, Steps(instant, 1), Clock.ELAPSED, words, instant, instant + 1, once=True)
+    return Rule(zone, Steps(instant, 1), ClockKind.ELAPSED, words, instant, instant + 1, once=True)
 
 
 def _words(zone: ZoneInfo, instant: int) -> str:

@@ -29,7 +29,7 @@ _RRULE = re.compile(r"rrule[:;]|dtstart[:;=]|\S*\bfreq=|(?:by[a-z]+|interval|cou
 _ZONE_PREFIX = re.compile(r"(?:cron_)?tz ?= ?[\"']?([^ \"']+)[\"']? (.+)")
 
 
-class Reading(NamedTuple):
+class ParsedText(NamedTuple):
     meaning: Once | Repeating | Claused
     zone: ZoneInfo | None = None  # The one that the text names.
 
@@ -83,7 +83,7 @@ def ambiguity_of(stored_text: str) -> str | None:
 
 
 @lru_cache(maxsize=16384)
-def read_text(text: str, stored: bool) -> Reading:
+def read_text(text: str, stored: bool) -> ParsedText:
     if len(text) > MAX_RULE_LENGTH:
         raise Invalid(f"A rule has at most {MAX_RULE_LENGTH} characters.", field="rule")
     text = " ".join(text.lstrip("\ufeff").lower().split())
@@ -110,7 +110,7 @@ def _is_readable(text: str) -> bool:
     return True
 
 
-def _read(text: str, stored: bool) -> Reading:
+def _read(text: str, stored: bool) -> ParsedText:
     zone = None
     if prefix := _ZONE_PREFIX.fullmatch(text):
         zone, text = parse_zone(prefix[1]), prefix[2]
@@ -129,10 +129,10 @@ def _read(text: str, stored: bool) -> Reading:
         if clauses:
             message = f"{quoted(head)} is one time, and a clause needs a rule that repeats."
             raise Invalid(f"{message} Write such as 'every day at 5pm until friday'.", field="rule")
-        return Reading(once, zone)
+        return ParsedText(once, zone)
     else:
         base, days = read_every(plain(head), head)
         if days:  # As they were typed, since `plain` takes a date apart.
             typed = re.fullmatch(r".* on (?!.*\b(?:at|every)\b)(.+)|.* on (.+?) at .*", head)
             clauses.append(Clause("on", typed[1] or typed[2] if typed else days))
-    return Reading(with_clauses(base, clauses, text), zone)
+    return ParsedText(with_clauses(base, clauses, text), zone)

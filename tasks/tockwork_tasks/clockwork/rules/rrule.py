@@ -17,7 +17,7 @@ from tockwork_tasks.clockwork.rules.rrule_days import (
 )
 from tockwork_tasks.clockwork.rules.rrule_parts import RuleParts
 from tockwork_tasks.clockwork.rules.rrule_words import rrule_words
-from tockwork_tasks.clockwork.rules.rule import Clock, Rule
+from tockwork_tasks.clockwork.rules.rule import ClockKind, Rule
 from tockwork_tasks.clockwork.rules.series import Series, Steps, Within
 from tockwork_tasks.clockwork.rules.sieve import Sieve
 from tockwork_tasks.clockwork.rules.units import DAY, END, HOUR, MINUTE, date_of, weekday_of
@@ -92,7 +92,7 @@ def _days(parts: RuleParts, first: int) -> Sieve | None:
     return None if is_any_day else Sieve(keep=((RecurringDays(parts.days),),))
 
 
-def _times(parts: RuleParts, start: int, wall: int) -> tuple[Series, Clock]:
+def _times(parts: RuleParts, start: int, wall: int) -> tuple[Series, ClockKind]:
     """BY parts below the frequency add times to each step. The others leave steps out."""
     unit = _UNITS.get(parts.frequency, DAY)
     fields = (HOUR, 24, parts.hours), (MINUTE, 60, parts.minutes), (1, 60, parts.seconds)
@@ -104,17 +104,17 @@ def _times(parts: RuleParts, start: int, wall: int) -> tuple[Series, Clock]:
         if parts.positions and len(marks) > 1:
             message = "With a FREQ of a week or more, BYSETPOS is taken only for one time of day."
             raise Invalid(message, field="rule")
-        return _series(DAY, marks, 0), Clock.FIXED
+        return _series(DAY, marks, 0), ClockKind.FIXED
     marks, step = at_positions(marks, parts.positions), unit * parts.interval
     limits = [(size, count, set(kept)) for size, count, kept in fields if size >= unit and kept]
     if not limits and unit < DAY:
-        return _series(step, marks, start - wall % unit), Clock.ELAPSED
+        return _series(step, marks, start - wall % unit), ClockKind.ELAPSED
     origin, period = wall - wall % unit, math.lcm(step, DAY)
     steps = list(range(0, period, step))
     for size, count, kept in limits:
         steps = [each for each in steps if (origin + each) // size % count in kept]
     series = _series(period, [each + mark for each in steps for mark in marks], origin)
-    return series, Clock.FIXED if parts.hours else Clock.REAL
+    return series, ClockKind.FIXED if parts.hours else ClockKind.REAL
 
 
 def _series(period: int, marks: list[int], origin: int) -> Series:

@@ -39,7 +39,7 @@ _STAMPS = re.compile(
 )
 
 
-class Stamp(NamedTuple):
+class RruleTime(NamedTuple):
     wall: int
     zone: ZoneInfo | None  # None for that of the schedule.
     is_date: bool
@@ -61,14 +61,14 @@ class RuleParts:
     seconds: tuple[int, ...]
     positions: tuple[int, ...]
     count: int | None
-    until: Stamp | None
-    start: Stamp | None
-    excluded: tuple[Stamp, ...]
+    until: RruleTime | None
+    start: RruleTime | None
+    excluded: tuple[RruleTime, ...]
 
 
 def read_parts(text: str) -> RuleParts:
     """Its lines may be joined by blanks or semicolons."""
-    stamps: dict[str, list[Stamp]] = {"DTSTART": [], "EXDATE": []}
+    stamps: dict[str, list[RruleTime]] = {"DTSTART": [], "EXDATE": []}
     rules = []
     lines = re.sub(r"(?:;|\\N)(?=RRULE:|DTSTART|EXDATE)", " ", text.upper())
     lines = re.sub(r"(?<=TZID=)\"?([^;:\"]+)\"?", lambda tzid: _zone_name(tzid[1]), lines)
@@ -148,11 +148,11 @@ def _by_day(item: str) -> ByDay:
     return ByDay(_WEEKDAYS.index(match[2]), int(match[1] or 0))
 
 
-def _stamp(text: str, zone: ZoneInfo | None) -> Stamp:
+def _stamp(text: str, zone: ZoneInfo | None) -> RruleTime:
     if not re.fullmatch(r"[0-9]{8}(?:T[0-9]{6}Z?)?", text):
         raise _refusal(f"{quoted(text)} is no time such as 20270615 or 20270615T070000Z")
     wall = seconds_of(parse_time(text, _UTC, field="rule"))
-    return Stamp(wall, _UTC if text.endswith("Z") else zone, is_date="T" not in text)
+    return RruleTime(wall, _UTC if text.endswith("Z") else zone, is_date="T" not in text)
 
 
 def _check_together(frequency: Frequency, values: dict[str, str], days: DayParts) -> None:

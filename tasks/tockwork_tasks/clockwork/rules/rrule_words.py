@@ -7,7 +7,7 @@ from tockwork_tasks.clockwork.rules import english
 from tockwork_tasks.clockwork.rules.cron_words import field_words, time_words
 from tockwork_tasks.clockwork.rules.english import MONTHS, NTHS, WEEKDAYS, listed, ordinal, ranges
 from tockwork_tasks.clockwork.rules.rrule_days import Frequency
-from tockwork_tasks.clockwork.rules.rrule_parts import RuleParts, Stamp
+from tockwork_tasks.clockwork.rules.rrule_parts import RruleTime, RuleParts
 from tockwork_tasks.clockwork.rules.units import DAY, END
 
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
@@ -32,7 +32,7 @@ def rrule_words(parts: RuleParts, zone: ZoneInfo, start: int, end: int) -> str:
     return words
 
 
-def _stamp(stamp: Stamp, zone: ZoneInfo) -> str:
+def _stamp(stamp: RruleTime, zone: ZoneInfo) -> str:
     if stamp.is_date:
         return english.long_date(stamp.wall // DAY)
     return english.long_time(zone, stamp.instant(zone))

@@ -12,7 +12,7 @@ from tockwork_server.errors import Invalid
 from tockwork_tasks.clockwork.rules.series import Series
 from tockwork_tasks.clockwork.rules.sieve import Passage, Sieve
 from tockwork_tasks.clockwork.rules.units import END, seconds_of
-from tockwork_tasks.clockwork.rules.zones import Span, spans
+from tockwork_tasks.clockwork.rules.zones import ZoneSpan, spans
 
 MOST_EMPTY = 2000  # stretches in a row without a time, in a new rule
 MOST_COUNTED = 10_000  # stretches that the last of so many times is looked for in
@@ -21,7 +21,7 @@ MOST_COUNTED = 10_000  # stretches that the last of so many times is looked for 
 _Stretch = tuple[range, int]
 
 
-class Clock(Enum):
+class ClockKind(Enum):
     """What the members of a rule's series are."""
 
     ELAPSED = auto()  # Instants.
@@ -29,7 +29,7 @@ class Clock(Enum):
     FIXED = auto()  # Wall times that fire once: the first time, or at the end of a gap.
 
 
-class Cause(Enum):
+class LeftOutCause(Enum):
     HOLIDAY = "holiday"
     EXCEPTED = "excepted"
     NOT_CHOSEN = "not_chosen"
@@ -40,7 +40,7 @@ class Cause(Enum):
 class LeftOut(NamedTuple):
     """Why a clause leaves a day without a time."""
 
-    cause: Cause
+    cause: LeftOutCause
     holiday: str | None = None
 
 
@@ -50,7 +50,7 @@ class Rule:
 
     zone: ZoneInfo
     series: Series
-    clock: Clock
+    clock: ClockKind
     describe: Callable[[], str]
     start: int = 0  # Never 0 if the times depend on the anchor.
     end: int = END
@@ -154,17 +154,17 @@ class Rule:
     def _unsifted(self, start: int, end: int) -> Iterator[_Stretch]:
         if start >= end:
             return
-        if self.clock is Clock.ELAPSED:
+        if self.clock is ClockKind.ELAPSED:
             yield range(self.series.rank(start), self.series.rank(end)), 0
             return
         for span in spans(self.zone, start, end):
-            if not (span.repeated and self.clock is Clock.FIXED):
+            if not (span.repeated and self.clock is ClockKind.FIXED):
                 yield from self._stretches_in(span)
 
-    def _stretches_in(self, span: Span) -> Iterator[_Stretch]:
+    def _stretches_in(self, span: ZoneSpan) -> Iterator[_Stretch]:
         series, wall = self.series, span.start + span.offset
         first = series.rank(wall)
-        if span.skipped and self.clock is Clock.FIXED:
+        if span.skipped and self.clock is ClockKind.FIXED:
             jumped_over = series.rank(wall - span.skipped) < first
             if jumped_over and series.at(first) != wall:
                 yield range(first - 1, first), series.at(first - 1) - span.start

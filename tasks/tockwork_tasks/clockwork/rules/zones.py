@@ -73,7 +73,7 @@ def _local_name() -> str:
     )
 
 
-class Span(NamedTuple):
+class ZoneSpan(NamedTuple):
     """The instants from `start` up to `end`, at which the wall shows the instant + `offset`."""
 
     start: int
@@ -87,7 +87,7 @@ def offset_at(zone: ZoneInfo, instant: int) -> int:
     return int((datetime.fromtimestamp(instant, zone).utcoffset() or timedelta()).total_seconds())
 
 
-def spans(zone: ZoneInfo, start: int, end: int) -> Iterator[Span]:
+def spans(zone: ZoneInfo, start: int, end: int) -> Iterator[ZoneSpan]:
     """The spans that cover the instants from `start` up to `end`, cut to fit."""
     for block in range(start // _BLOCK, (end - 1) // _BLOCK + 1):
         for span in _spans_of_block(zone, block):
@@ -116,26 +116,26 @@ def instants_of_day(zone: ZoneInfo, day: int) -> range:
     return range(instant_of(zone, day * DAY), instant_of(zone, (day + 1) * DAY))
 
 
-def _cut(span: Span, start: int, end: int) -> Span:
+def _cut(span: ZoneSpan, start: int, end: int) -> ZoneSpan:
     skipped = span.skipped if span.start >= start else 0
-    return Span(max(span.start, start), min(span.end, end), span.offset, skipped, span.repeated)
+    return ZoneSpan(max(span.start, start), min(span.end, end), span.offset, skipped, span.repeated)
 
 
 @lru_cache(maxsize=8192)
-def _spans_of_block(zone: ZoneInfo, block: int) -> list[Span]:
+def _spans_of_block(zone: ZoneInfo, block: int) -> list[ZoneSpan]:
     start, end = block * _BLOCK, (block + 1) * _BLOCK
     lead = start - 2 * DAY  # An hour that repeats may reach in from the block before.
-    found = [Span(lead, end, offset_at(zone, lead))]
+    found = [ZoneSpan(lead, end, offset_at(zone, lead))]
     for change in _changes(zone, lead, end):
         before = found.pop()
         offset = offset_at(zone, change)
         jump = offset - before.offset
         found.append(before._replace(end=change))
         if jump > 0:
-            found.append(Span(change, end, offset, skipped=jump))
+            found.append(ZoneSpan(change, end, offset, skipped=jump))
         else:
-            found.append(Span(change, change - jump, offset, repeated=True))
-            found.append(Span(change - jump, end, offset))
+            found.append(ZoneSpan(change, change - jump, offset, repeated=True))
+            found.append(ZoneSpan(change - jump, end, offset))
     return [_cut(span, start, end) for span in found if span.end > start and span.start < end]
 
 

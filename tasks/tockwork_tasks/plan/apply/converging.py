@@ -12,10 +12,10 @@ from tockwork_server.handlers import Call, Result
 from tockwork_server.registry import Registry
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.plan import owners, stored
-from tockwork_tasks.plan.apply.changes import change
-from tockwork_tasks.plan.apply.survey import Survey
-from tockwork_tasks.plan.apply.wanted import PAUSE, File, Wanted
-from tockwork_tasks.plan.model import Key, refuse
+from tockwork_tasks.plan.apply.changeset import Changeset
+from tockwork_tasks.plan.apply.differences import change
+from tockwork_tasks.plan.apply.wanted import PAUSE, AppliedFile, Wanted
+from tockwork_tasks.plan.model import StoredKey, refuse
 from tockwork_tasks.plan.owners import Ownership
 from tockwork_tasks.plan.stored import Fields, Stored
 from tockwork_tasks.plan.together import write_together
@@ -28,11 +28,11 @@ _NAMESPACES = {kind: namespace for namespace, kind in stored.KINDS.items()}
 
 
 class Convergence:
-    def __init__(self, call: Call, file: File, survey: Survey) -> None:
+    def __init__(self, call: Call, file: AppliedFile, changeset: Changeset) -> None:
         self._call = call
         self._file = file
-        self._survey = survey
-        self._changes: dict[Key, Result] = {}
+        self._changeset = changeset
+        self._changes: dict[StoredKey, Result] = {}
         self._warnings: dict[str, str] = {}  # by their own text, which many puts may share
 
     def as_json(self) -> Result:
@@ -45,7 +45,7 @@ class Convergence:
             "warnings": list(self._warnings.values())[:MOST_WARNINGS],
         }
 
-    def put(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
+    def put(self, tx: Tx, keys: Sequence[StoredKey], before: dict[StoredKey, Stored]) -> None:
         old = {key: before[key].fields() for key in keys if key in before}
         for _, alike in groupby(sorted(keys, key=attrgetter("kind")), attrgetter("kind")):
             self._store(tx, [self._file.wanted[key] for key in alike], old)
@@ -60,10 +60,10 @@ class Convergence:
             if key not in old and "anchor" not in wanted.put.given:
                 fields.pop("anchor", None)  # it is the present, which a check cannot know
             self._note(key, before.get(key), old.get(key), fields)
-        owners.release(tx, filter(self._survey.ownerships.__contains__, keys))
+        owners.release(tx, filter(self._changeset.ownerships.__contains__, keys))
         owners.add(tx, ownerships)
 
-    def remove(self, tx: Tx, keys: Sequence[Key], before: dict[Key, Stored]) -> None:
+    def remove(self, tx: Tx, keys: Sequence[StoredKey], before: dict[StoredKey, Stored]) -> None:
         for key in filter(before.__contains__, keys):
             if key.kind == "workflow" and _has_results(tx, key.name):
                 text = (
@@ -81,7 +81,7 @@ class Convergence:
                 self._write(tx, f"{_NAMESPACES[key.kind]}.delete", {"name": key.name})
             self._note(key, before[key], old, None)
 
-    def _store(self, tx: Tx, alike: list[Wanted], old: dict[Key, Fields]) -> None:
+    def _store(self, tx: Tx, alike: list[Wanted], old: dict[StoredKey, Fields]) -> None:
         puts = [self._put_of(each, old.get(each.entry.key)) for each in alike]
         results = write_together(tx, alike[0].task, puts)
         for wanted in alike:
@@ -97,8 +97,8 @@ class Convergence:
 
     def _put_of(self, wanted: Wanted, old: Fields | None) -> Call:
         """A pause ends with the file's word for it, unless it was made by hand."""
-        key, put, survey = wanted.entry.key, wanted.put, self._survey
-        ownership = survey.ownerships[key] if key in survey.mine else None
+        key, put, changeset = wanted.entry.key, wanted.put, self._changeset
+        ownership = changeset.ownerships[key] if key in changeset.mine else None
         more: dict[str, Any] = {}
         if ownership and ownership.pauses and not wanted.speaks_of_pause:
             more["paused"] = False
@@ -114,18 +114,18 @@ class Convergence:
         task.write(task.admit(hub, self._call.caller, args), tx)
 
     def _note(
-        self, key: Key, before: Stored | None, old: Fields | None, new: Fields | None
+        self, key: StoredKey, before: Stored | None, old: Fields | None, new: Fields | None
     ) -> None:
         hide_old = before is not None and not self._call.caller.may(before.role)
         found = change(key, old, new, hide_old=hide_old)
-        ownership, is_mine = self._survey.ownerships.get(key), key in self._survey.mine
+        ownership, is_mine = self._changeset.ownerships.get(key), key in self._changeset.mine
         if before and not is_mine:
             found = (found or key._asdict() | {"fields": []}) | {"effect": "taken over"}
         if found:
             drift = bool(is_mine and before and ownership and ownership.stored != before.digest)
             self._changes[key] = found | {"drift": drift}
 
-    def _warn(self, key: Key, texts: Sequence[str]) -> None:
+    def _warn(self, key: StoredKey, texts: Sequence[str]) -> None:
         for text in texts:
             self._warnings.setdefault(text, about(f"The {key}", text))
 

@@ -9,17 +9,17 @@ from tockwork_server.handlers import Call, Result, answers, reads, writes
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.plan import owners, stored
 from tockwork_tasks.plan.apply import wanted
+from tockwork_tasks.plan.apply.changeset import changeset_of, owner_of
 from tockwork_tasks.plan.apply.converging import Convergence
-from tockwork_tasks.plan.apply.survey import owner_of, survey
 from tockwork_tasks.plan.dry_run import CALLS_AT_ONCE
-from tockwork_tasks.plan.model import Key, refuse
+from tockwork_tasks.plan.model import StoredKey, refuse
 
 
 def _vet(call: Call) -> None:
     wanted.vet(call.hub, call.caller, call.args)
 
 
-async def _prepare(call: Call) -> wanted.File:
+async def _prepare(call: Call) -> wanted.AppliedFile:
     file = await asyncio.to_thread(wanted.read, call.hub, call.caller, call.args)
     for each in file.wanted.values():
         try:
@@ -33,7 +33,7 @@ async def _prepare(call: Call) -> wanted.File:
 
 @writes("plan.apply", vet=_vet, prepare=_prepare)
 def apply(tx: Tx, call: Call) -> Result:
-    found = survey(tx, call, call.prepared)
+    found = changeset_of(tx, call, call.prepared)
     convergence = Convergence(call, call.prepared, found)
     past_undoing = tx.now - call.hub.shared.retention_seconds
     gone = found.ownerships.keys() - found.mine - call.prepared.wanted.keys()
@@ -49,7 +49,7 @@ async def diff(call: Call) -> Result:
     """No put depends on another, so they can be tried a few hundred at a time."""
     await asyncio.to_thread(_vet, call)
     file, store = await _prepare(call), call.hub.store
-    found = await store.read(lambda db: survey(db, call, file))
+    found = await store.read(lambda db: changeset_of(db, call, file))
     convergence = Convergence(call, file, found)
     for act, keys in (convergence.put, found.to_put), (convergence.remove, found.to_remove):
         for start in range(0, len(keys), CALLS_AT_ONCE):
@@ -59,10 +59,12 @@ async def diff(call: Call) -> Result:
 
 @reads("plan.owner")
 def owner(db: Reader, call: Call) -> Result:
-    return {"owner": owner_of(db, Key(call.args["kind"], call.args["name"]))}
+    return {"owner": owner_of(db, StoredKey(call.args["kind"], call.args["name"]))}
 
 
 def _try(
-    act: Callable[[Tx, Sequence[Key], dict[Key, stored.Stored]], None], keys: list[Key], tx: Tx
+    act: Callable[[Tx, Sequence[StoredKey], dict[StoredKey, stored.Stored]], None],
+    keys: list[StoredKey],
+    tx: Tx,
 ) -> None:
     tx.dry_run(lambda tx: act(tx, keys, stored.load(tx, keys)))

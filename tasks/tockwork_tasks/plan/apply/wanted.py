@@ -15,8 +15,8 @@ from tockwork_tasks.clockwork.model import Schedule
 from tockwork_tasks.clockwork.rules import parse_time, parse_zone, zone_for
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.inspection import Inspection, in_step
-from tockwork_tasks.plan.model import Fault, Key, Plan, Step, full_form, refuse
-from tockwork_tasks.plan.program import Program
+from tockwork_tasks.plan.interpreter import Interpreter
+from tockwork_tasks.plan.model import Fault, Plan, Step, StoredKey, full_form, refuse
 from tockwork_tasks.plan.stored import KINDS, digest_of
 
 PAUSE = "clockwork.pause"
@@ -25,10 +25,10 @@ _PUTS = [f"{namespace}.put" for namespace in KINDS]
 _WITHOUT_A_DEFAULT = ("name", "rule", "zone", "anchor", "command", "paused", "skips")
 
 
-class Entry(NamedTuple):
+class FileCall(NamedTuple):
     """One call of the file."""
 
-    key: Key
+    key: StoredKey
     step: Step
     item: int
     args: dict[str, Any]
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 
 @dataclass
 class Wanted:
-    entry: Entry
+    entry: FileCall
     task: Task
     put: Call
     pause: Call | None = None
@@ -48,9 +48,9 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class File:
+class AppliedFile:
     name: str
-    wanted: dict[Key, Wanted]
+    wanted: dict[StoredKey, Wanted]
 
 
 def vet(hub: Parts, caller: Caller, args: dict[str, Any]) -> None:
@@ -72,20 +72,22 @@ def name_of(args: dict[str, Any]) -> str:
     return unicodedata.normalize("NFC", args["plan"]["name"])
 
 
-def entries(hub: Parts, args: dict[str, Any]) -> Iterator[Entry]:
+def entries(hub: Parts, args: dict[str, Any]) -> Iterator[FileCall]:
     """Of a file that `vet` has passed."""
     document = full_form(args["plan"])
     plan = Plan.of(document | {"vars": document.get("vars", {}) | args.get("vars", {})})
-    program = Program(hub, Caller("", "read"), plan)
+    interpreter = Interpreter(hub, Caller("", "read"), plan)
     for step in plan.steps:
-        for index, item in enumerate(program.items(step)):
-            given = program.arguments(step, index, item)
+        for index, item in enumerate(interpreter.items(step)):
+            given = interpreter.arguments(step, index, item)
             kind = KINDS[step.task.partition(".")[0]]
-            yield Entry(Key(kind, unicodedata.normalize("NFC", given["name"])), step, index, given)
+            yield FileCall(
+                StoredKey(kind, unicodedata.normalize("NFC", given["name"])), step, index, given
+            )
 
 
-def read(hub: Parts, caller: Caller, args: dict[str, Any]) -> File:
-    wanted: dict[Key, Wanted] = {}
+def read(hub: Parts, caller: Caller, args: dict[str, Any]) -> AppliedFile:
+    wanted: dict[StoredKey, Wanted] = {}
     pause, zone = hub.service(Registry).find(PAUSE), parse_zone(None).key
     for entry in entries(hub, args):
         task, rights = hub.service(Registry).find(entry.step.task), caller.at_most(entry.step.role)
@@ -102,7 +104,7 @@ def read(hub: Parts, caller: Caller, args: dict[str, Any]) -> File:
     for key, each in wanted.items():
         if key.kind == "schedule":
             each.digest = digest_of([each.put.given, each.pause and each.pause.given])
-    return File(name_of(args), wanted)
+    return AppliedFile(name_of(args), wanted)
 
 
 def _add_pause(wanted: Wanted, pause: Call) -> None:
@@ -113,7 +115,7 @@ def _add_pause(wanted: Wanted, pause: Call) -> None:
         wanted.pause = pause
 
 
-def _with_defaults(task: Task, entry: Entry, zone: str) -> dict[str, Any]:
+def _with_defaults(task: Task, entry: FileCall, zone: str) -> dict[str, Any]:
     """A put keeps what it is not given, so each option that the file leaves out is spelled out."""
     given, known = entry.args, task.schema["args"]["properties"]
     match entry.key.kind:
@@ -152,7 +154,7 @@ def _uses_a_step(text: str) -> bool:
 
 def _incomplete(hub: Parts, args: dict[str, Any]) -> Iterator[Fault]:
     """Each thing is stored by one put that says all of it."""
-    seen: dict[Key, Step] = {}
+    seen: dict[StoredKey, Step] = {}
     for entry in entries(hub, args):
         key, first = entry.key, seen.get(entry.key)
         if entry.step.task == PAUSE:

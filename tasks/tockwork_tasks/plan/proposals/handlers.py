@@ -12,7 +12,7 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.times import iso
 from tockwork_tasks.audit.queries import APPROVED_BY
 from tockwork_tasks.plan import runs, stored, targets
-from tockwork_tasks.plan.dry_run import foresee
+from tockwork_tasks.plan.dry_run import dry_run_of
 from tockwork_tasks.plan.model import full_form, refuse
 from tockwork_tasks.plan.proposals import queries, vetting
 from tockwork_tasks.plan.proposals.review import Review
@@ -95,7 +95,7 @@ async def _prepare_approval(call: Call) -> tuple[Review, runs.Launch]:
         return found, runs.Launch(None, document, both)
 
     found, launch = await call.hub.store.read(read)
-    refuse((await foresee(call.hub, launch.rights, launch.document, {})).faults)
+    refuse((await dry_run_of(call.hub, launch.rights, launch.document, {})).faults)
     return found, launch
 
 

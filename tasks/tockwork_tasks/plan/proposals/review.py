@@ -14,13 +14,13 @@ from tockwork_server.store.transaction import Reader
 from tockwork_tasks.clockwork import changes
 from tockwork_tasks.plan import queries as plan_queries
 from tockwork_tasks.plan import stored, targets
-from tockwork_tasks.plan.model import Key, Plan, Step
+from tockwork_tasks.plan.model import Plan, Step, StoredKey
 from tockwork_tasks.plan.proposals.vetting import calls_of
 from tockwork_tasks.plan.stored import Fields
 from tockwork_tasks.plan.visible import outline, visible
 
 
-class Section(NamedTuple):
+class ReviewSection(NamedTuple):
     title: str
     fields: Fields
 
@@ -39,9 +39,9 @@ class Review:
         plan = Plan.of(document)
         return cls(hub, plan, list(calls_of(hub, plan)))
 
-    def keys(self, db: Reader) -> dict[Key, bool]:
+    def keys(self, db: Reader) -> dict[StoredKey, bool]:
         """Each with whether it would be removed, though no call names it."""
-        keys: dict[Key, bool] = {}
+        keys: dict[StoredKey, bool] = {}
         for step, args in self.calls:
             for key, removed in targets.targets_of(self.hub, db, step.task, args).items():
                 keys[key] = removed or keys.get(key, False)
@@ -51,7 +51,7 @@ class Review:
         """Of all that is shown and that can change."""
         return stored.digest_of([targets.digests(db, self.keys(db)), list(self._taken_up(db))])
 
-    def runs(self) -> Iterator[Section]:
+    def runs(self) -> Iterator[ReviewSection]:
         for step, args in self.calls:
             remarks = [
                 *([f"named {step.id}"] if step.id else []),
@@ -60,32 +60,36 @@ class Review:
                 *(["the plan goes on if it fails"] if step.continue_on_error else []),
             ]
             title = ", ".join([f"Step {step.number}: {step.task}", *remarks])
-            yield Section(title, _with_files_as_text(args))
+            yield ReviewSection(title, _with_files_as_text(args))
 
-    def replaces(self, db: Reader) -> Iterator[Section]:
+    def replaces(self, db: Reader) -> Iterator[ReviewSection]:
         keys = self.keys(db)
         found = stored.load(db, keys)
         for key in filter(found.__contains__, keys):
             fields = {name: value for name, value in found[key].fields().items() if value}
-            yield Section(f"The {key}" + ", which the file no longer names" * keys[key], fields)
+            yield ReviewSection(
+                f"The {key}" + ", which the file no longer names" * keys[key], fields
+            )
         yield from self._taken_up(db)
 
-    def _taken_up(self, db: Reader) -> Iterator[Section]:
+    def _taken_up(self, db: Reader) -> Iterator[ReviewSection]:
         """The work that a call would take up again, and only names."""
         for step, args in self.calls:
             if step.task == "clockwork.undo" and (
                 last := changes.last(db, normalize("NFC", args["name"]))
             ):
                 title = f"What an undo of the {last.action} of {last.name!r} restores"
-                yield Section(title, last.before or {"nothing": "that put made the schedule"})
+                yield ReviewSection(title, last.before or {"nothing": "that put made the schedule"})
             if isinstance(id := args.get("id"), int | float):
                 with suppress(NotFound):
                     if step.task.startswith("job."):
                         job = job_table.get(db, int(id))
-                        yield Section(f"Job {job.id}", {"command": job.command, "args": job.args})
+                        yield ReviewSection(
+                            f"Job {job.id}", {"command": job.command, "args": job.args}
+                        )
                     elif step.task.startswith("plan."):
                         run = plan_queries.run(db, int(id))
-                        yield Section(f"Run {run.id}", plan_queries.document(db, run.id))
+                        yield ReviewSection(f"Run {run.id}", plan_queries.document(db, run.id))
 
 
 def _with_files_as_text(value: Any) -> Any:

@@ -9,9 +9,9 @@ from tockwork_server.registry import Registry
 from tockwork_server.roles import Caller
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.inspection import Inspection
+from tockwork_tasks.plan.interpreter import Interpreter, size_of
 from tockwork_tasks.plan.model import Fault, Plan, Step, refuse
-from tockwork_tasks.plan.places import ValueKind, commands_in, kind_at
-from tockwork_tasks.plan.program import Program, size_of
+from tockwork_tasks.plan.value_kinds import ValueKind, commands_in, kind_at
 
 MOST_CALLS = 200
 LARGEST = 2**20  # characters, as sent and with the variables filled in
@@ -40,10 +40,10 @@ def vet(hub: Parts, proposer: Caller, document: dict[str, Any]) -> None:
 
 def calls_of(hub: Parts, plan: Plan) -> Iterator[tuple[Step, dict[str, Any]]]:
     """Each call with its arguments, in which only the ids of earlier steps are still references."""
-    program = Program(hub, Caller("", "read"), plan)
+    interpreter = Interpreter(hub, Caller("", "read"), plan)
     for step in plan.steps:
-        for index, item in enumerate(program.items(step)):
-            yield step, program.arguments(step, index, item, unknown=[])
+        for index, item in enumerate(interpreter.items(step)):
+            yield step, interpreter.arguments(step, index, item, unknown=[])
 
 
 def _unshowable(hub: Parts, plan: Plan, step: Step) -> Iterator[Refusal]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.calendars import (
     DAY,
     GREGORIAN,
@@ -38,8 +38,10 @@ def cycle_point(
 ) -> str:
     """The point plus all the offsets, spelled as it came or by the template."""
     axis, value = _read(point, calendar_named(calendar), expanded_year_digits)
-    step = duration_step(offset) if offset else Step()
-    total = Step(step.units + days * DAY + hours * HOUR, step.months + months, step.years + years)
+    step = duration_step(offset) if offset else Interval()
+    total = Interval(
+        step.units + days * DAY + hours * HOUR, step.months + months, step.years + years
+    )
     value = check_range(axis, axis.add(value, total), "The result")
     if template is not None:
         axis = replace(axis, layout=Layout(template, expanded_year_digits))

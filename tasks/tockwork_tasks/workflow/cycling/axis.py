@@ -5,7 +5,7 @@ from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Interval:
     """A signed interval. `units` are integers or seconds; months and years vary in length."""
 
     units: int = 0
@@ -19,15 +19,15 @@ class Step:
     def __bool__(self) -> bool:
         return bool(self.units or self.months or self.years)
 
-    def __mul__(self, times: int) -> "Step":
-        return Step(self.units * times, self.months * times, self.years * times)
+    def __mul__(self, times: int) -> "Interval":
+        return Interval(self.units * times, self.months * times, self.years * times)
 
 
 class Pattern(Protocol):
     """A truncated point, such as T06, which stands for many points."""
 
     @property
-    def period(self) -> Step:
+    def period(self) -> Interval:
         """The interval that it implies: a day for T06."""
 
     def nearest(self, point: int, direction: int) -> int:
@@ -44,18 +44,18 @@ class Axis(Protocol):
     def highest(self) -> int: ...
 
     @property
-    def grain(self) -> Step:
+    def grain(self) -> Interval:
         """The least difference that the spelling of a point shows."""
 
     def read(self, text: str) -> int | Pattern: ...
 
     def format(self, point: int) -> str: ...
 
-    def step(self, text: str) -> Step: ...
+    def step(self, text: str) -> Interval: ...
 
-    def add(self, point: int, step: Step) -> int: ...
+    def add(self, point: int, step: Interval) -> int: ...
 
-    def length(self, step: Step) -> int:
+    def length(self, step: Interval) -> int:
         """A step in units, taking months and years at their nominal length."""
 
     def floor(self, point: int) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, in_field, quoted
-from tockwork_tasks.workflow.cycling.axis import Axis, Step
+from tockwork_tasks.workflow.cycling.axis import Axis, Interval
 from tockwork_tasks.workflow.cycling.calendars import DAY, GREGORIAN, calendar_named, same_date
 from tockwork_tasks.workflow.cycling.datetimes import DateTimes, whole
-from tockwork_tasks.workflow.cycling.expression import Span, check_range, compact, split_list
+from tockwork_tasks.workflow.cycling.expression import BoundedAxis, check_range, compact, split_list
 from tockwork_tasks.workflow.cycling.initial import initial_point
 from tockwork_tasks.workflow.cycling.integers import Integers
 from tockwork_tasks.workflow.cycling.layout import Layout, read_zone
@@ -21,7 +21,7 @@ MAX_YEAR_DIGITS = 20
 
 
 @dataclass(frozen=True)
-class Cycling(Span):
+class Cycling(BoundedAxis):
     """Has `initial` and `final` points. Immutable and safe in threads; made by `read_cycling`."""
 
     mode: str
@@ -76,11 +76,11 @@ class Cycling(Span):
             raise Invalid(f"The runahead limit {quoted(text)} is negative.")
         return Runahead(self.axis, step)
 
-    def longest_step(self, sequences: Iterable[Sequence]) -> Step:
+    def longest_step(self, sequences: Iterable[Sequence]) -> Interval:
         """The longest interval among the recurrences; broadcasts outlive their cycle by it."""
-        return max((each.step for each in sequences), key=self.axis.length, default=Step())
+        return max((each.step for each in sequences), key=self.axis.length, default=Interval())
 
-    def add(self, point: int, step: Step) -> int:
+    def add(self, point: int, step: Interval) -> int:
         """`step * -1` goes back."""
         return self.axis.add(point, step)
 

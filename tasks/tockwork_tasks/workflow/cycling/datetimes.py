@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.calendars import DAY, HOUR, MINUTE, Calendar
 from tockwork_tasks.workflow.cycling.durations import duration_step
 from tockwork_tasks.workflow.cycling.layout import Layout
@@ -38,7 +38,7 @@ class DateTimes:
     layout: Layout
 
     @property
-    def grain(self) -> Step:
+    def grain(self) -> Interval:
         return self.layout.grain
 
     @cached_property
@@ -89,17 +89,17 @@ class DateTimes:
     def format(self, point: int) -> str:
         return self.layout.write(point, self.calendar, self.zone)
 
-    def step(self, text: str) -> Step:
+    def step(self, text: str) -> Interval:
         return duration_step(text)
 
-    def add(self, point: int, step: Step) -> int:
+    def add(self, point: int, step: Interval) -> int:
         point += step.units
         if step.fixed:
             return point
         days, time = divmod(point + self.shown_zone, DAY)
         return self.calendar.shift(days, step.months, step.years) * DAY + time - self.shown_zone
 
-    def length(self, step: Step) -> int:
+    def length(self, step: Interval) -> int:
         return step.units + (step.months * 30 + step.years * self.calendar.year_length) * DAY
 
     def floor(self, point: int) -> int:

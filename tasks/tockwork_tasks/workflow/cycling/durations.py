@@ -5,19 +5,19 @@ import re
 from metomi.isodatetime.parsers import DurationParser
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.calendars import DAY, HOUR, MINUTE
 
 # The library alone would also take "P" and "PT1e300S".
 SHAPE = re.compile(r"[+-]?P(?=.*[0-9])(?!.*[0-9]{13})[0-9YMWDTHS.,:-]{2,60}")
 
 
-def duration_step(text: str) -> Step:
+def duration_step(text: str) -> Interval:
     """A duration on a calendar, where only whole seconds count."""
     seconds, months, years = _read(text)
     if abs(seconds - round(seconds)) > 1e-6:
         raise Invalid(f"{quoted(text)} is not a whole number of seconds.")
-    return Step(round(seconds), months, years)
+    return Interval(round(seconds), months, years)
 
 
 def duration_seconds(text: str) -> float:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Axis, Pattern, Step
+from tockwork_tasks.workflow.cycling.axis import Axis, Interval, Pattern
 
 MAX_TEXT = 20_000
 MAX_SHIFTS = 20
@@ -16,10 +16,10 @@ class Expression:
 
     axis: Axis
     base: int | Pattern | None
-    shifts: tuple[Step, ...]
+    shifts: tuple[Interval, ...]
 
     @property
-    def period(self) -> Step | None:
+    def period(self) -> Interval | None:
         """The interval that a truncated base implies."""
         return None if self.base is None or isinstance(self.base, int) else self.base.period
 
@@ -34,7 +34,7 @@ class Expression:
 
 
 @dataclass(frozen=True)
-class Span:
+class BoundedAxis:
     """A workflow's axis with its ends, which `^` and `$` name."""
 
     axis: Axis
@@ -55,7 +55,7 @@ class Span:
         return self.axis.read(text) if text else None
 
 
-def split_shifts(text: str, axis: Axis) -> tuple[str, tuple[Step, ...]]:
+def split_shifts(text: str, axis: Axis) -> tuple[str, tuple[Interval, ...]]:
     """`T00-P1D+PT1H` as `T00` and two steps."""
     base, *shifts = re.split(r"(?=[+-]P)", text)
     if base.startswith("P"):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Integers:
 
     lowest = -(10**18) + 1
     highest = 10**18 - 1
-    grain = Step(1)
+    grain = Interval(1)
 
     def read(self, text: str) -> int:
         if not re.fullmatch(r"[+-]?[0-9]{1,18}", text):
@@ -25,17 +25,17 @@ class Integers:
     def format(self, point: int) -> str:
         return str(point)
 
-    def step(self, text: str) -> Step:
+    def step(self, text: str) -> Interval:
         if not re.fullmatch(r"[+-]?P[0-9]{1,18}", text):
             raise Invalid(
                 f"{quoted(text)} is not an integer interval. Write P and a number, such as P1."
             )
-        return Step(int(text.replace("P", "")))
+        return Interval(int(text.replace("P", "")))
 
-    def add(self, point: int, step: Step) -> int:
+    def add(self, point: int, step: Interval) -> int:
         return point + step.units
 
-    def length(self, step: Step) -> int:
+    def length(self, step: Interval) -> int:
         return step.units
 
     def floor(self, point: int) -> int:

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.calendars import DAY, HOUR, MINUTE, Calendar
 
 ZONE = r"Z|[+-][0-9]{2}(?::?[0-9]{2})?"
@@ -44,15 +44,15 @@ PERCENT_TOKENS = {
     "%%": "%",
 }
 GRAINS = {
-    "epoch": Step(1),
-    "second": Step(1),
-    "minute": Step(MINUTE),
-    "hour": Step(HOUR),
-    "day": Step(DAY),
-    "yday": Step(DAY),
-    "weekday": Step(DAY),
-    "week": Step(7 * DAY),
-    "month": Step(months=1),
+    "epoch": Interval(1),
+    "second": Interval(1),
+    "minute": Interval(MINUTE),
+    "hour": Interval(HOUR),
+    "day": Interval(DAY),
+    "yday": Interval(DAY),
+    "weekday": Interval(DAY),
+    "week": Interval(7 * DAY),
+    "month": Interval(months=1),
 }
 FIELD = re.compile(r"\{\{|\}\}|\{([a-z_]+)(?::0([0-9]))?\}|.", re.DOTALL)
 MAX_FORMAT = 1000
@@ -75,7 +75,9 @@ class Layout:
             if zone := re.search(f"(?:{ZONE})$", time):
                 self.zone = read_zone(zone[0])
         self.fields = {found[1] for found in FIELD.finditer(self._template) if found[1]}
-        self.grain = next((GRAINS[name] for name in GRAINS if name in self.fields), Step(years=1))
+        self.grain = next(
+            (GRAINS[name] for name in GRAINS if name in self.fields), Interval(years=1)
+        )
 
     def write(self, point: int, calendar: Calendar, zone: int) -> str:
         zone = zone if self.zone is None else self.zone

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import Protocol
 
-from tockwork_tasks.workflow.cycling.axis import Axis, Step
+from tockwork_tasks.workflow.cycling.axis import Axis, Interval
 
 STRIDE = 16
 MAX_WALK = 120_000
@@ -35,7 +35,7 @@ class Even:
 class Monthly:
     """Steps of months or years, where n steps are the same as one step n times as long."""
 
-    def __init__(self, axis: Axis, start: int, step: Step) -> None:
+    def __init__(self, axis: Axis, start: int, step: Interval) -> None:
         self._axis = axis
         self._start = start
         self._step = step
@@ -52,7 +52,7 @@ class Monthly:
 class Walked:
     """Steps that must be taken one by one: P1M1D, or years from 29 February."""
 
-    def __init__(self, axis: Axis, start: int, step: Step) -> None:
+    def __init__(self, axis: Axis, start: int, step: Interval) -> None:
         self._axis = axis
         self._step = step
         # Every STRIDE-th member. Threads may race to write an entry, but write the same value.
@@ -85,11 +85,11 @@ class Walked:
         return point
 
 
-def progression(axis: Axis, start: int, step: Step) -> Progression:
+def progression(axis: Axis, start: int, step: Interval) -> Progression:
     """A step of nothing stands for a single point, which the sequence's bounds enforce."""
     if step.fixed:
         return Even(start, step.units or 1)
-    leap_day = axis.add(axis.add(start, Step(years=1)), Step(years=-1)) != start
+    leap_day = axis.add(axis.add(start, Interval(years=1)), Interval(years=-1)) != start
     if step.units or (step.years and (step.months or leap_day)):
         return Walked(axis, start, step)
     return Monthly(axis, start, step)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import inf
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
-from tockwork_tasks.workflow.cycling.expression import Span, split_list
+from tockwork_tasks.workflow.cycling.axis import Interval
+from tockwork_tasks.workflow.cycling.expression import BoundedAxis, split_list
 from tockwork_tasks.workflow.cycling.integers import Integers
 from tockwork_tasks.workflow.cycling.progression import MAX_WALK, Walked, progression
 from tockwork_tasks.workflow.cycling.sequence import Sequence
@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.cycling.sequence import Sequence
 FORMS = "Write it as [Rn/][START/]INTERVAL, [Rn/]INTERVAL/END, Rn/START/END or R1[/POINT]."
 
 
-def read_recurrence(text: str, span: Span) -> Sequence:
+def read_recurrence(text: str, span: BoundedAxis) -> Sequence:
     """The text holds no white space."""
     body, bang, excluded = text.partition("!")
     whole = _Reader(span, span.initial, span.final).read(body)
@@ -48,7 +48,9 @@ def _exclusions(text: str) -> list[str]:
 class _Reader:
     """Fills in what a recurrence leaves out from the start and the end of its context."""
 
-    def __init__(self, span: Span, start: int, end: int | None, lone_points: bool = False) -> None:
+    def __init__(
+        self, span: BoundedAxis, start: int, end: int | None, lone_points: bool = False
+    ) -> None:
         self.span = span
         self.axis = span.axis
         self.start = start
@@ -84,7 +86,7 @@ class _Reader:
                 return self._between(text, count, *parts)
         raise Invalid(f"{quoted(text)} is not a recurrence. {FORMS}")
 
-    def _forward(self, text: str, count: int | None, start: str, step: Step | None) -> Sequence:
+    def _forward(self, text: str, count: int | None, start: str, step: Interval | None) -> Sequence:
         point, period = self._point(start, self.start)
         step = self._step(count, step, period)
         whole = self._build(text, count, point, step)
@@ -92,7 +94,7 @@ class _Reader:
             whole = replace(whole, bounded=True, high=self.end - (self.end - point) % step.units)
         return self._fitted(whole)
 
-    def _backward(self, text: str, count: int | None, end: str, step: Step | None) -> Sequence:
+    def _backward(self, text: str, count: int | None, end: str, step: Interval | None) -> Sequence:
         point, period = self._point(end, self.end)
         step = self._step(count, step, period)
         if not step:
@@ -108,7 +110,7 @@ class _Reader:
         first = self.axis.add(point, step * (1 - count))
         return self._fitted(self._build(text, count, first, step))
 
-    def _is_integer(self, step: Step) -> bool:
+    def _is_integer(self, step: Interval) -> bool:
         return bool(step) and isinstance(self.axis, Integers)
 
     def _fitted(self, whole: Sequence) -> Sequence:
@@ -123,7 +125,7 @@ class _Reader:
         members = progression(self.axis, low, whole.step)
         return Sequence(whole.text, whole.step, whole.bounded, low, high, members)
 
-    def _steps_back(self, text: str, point: int, step: Step) -> int:
+    def _steps_back(self, text: str, point: int, step: Interval) -> int:
         """How many steps lead from the point to the context's start, or past it."""
         if step.fixed:
             return max(-((self.start - point) // step.units), 0)
@@ -139,9 +141,9 @@ class _Reader:
             raise Invalid("Integer cycling has no form Rn/START/END. Write Rn/START/INTERVAL.")
         if second < first and count != 1:
             raise Invalid(f"{quoted(text)} ends before it starts.")
-        return self._build(text, count, first, Step(0 if count == 1 else second - first))
+        return self._build(text, count, first, Interval(0 if count == 1 else second - first))
 
-    def _point(self, text: str, context: int | None) -> tuple[int, Step | None]:
+    def _point(self, text: str, context: int | None) -> tuple[int, Interval | None]:
         """A point, and the interval that it implies if it is truncated."""
         earliest = re.fullmatch(r"min\(([^()]+)\)(.*)", text)
         choices = [item + earliest[2] for item in earliest[1].split(",")] if earliest else [text]
@@ -155,21 +157,21 @@ class _Reader:
             found.append((expression.at(context or 0), expression.period))
         return min(found, key=lambda choice: choice[0])
 
-    def _interval(self, text: str) -> Step:
+    def _interval(self, text: str) -> Interval:
         step = self.axis.step(text)
         if min(step.units, step.months, step.years) < 0:
             raise Invalid(f"The interval {quoted(text)} goes backward.")
         return step
 
-    def _step(self, count: int | None, step: Step | None, period: Step | None) -> Step:
+    def _step(self, count: int | None, step: Interval | None, period: Interval | None) -> Interval:
         if count == 1:
-            return Step()
+            return Interval()
         step = period if step is None else step
         if step is None and (count is not None or not self.lone_points):
             raise Invalid(f"A recurrence needs an interval, unless it begins with R1. {FORMS}")
-        return step or Step()
+        return step or Interval()
 
-    def _build(self, text: str, count: int | None, start: int, step: Step) -> Sequence:
+    def _build(self, text: str, count: int | None, start: int, step: Interval) -> Sequence:
         axis = self.axis
         start = axis.floor(start)
         if not axis.lowest <= start <= axis.highest:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from heapq import merge
 from itertools import groupby, islice
 
-from tockwork_tasks.workflow.cycling.axis import Axis, Step
+from tockwork_tasks.workflow.cycling.axis import Axis, Interval
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 
 MAX_CYCLES = 10_000
@@ -16,14 +16,14 @@ class Runahead:
     """A number of cycles, or a duration."""
 
     axis: Axis
-    ahead: int | Step
+    ahead: int | Interval
 
     def limit(self, base: int, sequences: Iterable[Sequence]) -> int:
         """The last point that may run while `base` is the oldest unfinished one.
 
         The caller adds what future offsets need, and applies any stop point.
         """
-        if isinstance(self.ahead, Step):
+        if isinstance(self.ahead, Interval):
             end = self.axis.add(base, self.ahead)
             lasts = (sequence.previous_before(end + 1) for sequence in sequences)
             return max([base, *(point for point in lasts if point is not None)])

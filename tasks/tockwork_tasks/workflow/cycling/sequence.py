@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import lcm
 
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.progression import Progression
 
 MAX_EXCLUDED_RUN = 10_000
@@ -15,7 +15,7 @@ class Sequence:
     """Never holds a point before the initial or after the final one. Equal if spelled alike."""
 
     text: str
-    step: Step
+    step: Interval
     """Nothing (false) for a single point."""
     bounded: bool
     """False if it goes on for ever."""

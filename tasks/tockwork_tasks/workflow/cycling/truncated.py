@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.calendars import DAY, HOUR, MINUTE, Calendar
 
 # The largest unit that is given decides how often it comes round.
 PERIODS = {
-    "yy": Step(years=100),
-    "month": Step(years=1),
-    "week": Step(years=1),
-    "yday": Step(years=1),
-    "day": Step(months=1),
-    "weekday": Step(7 * DAY),
-    "hour": Step(DAY),
-    "minute": Step(HOUR),
-    "second": Step(MINUTE),
+    "yy": Interval(years=100),
+    "month": Interval(years=1),
+    "week": Interval(years=1),
+    "yday": Interval(years=1),
+    "day": Interval(months=1),
+    "weekday": Interval(7 * DAY),
+    "hour": Interval(DAY),
+    "minute": Interval(HOUR),
+    "second": Interval(MINUTE),
 }
 LONGEST_WAIT = 101 * 366
 
@@ -31,7 +31,7 @@ class Truncated:
     fields: tuple[tuple[str, int], ...]
 
     @property
-    def period(self) -> Step:
+    def period(self) -> Interval:
         given = dict(self.fields)
         return next(PERIODS[name] for name in PERIODS if name in given)
 

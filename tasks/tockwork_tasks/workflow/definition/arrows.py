@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.definition.conditions import (
 )
 from tockwork_tasks.workflow.definition.graph_text import GraphNode, read_node
 from tockwork_tasks.workflow.definition.names import check_task_count
-from tockwork_tasks.workflow.definition.parameters import Parameters, Values
+from tockwork_tasks.workflow.definition.parameters import Parameters, ParameterValues
 
 MAX_MENTIONS = 2_000_000
 
@@ -82,7 +82,9 @@ class Expander:
         shared = [name for name in left.free if name in right.free]
         shared = list(dict.fromkeys(shared + [name for each in shifting for name in each.shifted]))
         self.spend(self._parameters.count(shared) * len(shifting))
-        by_right: dict[tuple[int | str, ...], tuple[Values, list[Condition[GraphNode]]]] = {}
+        by_right: dict[
+            tuple[int | str, ...], tuple[ParameterValues, list[Condition[GraphNode]]]
+        ] = {}
         for values in self._parameters.combinations(shared):
             if not any(self._is_gone(term, values) for term in shifting):
                 key = tuple(values[name] for name in right.free if name in values)
@@ -91,14 +93,14 @@ class Expander:
             if nodes := self._nodes(right, values):
                 yield all_of(lefts), nodes
 
-    def _is_gone(self, term: _Term, values: Values) -> bool:
+    def _is_gone(self, term: _Term, values: ParameterValues) -> bool:
         return all(self._parameters.is_gone(text, values) for text in leaves(term.condition))
 
-    def _nodes(self, term: _Term, values: Values) -> tuple[GraphNode, ...]:
+    def _nodes(self, term: _Term, values: ParameterValues) -> tuple[GraphNode, ...]:
         variants = self._variants(term, values)
         return tuple(dict.fromkeys(node for each in variants for node in leaves(each)))
 
-    def _variants(self, term: _Term, given: Values) -> list[Condition[GraphNode]]:
+    def _variants(self, term: _Term, given: ParameterValues) -> list[Condition[GraphNode]]:
         filled: list[Condition[GraphNode] | None] = []
         for free, parts in term.parts.items():
             names = [name for name in free if name not in given]
@@ -109,7 +111,7 @@ class Expander:
                 filled += [rewritten(part, node) for part in parts]
         return [each for each in filled if each is not None]
 
-    def _filled(self, text: str, values: Values) -> GraphNode | None:
+    def _filled(self, text: str, values: ParameterValues) -> GraphNode | None:
         filled = self._parameters.fill(text, values)
         if filled is None:
             return None

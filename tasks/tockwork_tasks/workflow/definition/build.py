@@ -15,10 +15,10 @@ from tockwork_tasks.workflow.definition.bounds import (
 )
 from tockwork_tasks.workflow.definition.checks import check_graph, check_settings
 from tockwork_tasks.workflow.definition.definition import Definition
-from tockwork_tasks.workflow.definition.faults import Remarks, at
+from tockwork_tasks.workflow.definition.faults import Warnings, at
 from tockwork_tasks.workflow.definition.instances import Instances
 from tockwork_tasks.workflow.definition.loops import check_loops
-from tockwork_tasks.workflow.definition.model import Task, Xtrigger
+from tockwork_tasks.workflow.definition.model import TaskDef, Xtrigger
 from tockwork_tasks.workflow.definition.outputs import task_outputs
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.definition.runtime import Runtime
@@ -38,47 +38,47 @@ def define(checked: Checked, *, now: float, bounds: Bounds = AS_DEFINED) -> Defi
     """Raises Invalid. `now` is the Unix time that an initial cycle point of `now` stands for."""
     override(checked.tree, bounds)
     tree, section = checked.tree, checked.tree.section("scheduling")
-    remarks = Remarks(dict.fromkeys(checked.warnings), dict.fromkeys(checked.blockers))
+    warnings = Warnings(dict.fromkeys(checked.warnings), dict.fromkeys(checked.blockers))
     parameters = Parameters(tree.section("task parameters"))
     cycling = scheduling.workflow_cycling(tree, now)
     check_final(bounds, cycling)
     start = start_point(bounds, cycling, now)
     runtime = Runtime(tree.section("runtime"), parameters)
-    wiring = Wiring(cycling, parameters, runtime.families, remarks)
-    sequences = _read_graph(section.section("graph"), wiring, cycling, remarks)
+    wiring = Wiring(cycling, parameters, runtime.families, warnings)
+    sequences = _read_graph(section.section("graph"), wiring, cycling, warnings)
     _check_names(wiring.tasks, runtime, tree.value("scheduler", "allow implicit tasks"))
     check_graph(wiring.tasks, wiring.dependencies)
     xtriggers = used_xtriggers(section, wiring.dependencies, cycling)
     for xtrigger in xtriggers.values():
         if xtrigger.function == WORKFLOW_STATE and xtrigger.kwargs.get("alt_cylc_run_dir"):
-            remarks.block(xtrigger.place, "workflow_state sees only the workflows of this Hub.")
-    rosters = scheduling.Rosters(section, parameters, runtime, wiring.tasks, remarks)
-    tasks = _tasks(wiring.tasks, runtime, rosters, cycling, xtriggers)
+            warnings.block(xtrigger.place, "workflow_state sees only the workflows of this Hub.")
+    task_lists = scheduling.TaskLists(section, parameters, runtime, wiring.tasks, warnings)
+    tasks = _tasks(wiring.tasks, runtime, task_lists, cycling, xtriggers)
     check_loops(wiring.dependencies, cycling)
-    check_settings(tree, tasks, runtime, cycling, remarks)
-    check_events(tree, tasks, runtime, remarks)
-    warn_of_missing_commands(tree, remarks)
+    check_settings(tree, tasks, runtime, cycling, warnings)
+    check_events(tree, tasks, runtime, warnings)
+    warn_of_missing_commands(tree, warnings)
     return Definition(
         tree=tree,
         cycling=cycling,
         start=start,
         sequences=sequences,
         runahead=scheduling.runahead_limit(section, cycling),
-        stop_after=scheduling.optional_point(section, "stop after cycle point", cycling, remarks),
-        hold_after=scheduling.optional_point(section, "hold after cycle point", cycling, remarks),
+        stop_after=scheduling.optional_point(section, "stop after cycle point", cycling, warnings),
+        hold_after=scheduling.optional_point(section, "hold after cycle point", cycling, warnings),
         tasks=tasks,
         dependencies=tuple(wiring.dependencies),
         instances=Instances(tasks, wiring.dependencies, cycling.initial, start),
         runtime=runtime,
         queues=scheduling.queue_limits(section),
         xtriggers=xtriggers,
-        warnings=tuple(remarks.warnings),
-        blockers=tuple(remarks.blockers),
+        warnings=tuple(warnings.texts),
+        blockers=tuple(warnings.blockers),
     )
 
 
 def _read_graph(
-    graph: Section, wiring: Wiring, cycling: Cycling, remarks: Remarks
+    graph: Section, wiring: Wiring, cycling: Cycling, warnings: Warnings
 ) -> tuple[Sequence, ...]:
     found: dict[Sequence, None] = {}
     for heading, setting in graph.settings.items():
@@ -86,7 +86,7 @@ def _read_graph(
             sequences = tuple(dict.fromkeys(cycling.sequences(heading)))
         for sequence in sequences:
             if sequence.first() is None:
-                remarks.warn(
+                warnings.warn(
                     setting.place,
                     f"{sequence.text} has no point from the initial to the final cycle point.",
                 )
@@ -120,21 +120,21 @@ def _check_names(tasks: Mapping[str, Mentioned], runtime: Runtime, implicit: boo
 def _tasks(
     mentioned: Mapping[str, Mentioned],
     runtime: Runtime,
-    rosters: scheduling.Rosters,
+    task_lists: scheduling.TaskLists,
     cycling: Cycling,
     xtriggers: dict[str, Xtrigger],
-) -> dict[str, Task]:
+) -> dict[str, TaskDef]:
     """Adds to `xtriggers` those that stand for clock triggers."""
-    queues, sequential = rosters.queues(), rosters.special("sequential")
-    clock_triggers = _clock_offsets(rosters.special("clock-trigger"), cycling)
-    clock_expiries = _clock_offsets(rosters.special("clock-expire"), cycling)
-    messages = _external_triggers(rosters.special("external-trigger"))
+    queues, sequential = task_lists.queues(), task_lists.special("sequential")
+    clock_triggers = _clock_offsets(task_lists.special("clock-trigger"), cycling)
+    clock_expiries = _clock_offsets(task_lists.special("clock-expire"), cycling)
+    messages = _external_triggers(task_lists.special("external-trigger"))
     labels = {}
     for name, (offset, place) in clock_triggers.items():
         labels[name] = f"_cylc_wall_clock_{name}"
         xtriggers[labels[name]] = read_xtrigger(f"wall_clock({offset})", cycling, True, place)
     return {
-        name: Task(
+        name: TaskDef(
             name=name,
             sequences=tuple(task.sequences),
             dependencies=tuple(task.dependencies),

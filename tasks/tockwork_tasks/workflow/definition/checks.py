@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from tockwork_server.errors import first_few
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.definition.conditions import conjuncts, leaves
-from tockwork_tasks.workflow.definition.faults import Remarks, at
-from tockwork_tasks.workflow.definition.model import Dependency, Task
+from tockwork_tasks.workflow.definition.faults import Warnings, at
+from tockwork_tasks.workflow.definition.model import Dependency, TaskDef
 from tockwork_tasks.workflow.definition.names import EXPIRED, FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.definition.wiring import Mentioned
@@ -40,11 +40,15 @@ def _check_suicide(removal: Dependency, tasks: Mapping[str, Mentioned]) -> None:
 
 
 def check_settings(
-    tree: Section, tasks: Mapping[str, Task], runtime: Runtime, cycling: Cycling, remarks: Remarks
+    tree: Section,
+    tasks: Mapping[str, TaskDef],
+    runtime: Runtime,
+    cycling: Cycling,
+    warnings: Warnings,
 ) -> None:
     for section in tree.section("runtime").sections.values():
         _check_namespace(section, cycling)
-    _warn_of_expiry(tree, tasks.values(), remarks)
+    _warn_of_expiry(tree, tasks.values(), warnings)
     if not any("run mode" in each.settings for each in tree.section("runtime").sections.values()):
         return
     skipped = []
@@ -55,12 +59,12 @@ def check_settings(
             if outputs := settings.setting("skip", "outputs"):
                 known = {*STANDARD_OUTPUTS, *task.outputs.messages}
                 if unknown := [each for each in outputs.value if each not in known]:
-                    remarks.warn(
+                    warnings.warn(
                         outputs.place, f"Skip mode has no output {first_few(unknown)} to set."
                     )
     if skipped:
         place = tree.section("runtime").place
-        remarks.warn(place, f"These tasks are in skip mode, and run no job: {first_few(skipped)}.")
+        warnings.warn(place, f"These tasks are in skip mode, and run no job: {first_few(skipped)}.")
 
 
 def _check_namespace(section: Section, cycling: Cycling) -> None:
@@ -76,7 +80,7 @@ def _check_namespace(section: Section, cycling: Cycling) -> None:
                     cycling.parse(point)
 
 
-def _warn_of_expiry(tree: Section, tasks: Iterable[Task], remarks: Remarks) -> None:
+def _warn_of_expiry(tree: Section, tasks: Iterable[TaskDef], warnings: Warnings) -> None:
     setting = tree.setting("scheduling", "special tasks", "clock-expire")
     unhandled = [
         task.name
@@ -84,7 +88,7 @@ def _warn_of_expiry(tree: Section, tasks: Iterable[Task], remarks: Remarks) -> N
         if task.clock_expire and EXPIRED not in leaves(task.outputs.completion)
     ]
     if setting and unhandled:
-        remarks.warn(
+        warnings.warn(
             setting.place,
             f"If {first_few(unhandled)} expires, the workflow will stall. To allow it, put "
             f"{unhandled[0]}:expired? in the graph.",

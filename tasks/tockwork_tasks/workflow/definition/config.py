@@ -7,8 +7,8 @@ from typing import TypeAlias
 from tockwork_server.errors import Invalid, NotFound, TooLarge, did_you_mean, quoted
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.rules import Table, rule_at
-from tockwork_tasks.workflow.reader.tree import Path, Section, spelled
+from tockwork_tasks.workflow.reader.specs import Table, spec_at
+from tockwork_tasks.workflow.reader.tree import Section, SettingPath, spelled
 
 MAX_CHARACTERS = 16 * 2**20
 
@@ -40,17 +40,17 @@ def of_tree(tree: Section, item: str = "") -> Config:
 def default_of(table: Table, item: str) -> str | None:
     """None if the item is no setting."""
     try:
-        rule = rule_at(table, *path_of(item))
+        spec = spec_at(table, *path_of(item))
     except (KeyError, IndexError):
         return None
-    if rule.default is None:
+    if spec.default is None:
         return ""
-    items = rule.default if isinstance(rule.default, tuple) else (rule.default,)
-    is_time = rule.kind in (values.duration, values.durations)
+    items = spec.default if isinstance(spec.default, tuple) else (spec.default,)
+    is_time = spec.kind in (values.duration, values.durations)
     return ", ".join(f"PT{each:g}S" if is_time else str(each) for each in items)
 
 
-def path_of(item: str) -> Path:
+def path_of(item: str) -> SettingPath:
     if not (match := _ITEM.fullmatch(item.strip())):
         raise Invalid(f"{quoted(item)} is no item, such as [runtime][bake]script.", field="item")
     names = (*re.findall(r"\[([^\]]*)\]", match[1]), match[2])
@@ -74,7 +74,7 @@ def _namespaces(definition: Definition, names: Iterable[str]) -> dict[str, Confi
     return found
 
 
-def _nested(settings: Iterable[tuple[Path, str]]) -> dict[str, Config]:
+def _nested(settings: Iterable[tuple[SettingPath, str]]) -> dict[str, Config]:
     found: dict[str, Config] = {}
     for path, text in settings:
         section = found
@@ -86,7 +86,7 @@ def _nested(settings: Iterable[tuple[Path, str]]) -> dict[str, Config]:
     return found
 
 
-def _pick(found: Config, path: Path) -> Config:
+def _pick(found: Config, path: SettingPath) -> Config:
     for name in path:
         if isinstance(found, str) or name not in found:
             hint = did_you_mean(name, () if isinstance(found, str) else found)

@@ -7,7 +7,7 @@ from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.runahead import Runahead
 from tockwork_tasks.workflow.cycling.sequence import Sequence
 from tockwork_tasks.workflow.definition.instances import Instances
-from tockwork_tasks.workflow.definition.model import Dependency, Task, Xtrigger
+from tockwork_tasks.workflow.definition.model import Dependency, TaskDef, Xtrigger
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.reader.tree import Section
 
@@ -25,7 +25,7 @@ class Definition:
     runahead: Runahead
     stop_after: int | None
     hold_after: int | None
-    tasks: Mapping[str, Task]
+    tasks: Mapping[str, TaskDef]
     dependencies: tuple[Dependency, ...]
     instances: Instances
     runtime: Runtime

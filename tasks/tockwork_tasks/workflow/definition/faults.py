@@ -18,14 +18,14 @@ def at(place: Place) -> Iterator[None]:
 
 
 @dataclass
-class Remarks:
+class Warnings:
     """Warnings, in order and once each. The `blockers` among them keep a workflow from playing."""
 
-    warnings: dict[str, None]
+    texts: dict[str, None]
     blockers: dict[str, None]
 
     def warn(self, place: Place, text: str) -> None:
-        self.warnings[f"{place}: {text}"] = None
+        self.texts[f"{place}: {text}"] = None
 
     def block(self, place: Place, text: str) -> None:
         self.warn(place, text)

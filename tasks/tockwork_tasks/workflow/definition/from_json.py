@@ -14,13 +14,13 @@ from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.settings import ARGS, COMMAND
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.rendered import split_lines
-from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting
+from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, SettingPath
 from tockwork_tasks.workflow.reader.values import parameter_values, texts
 
 ROOT_PATH = "definition"
 
 # Where each key leads. One that is not listed has its setting's name, with _ for a space.
-_WORKFLOW: dict[str, Path] = {
+_WORKFLOW: dict[str, SettingPath] = {
     "title": ("meta", "title"),
     "description": ("meta", "description"),
     "allow_implicit_tasks": ("scheduler", "allow implicit tasks"),
@@ -30,7 +30,7 @@ _WORKFLOW: dict[str, Path] = {
     "events": ("scheduler", "events"),
     "mail": ("scheduler", "mail"),
 }
-_CYCLING: dict[str, Path] = {
+_CYCLING: dict[str, SettingPath] = {
     "mode": ("scheduling", "cycling mode"),
     "initial": ("scheduling", "initial cycle point"),
     "final": ("scheduling", "final cycle point"),
@@ -40,7 +40,7 @@ _CYCLING: dict[str, Path] = {
     "time_zone": ("scheduler", "cycle point time zone"),
     "point_format": ("scheduler", "cycle point format"),
 }
-_TASK: dict[str, Path] = {
+_TASK: dict[str, SettingPath] = {
     "title": ("meta", "title"),
     "description": ("meta", "description"),
     "retry_delays": ("execution retry delays",),
@@ -152,7 +152,7 @@ def _put_special(tree: Section, heading: str, key: str, value: object, where: st
     setting.value += [name if value is True else f"{name}({value})" for name in texts(heading)]
 
 
-def _put_all(section: Section, path: Path, key: str, value: Any, where: str) -> None:
+def _put_all(section: Section, path: SettingPath, key: str, value: Any, where: str) -> None:
     if not isinstance(value, dict):
         _put(section, path, value, where)
         return
@@ -162,14 +162,14 @@ def _put_all(section: Section, path: Path, key: str, value: Any, where: str) -> 
         _put(section, (*path, setting), each, f"{where}.{name}")
 
 
-def _put(section: Section, path: Path, value: Any, where: str) -> None:
+def _put(section: Section, path: SettingPath, value: Any, where: str) -> None:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     typed = tuple(value) if isinstance(value, list) else value
     setting = Setting(_JsonPlace(where, 0), text=text, value=typed)
     _section(section, path[:-1], where).settings[path[-1]] = setting
 
 
-def _section(section: Section, path: Path, where: str) -> Section:
+def _section(section: Section, path: SettingPath, where: str) -> Section:
     for name in path:
         section = section.sections.setdefault(name, Section(_JsonPlace(where, 0)))
     return section

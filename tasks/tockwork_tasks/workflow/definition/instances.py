@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.definition.conditions import (
     rewritten,
     unmet,
 )
-from tockwork_tasks.workflow.definition.model import Dependency, Task, Trigger
+from tockwork_tasks.workflow.definition.model import Dependency, TaskDef, Trigger
 from tockwork_tasks.workflow.definition.names import SUCCEEDED
 
 
@@ -73,7 +73,7 @@ class Instances:
 
     def __init__(
         self,
-        tasks: Mapping[str, Task],
+        tasks: Mapping[str, TaskDef],
         dependencies: Iterable[Dependency],
         initial: int,
         start: int,
@@ -109,7 +109,7 @@ class Instances:
                 earliest = point if earliest is None else min(earliest, point)
         return earliest
 
-    def _is_free(self, task: Task, point: int) -> bool:
+    def _is_free(self, task: TaskDef, point: int) -> bool:
         waits = (each for each in task.dependencies if not each.suicide and point in each.sequence)
         return not _makers([self._resolved(each, point, self._start) for each in waits])
 
@@ -195,7 +195,7 @@ def _earliest(sequences: Iterable[Sequence], after: int | None) -> int | None:
     return min((point for point in points if point is not None), default=None)
 
 
-def _previous(task: Task, point: int) -> int | None:
+def _previous(task: TaskDef, point: int) -> int | None:
     points = (sequence.previous_before(point) for sequence in task.sequences)
     return max((point for point in points if point is not None), default=None)
 

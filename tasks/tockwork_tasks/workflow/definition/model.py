@@ -61,7 +61,7 @@ class Outputs:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class TaskDef:
     """A task of the graph. Its settings and parameters are `Definition.runtime.settings(name)`."""
 
     name: str

@@ -26,7 +26,7 @@ from tockwork_tasks.workflow.definition.names import (
     SUBMITTED,
     SUCCEEDED,
 )
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.reader.tree import Place
 
 _OPPOSITES = ((SUCCEEDED, FAILED), (SUBMITTED, SUBMIT_FAILED))
@@ -34,7 +34,7 @@ _INSTEAD_OF_RUNNING = (SUBMIT_FAILED, EXPIRED)
 _PLAIN = Outputs({}, SUCCEEDED)
 
 
-class Mark(NamedTuple):
+class OutputMark(NamedTuple):
     """How the graph names an output: with `?` or without, for the task itself or its family."""
 
     output: str
@@ -42,7 +42,7 @@ class Mark(NamedTuple):
     by_family: bool
 
 
-def task_outputs(task: str, marks: Mapping[Mark, Place], settings: Settings) -> Outputs:
+def task_outputs(task: str, marks: Mapping[OutputMark, Place], settings: TaskSettings) -> Outputs:
     messages = settings.section("outputs")
     _check_distinct(messages, settings)
     optional = _optional(task, marks, messages)
@@ -59,7 +59,7 @@ def task_outputs(task: str, marks: Mapping[Mark, Place], settings: Settings) -> 
     return Outputs(messages, completion)
 
 
-def overridden_outputs(task: str, defined: Outputs, settings: Settings) -> Outputs:
+def overridden_outputs(task: str, defined: Outputs, settings: TaskSettings) -> Outputs:
     """An override need not agree with the graph. A completion lapses with an output that it names."""
     if not settings.overrides:
         return defined
@@ -70,7 +70,7 @@ def overridden_outputs(task: str, defined: Outputs, settings: Settings) -> Outpu
     return Outputs(messages, completion)
 
 
-def _check_distinct(messages: Mapping[str, str], settings: Settings) -> None:
+def _check_distinct(messages: Mapping[str, str], settings: TaskSettings) -> None:
     first: dict[str, str] = {}
     for name, message in messages.items():
         if first.setdefault(message, name) != name and (twin := settings.setting("outputs", name)):
@@ -79,7 +79,9 @@ def _check_distinct(messages: Mapping[str, str], settings: Settings) -> None:
             )
 
 
-def _optional(task: str, marks: Mapping[Mark, Place], custom: Mapping[str, str]) -> dict[str, bool]:
+def _optional(
+    task: str, marks: Mapping[OutputMark, Place], custom: Mapping[str, str]
+) -> dict[str, bool]:
     """Whether each output that the graph names is optional. A task's marks beat its families'."""
     own = {mark.output for mark in marks if not mark.by_family}
     optional: dict[str, bool] = {}

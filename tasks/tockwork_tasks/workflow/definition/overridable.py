@@ -9,7 +9,7 @@ from tockwork_tasks.workflow.definition.role import (
     RETRIES_AND_LIMITS,
 )
 from tockwork_tasks.workflow.definition.settings import COMMAND, ENVIRONMENT
-from tockwork_tasks.workflow.reader.tree import Path
+from tockwork_tasks.workflow.reader.tree import SettingPath
 
 DIRECTIVES = (
     *("--mem", "--memory", "--mem-per-cpu", "--cpus-per-task", "-c", "--ntasks", "-n"),
@@ -25,7 +25,7 @@ def operator_variables(definition: Definition) -> list[str]:
     return listed.replace(",", " ").split()
 
 
-def why_closed(definition: Definition, path: Path, text: str) -> str | None:
+def why_closed(definition: Definition, path: SettingPath, text: str) -> str | None:
     """Why an operator may not give this setting this value, or None if it may."""
     if path[0] == ENVIRONMENT:
         return _why_unlisted(operator_variables(definition), path[1])
@@ -43,7 +43,7 @@ def why_closed(definition: Definition, path: Path, text: str) -> str | None:
     )
 
 
-def visible_to(definition: Definition, path: Path, text: str) -> str:
+def visible_to(definition: Definition, path: SettingPath, text: str) -> str:
     """The least role that may see a setting's value."""
     if path[0] in _STRUCTURE or path == ("events", "mail events"):
         return "read"

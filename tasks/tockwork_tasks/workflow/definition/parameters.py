@@ -12,7 +12,7 @@ from tockwork_tasks.workflow.definition.faults import at
 from tockwork_tasks.workflow.definition.names import check_task_count
 from tockwork_tasks.workflow.reader.tree import Section
 
-Values = Mapping[str, int | str]
+ParameterValues = Mapping[str, int | str]
 
 _GROUP = re.compile(r"<([^<>]*)>")
 _USE = re.compile(r"(\w+)(?:=([\w\-+%@]+)|([+-][0-9]{1,9}))?")
@@ -27,7 +27,7 @@ class _Use(NamedTuple):
     shift: int
 
 
-def interpolated(template: str, values: Values) -> str | None:
+def interpolated(template: str, values: ParameterValues) -> str | None:
     """The template with each `%(name)s` filled in; None if it is no such template."""
     if "%(" not in template or _TOO_WIDE.search(template.replace("%%", "")):
         return None
@@ -62,21 +62,21 @@ class Parameters:
         """The parameters that the text uses as in `<m-1>`."""
         return [use.name for use in self._uses(text) if use.shift]
 
-    def fixed(self, text: str) -> Values:
+    def fixed(self, text: str) -> ParameterValues:
         return {use.name: use.fixed for use in self._uses(text) if use.fixed is not None}
 
     def count(self, names: Iterable[str]) -> int:
         return prod(len(self._values[name]) for name in names)
 
-    def combinations(self, names: list[str]) -> Iterator[Values]:
+    def combinations(self, names: list[str]) -> Iterator[ParameterValues]:
         for values in product(*(self._values[name] for name in names)):
             yield dict(zip(names, values, strict=True))
 
-    def is_gone(self, text: str, values: Values) -> bool:
+    def is_gone(self, text: str, values: ParameterValues) -> bool:
         """Whether a shift leads past a parameter's first or last value."""
         return any(use.shift and self._choose(use, values) is None for use in self._uses(text))
 
-    def fill(self, text: str, values: Values) -> str | None:
+    def fill(self, text: str, values: ParameterValues) -> str | None:
         """The text for these values; None if it is gone."""
         if "<" not in text:
             return text
@@ -94,7 +94,7 @@ class Parameters:
                 filled += self._suffix(use.name, chosen)
         return filled
 
-    def expand(self, text: str) -> Iterator[tuple[str, Values]]:
+    def expand(self, text: str) -> Iterator[tuple[str, ParameterValues]]:
         """Each name that a heading or a list's item stands for, with its values."""
         if "<" not in text:
             yield text, {}
@@ -106,7 +106,7 @@ class Parameters:
         for values in self.combinations(names):
             yield self.fill(text, values) or "", {**values, **fixed}
 
-    def _choose(self, use: _Use, values: Values) -> int | str | None:
+    def _choose(self, use: _Use, values: ParameterValues) -> int | str | None:
         if use.fixed is not None:
             return use.fixed
         if not use.shift:
@@ -115,7 +115,7 @@ class Parameters:
         known: tuple[int | str, ...] = self._values[use.name]
         return known[position] if 0 <= position < len(known) else None
 
-    def _suffix(self, name: str, values: Values) -> str:
+    def _suffix(self, name: str, values: ParameterValues) -> str:
         suffix = interpolated(self._templates[name], values)
         if suffix is None:
             raise Invalid(

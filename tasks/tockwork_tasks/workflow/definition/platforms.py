@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.definition.definition import Definition
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.reader.site_settings import RUNNERS
 from tockwork_tasks.workflow.reader.tree import Section
 
@@ -86,7 +86,7 @@ def blockers(site: Section, definition: Definition) -> list[str]:
     return sorted({text for texts in refusals if all(texts) for text in texts if text})
 
 
-def _of_task(site: Section, settings: Settings) -> list[Platform]:
+def _of_task(site: Section, settings: TaskSettings) -> list[Platform]:
     """None for a task that is skipped, or whose platform is not known until it is submitted."""
     name, host = settings.value("platform"), settings.value("remote", "host")
     runner = settings.value("job", "batch system")

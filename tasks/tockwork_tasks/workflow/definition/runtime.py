@@ -9,8 +9,8 @@ from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.definition import names
 from tockwork_tasks.workflow.definition.faults import at
 from tockwork_tasks.workflow.definition.names import ROOT
-from tockwork_tasks.workflow.definition.parameters import Parameters, Values
-from tockwork_tasks.workflow.definition.settings import Layer, Settings
+from tockwork_tasks.workflow.definition.parameters import Parameters, ParameterValues
+from tockwork_tasks.workflow.definition.settings import Layer, TaskSettings
 from tockwork_tasks.workflow.reader.tree import Place, Section
 
 MAX_ANCESTORS = 100
@@ -25,7 +25,7 @@ class _Namespace:
     parents: tuple[str, ...] = (ROOT,)
     demoted: bool = False
     """`inherit = None, ...` leaves the parents out of the first-parent tree."""
-    parameters: Values = field(default_factory=dict)
+    parameters: ParameterValues = field(default_factory=dict)
 
 
 class Runtime:
@@ -75,9 +75,11 @@ class Runtime:
             line.append(ROOT if namespace.demoted else namespace.parents[0])
         return tuple(line)
 
-    def settings(self, name: str) -> Settings:
+    def settings(self, name: str) -> TaskSettings:
         namespace = self._namespace(name)
-        return Settings(self._inherited[namespace.parents] + namespace.layers, namespace.parameters)
+        return TaskSettings(
+            self._inherited[namespace.parents] + namespace.layers, namespace.parameters
+        )
 
     def _namespace(self, name: str) -> _Namespace:
         return self._namespaces.get(name, self._implicit)
@@ -116,7 +118,9 @@ def _check_size(runtime: Section, parameters: Parameters) -> None:
                 raise Invalid(f"The [runtime] headings stand for over {MAX_LAYERS:,} sections.")
 
 
-def _add(namespace: _Namespace, layer: Layer, values: Values, parameters: Parameters) -> None:
+def _add(
+    namespace: _Namespace, layer: Layer, values: ParameterValues, parameters: Parameters
+) -> None:
     if layer.section.settings or layer.section.sections:
         namespace.layers += (layer,)
     if values:
@@ -138,7 +142,7 @@ def _add(namespace: _Namespace, layer: Layer, values: Values, parameters: Parame
         raise inherit.place.invalid("'inherit = None' needs a parent after it.")
 
 
-def _parent(text: str, values: Values, parameters: Parameters) -> str:
+def _parent(text: str, values: ParameterValues, parameters: Parameters) -> str:
     for name in parameters.free(text):
         if name not in values:
             raise Invalid(

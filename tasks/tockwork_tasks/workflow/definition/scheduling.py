@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from tockwork_server.errors import Invalid, did_you_mean, first_few, quoted
 from tockwork_tasks.workflow.cycling.cycling import Cycling, read_cycling
 from tockwork_tasks.workflow.cycling.runahead import Runahead
-from tockwork_tasks.workflow.definition.faults import Remarks, at
+from tockwork_tasks.workflow.definition.faults import Warnings, at
 from tockwork_tasks.workflow.definition.names import check_length
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
-from tockwork_tasks.workflow.reader.rules import rule_at
+from tockwork_tasks.workflow.reader.specs import spec_at
 from tockwork_tasks.workflow.reader.tree import Place, Section, Setting
 
 DEFAULT_QUEUE = "default"
@@ -67,7 +67,7 @@ def runahead_limit(scheduling: Section, cycling: Cycling) -> Runahead:
 
 
 def optional_point(
-    scheduling: Section, name: str, cycling: Cycling, remarks: Remarks
+    scheduling: Section, name: str, cycling: Cycling, warnings: Warnings
 ) -> int | None:
     setting = scheduling.setting(name)
     if setting is None or not setting.value:
@@ -75,7 +75,7 @@ def optional_point(
     with at(setting.place):
         point = cycling.resolve(setting.value)
     if cycling.final is not None and point > cycling.final:
-        remarks.warn(setting.place, f"The {name} is after the final one, so it has no effect.")
+        warnings.warn(setting.place, f"The {name} is after the final one, so it has no effect.")
         return None
     return point
 
@@ -87,7 +87,7 @@ def queue_limits(scheduling: Section) -> dict[str, int]:
             check_length(name)
     limits = {}
     for name in (DEFAULT_QUEUE, *queues.sections):
-        default = rule_at(FLOW, "scheduling", "queues", name, "limit").default
+        default = spec_at(FLOW, "scheduling", "queues", name, "limit").default
         limits[name] = queues.value(name, "limit", default=default)
         if limits[name] < 0:
             setting = queues.sections[name].settings["limit"]
@@ -95,7 +95,7 @@ def queue_limits(scheduling: Section) -> dict[str, int]:
     return limits
 
 
-class Rosters:
+class TaskLists:
     """Reads the lists of tasks and families in `[[queues]]` and `[[special tasks]]`."""
 
     def __init__(
@@ -104,13 +104,13 @@ class Rosters:
         parameters: Parameters,
         runtime: Runtime,
         tasks: Collection[str],
-        remarks: Remarks,
+        warnings: Warnings,
     ) -> None:
         self._scheduling = scheduling
         self._parameters = parameters
         self._runtime = runtime
         self._graph_tasks = tasks
-        self._remarks = remarks
+        self._remarks = warnings
 
     def queues(self) -> dict[str, str]:
         """The queue of each task that one names. Of several, the last wins."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from tockwork_tasks.workflow.definition.parameters import Values, interpolated
+from tockwork_tasks.workflow.definition.parameters import ParameterValues, interpolated
 from tockwork_tasks.workflow.reader.flow_settings import RUNTIME
-from tockwork_tasks.workflow.reader.rules import rule_at
+from tockwork_tasks.workflow.reader.specs import spec_at
 from tockwork_tasks.workflow.reader.tree import Section, Setting
 
 ENVIRONMENT = "environment"
@@ -39,14 +39,14 @@ class TypedJob(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class TaskSettings:
     """Of two layers the later wins, and any override wins over them all."""
 
     layers: tuple[Layer, ...]
-    parameters: Values
+    parameters: ParameterValues
     overrides: tuple[Layer, ...] = ()
 
-    def overridden(self, overrides: Iterable[Layer]) -> "Settings":
+    def overridden(self, overrides: Iterable[Layer]) -> "TaskSettings":
         """These settings with more layers on top, the weakest first."""
         return replace(self, overrides=(*self.overrides, *overrides))
 
@@ -60,7 +60,7 @@ class Settings:
         """The typed value, such as `value("simulation", "fail try 1 only")`, or its default."""
         found = self.setting(*path)
         if found is None or found.value is None:
-            return rule_at(RUNTIME, *path).default
+            return spec_at(RUNTIME, *path).default
         return found.value
 
     def section(self, name: str) -> dict[str, Any]:
@@ -132,7 +132,7 @@ def _entries(
                 yield key, Effective(each.value, each.text, source, overridden)
 
 
-def _filled(value: Any, values: Values) -> Any:
+def _filled(value: Any, values: ParameterValues) -> Any:
     """A string that is just `%(m)d` becomes a number. Any other % stays as it is."""
     if isinstance(value, dict):
         return {key: _filled(each, values) for key, each in value.items()}

@@ -18,11 +18,11 @@ from tockwork_tasks.workflow.definition.conditions import (
     leaves,
     rewritten,
 )
-from tockwork_tasks.workflow.definition.faults import Remarks, at
+from tockwork_tasks.workflow.definition.faults import Warnings, at
 from tockwork_tasks.workflow.definition.graph_text import GraphNode, read_terms, whole_lines
 from tockwork_tasks.workflow.definition.model import Dependency, Trigger
 from tockwork_tasks.workflow.definition.names import FAILED, FINISHED, SUCCEEDED
-from tockwork_tasks.workflow.definition.outputs import Mark
+from tockwork_tasks.workflow.definition.outputs import OutputMark
 from tockwork_tasks.workflow.definition.parameters import Parameters
 from tockwork_tasks.workflow.reader.tree import Line, Place
 
@@ -35,7 +35,7 @@ class Mentioned:
 
     place: Place
     sequences: dict[Sequence, None] = field(default_factory=dict)
-    marks: dict[Mark, Place] = field(default_factory=dict)
+    marks: dict[OutputMark, Place] = field(default_factory=dict)
     dependencies: list[Dependency] = field(default_factory=list)
 
 
@@ -57,12 +57,12 @@ class Wiring:
         cycling: Cycling,
         parameters: Parameters,
         families: Mapping[str, list[str]],
-        remarks: Remarks,
+        warnings: Warnings,
     ) -> None:
         self.tasks: dict[str, Mentioned] = {}
         self.dependencies: list[Dependency] = []
         self._families = families
-        self._remarks = remarks
+        self._remarks = warnings
         self._expander = Expander(parameters)
         self._offset = cache(cycling.offset)
 
@@ -121,7 +121,7 @@ class Wiring:
             for mark in marks:
                 task.marks.setdefault(mark, place)
 
-    def _marks(self, node: GraphNode, last: bool, place: Place) -> tuple[Mark, ...]:
+    def _marks(self, node: GraphNode, last: bool, place: Place) -> tuple[OutputMark, ...]:
         """A bare name that ends a line says nothing about its outputs."""
         family = node.name in self._families
         output = self._output(node)
@@ -132,13 +132,13 @@ class Wiring:
         if node.suicide or (last and not node.qualifier and (family or not node.optional)):
             return ()
         if output != FINISHED:
-            return (Mark(output, node.optional, family),)
+            return (OutputMark(output, node.optional, family),)
         if node.optional:
             raise Invalid(
                 f"{node.name}:{node.qualifier} cannot be optional, since it already allows both "
                 "success and failure. Remove the ?."
             )
-        return Mark(SUCCEEDED, True, family), Mark(FAILED, True, family)
+        return OutputMark(SUCCEEDED, True, family), OutputMark(FAILED, True, family)
 
     def _output(self, node: GraphNode) -> str:
         name, qualifier = node.name, node.qualifier

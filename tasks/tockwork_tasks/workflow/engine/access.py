@@ -1,4 +1,4 @@
-"""A platform's settings for reaching a batch system or a far host, as its job's handle keeps that."""
+"""A platform's settings for reaching a batch system or a remote host, as its job's handle keeps that."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from tockwork_server.runners.spool.program import Route
 from tockwork_server.runners.transport.host import SSH, Address
 from tockwork_tasks.workflow.definition.platforms import LOCALHOST, Platform
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 
 
-class Access(NamedTuple):
+class PlatformAccess(NamedTuple):
     hosts: Sequence[str] = ()  # none is the job's own node
     ssh_command: str = SSH
     uses_login_shell: bool = True
@@ -19,7 +19,7 @@ class Access(NamedTuple):
     execution_intervals: Sequence[float] = ()
 
     @classmethod
-    def of_handle(cls, handle: Mapping[str, Any]) -> "Access":
+    def of_handle(cls, handle: Mapping[str, Any]) -> "PlatformAccess":
         return cls(**handle.get("access", {}))
 
     @property
@@ -33,7 +33,7 @@ class Access(NamedTuple):
         return Route(addresses or [Address()], False, *intervals)
 
 
-def access_to(platform: Platform, hosts: Sequence[str], settings: Settings) -> Access:
+def access_to(platform: Platform, hosts: Sequence[str], settings: TaskSettings) -> PlatformAccess:
     """What the task sets wins over its platform."""
     its = platform.section.value
 
@@ -41,7 +41,7 @@ def access_to(platform: Platform, hosts: Sequence[str], settings: Settings) -> A
         own = settings.setting(*path)
         return its(path[-1]) if own is None or own.value is None else own.value
 
-    return Access(
+    return PlatformAccess(
         hosts,
         its("ssh command") or SSH,
         its("use login shell") is not False,

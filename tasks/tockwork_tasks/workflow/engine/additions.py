@@ -16,7 +16,7 @@ from tockwork_tasks.workflow.definition.instances import Child, Output
 from tockwork_tasks.workflow.engine import queries, task_pool
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.look_back import still_needed
-from tockwork_tasks.workflow.engine.run import Key, Run
+from tockwork_tasks.workflow.engine.run import InstanceKey, Run
 
 MOST_NAMED = 20
 MOST_IN_AN_ACTION = 1000
@@ -74,8 +74,8 @@ def make(run: Run, old: Flow, start: int) -> Additions:
     keys = {*_new_children(run, old, start), *_past_the_old_end(run, old)}
     keys.update(_passed_parentless(run, old, start))
     run.read_ahead(keys)
-    made: list[Key] = []
-    left_out: list[Key] = []
+    made: list[InstanceKey] = []
+    left_out: list[InstanceKey] = []
     for point, name in sorted(keys):
         if (task := run.task(point, name)) and (task.spawned or task.state != "waiting"):
             if task.submits or task.outputs or old.instances.exists(name, point):
@@ -87,7 +87,7 @@ def make(run: Run, old: Flow, start: int) -> Additions:
             made.append((point, name))
     blocked = dict(_blocked(run, old, start)) if left_out else {}
 
-    def ids(keys: Iterable[Key]) -> list[str]:
+    def ids(keys: Iterable[InstanceKey]) -> list[str]:
         return [f"{run.flow.spell(point)}/{name}" for point, name in sorted(keys)]
 
     return Additions(
@@ -116,7 +116,7 @@ def _blocked(run: Run, old: Flow, start: int) -> Iterator[tuple[str, int]]:
             yield name, point
 
 
-def _new_children(run: Run, old: Flow, start: int) -> Iterator[Key]:
+def _new_children(run: Run, old: Flow, start: int) -> Iterator[InstanceKey]:
     """Those that wait for a completed output, and did not by the old definition."""
     horizon, fixed = still_needed(run.flow, start)
     for point, name, outputs in queries.outputs(
@@ -138,7 +138,7 @@ def _children(flow: Flow, output: Output) -> set[Child]:
     return {child for child in children if not child.suicide}
 
 
-def _past_the_old_end(run: Run, old: Flow) -> list[Key]:
+def _past_the_old_end(run: Run, old: Flow) -> list[InstanceKey]:
     """Each task's first parentless instance there, unless an earlier one will lead to it."""
     if (end := old.cycling.final) is None:
         return []
@@ -147,12 +147,12 @@ def _past_the_old_end(run: Run, old: Flow) -> list[Key]:
     return [key for name in names if (key := _parentless(run, name, after=end))]
 
 
-def _parentless(run: Run, name: str, after: int) -> Key | None:
+def _parentless(run: Run, name: str, after: int) -> InstanceKey | None:
     point = run.flow.instances.next_parentless(name, after)
     return None if point is None else (point, name)
 
 
-def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[Key]:
+def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[InstanceKey]:
     """The latest of the new instances in finished cycles that have nothing left to wait for."""
     walks = [
         _backwards(name, sequence, start, run.first_on_record)
@@ -168,13 +168,13 @@ def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[Key]:
             yield point, name
 
 
-def _backwards(name: str, sequence: Sequence, before: int, first: int) -> Iterator[Key]:
+def _backwards(name: str, sequence: Sequence, before: int, first: int) -> Iterator[InstanceKey]:
     while (point := sequence.previous_before(before)) is not None and point >= first:
         yield point, name
         before = point
 
 
-def _unstarted(run: Run, start: int) -> Iterator[Key]:
+def _unstarted(run: Run, start: int) -> Iterator[InstanceKey]:
     """Where each task's line of parentless instances, each made by the last, is broken."""
     afters = dict.fromkeys(run.flow.tasks, start - 1)
     while keys := [key for name, after in afters.items() if (key := _parentless(run, name, after))]:

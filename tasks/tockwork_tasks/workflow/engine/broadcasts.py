@@ -13,7 +13,7 @@ from tockwork_tasks.workflow.definition.overridable import visible_to, why_close
 from tockwork_tasks.workflow.definition.settings import Layer
 from tockwork_tasks.workflow.engine.run import Run, RunView
 from tockwork_tasks.workflow.reader.overrides import tree_of
-from tockwork_tasks.workflow.reader.tree import Path, spelled
+from tockwork_tasks.workflow.reader.tree import SettingPath, spelled
 from tockwork_tasks.workflow.tables import broadcast_history, broadcasts
 
 ALL_CYCLES = 2**63 - 1  # as a point; being later than any other, it never expires
@@ -34,7 +34,7 @@ class Broadcast(NamedTuple):
     role: str
 
     @property
-    def path(self) -> Path:
+    def path(self) -> SettingPath:
         return (self.section, self.item) if self.section else (self.item,)
 
     def against(self, definition: Definition) -> str | None:
@@ -89,7 +89,7 @@ def require_still_open(run: RunView, point: int, name: str) -> None:
             )
 
 
-def role_behind(run: RunView, point: int, name: str, path: Path) -> str | None:
+def role_behind(run: RunView, point: int, name: str, path: SettingPath) -> str | None:
     """That of whoever has broadcast the instance's value of a setting."""
     return {each.path: each.role for each in _reaching(run, point, name)}.get(path)
 

@@ -169,7 +169,7 @@ def stop_at(run: Run, time: float, by: str) -> None:
 def abort(hub: Parts, tx: Tx, row: RunRow, reason: str) -> None:
     """End a run after a fatal error. This needs no definition, which may be what is broken."""
     run = Run(hub, tx, row)
-    run.is_broken = hub.service(versions.Library).peek(versions.key_of(row)) is None
+    run.is_broken = hub.service(versions.DefinitionCache).peek(versions.key_of(row)) is None
     if row.is_live:
         advance.end(run, "aborted", reason, "abort")
     row.due = None

@@ -1,4 +1,4 @@
-"""Where a try goes: its platform, the node that runs or submits it, and any far hosts."""
+"""Where a try goes: its platform, the node that runs or submits it, and any remote hosts."""
 
 import ipaddress
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from tockwork_server import nodes
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST, Platform
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.engine import broadcasts
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
@@ -17,17 +17,21 @@ from tockwork_tasks.workflow.engine.run import RunView
 class Destination(NamedTuple):
     platform: Platform
     node: str | None  # None is the run's own, whichever that is
-    far_hosts: Sequence[str] = ()  # that it reaches with ssh, in the order in which to try them
+    remote_hosts: Sequence[str] = ()  # that it reaches with ssh, in the order in which to try them
 
 
-def command_to_ask(settings: Settings) -> str | None:
+def command_to_ask(settings: TaskSettings) -> str | None:
     """The platform or host, if it is written for the shell to work out, as `$(command)` is."""
     written = str(settings.value("platform") or settings.value("remote", "host") or "")
     return written if "$" in written or "`" in written else None
 
 
 def of(
-    run: RunView, task: TaskRow, settings: Settings, answer: str | None, passed_over: Sequence[str]
+    run: RunView,
+    task: TaskRow,
+    settings: TaskSettings,
+    answer: str | None,
+    passed_over: Sequence[str],
 ) -> Destination:
     """The first host that is up, or else the first. One that is no node counts as up.
 
@@ -43,10 +47,10 @@ def of(
     if not found:
         raise Invalid(f"No host of the platform {quoted(choices[0][0].name)} is left to try.")
     chosen = next((each for each in found if not each.node or states[each.node] == "up"), found[0])
-    if chosen.far_hosts:
+    if chosen.remote_hosts:
         _require_right_to_host(run, task, chosen.platform)
         others = (each for each in found if each.platform == chosen.platform)
-        return chosen._replace(far_hosts=[host for each in others for host in each.far_hosts])
+        return chosen._replace(remote_hosts=[host for each in others for host in each.remote_hosts])
     return chosen._replace(node=run.hub.node.to_ask_for(chosen.node))
 
 
@@ -62,7 +66,7 @@ def _require_right_to_host(run: RunView, task: TaskRow, platform: Platform) -> N
         )
 
 
-def submission_retry_delays(run: RunView, settings: Settings, used: str | None) -> Any:
+def submission_retry_delays(run: RunView, settings: TaskSettings, used: str | None) -> Any:
     """The task's own, or else those of its platform. `used` is the one that a job was sent to."""
     name = "submission retry delays"
     if own := settings.setting(name):
@@ -75,7 +79,7 @@ def submission_retry_delays(run: RunView, settings: Settings, used: str | None) 
 
 
 def _candidates(
-    run: RunView, settings: Settings, answer: str | None
+    run: RunView, settings: TaskSettings, answer: str | None
 ) -> list[tuple[Platform, list[str]]]:
     name = settings.value("platform")
     host, runner = settings.value("remote", "host"), settings.value("job", "batch system")

@@ -11,12 +11,12 @@ from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK
 from tockwork_tasks.workflow.engine import effective, pruned, task_pool, triggers
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
-from tockwork_tasks.workflow.engine.run import Key, RunView
+from tockwork_tasks.workflow.engine.run import InstanceKey, RunView
 
 MOST_ENTRIES = 100_000  # instances and the outputs that they wait for, in one answer
 
 
-def of_instances(run: RunView, keys: Sequence[Key]) -> list[dict[str, Any]]:
+def of_instances(run: RunView, keys: Sequence[InstanceKey]) -> list[dict[str, Any]]:
     found, entries = [], 0
     for point, name in keys:
         if name not in run.flow.tasks:

@@ -9,12 +9,12 @@ from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.definition.names import MAX_TASKS, STANDARD_OUTPUTS
 from tockwork_tasks.workflow.engine import journal, queries, steering, task_pool
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
-from tockwork_tasks.workflow.engine.run import Key, Run, RunView
+from tockwork_tasks.workflow.engine.run import InstanceKey, Run, RunView
 
 MOST_NAMED = 10
 
 
-def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
+def descendants(run: RunView, roots: Sequence[InstanceKey]) -> set[InstanceKey]:
     """What depends on them, directly or not, as far as the run has come.
 
     The cycles before the run's start were skipped on purpose, and nothing after the start waits
@@ -29,7 +29,7 @@ def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
         )
     last = _last_point(run, roots)
     start, cycles = flow.definition.start, {point for point, _ in roots}
-    found: set[Key] = set()
+    found: set[InstanceKey] = set()
     unvisited = [key for key in roots if key[1] in flow.tasks]
     while unvisited:
         parent = unvisited.pop()
@@ -46,13 +46,13 @@ def descendants(run: RunView, roots: Sequence[Key]) -> set[Key]:
     return found
 
 
-def past(run: RunView, keys: Collection[Key]) -> list[Key]:
+def past(run: RunView, keys: Collection[InstanceKey]) -> list[InstanceKey]:
     """Those that have begun, or count as done. The graph will make the others in their turn."""
     start = run.flow.definition.start
     return [key for key in sorted(keys) if key[0] < start or _has_begun(run.task(*key))]
 
 
-def warnings(run: RunView, roots: Sequence[Key], below: set[Key]) -> list[str]:
+def warnings(run: RunView, roots: Sequence[InstanceKey], below: set[InstanceKey]) -> list[str]:
     """Names the children that were left out of `below`, their `descendants`."""
     flow, start = run.flow, run.flow.definition.start
     if all(point >= start for point, _ in roots):
@@ -67,7 +67,7 @@ def warnings(run: RunView, roots: Sequence[Key], below: set[Key]) -> list[str]:
 
 
 def trigger(
-    run: Run, chosen: Sequence[TaskRow], below: set[Key], by: str
+    run: Run, chosen: Sequence[TaskRow], below: set[InstanceKey], by: str
 ) -> tuple[list[TaskRow], list[TaskRow]]:
     """Gives the chosen instances that it acted on, and the others `below` that will run again."""
     keys = {(task.point, task.name) for task in chosen}
@@ -88,7 +88,7 @@ def trigger(
     return sorted((*started, *later), key=lambda task: (task.point, task.name)), others
 
 
-def _reset(run: Run, task: TaskRow, group: set[Key], by: str, *, is_chosen: bool) -> None:
+def _reset(run: Run, task: TaskRow, group: set[InstanceKey], by: str, *, is_chosen: bool) -> None:
     """It waits anew for its parents in the group. What else it has waited for stays met."""
     granted = {Output(*each) for each in task.granted or ()}
     outside = [
@@ -119,11 +119,11 @@ def _has_begun(task: TaskRow | None) -> bool:
     return task is not None and task.spawned and (bool(task.outputs) or not task.is_waiting)
 
 
-def _last_point(run: RunView, roots: Sequence[Key]) -> int:
+def _last_point(run: RunView, roots: Sequence[InstanceKey]) -> int:
     return max(queries.last_point(run.db, run.row.id) or 0, *(point for point, _ in roots))
 
 
-def _children(run: RunView, key: Key, last: int) -> Iterator[Key]:
+def _children(run: RunView, key: InstanceKey, last: int) -> Iterator[InstanceKey]:
     (point, name), flow = key, run.flow
     for label in (*STANDARD_OUTPUTS, *flow.tasks[name].outputs.messages):
         output = Output(point, name, label)
@@ -134,7 +134,9 @@ def _children(run: RunView, key: Key, last: int) -> Iterator[Key]:
                 yield child.point, child.task
 
 
-def _waiting_for(run: RunView, output: Output, name: str, first: int, last: int) -> Iterator[Key]:
+def _waiting_for(
+    run: RunView, output: Output, name: str, first: int, last: int
+) -> Iterator[InstanceKey]:
     """The instances of a task that name an output outright, as in `install[^] => model`."""
     point: int | None = first
     while point is not None and point <= last:

@@ -10,13 +10,13 @@ from tockwork_tasks.workflow.definition.model import Outputs
 from tockwork_tasks.workflow.definition.names import FAILED, STANDARD_OUTPUTS, SUCCEEDED
 from tockwork_tasks.workflow.definition.outputs import overridden_outputs
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
-from tockwork_tasks.workflow.definition.settings import Layer, Settings
+from tockwork_tasks.workflow.definition.settings import Layer, TaskSettings
 from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.access import access_to
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.job_file.context import (
-    FAR_SHIM,
+    REMOTE_SHIM,
     SHIM,
     STARTS_LATER,
     JobContext,
@@ -28,7 +28,7 @@ from tockwork_tasks.workflow.reader.site_settings import RUNNERS
 
 SCRIPT, SIMULATED = "workflow.script", "workflow.pretence"  # the job types of tasks
 HOSTED_SCRIPT = "workflow.hosted_script"
-# By job runner. A job in the background is handed over only to a far host.
+# By job runner. A job in the background is handed over only to a remote host.
 HANDED_OVER = {it: f"workflow.{it}_script" for it in RUNNERS} | {BACKGROUND: "workflow.ssh_script"}
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, *HANDED_OVER.values())
@@ -43,7 +43,7 @@ class Try(NamedTuple):
     handle: dict[str, Any] | None = None  # for the runner of a script; no caller sees it
 
 
-def settings_of(run: RunView, point: int, name: str) -> Settings:
+def settings_of(run: RunView, point: int, name: str) -> TaskSettings:
     """The one source of an instance's effective settings. Each try asks anew."""
     settings = run.flow.definition.runtime.settings(name)
     if run.row.oldest_broadcast is None:
@@ -62,7 +62,7 @@ def outputs_of(run: RunView, task: TaskRow) -> Outputs:
 def job_of(
     run: RunView,
     task: TaskRow,
-    settings: Settings,
+    settings: TaskSettings,
     answer: str | None = None,
     passed_over: Sequence[str] = (),
 ) -> Try:
@@ -90,18 +90,20 @@ def job_of(
                 "transfer": False,
             }
         )
-    platform, host, far_hosts = destination.of(run, task, settings, answer, passed_over)
+    platform, host, remote_hosts = destination.of(run, task, settings, answer, passed_over)
     system = run.hub.spools[platform.runner].system
-    access = access_to(platform, far_hosts, settings) if far_hosts or system.is_batch else None
-    is_apart = access and far_hosts and not access.shares_run_folder
+    access = (
+        access_to(platform, remote_hosts, settings) if remote_hosts or system.is_batch else None
+    )
+    is_apart = access and remote_hosts and not access.shares_run_folder
     context = JobContext(
-        _context_of(run, far_folder(run.row.name, run.folder) if is_apart else run.folder),
+        _context_of(run, remote_folder(run.row.name, run.folder) if is_apart else run.folder),
         point=task.cycle,
         task=task.name,
         lineage=run.flow.definition.runtime.lineage(task.name),
         submit_number=task.submits,
         try_number=task.tries,
-        shim=FAR_SHIM if far_hosts else SHIM,
+        shim=REMOTE_SHIM if remote_hosts else SHIM,
         id_variable=system.id_variable,
         global_init_script=platform.section.value("global init-script") or "",
         literals=triggers.variables(run, task),
@@ -122,7 +124,7 @@ def job_of(
     return Try(spec | options | {"transfer": False}, handle)
 
 
-def far_folder(workflow: str, run_folder: Path) -> Path:
+def remote_folder(workflow: str, run_folder: Path) -> Path:
     """Of a run, on a host that shares no files with the Hub."""
     return Path("~/cylc-run", workflow, run_folder.name)
 
@@ -148,7 +150,7 @@ def _context_of(run: RunView, folder: Path) -> RunContext:
     )
 
 
-def _simulated(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any]:
+def _simulated(run: RunView, task: TaskRow, settings: TaskSettings) -> dict[str, Any]:
     limit, speedup = (
         settings.value("execution time limit"),
         settings.value("simulation", "speedup factor"),
@@ -165,7 +167,7 @@ def _simulated(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any
     }
 
 
-def _dummy(run: RunView, task: TaskRow, settings: Settings) -> Settings:
+def _dummy(run: RunView, task: TaskRow, settings: TaskSettings) -> TaskSettings:
     """Only a script that acts out the simulation, so that nothing of the task's own runs."""
     simulated = _simulated(run, task, settings)
     messages = (shlex.quote(text) for text in settings.section("outputs").values())
@@ -175,15 +177,15 @@ def _dummy(run: RunView, task: TaskRow, settings: Settings) -> Settings:
         f"exit {int(simulated['fails'])}",
     ]
     script = tree_of(("script",), "\n".join(lines), literal=False)
-    return Settings((Layer("dummy mode", script),), settings.parameters)
+    return TaskSettings((Layer("dummy mode", script),), settings.parameters)
 
 
-def _skipped(run: RunView, task: TaskRow, settings: Settings) -> dict[str, Any]:
+def _skipped(run: RunView, task: TaskRow, settings: TaskSettings) -> dict[str, Any]:
     *custom, ending = skipped_outputs(run, task, settings)
     return {"seconds": 0, "outputs": custom, "fails": ending == FAILED}
 
 
-def skipped_outputs(run: RunView, task: TaskRow, settings: Settings) -> list[str]:
+def skipped_outputs(run: RunView, task: TaskRow, settings: TaskSettings) -> list[str]:
     """What the instance completes in skip mode: its custom outputs, then succeeded or failed."""
     chosen = settings.value("skip", "outputs") or ()
     ending = FAILED if FAILED in chosen else SUCCEEDED

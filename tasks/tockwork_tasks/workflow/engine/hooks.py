@@ -26,7 +26,7 @@ from tockwork_tasks.workflow.engine import (
 from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import timeouts
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def _take(
     """Each run is opened once, for all of its jobs."""
     by_id = {job.id: job for job in jobs}
     for row, found in locks.runs_of_jobs(tx, list(by_id)):
-        if hub.service(Library).peek(key_of(row)) is None:
+        if hub.service(DefinitionCache).peek(key_of(row)) is None:
             # Building it here would hold up every writer. The job's own row keeps the news.
             fall_behind(hub, tx, row)
             continue

@@ -6,7 +6,7 @@ from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Tx
-from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
+from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.tables import events
 
@@ -23,10 +23,10 @@ def record(
     run.changed = True
     if task:
         note(run.tx, row.id, event, message, task.id, task.job, task.submits or None)
-        run.happened.append(Happening(event, message, task, task.job, task.submits, task.tries))
+        run.happened.append(RunEvent(event, message, task, task.job, task.submits, task.tries))
         return
     note(run.tx, row.id, event, message)
-    run.happened.append(Happening(event, message))
+    run.happened.append(RunEvent(event, message))
     if (event, row.state) in _NOTICES:
         words = f"The workflow {row.name!r} has {row.state}. {message}"
         notice = Notice(f"workflow.{row.state}", row.name, words, actions=actions or [ask_why(run)])

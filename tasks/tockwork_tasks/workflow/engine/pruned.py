@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.tables import pruned
 
 
-class Ending(NamedTuple):
+class PrunedEnd(NamedTuple):
     state: str
     outputs: list[str]
 
@@ -32,7 +32,7 @@ def record(tx: Tx, run: int, gone: Sequence[Row]) -> None:
     rows = [dict(zip(keys, row, strict=True)) for row in tx.all(take.returning(*columns))]
     latest = {row["name"]: row for row in rows}
     for task in sorted(gone, key=lambda each: each.point):
-        ending = Ending(task.state, sorted(task.outputs or ()))
+        ending = PrunedEnd(task.state, sorted(task.outputs or ()))
         if (row := latest.get(task.name)) and _continues(row, task.point, ending):
             row |= {"step": task.point - row["last"], "last": task.point}
         else:
@@ -70,6 +70,6 @@ def had(run: RunView, output: Output) -> bool:
     return task is not None and output.output in (task.outputs or ())
 
 
-def _continues(row: dict[str, Any], point: int, ending: Ending) -> bool:
+def _continues(row: dict[str, Any], point: int, ending: PrunedEnd) -> bool:
     is_next = row["first"] == row["last"] or point == row["last"] + row["step"]
     return point > row["last"] and is_next and ending == (row["state"], row["outputs"])

@@ -208,7 +208,7 @@ class TaskRow:
         }
 
 
-class Happening(NamedTuple):
+class RunEvent(NamedTuple):
     """An event. The instance may be on its next try by the end of the operation."""
 
     event: str

@@ -14,15 +14,15 @@ from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
-from tockwork_tasks.workflow.engine.rows import Gate, Happening, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import Gate, RunEvent, RunRow, TaskRow
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.running.site import SiteFile, in_force
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 TIMERS = "workflow.timers"  # a run is due sooner than it was
 REACH = "reach"
 
-Key = tuple[int, str]  # an instance's point and name
+InstanceKey = tuple[int, str]  # an instance's point and name
 
 _RUN_COLUMNS = [each.name for each in fields(RunRow)]
 _TASK_COLUMNS = [each.name for each in fields(TaskRow)]
@@ -43,12 +43,12 @@ class RunView:
     def __init__(self, hub: Parts, db: Reader, row: RunRow) -> None:
         self.hub, self.db, self.row = hub, db, row
         self.is_broken = False  # its definition cannot be built
-        self._tasks: dict[Key, TaskRow | None] = {}
-        self._stored: dict[Key, tuple[Any, ...]] = {}
+        self._tasks: dict[InstanceKey, TaskRow | None] = {}
+        self._stored: dict[InstanceKey, tuple[Any, ...]] = {}
 
     @cached_property
     def flow(self) -> Flow:
-        return self.hub.service(Library).get(self.db, key_of(self.row))
+        return self.hub.service(DefinitionCache).get(self.db, key_of(self.row))
 
     @cached_property
     def site(self) -> Checked:
@@ -80,7 +80,7 @@ class RunView:
             self.read_ahead([(point, name)])
         return self._tasks[point, name]
 
-    def read_ahead(self, keys: Iterable[Key]) -> None:
+    def read_ahead(self, keys: Iterable[InstanceKey]) -> None:
         unread: dict[int, list[str]] = {}
         for point, name in keys:
             if (point, name) not in self._tasks:
@@ -123,7 +123,7 @@ class Run(RunView):
         # Instances to look at again, each with the output that it may have waited for.
         self.agenda: deque[tuple[TaskRow, Output | None]] = deque()
         self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
-        self.happened: list[Happening] = []
+        self.happened: list[RunEvent] = []
         self.enqueued = 0  # how many of those events have had their handlers and mail written down
         self.pool_changed = False  # an instance joined or left since the base point was found
         self.released_to = self.limit  # no instance up to here waits at the runahead gate
@@ -131,7 +131,7 @@ class Run(RunView):
         self.changed = False
         self.in_steps = False  # a large fan-out may be left for the run's timer to finish
         self._stored_row = _run_values(row)
-        self._unwritten: dict[Key, tuple[Any, ...]] = {}
+        self._unwritten: dict[InstanceKey, tuple[Any, ...]] = {}
 
     def ensure(self, point: int, name: str) -> TaskRow:
         """The instance's row. A new one is not yet in the pool."""

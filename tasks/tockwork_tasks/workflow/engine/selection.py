@@ -11,7 +11,7 @@ from tockwork_tasks.workflow.definition.names import MAX_TASKS, split_id
 from tockwork_tasks.workflow.engine import pruned, queries
 from tockwork_tasks.workflow.engine.flow import Flow
 from tockwork_tasks.workflow.engine.rows import TaskRow
-from tockwork_tasks.workflow.engine.run import Key, RunView
+from tockwork_tasks.workflow.engine.run import InstanceKey, RunView
 
 MOST_GLOBS = 100
 MOST_TRIED = 20 * MAX_TASKS  # pairs of a point and a name, for one id
@@ -21,7 +21,7 @@ STATES = (
 )
 
 
-def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[Key]:
+def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[InstanceKey]:
     """An id that matches nothing refuses them all.
 
     A glob as the point stands for active cycles. With `past`, one that is more than `*` stands for
@@ -29,7 +29,10 @@ def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[Key]
     """
     if sum(map(is_glob, ids)) > MOST_GLOBS:
         raise TooLarge(f"At most {MOST_GLOBS} of the ids may be globs.", field="ids")
-    matcher, found = _Matcher(run, past=past), dict[Key, None]()  # in order, they sort faster
+    matcher, found = (
+        _Matcher(run, past=past),
+        dict[InstanceKey, None](),
+    )  # in order, they sort faster
     for id in dict.fromkeys(ids):
         found |= dict.fromkeys(matcher.match(id))
         if len(found) > MAX_TASKS:
@@ -39,7 +42,7 @@ def select(run: RunView, ids: Sequence[str], *, past: bool = False) -> list[Key]
     return keys
 
 
-def one(run: RunView, id: str, field: str = "id") -> Key:
+def one(run: RunView, id: str, field: str = "id") -> InstanceKey:
     found = _Matcher(run, field).match(id)
     if len(found) > 1:
         raise Invalid(f"{quoted(id)} stands for {len(found)} instances. Name one.", field=field)
@@ -62,9 +65,9 @@ def task_names(flow: Flow, pattern: str) -> list[str]:
     return list(dict.fromkeys((*matching(flow.tasks, pattern), *in_families)))
 
 
-def start_tasks(flow: Flow) -> list[Key]:
+def start_tasks(flow: Flow) -> list[InstanceKey]:
     """The instances from which the flow is to be played."""
-    found = set[Key]()
+    found = set[InstanceKey]()
     for point, pattern in bounds.start_tasks(flow.bounds, flow.cycling):
         names = [name for name in task_names(flow, pattern) if flow.instances.exists(name, point)]
         if not names:
@@ -81,7 +84,7 @@ class _Matcher:
     def __init__(self, run: RunView, field: str = "ids", *, past: bool = False) -> None:
         self._run, self._flow, self._field, self._past = run, run.flow, field, past
 
-    def match(self, id: str) -> list[Key]:
+    def match(self, id: str) -> list[InstanceKey]:
         cycle, pattern, state = self._split(id)
         names = task_names(self._flow, pattern)
         points = self._points(cycle)

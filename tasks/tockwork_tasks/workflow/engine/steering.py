@@ -18,7 +18,7 @@ from tockwork_tasks.workflow.engine import (
     triggers,
 )
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
-from tockwork_tasks.workflow.engine.run import Key, Run
+from tockwork_tasks.workflow.engine.run import InstanceKey, Run
 from tockwork_tasks.workflow.engine.selection import read_point
 
 _ENDINGS = (names.EXPIRED, names.SUBMIT_FAILED, names.FAILED, names.SUCCEEDED)
@@ -63,7 +63,7 @@ def trigger(run: Run, tasks: Sequence[TaskRow], by: str) -> list[TaskRow]:
     return triggered
 
 
-def start_from(run: Run, keys: Sequence[Key]) -> None:
+def start_from(run: Run, keys: Sequence[InstanceKey]) -> None:
     """Begin a run with these alone. They wait for clocks and xtriggers, but for no other task."""
     run.read_ahead(keys)
     for point, name in keys:

@@ -9,7 +9,7 @@ from tockwork_tasks.workflow.definition.instances import Child, Instance, Output
 from tockwork_tasks.workflow.engine import effective, journal, queries, triggers
 from tockwork_tasks.workflow.engine.readiness import is_ready
 from tockwork_tasks.workflow.engine.rows import Gate, OutputStep, SeedStep, TaskRow
-from tockwork_tasks.workflow.engine.run import Key, Run, RunView
+from tockwork_tasks.workflow.engine.run import InstanceKey, Run, RunView
 from tockwork_tasks.workflow.events import timeouts
 
 # The most that one transaction takes on: of an output's children, of a new run's first instances,
@@ -17,7 +17,7 @@ from tockwork_tasks.workflow.events import timeouts
 FANOUT_STEP = 1000
 
 
-def _firsts(run: RunView, start: int, skipped: int) -> Iterator[tuple[int, Key]]:
+def _firsts(run: RunView, start: int, skipped: int) -> Iterator[tuple[int, InstanceKey]]:
     """Each with its task's place in the definition."""
     for place, name in islice(enumerate(run.flow.tasks), skipped, None):
         if (point := run.flow.instances.next_parentless(name, start - 1)) is not None:

@@ -18,7 +18,7 @@ from tockwork_tasks.workflow.engine import effective, pruned, queries, task_pool
 from tockwork_tasks.workflow.engine.rows import MOVING, Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.events import timeouts
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 MOST_NAMED = 5
 MOST_ANCESTORS = 1000
@@ -300,7 +300,7 @@ def _what_is_lacking(run: RunView, id: str) -> str:
     if (row := queries.find_by_cylc_id(run.db, other)) is None:
         return f", but the workflow {other!r} does not exist"
     name = rest.partition("/")[2].partition(":")[0]
-    flow = run.hub.service(Library).peek(key_of(row))
+    flow = run.hub.service(DefinitionCache).peek(key_of(row))
     return f", but {other!r} has no task {name!r}" if flow and name not in flow.tasks else ""
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from tockwork_server.errors import did_you_mean, quoted
-from tockwork_tasks.workflow.definition.faults import Remarks
-from tockwork_tasks.workflow.definition.model import Task
+from tockwork_tasks.workflow.definition.faults import Warnings
+from tockwork_tasks.workflow.definition.model import TaskDef
 from tockwork_tasks.workflow.definition.runtime import Runtime
 from tockwork_tasks.workflow.events import templates
 from tockwork_tasks.workflow.reader.flow_settings import TASK_EVENT_NAMES
@@ -12,7 +12,7 @@ from tockwork_tasks.workflow.reader.tree import Section, Setting
 
 
 def check_events(
-    tree: Section, tasks: Mapping[str, Task], runtime: Runtime, remarks: Remarks
+    tree: Section, tasks: Mapping[str, TaskDef], runtime: Runtime, warnings: Warnings
 ) -> None:
     _check_scheduler(tree, tree)
     if not any("events" in each.sections for each in tree.section("runtime").sections.values()):
@@ -28,7 +28,7 @@ def check_events(
                 if key.endswith("handlers"):
                     _check_fields(setting, _task_names(tree, keys))
                 elif key.endswith("events"):
-                    _warn_of_unknown_events(setting, known, remarks)
+                    _warn_of_unknown_events(setting, known, warnings)
 
 
 def check_site_events(site: Section, tree: Section, runtime: Runtime) -> None:
@@ -64,7 +64,7 @@ def _check_fields(setting: Setting, known: Collection[str]) -> None:
                 raise setting.place.invalid(f"{quoted(name)} is not a template variable.{hint}")
 
 
-def _warn_of_unknown_events(setting: Setting, known: set[str], remarks: Remarks) -> None:
+def _warn_of_unknown_events(setting: Setting, known: set[str], warnings: Warnings) -> None:
     for name in [each for each in setting.value or () if each not in known][:10]:
         hint = did_you_mean(name, known)
-        remarks.warn(setting.place, f"{quoted(name)} is no task event or custom output.{hint}")
+        warnings.warn(setting.place, f"{quoted(name)} is no task event or custom output.{hint}")

@@ -18,7 +18,7 @@ from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import handler_wait, mail, outbox
 from tockwork_tasks.workflow.events.handlers import run_handler
-from tockwork_tasks.workflow.events.outbox import Entry
+from tockwork_tasks.workflow.events.outbox import OutboxRow
 from tockwork_tasks.workflow.running import site
 
 log = logging.getLogger(__name__)
@@ -26,13 +26,13 @@ log = logging.getLogger(__name__)
 MAIL_PATIENCE = 24 * 3600
 LONGEST_MAIL_PAUSE = 300
 
-Errand = tuple[RunRow, Sequence[Entry]]  # one handler, or the events of one mail
+_Work = tuple[RunRow, Sequence[OutboxRow]]  # one handler, or the events of one mail
 
 
 class Dispatcher:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
-        self._errands: dict[asyncio.Task[None], Entry] = {}
+        self._running: dict[asyncio.Task[None], OutboxRow] = {}
 
     async def run(self) -> None:
         store = self._hub.store
@@ -40,23 +40,23 @@ class Dispatcher:
             with store.signals.watch(outbox.TOPIC) as watch:
                 while True:
                     # Before the read, which would else still see the row of one that just ended.
-                    self._errands = {k: row for k, row in self._errands.items() if not k.done()}
-                    ready, pause = await store.read(partial(self._look, [*self._errands.values()]))
+                    self._running = {k: row for k, row in self._running.items() if not k.done()}
+                    ready, pause = await store.read(partial(self._look, [*self._running.values()]))
                     for run, rows in ready:
-                        errand = asyncio.create_task(self._see_through(run, rows))
-                        errand.add_done_callback(lambda _: store.signals.wake([outbox.TOPIC]))
-                        self._errands[errand] = rows[0]
+                        task = asyncio.create_task(self._see_through(run, rows))
+                        task.add_done_callback(lambda _: store.signals.wake([outbox.TOPIC]))
+                        self._running[task] = rows[0]
                     await watch.wait(pause)
         finally:
-            await cancel_all(self._errands)
+            await cancel_all(self._running)
 
-    def _look(self, busy: list[Entry], db: Reader) -> tuple[list[Errand], float]:
+    def _look(self, busy: list[OutboxRow], db: Reader) -> tuple[list[_Work], float]:
         """What can begin, and the seconds until the next look. With nothing owed there is none."""
         if not (waiting_runs := outbox.waiting_runs(db)):
             return [], math.inf
         size = max(site.value(site.in_force(db), "scheduler", "process pool size"), 1)
         is_own = partial(self._is_own, nodes.read_all(db))
-        ready: list[Errand] = []
+        ready: list[_Work] = []
         for run in waiting_runs:
             running = {row.id for row in busy if (row.run, row.kind) == (run.id, outbox.HANDLER)}
             free = _free_to_run(outbox.due(db, run.id, outbox.HANDLER))
@@ -67,7 +67,7 @@ class Dispatcher:
                 ready.append((run, rows))
         return ready, min((outbox.next_due(db) or math.inf) - db.now, LOOK_AGAIN)
 
-    def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: Entry) -> bool:
+    def _is_own(self, known: Sequence[NodeRow], run: RunRow, row: OutboxRow) -> bool:
         """A node that is up finishes what it owes, so that a run's move repeats nothing."""
         node, up = self._hub.node, {each.name for each in known if each.state != "down"}
         host = node.heir_of(run.node)
@@ -75,7 +75,7 @@ class Dispatcher:
             return row.node == node.name
         return node.owns(run.node, run.node_id) if host in up else node.holds(known, "master")
 
-    async def _see_through(self, run: RunRow, rows: Sequence[Entry]) -> None:
+    async def _see_through(self, run: RunRow, rows: Sequence[OutboxRow]) -> None:
         attempt = self._handle if rows[0].kind == outbox.HANDLER else self._mail
         try:
             fault, delay = await attempt(run, rows)
@@ -86,7 +86,9 @@ class Dispatcher:
             log.warning("Workflow %r: %s", run.name, fault)
         await self._hub.store.insist(partial(_settle, self._hub, rows, fault, delay))
 
-    async def _handle(self, run: RunRow, rows: Sequence[Entry]) -> tuple[str | None, float | None]:
+    async def _handle(
+        self, run: RunRow, rows: Sequence[OutboxRow]
+    ) -> tuple[str | None, float | None]:
         """Gives what to record, and the seconds until the next try."""
         what, tries = rows[0].what, rows[0].tries
         if (cause := await run_handler(self._hub, run, what)) is None:
@@ -95,7 +97,9 @@ class Dispatcher:
         again = "" if delay is None else f" The next try is in {delay:g} s."
         return f"A handler of {what['values']['event']!r} failed. {cause}{again}", delay
 
-    async def _mail(self, run: RunRow, rows: Sequence[Entry]) -> tuple[str | None, float | None]:
+    async def _mail(
+        self, run: RunRow, rows: Sequence[OutboxRow]
+    ) -> tuple[str | None, float | None]:
         first = rows[0]
         if (failure := await mail.send(self._hub, run, rows)) is None:
             return None, None
@@ -106,7 +110,7 @@ class Dispatcher:
         return None if first.tries else f"{fault} It is tried again for a day.", delay
 
 
-def _free_to_run(rows: Sequence[Entry]) -> Iterator[Entry]:
+def _free_to_run(rows: Sequence[OutboxRow]) -> Iterator[OutboxRow]:
     """The events of one instance take turns, as do the workflow's own. An ending waits for all."""
     turns: dict[str | None, object] = {}
     for row in rows:
@@ -117,7 +121,7 @@ def _free_to_run(rows: Sequence[Entry]) -> Iterator[Entry]:
             yield row
 
 
-def _next_mail(db: Reader, run: RunRow) -> Sequence[Entry]:
+def _next_mail(db: Reader, run: RunRow) -> Sequence[OutboxRow]:
     first, digest = outbox.first_mail(db, run.id), outbox.due(db, run.id, outbox.DIGEST)
     if first and not (digest and digest[0].id < first.id):
         return [first] if first.due <= db.now else []
@@ -127,7 +131,7 @@ def _next_mail(db: Reader, run: RunRow) -> Sequence[Entry]:
 
 
 def _settle(
-    hub: Parts, rows: Sequence[Entry], fault: str | None, delay: float | None, tx: Tx
+    hub: Parts, rows: Sequence[OutboxRow], fault: str | None, delay: float | None, tx: Tx
 ) -> None:
     first = rows[0]
     tx.signal(outbox.TOPIC, here=False)  # the next in order may be another node's

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.engine import effective
-from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
+from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import outbox, settings, templates, values
 from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
@@ -28,7 +28,7 @@ def for_events(run: Run) -> None:
             _of_workflow(run, what)
 
 
-def is_task_event(run: Run, what: Happening) -> bool:
+def is_task_event(run: Run, what: RunEvent) -> bool:
     """The journal also has notes of its own, such as `held`."""
     if what.event in TASK_EVENT_NAMES:
         return True
@@ -37,7 +37,7 @@ def is_task_event(run: Run, what: Happening) -> bool:
     return what.event in effective.outputs_of(run, what.task).messages
 
 
-def _of_workflow(run: Run, what: Happening) -> None:
+def _of_workflow(run: Run, what: RunEvent) -> None:
     def setting(key: str) -> Any:
         return settings.of_workflow(run, "events", key) if key in EVENTS else None
 
@@ -52,7 +52,7 @@ def _of_workflow(run: Run, what: Happening) -> None:
         outbox.add(run.tx, run.row, outbox.MAIL, run.tx.now, _mail(run, what, {}))
 
 
-def _of_task(run: Run, what: Happening, task: TaskRow) -> None:
+def _of_task(run: Run, what: RunEvent, task: TaskRow) -> None:
     its = effective.settings_of(run, task.point, task.name)
     if not (run.row.task_events or its.section("events")):
         return
@@ -78,7 +78,7 @@ def _wanted(event: str, setting: Callable[[str], Any]) -> tuple[Sequence[str], b
     return handlers or (), event in (setting("mail events") or ())
 
 
-def _is_silenced(run: Run, its: Settings) -> bool:
+def _is_silenced(run: Run, its: TaskSettings) -> bool:
     mode = its.value("run mode") if run.row.mode == "live" else run.row.mode
     section = "simulation" if mode == "dummy" else mode
     return mode != "live" and bool(its.value(section, "disable task event handlers"))
@@ -107,7 +107,7 @@ def _environment(run: Run) -> dict[str, str]:
     }
 
 
-def _mail(run: Run, what: Happening, own: dict[str, Any]) -> dict[str, Any]:
+def _mail(run: Run, what: RunEvent, own: dict[str, Any]) -> dict[str, Any]:
     setting = partial(settings.of_workflow, run, "mail")
     footer = setting("footer") or ""
     found = _used(footer, values.of_workflow_event(run, what))

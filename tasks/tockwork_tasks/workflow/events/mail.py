@@ -13,18 +13,18 @@ from tockwork_server.parts import Parts
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import templates, values
-from tockwork_tasks.workflow.events.outbox import Entry
+from tockwork_tasks.workflow.events.outbox import OutboxRow
 from tockwork_tasks.workflow.running import site
 
 SMTP_SECONDS = 20
 
 
-class Failure(NamedTuple):
+class MailFailure(NamedTuple):
     cause: str
     may_pass: bool
 
 
-async def send(hub: Parts, run: RunRow, rows: Sequence[Entry]) -> Failure | None:
+async def send(hub: Parts, run: RunRow, rows: Sequence[OutboxRow]) -> MailFailure | None:
     server = site.value(await site.read(hub), "scheduler", "mail", "smtp") or "localhost"
     try:
         refused = await asyncio.to_thread(_send, server, _message(hub, run, rows))
@@ -33,16 +33,18 @@ async def send(hub: Parts, run: RunRow, rows: Sequence[Entry]) -> Failure | None
     except smtplib.SMTPResponseException as error:
         return _answered(error.smtp_code)
     except (ValueError, IndexError, MessageError, smtplib.SMTPNotSupportedError):
-        return Failure("Its 'to', 'from' or 'smtp' is not an address that can be used.", False)
+        return MailFailure("Its 'to', 'from' or 'smtp' is not an address that can be used.", False)
     except OSError as error:
-        return Failure(f"The mail server was not reached: {error.strerror or error}.", True)
+        return MailFailure(f"The mail server was not reached: {error.strerror or error}.", True)
     return (
-        Failure(f"The mail server refused {len(refused)} recipient(s).", False) if refused else None
+        MailFailure(f"The mail server refused {len(refused)} recipient(s).", False)
+        if refused
+        else None
     )
 
 
-def _answered(code: int) -> Failure:
-    return Failure(f"The mail server answered with code {code}.", code < 500)
+def _answered(code: int) -> MailFailure:
+    return MailFailure(f"The mail server answered with code {code}.", code < 500)
 
 
 def _send(server: str, message: EmailMessage) -> dict[str, Any]:
@@ -53,7 +55,7 @@ def _send(server: str, message: EmailMessage) -> dict[str, Any]:
         smtp.close()  # a QUIT that fails must not have the mail sent again
 
 
-def _message(hub: Parts, run: RunRow, rows: Sequence[Entry]) -> EmailMessage:
+def _message(hub: Parts, run: RunRow, rows: Sequence[OutboxRow]) -> EmailMessage:
     first, node = rows[0].what, values.of_node(hub)
     headers = {
         "Subject": f"[{_topic([row.what for row in rows])}] {run.name}",
@@ -84,7 +86,7 @@ def _topic(events: list[dict[str, Any]]) -> str:
     return f"{_job(events[0])} {first}" if events[0]["id"] else f"workflow {first}"
 
 
-def _paragraph(row: Entry) -> str:
+def _paragraph(row: OutboxRow) -> str:
     found = row.what["values"]
     task = f"task: {_job(row.what)}\n" if row.what["id"] else ""
     return f"event: {found['event']}\n{task}time: {iso(row.time)}\nmessage: {found['message']}"

@@ -22,7 +22,7 @@ _SUMMARY = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(
 )
 
 
-class Entry(NamedTuple):
+class OutboxRow(NamedTuple):
     """One handler or mail, in the order of the table's columns."""
 
     id: int
@@ -45,16 +45,16 @@ def waiting_runs(db: Reader) -> list[RunRow]:
     return [RunRow(*row) for row in db.all(_WAITING_RUNS)]
 
 
-def due(db: Reader, run: int, kind: str) -> Sequence[Entry]:
+def due(db: Reader, run: int, kind: str) -> Sequence[OutboxRow]:
     return _entries(db, _in_order(run, kind).where(owed.c.due <= db.now).limit(MOST_AT_A_TIME))
 
 
-def first_tries(db: Reader, run: int, since: float) -> Sequence[Entry]:
+def first_tries(db: Reader, run: int, since: float) -> Sequence[OutboxRow]:
     """The handlers of events since a time that have not yet run to an end."""
     return _entries(db, _in_order(run, HANDLER).where(owed.c.time > since, owed.c.tries == 0))
 
 
-def first_mail(db: Reader, run: int) -> Entry | None:
+def first_mail(db: Reader, run: int) -> OutboxRow | None:
     return next(iter(_entries(db, _in_order(run, MAIL).limit(1))), None)
 
 
@@ -68,11 +68,11 @@ def summary(db: Reader, run: int) -> dict[str, Any]:
     return {"owed": {"count": count, "due": iso(soonest)}} if count else {}
 
 
-def clear(tx: Tx, rows: Sequence[Entry]) -> None:
+def clear(tx: Tx, rows: Sequence[OutboxRow]) -> None:
     tx.run(owed.delete().where(owed.c.id.in_([row.id for row in rows])))
 
 
-def put_off(tx: Tx, rows: Sequence[Entry], until: float) -> None:
+def put_off(tx: Tx, rows: Sequence[OutboxRow], until: float) -> None:
     """Mail keeps its order, so what stands behind one that failed waits as long."""
     chosen = owed.c.id.in_([row.id for row in rows])
     tx.run(owed.update().where(chosen).values(due=until, tries=owed.c.tries + 1))
@@ -85,8 +85,8 @@ def hasten_digest(tx: Tx, run: int) -> None:
         tx.signal(TOPIC)
 
 
-def _entries(db: Reader, query: sa.Executable) -> list[Entry]:
-    return [Entry(*row) for row in db.all(query)]
+def _entries(db: Reader, query: sa.Executable) -> list[OutboxRow]:
+    return [OutboxRow(*row) for row in db.all(query)]
 
 
 def _in_order(run: int, kind: str) -> sa.Select[Any]:

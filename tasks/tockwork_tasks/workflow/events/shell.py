@@ -27,7 +27,7 @@ _ENDS = _QUOTES | _EXPANSIONS | {"(": ")"}
 _SPELLINGS = {'"': "{}", _HEREDOC: "{}", "$((": "{}", "'": "'\"{}\"'", "$'": "'\"{}\"$'"}
 
 
-def command(template: str, values: templates.Values) -> tuple[str, dict[str, str]]:
+def command(template: str, values: templates.TemplateValues) -> tuple[str, dict[str, str]]:
     """The text for `bash -c`, and the variables that it needs. Raises Invalid."""
     env: dict[str, str] = {}
 

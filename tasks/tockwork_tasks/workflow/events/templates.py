@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-Values = Mapping[str, str]
+TemplateValues = Mapping[str, str]
 
 _OF_BOTH = ("event", "message", "workflow", "host", "port", "owner", "uuid", "workflow_url")
 CYLC_7_NAMES = {
@@ -30,7 +30,7 @@ def names_in(template: str) -> list[str]:
     return [field[1] for field in _FIELD.finditer(template) if field[1]]
 
 
-def filled(template: str, values: Values, wrap: Callable[[str], str] = str) -> str:
+def filled(template: str, values: TemplateValues, wrap: Callable[[str], str] = str) -> str:
     """A field may lack its `s`. Any other % stays, as does a field that has no value."""
 
     def fill(field: re.Match[str]) -> str:

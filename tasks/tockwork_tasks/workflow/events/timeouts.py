@@ -1,7 +1,7 @@
 """A run's four timeouts, and the three of a task."""
 
 from tockwork_tasks.workflow.engine import journal
-from tockwork_tasks.workflow.engine.rows import Gate, Happening, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import Gate, RunEvent, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import enqueue, settings
 
@@ -38,7 +38,7 @@ def cancel(row: RunRow, event: str) -> None:
     _set(row, event, None, None)
 
 
-def ring(run: Run) -> list[Happening]:
+def ring(run: Run) -> list[RunEvent]:
     """Bring the timers in line with the run, and record those that have run out."""
     row = run.row
     if not row.is_live or not (row.timers or row.state == "stalled"):
@@ -101,7 +101,7 @@ def _follow(run: Run) -> None:
         _set(row, INACTIVITY, run.tx.now, timers[INACTIVITY][1])
 
 
-def _is_activity(run: Run, what: Happening) -> bool:
+def _is_activity(run: Run, what: RunEvent) -> bool:
     if what.event in (SUBMISSION, EXECUTION, LATE, "expired"):
         return False
     return what.event == "message" or enqueue.is_task_event(run, what)

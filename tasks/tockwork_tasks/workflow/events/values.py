@@ -7,19 +7,19 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND, LOCALHOST
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.engine.effective import SCRIPTS
-from tockwork_tasks.workflow.engine.rows import Happening, TaskRow
+from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.environment import user_name
 from tockwork_tasks.workflow.events import settings, templates
 
 
-def of_workflow_event(run: RunView, what: Happening) -> dict[str, str]:
+def of_workflow_event(run: RunView, what: RunEvent) -> dict[str, str]:
     return _with_old_names(templates.of_meta(_meta(run)) | _common(run, what))
 
 
-def of_task_event(run: RunView, what: Happening, task: TaskRow, its: Settings) -> dict[str, str]:
+def of_task_event(run: RunView, what: RunEvent, task: TaskRow, its: TaskSettings) -> dict[str, str]:
     meta = templates.of_meta(its.section("meta"))
     job = job_table.find(run.db, what.job) if what.job else None
     used = job.args["platform"] if job and job.command in SCRIPTS else None
@@ -49,7 +49,7 @@ def of_node(hub: Parts) -> dict[str, str]:
     return {"host": hub.node.name, "port": str(port or ""), "owner": user_name()}
 
 
-def _common(run: RunView, what: Happening) -> dict[str, str]:
+def _common(run: RunView, what: RunEvent) -> dict[str, str]:
     return {
         "event": what.event,
         "message": what.message,

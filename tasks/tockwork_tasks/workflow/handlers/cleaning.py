@@ -8,7 +8,7 @@ from tockwork_server.advice import warning
 from tockwork_server.errors import Conflict, first_few, in_field
 from tockwork_server.handlers import Call, Result, writes
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.workflow import guarding
+from tockwork_tasks.workflow import rights
 from tockwork_tasks.workflow.cycling.expression import compact
 from tockwork_tasks.workflow.engine import journal, queries
 from tockwork_tasks.workflow.engine.run import RunView
@@ -81,7 +81,7 @@ def clean(tx: Tx, call: Call) -> Result:
     _require_finished(run, found.before)
     if not call.args["dry_run"]:
         what = f"Deleting results of the workflow {run.row.name!r}"
-        guarding.require_to_store_again(call.hub, tx, call.caller, [run.row], what)
+        rights.require_to_store_again(call.hub, tx, call.caller, [run.row], what)
     before, deletes = run.flow.spell(found.before), bool(found.cycles) and not call.args["dry_run"]
     if deletes:
         words = f"{call.caller.name} deleted the folders of the cycles before {before}."

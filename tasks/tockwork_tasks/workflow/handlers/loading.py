@@ -14,13 +14,13 @@ from tockwork_tasks.workflow.handlers import points
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.running import edits
 from tockwork_tasks.workflow.running.site import SiteFile
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 
 class Prepared(NamedTuple):
     now: float
     placement: placing.Placement
-    edit: edits.Edit | None
+    edit: edits.FolderEdit | None
 
 
 async def load_definition(call: Call) -> Flow | None:
@@ -32,7 +32,7 @@ async def load_definition(call: Call) -> Flow | None:
 
     await call.hub.service(SiteFile).look()
     row = await call.hub.store.read(look)
-    return await call.hub.service(Library).load(key_of(row)) if row else None
+    return await call.hub.service(DefinitionCache).load(key_of(row)) if row else None
 
 
 async def prepare_play(call: Call) -> Prepared:
@@ -62,7 +62,7 @@ def latest_key(db: Reader, call: Call, row: RunRow, now: float) -> versions.Defi
 
 
 def latest_flow(tx: Tx, call: Call, row: RunRow, now: float) -> Flow:
-    return call.hub.service(Library).get(tx, latest_key(tx, call, row, now))
+    return call.hub.service(DefinitionCache).get(tx, latest_key(tx, call, row, now))
 
 
 def edited_or_latest(run: Run, call: Call) -> Flow:
@@ -88,5 +88,5 @@ async def _load_both(call: Call, *, is_reload: bool = False) -> tuple[float, Run
     await hub.service(SiteFile).look()
     row, keys = await hub.store.read(look)
     for key in keys:
-        await hub.service(Library).load(key)
+        await hub.service(DefinitionCache).load(key)
     return now, row

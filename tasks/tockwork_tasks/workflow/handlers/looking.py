@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tockwork_server.handlers import Call, Result, answers, reads
 from tockwork_server.store.transaction import Reader
-from tockwork_tasks.workflow import event_list, guarding, history, task_list
+from tockwork_tasks.workflow import event_list, history, rights, task_list
 from tockwork_tasks.workflow.definition.config import resolved
 from tockwork_tasks.workflow.definition.drawing import draw
 from tockwork_tasks.workflow.definition.names import split_id
@@ -14,7 +14,7 @@ from tockwork_tasks.workflow.engine import details, effective, pruned, queries, 
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.handlers.loading import load_definition
 from tockwork_tasks.workflow.reader.tree import spelled
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 MOST_CYCLES_AHEAD = "P10"  # in a window, whatever the runahead limit
 
@@ -86,7 +86,7 @@ async def state(call: Call) -> Result:
     row = await hub.store.read(
         lambda db: queries.find_by_cylc_id(db, args["name"]) or queries.get(db, args["name"])
     )
-    flow = await hub.service(Library).load(key_of(row))
+    flow = await hub.service(DefinitionCache).load(key_of(row))
     chosen = task_list.read_filter(flow, args)
     point = chosen.point
 
@@ -141,7 +141,7 @@ async def runtime(call: Call) -> Result:
                 spelled(path): {
                     "value": each.text,
                     "source": each.source,
-                    "visible_to": guarding.role_of_setting(run, settings, path, each.text),
+                    "visible_to": rights.role_of_setting(run, settings, path, each.text),
                 }
                 for path, each in settings.everything().items()
             },

@@ -32,7 +32,7 @@ from tockwork_tasks.workflow.handlers.loading import (
 from tockwork_tasks.workflow.hosts import placing
 from tockwork_tasks.workflow.reader.bundle import FLOW_FILE
 from tockwork_tasks.workflow.running import cylc_run, folders
-from tockwork_tasks.workflow.versions import Library
+from tockwork_tasks.workflow.versions import DefinitionCache
 
 
 def require_live(row: RunRow, verb: str) -> None:
@@ -57,7 +57,9 @@ def _change_final(run: Run, call: Call) -> list[str]:
         words = "A newer definition waits. Reload it before you change the final point."
         raise Conflict(words, code="reload_pending", actions=[reload])
     journal.record(run, "final point", f"{call.caller.name} changed the final point.")
-    return control.use(run, call.hub.service(Library).get(run.tx, key)).warnings(run.row.name)
+    return control.use(run, call.hub.service(DefinitionCache).get(run.tx, key)).warnings(
+        run.row.name
+    )
 
 
 async def _fill_folder(call: Call, result: Result) -> Result:

@@ -27,10 +27,10 @@ from tockwork_tasks.workflow.handlers.playing import live_for_a_trigger, require
 
 MOST_NAMED = 10
 
-Change = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
+Steer = Callable[[Run, Sequence[TaskRow]], list[TaskRow]]
 
 
-def _steer(tx: Tx, call: Call, action: Change, passed_over: str, *, past: bool = False) -> Result:
+def _steer(tx: Tx, call: Call, action: Steer, passed_over: str, *, past: bool = False) -> Result:
     """`passed_over` says what is true of the instances that the action leaves alone."""
     with advance.changing(call.hub, tx, locks.named(tx, call.args["name"])) as run:
         tasks = [run.ensure(*key) for key in select(run, call.args.get("ids", ()), past=past)]

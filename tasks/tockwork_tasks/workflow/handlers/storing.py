@@ -14,8 +14,8 @@ from tockwork_server.roles import Caller
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.job import specs as job_specs
 from tockwork_tasks.plan import owners
-from tockwork_tasks.plan.model import Key
-from tockwork_tasks.workflow import guarding, history, versions
+from tockwork_tasks.plan.model import StoredKey
+from tockwork_tasks.workflow import history, rights, versions
 from tockwork_tasks.workflow.definition import platforms
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
@@ -25,7 +25,7 @@ from tockwork_tasks.workflow.engine.run import topic
 from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.check import Checked
-from tockwork_tasks.workflow.reader.surroundings import render_flow
+from tockwork_tasks.workflow.reader.template_context import render_flow
 from tockwork_tasks.workflow.running import site
 from tockwork_tasks.workflow.running.xtrigger_child import BUILT_IN
 from tockwork_tasks.workflow.shim.checks import missing_commands_in_bin
@@ -143,9 +143,9 @@ def put(tx: Tx, call: Call) -> Result:
         return old.as_json() | {"changed": False, "created": False, "warnings": warnings}
     if old:
         what = f"Replacing the workflow {name!r}"
-        guarding.require_to_store_again(call.hub, tx, call.caller, [old], what)
+        rights.require_to_store_again(call.hub, tx, call.caller, [old], what)
     versions.add(tx, draft.row, draft.bundle)
-    call.hub.service(versions.Library).keep(flow)
+    call.hub.service(versions.DefinitionCache).keep(flow)
     if old is None:
         control.add_run(tx, name, 1, flow)
     elif old.state == "new":
@@ -168,7 +168,7 @@ def put(tx: Tx, call: Call) -> Result:
 def source(db: Reader, call: Call) -> Result:
     row = queries.get(db, call.args["name"])
     if not call.caller.may("admin"):
-        role = guarding.role_of_version(call.hub, db, row.latest)
+        role = rights.role_of_version(call.hub, db, row.latest)
         call.caller.require(role, "Reading this definition, as putting it,")
     stored, bundle = versions.stored(db, row.latest), versions.bundle(db, row.latest)
     found = {"definition": stored.definition, **bundle.as_arguments(), "vars": stored.vars}
@@ -181,7 +181,7 @@ def delete(tx: Tx, call: Call) -> Result:
     row = queries.get(tx, call.args["name"])
     every_run = queries.runs_of(tx, row.name)
     what = f"Deleting the workflow {row.name!r}"
-    guarding.require_to_store_again(call.hub, tx, call.caller, every_run, what)
+    rights.require_to_store_again(call.hub, tx, call.caller, every_run, what)
     if row.state == "running" or any(queries.has_jobs(tx, each) for each in every_run):
         kill = {"name": row.name, "mode": "kill"}
         raise Conflict(
@@ -191,7 +191,7 @@ def delete(tx: Tx, call: Call) -> Result:
         )
     for each in every_run:
         history.delete_run(call.hub, tx, each)
-    owners.release(tx, [Key("workflow", row.name)])
+    owners.release(tx, [StoredKey("workflow", row.name)])
     events.emit(tx, "workflow.changed", name=row.name, state="deleted")
     tx.signal(topic(row.name))
     return row.as_json()

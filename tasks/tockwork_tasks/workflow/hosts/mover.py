@@ -20,7 +20,7 @@ from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.hosts import run_hosts
 from tockwork_tasks.workflow.hosts.run_hosts import RunHosts
 from tockwork_tasks.workflow.running import folders, site
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 
 def _up(hosts: RunHosts) -> set[str]:
@@ -60,7 +60,7 @@ class Mover:
         answers = await hosts.ask(hosts.everyone, list(markers.values())) if due else {}
         for row in due:
             with suppress(Invalid):  # the run's own timer aborts it
-                await hub.service(Library).load(key_of(row))
+                await hub.service(DefinitionCache).load(key_of(row))
                 try:
                     to: NodeRow | str = hosts.choose(hosts.everyone, answers, markers[row.id], None)
                 except Conflict as error:
@@ -71,7 +71,7 @@ class Mover:
                 if not await hub.store.read(partial(queries.not_yet_started, run=row.id)):
                     continue
                 with suppress(Invalid):
-                    await hub.service(Library).load(key_of(row))
+                    await hub.service(DefinitionCache).load(key_of(row))
                     await hub.store.write(partial(self._resend, row))
         return bool(due)
 

@@ -19,14 +19,14 @@ PATIENCE = 5.0  # seconds, for an answer
 _ASKED, _ANSWERED = "workflow.asked", "workflow.answered"
 
 
-class Answer(NamedTuple):
+class ProbeAnswer(NamedTuple):
     sees: list[str]
     readings: Readings
 
 
 async def ask(
     hub: Parts, names: Sequence[str], markers: list[str], ranking: str
-) -> dict[str, Answer]:
+) -> dict[str, ProbeAnswer]:
     """The answers that came in time, by node."""
     question = {"markers": markers, "ranking": ranking}
     answers = {}
@@ -34,7 +34,7 @@ async def ask(
         answers = await _ask_others(hub, others, question)
     if hub.node.name in names and (own := await _answer(hub, question)):
         answers[hub.node.name] = own
-    return {name: Answer(*answer) for name, answer in answers.items() if answer}
+    return {name: ProbeAnswer(*answer) for name, answer in answers.items() if answer}
 
 
 async def _ask_others(hub: Parts, names: list[str], question: dict[str, Any]) -> dict[str, Any]:
@@ -70,7 +70,7 @@ async def _answer(hub: Parts, question: dict[str, Any]) -> list[Any]:
         return []
 
 
-class Respondent:
+class ProbeResponder:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
 

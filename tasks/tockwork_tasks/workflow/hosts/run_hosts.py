@@ -11,7 +11,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.hosts import probes
-from tockwork_tasks.workflow.hosts.probes import Answer
+from tockwork_tasks.workflow.hosts.probes import ProbeAnswer
 from tockwork_tasks.workflow.hosts.ranking import ranking_of
 from tockwork_tasks.workflow.running import site
 
@@ -65,12 +65,16 @@ class RunHosts:
             return f"is condemned {'by an admin' if node.condemned else 'in global.cylc'}"
         return None if node.state == "up" else f"is {node.state}"
 
-    async def ask(self, names: Sequence[str], markers: list[str]) -> dict[str, Answer]:
+    async def ask(self, names: Sequence[str], markers: list[str]) -> dict[str, ProbeAnswer]:
         able = [name for name in names if not self.bar(name)]
         return await probes.ask(self._hub, able, markers, self._ranking)
 
     def choose(
-        self, names: Sequence[str], answers: Mapping[str, Answer], marker: str, home: str | None
+        self,
+        names: Sequence[str],
+        answers: Mapping[str, ProbeAnswer],
+        marker: str,
+        home: str | None,
     ) -> NodeRow:
         """The best node, or Conflict. The node `home` has the folder, so it needs no marker."""
         faults = {
@@ -87,7 +91,7 @@ class RunHosts:
         self._load[best] += 1
         return self.nodes[best]
 
-    def _fault(self, name: str, answer: Answer | None, marker: str | None) -> str | None:
+    def _fault(self, name: str, answer: ProbeAnswer | None, marker: str | None) -> str | None:
         if bar := self.bar(name):
             return bar
         if answer is None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 STARTS_LATER = "starts_later"  # in a job's arguments: its task starts only after its init-scripts
 SHIM = ".tockwork/bin"  # in a run folder: where `cylc` is
-FAR_SHIM = ".tockwork/far-bin"  # the same, for hosts that are reached with ssh
+REMOTE_SHIM = ".tockwork/far-bin"  # the same, for hosts that are reached with ssh
 
 
 def path_word(path: str | Path) -> str:
-    """For bash. A far host's folders begin with ~/, since only it knows its home."""
+    """For bash. A remote host's folders begin with ~/, since only it knows its home."""
     text = str(path)
     return f"~/{shlex.quote(text[2:])}" if text.startswith("~/") else shlex.quote(text)
 

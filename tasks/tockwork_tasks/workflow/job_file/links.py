@@ -8,7 +8,7 @@ _LOOKS_IN_HOME = re.compile(
     r"\brose +task-(run|env)\b|\$\{?CYLC_RUN_DIR\b|cylc-run/\"?\$\{?CYLC_(WORKFLOW|SUITE)_"
 )
 
-# running/cylc_run.py or far_folders.py has made the link, if it could.
+# running/cylc_run.py or remote_folders.py has made the link, if it could.
 _CHECK = """\
 if [[ ! $CYLC_RUN_DIR/$CYLC_WORKFLOW_ID/.tockwork -ef $CYLC_WORKFLOW_RUN_DIR/.tockwork ]]; then
     echo "This job looks for its run folder at ~/cylc-run/$CYLC_WORKFLOW_ID, which is taken" \\

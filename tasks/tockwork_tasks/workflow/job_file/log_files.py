@@ -71,7 +71,7 @@ def begin(folder: Path, job_file: str, job: Job, runner: str, *, resumed: bool) 
 
 
 def beginning(folder: Path, there: str) -> str:
-    """Bash that gives a far host what `begin` has written here."""
+    """Bash that gives a remote host what `begin` has written here."""
     texts = {name: (folder / name).read_bytes().decode() for name in ("job", "job.status")}
     enter = f"mkdir -p {shlex.quote(there)}; cd {shlex.quote(there)}"
     return f"{enter}; ln -sfn {folder.name} ../NN\n{files.writing(texts)}"

@@ -1,6 +1,6 @@
 """Puts a job file together. Each of the task's scripts is a function, so it may `return`."""
 
-from tockwork_tasks.workflow.definition.settings import Settings
+from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.job_file import login
 from tockwork_tasks.workflow.job_file.context import JobContext, path_word
 from tockwork_tasks.workflow.job_file.links import check_of_link
@@ -72,12 +72,12 @@ trap - ERR EXIT TERM XCPU
 (tockwork_exit_script) || :"""
 
 
-def starts_later(context: JobContext, settings: Settings) -> bool:
+def starts_later(context: JobContext, settings: TaskSettings) -> bool:
     """Whether the task has started only after its init-scripts, and not with its process."""
     return bool(context.global_init_script or settings.value("init-script"))
 
 
-def job_file(context: JobContext, settings: Settings) -> str:
+def job_file(context: JobContext, settings: TaskSettings) -> str:
     """The text that bash runs, inside `folders.usual_folders`. Exit status 0 means success."""
     bodies = {f"{name}_script": settings.value(f"{name}-script") or "" for name in _SCRIPTS}
     bodies["script"] = settings.value("script") or ""

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from functools import lru_cache
 
-from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, Settings
+from tockwork_tasks.workflow.definition.settings import ENVIRONMENT, TaskSettings
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.job_file.context import JobContext, RunContext, path_word
 from tockwork_tasks.workflow.reader.flow_settings import VARIABLE_NAME
@@ -55,7 +55,7 @@ def workflow_variables(run: RunContext) -> str:
     return "\n".join((_literal_exports(values), folders, owner))
 
 
-def task_variables(context: JobContext, settings: Settings) -> str:
+def task_variables(context: JobContext, settings: TaskSettings) -> str:
     folders = {
         "CYLC_TASK_LOG_DIR": context.log_folder,
         "CYLC_TASK_LOG_ROOT": f"{context.log_folder}/job",
@@ -78,14 +78,14 @@ def task_variables(context: JobContext, settings: Settings) -> str:
     return "\n".join((_literal_exports(values), _folder_exports(folders)))
 
 
-def work_variables(settings: Settings) -> str:
+def work_variables(settings: TaskSettings) -> str:
     """These follow the init-scripts, whose variables `work sub-directory` may use."""
     inside_work = settings.value("work sub-directory") or "$CYLC_TASK_ID"
     work = f'CYLC_TASK_WORK_DIR="$CYLC_WORKFLOW_WORK_DIR/{inside_work}"'
     return "\n".join((work, "export CYLC_TASK_WORK_DIR", _CYLC_7_EXPORTS))
 
 
-def own_variables(context: JobContext, settings: Settings) -> str:
+def own_variables(context: JobContext, settings: TaskSettings) -> str:
     """`[environment]`, in order. `export A=$(false)` would succeed, so each takes two commands."""
     declared, literals = settings.section(ENVIRONMENT), {**context.literals, **settings.literals()}
     first = _literal_exports({name: literals[name] for name in literals if name not in declared})

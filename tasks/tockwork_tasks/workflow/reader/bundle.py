@@ -15,27 +15,27 @@ MAX_BYTES = 64 * 2**20
 MAX_FILES = 20_000
 
 
-class File(NamedTuple):
+class BundleFile(NamedTuple):
     data: bytes
     executable: bool = False
 
 
 @dataclass(frozen=True)
 class Bundle:
-    files: dict[str, File]
+    files: dict[str, BundleFile]
 
     @classmethod
     def from_arguments(
         cls, source: str | None, files: Iterable[Mapping[str, Any]] = ()
     ) -> "Bundle":
         """From `workflow.put`. A workflow that is defined in JSON has files but no source."""
-        found = {} if source is None else {FLOW_FILE: File(_encoded(source, "source"))}
+        found = {} if source is None else {FLOW_FILE: BundleFile(_encoded(source, "source"))}
         size = sum(len(file.data) for file in found.values())
         for entry in files:
             path = _file_path(entry["path"])
             if path in found:
                 raise Invalid(f"The file {quoted(path)} is given twice.", field="files")
-            found[path] = File(_content(entry), entry.get("executable", False))
+            found[path] = BundleFile(_content(entry), entry.get("executable", False))
             size += len(found[path].data)
             check_size(len(found), size)
         check_size(len(found), size)
@@ -113,14 +113,14 @@ def _content(entry: Mapping[str, Any]) -> bytes:
         raise Invalid(f"The 'base64' of {name} is not base64.", field="files") from None
 
 
-def _no_file_is_a_folder(files: dict[str, File]) -> None:
+def _no_file_is_a_folder(files: dict[str, BundleFile]) -> None:
     for path in files:
         while path := path.rpartition("/")[0]:
             if path in files:
                 raise Invalid(f"{quoted(path)} is both a file and a folder.", field="files")
 
 
-def _entry(path: str, file: File) -> dict[str, Any]:
+def _entry(path: str, file: BundleFile) -> dict[str, Any]:
     try:
         content = {"text": file.data.decode()}
     except UnicodeDecodeError:

@@ -15,8 +15,8 @@ from tockwork_tasks.workflow.reader.flow_settings import (
     VARIABLE_NAME,
 )
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
-from tockwork_tasks.workflow.reader.rules import ANY, Rule, Status, Table
-from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
+from tockwork_tasks.workflow.reader.specs import ANY, SettingSpec, Support, Table
+from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, SettingPath, spelled
 
 MAX_ITEMS_IN_ALL = 2_000_000
 
@@ -35,37 +35,39 @@ def check(tree: Section, table: Table) -> Checked:
     checked = Checked(tree)
     named = set()
     typer = _Typer()
-    for path, setting, rule in _with_rules(tree, table, ()):
-        typer.give_value(path, setting, rule)
-        if rule is EVENT_NAMES:
+    for path, setting, spec in _with_specs(tree, table, ()):
+        typer.give_value(path, setting, spec)
+        if spec is EVENT_NAMES:
             checked.warnings += _keep_known_events(setting)
-        if rule.status is Status.ACTED_ON or setting.value in (None, "", (), *rule.harmless):
+        if spec.support is Support.ACTED_ON or setting.value in (None, "", (), *spec.harmless):
             continue
-        if (path[-1], rule) not in named:
-            named.add((path[-1], rule))
-            _name_unheeded(checked, path, setting.place, rule)
+        if (path[-1], spec) not in named:
+            named.add((path[-1], spec))
+            _name_unheeded(checked, path, setting.place, spec)
     return checked
 
 
-def _name_unheeded(checked: Checked, path: Path, place: Place, rule: Rule) -> None:
-    blocks = rule.status is Status.BLOCKS
+def _name_unheeded(checked: Checked, path: SettingPath, place: Place, spec: SettingSpec) -> None:
+    blocks = spec.support is Support.BLOCKS
     outcome = ", and it would change what runs, so play is refused" if blocks else ""
-    instead = rule.instead.replace("`", "'")  # which is Markdown, for the manual
+    instead = spec.instead.replace("`", "'")  # which is Markdown, for the manual
     warning = f"{place}: tockwork does not act on {spelled(path)}{outcome}. {instead}"
     checked.warnings.append(warning)
     if blocks:
         checked.blockers.append(warning)
 
 
-def _with_rules(section: Section, table: Table, path: Path) -> Iterator[tuple[Path, Setting, Rule]]:
+def _with_specs(
+    section: Section, table: Table, path: SettingPath
+) -> Iterator[tuple[SettingPath, Setting, SettingSpec]]:
     for name, setting in section.settings.items():
         yield (*path, name), setting, known_rule(table, (*path, name), setting.place)
     for name, inner in section.sections.items():
         inner_path = (*path, name)
-        yield from _with_rules(inner, known_table(table, inner_path, inner.place), inner_path)
+        yield from _with_specs(inner, known_table(table, inner_path, inner.place), inner_path)
 
 
-def known_rule(table: Table, path: Path, place: Place) -> Rule:
+def known_rule(table: Table, path: SettingPath, place: Place) -> SettingSpec:
     """The rule for the last name of the path, in the table of the section that holds it."""
     entry = table.get(path[-1], table.get(ANY))
     if entry is VARIABLE and not VARIABLE_NAME.fullmatch(path[-1]):
@@ -73,14 +75,14 @@ def known_rule(table: Table, path: Path, place: Place) -> Rule:
             f"{quoted(path[-1])} cannot name an environment variable. Use letters, digits and _, "
             "with no digit first."
         )
-    if isinstance(entry, Rule):
+    if isinstance(entry, SettingSpec):
         return entry
     if entry is not None:
         raise place.invalid(f"{quoted(spelled(path))} must be a section, not a setting.")
     raise place.invalid(f"{quoted(spelled(path), 200)} is not a setting.{_hint(table, path[-1])}")
 
 
-def known_table(table: Table, path: Path, place: Place) -> Table:
+def known_table(table: Table, path: SettingPath, place: Place) -> Table:
     """As known_rule, for a section."""
     entry = table.get(path[-1], table.get(ANY))
     if isinstance(entry, dict):
@@ -102,25 +104,25 @@ class _Typer:
     """Gives settings their values. Tasks repeat each other's, so each is worked out once."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[values.Kind, str], tuple[Any, str]] = {}
+        self._known: dict[tuple[values.SettingKind, str], tuple[Any, str]] = {}
         self._items = 0
 
-    def give_value(self, path: Path, setting: Setting, rule: Rule) -> None:
+    def give_value(self, path: SettingPath, setting: Setting, spec: SettingSpec) -> None:
         try:
-            if rule is GRAPH:
+            if spec is GRAPH:
                 setting.value = tuple(chain.from_iterable(map(_unquoted, setting.written)))
                 setting.text = "\n".join(line.text for line in setting.value)
                 return
-            key = rule.kind, setting.last_written()
+            key = spec.kind, setting.last_written()
             if key not in self._known:
                 self._known[key] = self._value_and_text(*key)
             setting.value, setting.text = self._known[key]
-            if rule.choices and rule is not EVENT_NAMES and setting.value not in rule.choices:
-                raise ValueError(_not_among(setting.value, rule.choices))
+            if spec.choices and spec is not EVENT_NAMES and setting.value not in spec.choices:
+                raise ValueError(_not_among(setting.value, spec.choices))
         except ValueError as error:
             raise setting.place.invalid(f"{spelled(path)[:200]}: {error}") from None
 
-    def _value_and_text(self, kind: values.Kind, written: str) -> tuple[Any, str]:
+    def _value_and_text(self, kind: values.SettingKind, written: str) -> tuple[Any, str]:
         if "\0" in written:
             raise ValueError("The value holds a NUL character.")
         value = kind(written)

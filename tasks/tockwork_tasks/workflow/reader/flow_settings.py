@@ -3,23 +3,23 @@
 import re
 
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
+from tockwork_tasks.workflow.reader.specs import ANY, SettingSpec, Table
 
-TEXT = Rule(values.text)
-TEXTS = Rule(values.texts)
-NAMES = Rule(values.names)
-BOOLEAN = Rule(values.boolean)
-INTEGER = Rule(values.integer)
-DURATION = Rule(values.duration)
-DURATIONS = Rule(values.durations)
-ON = Rule(values.boolean, True)
-OFF = Rule(values.boolean, False)
+TEXT = SettingSpec(values.text)
+TEXTS = SettingSpec(values.texts)
+NAMES = SettingSpec(values.names)
+BOOLEAN = SettingSpec(values.boolean)
+INTEGER = SettingSpec(values.integer)
+DURATION = SettingSpec(values.duration)
+DURATIONS = SettingSpec(values.durations)
+ON = SettingSpec(values.boolean, True)
+OFF = SettingSpec(values.boolean, False)
 
 # Its name must be one that a shell can export.
-VARIABLE = Rule(values.text)
+VARIABLE = SettingSpec(values.text)
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Its value is a tuple of Line: every line of every string that was given for the recurrence.
-GRAPH = Rule(values.text)
+GRAPH = SettingSpec(values.text)
 
 NO_PLUGINS = "tockwork needs no main loop plugins."
 OWN_COPYING = "Files and logs travel through the ssh connection, with no rsync."
@@ -37,7 +37,7 @@ OLD_EVENT_NAMES = {
     "aborted": "abort",
     "inactivity": "inactivity timeout",
 }
-EVENT_NAMES = Rule(values.texts, choices=WORKFLOW_EVENTS)
+EVENT_NAMES = SettingSpec(values.texts, choices=WORKFLOW_EVENTS)
 
 EVENTS: Table = {
     "handlers": TEXTS,
@@ -82,12 +82,12 @@ RUNTIME: Table = {
     "execution time limit": DURATION,
     "submission polling intervals": DURATIONS,
     "submission retry delays": DURATIONS,
-    "run mode": Rule(values.text, "live", ("live", "skip")),
+    "run mode": SettingSpec(values.text, "live", ("live", "skip")),
     "meta": _META,
     "skip": {"outputs": TEXTS, "disable task event handlers": ON},
     "simulation": {
-        "default run length": Rule(values.duration, 10.0),
-        "speedup factor": Rule(values.number),
+        "default run length": SettingSpec(values.duration, 10.0),
+        "speedup factor": SettingSpec(values.number),
         "time limit buffer": DURATION.warns("A simulated task has no time limit."),
         "fail cycle points": TEXTS,
         "fail try 1 only": ON,
@@ -135,7 +135,7 @@ FLOW: Table = {
         "allow implicit tasks": OFF,
         "install": TEXTS.warns(_ALL_FILES),
         "cycle point format": TEXT,
-        "cycle point num expanded year digits": Rule(values.integer, 0),
+        "cycle point num expanded year digits": SettingSpec(values.integer, 0),
         "cycle point time zone": TEXT,
         "experimental": {
             "all": OFF.blocks(_SUICIDE, False),
@@ -153,7 +153,7 @@ FLOW: Table = {
             "task event batch interval": DURATION,
         },
     },
-    "task parameters": {ANY: Rule(values.parameter_values), "templates": {ANY: TEXT}},
+    "task parameters": {ANY: SettingSpec(values.parameter_values), "templates": {ANY: TEXT}},
     "scheduling": {
         "initial cycle point": TEXT,
         "final cycle point": TEXT,
@@ -161,12 +161,12 @@ FLOW: Table = {
         "final cycle point constraints": TEXTS,
         "hold after cycle point": TEXT,
         "stop after cycle point": TEXT,
-        "cycling mode": Rule(values.text, "gregorian", _CYCLING_MODES),
-        "runahead limit": Rule(values.text, "P4"),
+        "cycling mode": SettingSpec(values.text, "gregorian", _CYCLING_MODES),
+        "runahead limit": SettingSpec(values.text, "P4"),
         "sequential xtriggers": OFF,
         "queues": {
-            "default": {"limit": Rule(values.integer, 100), "members": NAMES},
-            ANY: {"limit": Rule(values.integer, 0), "members": NAMES},
+            "default": {"limit": SettingSpec(values.integer, 100), "members": NAMES},
+            ANY: {"limit": SettingSpec(values.integer, 0), "members": NAMES},
         },
         "special tasks": {
             "clock-trigger": TEXTS,

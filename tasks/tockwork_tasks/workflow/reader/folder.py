@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tockwork_server.errors import Invalid, quoted
-from tockwork_tasks.workflow.reader.bundle import FLOW_FILE, Bundle, File, check_size
+from tockwork_tasks.workflow.reader.bundle import FLOW_FILE, Bundle, BundleFile, check_size
 from tockwork_tasks.workflow.reader.rendered import split_lines
 
 IGNORE_FILE = ".cylcignore"
@@ -27,7 +27,7 @@ def read_folder(path: Path, tell: Callable[[str], object] = lambda _: None) -> B
     try:
         if stands_alone(path):
             check_size(1, path.stat().st_size)
-            return Bundle({FLOW_FILE: File(path.read_bytes())})
+            return Bundle({FLOW_FILE: BundleFile(path.read_bytes())})
         root = _workflow_folder(path)
         files = _read(_walk(root, _patterns(root), "", (root,), tell))
     except OSError as error:
@@ -46,14 +46,14 @@ def read_run_folder(root: Path) -> Bundle:
     return Bundle(_read(_walk(root, patterns, "", (root.resolve(),), lambda _: None)))
 
 
-def _read(entries: Iterable[tuple[str, Path]]) -> dict[str, File]:
+def _read(entries: Iterable[tuple[str, Path]]) -> dict[str, BundleFile]:
     files, size = {}, 0
     for count, (name, real) in enumerate(entries, 1):
         status = real.stat()
         size += status.st_size if stat.S_ISREG(status.st_mode) else 0
         check_size(count, size)
         if stat.S_ISREG(status.st_mode):
-            files[name] = File(real.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
+            files[name] = BundleFile(real.read_bytes(), bool(status.st_mode & stat.S_IXUSR))
     return files
 
 

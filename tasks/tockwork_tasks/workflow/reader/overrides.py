@@ -6,12 +6,12 @@ from typing import Any
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.check import Checked, check, known_rule, known_table
+from tockwork_tasks.workflow.reader.deprecations import Upgrader
 from tockwork_tasks.workflow.reader.flow_settings import RUNTIME
 from tockwork_tasks.workflow.reader.parser import parse
 from tockwork_tasks.workflow.reader.rendered import Rendered, split_lines
-from tockwork_tasks.workflow.reader.rules import rule_at
-from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
-from tockwork_tasks.workflow.reader.upgrades import Upgrader
+from tockwork_tasks.workflow.reader.specs import spec_at
+from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, SettingPath, spelled
 
 _ASSIGNMENT = re.compile(r"((?:\s*\[[^\[\]]*\]){0,10}+)([^=\[][^=]*)(?:=(.*))?", re.DOTALL)
 
@@ -26,13 +26,13 @@ def read_override(assignment: str) -> Checked:
         raise tree.place.invalid("It needs a value, as in [environment]ANSWER=42.")
     checked = _checked(tree)
     for path, setting in tree.walk():
-        rule = rule_at(RUNTIME, *path)
-        if rule.kind is values.text and not rule.choices and not _is_quoted(setting):
+        spec = spec_at(RUNTIME, *path)
+        if spec.kind is values.text and not spec.choices and not _is_quoted(setting):
             setting.value = setting.text = setting.last_written()
     return checked
 
 
-def override_path(assignment: str) -> Path:
+def override_path(assignment: str) -> SettingPath:
     """The path of the setting to cancel. A value, if there is one, does not matter."""
     tree, _ = _as_tree(assignment)
     Upgrader().runtime(tree)
@@ -45,15 +45,15 @@ def override_path(assignment: str) -> Path:
     raise tree.place.invalid("This setting is obsolete, so no broadcast holds it.")
 
 
-def tree_of(path: Path, text: str, *, literal: bool) -> Section:
+def tree_of(path: SettingPath, text: str, *, literal: bool) -> Section:
     """A setting again, from the path and `text` that read_override gave it."""
     place, value = Place("A broadcast", 0), typed(path, text)
     tree = Section(place, {path[-1]: Setting(place, text=text, value=value, literal=literal)})
     return Section(place, sections={path[0]: tree}) if path[1:] else tree
 
 
-def typed(path: Path, text: str) -> Any:
-    kind = rule_at(RUNTIME, *path).kind
+def typed(path: SettingPath, text: str) -> Any:
+    kind = spec_at(RUNTIME, *path).kind
     return text if kind is values.text else kind(text)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from tockwork_tasks.workflow.reader.check import Checked, check
+from tockwork_tasks.workflow.reader.deprecations import Upgrader
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
 from tockwork_tasks.workflow.reader.parser import parse
 from tockwork_tasks.workflow.reader.rendered import Rendered
-from tockwork_tasks.workflow.reader.rules import Table
 from tockwork_tasks.workflow.reader.site_settings import SITE
+from tockwork_tasks.workflow.reader.specs import Table
 from tockwork_tasks.workflow.reader.tree import Place, Section, Setting
-from tockwork_tasks.workflow.reader.upgrades import Upgrader
 
 
 def read_flow(rendered: Rendered) -> Checked:

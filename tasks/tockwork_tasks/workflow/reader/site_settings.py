@@ -17,7 +17,7 @@ from tockwork_tasks.workflow.reader.flow_settings import (
     TEXT,
     TEXTS,
 )
-from tockwork_tasks.workflow.reader.rules import ANY, Rule, Table
+from tockwork_tasks.workflow.reader.specs import ANY, SettingSpec, Table
 from tockwork_tasks.workflow.reader.variables import literal
 
 _POLLED = "The Hub reads a job's messages from a file, so no job needs to call back."
@@ -35,33 +35,35 @@ _TWO_RUNNERS = (
     "It is `background` or `slurm`. Any other blocks the play of a workflow that uses it."
 )
 
-_SELECTION: Table = {"method": Rule(values.text, "random", ("random", "definition order"))}
+_SELECTION: Table = {"method": SettingSpec(values.text, "random", ("random", "definition order"))}
 
 _PLATFORM: Table = {
     "meta": {ANY: TEXT},
     "hosts": TEXTS,
-    "job runner": Rule(values.text, "background").warns(_TWO_RUNNERS, *RUNNERS),
+    "job runner": SettingSpec(values.text, "background").warns(_TWO_RUNNERS, *RUNNERS),
     "directives": {ANY: TEXT},
     "selection": _SELECTION,
     "global init-script": TEXT,
     "submission retry delays": DURATIONS,
     "job runner command template": TEXT.warns(_OWN_COMMAND),
     "job name length maximum": INTEGER.warns(_OWN_COMMAND),
-    "max batch submit size": Rule(values.integer, 100).warns(_OWN_COMMAND),
-    "communication method": Rule(values.text, "zmq", ("zmq", "poll", "ssh")).warns(_POLLED, "poll"),
-    "ssh command": Rule(values.text, "ssh -oBatchMode=yes -oConnectTimeout=10"),
+    "max batch submit size": SettingSpec(values.integer, 100).warns(_OWN_COMMAND),
+    "communication method": SettingSpec(values.text, "zmq", ("zmq", "poll", "ssh")).warns(
+        _POLLED, "poll"
+    ),
+    "ssh command": SettingSpec(values.text, "ssh -oBatchMode=yes -oConnectTimeout=10"),
     "ssh forward environment variables": TEXTS.warns(_NODE_ENVIRONMENT),
     "use login shell": ON,
     "cylc path": TEXT.warns("A job finds tockwork's own `cylc` on its PATH."),
     "submission polling intervals": DURATIONS,
     "execution polling intervals": DURATIONS,
-    "execution time limit polling intervals": Rule(values.durations, (60.0, 120.0, 420.0)).warns(
-        "The Hub itself ends a job at its time limit."
-    ),
+    "execution time limit polling intervals": SettingSpec(
+        values.durations, (60.0, 120.0, 420.0)
+    ).warns("The Hub itself ends a job at its time limit."),
     "install target": TEXT,
-    "rsync command": Rule(values.text, "rsync").warns(OWN_COPYING),
+    "rsync command": SettingSpec(values.text, "rsync").warns(OWN_COPYING),
     "retrieve job logs": BOOLEAN,
-    "retrieve job logs command": Rule(values.text, "rsync -a").warns(OWN_COPYING),
+    "retrieve job logs command": SettingSpec(values.text, "rsync -a").warns(OWN_COPYING),
     "retrieve job logs max size": TEXT.warns(OWN_COPYING),
     "retrieve job logs retry delays": DURATIONS.warns(OWN_COPYING),
     "retrieve job log expected files": TEXTS.warns(OWN_COPYING),
@@ -76,8 +78,8 @@ _PLATFORM: Table = {
     "job submission executable paths": TEXTS.warns(_NODE_ENVIRONMENT),
     "profiler": {
         "activate": OFF.warns(_NO_PROFILE, False),
-        "cgroups path": Rule(values.text, "/sys/fs/cgroup").warns(_NO_PROFILE),
-        "polling interval": Rule(values.duration, 10.0).warns(_NO_PROFILE),
+        "cgroups path": SettingSpec(values.text, "/sys/fs/cgroup").warns(_NO_PROFILE),
+        "polling interval": SettingSpec(values.duration, 10.0).warns(_NO_PROFILE),
     },
 }
 
@@ -95,18 +97,20 @@ SITE: Table = {
     "hub": {"url": TEXT.warns(_ONE_HUB)},
     "scheduler": {
         "UTC mode": OFF,
-        "process pool size": Rule(values.integer, 4),
-        "process pool timeout": Rule(values.duration, 600.0),
+        "process pool size": SettingSpec(values.integer, 4),
+        "process pool timeout": SettingSpec(values.duration, 600.0),
         "auto restart delay": DURATION.warns("A condemned node's workflows move at once."),
         "run hosts": {
             "available": NAMES,
             "condemned": NAMES,
-            "ranking": Rule(_ranking),
-            "ports": Rule(values.text, "43001 .. 43101").warns(_ONE_HUB),
-            "process check timeout": Rule(values.duration, 10.0).warns(_NODES),
+            "ranking": SettingSpec(_ranking),
+            "ports": SettingSpec(values.text, "43001 .. 43101").warns(_ONE_HUB),
+            "process check timeout": SettingSpec(values.duration, 10.0).warns(_NODES),
         },
         "host self-identification": {
-            "method": Rule(values.text, "name", ("name", "address", "hardwired")).warns(_NODES),
+            "method": SettingSpec(values.text, "name", ("name", "address", "hardwired")).warns(
+                _NODES
+            ),
             "target": TEXT.warns(_NODES),
             "host": TEXT.warns(_NODES),
         },
@@ -114,32 +118,32 @@ SITE: Table = {
             **EVENTS,
             "abort on workflow timeout": OFF,
             "abort on inactivity timeout": OFF,
-            "stall timeout": Rule(values.duration, 3600.0),
+            "stall timeout": SettingSpec(values.duration, 3600.0),
             "abort on stall timeout": ON,
-            "restart timeout": Rule(values.duration, 300.0),
+            "restart timeout": SettingSpec(values.duration, 300.0),
         },
         "mail": {
             "from": TEXT,
             "to": TEXT,
             "smtp": TEXT,
             "footer": TEXT,
-            "task event batch interval": Rule(values.duration, 300.0),
+            "task event batch interval": SettingSpec(values.duration, 300.0),
         },
         "main loop": {
             "plugins": TEXTS.warns(NO_PLUGINS),
-            ANY: {"interval": Rule(values.duration, 600.0).warns(NO_PLUGINS)},
+            ANY: {"interval": SettingSpec(values.duration, 600.0).warns(NO_PLUGINS)},
         },
         "logging": {
-            "rolling archive length": Rule(values.integer, 15).warns(_ONE_LOG),
-            "maximum size in bytes": Rule(values.integer, 1_000_000).warns(_ONE_LOG),
+            "rolling archive length": SettingSpec(values.integer, 15).warns(_ONE_LOG),
+            "maximum size in bytes": SettingSpec(values.integer, 1_000_000).warns(_ONE_LOG),
         },
     },
     "install": {
-        "max depth": Rule(values.integer, 4).warns(_PUT),
-        "source dirs": Rule(values.texts, ("~/cylc-src",)).warns(_PUT),
+        "max depth": SettingSpec(values.integer, 4).warns(_PUT),
+        "source dirs": SettingSpec(values.texts, ("~/cylc-src",)).warns(_PUT),
         "symlink dirs": {"localhost": {**_LINKS, "run": TEXT}, ANY: _LINKS},
     },
-    "template variables": {ANY: Rule(literal)},
+    "template variables": {ANY: SettingSpec(literal)},
     "platforms": {ANY: _PLATFORM},
     "platform groups": {ANY: {"meta": {ANY: TEXT}, "platforms": TEXTS, "selection": _SELECTION}},
     "task events": TASK_EVENTS,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tockwork_server.errors import Invalid, quoted
 
-Path = tuple[str, ...]
+SettingPath = tuple[str, ...]
 
 _LONG_WORD = re.compile(r"(?<!\S)(\S{1000})\S+")
 _NAME_IN_HEADING = re.compile(r"(?:<[^<>]*>|\{[^{}]*\}|[^,])++")
@@ -98,7 +98,7 @@ class Section:
                 if name.strip():
                     yield name.strip(), section
 
-    def walk(self, path: Path = ()) -> Iterator[tuple[Path, Setting]]:
+    def walk(self, path: SettingPath = ()) -> Iterator[tuple[SettingPath, Setting]]:
         """Every setting at any depth, with its path."""
         for name, setting in self.settings.items():
             yield (*path, name), setting
@@ -106,6 +106,6 @@ class Section:
             yield from section.walk((*path, name))
 
 
-def spelled(path: Path) -> str:
+def spelled(path: SettingPath) -> str:
     """A setting's path as Cylc spells it: `[environment]ANSWER`."""
     return "".join(f"[{name}]" for name in path[:-1]) + path[-1]

@@ -14,7 +14,7 @@ from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.cycling.durations import duration_seconds
 from tockwork_tasks.workflow.reader.parser import TRIPLE_QUOTES
 
-Kind = Callable[[str], Any]
+SettingKind = Callable[[str], Any]
 
 MAX_ITEMS = 100_000
 

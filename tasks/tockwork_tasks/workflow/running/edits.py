@@ -20,18 +20,18 @@ from tockwork_tasks.workflow.reader.bundle import FLOW_FILE, Bundle
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.folder import read_run_folder
 from tockwork_tasks.workflow.reader.rose import ROSE_FILE
-from tockwork_tasks.workflow.reader.surroundings import render_flow
+from tockwork_tasks.workflow.reader.template_context import render_flow
 from tockwork_tasks.workflow.running import folders, site
 
 
-class Edit(NamedTuple):
+class FolderEdit(NamedTuple):
     of: str  # the version that was edited
     flow: Flow
     bundle: Bundle
     row: dict[str, Any]  # of the table of versions
 
 
-async def find(hub: Parts, row: RunRow) -> Edit | None:
+async def find(hub: Parts, row: RunRow) -> FolderEdit | None:
     """The edited version has the variables and the rights of the one in force."""
     folder = hub.home.root / row.folder
     if folders.version_in(folder) != row.version:
@@ -50,12 +50,12 @@ async def find(hub: Parts, row: RunRow) -> Edit | None:
     return await asyncio.to_thread(_build, *args)
 
 
-def store(hub: Parts, tx: Tx, row: RunRow, edit: Edit) -> None:
+def store(hub: Parts, tx: Tx, row: RunRow, edit: FolderEdit) -> None:
     """Make it the run's latest version."""
     if (row.version, row.latest) != (edit.of, edit.of):
         raise Conflict("The workflow's definition was replaced in the meantime. Try again.")
     versions.add(tx, edit.row, edit.bundle)
-    hub.service(versions.Library).keep(edit.flow)
+    hub.service(versions.DefinitionCache).keep(edit.flow)
     row.latest = edit.flow.version
     queries.change_run(tx, row.id, {"latest": row.latest})
 
@@ -99,7 +99,7 @@ def _build(
     environ: Mapping[str, str],
     its_site: Checked,
     now: float,
-) -> Edit | None:
+) -> FolderEdit | None:
     def render(bundle: Bundle) -> dict[str, Any]:
         return render_flow(bundle, stored.workflow, stored.vars, environ, its_site).as_json()
 
@@ -128,6 +128,6 @@ def _build(
     flow = Flow(uuid.uuid4().hex, Caller(stored.author, stored.role), None, rendered, now)
     check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)
     content = {"vars": stored.vars, "definition": None, "rendered": rendered}
-    return Edit(
+    return FolderEdit(
         stored.version, flow, bundle, versions.as_row(stored.workflow, flow, content, bundle)
     )

@@ -18,7 +18,7 @@ from tockwork_server.runners.wrapper import Order
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED
-from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 from tockwork_tasks.workflow.job_file.folders import remove_empty_work_folder, usual_folders
@@ -71,10 +71,10 @@ async def _start_watched(hub: Parts, job: Job) -> AsyncIterator[None]:
 async def _await_start(hub: Parts, job: Job) -> None:
     """Tell the run once the init-scripts are over. A short job's end tells it first."""
     pause = _FIRST_LOOK
-    while not lookout.said(hub, job):
+    while not down_nodes.said(hub, job):
         await asyncio.sleep(pause)
         pause = min(2 * pause, _SLOWEST_LOOK)
-    await hub.store.insist(partial(lookout.hear, hub, job))
+    await hub.store.insist(partial(down_nodes.hear, hub, job))
 
 
 async def _concluded(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:
@@ -115,7 +115,7 @@ async def prepared_script(
     }
     if runner == BACKGROUND:  # another machine has another profile
         env |= hub.service(LoginCache).variables()
-    copy = None if hub.node.is_alone else lookout.exit_file(hub, job)
+    copy = None if hub.node.is_alone else down_nodes.exit_file(hub, job)
     # On the loop's next turn: while the job's end is being written, and before another can begin.
     soon = partial(asyncio.get_running_loop().call_later, 0)
     with usual_folders(folder, job.args["job"], soon):
@@ -142,7 +142,7 @@ def _as_its_task(job: Job) -> Caller:
 
 def script_type(hub: Parts) -> partial[JobType]:
     """What the job types that run a task's script have in common."""
-    last_word, rejoin = partial(lookout.last_word, hub), partial(_rejoin, hub)
+    last_word, rejoin = partial(down_nodes.last_word, hub), partial(_rejoin, hub)
     return partial(
         JobType, internal=True, last_word=last_word, rejoin=rejoin, calls_as=_as_its_task
     )

@@ -15,21 +15,21 @@ from tockwork_server.runners.spool.program import Program
 from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.runners.transport.host import Host, Unreachable
 from tockwork_tasks.workflow.engine import messages
-from tockwork_tasks.workflow.engine.access import Access
+from tockwork_tasks.workflow.engine.access import PlatformAccess
 from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HANDED_OVER,
     HOSTED_SCRIPT,
     OPTIONS,
     PASSED_OVER,
-    far_folder,
+    remote_folder,
 )
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
-from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.job_file import log_files
-from tockwork_tasks.workflow.running import far_folders, folders
-from tockwork_tasks.workflow.running.far_cleaner import Install
+from tockwork_tasks.workflow.running import folders, remote_folders
 from tockwork_tasks.workflow.running.job_types import prepared_script, run_script, script_type
+from tockwork_tasks.workflow.running.remote_cleaner import RemoteInstall
 
 # It ends by becoming the job, so a batch system's signals reach that.
 _WITH_COPIES = """copy() { trap '' TERM HUP INT USR1 USR2; exec tee -a "$1" /dev/null; }
@@ -49,12 +49,14 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
     job = attempt.job
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    access, options = Access.of_handle(job.handle), job.handle.get(OPTIONS, ())
+    access, options = PlatformAccess.of_handle(job.handle), job.handle.get(OPTIONS, ())
     async with prepared_script(hub, attempt, runner.system.setting) as script:
 
         async def prepare(host: Host, folder: str) -> Program:
             if access.hosts:
-                return replace(await _far_program(hub, job, access, host, folder), options=options)
+                return replace(
+                    await _remote_program(hub, job, access, host, folder), options=options
+                )
             argv, exit_copy = _with_copies(script.stream_copies[0].parent), script.exit_copy
             copy = str(exit_copy) if exit_copy else None
             return Program(argv, script.env, str(script.cwd), options, exit_copy=copy)
@@ -68,19 +70,21 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
         return outcome
 
 
-async def _far_program(hub: Parts, job: Job, access: Access, host: Host, folder: str) -> Program:
+async def _remote_program(
+    hub: Parts, job: Job, access: PlatformAccess, host: Host, folder: str
+) -> Program:
     """Puts the workflow's files and the job file in place."""
     here, logs_here = hub.home.root / job.args["folder"], messages.log_folder(hub.home, job)
     there = here
     if access.shares_run_folder:
-        await far_folders.require_shared(host, here)
+        await remote_folders.require_shared(host, here)
     else:
-        there = Path(host.expanded(str(far_folder(job.args["workflow"], here))))
+        there = Path(host.expanded(str(remote_folder(job.args["workflow"], here))))
         script = f"[[ ! -e {shlex.quote(folder)}/submission ]] || exit 0\n"
         script += log_files.beginning(logs_here, f"log/job/{job.args['job']}")
         run, folder_here, hosts = job.args["run"], job.args["folder"], access.route.addresses
-        install = Install(run, folder_here, access.install_target, str(there), hosts)
-        await far_folders.run_in(hub, host, install, script)
+        install = RemoteInstall(run, folder_here, access.install_target, str(there), hosts)
+        await remote_folders.run_in(hub, host, install, script)
     logs = there / "log/job" / job.args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
@@ -102,9 +106,9 @@ async def _listen(hub: Parts, attempt: Attempt) -> None:
     """Another machine seldom reaches the Hub, so `cylc message` may only have written its file."""
     job, heard = attempt.job, 0
     while True:
-        await asyncio.sleep(lookout.EVERY)
-        if (size := lookout.said(hub, job)) != heard:
-            await hub.store.insist(partial(lookout.hear, hub, job))
+        await asyncio.sleep(down_nodes.EVERY)
+        if (size := down_nodes.said(hub, job)) != heard:
+            await hub.store.insist(partial(down_nodes.hear, hub, job))
             heard = size
 
 

@@ -19,9 +19,9 @@ from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
 from tockwork_tasks.workflow.reader.rendered import Rendered
-from tockwork_tasks.workflow.reader.rules import rule_at
 from tockwork_tasks.workflow.reader.site_settings import SITE
-from tockwork_tasks.workflow.reader.surroundings import SITE_FILE, render_site, site_bytes
+from tockwork_tasks.workflow.reader.specs import spec_at
+from tockwork_tasks.workflow.reader.template_context import SITE_FILE, render_site, site_bytes
 from tockwork_tasks.workflow.tables import site_files as files
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ async def read(hub: Parts) -> Checked:
 
 
 def value(site: Checked, *path: str) -> Any:
-    return site.tree.value(*path, default=rule_at(SITE, *path).default)
+    return site.tree.value(*path, default=spec_at(SITE, *path).default)
 
 
 @lru_cache(maxsize=2)

@@ -18,7 +18,7 @@ from tockwork_tasks.workflow.engine.rows import Gate, RunRow
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.xtriggers import make_call
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ class RunTimers:
         if seen is None:
             return
         try:
-            await hub.service(Library).load(key_of(seen))
+            await hub.service(DefinitionCache).load(key_of(seen))
             is_inherited = seen.is_live and seen.node_id != hub.node.id
             step = self._restart if is_inherited else partial(hooks.tick, hub)
             calls = await self._as_owner(seen, step)

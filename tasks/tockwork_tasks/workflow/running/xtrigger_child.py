@@ -12,15 +12,15 @@ from typing import Any
 from tockwork_tasks.workflow.cylc_modules import provide_cylc_modules
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 
-Answer = tuple[bool, dict[str, Any]]
+XtriggerAnswer = tuple[bool, dict[str, Any]]
 
 
-def echo(*args: Any, **kwargs: Any) -> Answer:
+def echo(*args: Any, **kwargs: Any) -> XtriggerAnswer:
     """Cylc's toy: met if `succeed` is true, with its keywords as the results."""
     return bool(kwargs.get("succeed")), kwargs
 
 
-def xrandom(percent: float, secs: float = 0, _: object = None) -> Answer:
+def xrandom(percent: float, secs: float = 0, _: object = None) -> XtriggerAnswer:
     """Cylc's other toy: met by chance."""
     time.sleep(float(secs))
     chance = random.SystemRandom()

@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.running import folders, xtrigger_child
-from tockwork_tasks.workflow.versions import Library, key_of
+from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 
 Results = dict[str, Any]
 
@@ -49,7 +49,7 @@ async def _workflow_state(hub: Parts, args: Mapping[str, Any]) -> Results | None
     row = await hub.store.read(lambda db: queries.find_by_cylc_id(db, workflow))
     if row is None:
         return None
-    flow = await hub.service(Library).load(key_of(row))
+    flow = await hub.service(DefinitionCache).load(key_of(row))
     point = flow.cycling.parse(cycle)
     if args.get("offset"):
         point = flow.cycling.add(point, flow.cycling.axis.step(str(args["offset"])))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from tockwork_tasks.workflow.definition.faults import Remarks
+from tockwork_tasks.workflow.definition.faults import Warnings
 from tockwork_tasks.workflow.reader.bundle import Bundle
 from tockwork_tasks.workflow.reader.tree import Section
 from tockwork_tasks.workflow.shim.names import command_named, refusal
@@ -37,7 +37,7 @@ _INTERNALS = (
 _SCRIPTS = ("script", "handlers")  # how the names of such settings end
 
 
-def warn_of_missing_commands(tree: Section, remarks: Remarks) -> None:
+def warn_of_missing_commands(tree: Section, warnings: Warnings) -> None:
     """Within `$(...)` or a loop, what is lacking fails no job, so it must be told beforehand."""
     named: set[str] = set()
     for path, setting in tree.walk():
@@ -52,7 +52,7 @@ def warn_of_missing_commands(tree: Section, remarks: Remarks) -> None:
         for words in _lacking("\n".join(texts)):
             if words not in named and len(named) < MOST_NAMED:
                 named.add(words)
-                remarks.warn(setting.place, words)
+                warnings.warn(setting.place, words)
 
 
 def missing_commands_in_bin(bundle: Bundle) -> list[str]:

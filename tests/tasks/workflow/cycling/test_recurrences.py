@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tockwork_server.errors import Invalid
-from tockwork_tasks.workflow.cycling.axis import Step
+from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.cycling import read_cycling
 
 OBSERVED = [
@@ -133,5 +133,5 @@ def test_the_runahead_limit_may_be_a_duration():
 
 
 def test_the_longest_step_is_found_among_recurrences():
-    assert DATES.longest_step(DATES.sequences("R1, T00, P1M, P1W")) == Step(months=1)
+    assert DATES.longest_step(DATES.sequences("R1, T00, P1M, P1W")) == Interval(months=1)
     assert not DATES.longest_step(DATES.sequences("R1"))

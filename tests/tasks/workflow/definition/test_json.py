@@ -11,7 +11,7 @@ from tockwork_tasks.workflow.definition.drawing import draw
 from tockwork_tasks.workflow.definition.from_json import define_json
 from tockwork_tasks.workflow.definition.role import needed_role
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
-from tockwork_tasks.workflow.reader.rules import Status, rule_at
+from tockwork_tasks.workflow.reader.specs import Support, spec_at
 
 CLOCK = {"initial": "2030-01-01T00Z", "final": "+P1D"}
 
@@ -91,7 +91,7 @@ def test_every_key_of_the_schema_leads_to_a_setting_that_is_acted_on():
     data = {key: sample(keys[key]) for key in simple}
     paths = [path for path, _ in load(**data, cycling=cycling, tasks={"a": task}).tree.walk()]
     assert len(paths) > 50
-    assert {rule_at(FLOW, *path).status for path in paths} == {Status.ACTED_ON}
+    assert {spec_at(FLOW, *path).support for path in paths} == {Support.ACTED_ON}
 
 
 @pytest.mark.parametrize(

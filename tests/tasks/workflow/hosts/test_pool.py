@@ -194,7 +194,7 @@ async def test_it_waits_while_no_other_node_sees_its_folder(pair):
 async def test_a_node_that_does_not_answer_is_passed_over(pair, monkeypatch):
     alpha, beta = pair
     monkeypatch.setattr(probes, "PATIENCE", 0.3)
-    monkeypatch.setattr(beta.hub.service(probes.Respondent), "_reply", lambda *_: None)
+    monkeypatch.setattr(beta.hub.service(probes.ProbeResponder), "_reply", lambda *_: None)
     run_hosts(alpha, "available = beta")
     with pytest.raises(Conflict, match="'beta' did not answer"):
         await Workflow(alpha).start("a")

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tockwork_server.errors import Invalid, TooLarge
-from tockwork_tasks.workflow.reader.bundle import MAX_BYTES, Bundle, File
+from tockwork_tasks.workflow.reader.bundle import MAX_BYTES, Bundle, BundleFile
 from tockwork_tasks.workflow.reader.folder import read_folder
 
 
@@ -14,17 +14,17 @@ def folder(tmp_path):
 
 
 def fill(folder, *names):
-    Bundle({name: File(name.encode()) for name in names}).write(folder)
+    Bundle({name: BundleFile(name.encode()) for name in names}).write(folder)
     return folder
 
 
 def test_files_survive_the_way_to_the_hub_and_back_to_disk(tmp_path):
     bundle = Bundle(
         {
-            "flow.cylc": File("\ufeff[meta]\r\n".encode()),
-            "bin/go": File(b"#!/bin/sh\n", executable=True),
-            "data/é.bin": File(bytes(range(256))),
-            "empty": File(b""),
+            "flow.cylc": BundleFile("\ufeff[meta]\r\n".encode()),
+            "bin/go": BundleFile(b"#!/bin/sh\n", executable=True),
+            "data/é.bin": BundleFile(bytes(range(256))),
+            "empty": BundleFile(b""),
         }
     )
     Bundle.from_arguments(**json.loads(json.dumps(bundle.as_arguments()))).write(tmp_path)
@@ -86,7 +86,7 @@ def test_links_inside_the_folder_are_followed(folder):
     files = read_folder(folder).files
     assert (sorted(files), files["alias/a"]) == (
         ["alias/a", "flow.cylc", "real/a"],
-        File(b"real/a"),
+        BundleFile(b"real/a"),
     )
 
 
@@ -95,7 +95,7 @@ def test_links_that_lead_out_are_followed_and_named(folder, tmp_path):
     (folder / "lib").symlink_to(outside / "lib")
     (folder / "gone").symlink_to(outside / "nothing")
     told = []
-    assert read_folder(folder, told.append).files["lib/a"] == File(b"lib/a")
+    assert read_folder(folder, told.append).files["lib/a"] == BundleFile(b"lib/a")
     assert told == [
         f"The link gone leads out of the folder, to {outside}/nothing. "
         "It is left out: nothing is there.",
@@ -128,4 +128,4 @@ def test_a_folder_that_cylc_would_not_install_is_refused(tmp_path, names, cause)
 
 def test_text_that_is_not_utf_8_is_refused_at_its_line():
     with pytest.raises(Invalid, match=r"flow\.cylc, line 2: .*UTF-8"):
-        Bundle({"flow.cylc": File("[meta]\ntitle = é".encode("latin-1"))}).as_arguments()
+        Bundle({"flow.cylc": BundleFile("[meta]\ntitle = é".encode("latin-1"))}).as_arguments()

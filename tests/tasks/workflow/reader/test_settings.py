@@ -7,8 +7,8 @@ from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.flow_settings import FLOW
 from tockwork_tasks.workflow.reader.read import read_flow, read_site
 from tockwork_tasks.workflow.reader.rendered import Rendered
-from tockwork_tasks.workflow.reader.rules import Rule, Status, rule_at
 from tockwork_tasks.workflow.reader.site_settings import SITE
+from tockwork_tasks.workflow.reader.specs import SettingSpec, Support, spec_at
 from tockwork_tasks.workflow.reader.tree import spelled
 
 TASK = "[runtime]\n[[a]]\n"
@@ -182,15 +182,15 @@ def test_global_cylc_has_its_own_table():
 
 
 def test_the_default_queue_has_a_default_of_its_own():
-    limits = [rule_at(FLOW, "scheduling", "queues", q, "limit").default for q in ("default", "q")]
+    limits = [spec_at(FLOW, "scheduling", "queues", q, "limit").default for q in ("default", "q")]
     assert limits == [100, 0]
 
 
 def unheeded(table, path=()):
     for name, entry in table.items():
-        if not isinstance(entry, Rule):
+        if not isinstance(entry, SettingSpec):
             yield from unheeded(entry, (*path, name))
-        elif entry.status is not Status.ACTED_ON:
+        elif entry.support is not Support.ACTED_ON:
             yield spelled((*path, "")), name, entry
 
 
@@ -198,7 +198,7 @@ def manual_rows():
     rows = {}
     for file, table in ("flow.cylc", FLOW), ("global.cylc", SITE):
         for section, name, rule in unheeded(table):
-            key = f"{file} `{section}`", rule.status.value, rule.instead
+            key = f"{file} `{section}`", rule.support.value, rule.instead
             rows.setdefault(key, []).append(f"`{name}`")
     return [
         f"| {section} | {', '.join(names)} | {status} | {instead} |"

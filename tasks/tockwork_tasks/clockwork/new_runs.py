@@ -15,8 +15,8 @@ from tockwork_tasks.clockwork.model import (
     NEXT_FIRING,
     ORIGIN,
     REMINDER,
-    Load,
-    Run,
+    Backlog,
+    RunRow,
     Schedule,
     Timing,
 )
@@ -26,40 +26,42 @@ NAMED_IN_EVENTS = 20
 ON_THE_DOT = 3  # seconds within which a reminder that is caught up is not late
 
 
-class Batch:
-    """Each schedule gets one firing, or one line of runs, for the `load` that it had before."""
+class NewRuns:
+    """Each schedule gets one firing, or one line of runs, for the `backlog` that it had before."""
 
     def __init__(self, hub: Parts, tx: Tx, trail: Trail = ()) -> None:
         self._hub = hub
         self._trail = list(trail) or None
         self._tx = tx
-        self.runs: list[Run] = []
-        self._starting: list[Run] = []
-        self._replacing: list[Run] = []
+        self.runs: list[RunRow] = []
+        self._starting: list[RunRow] = []
+        self._replacing: list[RunRow] = []
         self._jobs: list[NewJob] = []
         self._schedules: dict[int, Schedule] = {}
 
-    def fire(self, schedule: Schedule, load: Load | None, nominal: float, reason: str) -> Run:
+    def fire(
+        self, schedule: Schedule, backlog: Backlog | None, nominal: float, reason: str
+    ) -> RunRow:
         """One firing, which follows While busy.
 
         A run that fired after this nominal time, held up by jitter or a busy Hub, was not busy at
         that time. It makes this one wait, but never has it skipped.
         """
         run = self._add(schedule, nominal, reason)
-        if load is None or schedule.while_busy == "parallel":
+        if backlog is None or schedule.while_busy == "parallel":
             self._start(schedule, run)
         elif schedule.while_busy == "replace":
             self._replacing.append(run)
-        elif schedule.while_busy == "skip" and load.since <= nominal:
+        elif schedule.while_busy == "skip" and backlog.since <= nominal:
             self._close(run, "skipped", "The run before it was still busy.")
-        elif load.waiter_since is not None and load.waiter_since <= nominal:
+        elif backlog.waiter_since is not None and backlog.waiter_since <= nominal:
             self._close(run, "skipped", "The run before it was still busy, and another waited.")
         return run
 
     def line_up(
         self,
         schedule: Schedule,
-        load: Load | None,
+        backlog: Backlog | None,
         times: Sequence[float],
         reason: str,
         missed: int | None = None,
@@ -68,19 +70,19 @@ class Batch:
         line = [self._add(schedule, nominal, reason) for nominal in times]
         if line:
             line[0].missed = missed
-            if load is None or (schedule.while_busy == "parallel" and not load.in_line):
+            if backlog is None or (schedule.while_busy == "parallel" and not backlog.in_line):
                 self._start(schedule, line[0])
 
     def add_span(
         self, schedule: Schedule, timing: Timing, first: float, until: float, reason: str
-    ) -> Run:
+    ) -> RunRow:
         """One row for a time, and for all that follow it up to a moment."""
         rule, run = timing.read(), self._add(schedule, first, reason)
         run.cover(rule, until)
         run.timing = list(timing)
         return run
 
-    def drop(self, schedule: Schedule, timing: Timing, until: float, note: str) -> Run:
+    def drop(self, schedule: Schedule, timing: Timing, until: float, note: str) -> RunRow:
         """All of the schedule's times from its next one up to a moment."""
         assert schedule.next is not None
         run = self.add_span(schedule, timing, schedule.next, until, "catch-up")
@@ -115,9 +117,9 @@ class Batch:
             who = NEXT_FIRING if by[schedule].by_rule else "a manual run"
             self._hub.jobs.cancel(tx, job_table.get(tx, job), who)
 
-    def _add(self, schedule: Schedule, nominal: float, reason: str) -> Run:
+    def _add(self, schedule: Schedule, nominal: float, reason: str) -> RunRow:
         schedule.runs += 1
-        run = Run(schedule.id, schedule.runs, nominal, reason, "waiting", self._tx.now)
+        run = RunRow(schedule.id, schedule.runs, nominal, reason, "waiting", self._tx.now)
         run.trail = self._trail
         if reason in ("scheduled", "catch-up"):
             run.by_rule, schedule.reached = True, nominal
@@ -125,16 +127,16 @@ class Batch:
         self._schedules[schedule.id] = schedule
         return run
 
-    def _start(self, schedule: Schedule, run: Run) -> None:
+    def _start(self, schedule: Schedule, run: RunRow) -> None:
         run.outcome, schedule.last = "running", run.number
         self._starting.append(run)
         self._jobs.append(job_of(schedule, run, run.fired))
 
-    def _close(self, run: Run, outcome: str, note: str) -> None:
+    def _close(self, run: RunRow, outcome: str, note: str) -> None:
         run.outcome, run.note, run.ended, run.outstanding = outcome, note, self._tx.now, run.count
 
 
-def job_of(schedule: Schedule, run: Run, now: float) -> NewJob:
+def job_of(schedule: Schedule, run: RunRow, now: float) -> NewJob:
     env = {"TOCKWORK_NOMINAL_TIME": str(schedule.local(run.nominal))}
     if schedule.command == REMINDER and _is_late(schedule, run, now):
         env[MISSED] = str(run.missed or 0)
@@ -142,7 +144,7 @@ def job_of(schedule: Schedule, run: Run, now: float) -> NewJob:
     return NewJob(schedule.spec, author, ORIGIN, schedule.name, env)
 
 
-def _is_late(schedule: Schedule, run: Run, now: float) -> bool:
+def _is_late(schedule: Schedule, run: RunRow, now: float) -> bool:
     allowed = ON_THE_DOT if run.reason in IN_LINE else schedule.jitter + LATE
     return bool(run.missed) or now - run.nominal > allowed
 

@@ -2,10 +2,10 @@
 
 from tockwork_tasks.workflow.reader import values
 from tockwork_tasks.workflow.reader.flow_settings import OLD_EVENT_NAMES, TASK_EVENT_NAMES
-from tockwork_tasks.workflow.reader.tree import Line, Path, Place, Section, Setting, spelled
+from tockwork_tasks.workflow.reader.tree import Line, Place, Section, Setting, SettingPath, spelled
 
 # Old paths, in the order of their moves. One that moves to None is obsolete in Cylc too.
-Moves = dict[Path, Path | None]
+Moves = dict[SettingPath, SettingPath | None]
 
 _POLLING = "workflow state polling"
 _JOB_SETTINGS = (
@@ -139,7 +139,7 @@ class Upgrader:
         self.warnings.setdefault(old, f"{place}: {old} {fate}.")
 
 
-def _move(tree: Section, old: Path, new: Path | None) -> Section | Setting | None:
+def _move(tree: Section, old: SettingPath, new: SettingPath | None) -> Section | Setting | None:
     parent: Section | None = tree
     for name in old[:-1]:
         parent = parent and parent.sections.get(name)
@@ -149,7 +149,7 @@ def _move(tree: Section, old: Path, new: Path | None) -> Section | Setting | Non
     return moved
 
 
-def _put(tree: Section, path: Path, moved: Section | Setting) -> None:
+def _put(tree: Section, path: SettingPath, moved: Section | Setting) -> None:
     if isinstance(moved, Section):
         for inner_path, setting in moved.walk(path):
             _put(tree, inner_path, setting)

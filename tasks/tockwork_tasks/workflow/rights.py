@@ -11,11 +11,11 @@ from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.from_json import define_json
 from tockwork_tasks.workflow.definition.overridable import visible_to, why_closed
 from tockwork_tasks.workflow.definition.role import needed_role
-from tockwork_tasks.workflow.definition.settings import ARGS, Settings
+from tockwork_tasks.workflow.definition.settings import ARGS, TaskSettings
 from tockwork_tasks.workflow.engine import broadcasts
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.engine.run import RunView
-from tockwork_tasks.workflow.reader.tree import Path
+from tockwork_tasks.workflow.reader.tree import SettingPath
 
 
 def role_of_version(hub: Parts, db: Reader, version: str) -> str:
@@ -27,7 +27,7 @@ def role_of_version(hub: Parts, db: Reader, version: str) -> str:
     return str(stored.role) if _is_private(hub, definition) else "read"
 
 
-def role_of_setting(run: RunView, settings: Settings, path: Path, text: str) -> str:
+def role_of_setting(run: RunView, settings: TaskSettings, path: SettingPath, text: str) -> str:
     """The least role that may see the value of one of a task's settings."""
     if path == (ARGS,) and (job := settings.job_type("")):
         return guarding_role(run.hub, run.flow.author.role, *job)

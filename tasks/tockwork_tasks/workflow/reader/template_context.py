@@ -7,7 +7,7 @@ from typing import Any
 
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.environment import name_variables
-from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.reader.bundle import Bundle, BundleFile
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.read import read_site
 from tockwork_tasks.workflow.reader.render import render
@@ -34,7 +34,7 @@ def site_bytes(home: Path) -> bytes:
 
 
 def render_site(data: bytes, environ: Mapping[str, str]) -> Rendered:
-    return render(Bundle({SITE_FILE: File(data)}), {}, environ, main=SITE_FILE)
+    return render(Bundle({SITE_FILE: BundleFile(data)}), {}, environ, main=SITE_FILE)
 
 
 def render_flow(

@@ -6,8 +6,8 @@ from tockwork_server.errors import Conflict, counted, first_few
 from tockwork_server.handlers import Call
 from tockwork_server.store.transaction import Reader
 from tockwork_tasks.plan import owners, stored
-from tockwork_tasks.plan.apply.wanted import File
-from tockwork_tasks.plan.model import MOST_FAULTS, Fault, Key
+from tockwork_tasks.plan.apply.wanted import AppliedFile
+from tockwork_tasks.plan.model import MOST_FAULTS, Fault, StoredKey
 from tockwork_tasks.plan.owners import Ownership
 from tockwork_tasks.plan.stored import Stored
 
@@ -17,15 +17,15 @@ _CLASHES_IN_A_MESSAGE = 10
 
 
 @dataclass(frozen=True)
-class Survey:
-    found: dict[Key, Stored]
-    ownerships: dict[Key, Ownership]  # of any file, also on what is gone
-    mine: set[Key]  # what exists, and is this file's
-    to_put: list[Key]
-    to_remove: list[Key]
+class Changeset:
+    found: dict[StoredKey, Stored]
+    ownerships: dict[StoredKey, Ownership]  # of any file, also on what is gone
+    mine: set[StoredKey]  # what exists, and is this file's
+    to_put: list[StoredKey]
+    to_remove: list[StoredKey]
 
 
-def survey(db: Reader, call: Call, file: File) -> Survey:
+def changeset_of(db: Reader, call: Call, file: AppliedFile) -> Changeset:
     ownerships = owners.of_owner(db, file.name)
     ownerships |= owners.of_keys(db, file.wanted.keys() - ownerships.keys())
     found = stored.load(db, {*ownerships, *file.wanted})
@@ -41,7 +41,7 @@ def survey(db: Reader, call: Call, file: File) -> Survey:
     if not call.args["allow_shrink"]:
         _refuse_a_wipe(file, len(mine), to_remove)
 
-    def is_as_applied(key: Key) -> bool:
+    def is_as_applied(key: StoredKey) -> bool:
         """A workflow's template may give another text each time, so only schedules are spared."""
         if key.kind != "schedule" or key not in mine:
             return False
@@ -52,17 +52,17 @@ def survey(db: Reader, call: Call, file: File) -> Survey:
         )
 
     to_put = [key for key in file.wanted if not is_as_applied(key)]
-    return Survey(found, ownerships, mine, to_put, to_remove)
+    return Changeset(found, ownerships, mine, to_put, to_remove)
 
 
-def removals(db: Reader, owner: str, named: set[Key]) -> list[Key]:
+def removals(db: Reader, owner: str, named: set[StoredKey]) -> list[StoredKey]:
     """What a file owns, and would remove if it named only these."""
     ownerships = owners.of_owner(db, owner)
     found = stored.load(db, ownerships.keys() - named)
     return sorted(key for key, each in found.items() if _holds(ownerships[key], each))
 
 
-def owner_of(db: Reader, key: Key) -> str | None:
+def owner_of(db: Reader, key: StoredKey) -> str | None:
     ownership = owners.of_keys(db, [key]).get(key)
     return (
         ownership.owner
@@ -75,8 +75,10 @@ def _holds(ownership: Ownership, found: Stored | None) -> bool:
     return found is not None and found.id == ownership.schedule
 
 
-def _refuse_clashes(file: File, clashes: list[Key], held: dict[Key, Ownership]) -> None:
-    def fault(key: Key) -> Fault:
+def _refuse_clashes(
+    file: AppliedFile, clashes: list[StoredKey], held: dict[StoredKey, Ownership]
+) -> None:
+    def fault(key: StoredKey) -> Fault:
         whose = f"belongs to the file {held[key].owner!r}" if key in held else "was made by hand"
         advice = "Choose another name, or make it this file's with --take-over."
         return file.wanted[key].entry.fault(Conflict(f"The {key} {whose}. {advice}", field="name"))
@@ -90,7 +92,7 @@ def _refuse_clashes(file: File, clashes: list[Key], held: dict[Key, Ownership]) 
         )
 
 
-def _refuse_a_wipe(file: File, owned: int, to_remove: list[Key]) -> None:
+def _refuse_a_wipe(file: AppliedFile, owned: int, to_remove: list[StoredKey]) -> None:
     """A YAML file that was cut off between two steps is still a sound file."""
     named, removed = len(file.wanted), len(to_remove)
     if removed and (not named or (removed > FREELY_REMOVED and named * 2 < owned)):

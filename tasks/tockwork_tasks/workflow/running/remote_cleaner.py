@@ -26,7 +26,7 @@ for each in * .tockwork; do [[ $(readlink "./$each") == {name}/* ]] && rm -f "./
 set -m; (rm -rf ./{name}; cd; rmdir {parent}) </dev/null >/dev/null 2>&1 &"""
 
 
-class Install(NamedTuple):
+class RemoteInstall(NamedTuple):
     run: int
     here: str  # the run folder, from the base folder
     target: str
@@ -34,12 +34,12 @@ class Install(NamedTuple):
     addresses: Sequence[Address]
 
 
-class FarCleaner:
+class RemoteCleaner:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._news = Watch()
 
-    def remember(self, install: Install) -> None:
+    def remember(self, install: RemoteInstall) -> None:
         folder = self._hub.home.installs
         folder.mkdir(exist_ok=True)
         target = zlib.crc32(install.target.encode())
@@ -58,14 +58,14 @@ class FarCleaner:
                         path.unlink()
             await self._news.wait(EVERY)
 
-    async def _is_deleted(self, install: Install) -> bool:
+    async def _is_deleted(self, install: RemoteInstall) -> bool:
         """Either sign alone may come of an accident: a disk that is not mounted, or another store."""
         if (self._hub.home.root / install.here).exists():
             return False
         row = await self._hub.store.read(lambda db: queries.find_run(db, install.run))
         return row is None or row.folder != PurePosixPath(install.here)
 
-    async def _remove(self, install: Install) -> bool:
+    async def _remove(self, install: RemoteInstall) -> bool:
         there = PurePosixPath(install.there)
         script = _REMOVE.format(parent=quote(str(there.parent)), name=quote(there.name))
         for address in install.addresses:
@@ -75,6 +75,6 @@ class FarCleaner:
         return False
 
 
-def _read(path: Path) -> Install:
-    install = Install(*json.loads(path.read_text("utf-8")))
+def _read(path: Path) -> RemoteInstall:
+    install = RemoteInstall(*json.loads(path.read_text("utf-8")))
     return install._replace(addresses=[Address(*each) for each in install.addresses])

@@ -10,7 +10,7 @@ from tockwork_server.tables import jobs
 from tockwork_tasks.workflow.engine import effective, messages, queries
 from tockwork_tasks.workflow.engine.rows import Gate
 from tockwork_tasks.workflow.engine.run import TIMERS
-from tockwork_tasks.workflow.hosts import lookout
+from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.tables import owed, runs, tasks, waits
 
 
@@ -20,7 +20,7 @@ def on_restore(hub: Parts, tx: Tx) -> None:
         jobs.c.state == "queued", jobs.c.command.in_(effective.SCRIPTS)
     )
     for job in job_table.find_all(tx, tx.scalars(queued)):
-        for path in (messages.path_of(hub.home, job), lookout.exit_file(hub, job)):
+        for path in (messages.path_of(hub.home, job), down_nodes.exit_file(hub, job)):
             path.unlink(missing_ok=True)
 
 

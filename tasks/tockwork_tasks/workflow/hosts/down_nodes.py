@@ -31,7 +31,7 @@ def last_word(hub: Parts, job: Job) -> Outcome | None:
     return None
 
 
-class Lookout:
+class DownNodeWatch:
     """Every node looks, since it is not known which of them see the folder."""
 
     def __init__(self, hub: Parts) -> None:

@@ -5,14 +5,14 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import history, output, queries, words
-from tockwork_tasks.clockwork.model import NEXT_FIRING, Record, Run, Schedule
+from tockwork_tasks.clockwork.model import NEXT_FIRING, RunRecord, RunRow, Schedule
 from tockwork_tasks.job import why as job_why
 
 
-def tell(hub: Parts, tx: Tx, schedule: Schedule, run: Run, job: Job) -> None:
+def tell(hub: Parts, tx: Tx, schedule: Schedule, run: RunRow, job: Job) -> None:
     """It changes `schedule` as it does the row, for that schedule's next job in the same list."""
     before = _health(schedule)
-    what = words.of_run(schedule, Record(run, error=job.error))
+    what = words.of_run(schedule, RunRecord(run, error=job.error))
     if schedule.overdue_job == job.id:
         schedule.overdue_job = None
     if job.state in ("failed", "lost"):
@@ -60,7 +60,7 @@ def _succeeded(hub: Parts, tx: Tx, schedule: Schedule, job: Job, what: str) -> N
         hub.inbox.post(tx, words.notice(schedule, "output", message, job.id, actions))
 
 
-def _is_never_done(tx: Tx, schedule: Schedule, replaced: Run) -> bool:
+def _is_never_done(tx: Tx, schedule: Schedule, replaced: RunRow) -> bool:
     """Else `replace` would end each hung job before it is overdue, and nobody would hear."""
     if schedule.failing or schedule.warn_after:
         return False

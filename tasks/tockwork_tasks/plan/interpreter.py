@@ -15,8 +15,8 @@ from tockwork_server.store.transaction import Tx
 from tockwork_server.validation import path_text
 from tockwork_tasks.plan import references
 from tockwork_tasks.plan.model import MOST_STEPS, Plan, Step
-from tockwork_tasks.plan.places import ValueKind, kind_at
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
+from tockwork_tasks.plan.value_kinds import ValueKind, kind_at
 
 Operation = Callable[[Tx], Result]
 
@@ -29,7 +29,7 @@ class Unknown(Exception):
     """A value that only the real run will have."""
 
 
-class Exhausted(TooLarge):
+class LimitReached(TooLarge):
     """The run has reached a limit, so no step can follow."""
 
 
@@ -50,14 +50,14 @@ class Budget:
 
     def begin_call(self) -> None:
         if self.calls >= MOST_CALLS or self.characters > MOST_CHARACTERS:
-            raise Exhausted(
+            raise LimitReached(
                 f"A run makes at most {MOST_CALLS:,} calls, with 256 MiB of arguments and results "
                 "in all. Split the plan."
             )
         self.calls += 1
 
 
-class Program:
+class Interpreter:
     """`results` holds those of the steps that have an id: None if a step failed without one."""
 
     def __init__(self, hub: Parts, caller: Caller, plan: Plan) -> None:
@@ -97,7 +97,7 @@ class Program:
         return items
 
     def arguments(
-        self, step: Step, index: Any, item: Any, unknown: list[Path] | None = None
+        self, step: Step, index: Any, item: Any, unknown: list[JsonPath] | None = None
     ) -> dict[str, Any]:
         """Given a list for them, the places of unknown values are noted and left as they are."""
         self.budget.begin_call()
@@ -106,7 +106,7 @@ class Program:
             return step.args
         filler = _Filler(self, {"index": index, "item": item})
 
-        def fill(path: Path, text: str) -> Any:
+        def fill(path: JsonPath, text: str) -> Any:
             kind = kind_at(self.hub.job_types, step.task, step.args, path)
             if kind is ValueKind.PLAN:
                 return text
@@ -146,8 +146,8 @@ class Program:
 class _Filler:
     """Expands the texts of one call, and bounds what that adds."""
 
-    def __init__(self, program: Program, each: dict[str, Any]) -> None:
-        self._program = program
+    def __init__(self, interpreter: Interpreter, each: dict[str, Any]) -> None:
+        self._interpreter = interpreter
         self._each = each
         self._added = 0
 
@@ -155,14 +155,14 @@ class _Filler:
         return references.expand(text, self._value_of)
 
     def _value_of(self, name: str) -> Any:
-        value = self._program.value_of(name, self._each)
-        self._added += self._program.budget.spend(value)
+        value = self._interpreter.value_of(name, self._each)
+        self._added += self._interpreter.budget.spend(value)
         if self._added > MOST_GROWTH:
             raise TooLarge("References may add at most 4 MiB to a step. Refer to a smaller part.")
         return value
 
 
-def require_data(kind: ValueKind, path: Path, text: str) -> None:
+def require_data(kind: ValueKind, path: JsonPath, text: str) -> None:
     if kind.is_code and (names := references.names_in(text)):
         raise Invalid(
             f"{quoted(path_text(path))} holds ${{{names[0]}}}, but it {kind.value} "

@@ -10,8 +10,8 @@ from itertools import islice
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.clockwork import history, queries, run_queries
-from tockwork_tasks.clockwork.batch import job_of
-from tockwork_tasks.clockwork.model import Run, Schedule, moment
+from tockwork_tasks.clockwork.model import RunRow, Schedule, moment
+from tockwork_tasks.clockwork.new_runs import job_of
 from tockwork_tasks.clockwork.rules import Rule
 
 LOOKED_UP_AT_ONCE = 1000
@@ -42,7 +42,7 @@ def uncovered(
         size = min(10 * size, LOOKED_UP_AT_ONCE)
 
 
-def _next(db: Reader, schedule: Schedule) -> Run | None:
+def _next(db: Reader, schedule: Schedule) -> RunRow | None:
     """The oldest. But a firing goes before the rest of a long backfill, and one that replaces first."""
     run = run_queries.first_waiting(db, schedule.id)
     if run and (run.through or schedule.while_busy == "replace"):
@@ -50,7 +50,7 @@ def _next(db: Reader, schedule: Schedule) -> Run | None:
     return run
 
 
-def _split_off(tx: Tx, schedule: Schedule, rest: Run) -> Run | None:
+def _split_off(tx: Tx, schedule: Schedule, rest: RunRow) -> RunRow | None:
     """The row's first time that is still wanted, as a run. For its last, the row itself is that."""
     assert rest.through
     rule, span = rest.readable_rule(), (rest.nominal, rest.through)

@@ -9,12 +9,12 @@ from tockwork.errors import Invalid, NotFound, TockworkError
 from tockwork.wire import Result
 from tockwork_mcp import notes, shaping
 from tockwork_mcp.catalog import LOG_LINES, LONGEST_WAIT, Task
-from tockwork_mcp.notes import Call
+from tockwork_mcp.notes import CallTask
 from tockwork_mcp.repair import Repairs
 
 
-class Exchange:
-    def __init__(self, call: Call, began: float) -> None:
+class ChatCall:
+    def __init__(self, call: CallTask, began: float) -> None:
         self.repairs = Repairs()
         self.notes: list[str] = []
         self._call = call

@@ -15,14 +15,14 @@ from tockwork_server.runners.transport import files
 from tockwork_server.runners.transport.host import Failed, Host
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.job_file import login
-from tockwork_tasks.workflow.job_file.context import FAR_SHIM
-from tockwork_tasks.workflow.reader.bundle import Bundle, File
+from tockwork_tasks.workflow.job_file.context import REMOTE_SHIM
+from tockwork_tasks.workflow.reader.bundle import Bundle, BundleFile
 from tockwork_tasks.workflow.running import folders
-from tockwork_tasks.workflow.running.far_cleaner import FarCleaner, Install
-from tockwork_tasks.workflow.shim import far
+from tockwork_tasks.workflow.running.remote_cleaner import RemoteCleaner, RemoteInstall
+from tockwork_tasks.workflow.shim import remote
 
-_SHIM = {f"{FAR_SHIM}/cylc": File(far.SCRIPT.encode(), executable=True)}
-_OWN = {**_SHIM, login.PLACE: File(login.PROGRAM.encode())}
+_SHIM = {f"{REMOTE_SHIM}/cylc": BundleFile(remote.SCRIPT.encode(), executable=True)}
+_OWN = {**_SHIM, login.PLACE: BundleFile(login.PROGRAM.encode())}
 _OWN_SUM = zlib.crc32(b"".join(file.data for file in _OWN.values()))
 _STAMP, _PATHS = ".tockwork/installed", ".tockwork/paths"
 
@@ -48,7 +48,7 @@ def _is_installed(there: str, version: str) -> str:
     return f"{read} && [[ $stamp == {_stamp(version)} ]]"
 
 
-async def run_in(hub: Parts, host: Host, install: Install, script: str) -> None:
+async def run_in(hub: Parts, host: Host, install: RemoteInstall, script: str) -> None:
     """Run a script in the folder there, once that has the version of the files that the one here has."""
     here, there = hub.home.root / install.here, install.there
     in_folder = f"set -e; cd {quote(there)}\n{script}"
@@ -59,15 +59,15 @@ async def run_in(hub: Parts, host: Host, install: Install, script: str) -> None:
         version = str(folders.version_in(here))  # a reload may have come in between
         if await host.run(f"{_is_installed(there, version)} || printf no"):
             bundle = await hub.store.read(lambda db: versions.bundle(db, version))
-            hub.service(FarCleaner).remember(install)
+            hub.service(RemoteCleaner).remember(install)
             await _install(host, there, bundle.files | _OWN, _stamp(version))
     await host.run(in_folder)
 
 
 async def require_shared(host: Host, here: Path) -> None:
     """For `install target = localhost`, where the host has the run folder itself."""
-    shim = here / FAR_SHIM / "cylc"
-    if not (shim.exists() and shim.read_text("utf-8") == far.SCRIPT):
+    shim = here / REMOTE_SHIM / "cylc"
+    if not (shim.exists() and shim.read_text("utf-8") == remote.SCRIPT):
         Bundle(_SHIM).write(here)
     if await host.run(f"[[ -e {quote(str(folders.marker_of(here)))} ]] || printf no"):
         raise Failed(
@@ -77,7 +77,7 @@ async def require_shared(host: Host, here: Path) -> None:
         )
 
 
-async def _install(host: Host, there: str, wanted: Mapping[str, File], stamp: str) -> None:
+async def _install(host: Host, there: str, wanted: Mapping[str, BundleFile], stamp: str) -> None:
     """The stamp is written last, so an install that was cut short is done again."""
     listed = await host.run(f"cat {quote(f'{there}/{_PATHS}')} 2>/dev/null; :")
     dropped = set(listed.decode(errors="replace").split("\0")).difference(wanted, [""])
@@ -85,13 +85,13 @@ async def _install(host: Host, there: str, wanted: Mapping[str, File], stamp: st
         await host.run(
             f"cd {quote(there)} && printf '%s\\0' {join(dropped)} | xargs -0 rm -f --; :"
         )
-    paths = File("\0".join(wanted).encode())
+    paths = BundleFile("\0".join(wanted).encode())
     await files.unpack(host, await asyncio.to_thread(_archive, {**wanted, _PATHS: paths}), there)
     made = f"cd {quote(there)} && mkdir -p work share log/job log/scheduler _cylc-install || exit"
     await host.run(f"{made}\n{_LINKS}echo {stamp} >{_STAMP}")
 
 
-def _archive(wanted: Mapping[str, File]) -> bytes:
+def _archive(wanted: Mapping[str, BundleFile]) -> bytes:
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
         for path, file in wanted.items():

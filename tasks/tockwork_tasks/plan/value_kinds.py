@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any, Protocol
 
-from tockwork_tasks.plan.references import Path
+from tockwork_tasks.plan.references import JsonPath
 
 
 class ValueKind(Enum):
@@ -47,7 +47,7 @@ _WORKFLOW_DATA = ("title", "description", "cycling", "queues")
 _WORKFLOW_TASK_DATA = ("title", "description", "retry_delays", "time_limit")
 
 
-def kind_at(types: JobTypes, name: str, args: Any, path: Path) -> ValueKind:
+def kind_at(types: JobTypes, name: str, args: Any, path: JsonPath) -> ValueKind:
     """`name` is a task or a job type, and `path` leads to a text in its arguments."""
     code = types[name].code if name in types else ()
     if not path:
@@ -69,11 +69,11 @@ def commands_in(task: str, args: dict[str, Any]) -> set[str]:
     return {str(each["command"]) for each in specs if "command" in each}
 
 
-def _in_env(path: Path) -> ValueKind:
+def _in_env(path: JsonPath) -> ValueKind:
     return ValueKind.VARIABLE if path[1:] else ValueKind.HOLDS_CODE
 
 
-def _in_job(types: JobTypes, spec: Any, path: Path) -> ValueKind:
+def _in_job(types: JobTypes, spec: Any, path: JsonPath) -> ValueKind:
     if not path:
         return ValueKind.HOLDS_CODE
     if path[0] == "command":
@@ -85,19 +85,19 @@ def _in_job(types: JobTypes, spec: Any, path: Path) -> ValueKind:
     return kind_at(types, spec["command"], spec["args"], path[1:])
 
 
-def _in_jobs(types: JobTypes, args: Any, path: Path) -> ValueKind:
+def _in_jobs(types: JobTypes, args: Any, path: JsonPath) -> ValueKind:
     if path[0] != "jobs":
         return ValueKind.DATA
     return _in_job(types, args["jobs"][path[1]], path[2:]) if path[1:] else ValueKind.HOLDS_CODE
 
 
-def _in_plan(types: JobTypes, args: Any, path: Path) -> ValueKind:
+def _in_plan(types: JobTypes, args: Any, path: JsonPath) -> ValueKind:
     if path[0] != "plan":
         return ValueKind.DATA
     return ValueKind.PLAN if path[1:] else ValueKind.HOLDS_CODE
 
 
-def _in_workflow(types: JobTypes, args: Any, path: Path) -> ValueKind:
+def _in_workflow(types: JobTypes, args: Any, path: JsonPath) -> ValueKind:
     match path:
         case ("name",):
             return ValueKind.DATA
@@ -114,7 +114,7 @@ def _in_workflow(types: JobTypes, args: Any, path: Path) -> ValueKind:
     return ValueKind.WORKFLOW
 
 
-def _in_broadcast(types: JobTypes, args: Any, path: Path) -> ValueKind:
+def _in_broadcast(types: JobTypes, args: Any, path: JsonPath) -> ValueKind:
     if path[0] == "env":
         return _in_env(path)
     return ValueKind.SETTING if path[0] == "settings" else ValueKind.DATA

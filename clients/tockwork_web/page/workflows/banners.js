@@ -12,7 +12,7 @@ import { openTaskMenu } from "./task-menu.js";
 const MOST_CULPRITS = 8;
 
 /** @param {Workflow} workflow */
-export function standing({ name, state, reason, stranded, reload_pending }) {
+export function banners({ name, state, reason, stranded, reload_pending }) {
   const why = reason && withTimes(reason);
   const isLive = state === "running" || state === "paused" || state === "stalled";
   return [

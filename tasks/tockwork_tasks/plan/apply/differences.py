@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from tockwork_server.handlers import Result
-from tockwork_tasks.plan.model import Key
+from tockwork_tasks.plan.model import StoredKey
 from tockwork_tasks.plan.stored import Fields, blank
 
 _ALWAYS_SHOWN = ("description", "role")
 
 
-def change(key: Key, old: Fields | None, new: Fields | None, *, hide_old: bool) -> Result | None:
+def change(
+    key: StoredKey, old: Fields | None, new: Fields | None, *, hide_old: bool
+) -> Result | None:
     """What is created or removed lists only the fields that do not have their defaults."""
     effect = "created" if old is None else "removed" if new is None else "changed"
     was, now = (blank(key.kind) if each is None else each for each in (old, new))
@@ -29,7 +31,7 @@ def change(key: Key, old: Fields | None, new: Fields | None, *, hide_old: bool) 
     return {"kind": key.kind, "name": key.name, "effect": effect, "fields": fields}
 
 
-def _may_be_secret(key: Key, field: str) -> bool:
+def _may_be_secret(key: StoredKey, field: str) -> bool:
     return field == "args" if key.kind == "schedule" else field not in _ALWAYS_SHOWN
 
 

@@ -20,7 +20,7 @@ TRIES_BEFORE_NOTICE = 5
 STOP_GRACE = 10  # seconds for which a stop waits for a send, which would otherwise be repeated
 
 
-class Courier:
+class Dispatcher:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
         self._since = hub.takes_up_from

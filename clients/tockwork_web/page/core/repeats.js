@@ -1,7 +1,7 @@
 // A push that is repeated by accident does nothing. The first may have opened a menu, moved a row or
 // turned Play into Pause, so the second would land on something that the user has not yet seen.
 
-export function ignoreSlips() {
+export function ignoreRepeats() {
   addEventListener("click", (event) => event.detail > 1 && ignore(event), true);
   addEventListener(
     "keydown",
