@@ -23,7 +23,7 @@ def speller(schema: Any) -> Speller | None:
     named = {key: spell for key, rules in properties if (spell := speller(rules))}
 
     def spell_object(value: Any) -> Any:
-        if not isinstance(value, dict):
+        if not isinstance(value, dict) or named.keys().isdisjoint(value):
             return value
         return value | {key: spell(value[key]) for key, spell in named.items() if key in value}
 

@@ -6,7 +6,7 @@ from tockwork_server.errors import Forbidden
 from tockwork_server.trail import Trail
 
 ROLES = ("read", "operate", "admin")
-
+_RANKS = {role: rank for rank, role in enumerate(ROLES)}
 
 CHAT_MARK = " (chat)"
 
@@ -22,7 +22,7 @@ class Caller:
     via_job: bool = False  # as the caller says, whatever its token; it keeps it from approving
 
     def may(self, role: str) -> bool:
-        return ROLES.index(self.role) >= ROLES.index(role)
+        return _RANKS[self.role] >= _RANKS[role]
 
     def require(self, role: str, what: str, *, field: str | None = None) -> None:
         if not self.may(role):

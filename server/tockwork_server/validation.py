@@ -19,6 +19,8 @@ from tockwork_server.errors import Invalid, TooLarge, did_you_mean, quoted
 MAX_NESTING = 64
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = "holds a NUL or half a surrogate pair, which is not text"
+_CONTAINERS, _NUMBERS = (dict, list), (int, float)
 _UNSEEN = "\u200b\u2060\ufeff"  # blanks without width, which str.strip leaves
 _TYPES = {
     "string": "text",
@@ -137,17 +139,16 @@ def check_plain(value: Any, path: tuple[Any, ...] = ()) -> None:
     """Refuse what Python's JSON lets through and a database or process cannot take."""
     if isinstance(value, str):
         if _UNSTORABLE.search(value):
-            raise _fault_at(path, "holds a NUL or half a surrogate pair, which is not text")
-    elif isinstance(value, int | float):
-        if not abs(value) <= sys.float_info.max:
-            raise _fault_at(path, "must be a finite number, below 1e308")
-    elif isinstance(value, dict | list):
+            raise _fault_at(path, _NOT_TEXT)
+    elif isinstance(value, _CONTAINERS):
         if len(path) >= MAX_NESTING:
             raise TooLarge(f"The JSON is nested more than {MAX_NESTING} levels deep.")
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(key, str):
-                check_plain(key, path)
+            if isinstance(key, str) and _UNSTORABLE.search(key):
+                raise _fault_at(path, _NOT_TEXT)
             check_plain(child, (*path, key))
+    elif isinstance(value, _NUMBERS) and not abs(value) <= sys.float_info.max:
+        raise _fault_at(path, "must be a finite number, below 1e308")
 
 
 def _fault_at(path: tuple[Any, ...], complaint: str) -> Invalid:
