@@ -159,19 +159,20 @@ class Task:
         if key is not None:  # if another node has just used the key, this fails and all runs again
             kept = {"result": result, "time": tx.now, "digest": digest}
             tx.run(first_results.insert(), identity | kept)
-        if result.get("changed", True):
-            self._audit(tx, call, result)
-        return _shown(call, result)
+        return self._audited(tx, call, result)
 
     def write_all(self, tx: Tx, calls: list[Call]) -> list[Result]:
         """Like `write` for each call in turn, in fewer statements if the handler takes a list."""
         if not self.handler.write_all or any("idempotency_key" in call.args for call in calls):
             return [self.write(call, tx) for call in calls]
-        made = list(zip(calls, self.handler.write_all(tx, calls), strict=True))
-        for call, result in made:
-            if result.get("changed", True):
-                self._audit(tx, call, result)
-        return [_shown(call, self._detailed(result)) for call, result in made]
+        made = zip(calls, self.handler.write_all(tx, calls), strict=True)
+        return [self._audited(tx, call, self._detailed(result)) for call, result in made]
+
+    def _audited(self, tx: Tx, call: Call, result: Result) -> Result:
+        """The result as the caller may see it, once any change is in the audit list."""
+        if result.get("changed", True):
+            self._audit(tx, call, result)
+        return _shown(call, result)
 
     def _audit(self, tx: Tx, call: Call, result: Result) -> None:
         names = (
