@@ -30,18 +30,18 @@ class Attempt:
     has_log = True  # False spares a look at the disk
     # Set by a runner that has begun the work beside others, and must be asked again for its end.
     follow: Callable[[], Awaitable[Outcome | None]] | None = None
-    early_end: Outcome | None = None  # the outcome to report, once the runner must end the work
 
     def __init__(self, machine: Machine, job: Job, *, resumed: bool) -> None:
         self.machine = machine
         self.job = job
         self.resumed = resumed  # claimed before a restart, so it may have begun already
         self.args: dict[str, Any] = job.args  # with the job type's defaults, once it is admitted
+        self.stop: asyncio.Future[Outcome] = asyncio.Future()  # once the runner must end the work
 
-    @cached_property
-    def stop(self) -> asyncio.Future[Outcome]:
-        """Resolves to `early_end`."""
-        return asyncio.get_running_loop().create_future()
+    @property
+    def early_end(self) -> Outcome | None:
+        """The outcome to report, if the attempt has been told to stop."""
+        return self.stop.result() if self.stop.done() else None
 
     @cached_property
     def log_path(self) -> Path:
@@ -70,8 +70,7 @@ class Attempt:
         return json.dumps(self.args, ensure_ascii=False)
 
     def end_early(self, outcome: Outcome) -> None:
-        if self.early_end is None:
-            self.early_end = outcome
+        if not self.stop.done():
             self.stop.set_result(outcome)
 
     async def unless_stopped(self, work: Awaitable[T]) -> T | None:

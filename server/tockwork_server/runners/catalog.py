@@ -13,7 +13,8 @@ from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.declared_args import bad_setting
 from tockwork_server.runners.http import request
 from tockwork_server.runners.job_type import JobType
-from tockwork_server.runners.python import PythonFunction, Signature
+from tockwork_server.runners.python import PythonFunction
+from tockwork_server.runners.python_link import Signature
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.signatures import Signatures
 from tockwork_server.runners.spool.runner import SpoolRunner

@@ -14,17 +14,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from tockwork_schemas import Schema
 from tockwork_server.jobs.model import End, Outcome, failed
 from tockwork_server.runners import batches, env_file, status
 from tockwork_server.runners.attempt import HOME_VARIABLE, Attempt
 from tockwork_server.runners.job_type import InBatches
 from tockwork_server.runners.process import existing_folder, no_folder, start_of_paths
-from tockwork_server.runners.python_link import Link, Reply, WorkerSpec
+from tockwork_server.runners.python_link import (
+    BatchRequest,
+    Link,
+    Reply,
+    Signature,
+    SignatureRequest,
+    WorkerSpec,
+)
 from tockwork_server.runners.python_pool import PythonPool
-from tockwork_server.runners.python_sources import Stamp
 
 BATCH_SECONDS = 0.005  # for which a batch is meant to run
 LARGEST_BATCH = 256
@@ -32,12 +36,6 @@ PATIENCE = 0.05  # seconds until a batch is found slow
 LONGEST_IMPORT = 60  # seconds, for reading a signature
 
 _OF_THE_HUBS_PYTHON = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV")
-
-
-class Signature(NamedTuple):
-    description: str
-    args: Schema | None
-    stamps: dict[str, Stamp]  # of the code that it was read from
 
 
 @dataclass(eq=False)
@@ -86,11 +84,11 @@ class PythonFunction(InBatches):
         """None if the function cannot be imported."""
         with suppress(OSError, env_file.BadEnvFile):
             folder, secrets = existing_folder(self._home, self.cwd), self._read_env_file()
-            request = {"cwd": str(folder), "masked": list(secrets.values())}
+            request = SignatureRequest(cwd=str(folder), masked=list(secrets.values()))
             async with asyncio.timeout(LONGEST_IMPORT):
                 reply = folder and await self.pool.ask_once(self._worker_spec(secrets), request)
-            if reply and reply.outcomes:
-                return Signature(**reply.outcomes[0])
+            if reply and reply.signature:
+                return Signature(*reply.signature)
         return None
 
     async def _hire(self, secrets: Mapping[str, str]) -> Link | Outcome:
@@ -132,7 +130,7 @@ class PythonFunction(InBatches):
 
     def _request(
         self, attempts: Sequence[Attempt], folder: Path, secrets: dict[str, str]
-    ) -> dict[str, Any]:
+    ) -> BatchRequest:
         first = attempts[0]
         return {
             "env": {**self.env, **secrets, **first.mark.as_variables(), **first.access()},

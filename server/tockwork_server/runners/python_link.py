@@ -8,9 +8,11 @@ import socket
 import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
+from tockwork_schemas import Schema
 from tockwork_server.runners.children import reap
+from tockwork_server.runners.python_sources import Stamp
 
 # This package is found without its neighbours, which would shadow the user's own.
 _START = """import sys
@@ -33,11 +35,42 @@ class WorkerSpec(NamedTuple):
     environment: Mapping[str, str]
 
 
+class WorkerOutcome(TypedDict):
+    """How a job ended, in a reply and in the status file."""
+
+    state: Literal["succeeded", "failed"]
+    result: Any
+    error: NotRequired[str]  # this and the next come with a failure
+    hopeless: NotRequired[bool]
+
+
+class Signature(NamedTuple):
+    description: str
+    args: Schema | None
+    stamps: dict[str, Stamp]  # of the code that it was read from
+
+
+class SignatureRequest(TypedDict):
+    cwd: str
+    masked: list[str]  # the secrets to keep out of what it says
+
+
+class BatchRequest(SignatureRequest):
+    env: dict[str, str]
+    status: str  # the paths of the status file and the log
+    log: str
+    is_batch: bool  # false for a lone job, whose status file the worker makes
+    jobs: list[tuple[int, int, dict[str, Any], dict[str, str] | None]]  # id, attempt, args, env
+
+
 class Reply(NamedTuple):
-    outcomes: list[dict[str, Any]]  # of the batch's first jobs; the others have not begun
+    outcomes: list[WorkerOutcome]  # of the batch's first jobs; the others have not begun
     printed: list[int]  # the jobs that have output
     seconds: float
     errno: int | None  # what kept the next job from beginning
+    signature: list[Any] | None = (
+        None  # the fields of a `Signature`, if one was asked for and found
+    )
 
 
 class Link(asyncio.Protocol):
@@ -71,7 +104,7 @@ class Link(asyncio.Protocol):
         loop = asyncio.get_running_loop()
         self._transport, _ = await loop.create_unix_connection(lambda: self, sock=self._channel)
 
-    def ask(self, request: dict[str, Any]) -> asyncio.Future[Reply | None]:
+    def ask(self, request: SignatureRequest | BatchRequest) -> asyncio.Future[Reply | None]:
         assert self._transport
         self.reply = asyncio.get_running_loop().create_future()
         self._transport.write(json.dumps(request).encode() + b"\n")

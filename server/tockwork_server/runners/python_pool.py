@@ -11,7 +11,7 @@ from typing import Any
 
 from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.process_tree import signal_group
-from tockwork_server.runners.python_link import Link, Reply, WorkerSpec
+from tockwork_server.runners.python_link import Link, Reply, SignatureRequest, WorkerSpec
 
 IDLE_SECONDS = 300
 BETWEEN_STARTS = 0.02  # seconds; many that start at once would starve the Hub
@@ -56,7 +56,7 @@ class PythonPool:
         finally:
             waiter.cancel()
 
-    async def ask_once(self, spec: WorkerSpec, request: dict[str, Any]) -> Reply | None:
+    async def ask_once(self, spec: WorkerSpec, request: SignatureRequest) -> Reply | None:
         """Ask a new worker, which is then killed with whatever it has started."""
         async with self._single_uses:
             worker = Link(spec, lambda _: None)

@@ -20,12 +20,15 @@ import traceback
 from contextlib import suppress
 from functools import cache
 from types import TracebackType
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from tockwork_server.runners import claim_file, python_calls
 from tockwork_server.runners.masking import Mask, start_filter
 from tockwork_server.runners.python_calls import Calls
 from tockwork_server.runners.python_sources import Sources, have_changed
+
+if TYPE_CHECKING:
+    from tockwork_server.runners.python_link import BatchRequest, SignatureRequest
 
 LARGEST_RESULT = 2**20
 DEEPEST_RESULT = 64
@@ -66,19 +69,19 @@ def _show_logging() -> None:
         handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
 
 
-def _describe(target: str, request: dict[str, Any], sources: Sources) -> str:
-    """The reply has no outcome if the function cannot be imported. Its jobs will say why."""
+def _describe(target: str, request: "SignatureRequest", sources: Sources) -> str:
+    """The reply has no signature if the function cannot be imported. Its jobs will say why."""
     from tockwork_server.runners.python_signature import description_of, schema_of
 
     _send_output_nowhere()
-    found = []
+    found = None
     with suppress(Exception):
         os.chdir(request["cwd"])
         function = python_calls.find(target)
-        said = {"description": description_of(function), "args": schema_of(function)}
+        said = [description_of(function), schema_of(function)]
         sources.note_imports()
-        found.append(Mask(request["masked"]).json(said) | {"stamps": sources.stamps})
-    return json.dumps([found, [], 0, None]) + "\n"
+        found = [*Mask(request["masked"]).json(said), sources.stamps]
+    return json.dumps([[], [], 0, None, found]) + "\n"
 
 
 @cache
@@ -88,7 +91,7 @@ def _mask_of(*secrets: str) -> Mask:
 
 
 class _Batch:
-    def __init__(self, request: dict[str, Any], calls: Calls) -> None:
+    def __init__(self, request: "BatchRequest", calls: Calls) -> None:
         self._request = request
         self._calls = calls
         self._outcomes: list[str] = []
@@ -208,7 +211,7 @@ def _create_log(path: str) -> int:
 class _Surroundings:
     """Gives each job its variables, folder and streams, whatever the last one did to them."""
 
-    def __init__(self, request: dict[str, Any], calls: Calls, mask: Mask | None) -> None:
+    def __init__(self, request: "BatchRequest", calls: Calls, mask: Mask | None) -> None:
         self._request = request
         self._calls = calls
         self._mask = mask

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from tockwork_server.background import Background
 from tockwork_server.errors import Invalid
-from tockwork_server.runners.python import PythonFunction, Signature
+from tockwork_server.runners.python import PythonFunction
+from tockwork_server.runners.python_link import Signature
 from tockwork_server.runners.python_sources import have_changed
 
 T = TypeVar("T")

@@ -26,6 +26,7 @@ from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Cause, Outcome, failed, lost
 from tockwork_server.runners import moved
 from tockwork_server.runners.attempt import Attempt
+from tockwork_server.runners.python_link import WorkerOutcome
 
 STOP = b"\0"  # one byte, which a full disk cannot cut short, nor spoil a line with
 SLOWEST_LOOK = 0.25
@@ -77,7 +78,7 @@ def read(path: Path) -> Status:
     return status
 
 
-def of_worker(said: dict[str, Any], ended: float) -> Outcome:
+def of_worker(said: WorkerOutcome, ended: float) -> Outcome:
     if said["state"] == "succeeded":
         return Outcome(Cause.SUCCEEDED, said["result"], None, None, ended)
     return Outcome(Cause.FAILED, said.get("result"), said["error"], None, ended, said["hopeless"])
