@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tockwork_server import task_jobs, upgrade
+from tockwork_server import task_jobs, tenure, upgrade
 from tockwork_server.background import Background, Shutdown, keep_trying
 from tockwork_server.cluster import standby
 from tockwork_server.cluster.clock import Clock
@@ -54,9 +54,9 @@ log = logging.getLogger(__name__)
 
 
 class Hub(Parts):
-    """A `transient` Hub fires no stored schedule, and takes up only the work that it starts.
+    """It stands by, read-only, for as long as another Hub has its base folder.
 
-    Any other stands by, read-only, for as long as another Hub has its base folder.
+    `tenure.py` says what a `transient` one does otherwise.
     """
 
     def __init__(
@@ -80,7 +80,8 @@ class Hub(Parts):
         self.shutdown = Shutdown()
         is_usual = usual_home is not None and os.path.realpath(usual_home) == str(self.home.root)
         self.inbox = Inbox(lambda: self.shared.notifiers, None if is_usual else str(self.home.root))
-        self._build(node_name(node), transient=transient)
+        self.tenure = tenure.of_flag(transient)()
+        self._build(node_name(node))
         self._database = database
         self._background = Background()
         self.reloader = Reloader(self, self._background)
@@ -89,15 +90,13 @@ class Hub(Parts):
         self._cleanup = AsyncExitStack()
         self._folder = ExitStack()  # what is held in the base folder, and given up last
 
-    def _build(self, name: str, *, transient: bool) -> None:
+    def _build(self, name: str) -> None:
         store, settings, is_shared = self.store, self.settings, self.store.database.is_shared
         self._recorder = Recorder(store, self.home, tables_of(self.namespaces))
-        self.tokens = Tokens(store, is_shared=is_shared)
+        self.tokens = Tokens(store)
         self.shared = SharedSettings(store, settings, name, self.clock)
         hooks = {each.name: partial(each.tell, self) for each in self.namespaces if each.on_jobs}
-        # A transient Hub's jobs wait for it while it lasts, lest a node that joins take them.
-        pinned_to = name if transient and is_shared else None
-        self.jobs = Jobs(Origins(hooks, self.inbox), self.inbox, pinned_to)
+        self.jobs = Jobs(Origins(hooks, self.inbox), self.inbox, self.tenure)
 
         machine = self._machine = Machine(self.home, self.clock, settings, store, self.jobs)
         self.job_environment, self.job_keys = machine.environment, machine.keys
@@ -112,7 +111,7 @@ class Hub(Parts):
         self.job_types.add(each for space in self.namespaces for each in space.job_types(self))
 
         self.orphans = Orphans(self.jobs, self.job_types, runners)
-        about = name, transient, machine, self.job_types, self.orphans, self.shutdown
+        about = name, self.tenure, machine, self.job_types, self.orphans, self.shutdown
         self.node = (
             LeasedNode(*about, self.clock, self.inbox, self.shared) if is_shared else Node(*about)
         )
@@ -137,7 +136,7 @@ class Hub(Parts):
         if self.node.read_only:
             return
         reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-        name, transient = self.node.name, self.transient
+        name, transient = self.node.name, tenure.as_flag(self.tenure)
         address = Advertisement(url=reachable, node=name, pid=os.getpid(), transient=transient)
         with explaining_a_full_disk():
             self._folder.enter_context(self.home.advertise(address))
@@ -170,7 +169,7 @@ class Hub(Parts):
         self.reloader.load()
         self._cleanup.enter_context(self._folder)
         if lock := await standby.lock_or_stand_by(
-            self.home, self.shutdown, wait=not self.transient
+            self.home, self.shutdown, wait=self.tenure.stands_by
         ):
             self._folder.enter_context(lock)
         self.node.read_only = lock is None
@@ -230,7 +229,7 @@ class Hub(Parts):
         keep_running(executor.claim_on_signal, executor.run, executor.copy_logs, self._recorder.run)
         keep_running(*(runner.run for runner in self.runners.values()))
         for each in self.namespaces:
-            kinds = each.services if self.transient else (*each.services, *each.duties)
+            kinds = self.tenure.to_run(each.services, each.duties)
             keep_running(*(self.service(kind).run for kind in kinds))
 
     async def _join(self) -> None:
@@ -244,10 +243,10 @@ class Hub(Parts):
         await self.commands.end_strays()
         await self.node.meet_peers()
         await store.write(partial(settle, self, self.namespaces))
-        if self.transient:
-            self.executor.leave_alone(await store.read(queries.highest_id))
+        last_job = await store.read(queries.highest_id)
+        self.tenure.begin(last_job, self.node.to_ask_for(self.node.name))
         await store.write(partial(self.node.join, folder=self.home.marker()))
-        token = await self.tokens.install_owner(self.home, self.node.name)
+        token = await self.tokens.install_owner(self.home, self.node.owner_of(self.node.name))
         self._machine.take_credentials(token, self._database)
         await store.write(partial(upgrade.report, self, self.namespaces))
 

@@ -5,11 +5,11 @@ that asks inside its write transaction gets an answer that holds until the commi
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import sqlalchemy as sa
 
-from tockwork_server import events
+from tockwork_server import events, tenure
 from tockwork_server.errors import NotFound, did_you_mean, quoted
 from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import nodes
@@ -18,6 +18,16 @@ TOPIC = "nodes"
 
 _ALL = sa.select(nodes).order_by(nodes.c.name)
 _UPDATE = nodes.update().where(nodes.c.name == sa.bindparam("which"))
+
+
+class Readings(TypedDict):
+    """How busy a machine is, under psutil's names."""
+
+    cpu_count: int | None
+    cpu_percent: float
+    getloadavg: list[float]
+    virtual_memory: dict[str, float]
+    disk_usage: dict[str, dict[str, float]]  # by mount point
 
 
 class NodeRow(NamedTuple):
@@ -29,7 +39,7 @@ class NodeRow(NamedTuple):
     host: str
     url: str | None
     folder: str  # the marker of its base folder
-    transient: bool
+    transient: bool  # see `tenure.py`
     started: float
     up_since: float  # without a break
     heard: float | None  # its last heartbeat; there are none on SQLite
@@ -40,7 +50,7 @@ class NodeRow(NamedTuple):
     stop: str | None  # asked for by node.stop: graceful or forced
     condemned: str | None  # by node.condemn: graceful or forced
     strain: str | None  # how its load or memory is past its settings
-    readings: dict[str, Any]  # `Node.readings_of` has them fresher
+    readings: Readings  # `Node.readings_of` has them fresher
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -52,9 +62,13 @@ class NodeRow(NamedTuple):
         return self.state == "down" and self.expires is not None
 
     @property
+    def shares_work(self) -> bool:
+        return tenure.of_flag(self.transient).shares_work
+
+    @property
     def takes_duties(self) -> bool:
         """Whether it may fire, be the master, or take over the work of others."""
-        return self.state == "up" and not self.transient
+        return self.state == "up" and self.shares_work
 
     def free_slots(self, used: int) -> int:
         slots: int = self.settings["slots"]

@@ -19,6 +19,7 @@ from tockwork_server.runners.transport.host import Hosts
 from tockwork_server.settings import LiveSettings
 from tockwork_server.shared_settings import SharedSettings
 from tockwork_server.store.store import Store
+from tockwork_server.tenure import Tenure
 from tockwork_server.tokens import Tokens
 
 S = TypeVar("S")
@@ -28,6 +29,7 @@ class Parts:
     home: Home
     clock: Clock
     started: float
+    tenure: Tenure
     settings: LiveSettings
     shared: SharedSettings
     store: Store
@@ -48,13 +50,9 @@ class Parts:
     _services: dict[type, Any]
 
     @property
-    def transient(self) -> bool:
-        return self.node.is_transient
-
-    @property
     def takes_up_from(self) -> float:
         """Work from before this time is left for a Hub that stays."""
-        return self.started if self.transient else 0
+        return self.tenure.takes_up_from(self.started)
 
     def service(self, kind: type[S]) -> S:
         """A part from above this layer: the registry, or a namespace's service."""

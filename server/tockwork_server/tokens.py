@@ -24,9 +24,8 @@ _REMOVE = tokens.delete().where(tokens.c.digest == sa.bindparam("digest"))
 
 
 class Tokens:
-    def __init__(self, store: Store, *, is_shared: bool) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._is_shared = is_shared  # by nodes that have base folders of their own
         self._known: dict[str, tuple[Caller, float]] = {}
         self._revocations = 0
 
@@ -68,11 +67,7 @@ class Tokens:
         tx.signal(events.TOPIC)  # its event streams look at their token again
         return tx.run(live.values(revoked=tx.now)) > 0
 
-    def owner_of(self, node: str) -> str:
-        """The name of the token in a node's base folder."""
-        return f"{OWNER}@{node}" if self._is_shared else OWNER
-
-    async def install_owner(self, home: Home, node: str) -> str:
+    async def install_owner(self, home: Home, name: str) -> str:
         """See that the base folder holds a working admin token, and return it."""
         secret = home.read_token() if home.token.exists() else ""
         if 0 < len(secret) < SHORTEST:
@@ -83,9 +78,7 @@ class Tokens:
         if row is not None or not secret:
             secret = new_secret()
             publish(home.token, secret).close()
-        await self._store.write(
-            lambda tx: self.add(tx, Caller(self.owner_of(node), "admin"), secret)
-        )
+        await self._store.write(lambda tx: self.add(tx, Caller(name, "admin"), secret))
         return secret
 
     def _forget(self) -> None:

@@ -58,10 +58,13 @@ class LeasedNode(Node):
     def peers(self, db: Reader) -> Sequence[NodeRow]:
         now = self._clock.of_database()
         others = (node for node in nodes.read_all(db) if node.id != self.id)
-        return [node for node in others if not node.transient and is_prompt(node, now)]
+        return [node for node in others if node.shares_work and is_prompt(node, now)]
 
     def heir_of(self, name: str | None) -> str | None:
         return name
+
+    def owner_of(self, name: str) -> str:
+        return f"{super().owner_of(name)}@{name}"
 
     def to_ask_for(self, name: str | None) -> str | None:
         return name
@@ -109,11 +112,7 @@ class LeasedNode(Node):
                     f"{node.settings['lease']:g} s.",
                     field="node",
                 )
-            if self.is_transient:
-                raise Conflict(
-                    f"The node {node.name!r} is serving this database, at {node.url}. "
-                    "Call it, with TOCKWORK_URL and TOCKWORK_TOKEN."
-                )
+            self._tenure.require_room_beside(node.name, node.url)
         return self.as_row(now)._replace(heard=now, expires=now + self.settings["lease"])
 
     async def _keep_lease(self) -> None:

@@ -8,19 +8,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tockwork_server import nodes
+from tockwork_server import nodes, tenure
 from tockwork_server.background import Loop, Shutdown
 from tockwork_server.cluster import readings, whereabouts
 from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.cluster.standby import Takeover
 from tockwork_server.errors import Conflict, Invalid, quoted
 from tockwork_server.jobs import lifecycle
-from tockwork_server.nodes import NodeRow
+from tockwork_server.nodes import NodeRow, Readings
 from tockwork_server.runners.machine import Machine
 from tockwork_server.store.database import explaining_outages
 from tockwork_server.store.migrate import Tables, migrate
 from tockwork_server.store.store import LOOK_AGAIN
 from tockwork_server.store.transaction import Reader, Tx
+from tockwork_server.tokens import OWNER
 
 
 def node_name(given: str | None) -> str:
@@ -38,7 +39,7 @@ class Node:
     """The node of a store that has one writer, which holds the base folder's lock. See `LeasedNode`."""
 
     name: str
-    is_transient: bool
+    _tenure: tenure.Tenure
     _machine: Machine
     _job_types: Collection[str]
     _orphans: Orphans
@@ -82,7 +83,7 @@ class Node:
         """The other nodes that jobs can be left to."""
         return ()
 
-    def readings_of(self, node: NodeRow) -> dict[str, Any]:
+    def readings_of(self, node: NodeRow) -> Readings:
         """Readings a few seconds old. With no heartbeats, a row has only those of the node's start."""
         is_here = node.id == self.id or node.heard is None
         return self.readings if is_here and node.state != "down" else node.readings
@@ -110,7 +111,7 @@ class Node:
             host=socket.gethostname(),
             url=self.url,
             folder="",
-            transient=self.is_transient,
+            transient=tenure.as_flag(self._tenure),
             started=now,
             up_since=now,
             heard=None,
@@ -153,11 +154,12 @@ class Node:
         return self.heir_of(name) == self.name
 
     def owns(self, name: str | None, id: str | None) -> bool:
-        """Whether work that was given to that start of that node is this one's.
+        """Whether work that was given to that start of that node is this one's."""
+        return self._tenure.owns(is_its_own=id == self.id, is_inherited=self.replaces(name))
 
-        A transient Hub takes up none of an earlier start's.
-        """
-        return id == self.id if self.is_transient else self.replaces(name)
+    def owner_of(self, name: str) -> str:
+        """The name of the token in the named node's base folder."""
+        return OWNER
 
     def to_ask_for(self, name: str | None) -> str | None:
         """The `node` of a job that belongs on the named one. Those of a base folder take turns."""

@@ -27,8 +27,7 @@ class Orphans:
 
     def free_tasks(self, tx: Tx, name: str) -> None:
         self._jobs.put_back(tx, list(filter(self.is_task, queries.running_on(tx, name))))
-        if nodes.get(tx, name).transient:
-            transfer.release_held(tx, name)
+        transfer.unpin(tx, nodes.get(tx, name))
 
     def lose_to_silence(self, tx: Tx, node: NodeRow) -> None:
         """The processes may still be running, so a retry waits for the node or for the master.
@@ -62,8 +61,7 @@ class Orphans:
         """
         if not (replaces or same_folder):
             return
-        if node.transient:
-            transfer.release_held(tx, node.name)
+        transfer.unpin(tx, node)
         unseen = []
         for job in queries.running_on(tx, node.name):
             is_safe = replaces and (same_folder or self.is_task(job))

@@ -1,11 +1,13 @@
-"""How busy this machine is, under psutil's names."""
+"""How busy this machine is."""
 
 from typing import Any
 
 import psutil
 
+from tockwork_server.nodes import Readings
 
-def take() -> dict[str, Any]:
+
+def take() -> Readings:
     return {
         "cpu_count": psutil.cpu_count(),
         "cpu_percent": psutil.cpu_percent(),
@@ -15,7 +17,7 @@ def take() -> dict[str, Any]:
     }
 
 
-def strain(readings: dict[str, Any], settings: dict[str, Any]) -> str | None:
+def strain(readings: Readings, settings: dict[str, Any]) -> str | None:
     """Which of a node's limits its readings are past, in words."""
     if "max_load" in settings and readings["getloadavg"][0] > settings["max_load"]:
         return f"its load is above its max_load of {settings['max_load']:g}"

@@ -4,6 +4,7 @@ import asyncio
 import time
 from typing import IO, NamedTuple
 
+from tockwork_server import tenure
 from tockwork_server.background import Shutdown
 from tockwork_server.errors import Conflict, ReadOnly
 from tockwork_server.home import Home
@@ -57,14 +58,12 @@ async def lock_or_stand_by(home: Home, shutdown: Shutdown, *, wait: bool) -> IO[
 async def wait_for_lock(
     home: Home, shutdown: Shutdown, signals: Signals
 ) -> tuple[IO[bytes], Predecessor | None] | None:
-    """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits.
-
-    A temporary Hub is no predecessor, since its end is no news.
-    """
+    """The lock, or None if this node is to stop. Meanwhile, pass on the writer's commits."""
     seen, earlier = [None, _last_write(home)], None
     while not shutdown.asked.is_set():
         if other := home.advertised():
-            earlier = None if other["transient"] else Predecessor(other["node"], other["url"])
+            is_news = tenure.of_flag(other["transient"]).end_is_news
+            earlier = Predecessor(other["node"], other["url"]) if is_news else None
         if lock := home.try_lock():
             return lock, earlier
         latest = _last_write(home)
@@ -79,7 +78,7 @@ def refusal(home: Home) -> ReadOnly:
     other = home.advertised()
     if other is None:
         return ReadOnly("This node is taking over its base folder. Try again in a moment.")
-    does = "has it for the length of one command" if other["transient"] else "writes and fires"
+    does = tenure.of_flag(other["transient"]).use_of_folder
     return ReadOnly(
         f"This node is read-only: it stands by for the node {other['node']!r}, which shares its "
         f"base folder and {does}. Call that one, at {other['url']}. This node takes over when it ends.",

@@ -38,7 +38,6 @@ class Member(Protocol):
 
     name: str
     id: str
-    is_transient: bool
 
     @property
     def slots(self) -> int: ...
@@ -79,8 +78,6 @@ class Executor:
         self._claims = Claims(machine.jobs)
         self._slots: dict[Slot, asyncio.Task[None]] = {}
         self._followed: dict[tuple[int, int], Slot] = {}  # by job and attempt
-        self._floor = 0
-        self._adopted: set[int] = set()
         self._accepting = True
         self.begun = asyncio.Event()  # until then it claims nothing
         self._has_let_go = False
@@ -90,18 +87,6 @@ class Executor:
 
     def attempts(self) -> Iterator[Attempt]:
         return (attempt for slot in self._slots for attempt in slot.attempts)
-
-    def leave_alone(self, floor: int) -> None:
-        """Have nothing to do with the jobs up to this id, but to kill one that is cancelled."""
-        self._floor = floor
-
-    def leaves_alone(self, id: int) -> bool:
-        return id <= self._floor and id not in self._adopted
-
-    def adopt(self, tx: Tx, ids: Sequence[int]) -> None:
-        """Follow these running jobs, even if they were to be left alone."""
-        tx.after_commit(partial(self._adopted.update, ids))
-        tx.signal(lifecycle.TOPIC)
 
     async def run(self) -> None:
         """Keep the attempts here in step with the table, and release the jobs that wait for a time."""
@@ -160,9 +145,9 @@ class Executor:
         if not (self._accepting and self.begun.is_set()):
             tx.signal(lifecycle.READY, here=False)
             return
-        needs = self._job_types.needs
+        needs, tenure = self._job_types.needs, self._jobs.tenure
         claimant = Claimant(
-            node.name, node.id, node.slots, needs, node.peers, self._floor, node.is_transient
+            node.name, node.id, node.slots, needs, node.peers, tenure.floor, tenure.shares_work
         )
         claim = self._claims.make(tx, claimant)
         for batch in claim.batches:
@@ -257,7 +242,7 @@ class Executor:
         # The rest were claimed before a restart, or by a commit whose answer never came.
         batches: dict[object, list[Job]] = {}
         for job in ours.values():
-            if job.cancelled_by or not self.leaves_alone(job.id):
+            if job.cancelled_by or not self._jobs.tenure.leaves_alone(job.id):
                 batches.setdefault((job.batch or job.id, job.started), []).append(job)
         for batch in batches.values():
             self._begin(batch, resumed=True)

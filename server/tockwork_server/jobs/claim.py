@@ -27,7 +27,7 @@ class Claimant:
     needs: Callable[[str], Needs | None]  # None for a type that it does not offer
     peers: Callable[[Reader], Sequence[NodeRow]]  # those that jobs can be left to
     floor: int = 0  # jobs up to this id are not its business
-    yields: bool = False  # beside peers, it takes only the jobs that ask for it
+    shares_work: bool = True  # or else, beside peers, it takes only the jobs that ask for it
 
 
 @dataclass
@@ -163,12 +163,12 @@ def _room(
 
     def may_go_to_a_peer(head: Head) -> bool:
         needs = None if head.lane.only_on else node.needs(head.lane.command)
-        return needs is not None and (needs.holds_slot or node.yields)
+        return needs is not None and (needs.holds_slot or not node.shares_work)
 
     is_shared = len(usage.nodes) > 1 and (len(page) == WINDOW or any(map(may_go_to_a_peer, page)))
     peers = node.peers(db) if is_shared else ()
     room = Room(node.name, node.slots, {}, usage.slots, {}, peers)
-    return room, (node.name,) if node.yields and peers else (node.name, None)
+    return room, (node.name, None) if node.shares_work or not peers else (node.name,)
 
 
 def _of_highest_priority(heads: list[Head]) -> list[Head]:

@@ -23,6 +23,7 @@ from tockwork_server.store.columns import storable
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import attempts, jobs
+from tockwork_server.tenure import Tenure
 from tockwork_server.trail import of_a_retry
 
 TOPIC = "jobs"  # a job may have to be stopped, taken up, or released at its time
@@ -50,12 +51,10 @@ _RELEASE_DELAYED = (
 
 
 class Jobs:
-    """`pinned_to` names a node for which the jobs that are queued here wait, whichever they ask for."""
-
-    def __init__(self, origins: Origins, inbox: Inbox, pinned_to: str | None = None) -> None:
+    def __init__(self, origins: Origins, inbox: Inbox, tenure: Tenure) -> None:
         self._origins = origins
         self._inbox = inbox
-        self._pinned_to = pinned_to
+        self.tenure = tenure
         self.claim: Callable[[Tx], None] = lambda tx: None  # the executor puts its own here
         self.ended: Counter[str] = Counter()  # by state, since this node's start
 
@@ -67,7 +66,7 @@ class Jobs:
         """Add jobs, and give their ids. Those that there is room for start with the same commit."""
         if not new:
             return []
-        ids = tx.insert(jobs, [each.as_row(tx.now, self._pinned_to) for each in new])
+        ids = tx.insert(jobs, [each.as_row(tx.now, self.tenure.pinned_to) for each in new])
         events.emit(tx, "job.queued", id=ids[0], **({"count": len(ids)} if ids[1:] else {}))
         if any([each.not_before for each in new]):  # noqa: C419  (a generator is slower)
             tx.signal(TOPIC)
@@ -176,6 +175,11 @@ class Jobs:
         """Reopen a job whose work has been taken up again. It then ends as that work does."""
         _change(tx, self.reopen(tx, job, job.caller), handle=handle, retried=job.retries)
 
+    def adopt(self, tx: Tx, ids: Sequence[int]) -> None:
+        """Have this node follow these running jobs, even if it was to leave them alone."""
+        tx.after_commit(lambda: self.tenure.adopt(ids))
+        tx.signal(TOPIC)
+
     def _retry(self, tx: Tx, failed: Sequence[Job]) -> None:
         if not failed:
             return
@@ -193,9 +197,9 @@ class Jobs:
         return {"state": "queued", "lane": self._lane(job), "ended": None, "handle": None}
 
     def _lane(self, job: Job) -> str:
-        lane: Lane = job.own_lane
-        is_pinned = self._pinned_to and job.node == self._pinned_to
-        return (lane._replace(only_on=self._pinned_to) if is_pinned else lane).encode()
+        is_pinned = job.node and job.node == self.tenure.pinned_to
+        lane: Lane = job.own_lane._replace(only_on=job.node if is_pinned else job.only_on)
+        return lane.encode()
 
     def _announce_starts(self, tx: Tx, started: Sequence[Job]) -> None:
         events.emit_each(tx, "job.started", [{"id": job.id} for job in started])

@@ -52,9 +52,9 @@ def repin(tx: Tx, job: Job, name: str) -> None:
     tx.signal(lifecycle.READY)
 
 
-def release_held(tx: Tx, name: str) -> None:
-    """Let any node take the jobs that wait for one which they did not ask for."""
-    for lane in lanes_of(tx, name):
+def unpin(tx: Tx, gone: NodeRow) -> None:
+    """Let any node take the jobs that one kept for itself, unless they have asked for it."""
+    for lane in () if gone.shares_work else lanes_of(tx, gone.name):
         _release(tx, lane, jobs.c.only_on.is_(None))
 
 

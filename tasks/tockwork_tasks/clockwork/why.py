@@ -87,11 +87,12 @@ def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
 
 
 def why_none_fires(hub: Parts, db: Reader) -> Why | None:
-    if hub.transient:
+    known = nodes.read_all(db)
+    if not any(node.takes_duties for node in known):
         return Why(
             "not_firing", "Schedules fire only while a Hub runs, and none does.", words.HOW_TO_START
         )
-    if nodes.firing_node(db) is None:
+    if nodes.holder(known, "run_schedules") is None:
         reason = "No node fires schedules: none that is up has run_schedules on."
         return Why("not_firing", reason, words.HOW_TO_SWITCH_ON, [words.switch_on(hub.node.name)])
     return None

@@ -172,7 +172,7 @@ class Driver:
     async def _require_followed(self, id: int) -> None:
         """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
         hub = self._hub
-        if hub.executor.leaves_alone(id) and not await hub.store.read(
+        if hub.tenure.leaves_alone(id) and not await hub.store.read(
             lambda db: job_table.get(db, id).is_final or hub.node.peers(db)
         ):
             raise Conflict(f"Job {id} goes on only once `tockwork serve` runs. Start that first.")

@@ -50,4 +50,4 @@ def revoke(tx: Tx, call: Call) -> Result:
 def _owners_at_work(hub: Parts, db: Reader) -> set[str]:
     """A node that is down makes itself a new token when it starts, so its old one may go."""
     running = [node.name for node in nodes.read_all(db) if node.state != "down"]
-    return {hub.tokens.owner_of(name) for name in [hub.node.name, *running]}
+    return {hub.node.owner_of(name) for name in [hub.node.name, *running]}

@@ -8,7 +8,7 @@ from tockwork_server.jobs.model import Cause, End, NewJob, Outcome, failed, lost
 
 async def test_each_end_of_a_list_has_its_own_effect_and_a_late_one_has_none(live_on_each):
     hub = live_on_each.hub
-    hub.executor.leave_alone(4)
+    hub.tenure.floor = 4
 
     def start_four(tx):
         ids = hub.jobs.enqueue(tx, [NewJob({"command": "by hand", "retries": 1}, ADMIN)] * 4)

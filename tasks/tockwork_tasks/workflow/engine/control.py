@@ -111,10 +111,10 @@ def restart(run: Run) -> None:
 
 def adopt(run: Run) -> None:
     """Take up those of its jobs that this Hub has left alone, as a transient one does at first."""
-    if not any(map(run.hub.executor.leaves_alone, run.unfinished_jobs())):
+    if not any(map(run.hub.tenure.leaves_alone, run.unfinished_jobs())):
         return
     tries.take_back(run, "a restart")
-    run.hub.executor.adopt(run.tx, run.unfinished_jobs())
+    run.hub.jobs.adopt(run.tx, run.unfinished_jobs())
     run.row.behind = True
     run.wake_at(run.tx.now)
 

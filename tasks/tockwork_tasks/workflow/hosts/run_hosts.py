@@ -28,7 +28,7 @@ def condemned_by_site(db: Reader) -> dict[str, str]:
 
 
 class RunHosts:
-    """The nodes and the settings at one moment. A transient Hub is a pool of itself alone."""
+    """The nodes and the settings at one moment. A Hub that shares no work has only itself."""
 
     def __init__(self, hub: Parts, db: Reader) -> None:
         self._hub = hub
@@ -36,7 +36,7 @@ class RunHosts:
         self.runs = queries.live_runs(db)
         self._load = Counter(row.node for row in self.runs)
         self._condemned, self._ranking = dict[str, str](), ""
-        if hub.transient:
+        if not hub.tenure.shares_work:
             self.available = [hub.node.name]
             if own := self.nodes.get(hub.node.name):
                 self.nodes[own.name] = own._replace(state="up", condemned=None)
@@ -49,7 +49,7 @@ class RunHosts:
     @property
     def everyone(self) -> list[str]:
         """The names among which to choose."""
-        staying = (name for name, node in self.nodes.items() if not node.transient)
+        staying = (name for name, node in self.nodes.items() if node.shares_work)
         return self.available or [name for name in staying if self._hub.node.heir_of(name) == name]
 
     def condemned(self, name: str) -> str | None:
