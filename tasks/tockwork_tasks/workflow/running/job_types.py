@@ -35,12 +35,9 @@ async def _run_here(hub: Parts, attempt: Attempt) -> Outcome:
 
 
 async def run_script(hub: Parts, attempt: Attempt, script: Order) -> Outcome:
-    job = attempt.job
-    async with _start_watched(hub, job):
+    async with _start_watched(hub, attempt.job):
         outcome = await process.run(attempt, script)
-    logs = messages.log_folder(hub.home, job)
-    log_files.end(logs, outcome, hub.clock())
-    return await _concluded(attempt, logs, outcome)
+    return await close_try(hub, attempt, outcome)
 
 
 async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | None:
@@ -51,10 +48,25 @@ async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | N
         ends = await resume()
     if not ends or (outcome := ends[0].outcome) is None:
         return ends
-    if not log_files.has_ended(logs):  # that one may have died just before it stored the end
-        log_files.end(logs, outcome, hub.clock())
     remove_empty_work_folder(hub.home.root / job.args["folder"], job.args["job"])
-    return ends if job.runner else [End(job, await _concluded(attempt, logs, outcome))]
+    return [End(job, await close_try(hub, attempt, outcome, is_rejoined=True))]
+
+
+async def close_try(
+    hub: Parts, attempt: Attempt, outcome: Outcome, *, is_rejoined: bool = False
+) -> Outcome:
+    """What follows the end of a try's script, wherever it ran and whichever Hub began it."""
+    logs = messages.log_folder(hub.home, attempt.job)
+    # The earlier Hub may have died between this step and storing the end.
+    if not (is_rejoined and log_files.has_ended(logs)):
+        log_files.end(logs, outcome, hub.clock())
+    if attempt.job.runner:  # it was handed over, so it has no processes here
+        return outcome
+    if outcome.cause == Cause.FAILED and outcome.exit_code in log_files.SIGNALLED:
+        await status.end_processes(attempt, None)  # `kill $CYLC_JOB_ID` reaches only the shell
+    if outcome.exit_code == _BAD_SYNTAX:
+        return await _with_syntax_checked(attempt, logs, outcome)
+    return outcome
 
 
 @asynccontextmanager
@@ -75,14 +87,6 @@ async def _await_start(hub: Parts, job: Job) -> None:
         await asyncio.sleep(pause)
         pause = min(2 * pause, _SLOWEST_LOOK)
     await hub.store.insist(partial(down_nodes.hear, hub, job))
-
-
-async def _concluded(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:
-    if outcome.cause == Cause.FAILED and outcome.exit_code in log_files.SIGNALLED:
-        await status.end_processes(attempt, None)  # `kill $CYLC_JOB_ID` reaches only the shell
-    if outcome.exit_code == _BAD_SYNTAX:
-        return await _with_syntax_checked(attempt, logs, outcome)
-    return outcome
 
 
 async def _with_syntax_checked(attempt: Attempt, logs: Path, outcome: Outcome) -> Outcome:

@@ -28,7 +28,12 @@ from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.job_file import log_files
 from tockwork_tasks.workflow.running import folders, remote_folders
-from tockwork_tasks.workflow.running.job_types import prepared_script, run_script, script_type
+from tockwork_tasks.workflow.running.job_types import (
+    close_try,
+    prepared_script,
+    run_script,
+    script_type,
+)
 from tockwork_tasks.workflow.running.remote_cleaner import RemoteInstall
 
 # It ends by becoming the job, so a batch system's signals reach that.
@@ -66,8 +71,7 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
         except Unreachable as trouble:
             tried = [*job.args.get(PASSED_OVER, ()), *access.hosts]
             return Outcome(Cause.FAILED, {PASSED_OVER: tried}, error=str(trouble))
-        log_files.end(messages.log_folder(hub.home, job), outcome, hub.clock())
-        return outcome
+        return await close_try(hub, attempt, outcome)
 
 
 async def _remote_program(
