@@ -145,11 +145,9 @@ def _submit(run: Run) -> bool:
 
 def _end_as_ordered(run: Run) -> None:
     row = run.row
-    if row.abort_on_failure and row.is_live:
-        failed = (what.task for what in run.happened if what.event == "failed" and what.task)
-        if task := next(failed, None):
-            reason = f"{task.id} failed, and the run was played to abort on any failure."
-            _abort(run, "a task's failure", reason)
+    if row.abort_on_failure and row.is_live and run.first_failed:
+        reason = f"{run.first_failed.id} failed, and the run was played to abort on any failure."
+        _abort(run, "a task's failure", reason)
     if row.stop_at is None or not row.is_live:
         return
     if row.stop_at > run.sure_now:

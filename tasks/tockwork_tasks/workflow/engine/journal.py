@@ -6,6 +6,7 @@ from tockwork_server.advice import Action
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.store.columns import storable
 from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.definition.names import FAILED
 from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.tables import events
@@ -24,6 +25,8 @@ def record(
     if task:
         note(run.tx, row.id, event, message, task.id, task.job, task.submits or None)
         run.happened.append(RunEvent(event, message, task, task.job, task.submits, task.tries))
+        if event == FAILED and run.first_failed is None:
+            run.first_failed = task
         return
     note(run.tx, row.id, event, message)
     run.happened.append(RunEvent(event, message))

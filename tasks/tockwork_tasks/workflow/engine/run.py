@@ -125,6 +125,7 @@ class Run(RunView):
         self.cancels: list[tuple[int, str]] = []  # jobs, and who wants each ended
         self.happened: list[RunEvent] = []
         self.enqueued = 0  # how many of those events have had their handlers and mail written down
+        self.first_failed: TaskRow | None = None  # of the first `failed` among them
         self.pool_changed = False  # an instance joined or left since the base point was found
         self.released_to = self.limit  # no instance up to here waits at the runahead gate
         self.passed = 0  # how many instances have tried to pass the runahead gate
