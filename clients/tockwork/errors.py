@@ -1,6 +1,6 @@
 """One exception for each kind of error that a call can meet."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 
 class TockworkError(Exception):
@@ -15,10 +15,17 @@ class TockworkError(Exception):
     def __init__(self, message: str, /, **data: Any) -> None:
         self.field: str | None = data.get("field")
         self.hint: str | None = data.get("hint")
-        self.message = message if (self.hint or "") in message else f"{message} {self.hint}"
+        self.message = f"{message} {self.hint}" if self.hint else message
         self.data: dict[str, Any] = {"kind": self.kind, "code": self.kind, "actions": [], **data}
         self.actions: list[dict[str, Any]] = self.data["actions"]
         super().__init__(self.message)
+
+    @classmethod
+    def verbatim(cls, message: str, /, **data: Any) -> Self:
+        """With a message that holds its hint already, as the Hub's do."""
+        error = cls(message, **data)
+        error.message, error.args = message, (message,)
+        return error
 
     def as_json(self) -> dict[str, Any]:
         """The JSON-RPC error object."""
@@ -77,6 +84,6 @@ _BY_KIND = {each.kind: each for each in TockworkError.__subclasses__()}
 def from_json(error: dict[str, Any]) -> TockworkError:
     """The exception for a JSON-RPC error object of the Hub's."""
     data = error["data"]
-    exception = _BY_KIND.get(data["kind"], TockworkError)(error["message"], **data)
+    exception = _BY_KIND.get(data["kind"], TockworkError).verbatim(error["message"], **data)
     exception.code = error["code"]
     return exception

@@ -109,7 +109,7 @@ class Gateway:
             advice, actions = proposing.ADVICE, [action, *actions]
         else:
             advice = proposing.ONLY_THE_OWNER
-        return Forbidden(f"{error.message} {advice}", **error.data | {"actions": actions})
+        return Forbidden.verbatim(f"{error.message} {advice}", **error.data | {"actions": actions})
 
     async def _unread(self) -> int | None:
         with suppress(TockworkError, TimeoutError):

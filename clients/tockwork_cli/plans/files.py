@@ -66,8 +66,8 @@ class PlanFile:
             if not at:
                 return error
             place = self.place(int(at[1]) + 1 if at[1] else None, at[2])
-            return type(error)(f"{place}: {error.message}", **error.data)
-        return type(error)("\n".join(map(self.describe, error.data["faults"])), **error.data)
+            return error.verbatim(f"{place}: {error.message}", **error.data)
+        return error.verbatim("\n".join(map(self.describe, error.data["faults"])), **error.data)
 
     def _path_of(self, step: int) -> references.JsonPath:
         if self._several:

@@ -12,7 +12,9 @@ from tockwork_cli.output import plain, print_json, print_warnings, say, tell, wi
 from tockwork_cli.plans.files import PlanFile
 from tockwork_cli.status import FAILED, REFUSED
 from tockwork_cli.waiting import patiently, progress
-from tockwork_tasks.plan.model import effect_of, tally
+from tockwork_tasks.plan.model import Effect, effect_of, tally
+
+_FOR_EACH = "run for each item"
 
 
 def show_check(check: Result, file: PlanFile | None) -> None:
@@ -30,7 +32,7 @@ def show_check(check: Result, file: PlanFile | None) -> None:
         say(f"{len(check['faults'])} fault(s). Nothing was changed.")
         raise SystemExit(REFUSED)
     if not wants_json():
-        effects = Counter(_kind(step["effect"]) for step in check["steps"])
+        effects = Counter(map(_foreseen_kind, check["steps"]))
         would = ", ".join(f"{count} would be {effect}" for effect, count in effects.items())
         tell(f"The plan is sound: {would or 'it has no steps'}. Nothing was changed.")
 
@@ -71,7 +73,7 @@ def sum_up(run: Result, file: PlanFile | None = None) -> None:
     if wants_json():
         print_json(run)
     else:
-        outcomes = tally([_kind(_outcome(step)) for step in run["steps"]])
+        outcomes = tally([*map(_ended_kind, run["steps"])])
         tell(f"Run {run['id']} {run['state']}: {outcomes or 'no steps'}.")
     if run["error"]:
         failed = [step["step"] for step in run["steps"] if step["state"] == "failed"]
@@ -113,8 +115,14 @@ def _outcome(step: Result) -> str:
     return tally(effects) or f"{step['items_total']} done"
 
 
-def _kind(effect: str) -> str:
-    return "run for each item" if effect[0].isdigit() or effect == "no items" else effect
+def _ended_kind(step: Result) -> str:
+    has_items = step["state"] == "succeeded" and step["items_total"] is not None
+    return _FOR_EACH if has_items else _outcome(step)
+
+
+def _foreseen_kind(step: Result) -> str:
+    """A step with for_each has a count of each effect in place of one."""
+    return str(step["effect"]) if step["effect"] in list(Effect) else _FOR_EACH
 
 
 def _line(step: Result, outcome: str) -> str:

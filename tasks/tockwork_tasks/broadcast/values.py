@@ -62,7 +62,7 @@ def _add(found: GivenSettings, assignment: str, *, literal: bool) -> None:
         found.by_path[override_path(assignment)] = GivenValue(variable[1].strip(), literal=True)
         return
     if checked.blockers:
-        raise Invalid(checked.blockers[0].replace("play is refused", "it is refused"))
+        raise Invalid(checked.blockers[0])
     found.warnings.extend(checked.warnings)
     for path, setting in checked.tree.walk():
         found.by_path[path] = GivenValue(setting.text, literal and path[0] == ENVIRONMENT)

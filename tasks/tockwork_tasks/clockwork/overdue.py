@@ -13,7 +13,7 @@ from tockwork_server.jobs import queries as job_table
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_tasks.clockwork import history, output, queries, run_queries, why, words
-from tockwork_tasks.clockwork.model import RunRecord, RunRow, Schedule, moment
+from tockwork_tasks.clockwork.model import RunRow, Schedule, moment
 from tockwork_tasks.clockwork.new_runs import announce
 from tockwork_tasks.clockwork.tables import BUSY_SINCE, runs, schedules
 from tockwork_tasks.job import why as job_why
@@ -87,7 +87,7 @@ def _check_run(hub: Parts, tx: Tx, schedule: Schedule, run: RunRow) -> None:
     job = job_table.get(tx, run.job)
     found = job_why.explain(hub, tx, job)
     message = (
-        f"{schedule.name!r} is overdue: {words.of_run(schedule, RunRecord(run)).removesuffix('.')} "
+        f"{schedule.name!r} is overdue: {words.how_it_stands(schedule, run)} "
         f"after {words.duration(tx.now - run.busy_since)}. {measure} {found.reason} {found.advice}"
     )
     message += output.section(hub, tx, job, output.LAST_LINES)

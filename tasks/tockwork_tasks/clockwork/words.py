@@ -43,15 +43,19 @@ def notice(
     return Notice(f"schedule.{what}", schedule.name, message, job, notify, outdates, actions)
 
 
-def of_run(schedule: Schedule, record: RunRecord, *, with_cause: bool = True) -> str:
-    run = record.run
+def how_it_stands(schedule: Schedule, run: RunRow) -> str:
+    """A sentence without its full stop."""
     nominal, job = schedule.local(run.nominal), f" (job {run.job})" if run.job else ""
     if run.count > 1:
         what = "wait for their turn" if run.outcome == "waiting" else f"were {run.outcome}"
-        text = f"{run.count:,} runs, from {nominal} to {schedule.local(run.through)}, {what}."
-    else:
-        kind = "" if run.reason == "scheduled" or run.outcome == "dropped" else f"{run.reason} "
-        text = f"The {kind}run of {nominal}{job} {_OUTCOMES[run.outcome]}."
+        return f"{run.count:,} runs, from {nominal} to {schedule.local(run.through)}, {what}"
+    kind = "" if run.reason == "scheduled" or run.outcome == "dropped" else f"{run.reason} "
+    return f"The {kind}run of {nominal}{job} {_OUTCOMES[run.outcome]}"
+
+
+def of_run(schedule: Schedule, record: RunRecord, *, with_cause: bool = True) -> str:
+    run = record.run
+    text = f"{how_it_stands(schedule, run)}."
     if run.outstanding and run.outstanding < run.count:
         text += f" Backfills have made up {run.count - run.outstanding:,} of them."
     return f"{text} {run.note or record.error or ''}".strip() if with_cause else text

@@ -20,6 +20,7 @@ from tockwork_tasks.plan.interpreter import Interpreter, Unknown
 from tockwork_tasks.plan.model import (
     MOST_FAULTS,
     MOST_STEPS,
+    Effect,
     Fault,
     Plan,
     Step,
@@ -32,8 +33,6 @@ from tockwork_tasks.plan.model import (
 from tockwork_tasks.plan.together import PreparedCalls, write_at_once
 
 CALLS_AT_ONCE = 500  # every other writer waits for them
-
-_UNFORESEEN = "decided in the run"
 
 
 @dataclass
@@ -135,10 +134,11 @@ class _DryRun:
 
     def _try_step(self, tx: Tx, step: Step) -> None:
         task = self._interpreter.hub.service(Registry).find(step.task)
-        effect, results, begun_earlier = _UNFORESEEN, self._results, bool(self._results)
+        effect: str = Effect.UNFORESEEN
+        results, begun_earlier = self._results, bool(self._results)
         try:
             if task.schema.get("waits"):
-                effect = "run" if task.writes else "waited for"
+                effect = Effect.RUN if task.writes else Effect.WAITED_FOR
                 raise Unknown
             if not begun_earlier:
                 self._items = self._interpreter.items(step)
@@ -221,6 +221,7 @@ class _DryRun:
         for result in results:
             for warning in result.get("warnings", ()):
                 self.findings.warnings[advice.about(step.label, warning)] = None
-        usual = "deleted" if task.name.endswith(".delete") else "run" if task.writes else "read"
+        usual = Effect.RUN if task.writes else Effect.READ
+        usual = Effect.DELETED if task.name.endswith(".delete") else usual
         effects = [effect_of(result) or usual for result in results]
         return effects[0] if step.for_each is None else tally(effects) or "no items"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from tockwork_server.errors import Forbidden, Invalid, Refusal, TooLarge
@@ -140,11 +141,26 @@ def gathered(items: Sequence[Any], endings: Sequence[StepEnd]) -> StepEnd:
     return StepEnd(result, f"{len(failures)} of {len(items)} failed. The first: {failures[0][1]}")
 
 
-def effect_of(result: dict[str, Any]) -> str | None:
+class Effect(StrEnum):
+    """What a call did, or in a check would do."""
+
+    CREATED = "created"
+    CHANGED = "changed"
+    LEFT_ALONE = "left alone"
+    DELETED = "deleted"
+    RUN = "run"
+    READ = "read"
+    WAITED_FOR = "waited for"
+    UNFORESEEN = "decided in the run"
+
+
+def effect_of(result: dict[str, Any]) -> Effect | None:
     """What a put did, by its result."""
     if "changed" not in result:
         return None
-    return "created" if result.get("created") else "changed" if result["changed"] else "left alone"
+    if result.get("created"):
+        return Effect.CREATED
+    return Effect.CHANGED if result["changed"] else Effect.LEFT_ALONE
 
 
 def tally(effects: Sequence[str]) -> str:

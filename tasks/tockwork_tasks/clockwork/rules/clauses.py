@@ -38,7 +38,10 @@ class Claused:
         return _cached_rule(self, zone, anchor)
 
     def build(self, zone: ZoneInfo, anchor: int) -> Rule:
-        bare = self._started(self.base, zone, anchor)
+        base = self.base
+        if isinstance(base, Periodic) and self.business and self._places:
+            base = replace(base, business=True)
+        bare = self._started(base, zone, anchor)
         rule = self._sifted(bare, anchor)
         has_start = bool(self.starting) or isinstance(self.base, Recurrence)
         since = rule.start if has_start else anchor
@@ -89,8 +92,7 @@ class Claused:
         return replace(rule, sieve=None if sieve == Sieve() else sieve, daily=None)
 
     def _words(self, bare: Rule, rule: Rule) -> str:
-        is_moved = self.business and self._places
-        words = english.of_business_days(bare.words) if is_moved else bare.words
+        words = bare.words
         if self.window:
             first, last = map(english.clock, self.window)
             joint = " from" if isinstance(self.base, Elapsed) else ", only from"

@@ -41,8 +41,7 @@ class Picked:
 
     @property
     def words(self) -> str:
-        words = english.listed(english.day_phrases(self.picks))
-        words = english.of_business_days(words) if self.places else words
+        words = english.listed(english.day_phrases(self.picks, business=bool(self.places)))
         return words if all(pick.is_weekly for pick in self.picks) else f"{words} of the month"
 
 

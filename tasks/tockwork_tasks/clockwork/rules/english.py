@@ -86,16 +86,12 @@ def end_words(zone: ZoneInfo, instant: int) -> str:
     )
 
 
-def of_business_days(words: str) -> str:
-    return words.replace(" weekday", " business day")
-
-
 def ordinal(number: int) -> str:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{'th' if 11 <= number <= 13 else ending}"
 
 
-def day_phrases(picks: Collection[Pick]) -> list[str]:
+def day_phrases(picks: Collection[Pick], *, business: bool = False) -> list[str]:
     """Such as "Monday to Friday", "the 1st" and "the last Friday"."""
     weekly = {pick for pick in picks if pick.is_weekly}
     dated = {
@@ -107,18 +103,18 @@ def day_phrases(picks: Collection[Pick]) -> list[str]:
     return [
         *ranges((pick.number for pick in weekly), WEEKDAYS.__getitem__),
         *ranges((pick.number for pick in dated), lambda number: f"the {ordinal(number)}"),
-        *map(_special_day, others),
+        *(_special_day(pick, "business day" if business else "weekday") for pick in others),
     ]
 
 
-def _special_day(pick: Pick) -> str:
+def _special_day(pick: Pick, weekday: str) -> str:
     if pick == LAST_DAY:
         return "the last day"
     if pick == LAST_WEEKDAY:
-        return "the last weekday"
+        return f"the last {weekday}"
     if pick.kind is PickKind.NEAREST_WEEKDAY:
-        nearest = f"the weekday nearest the {ordinal(pick.number)}"
-        return "the first weekday" if pick.number == 1 else nearest
+        nearest = f"the {weekday} nearest the {ordinal(pick.number)}"
+        return f"the first {weekday}" if pick.number == 1 else nearest
     if pick.kind is PickKind.WEEKDAY:
         return f"the {NTHS[pick.nth]} {WEEKDAYS[pick.number]}"
     return f"the {ordinal(pick.number)} (or the last day of a shorter month)"

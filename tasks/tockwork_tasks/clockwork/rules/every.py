@@ -76,6 +76,7 @@ class Periodic:
     days: frozenset[Pick] = frozenset()
     month: int | None = None  # January is 0. Only for a number of whole years.
     whole_months: bool = False  # Each day of its months counts, for a sieve to choose among.
+    business: bool = False  # Its words call weekdays "business days".
 
     def rule(self, zone: ZoneInfo, anchor: int) -> Rule:
         rule = self._rule(zone, anchor, self.first_day(zone, anchor))
@@ -144,7 +145,7 @@ class Periodic:
         period = english.every(self.number, self.unit.value)
         if self.unit is Unit.DAY:
             return f"{period} {at}"
-        on = english.listed(english.day_phrases(days))
+        on = english.listed(english.day_phrases(days, business=self.business))
         if self.unit is Unit.WEEK and self.number == 1:
             return f"Every {on} {at}"
         if self.unit is Unit.MONTH and self.number % 12 == 0:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -23,7 +23,11 @@ from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 MOST_NAMED = 5
 MOST_ANCESTORS = 1000
 LONGEST_CONDITION = 300
-NOTHING = "Nothing needs doing."
+
+
+@dataclass(frozen=True)
+class _Untroubled(Why):
+    advice: str = "Nothing needs doing."
 
 
 def stall(run: RunView) -> Why | None:
@@ -88,7 +92,7 @@ def _with_job_troubles(run: RunView, why: Why, tasks: Sequence[TaskRow]) -> Why:
     if not asks:
         return replace(why, reason=reason)
     advice = "Mend the connection. The Hub keeps trying."
-    advice += "" if why.advice == NOTHING else f" {why.advice}"
+    advice += "" if isinstance(why, _Untroubled) else f" {why.advice}"
     others = [each for each in why.actions if each.task != "job.why"]
     return Why(why.code, reason, advice, [asks[0], *others])
 
@@ -185,14 +189,14 @@ def _stranded(run: RunView) -> Why:
 
 def _of_running(run: RunView) -> Why:
     if jobs := run.row.count(Gate.JOB):
-        return Why("running", f"It is running, with {jobs} task(s) submitted or running.", NOTHING)
+        return _Untroubled("running", f"It is running, with {jobs} task(s) submitted or running.")
     gates: tuple[Gate, ...] = (Gate.RELEASE, Gate.RETRY, Gate.TRIGGERS, Gate.CLOCK, Gate.LAST_JOB)
     gates += (Gate.HANDLERS, Gate.QUEUE)
     waiting = (task for gate in gates for task in sorted(run.at_gate(gate), key=_order))
     whys = [_in_pool(run, task) for task in islice(waiting, MOST_NAMED)]
     reasons = " ".join(each.reason for each in whys)
     reason = f"It is running, but has no job. {reasons}"
-    return replace(whys[0], reason=reason) if whys else Why("running", reason, NOTHING)
+    return replace(whys[0], reason=reason) if whys else _Untroubled("running", reason)
 
 
 def _in_pool(run: RunView, task: TaskRow) -> Why:
@@ -219,7 +223,7 @@ def _in_pool(run: RunView, task: TaskRow) -> Why:
             return Why("retry_wait", reason, *now)
         case Gate.LAST_JOB:
             reason = f"{task.id} waits for its previous job, {task.job}, to end."
-            return Why("previous_job", reason, NOTHING, _log(task))
+            return _Untroubled("previous_job", reason, actions=_log(task))
         case Gate.HANDLERS:
             reason = f"{task.id} waits for event handlers, until {iso(task.due)} at most."
             return Why("handlers", reason, *now)

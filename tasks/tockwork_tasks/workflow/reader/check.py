@@ -30,8 +30,11 @@ class Checked:
     blockers: list[str] = field(default_factory=list)
 
 
-def check(tree: Section, table: Table) -> Checked:
-    """Types the tree in place. A setting that is not acted on is named once, however often set."""
+def check(tree: Section, table: Table, refused: str = "play") -> Checked:
+    """Types the tree in place. A setting that is not acted on is named once, however often set.
+
+    `refused` is what a blocker keeps from happening.
+    """
     checked = Checked(tree)
     named = set()
     typer = _Typer()
@@ -43,13 +46,15 @@ def check(tree: Section, table: Table) -> Checked:
             continue
         if (path[-1], spec) not in named:
             named.add((path[-1], spec))
-            _name_unheeded(checked, path, setting.place, spec)
+            _name_unheeded(checked, path, setting.place, spec, refused)
     return checked
 
 
-def _name_unheeded(checked: Checked, path: SettingPath, place: Place, spec: SettingSpec) -> None:
+def _name_unheeded(
+    checked: Checked, path: SettingPath, place: Place, spec: SettingSpec, refused: str
+) -> None:
     blocks = spec.support is Support.BLOCKS
-    outcome = ", and it would change what runs, so play is refused" if blocks else ""
+    outcome = f", and it would change what runs, so {refused} is refused" if blocks else ""
     instead = spec.instead.replace("`", "'")  # which is Markdown, for the manual
     warning = f"{place}: tockwork does not act on {spelled(path)}{outcome}. {instead}"
     checked.warnings.append(warning)

@@ -88,5 +88,5 @@ def _checked(tree: Section) -> Checked:
         raise tree.settings["inherit"].place.invalid("A broadcast cannot change inheritance.")
     upgrader = Upgrader()
     upgrader.runtime(tree)
-    checked = check(tree, RUNTIME)
+    checked = check(tree, RUNTIME, refused="it")
     return Checked(tree, [*upgrader.warnings.values(), *checked.warnings], checked.blockers)
