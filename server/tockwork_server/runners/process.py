@@ -3,8 +3,6 @@
 import errno
 import json
 import os
-import re
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,7 @@ from tockwork_server.home import Home
 from tockwork_server.jobs import logs
 from tockwork_server.jobs.model import Cause, Outcome, failed
 from tockwork_server.roles import Caller
-from tockwork_server.runners import claim_file, env_file, status, with_env_file
+from tockwork_server.runners import claim_file, env_file, programs, status, with_env_file
 from tockwork_server.runners.attempt import Attempt
 from tockwork_server.runners.wrapper import Order, Wrapper
 
@@ -38,7 +36,7 @@ async def run(attempt: Attempt, order: Order, *, at_most: str = "admin") -> Outc
         return no_folder(order.cwd)
     path = machine.environment.get("PATH", os.defpath)
     own = {**order.env, "PWD": str(folder), **attempt.variables(), **attempt.access(at_most)}
-    program = _find(name, folder, os.pathsep.join((own.get("PATH", path), path)))
+    program = programs.find(name, folder, os.pathsep.join((own.get("PATH", path), path)))
     if program is None:
         missing = f"The program {name!r} was not found, or may not be run."
         if " " in name:
@@ -50,25 +48,8 @@ async def run(attempt: Attempt, order: Order, *, at_most: str = "admin") -> Outc
     if outcome is None:
         raise OSError(errno.EAGAIN, "the job's wrapper ended before it began")
     if outcome.cause == Cause.UNRUNNABLE:
-        return outcome._replace(error=_obstacle(program, folder) or outcome.error)
+        return outcome._replace(error=programs.obstacle(program, folder) or outcome.error)
     return outcome
-
-
-def _obstacle(program: str, folder: Path) -> str | None:
-    """What kept a program from starting. The system's error does not say which file it is about."""
-    if not os.access(folder, os.X_OK):
-        return f"Its working folder, {folder}, cannot be entered."
-    try:
-        with (folder / program).open("rb") as file:
-            first_line = re.match(rb"#![ \t]*([^ \t\n\0]+)", file.read(256))
-    except OSError:
-        return None
-    if not first_line or shutil.which(folder / os.fsdecode(first_line[1])):
-        return None
-    if first_line[1].endswith(b"\r"):
-        return f"The program {program!r} has Windows line ends (CRLF). Save it with LF."
-    interpreter = first_line[1].decode(errors="replace")
-    return f"The program {program!r} needs {interpreter!r}, which was not found, or may not be run."
 
 
 async def _run_under(wrapper: Wrapper, attempt: Attempt, order: Order) -> Outcome | None:
@@ -125,9 +106,3 @@ def existing_folder(base: Home, cwd: str | Path | None) -> Path | None:
 
 def no_folder(cwd: str | Path | None) -> Outcome:
     return failed(f"Its working folder, {cwd}, does not exist.")
-
-
-def _find(name: str, folder: Path, search_path: str) -> str | None:
-    if "/" in name:
-        return shutil.which(str(folder / os.path.expanduser(name)))  # noqa: PTH111
-    return shutil.which(name, path=search_path)

@@ -3,6 +3,7 @@
 This runs in the job's own process, here or on a compute node, so the values are written nowhere.
 """
 
+import errno
 import os
 import signal
 import sys
@@ -29,10 +30,22 @@ def main(path: str, locale: str, *argv: str) -> None:
         sys.exit(str(error))
     _mask_output(masking.Mask(variables.values()))
     _undo_start_of_python(locale)
+    _become(argv, os.environ | variables)
+
+
+def _become(argv: Sequence[str], environment: Mapping[str, str]) -> None:
     try:
-        os.execvpe(os.path.expanduser(argv[0]), argv, os.environ | variables)  # noqa: PTH111
+        os.execvpe(os.path.expanduser(argv[0]), list(argv), environment)  # noqa: PTH111
     except OSError as error:
-        sys.stderr.write(f"The program {argv[0]!r} cannot be run: {error.strerror}.\n")
+        from pathlib import Path  # these would slow every start
+
+        from tockwork_server.runners import programs
+
+        program = programs.find(argv[0], Path(), environment.get("PATH", os.defpath))
+        if program and error.errno == errno.ENOEXEC:  # a script without a #! line, as in a shell
+            _become(["/bin/sh", program, *argv[1:]], environment)
+        cause = program and programs.obstacle(program, Path())
+        print(cause or f"The program {argv[0]!r} cannot be run: {error.strerror}.", file=sys.stderr)
         sys.exit(127)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.waiting import PATIENCE, eventually
 from tests.support.watching import is_gone
-from tockwork_server.runners import process, status, wrapper
+from tockwork_server.runners import programs, status, wrapper
 from tockwork_server.runners.wrapper import Order, Wrappers
 
 
@@ -91,10 +91,19 @@ async def test_an_order_may_be_larger_than_the_socket_holds(run):
     assert (outcome.exit_code, log) == (0, env["V7"])
 
 
-async def test_a_script_with_no_first_line_runs_in_sh(run, tmp_path):
+def with_and_without_env_file(script):
+    (env := script.with_name("env")).write_text("PASSWORD=a-long-secret")
+    env.chmod(0o600)
+    argv = f'argv = ["{script}", "it ran"]'
+    return f'job_types = {{plain = {{{argv}}}, secret = {{{argv}, env_file = "{env}"}}}}'
+
+
+async def test_a_script_with_no_first_line_runs_in_sh(start_hub, tmp_path):
     (script := tmp_path / "script").write_text('echo "$1"')
     script.chmod(0o700)
-    assert (await run(str(script), "it ran"))[1] == "it ran\n"
+    live = await start_hub(settings=with_and_without_env_file(script))
+    for command in ("plain", "secret"):
+        assert await live.log_of((await live.run(command))["id"]) == "it ran\n"
 
 
 @pytest.mark.parametrize(
@@ -124,13 +133,15 @@ async def test_why_a_program_cannot_start_is_its_error(
 async def test_the_error_names_a_bad_interpreter(start_hub, tmp_path, first_line, cause):
     (script := tmp_path / "script").write_text(f"{first_line}\n")
     script.chmod(0o700)
-    live = await start_hub(settings=f'job_types.mine.argv = ["{script}"]')
-    assert (await live.run("mine"))["error"] == f"The program '{script}' {cause}"
+    live = await start_hub(settings=with_and_without_env_file(script))
+    assert (await live.run("plain"))["error"] == f"The program '{script}' {cause}"
+    job = await live.run("secret")
+    assert await live.log_of(job["id"]) == f"The program '{script}' {cause}\n"
 
 
 def test_the_error_names_a_folder_that_cannot_be_entered(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may enter any
-    error = process._obstacle("/bin/sh", tmp_path)
+    error = programs.obstacle("/bin/sh", tmp_path)
     assert error == f"Its working folder, {tmp_path}, cannot be entered."
 
 
