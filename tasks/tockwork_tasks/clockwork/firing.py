@@ -5,9 +5,9 @@ import logging
 from tockwork_server.notices.inbox import Notice
 from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
-from tockwork_server.store.transaction import Row, Tx
+from tockwork_server.store.transaction import Tx
 from tockwork_tasks.clockwork import drops, queries, run_queries, words
-from tockwork_tasks.clockwork.model import REMINDER, Backlog, Schedule, moment
+from tockwork_tasks.clockwork.model import REMINDER, Backlog, DueSchedule, Schedule, moment
 from tockwork_tasks.clockwork.new_runs import NewRuns
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ def _catch_up(new_runs: NewRuns, schedule: Schedule, backlog: Backlog | None, un
     return not as_one_message
 
 
-def _fire_alone(hub: Parts, tx: Tx, row: Row, since: float) -> None:
+def _fire_alone(hub: Parts, tx: Tx, row: DueSchedule, since: float) -> None:
     try:
         with tx.savepoint():
             _fire(hub, tx, [queries.get(tx, row.name)], since)

@@ -144,6 +144,14 @@ class Schedule:
         return _local(seconds, self.zone)
 
 
+class DueSchedule(NamedTuple):
+    """What can be read even from a damaged row."""
+
+    id: int
+    name: str
+    fault: str | None
+
+
 class ScheduleEdit(NamedTuple):
     old: Schedule  # with no id if the edit makes it
     new: Schedule  # the old one itself if nothing changes

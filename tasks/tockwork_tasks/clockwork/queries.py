@@ -16,7 +16,7 @@ from tockwork_server.store.lists import among
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
-from tockwork_tasks.clockwork.model import TOPIC, RunRecord, Schedule
+from tockwork_tasks.clockwork.model import TOPIC, DueSchedule, RunRecord, Schedule
 from tockwork_tasks.clockwork.tables import runs, schedules
 
 _SCHEDULE_COLUMNS = schedules.c.keys()[1:]
@@ -80,10 +80,9 @@ def upcoming(db: Reader, by: float, most: int) -> list[Schedule]:
     return [Schedule(**row._asdict()) for row in db.all(query.limit(most))]
 
 
-def due_names(db: Reader, most: int) -> Sequence[Row]:
-    """The id, name and fault of what is due, which can be read even from a damaged row."""
+def due_names(db: Reader, most: int) -> list[DueSchedule]:
     query = _DUE.with_only_columns(schedules.c.id, schedules.c.name, schedules.c.fault)
-    return db.all(query, {"by": db.now, "most": most})
+    return [DueSchedule(*row) for row in db.all(query, {"by": db.now, "most": most})]
 
 
 def earliest(db: Reader) -> float | None:

@@ -130,9 +130,8 @@ def put(tx: Tx, call: Call) -> Result:
     if before and changed:
         require_to_replace(call.caller, _guarding_role(call, before), f"Changing the plan {name!r}")
     if changed:
-        about = {"description": document.get("description"), "total": len(document["steps"])}
-        who = {"author": call.caller.name, "role": call.caller.role, "updated": tx.now}
-        queries.store(tx, {"name": name, "document": document, **about, **who})
+        about = name, document.get("description"), len(document["steps"])
+        queries.store(tx, StoredPlan(*about, call.caller.name, call.caller.role, tx.now, document))
         events.emit(tx, "plan.changed", name=name)
     shown = views.stored_plan(queries.stored(tx, name))
     return shown | {"changed": changed, "created": before is None}

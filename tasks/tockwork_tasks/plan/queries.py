@@ -50,9 +50,9 @@ def listing(
     return page(db, _STORED, plans.c.name, args, lambda row: show(StoredPlan(*row)))
 
 
-def store(tx: Tx, row: Mapping[str, Any]) -> None:
-    unstore(tx, row["name"])
-    tx.run(plans.insert(), row)
+def store(tx: Tx, plan: StoredPlan) -> None:
+    unstore(tx, plan.name)
+    tx.run(plans.insert(), plan._asdict())
 
 
 def unstore(tx: Tx, name: str) -> None:
@@ -83,7 +83,9 @@ def history(db: Reader, args: Mapping[str, Any], show: Callable[[RunRow], Any]) 
     return page(db, query, runs.c.id, args, lambda row: show(RunRow(*row)), descending=True)
 
 
-def add_run(tx: Tx, row: Mapping[str, Any], document: Any, listed: Sequence[Step]) -> int:
+def add_run(tx: Tx, run: RunRow, document: Any, listed: Sequence[Step]) -> int:
+    """Gives it its id."""
+    row = {column: value for column, value in run._asdict().items() if column != "id"}
     id: int = tx.scalar(runs.insert().returning(runs.c.id), row)
     tx.run(documents.insert(), {"run": id, "document": document})
     same = {"run": id, "items_done": 0, "size": 0}

@@ -52,6 +52,16 @@ class StepRow(NamedTuple):
     result: Any
 
 
+class NewProposal(NamedTuple):
+    proposer: str
+    reason: str
+    request: str
+    document: dict[str, Any]
+    digest: str
+    created: float
+    expires: float
+
+
 class Proposal(NamedTuple):
     """Without its document, and with how it and its run stand."""
 

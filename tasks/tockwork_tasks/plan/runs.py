@@ -60,21 +60,28 @@ def caller_of(run: RunRow) -> Caller:
 def start(hub: Parts, tx: Tx, launch: Launch, by: Caller, job: Job | None) -> int:
     trail.refuse_a_loop(by.trail, "plan", launch.name)
     plan = Plan.of(launch.document)
-    row = {
-        "name": launch.name,
-        "state": "running",
-        "atomic": plan.atomic,
-        "total": len(plan.steps),
-        "author": launch.rights.name,
-        "role": launch.rights.role,
-        "started_by": by.name,
-        "job": job.id if job else None,
-        "ancestors": list(by.trail),
-        "quiet": launch.awaited or (job is not None and _tells_or_retries(job)),
-        "created": tx.now,
-        **dict.fromkeys(("done", "calls", "characters", "epoch", "turn"), 0),
+    row = RunRow(
+        id=0,
+        name=launch.name,
+        state="running",
+        error=None,
+        atomic=plan.atomic,
+        total=len(plan.steps),
+        done=0,
+        calls=0,
+        characters=0,
+        author=launch.rights.name,
+        role=launch.rights.role,
+        started_by=by.name,
+        job=job.id if job else None,
+        ancestors=list(by.trail),
+        quiet=launch.awaited or (job is not None and _tells_or_retries(job)),
         **_driven_here(hub, tx),
-    }
+        epoch=0,
+        turn=0,
+        created=tx.now,
+        ended=None,
+    )
     id = queries.add_run(tx, row, launch.document, plan.steps)
     if launch.expected is not None:
         queries.expect(tx, id, launch.expected)

@@ -11,7 +11,7 @@ from tockwork_server.jobs import logs
 from tockwork_server.jobs.queries import running
 from tockwork_server.parts import Parts
 from tockwork_server.registry import Registry
-from tockwork_server.store.transaction import Row, Tx
+from tockwork_server.store.transaction import Tx
 from tockwork_tasks.retention import files, queries
 from tockwork_tasks.retention.queries import Cursor
 from tockwork_tasks.retention.trusted_time import TrustedTime
@@ -83,7 +83,7 @@ class Pruner:
         while rows := await self._prune_batch(self._frontier, before):
             self._frontier = _cursor_at(rows[-1])
 
-    async def _prune_batch(self, after: Cursor, before: float) -> Sequence[Row]:
+    async def _prune_batch(self, after: Cursor, before: float) -> Sequence[queries.EndedJob]:
         """Gives the jobs that were looked at."""
         store, kept_by = self._hub.store, self._job_columns
         rows = await store.read(lambda db: queries.ended_jobs(db, after, before, kept_by))
@@ -111,5 +111,5 @@ class Pruner:
         return await asyncio.to_thread(files.delete_logs, self._hub.home, folder, stored, before)
 
 
-def _cursor_at(job: Row) -> Cursor:
+def _cursor_at(job: queries.EndedJob) -> Cursor:
     return job.ended, job.id

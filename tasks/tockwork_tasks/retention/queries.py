@@ -1,13 +1,13 @@
 """Finding and deleting the server's own old rows, a bounded batch at a time."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tockwork_server import tokens as owner
 from tockwork_server.notices.deliveries import QUIET
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_server.tables import (
     attempts,
     audit,
@@ -26,8 +26,14 @@ Cursor = tuple[float, int]  # a job's end and id
 JobColumns = Sequence[sa.Column[Any]]  # a job is kept while its id stands in one of these
 
 
-def ended_jobs(db: Reader, after: Cursor, before: float, kept_by: JobColumns) -> Sequence[Row]:
-    """The next jobs in the order of their end, each with whether something keeps it."""
+class EndedJob(NamedTuple):
+    ended: float
+    id: int
+    kept: bool  # something still needs it
+
+
+def ended_jobs(db: Reader, after: Cursor, before: float, kept_by: JobColumns) -> list[EndedJob]:
+    """The next jobs in the order of their end."""
     old = (
         sa.select(jobs.c.ended, jobs.c.id)
         .where(jobs.c.ended < before, sa.tuple_(jobs.c.ended, jobs.c.id) > after)
@@ -36,7 +42,7 @@ def ended_jobs(db: Reader, after: Cursor, before: float, kept_by: JobColumns) ->
         .subquery()
     )
     marked = sa.select(old, _is_kept(old.c.id, kept_by).label("kept"))
-    return db.all(marked.order_by(old.c.ended, old.c.id))
+    return list(map(EndedJob._make, db.all(marked.order_by(old.c.ended, old.c.id))))
 
 
 def delete_jobs(tx: Tx, ids: Collection[int], before: float, kept_by: JobColumns) -> Sequence[int]:

@@ -98,7 +98,8 @@ def _prune_tasks(hub: Parts, tx: Tx, row: RunRow, flow: Flow, before: float) -> 
     used = (outside_events.c.run == row.id, outside_events.c.point < horizon)
     tx.run(outside_events.delete().where(*used))
     delete = tasks.delete().where(tasks.c.run == row.id, sa.tuple_(*key).in_(old))
-    gone = tx.all(delete.returning(*key, tasks.c.cycle, tasks.c.state, tasks.c.outputs))
+    rows = tx.all(delete.returning(*key, tasks.c.cycle, tasks.c.state, tasks.c.outputs))
+    gone = list(map(pruned.PrunedInstance._make, rows))
     if gone:
         pruned.record(tx, row.id, gone)
         ids = [(each.cycle, each.name) for each in gone]

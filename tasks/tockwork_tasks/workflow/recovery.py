@@ -8,7 +8,7 @@ from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Tx
 from tockwork_server.tables import jobs
 from tockwork_tasks.workflow.engine import effective, messages, queries
-from tockwork_tasks.workflow.engine.rows import Gate
+from tockwork_tasks.workflow.engine.rows import Countdown, Gate
 from tockwork_tasks.workflow.engine.run import TIMERS
 from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.tables import owed, runs, tasks, waits
@@ -33,7 +33,7 @@ def on_clock(hub: Parts, tx: Tx, correction: Correction) -> None:
     tx.run(tasks.update().where(*waiting).values(due=tx.now))
     for run in queries.live_runs(tx):
         timers = {
-            event: [since and min(since, tx.now), seconds]
+            event: Countdown(since and min(since, tx.now), seconds)
             for event, (since, seconds) in (run.timers or {}).items()
         }
         tx.run(runs.update().filter_by(id=run.id).values(due=tx.now, timers=timers or None))

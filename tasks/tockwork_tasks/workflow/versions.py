@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from tockwork_server.errors import Conflict
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.bounds import AS_DEFINED, Bounds
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
@@ -30,6 +30,26 @@ class DefinitionKey(NamedTuple):
     version: str
     anchor: float | None
     bounds: Bounds
+
+
+class Version(NamedTuple):
+    """One put of a workflow, in the order of the table's columns."""
+
+    version: str
+    workflow: str
+    digest: str
+    author: str
+    role: str
+    floating: bool
+    vars: dict[str, Any]
+    definition: dict[str, Any] | None
+    rendered: dict[str, Any] | None
+
+
+class VersionSummary(NamedTuple):
+    digest: str
+    floating: bool
+    vars: dict[str, Any]
 
 
 class DefinitionCache:
@@ -75,7 +95,7 @@ class DefinitionCache:
         row = await self._hub.store.read(lambda db: stored(db, key.version))
         return await asyncio.to_thread(self._build, row, key)
 
-    def _build(self, row: Row, key: DefinitionKey) -> Flow:
+    def _build(self, row: Version, key: DefinitionKey) -> Flow:
         author = Caller(row.author, row.role)
         flow = Flow(row.version, author, row.definition, row.rendered, key.anchor or 0, key.bounds)
         return self.keep(flow)
@@ -91,16 +111,16 @@ def key_of(run: RunRow) -> DefinitionKey:
     return DefinitionKey(run.version, run.anchor, run.bounds or AS_DEFINED)
 
 
-def stored(db: Reader, version: str) -> Row:
+def stored(db: Reader, version: str) -> Version:
     if row := db.first(sa.select(versions).where(versions.c.version == version)):
-        return row
+        return Version(*row)
     raise Conflict("The workflow's definition was replaced in the meantime. Try again.")
 
 
-def summary(db: Reader, version: str) -> Row:
-    """Its `digest`, `floating` and `vars`, without its text."""
+def summary(db: Reader, version: str) -> VersionSummary:
+    """It leaves the text unread."""
     query = sa.select(versions.c.digest, versions.c.floating, versions.c.vars)
-    return db.one(query.where(versions.c.version == version))
+    return VersionSummary(*db.one(query.where(versions.c.version == version)))
 
 
 def has_files(db: Reader, version: str) -> bool:
@@ -112,25 +132,30 @@ def bundle(db: Reader, version: str) -> Bundle:
     return Bundle({row.path: BundleFile(row.data, row.executable) for row in rows})
 
 
-def as_row(name: str, flow: Flow, content: dict[str, Any], its_files: Bundle) -> dict[str, Any]:
-    """`content` has the `vars`, `definition` and `rendered` from which the flow was built."""
+def as_row(
+    name: str,
+    flow: Flow,
+    its_files: Bundle,
+    vars: dict[str, Any],
+    definition: dict[str, Any] | None,
+    rendered: dict[str, Any] | None,
+) -> Version:
+    """For a flow that was built from these."""
+    content = {"vars": vars, "definition": definition, "rendered": rendered}
     sums = {
         path: [hashlib.sha256(file.data).hexdigest(), file.executable]
         for path, file in sorted(its_files.files.items())
     }
-    return content | {
-        "digest": hashlib.sha256(json.dumps([content, sums]).encode()).hexdigest(),
-        "version": flow.version,
-        "workflow": name,
-        "author": flow.author.name,
-        "role": flow.author.role,
-        "floating": flow.anchor is not None,
-    }
+    digest = hashlib.sha256(json.dumps([content, sums]).encode()).hexdigest()
+    author, floating = flow.author, flow.anchor is not None
+    return Version(
+        flow.version, name, digest, author.name, author.role, floating, vars, definition, rendered
+    )
 
 
-def add(tx: Tx, row: dict[str, Any], its_files: Bundle) -> None:
-    tx.run(versions.insert(), row)
-    version = {"version": row["version"]}
+def add(tx: Tx, row: Version, its_files: Bundle) -> None:
+    tx.run(versions.insert(), row._asdict())
+    version = {"version": row.version}
     rows = [{"path": path, **file._asdict(), **version} for path, file in its_files.files.items()]
     tx.run(files.insert(), rows)
 

@@ -16,7 +16,7 @@ from tockwork_tasks.plan.dry_run import dry_run_of
 from tockwork_tasks.plan.model import full_form, refuse
 from tockwork_tasks.plan.proposals import queries, vetting
 from tockwork_tasks.plan.proposals.review import Review
-from tockwork_tasks.plan.rows import Proposal
+from tockwork_tasks.plan.rows import NewProposal, Proposal
 from tockwork_tasks.plan.visible import visible
 
 LIFETIME = 7 * 86400
@@ -45,9 +45,10 @@ def propose(tx: Tx, call: Call) -> Result:
             "tockwork approve",
             code="too_many_proposals",
         )
-    row = {"proposer": proposer, "reason": reason, "request": request, "document": document}
-    row |= {"digest": call.prepared.digest(tx), "created": tx.now, "expires": tx.now + LIFETIME}
-    id = queries.add(tx, row)
+    digest = call.prepared.digest(tx)
+    id = queries.add(
+        tx, NewProposal(proposer, reason, request, document, digest, tx.now, tx.now + LIFETIME)
+    )
     message = (
         f"To see what would run, and to decide: tockwork approve {id}\n"
         f"Asked for by {visible(proposer)}, whose reason is: {visible(reason)}"

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from tockwork_server.errors import NotFound
 from tockwork_server.store.paging import page
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.plan.rows import Proposal
+from tockwork_tasks.plan.rows import NewProposal, Proposal
 from tockwork_tasks.plan.tables import proposals, runs
 
 
@@ -48,8 +48,8 @@ def listing(db: Reader, args: Mapping[str, Any], show: Callable[[Proposal], Any]
     return page(db, query, proposals.c.id, args, lambda row: show(Proposal(*row)), descending=True)
 
 
-def add(tx: Tx, row: Mapping[str, Any]) -> int:
-    return int(tx.scalar(proposals.insert().returning(proposals.c.id), row))
+def add(tx: Tx, new: NewProposal) -> int:
+    return int(tx.scalar(proposals.insert().returning(proposals.c.id), new._asdict()))
 
 
 def change(tx: Tx, id: int, **values: Any) -> None:

@@ -15,7 +15,7 @@ from tockwork_tasks.workflow.cycling.layout import Layout, read_zone
 from tockwork_tasks.workflow.cycling.offset import Offset
 from tockwork_tasks.workflow.cycling.recurrence import read_recurrence
 from tockwork_tasks.workflow.cycling.runahead import MAX_CYCLES, Runahead
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 
 MAX_YEAR_DIGITS = 20
 
@@ -55,7 +55,7 @@ class Cycling(BoundedAxis):
             )
         return self.resolve(text)
 
-    def sequences(self, heading: str) -> tuple[Sequence, ...]:
+    def sequences(self, heading: str) -> tuple[PointSequence, ...]:
         """A sequence for each recurrence in a graph heading, such as `T00, T12`."""
         return tuple(read_recurrence(item, self) for item in split_list(compact(heading)))
 
@@ -76,7 +76,7 @@ class Cycling(BoundedAxis):
             raise Invalid(f"The runahead limit {quoted(text)} is negative.")
         return Runahead(self.axis, step)
 
-    def longest_step(self, sequences: Iterable[Sequence]) -> Interval:
+    def longest_step(self, sequences: Iterable[PointSequence]) -> Interval:
         """The longest interval among the recurrences; broadcasts outlive their cycle by it."""
         return max((each.step for each in sequences), key=self.axis.length, default=Interval())
 

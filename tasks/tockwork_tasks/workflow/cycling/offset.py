@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tockwork_tasks.workflow.cycling.expression import Expression
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 
 # Undoing a step of months can miss: months differ in length, and their ends are pulled in.
 MONTH_SLACK = 7 * 86400
@@ -37,7 +37,7 @@ class Offset:
         """The result may lie outside the workflow's initial and final points."""
         return self.expression.axis.floor(self.expression.at(point))
 
-    def sources(self, target: int, sequence: Sequence) -> Iterator[int]:
+    def sources(self, target: int, sequence: PointSequence) -> Iterator[int]:
         """The points p of the sequence with apply(p) == target, in order.
 
         For an absolute offset these are all of its points, perhaps without end, or none.

@@ -9,12 +9,12 @@ from tockwork_tasks.workflow.cycling.axis import Interval
 from tockwork_tasks.workflow.cycling.expression import BoundedAxis, split_list
 from tockwork_tasks.workflow.cycling.integers import Integers
 from tockwork_tasks.workflow.cycling.progression import MAX_WALK, Walked, progression
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 
 FORMS = "Write it as [Rn/][START/]INTERVAL, [Rn/]INTERVAL/END, Rn/START/END or R1[/POINT]."
 
 
-def read_recurrence(text: str, span: BoundedAxis) -> Sequence:
+def read_recurrence(text: str, span: BoundedAxis) -> PointSequence:
     """The text holds no white space."""
     body, bang, excluded = text.partition("!")
     whole = _Reader(span, span.initial, span.final).read(body)
@@ -57,7 +57,7 @@ class _Reader:
         self.end = end
         self.lone_points = lone_points
 
-    def read(self, text: str) -> Sequence:
+    def read(self, text: str) -> PointSequence:
         parts = text.split("/")
         repeat = re.fullmatch(r"R([0-9]{0,18})", parts[0])
         count = int(repeat[1]) if repeat and repeat[1] else None
@@ -86,7 +86,9 @@ class _Reader:
                 return self._between(text, count, *parts)
         raise Invalid(f"{quoted(text)} is not a recurrence. {FORMS}")
 
-    def _forward(self, text: str, count: int | None, start: str, step: Interval | None) -> Sequence:
+    def _forward(
+        self, text: str, count: int | None, start: str, step: Interval | None
+    ) -> PointSequence:
         point, period = self._point(start, self.start)
         step = self._step(count, step, period)
         whole = self._build(text, count, point, step)
@@ -94,7 +96,9 @@ class _Reader:
             whole = replace(whole, bounded=True, high=self.end - (self.end - point) % step.units)
         return self._fitted(whole)
 
-    def _backward(self, text: str, count: int | None, end: str, step: Interval | None) -> Sequence:
+    def _backward(
+        self, text: str, count: int | None, end: str, step: Interval | None
+    ) -> PointSequence:
         point, period = self._point(end, self.end)
         step = self._step(count, step, period)
         if not step:
@@ -113,7 +117,7 @@ class _Reader:
     def _is_integer(self, step: Interval) -> bool:
         return bool(step) and isinstance(self.axis, Integers)
 
-    def _fitted(self, whole: Sequence) -> Sequence:
+    def _fitted(self, whole: PointSequence) -> PointSequence:
         """Cylc mirrors the overhang of an integer recurrence: `1/P3` from 2 is 3, 6, 9."""
         if not self._is_integer(whole.step):
             return whole
@@ -123,7 +127,7 @@ class _Reader:
         if self.end is not None and high > self.end:
             high = self.end - length + (self.end - low) % length
         members = progression(self.axis, low, whole.step)
-        return Sequence(whole.text, whole.step, whole.bounded, low, high, members)
+        return PointSequence(whole.text, whole.step, whole.bounded, low, high, members)
 
     def _steps_back(self, text: str, point: int, step: Interval) -> int:
         """How many steps lead from the point to the context's start, or past it."""
@@ -135,7 +139,7 @@ class _Reader:
             point = self.axis.add(point, step * -1)
         raise Invalid(f"{quoted(text)} counts back over {MAX_WALK:,} steps. Give it a start.")
 
-    def _between(self, text: str, count: int | None, start: str, end: str) -> Sequence:
+    def _between(self, text: str, count: int | None, start: str, end: str) -> PointSequence:
         first, second = self._point(start, self.start)[0], self._point(end, self.end)[0]
         if isinstance(self.axis, Integers) and count != 1:
             raise Invalid("Integer cycling has no form Rn/START/END. Write Rn/START/INTERVAL.")
@@ -171,7 +175,7 @@ class _Reader:
             raise Invalid(f"A recurrence needs an interval, unless it begins with R1. {FORMS}")
         return step or Interval()
 
-    def _build(self, text: str, count: int | None, start: int, step: Interval) -> Sequence:
+    def _build(self, text: str, count: int | None, start: int, step: Interval) -> PointSequence:
         axis = self.axis
         start = axis.floor(start)
         if not axis.lowest <= start <= axis.highest:
@@ -184,10 +188,10 @@ class _Reader:
             )
         members = progression(axis, start, step)
         if not step:
-            return Sequence(text, step, True, start, start, members)
+            return PointSequence(text, step, True, start, start, members)
         high = axis.highest
         if isinstance(members, Walked):
             high = min(high, start + MAX_WALK * axis.length(step))
         if count is not None and (count - 1) * axis.length(step) <= 2 * (high - start):
             high = min(high, members.nth(count - 1))
-        return Sequence(text, step, count is not None, start, high, members)
+        return PointSequence(text, step, count is not None, start, high, members)

@@ -6,7 +6,7 @@ from heapq import merge
 from itertools import groupby, islice
 
 from tockwork_tasks.workflow.cycling.axis import Axis, Interval
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 
 MAX_CYCLES = 10_000
 
@@ -18,7 +18,7 @@ class Runahead:
     axis: Axis
     ahead: int | Interval
 
-    def limit(self, base: int, sequences: Iterable[Sequence]) -> int:
+    def limit(self, base: int, sequences: Iterable[PointSequence]) -> int:
         """The last point that may run while `base` is the oldest unfinished one.
 
         The caller adds what future offsets need, and applies any stop point.

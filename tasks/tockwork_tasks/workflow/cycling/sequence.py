@@ -11,7 +11,7 @@ MAX_EXCLUDED_RUN = 10_000
 
 
 @dataclass(frozen=True)
-class Sequence:
+class PointSequence:
     """Never holds a point before the initial or after the final one. Equal if spelled alike."""
 
     text: str
@@ -22,7 +22,7 @@ class Sequence:
     low: int
     high: int
     members: Progression = field(compare=False, repr=False)
-    exclusions: tuple["Sequence", ...] = field(default=(), compare=False, repr=False)
+    exclusions: tuple["PointSequence", ...] = field(default=(), compare=False, repr=False)
 
     def first(self, at_or_after: int | None = None) -> int | None:
         return self.next_after((self.low if at_or_after is None else at_or_after) - 1)
@@ -59,7 +59,7 @@ class Sequence:
             return max(self.members.index(point - 1) + 1, 0)
         return self.members.index(point)
 
-    def _excluder(self, point: int) -> "Sequence | None":
+    def _excluder(self, point: int) -> "PointSequence | None":
         for exclusion in self.exclusions:
             if point in exclusion:
                 return exclusion
@@ -67,7 +67,7 @@ class Sequence:
 
     def _seek(self, index: int, direction: int) -> int | None:
         """The first member from the index on, in the direction, that is not excluded."""
-        run: set[Sequence] = set()
+        run: set[PointSequence] = set()
         since = index
         for _ in range(MAX_EXCLUDED_RUN):
             if index < 0 or not self.low <= (point := self.members.nth(index)) <= self.high:

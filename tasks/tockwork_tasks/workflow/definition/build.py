@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from tockwork_server.errors import did_you_mean
 from tockwork_tasks.workflow.cycling.cycling import Cycling
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition import names, scheduling
 from tockwork_tasks.workflow.definition.bounds import (
     AS_DEFINED,
@@ -79,8 +79,8 @@ def define(checked: Checked, *, now: float, bounds: Bounds = AS_DEFINED) -> Defi
 
 def _read_graph(
     graph: Section, wiring: Wiring, cycling: Cycling, warnings: Warnings
-) -> tuple[Sequence, ...]:
-    found: dict[Sequence, None] = {}
+) -> tuple[PointSequence, ...]:
+    found: dict[PointSequence, None] = {}
     for heading, setting in graph.settings.items():
         with at(setting.place):
             sequences = tuple(dict.fromkeys(cycling.sequences(heading)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tockwork_tasks.workflow.cycling.cycling import Cycling
 from tockwork_tasks.workflow.cycling.runahead import Runahead
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition.instances import Instances
 from tockwork_tasks.workflow.definition.model import Dependency, TaskDef, Xtrigger
 from tockwork_tasks.workflow.definition.runtime import Runtime
@@ -21,7 +21,7 @@ class Definition:
     cycling: Cycling
     start: int
     """The point at which the run begins: the initial one, unless it was played from a later."""
-    sequences: tuple[Sequence, ...]
+    sequences: tuple[PointSequence, ...]
     runahead: Runahead
     stop_after: int | None
     hold_after: int | None

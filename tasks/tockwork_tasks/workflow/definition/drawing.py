@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from tockwork_server.errors import Invalid, TooLarge, in_field
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition.definition import Definition
 from tockwork_tasks.workflow.definition.model import Dependency
 
@@ -27,7 +27,7 @@ class Drawing(NamedTuple):
 def draw(definition: Definition, start: str | None = None, stop: str | None = None) -> Drawing:
     """As in Cylc, it shows the later instances that tasks wait for, and no suicide triggers."""
     first, last = _range(definition, start, stop)
-    names: dict[Sequence, list[str]] = {sequence: [] for sequence in definition.sequences}
+    names: dict[PointSequence, list[str]] = {sequence: [] for sequence in definition.sequences}
     for task in definition.tasks.values():
         for sequence in task.sequences:
             names[sequence].append(task.name)
@@ -51,7 +51,7 @@ def draw(definition: Definition, start: str | None = None, stop: str | None = No
     return Drawing(list(ids.values()), [(ids[one], ids[other]) for one, other in sorted(edges)])
 
 
-def _points(sizes: Counter[Sequence], first: int, last: int) -> dict[Sequence, list[int]]:
+def _points(sizes: Counter[PointSequence], first: int, last: int) -> dict[PointSequence, list[int]]:
     """The points of each sequence, given how many nodes and edges it draws at one."""
     points, room = {}, MAX_DRAWN
     for sequence, size in sizes.items():

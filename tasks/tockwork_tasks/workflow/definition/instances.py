@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tockwork_tasks.workflow.cycling.offset import Offset
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition.conditions import (
     AllOf,
     Condition,
@@ -179,7 +179,7 @@ def _makers(waits: list[_Resolved]) -> tuple[Output, ...]:
     return tuple(makers)
 
 
-def _points_waiting(sequence: Sequence, offset: Offset | None, point: int) -> Iterator[int]:
+def _points_waiting(sequence: PointSequence, offset: Offset | None, point: int) -> Iterator[int]:
     if offset is None:
         if point in sequence:
             yield point
@@ -190,7 +190,7 @@ def _points_waiting(sequence: Sequence, offset: Offset | None, point: int) -> It
             return
 
 
-def _earliest(sequences: Iterable[Sequence], after: int | None) -> int | None:
+def _earliest(sequences: Iterable[PointSequence], after: int | None) -> int | None:
     points = (each.first() if after is None else each.next_after(after) for each in sequences)
     return min((point for point in points if point is not None), default=None)
 

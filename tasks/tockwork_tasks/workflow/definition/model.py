@@ -1,11 +1,11 @@
 """The parts of a definition: tasks, the arrows between them, and xtriggers."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from tockwork_tasks.workflow.cycling.offset import Offset
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition.conditions import Condition, is_met, leaves, unmet
 from tockwork_tasks.workflow.definition.names import STARTED, SUBMITTED
 from tockwork_tasks.workflow.reader.tree import Place
@@ -26,7 +26,7 @@ class Trigger(NamedTuple):
 class Dependency:
     """One arrow. All of its targets share it, so two families cost their sum, not their product."""
 
-    sequence: Sequence
+    sequence: PointSequence
     condition: Condition[Trigger] | None
     xtriggers: tuple[str, ...]
     targets: tuple[str, ...]
@@ -65,7 +65,7 @@ class TaskDef:
     """A task of the graph. Its settings and parameters are `Definition.runtime.settings(name)`."""
 
     name: str
-    sequences: tuple[Sequence, ...]
+    sequences: tuple[PointSequence, ...]
     dependencies: tuple[Dependency, ...]
     outputs: Outputs
     queue: str
@@ -76,6 +76,14 @@ class TaskDef:
     """An offset for `Cycling.wall_clock`, after which a waiting instance expires."""
     external_trigger: str | None
     """The message that it waits for. It may hold $CYLC_TASK_CYCLE_POINT."""
+
+
+class XtriggerCall(TypedDict):
+    """An xtrigger with its arguments, as JSON."""
+
+    function: str
+    args: Sequence[Any]
+    kwargs: Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from functools import cache
 
 from tockwork_server.errors import Invalid, did_you_mean, quoted
 from tockwork_tasks.workflow.cycling.cycling import Cycling
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition import names
 from tockwork_tasks.workflow.definition.arrows import Arrow, Expander
 from tockwork_tasks.workflow.definition.conditions import (
@@ -34,7 +34,7 @@ class Mentioned:
     """What the graph says of one task. `place` is its first mention."""
 
     place: Place
-    sequences: dict[Sequence, None] = field(default_factory=dict)
+    sequences: dict[PointSequence, None] = field(default_factory=dict)
     marks: dict[OutputMark, Place] = field(default_factory=dict)
     dependencies: list[Dependency] = field(default_factory=list)
 
@@ -66,7 +66,7 @@ class Wiring:
         self._expander = Expander(parameters)
         self._offset = cache(cycling.offset)
 
-    def add(self, sequences: tuple[Sequence, ...], lines: Iterable[Line]) -> None:
+    def add(self, sequences: tuple[PointSequence, ...], lines: Iterable[Line]) -> None:
         arrows: list[tuple[Arrow, Place]] = []
         for line in whole_lines(lines):
             with at(line.place):
@@ -103,7 +103,7 @@ class Wiring:
         return _POLLING.sub("", line.text)
 
     def _mention(
-        self, node: GraphNode, last: bool, sequences: dict[Sequence, None], place: Place
+        self, node: GraphNode, last: bool, sequences: dict[PointSequence, None], place: Place
     ) -> None:
         if node.is_xtrigger:
             return
@@ -194,7 +194,7 @@ class Wiring:
         if tasks := [name for name in rights if name not in self._families]:
             add(len(bundles), others, tasks)
 
-    def _depend(self, bundle: _Bundle, sequences: tuple[Sequence, ...]) -> None:
+    def _depend(self, bundle: _Bundle, sequences: tuple[PointSequence, ...]) -> None:
         labels: list[str] = []
         parts: list[Condition[Trigger]] = []
         for part in bundle.lefts:

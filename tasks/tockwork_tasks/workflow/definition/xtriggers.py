@@ -66,7 +66,7 @@ def used_xtriggers(
 
 
 def read_xtrigger(text: str, cycling: Cycling, sequential: bool, place: Place) -> Xtrigger:
-    function, args, kwargs, interval = read_call(text)
+    function, args, kwargs, interval = _read_call(text)
     if function == WALL_CLOCK:
         kwargs = {"offset": "PT0S", **_named(function, ("offset", "sequential"), args, kwargs)}
         args, sequential = [], True
@@ -79,7 +79,7 @@ def read_xtrigger(text: str, cycling: Cycling, sequential: bool, place: Place) -
     return Xtrigger(function, tuple(args), kwargs, interval, sequential, place)
 
 
-def read_call(text: str) -> tuple[str, list[Any], dict[str, Any], float]:
+def _read_call(text: str) -> tuple[str, list[Any], dict[str, Any], float]:
     """The function, its arguments, its keywords and the seconds between calls."""
     call = _CALL.fullmatch(text)
     if not call:

@@ -1,12 +1,13 @@
 """A platform's settings for reaching a batch system or a remote host, as its job's handle keeps that."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tockwork_server.runners.spool.program import Route
 from tockwork_server.runners.transport.host import SSH, Address
 from tockwork_tasks.workflow.definition.platforms import LOCALHOST, Platform
 from tockwork_tasks.workflow.definition.settings import TaskSettings
+from tockwork_tasks.workflow.engine.try_job import TryHandle
 
 
 class PlatformAccess(NamedTuple):
@@ -19,7 +20,7 @@ class PlatformAccess(NamedTuple):
     execution_intervals: Sequence[float] = ()
 
     @classmethod
-    def of_handle(cls, handle: Mapping[str, Any]) -> "PlatformAccess":
+    def of_handle(cls, handle: TryHandle) -> "PlatformAccess":
         return cls(**handle.get("access", {}))
 
     @property

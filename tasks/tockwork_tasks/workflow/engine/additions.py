@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tockwork_server.advice import Action, warning
 from tockwork_server.errors import first_few
-from tockwork_tasks.workflow.cycling.sequence import Sequence
+from tockwork_tasks.workflow.cycling.sequence import PointSequence
 from tockwork_tasks.workflow.definition.conditions import AllOf, Condition, unmet
 from tockwork_tasks.workflow.definition.instances import Child, Output
 from tockwork_tasks.workflow.engine import queries, task_pool
@@ -168,7 +168,9 @@ def _passed_parentless(run: Run, old: Flow, start: int) -> Iterator[InstanceKey]
             yield point, name
 
 
-def _backwards(name: str, sequence: Sequence, before: int, first: int) -> Iterator[InstanceKey]:
+def _backwards(
+    name: str, sequence: PointSequence, before: int, first: int
+) -> Iterator[InstanceKey]:
     while (point := sequence.previous_before(before)) is not None and point >= first:
         yield point, name
         before = point

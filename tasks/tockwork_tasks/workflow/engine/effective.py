@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tockwork_server.jobs.model import Job
 from tockwork_tasks.workflow.definition.model import Outputs
@@ -15,10 +15,10 @@ from tockwork_tasks.workflow.engine import broadcasts, destination, triggers
 from tockwork_tasks.workflow.engine.access import access_to
 from tockwork_tasks.workflow.engine.rows import RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.engine.try_job import TryArgs, TryHandle, args_of
 from tockwork_tasks.workflow.job_file.context import (
     REMOTE_SHIM,
     SHIM,
-    STARTS_LATER,
     JobContext,
     RunContext,
 )
@@ -32,15 +32,14 @@ HOSTED_SCRIPT = "workflow.hosted_script"
 HANDED_OVER = {it: f"workflow.{it}_script" for it in RUNNERS} | {BACKGROUND: "workflow.ssh_script"}
 ASK_PLATFORM = "workflow.ask_platform"  # its result is the `answer` for the try's real job
 SCRIPTS = (SCRIPT, HOSTED_SCRIPT, *HANDED_OVER.values())
-PASSED_OVER = "passed_over"  # in a job's arguments and result: hosts that could not take it
-OPTIONS = "sbatch"  # in a job's handle, under the name that stored jobs have: `System.options`
+PASSED_OVER = "passed_over"  # in a job's result: hosts that could not take it
 
 _UTC_MODE = ("scheduler", "UTC mode")
 
 
 class Try(NamedTuple):
     spec: dict[str, Any]  # as job.submit takes it
-    handle: dict[str, Any] | None = None  # for the runner of a script; no caller sees it
+    handle: TryHandle | None = None
 
 
 def settings_of(run: RunView, point: int, name: str) -> TaskSettings:
@@ -79,7 +78,10 @@ def job_of(
         return Try({**job_type._asdict(), **options})
     if settings.literals():  # as every variable of an operator's is
         broadcasts.require_still_open(run, task.point, task.name)
-    args = about | {"run": task.run, "version": run.row.version, "folder": str(run.row.folder)}
+    row = run.row
+    args = TryArgs(
+        workflow=row.name, id=task.id, run=task.run, version=row.version, folder=str(row.folder)
+    )
     node = run.hub.node.to_ask_for(run.row.node)
     if answer is None and (written := destination.command_to_ask(settings)):
         return Try(
@@ -108,18 +110,18 @@ def job_of(
         global_init_script=platform.section.value("global init-script") or "",
         literals=triggers.variables(run, task),
     )
-    args |= {"job": context.job, "platform": platform.name}
-    choice = {"host": host, "answer": answer, PASSED_OVER: passed_over}
-    args |= {key: value for key, value in choice.items() if value}
+    args["job"], args["platform"] = context.job, platform.name
+    choice = {"host": host, "answer": answer, "passed_over": passed_over}
+    args |= cast(TryArgs, {key: value for key, value in choice.items() if value})
     if starts_later(context, settings):
-        args[STARTS_LATER] = True
+        args["starts_later"] = True
     spec = {"command": HOSTED_SCRIPT if host else SCRIPT, "args": args, "node": host or node}
-    handle: dict[str, Any] = {"job_file": job_file(context, settings)}
+    handle = TryHandle(job_file=job_file(context, settings))
     if access:
         spec["command"], handle["access"] = HANDED_OVER[platform.runner], access._asdict()
         directives = platform.directives | settings.section("directives")
-        handle[OPTIONS] = system.options(directives, f"{task.name}.{task.cycle}.{run.row.name}")
-        if system.has_time_limit(handle[OPTIONS]):
+        handle["sbatch"] = system.options(directives, f"{task.name}.{task.cycle}.{run.row.name}")
+        if system.has_time_limit(handle["sbatch"]):
             options["timeout"] = None  # as in Cylc, the directive wins
     return Try(spec | options | {"transfer": False}, handle)
 
@@ -132,7 +134,7 @@ def remote_folder(workflow: str, run_folder: Path) -> Path:
 def follows_run(job: Job, row: RunRow) -> bool:
     """Whether the job asks for its node only because the run is there."""
     is_ours = job.command in (*SCRIPTS, ASK_PLATFORM)
-    return is_ours and "host" not in job.args and job.only_on == row.node
+    return is_ours and "host" not in args_of(job) and job.only_on == row.node
 
 
 def _context_of(run: RunView, folder: Path) -> RunContext:

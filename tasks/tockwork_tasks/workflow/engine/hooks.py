@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from tockwork_server.advice import Action
 from tockwork_server.errors import Conflict
@@ -12,6 +11,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_server.parts import Parts
 from tockwork_server.store.database import outage
 from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.definition.model import XtriggerCall
 from tockwork_tasks.workflow.definition.names import EXPIRED
 from tockwork_tasks.workflow.engine import (
     advance,
@@ -96,7 +96,7 @@ def fall_behind(hub: Parts, tx: Tx, row: RunRow) -> None:
     run.save()
 
 
-def tick(hub: Parts, tx: Tx, row: RunRow) -> dict[str, dict[str, Any]]:
+def tick(hub: Parts, tx: Tx, row: RunRow) -> dict[str, XtriggerCall]:
     """Do all that is due, and give the xtrigger calls to make."""
     calls = {}
     with advance.changing(hub, tx, row, in_steps=True) as run:

@@ -11,6 +11,7 @@ from tockwork_server.jobs.model import Job
 from tockwork_tasks.workflow.engine import effective, journal, task_pool
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.try_job import args_of
 
 LARGEST_FILE = 4 * 2**20
 
@@ -18,7 +19,8 @@ _EVENTS = {"WARNING": "warning", "CRITICAL": "critical", "CUSTOM": "custom"}
 
 
 def log_folder(home: Home, job: Job) -> Path:
-    return _log_folder(home.root, job.args["folder"], job.args["job"])
+    args = args_of(job)
+    return _log_folder(home.root, args["folder"], args["job"])
 
 
 @lru_cache(maxsize=64)

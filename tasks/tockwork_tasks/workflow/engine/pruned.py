@@ -8,20 +8,27 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow.definition.instances import Output
 from tockwork_tasks.workflow.engine.rows import TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
 from tockwork_tasks.workflow.tables import pruned
 
 
-class PrunedEnd(NamedTuple):
+class PrunedInstance(NamedTuple):
+    point: int
+    name: str
+    cycle: str
+    state: str
+    outputs: list[str] | None
+
+
+class _End(NamedTuple):
     state: str
     outputs: list[str]
 
 
-def record(tx: Tx, run: int, gone: Sequence[Row]) -> None:
-    """`gone` has the point, name, state and outputs of each."""
+def record(tx: Tx, run: int, gone: Sequence[PrunedInstance]) -> None:
     names = {each.name for each in gone}
     newest = sa.select(sa.func.max(pruned.c.id)).where(
         pruned.c.run == run, pruned.c.name.in_(names)
@@ -32,7 +39,7 @@ def record(tx: Tx, run: int, gone: Sequence[Row]) -> None:
     rows = [dict(zip(keys, row, strict=True)) for row in tx.all(take.returning(*columns))]
     latest = {row["name"]: row for row in rows}
     for task in sorted(gone, key=lambda each: each.point):
-        ending = PrunedEnd(task.state, sorted(task.outputs or ()))
+        ending = _End(task.state, sorted(task.outputs or ()))
         if (row := latest.get(task.name)) and _continues(row, task.point, ending):
             row |= {"step": task.point - row["last"], "last": task.point}
         else:
@@ -70,6 +77,6 @@ def had(run: RunView, output: Output) -> bool:
     return task is not None and output.output in (task.outputs or ())
 
 
-def _continues(row: dict[str, Any], point: int, ending: PrunedEnd) -> bool:
+def _continues(row: dict[str, Any], point: int, ending: _End) -> bool:
     is_next = row["first"] == row["last"] or point == row["last"] + row["step"]
     return point > row["last"] and is_next and ending == (row["state"], row["outputs"])

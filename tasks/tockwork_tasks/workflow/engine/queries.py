@@ -15,7 +15,7 @@ from tockwork_server.store.bulk import WholeRows
 from tockwork_server.store.lists import among
 from tockwork_server.store.transaction import Reader, Row, Tx
 from tockwork_server.tables import jobs
-from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow
+from tockwork_tasks.workflow.engine.rows import LIVE, Gate, RunRow, TimedRun
 from tockwork_tasks.workflow.tables import runs, tasks, waits
 
 MOST_NAMES = 500
@@ -132,8 +132,8 @@ def rootless_runs(db: Reader) -> list[RunRow]:
     return [RunRow(*row) for row in db.all(query)]
 
 
-def timed_runs(db: Reader) -> Sequence[Row]:
-    return db.all(_TIMED)
+def timed_runs(db: Reader) -> list[TimedRun]:
+    return list(map(TimedRun._make, db.all(_TIMED)))
 
 
 def add_run(tx: Tx, row: RunRow) -> RunRow:

@@ -52,6 +52,13 @@ class OutputStep(NamedTuple):
     children_done: int
 
 
+class Countdown(NamedTuple):
+    """One of a run's timeouts."""
+
+    since: float | None  # None once it has run out
+    seconds: float
+
+
 @dataclass(slots=True)
 class RunRow:
     id: int
@@ -82,8 +89,7 @@ class RunRow:
     oldest_broadcast: int | None = None  # its point; None if the run has no broadcast
     # Counts of the pool's instances by gate and then queue, and under REACH by their `reach`.
     tally: dict[str, dict[str, int]] = field(default_factory=dict)
-    # Each timeout's start and length. One that has run out has no start.
-    timers: dict[str, list[Any]] | None = None
+    timers: dict[str, Countdown] | None = None  # by the timeout's event
     task_events: dict[str, Any] | None = None  # the site's defaults, as of the last play or reload
     mailed: list[Any] | None = None  # when the interval for task mail ends, and its count so far
     # Work on too many instances for one transaction, which goes on in the next.
@@ -102,6 +108,8 @@ class RunRow:
         if self.bounds:  # the store gives it as plain lists
             initial, final, start, start_tasks = self.bounds
             self.bounds = Bounds(initial, final, start, tuple(start_tasks))
+        if self.timers:
+            self.timers = {event: Countdown(*timer) for event, timer in self.timers.items()}
         if self.pending_fanout:  # the store gives each step as a plain list
             self.pending_fanout = [
                 SeedStep._make(step) if len(step) == 1 else OutputStep._make(step)
@@ -115,8 +123,8 @@ class RunRow:
     @property
     def is_in_grace(self) -> bool:
         """It had completed, was played again, and waits out its restart timeout."""
-        since, _ = (self.timers or {}).get("restart timeout", (None, None))
-        return self.is_live and since is not None
+        timer = (self.timers or {}).get("restart timeout")
+        return self.is_live and timer is not None and timer.since is not None
 
     @property
     def folder(self) -> PurePath:
@@ -144,6 +152,15 @@ class RunRow:
             "ended": iso(self.ended),
             "folder": str(self.folder),
         }
+
+
+class TimedRun(NamedTuple):
+    """What the timers need of a run that has a `due`."""
+
+    id: int
+    due: float
+    node: str | None
+    node_id: str | None
 
 
 @dataclass(slots=True)

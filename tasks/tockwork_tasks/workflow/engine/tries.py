@@ -24,8 +24,8 @@ from tockwork_tasks.workflow.engine import (
 )
 from tockwork_tasks.workflow.engine.rows import Gate, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
+from tockwork_tasks.workflow.engine.try_job import args_of
 from tockwork_tasks.workflow.events import timeouts
-from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 
 ORIGIN = "workflow"
 
@@ -90,10 +90,10 @@ def leave_absent_hosts(run: Run, up: Collection[str]) -> None:
     """Where a queued job's host is down, send the job to another host of its platform."""
     for task in run.adopt(queries.not_yet_started(run.tx, run.row.id)):
         job = job_queries.get(run.tx, task.job or 0)
-        host = job.args.get("host") if job.command in effective.SCRIPTS else None
+        host = args_of(job).get("host") if job.command in effective.SCRIPTS else None
         if host is None or host in up or task.name not in run.flow.tasks:
             continue
-        choice = job.args.get("answer"), job.args.get(effective.PASSED_OVER, ())
+        choice = args_of(job).get("answer"), args_of(job).get("passed_over", ())
         with suppress(Invalid):
             settings = effective.settings_of(run, task.point, task.name)
             if (destination.of(run, task, settings, *choice).node or run.row.node) in up:
@@ -138,7 +138,7 @@ def _tells_its_start(job: Job) -> bool:
     over may be heard before a poll has seen it begin.
     """
     is_script = job.command in effective.SCRIPTS
-    return is_script and (bool(job.args.get(STARTS_LATER)) or not job.has_begun)
+    return is_script and (bool(args_of(job).get("starts_later")) or not job.has_begun)
 
 
 def _take_platform(run: Run, task: TaskRow, job: Job) -> None:
@@ -178,7 +178,7 @@ def _ended(run: Run, task: TaskRow, job: Job) -> None:
         task.outputs = [each for each in task.outputs or () if each not in (SUBMITTED, STARTED)]
     if is_unreadable or task.state == "submitted":
         if not (is_script and _try_next_host(run, task, job)):
-            _submission_failed(run, task, error, job.args["platform"] if is_script else None)
+            _submission_failed(run, task, error, args_of(job)["platform"] if is_script else None)
         return
     task.error, task.resubmitted = error, 0
     if job.timeout and job.cause == Cause.TIMED_OUT:
@@ -196,7 +196,7 @@ def _try_next_host(run: Run, task: TaskRow, job: Job) -> bool:
     """Submit it again if its host could not take it. False if no host is left."""
     if not job.cancelled_by and (passed_over := (job.result or {}).get(effective.PASSED_OVER)):
         with suppress(Invalid):
-            _enqueue(run, [(task, _new_job(run, task, job.args.get("answer"), passed_over))])
+            _enqueue(run, [(task, _new_job(run, task, args_of(job).get("answer"), passed_over))])
             return True
     return False
 

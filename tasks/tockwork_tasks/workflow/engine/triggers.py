@@ -3,15 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import bindparam as param
 
 from tockwork_server.store.columns import storable
-from tockwork_server.store.transaction import Row
 from tockwork_tasks.workflow.definition.instances import Instance
+from tockwork_tasks.workflow.definition.model import XtriggerCall
 from tockwork_tasks.workflow.definition.xtriggers import WALL_CLOCK, WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import journal
 from tockwork_tasks.workflow.engine.rows import TaskRow
@@ -34,6 +34,14 @@ class Unmet(NamedTuple):
     labels: tuple[str, ...] = ()
     until: float | None = None  # the next time on the wall clock that it waits for
     sequential: bool = False  # the task's next instance is made only once these are met
+
+
+class Wait(NamedTuple):
+    """A trigger that an instance has asked for."""
+
+    label: str
+    call: XtriggerCall | None  # None for an external trigger
+    error: str | None  # of the latest call
 
 
 def labels_of(run: RunView, task: TaskRow, instance: Instance) -> tuple[str, ...]:
@@ -75,7 +83,7 @@ def grant(run: Run, task: TaskRow, labels: Iterable[str]) -> None:
     task.triggers = {label: {} for label in labels} | (task.triggers or {}) or None
 
 
-def take_due_calls(run: Run) -> dict[str, dict[str, Any]]:
+def take_due_calls(run: Run) -> dict[str, XtriggerCall]:
     """The xtrigger calls to make now, by signature. Each is due again after its interval."""
     tx, where = run.tx, {"_run": run.row.id}
     query = sa.select(waits).where(waits.c.run == run.row.id, waits.c.due <= tx.now)
@@ -137,9 +145,10 @@ def variables(run: RunView, task: TaskRow) -> dict[str, str]:
     return found
 
 
-def awaited(run: RunView, task: TaskRow) -> Sequence[Row]:
-    query = sa.select(waits).filter_by(run=task.run, point=task.point, name=task.name)
-    return run.db.all(query.order_by(waits.c.label))
+def awaited(run: RunView, task: TaskRow) -> list[Wait]:
+    query = sa.select(waits.c.label, waits.c.call, waits.c.error).order_by(waits.c.label)
+    rows = run.db.all(query.filter_by(run=task.run, point=task.point, name=task.name))
+    return [Wait(*row) for row in rows]
 
 
 def external_message(run: RunView, task: TaskRow) -> str:
@@ -147,7 +156,7 @@ def external_message(run: RunView, task: TaskRow) -> str:
     return re.sub(r"\$CYLC_TASK_CYCLE_POINT|\$\{CYLC_TASK_CYCLE_POINT\}", task.cycle, message)
 
 
-def spelled(call: Mapping[str, Any]) -> str:
+def spelled(call: XtriggerCall) -> str:
     """For any role to read. The arguments of a workflow's own function may hold a password."""
     if call["function"] != WORKFLOW_STATE:
         return f"{call['function']}(...)"
@@ -166,7 +175,7 @@ def _request(run: Run, task: TaskRow, label: str) -> bool:
     else:
         xtrigger = run.flow.definition.xtriggers[label]
         args, kwargs = xtrigger.filled(_template_values(run, task))
-        call = {"function": xtrigger.function, "args": args, "kwargs": kwargs}
+        call = XtriggerCall(function=xtrigger.function, args=args, kwargs=kwargs)
         row |= {"signature": _signature(call), "call": call, "interval": xtrigger.interval}
         row["due"] = run.tx.now
         run.wake_at(run.tx.now)

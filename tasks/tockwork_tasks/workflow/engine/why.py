@@ -283,7 +283,7 @@ def _triggers(run: RunView, task: TaskRow) -> Why:
     advice, actions = "To run it without waiting, trigger it.", [_trigger(run, task)]
     parts = []
     for wait in triggers.awaited(run, task):
-        if wait.label == triggers.EXTERNAL:
+        if wait.call is None:
             message = triggers.external_message(run, task)
             parts.append(f"the external trigger {message!r}")
             advice = f"Send that. {advice}"

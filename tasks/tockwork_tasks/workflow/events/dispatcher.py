@@ -103,7 +103,7 @@ class Dispatcher:
         first = rows[0]
         if (failure := await mail.send(self._hub, run, rows)) is None:
             return None, None
-        fault = f"The mail about {first.what['values']['event']!r} failed. {failure.cause}"
+        fault = f"The mail about {first.what['values']['event']!r} failed. {failure.message}"
         if not failure.may_pass or first.time + MAIL_PATIENCE < self._hub.clock():
             return f"{fault} It is given up.", None
         delay = min(2 ** min(first.tries, 10), LONGEST_MAIL_PAUSE)

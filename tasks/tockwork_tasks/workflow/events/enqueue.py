@@ -10,6 +10,7 @@ from tockwork_tasks.workflow.engine import effective
 from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import outbox, settings, templates, values
+from tockwork_tasks.workflow.events.outbox import Payload
 from tockwork_tasks.workflow.reader.flow_settings import EVENTS, TASK_EVENT_NAMES, WORKFLOW_EVENTS
 
 MAILS_AT_ONCE = 10  # in each batch interval, unless someone has set that interval
@@ -59,7 +60,7 @@ def _of_task(run: Run, what: RunEvent, task: TaskRow) -> None:
     handlers, mails = _wanted(what.event, partial(settings.of_task, run, task))
     if not (handlers or mails) or _is_silenced(run, its):
         return
-    about = {"id": task.id, "job": what.job, "submits": what.submits}
+    about = Payload(id=task.id, job=what.job, submits=what.submits)
     if handlers:
         found = values.of_task_event(run, what, task, its)
         more = about | {"delays": settings.of_task(run, task, "handler retry delays")}
@@ -85,13 +86,13 @@ def _is_silenced(run: Run, its: TaskSettings) -> bool:
 
 
 def _owe_handlers(
-    run: Run, handlers: Sequence[str], usual: str, found: dict[str, str], more: dict[str, Any]
+    run: Run, handlers: Sequence[str], usual: str, found: dict[str, str], more: Payload
 ) -> None:
     if handlers and not run.is_broken and not run.flow.author.may("admin"):
         found = {name: _NOT_PLAIN.sub("_", value) for name, value in found.items()}
     for handler in handlers:
         command = handler if templates.names_in(handler) else f"{handler} {usual}"
-        what = {"command": command, "values": _used(command, found), "env": _environment(run)}
+        what = Payload(command=command, values=_used(command, found), env=_environment(run))
         outbox.add(run.tx, run.row, outbox.HANDLER, run.tx.now, what | more)
         run.row.handlers_until = run.tx.now + outbox.LONGEST_WAIT
 
@@ -107,12 +108,12 @@ def _environment(run: Run) -> dict[str, str]:
     }
 
 
-def _mail(run: Run, what: RunEvent, own: dict[str, Any]) -> dict[str, Any]:
+def _mail(run: Run, what: RunEvent, own: dict[str, Any]) -> Payload:
     setting = partial(settings.of_workflow, run, "mail")
     footer = setting("footer") or ""
     found = _used(footer, values.of_workflow_event(run, what))
-    addresses = {key: own.get(key) or setting(key) for key in ("to", "from")}
-    return {"id": None, "footer": footer, "values": found, **addresses}
+    to, sender = (own.get(key) or setting(key) for key in ("to", "from"))
+    return {"id": None, "footer": footer, "values": found, "to": to, "from": sender}
 
 
 def _used(template: str, found: dict[str, str]) -> dict[str, str]:

@@ -2,18 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from tockwork_server.errors import Invalid, quoted
 from tockwork_server.parts import Parts
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.events import shell, templates, values
+from tockwork_tasks.workflow.events.outbox import Payload
 from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION
 from tockwork_tasks.workflow.running import folders
 
 
-async def run_handler(hub: Parts, row: RunRow, what: dict[str, Any]) -> str | None:
+async def run_handler(hub: Parts, row: RunRow, what: Payload) -> str | None:
     """Gives what went wrong, if anything did."""
     found, folder = what["values"] | values.of_node(hub), hub.home.root / row.folder
     if unknown := [name for name in templates.names_in(what["command"]) if name not in found]:

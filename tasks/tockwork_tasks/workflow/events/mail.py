@@ -13,14 +13,14 @@ from tockwork_server.parts import Parts
 from tockwork_server.times import iso
 from tockwork_tasks.workflow.engine.rows import RunRow
 from tockwork_tasks.workflow.events import templates, values
-from tockwork_tasks.workflow.events.outbox import OutboxRow
+from tockwork_tasks.workflow.events.outbox import OutboxRow, Payload
 from tockwork_tasks.workflow.running import site
 
 SMTP_SECONDS = 20
 
 
 class MailFailure(NamedTuple):
-    cause: str
+    message: str
     may_pass: bool
 
 
@@ -79,7 +79,7 @@ def _is_plain(text: str) -> bool:
     return text.isascii() and max(map(len, text.splitlines())) < 900
 
 
-def _topic(events: list[dict[str, Any]]) -> str:
+def _topic(events: list[Payload]) -> str:
     first, *others = {what["values"]["event"] for what in events}
     if events[1:]:
         return f"{len(events)} task events" if others else f"{len(events)} tasks {first}"
@@ -92,5 +92,5 @@ def _paragraph(row: OutboxRow) -> str:
     return f"event: {found['event']}\n{task}time: {iso(row.time)}\nmessage: {found['message']}"
 
 
-def _job(what: dict[str, Any]) -> str:
+def _job(what: Payload) -> str:
     return f"{what['id']}/{what['submits']:02}"

@@ -1,7 +1,7 @@
 """The queries on the handlers and mail that are owed."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import sqlalchemy as sa
 
@@ -22,6 +22,28 @@ _SUMMARY = sa.select(sa.func.count(), sa.func.min(owed.c.due)).where(
 )
 
 
+# What a handler or a mail needs, as JSON. It is no class because `from` is a keyword.
+Payload = TypedDict(
+    "Payload",
+    {
+        "id": str | None,  # the instance's, or None for an event of the workflow
+        "values": dict[str, str],  # of `event`, `message` and the template variables that it uses
+        # Of an instance's event:
+        "job": int | None,
+        "submits": int,
+        # Of a handler:
+        "command": str,
+        "env": dict[str, str],
+        "delays": Sequence[float] | None,
+        # Of a mail:
+        "to": str | None,
+        "from": str | None,
+        "footer": str,
+    },
+    total=False,
+)
+
+
 class OutboxRow(NamedTuple):
     """One handler or mail, in the order of the table's columns."""
 
@@ -32,10 +54,10 @@ class OutboxRow(NamedTuple):
     time: float
     due: float
     tries: int
-    what: dict[str, Any]
+    what: Payload
 
 
-def add(tx: Tx, run: RunRow, kind: str, due: float, what: dict[str, Any]) -> None:
+def add(tx: Tx, run: RunRow, kind: str, due: float, what: Payload) -> None:
     row = {"run": run.id, "node": run.node, "kind": kind, "what": what}
     tx.run(_ADD, row | {"time": tx.now, "due": due, "tries": 0})
     tx.signal(TOPIC)

@@ -1,7 +1,7 @@
 """A run's four timeouts, and the three of a task."""
 
 from tockwork_tasks.workflow.engine import journal
-from tockwork_tasks.workflow.engine.rows import Gate, RunEvent, RunRow, TaskRow
+from tockwork_tasks.workflow.engine.rows import Countdown, Gate, RunEvent, RunRow, TaskRow
 from tockwork_tasks.workflow.engine.run import Run
 from tockwork_tasks.workflow.events import enqueue, settings
 
@@ -98,7 +98,7 @@ def _follow(run: Run) -> None:
     if RESTART in timers and row.count(*set(Gate) - {Gate.RUNAHEAD}):
         cancel(row, RESTART)
     if INACTIVITY in timers and any(_is_activity(run, what) for what in run.happened):
-        _set(row, INACTIVITY, run.tx.now, timers[INACTIVITY][1])
+        _set(row, INACTIVITY, run.tx.now, timers[INACTIVITY].seconds)
 
 
 def _is_activity(run: Run, what: RunEvent) -> bool:
@@ -109,4 +109,6 @@ def _is_activity(run: Run, what: RunEvent) -> bool:
 
 def _set(row: RunRow, event: str, since: float | None, seconds: float | None) -> None:
     others = {name: timer for name, timer in (row.timers or {}).items() if name != event}
-    row.timers = (others if seconds is None else others | {event: [since, seconds]}) or None
+    row.timers = (
+        others if seconds is None else others | {event: Countdown(since, seconds)}
+    ) or None

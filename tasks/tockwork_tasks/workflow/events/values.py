@@ -11,6 +11,7 @@ from tockwork_tasks.workflow.definition.settings import TaskSettings
 from tockwork_tasks.workflow.engine.effective import SCRIPTS
 from tockwork_tasks.workflow.engine.rows import RunEvent, TaskRow
 from tockwork_tasks.workflow.engine.run import RunView
+from tockwork_tasks.workflow.engine.try_job import args_of
 from tockwork_tasks.workflow.environment import user_name
 from tockwork_tasks.workflow.events import settings, templates
 
@@ -22,7 +23,7 @@ def of_workflow_event(run: RunView, what: RunEvent) -> dict[str, str]:
 def of_task_event(run: RunView, what: RunEvent, task: TaskRow, its: TaskSettings) -> dict[str, str]:
     meta = templates.of_meta(its.section("meta"))
     job = job_table.find(run.db, what.job) if what.job else None
-    used = job.args["platform"] if job and job.command in SCRIPTS else None
+    used = args_of(job)["platform"] if job and job.command in SCRIPTS else None
     runners = {each.name: setting for setting, each in run.hub.spools.items()}
     own = {
         "id": task.id,

@@ -37,7 +37,7 @@ _NAME = re.compile(r"\w[\w.+@ -]*(/\w[\w.+@ -]*)*")
 class _Draft:
     flow: Flow
     bundle: Bundle
-    row: dict[str, Any]  # of the table of versions
+    row: versions.Version
     specs: list[dict[str, Any]]  # a job for each job type that it names
     warnings: list[str]
 
@@ -85,8 +85,7 @@ def _build(call: Call, variables: dict[str, Any], its_site: Checked) -> _Draft:
     author = Caller(call.caller.name, call.caller.role)
     flow = Flow(uuid.uuid4().hex, author, args.get("definition"), rendered, hub.clock())
     check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)
-    content = {"vars": variables, "definition": args.get("definition"), "rendered": rendered}
-    row = versions.as_row(name, flow, content, bundle)
+    row = versions.as_row(name, flow, bundle, variables, args.get("definition"), rendered)
     specs = _vet_rights(call, flow) if rendered is None else []
     warnings = [*its_site.warnings, *flow.definition.warnings, *_missing_functions(flow, bundle)]
     warnings += missing_commands_in_bin(bundle)
@@ -135,11 +134,11 @@ async def validate(call: Call) -> Result:
 @writes("workflow.put", vet=_vet, prepare=_draft)
 def put(tx: Tx, call: Call) -> Result:
     draft: _Draft = call.prepared
-    if (variables := _variables(tx, call)) != draft.row["vars"]:  # another put came in between
+    if (variables := _variables(tx, call)) != draft.row.vars:  # another put came in between
         draft = _build(call, variables, site.in_force(tx))
     flow, name, warnings = draft.flow, call.args["name"], _warnings(tx, call, draft)
     old = queries.find(tx, name)
-    if old and versions.summary(tx, old.latest).digest == draft.row["digest"]:
+    if old and versions.summary(tx, old.latest).digest == draft.row.digest:
         return old.as_json() | {"changed": False, "created": False, "warnings": warnings}
     if old:
         what = f"Replacing the workflow {name!r}"

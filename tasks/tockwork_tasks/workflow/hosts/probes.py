@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tockwork_server.parts import Parts
 from tockwork_server.store.transaction import Reader, Tx
-from tockwork_tasks.workflow.hosts.ranking import Readings, ranking_of
+from tockwork_tasks.workflow.hosts.ranking import RankingInputs, ranking_of
 from tockwork_tasks.workflow.tables import questions
 
 PATIENCE = 5.0  # seconds, for an answer
@@ -21,7 +21,7 @@ _ASKED, _ANSWERED = "workflow.asked", "workflow.answered"
 
 class ProbeAnswer(NamedTuple):
     sees: list[str]
-    readings: Readings
+    readings: RankingInputs
 
 
 async def ask(

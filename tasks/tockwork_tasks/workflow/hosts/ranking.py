@@ -14,7 +14,7 @@ from tockwork_server.errors import did_you_mean, quoted
 LONGEST_LINE = 200
 MOST_LINES = 50
 
-Readings = Mapping[str, float | None]  # by how each is written; None if it cannot be taken
+RankingInputs = Mapping[str, float | None]  # by how each is written; None if it cannot be taken
 
 _MEMORY = ("total", "available", "percent", "used", "free", "active", "inactive", "buffers")
 _PARTS: dict[str, tuple[str, ...]] = {
@@ -44,7 +44,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
-_Term = Callable[[Readings], Any]
+_Term = Callable[[RankingInputs], Any]
 
 
 class Ranking:
@@ -60,21 +60,21 @@ class Ranking:
         for line in lines:
             self._add(line)
 
-    def take_readings(self, cpu_percent: float) -> Readings:
+    def take_readings(self, cpu_percent: float) -> RankingInputs:
         """This machine's. psutil would have to wait for `cpu_percent`, so that is given."""
         return {
             written: cpu_percent if name == "cpu_percent" else _take(name, args, part)
             for written, (name, args, part) in self._needs.items()
         }
 
-    def failed(self, readings: Readings) -> str | None:
+    def failed(self, readings: RankingInputs) -> str | None:
         """The first line that rules a node out."""
         for line, term in self._filters:
             if not _value(term, readings):
                 return line
         return next((line for line, term in self._scores if _value(term, readings) is None), None)
 
-    def score(self, readings: Readings) -> list[float]:
+    def score(self, readings: RankingInputs) -> list[float]:
         """Of a node that has not failed. The lowest is the best."""
         return [term(readings) for _, term in self._scores]
 
@@ -167,7 +167,7 @@ def _holds(ops: list[ast.cmpop], values: list[float]) -> bool:
     return all(_OPERATORS[type(op)](*values[n : n + 2]) for n, op in enumerate(ops))
 
 
-def _value(term: _Term, readings: Readings) -> Any:
+def _value(term: _Term, readings: RankingInputs) -> Any:
     """None if a reading is missing, or the sum cannot be done."""
     try:
         found = term(readings)

@@ -6,7 +6,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-STARTS_LATER = "starts_later"  # in a job's arguments: its task starts only after its init-scripts
 SHIM = ".tockwork/bin"  # in a run folder: where `cylc` is
 REMOTE_SHIM = ".tockwork/far-bin"  # the same, for hosts that are reached with ssh
 

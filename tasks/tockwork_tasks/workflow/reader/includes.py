@@ -6,7 +6,7 @@ from functools import cache
 
 from tockwork_server.errors import did_you_mean, quoted
 from tockwork_tasks.workflow.reader.bundle import Bundle, inner_path
-from tockwork_tasks.workflow.reader.rendered import Rendered, check_length
+from tockwork_tasks.workflow.reader.rendered import LineOrigin, Rendered, check_length
 from tockwork_tasks.workflow.reader.tree import Place
 
 MAX_NESTING = 50
@@ -19,14 +19,14 @@ def with_includes(bundle: Bundle, main: str) -> Rendered:
     def read(path: str) -> Rendered:
         return Rendered.plain(bundle.text(path).removesuffix("\n").removesuffix("\r"), path)
 
-    def inlined(trail: tuple[str, ...]) -> Iterator[tuple[str | None, tuple[str, int, bool]]]:
+    def inlined(trail: tuple[str, ...]) -> Iterator[tuple[str | None, LineOrigin]]:
         """An `%include` line comes as None, so that it counts towards the limit too."""
         file = read(trail[-1])
         for text, origin in zip(file.lines, file.origins, strict=True):
             match = _INCLUDE.match(text)
             yield None if match else text, origin
             if match:
-                path = _included(bundle, match[1].strip(), Place(*origin[:2]), trail)
+                path = _included(bundle, match[1].strip(), Place(origin.file, origin.line), trail)
                 yield from inlined((*trail, path))
 
     if b"%include" not in bundle.files[main].data:

@@ -15,7 +15,7 @@ _SETTING = re.compile(r"""([^=#<\["'][^=#<]*+(?:<[^<>]*>\s*)?)=(.*)""", re.DOTAL
 
 def parse(rendered: Rendered) -> Section:
     """The unchecked tree. A repeated heading opens the same section again."""
-    root = Section(Place(rendered.origins[0][0], 1))
+    root = Section(Place(rendered.origins[0].file, 1))
     open_sections = [root]
     lines = _joined_lines(rendered)
     for line in lines:

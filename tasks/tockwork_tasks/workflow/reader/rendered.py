@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from tockwork_server.errors import Invalid
 from tockwork_tasks.workflow.reader.tree import Place
@@ -27,16 +27,24 @@ def check_length(lines: int, characters: int) -> None:
         )
 
 
+class LineOrigin(NamedTuple):
+    """Where a line comes from."""
+
+    file: str
+    line: int
+    is_changed: bool = False  # by a template
+
+
 @dataclass(frozen=True)
 class Rendered:
-    """`origins` has, for each line: its file, its number there, and whether a template changed it.
+    """`origins` has one for each line.
 
     `environment` is rose-suite.conf's `[env]`, which jobs inherit. Reading passes the `warnings`
     and `blockers` on. `initial` stands in for a missing initial cycle point.
     """
 
     lines: list[str]
-    origins: list[tuple[str, int, bool]]
+    origins: list[LineOrigin]
     environment: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
@@ -47,11 +55,11 @@ class Rendered:
         """A text that needs no rendering."""
         check_length(max(text.count("\n"), text.count("\r")), len(text))
         lines = split_lines(text)
-        return cls(lines, [(file, number, False) for number in range(1, len(lines) + 1)])
+        return cls(lines, [LineOrigin(file, number) for number in range(1, len(lines) + 1)])
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Rendered":
-        return cls(**{**data, "origins": [tuple(origin) for origin in data["origins"]]})
+        return cls(**{**data, "origins": [LineOrigin(*origin) for origin in data["origins"]]})
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}

@@ -5,12 +5,12 @@ import uuid
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tockwork_server.errors import Conflict, Invalid, first_few
 from tockwork_server.parts import Parts
 from tockwork_server.roles import Caller
-from tockwork_server.store.transaction import Reader, Row, Tx
+from tockwork_server.store.transaction import Reader, Tx
 from tockwork_tasks.workflow import versions
 from tockwork_tasks.workflow.engine import queries
 from tockwork_tasks.workflow.engine.flow import Flow
@@ -19,6 +19,7 @@ from tockwork_tasks.workflow.events.checks import check_site_events
 from tockwork_tasks.workflow.reader.bundle import FLOW_FILE, Bundle
 from tockwork_tasks.workflow.reader.check import Checked
 from tockwork_tasks.workflow.reader.folder import read_run_folder
+from tockwork_tasks.workflow.reader.rendered import Rendered
 from tockwork_tasks.workflow.reader.rose import ROSE_FILE
 from tockwork_tasks.workflow.reader.template_context import render_flow
 from tockwork_tasks.workflow.running import folders, site
@@ -28,7 +29,7 @@ class FolderEdit(NamedTuple):
     of: str  # the version that was edited
     flow: Flow
     bundle: Bundle
-    row: dict[str, Any]  # of the table of versions
+    row: versions.Version
 
 
 async def find(hub: Parts, row: RunRow) -> FolderEdit | None:
@@ -41,7 +42,7 @@ async def find(hub: Parts, row: RunRow) -> FolderEdit | None:
         return None
     if row.latest != row.version:
         newer, put = await hub.store.read(partial(_version, row.latest))
-        sources = _sources(stored.rendered)
+        sources = _sources(Rendered.from_json(stored.rendered))
         lost = [path for path in edited if path in sources and _differs(folder, path, put)]
         _refuse_both([str(folder / path) for path in lost], newer.author)
         return None
@@ -60,7 +61,7 @@ def store(hub: Parts, tx: Tx, row: RunRow, edit: FolderEdit) -> None:
     queries.change_run(tx, row.id, {"latest": row.latest})
 
 
-def _version(version: str, db: Reader) -> tuple[Row, Bundle]:
+def _version(version: str, db: Reader) -> tuple[versions.Version, Bundle]:
     return versions.stored(db, version), versions.bundle(db, version)
 
 
@@ -77,9 +78,9 @@ def _differs(folder: Path, path: str, bundle: Bundle) -> bool:
     return path not in bundle.files or data != bundle.files[path].data
 
 
-def _sources(rendered: Mapping[str, Any]) -> set[str]:
+def _sources(rendered: Rendered) -> set[str]:
     """The files from which the definition's lines come."""
-    return {FLOW_FILE, ROSE_FILE, *(file for file, _, _ in rendered["origins"])}
+    return {FLOW_FILE, ROSE_FILE, *(origin.file for origin in rendered.origins)}
 
 
 def _refuse_both(edited: list[str], author: str) -> None:
@@ -94,28 +95,31 @@ def _refuse_both(edited: list[str], author: str) -> None:
 
 def _build(
     folder: Path,
-    stored: Row,
+    stored: versions.Version,
     before: Bundle,
     environ: Mapping[str, str],
     its_site: Checked,
     now: float,
 ) -> FolderEdit | None:
-    def render(bundle: Bundle) -> dict[str, Any]:
-        return render_flow(bundle, stored.workflow, stored.vars, environ, its_site).as_json()
+    assert stored.rendered
+    as_put = Rendered.from_json(stored.rendered)
 
-    def meaning(rendered: Mapping[str, Any]) -> object:
-        return rendered["lines"], rendered["environment"]
+    def render(bundle: Bundle) -> Rendered:
+        return render_flow(bundle, stored.workflow, stored.vars, environ, its_site)
+
+    def meaning(rendered: Rendered) -> object:
+        return rendered.lines, rendered.environment
 
     try:
         on_disk = Bundle(before.files | read_run_folder(folder).files)
     except OSError as error:
         raise Invalid(f"The run folder cannot be read: {error.strerror}.") from None
     rendered = render(on_disk)
-    if meaning(rendered) == meaning(stored.rendered):
+    if meaning(rendered) == meaning(as_put):
         return None
     if meaning(unedited := render(before)) == meaning(rendered):
         return None
-    if meaning(unedited) != meaning(stored.rendered):
+    if meaning(unedited) != meaning(as_put):
         raise Conflict(
             "The run folder's definition was edited, but the Hub cannot render it as it was put: "
             "the template depends on something else too, such as the environment of the shell "
@@ -125,9 +129,8 @@ def _build(
     # What jobs have written into the folder is not the workflow's, unless the definition reads it.
     own = {*before.files, *_sources(rendered)}
     bundle = Bundle({path: file for path, file in on_disk.files.items() if path in own})
-    flow = Flow(uuid.uuid4().hex, Caller(stored.author, stored.role), None, rendered, now)
+    text = rendered.as_json()
+    flow = Flow(uuid.uuid4().hex, Caller(stored.author, stored.role), None, text, now)
     check_site_events(its_site.tree, flow.definition.tree, flow.definition.runtime)
-    content = {"vars": stored.vars, "definition": None, "rendered": rendered}
-    return FolderEdit(
-        stored.version, flow, bundle, versions.as_row(stored.workflow, flow, content, bundle)
-    )
+    row = versions.as_row(stored.workflow, flow, bundle, stored.vars, None, text)
+    return FolderEdit(stored.version, flow, bundle, row)

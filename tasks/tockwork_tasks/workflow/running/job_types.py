@@ -18,9 +18,9 @@ from tockwork_server.runners.wrapper import Order
 from tockwork_tasks.workflow.definition.platforms import BACKGROUND
 from tockwork_tasks.workflow.engine import messages
 from tockwork_tasks.workflow.engine.effective import SCRIPT, SIMULATED
+from tockwork_tasks.workflow.engine.try_job import args_of, handle_of
 from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.job_file import log_files
-from tockwork_tasks.workflow.job_file.context import STARTS_LATER
 from tockwork_tasks.workflow.job_file.folders import remove_empty_work_folder, usual_folders
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.login_cache import LoginCache
@@ -42,13 +42,13 @@ async def run_script(hub: Parts, attempt: Attempt, script: Order) -> Outcome:
 
 async def _rejoin(hub: Parts, attempt: Attempt, resume: Resume) -> list[End] | None:
     """Do for a try that an earlier Hub began what that one would have done."""
-    job = attempt.job
+    job, args = attempt.job, args_of(attempt.job)
     logs = messages.log_folder(hub.home, job)
     async with log_files.capped(logs, attempt.log_path), _start_watched(hub, job):
         ends = await resume()
     if not ends or (outcome := ends[0].outcome) is None:
         return ends
-    remove_empty_work_folder(hub.home.root / job.args["folder"], job.args["job"])
+    remove_empty_work_folder(hub.home.root / args["folder"], args["job"])
     return [End(job, await close_try(hub, attempt, outcome, is_rejoined=True))]
 
 
@@ -71,7 +71,7 @@ async def close_try(
 
 @asynccontextmanager
 async def _start_watched(hub: Parts, job: Job) -> AsyncIterator[None]:
-    is_needed = job.args.get(STARTS_LATER) and not job.runner
+    is_needed = args_of(job).get("starts_later") and not job.runner
     watch = [asyncio.create_task(_await_start(hub, job))] if is_needed else []
     try:
         yield
@@ -106,11 +106,11 @@ async def prepared_script(
     hub: Parts, attempt: Attempt, runner: str = BACKGROUND
 ) -> AsyncIterator[Order]:
     """Writes the files of a try, and gives what a runner needs."""
-    job = attempt.job
-    folder = hub.home.root / job.args["folder"]
-    await folders.prepare(hub, job.args["run"], folder, job.args["version"])
+    job, args = attempt.job, args_of(attempt.job)
+    folder = hub.home.root / args["folder"]
+    await folders.prepare(hub, args["run"], folder, args["version"])
     logs = messages.log_folder(hub.home, job)
-    log_files.begin(logs, job.handle["job_file"], job, runner, resumed=attempt.resumed)
+    log_files.begin(logs, handle_of(job)["job_file"], job, runner, resumed=attempt.resumed)
     env = {
         "TOCKWORK_HOME": str(hub.home.root),
         "TOCKWORK_TOKEN": attempt.machine.keys.token_of(job),
@@ -122,7 +122,7 @@ async def prepared_script(
     copy = None if hub.node.is_alone else down_nodes.exit_file(hub, job)
     # On the loop's next turn: while the job's end is being written, and before another can begin.
     soon = partial(asyncio.get_running_loop().call_later, 0)
-    with usual_folders(folder, job.args["job"], soon):
+    with usual_folders(folder, args["job"], soon):
         async with log_files.capped(logs, attempt.log_path):
             yield Order(["bash", str(logs / "job")], env, folder, copy, log_files.streams(logs))
 
@@ -141,7 +141,7 @@ async def _simulate(attempt: Attempt) -> Outcome:
 
 
 def _as_its_task(job: Job) -> Caller:
-    return Caller(f"{job.owner}//{job.args['id']}", job.role, scope=job.owner)
+    return Caller(f"{job.owner}//{args_of(job)['id']}", job.role, scope=job.owner)
 
 
 def script_type(hub: Parts) -> partial[JobType]:

@@ -20,10 +20,10 @@ from tockwork_tasks.workflow.engine.effective import (
     ASK_PLATFORM,
     HANDED_OVER,
     HOSTED_SCRIPT,
-    OPTIONS,
     PASSED_OVER,
     remote_folder,
 )
+from tockwork_tasks.workflow.engine.try_job import args_of, handle_of
 from tockwork_tasks.workflow.environment import folder_variables, name_variables
 from tockwork_tasks.workflow.hosts import down_nodes
 from tockwork_tasks.workflow.job_file import log_files
@@ -54,7 +54,8 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
     job = attempt.job
     if refusal := _without_run_folder(hub, attempt):
         return refusal
-    access, options = PlatformAccess.of_handle(job.handle), job.handle.get(OPTIONS, ())
+    handle = handle_of(job)
+    access, options = PlatformAccess.of_handle(handle), handle.get("sbatch", ())
     async with prepared_script(hub, attempt, runner.system.setting) as script:
 
         async def prepare(host: Host, folder: str) -> Program:
@@ -69,7 +70,7 @@ async def _hand_over(hub: Parts, runner: SpoolRunner, attempt: Attempt) -> Outco
         try:
             outcome = await runner.submit(attempt, access.route, prepare)
         except Unreachable as trouble:
-            tried = [*job.args.get(PASSED_OVER, ()), *access.hosts]
+            tried = [*args_of(job).get("passed_over", ()), *access.hosts]
             return Outcome(Cause.FAILED, {PASSED_OVER: tried}, error=str(trouble))
         return await close_try(hub, attempt, outcome)
 
@@ -78,18 +79,19 @@ async def _remote_program(
     hub: Parts, job: Job, access: PlatformAccess, host: Host, folder: str
 ) -> Program:
     """Puts the workflow's files and the job file in place."""
-    here, logs_here = hub.home.root / job.args["folder"], messages.log_folder(hub.home, job)
+    args = args_of(job)
+    here, logs_here = hub.home.root / args["folder"], messages.log_folder(hub.home, job)
     there = here
     if access.shares_run_folder:
         await remote_folders.require_shared(host, here)
     else:
-        there = Path(host.expanded(str(remote_folder(job.args["workflow"], here))))
+        there = Path(host.expanded(str(remote_folder(args["workflow"], here))))
         script = f"[[ ! -e {shlex.quote(folder)}/submission ]] || exit 0\n"
-        script += log_files.beginning(logs_here, f"log/job/{job.args['job']}")
-        run, folder_here, hosts = job.args["run"], job.args["folder"], access.route.addresses
+        script += log_files.beginning(logs_here, f"log/job/{args['job']}")
+        run, folder_here, hosts = args["run"], args["folder"], access.route.addresses
         install = RemoteInstall(run, folder_here, access.install_target, str(there), hosts)
         await remote_folders.run_in(hub, host, install, script)
-    logs = there / "log/job" / job.args["job"]
+    logs = there / "log/job" / args["job"]
     env = {"TOCKWORK_MESSAGES": f"{folder}/messages"}
     copies = {f"{folder}/messages": messages.path_of(hub.home, job)}
     near = () if access.shares_run_folder else log_files.streams(logs_here)
@@ -117,7 +119,7 @@ async def _listen(hub: Parts, attempt: Attempt) -> None:
 
 
 def _without_run_folder(hub: Parts, attempt: Attempt) -> Outcome | None:
-    args = attempt.job.args
+    args = args_of(attempt.job)
     if "host" not in args or Path(hub.home.root, folders.marker_of(Path(args["folder"]))).exists():
         return None
     error = (
@@ -126,12 +128,12 @@ def _without_run_folder(hub: Parts, attempt: Attempt) -> Outcome | None:
         "out of the platform's 'hosts'."
     )
     return Outcome(
-        Cause.FAILED, {PASSED_OVER: [*args.get(PASSED_OVER, ()), args["host"]]}, error=error
+        Cause.FAILED, {PASSED_OVER: [*args.get("passed_over", ()), args["host"]]}, error=error
     )
 
 
 async def _ask_platform(hub: Parts, attempt: Attempt) -> Outcome:
-    args = attempt.job.args
+    args = args_of(attempt.job)
     folder, written = hub.home.root / args["folder"], args["platform"]
     await folders.prepare(hub, args["run"], folder, args["version"])
     script = f'PATH="$PWD/bin:$PATH"; name="{written}" && echo "$name"'

@@ -12,9 +12,10 @@ from tockwork_server.background import cancel_all
 from tockwork_server.errors import Conflict, Invalid, Refusal, Unavailable
 from tockwork_server.parts import Parts
 from tockwork_server.store.store import LOOK_AGAIN
-from tockwork_server.store.transaction import Row, Tx
+from tockwork_server.store.transaction import Tx
+from tockwork_tasks.workflow.definition.model import XtriggerCall
 from tockwork_tasks.workflow.engine import advance, control, hooks, locks, queries, triggers
-from tockwork_tasks.workflow.engine.rows import Gate, RunRow
+from tockwork_tasks.workflow.engine.rows import Gate, RunRow, TimedRun
 from tockwork_tasks.workflow.engine.run import TIMERS, Run
 from tockwork_tasks.workflow.running import folders
 from tockwork_tasks.workflow.running.xtriggers import make_call
@@ -38,10 +39,10 @@ class RunTimers:
         finally:
             await cancel_all(self._chores.values())
 
-    def _is_mine(self, row: Row | RunRow) -> bool:
+    def _is_mine(self, row: TimedRun | RunRow) -> bool:
         return self._hub.node.owns(row.node, row.node_id)
 
-    def _begin_what_is_due(self, timed: Sequence[Row]) -> float:
+    def _begin_what_is_due(self, timed: Sequence[TimedRun]) -> float:
         """Gives the seconds until the next look."""
         clock = self._hub.clock
         now, wait = clock() - clock.leaps.in_doubt(), LOOK_AGAIN
@@ -119,7 +120,7 @@ class RunTimers:
             with advance.changing(self._hub, tx, row) as run:
                 control.restart(run)
 
-    async def _call(self, seen: RunRow, signature: str, call: dict[str, Any]) -> None:
+    async def _call(self, seen: RunRow, signature: str, call: XtriggerCall) -> None:
         def record(change: Callable[[Run], None], tx: Tx, row: RunRow) -> None:
             with advance.changing(self._hub, tx, row, in_steps=True) as run:
                 change(run)

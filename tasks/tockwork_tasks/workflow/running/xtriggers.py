@@ -8,6 +8,7 @@ from typing import Any
 
 from tockwork_server.errors import Invalid
 from tockwork_server.parts import Parts
+from tockwork_tasks.workflow.definition.model import XtriggerCall
 from tockwork_tasks.workflow.definition.names import SHORT_QUALIFIERS
 from tockwork_tasks.workflow.definition.xtriggers import WORKFLOW_STATE
 from tockwork_tasks.workflow.engine import pruned, queries
@@ -20,7 +21,7 @@ from tockwork_tasks.workflow.versions import DefinitionCache, key_of
 Results = dict[str, Any]
 
 
-async def make_call(hub: Parts, row: RunRow, call: Mapping[str, Any]) -> Results | None:
+async def make_call(hub: Parts, row: RunRow, call: XtriggerCall) -> Results | None:
     """Its results, or None if it is not yet met. Raises Invalid if it broke."""
     if call["function"] == WORKFLOW_STATE:
         return await _workflow_state(hub, call["kwargs"])

@@ -26,7 +26,7 @@ from tockwork_tasks.workflow.reader.jinja.environment import (
     make_environment,
 )
 from tockwork_tasks.workflow.reader.jinja.origins import Tracer
-from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION, Rendered
+from tockwork_tasks.workflow.reader.rendered import CYLC_VERSION, LineOrigin, Rendered
 from tockwork_tasks.workflow.reader.rose import ROSE_FILE
 from tockwork_tasks.workflow.reader.tree import Place
 
@@ -69,7 +69,7 @@ class _Rendering:
         self.folder = folder
         self.seconds, self.memory = request["seconds"], request["memory"]
         self.source = Rendered.from_json(request["text"])
-        self.start = Place(self.source.origins[0][0], 0)
+        self.start = Place(self.source.origins[0].file, 0)
         # The repr of literals, which may hold inf and set().
         self.variables = eval(request["variables"], {"inf": math.inf, "nan": math.nan})
         self.variables["CYLC_VERSION"] = CYLC_VERSION
@@ -104,7 +104,9 @@ class _Rendering:
             # This folder is gone by the time a job runs; the run folder has the same files.
             lasting = text.replace(str(self.folder), "${CYLC_WORKFLOW_RUN_DIR}")
             self.result.lines.append(lasting.removesuffix("\r"))
-            self.result.origins.append((path, line, text.strip() != file.lines[index].strip()))
+            self.result.origins.append(
+                LineOrigin(path, line, text.strip() != file.lines[index].strip())
+            )
 
     def _keep_as_warning(self, record: logging.LogRecord) -> bool:
         if len(self.result.warnings) < MAX_LOG_LINES:
