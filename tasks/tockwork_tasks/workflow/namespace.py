@@ -7,10 +7,10 @@ from tockwork_tasks.workflow.hosts.down_nodes import DownNodeWatch
 from tockwork_tasks.workflow.hosts.mover import Mover
 from tockwork_tasks.workflow.hosts.probes import ProbeResponder
 from tockwork_tasks.workflow.hosts.run_hosts import condemned_by_site
+from tockwork_tasks.workflow.running.command_pool import CommandPoolLimits
 from tockwork_tasks.workflow.running.job_types import job_types
 from tockwork_tasks.workflow.running.login_cache import LoginCache
 from tockwork_tasks.workflow.running.platform_jobs import platform_job_types
-from tockwork_tasks.workflow.running.pool_limits import PoolLimits
 from tockwork_tasks.workflow.running.remote_cleaner import RemoteCleaner
 from tockwork_tasks.workflow.running.site import SiteFile
 from tockwork_tasks.workflow.running.timers import RunTimers
@@ -23,7 +23,7 @@ namespace = Namespace(
     services=[
         SiteFile,
         DefinitionCache,
-        PoolLimits,
+        CommandPoolLimits,
         RunTimers,
         Dispatcher,
         ProbeResponder,

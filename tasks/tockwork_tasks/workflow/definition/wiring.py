@@ -40,7 +40,7 @@ class Mentioned:
 
 
 @dataclass(slots=True)
-class _Bundle:
+class _ArrowGroup:
     """Arrows that become one dependency."""
 
     place: Place
@@ -76,7 +76,7 @@ class Wiring:
         ends = {node for arrow, _ in arrows if arrow.last for node in arrow.right}
         on_sequences = dict.fromkeys(sequences)
         seen: set[tuple[GraphNode, bool]] = set()
-        bundles: dict[object, _Bundle] = {}
+        groups: dict[object, _ArrowGroup] = {}
         for arrow, place in arrows:
             with at(place):
                 for node in arrow.right:
@@ -87,10 +87,10 @@ class Wiring:
                         self._mention(node, last, on_sequences, place)
                 if arrow.left is not None:
                     for suicide, rights in _targets(arrow).items():
-                        self._bundle(arrow.left, rights, suicide, place, bundles)
-        for bundle in bundles.values():
-            with at(bundle.place):
-                self._depend(bundle, sequences)
+                        self._bundle(arrow.left, rights, suicide, place, groups)
+        for group in groups.values():
+            with at(group.place):
+                self._depend(group, sequences)
 
     def _without_polling(self, line: Line) -> str:
         if "::" not in line.text or not (polling := _POLLING.search(line.text)):
@@ -170,14 +170,14 @@ class Wiring:
         rights: list[str],
         suicide: bool,
         place: Place,
-        bundles: dict[object, _Bundle],
+        groups: dict[object, _ArrowGroup],
     ) -> None:
-        """All arrows from one family, or to one, share a bundle, to spell its members out once."""
+        """All arrows from one family, or to one, share a group, to spell its members out once."""
 
         def add(key: object, lefts: list[Condition[GraphNode]], names: list[str]) -> None:
-            bundle = bundles.setdefault((key, suicide), _Bundle(place, suicide))
-            bundle.lefts.update(dict.fromkeys(lefts))
-            bundle.rights.update(dict.fromkeys(names))
+            group = groups.setdefault((key, suicide), _ArrowGroup(place, suicide))
+            group.lefts.update(dict.fromkeys(lefts))
+            group.rights.update(dict.fromkeys(names))
 
         others = []
         for part in conjuncts(left):
@@ -192,23 +192,23 @@ class Wiring:
             self._expander.spend(len(others))
             add(family, others, [family])
         if tasks := [name for name in rights if name not in self._families]:
-            add(len(bundles), others, tasks)
+            add(len(groups), others, tasks)
 
-    def _depend(self, bundle: _Bundle, sequences: tuple[PointSequence, ...]) -> None:
+    def _depend(self, group: _ArrowGroup, sequences: tuple[PointSequence, ...]) -> None:
         labels: list[str] = []
         parts: list[Condition[Trigger]] = []
-        for part in bundle.lefts:
+        for part in group.lefts:
             if isinstance(part, GraphNode) and part.is_xtrigger:
                 labels.append(part.name[1:])
             elif (triggers := rewritten(part, self._triggers)) is not None:
                 parts.append(triggers)
         condition = all_of(parts) if parts else None
-        targets = tuple(dict.fromkeys(t for name in bundle.rights for t in self._members(name)))
+        targets = tuple(dict.fromkeys(t for name in group.rights for t in self._members(name)))
         if len(sequences) > 1:
             self._expander.spend(len(sequences) * (len(targets) + len(list(leaves(all_of(parts))))))
         for sequence in sequences:
             dependency = Dependency(
-                sequence, condition, tuple(labels), targets, bundle.suicide, bundle.place
+                sequence, condition, tuple(labels), targets, group.suicide, group.place
             )
             self.dependencies.append(dependency)
             for target in targets:

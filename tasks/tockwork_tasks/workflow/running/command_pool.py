@@ -5,7 +5,7 @@ from tockwork_server.runners.command_pool import Limits
 from tockwork_tasks.workflow.running import site
 
 
-class PoolLimits:
+class CommandPoolLimits:
     def __init__(self, hub: Parts) -> None:
         self._hub = hub
         hub.commands.read_limits = self._read
