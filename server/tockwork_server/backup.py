@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster import store_note
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home, sync
 from tockwork_server.store.sqlite import MARK_COPY, files_of
@@ -29,7 +29,7 @@ def write(home: Home, target: Path, database: str | None = None) -> None:
 
 
 def _store_of(home: Home, database: str | None) -> Path:
-    if database or whereabouts.noted(home):
+    if database or store_note.noted(home):
         raise Conflict(
             f"The store of {home.root} is not its SQLite file. Back PostgreSQL up with pg_dump."
         )

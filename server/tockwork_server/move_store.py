@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster import store_note
 from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, Invalid, NotFound
 from tockwork_server.home import Home
@@ -37,7 +37,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
             raise FolderInUse(home, "Stop it first.")
         with lock, explaining_outages():
             target.require_fitness()
-            if where := whereabouts.noted(home):
+            if where := store_note.noted(home):
                 raise Conflict(
                     f"This base folder's store is the database {where} already. "
                     f"To move its old SQLite store all the same, delete {home.store_note}."
@@ -47,7 +47,7 @@ def move_store(root: Path, url: str, namespaces: Sequence[Namespace]) -> dict[st
                 _require_known(old, parts)
                 _require_empty(new)
                 counts = _copy(home, Reader(source, old, 0), Tx(target, new, 0), parts)
-            whereabouts.note(home, target.url)
+            store_note.note(home, target.url)
     return counts
 
 

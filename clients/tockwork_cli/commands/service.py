@@ -98,7 +98,7 @@ def _require_a_good_start(folder: Path) -> None:
     """Refuse what is sure to fail, while the Hub that runs now is still untouched."""
     from tockwork_cli.background import runs_by_hand
     from tockwork_server import settings
-    from tockwork_server.cluster import whereabouts
+    from tockwork_server.cluster import store_note
     from tockwork_server.home import Home
 
     if runs_by_hand(folder):
@@ -110,7 +110,7 @@ def _require_a_good_start(folder: Path) -> None:
     home.make_private()
     settings.read(home.settings)
     if not os.environ.get("TOCKWORK_DATABASE"):
-        whereabouts.require_sqlite(home)
+        store_note.require_sqlite(home)
 
 
 def _wait_for(service: "UserService") -> str:

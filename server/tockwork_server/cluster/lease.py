@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from tockwork_server import nodes
 from tockwork_server.advice import Action
 from tockwork_server.background import Loop
-from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster import store_note
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.node import Node
 from tockwork_server.cluster.standby import FolderInUse
@@ -77,12 +77,12 @@ class LeasedNode(Node):
         return str(self._home.root)
 
     def require_own_folder(self) -> None:
-        if self.read_only and not whereabouts.is_noted(self._home, self._store.database.url):
+        if self.read_only and not store_note.is_noted(self._home, self._store.database.url):
             raise FolderInUse(self._home, "Its store is another, so this node cannot stand by.")
 
     async def prepare_store(self, tables: Sequence[Tables]) -> None:
         await super().prepare_store(tables)
-        whereabouts.note(self._home, self._store.database.url)
+        store_note.note(self._home, self._store.database.url)
         await self._store.read(self._clock.align)
 
     async def meet_peers(self) -> None:
@@ -98,7 +98,7 @@ class LeasedNode(Node):
 
     def _require_usable_database(self) -> None:
         super()._require_usable_database()
-        whereabouts.require_own(self._home, self._store.database)
+        store_note.require_own(self._home, self._store.database)
 
     def _take_place(self, tx: Tx, known: Sequence[NodeRow], folder: str) -> NodeRow:
         now = self._clock.align(tx)

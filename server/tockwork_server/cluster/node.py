@@ -10,7 +10,7 @@ from typing import Any
 
 from tockwork_server import nodes, tenure
 from tockwork_server.background import Loop, Shutdown
-from tockwork_server.cluster import readings, whereabouts
+from tockwork_server.cluster import readings, store_note
 from tockwork_server.cluster.orphans import Orphans
 from tockwork_server.cluster.standby import Takeover
 from tockwork_server.errors import Conflict, Invalid, quoted
@@ -125,7 +125,7 @@ class Node:
 
     def require_own_folder(self) -> None:
         """Refuse a base folder whose store is another."""
-        whereabouts.require_sqlite(self._home)
+        store_note.require_sqlite(self._home)
 
     async def prepare_store(self, tables: Sequence[Tables]) -> None:
         with explaining_outages():

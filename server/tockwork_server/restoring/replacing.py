@@ -11,7 +11,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from tockwork_server import backup
-from tockwork_server.cluster import whereabouts
+from tockwork_server.cluster import store_note
 from tockwork_server.cluster.standby import FolderInUse
 from tockwork_server.errors import Conflict, Invalid, Unavailable
 from tockwork_server.home import Home, sync
@@ -23,7 +23,7 @@ from tockwork_server.tables import TABLES
 
 def restore(home: Home, source: Path, parts: Sequence[Tables], database: str | None) -> Path | None:
     """Gives the folder that keeps the store which was replaced, if there was one."""
-    if database or whereabouts.noted(home):
+    if database or store_note.noted(home):
         raise Conflict(
             f"The store of {home.root} is not its SQLite file. Restore PostgreSQL with pg_restore."
         )
