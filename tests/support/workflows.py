@@ -1,6 +1,10 @@
 """A workflow on a live Hub."""
 
+from itertools import count
+
 from tests.support.waiting import PATIENCE, eventually
+
+_NUMBERS = count(1)
 
 
 def source(graph, runtime="", scheduling="", parameters=""):
@@ -76,6 +80,11 @@ class Workflow:
     def step_clock(self, seconds):
         self.live.clock.step(seconds)
         self.live.hub.store.signals.wake_all()
+
+
+def another_workflow(live):
+    """Under a name that no other has."""
+    return Workflow(live, f"flow{next(_NUMBERS)}")
 
 
 class Broadcasts:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.advice import follow, refusal_of, tasks_of
+from tests.support.cases import on_one_hub
 from tests.support.plans import run, shell, wait_for
 from tests.support.schedules import Scheduled
 from tests.support.waiting import PATIENCE
@@ -19,7 +20,7 @@ def flow(live):
     return Workflow(live, "daily bread")
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("task", "args", "listing", "shown"),
     [
         ("job.get", {"id": 9}, "job.list", "shell"),

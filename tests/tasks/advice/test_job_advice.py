@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.advice import follow, notice_of, tasks_of
 from tests.support.advice import why_of_job as why
+from tests.support.cases import on_one_hub
 from tests.support.plans import step
 from tests.support.receivers import mailbox, notifiers
 from tests.support.schedules import stopped_clock
@@ -24,7 +25,7 @@ async def test_a_misspelt_type_is_looked_up_and_its_job_cancelled(live):
     assert await end_of(live, id) == "cancelled"
 
 
-@pytest.mark.parametrize("name", ["backup", "trove.recurring.run", 'say "größe" \\ twice'])
+@on_one_hub("name", ["backup", "trove.recurring.run", 'say "größe" \\ twice'])
 async def test_the_lines_for_an_unknown_type_are_taken_as_they_are_given(live, name):
     id = await submit(live, name)
     _, lines = (await why(live, id, "no_worker"))["advice"].split("\n", 1)

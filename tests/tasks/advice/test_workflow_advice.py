@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.advice import follow, notice_of
+from tests.support.cases import on_one_hub
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
 
@@ -94,7 +95,7 @@ FUTURE = "initial cycle point = 2999; final cycle point = 2999"
 EXTERNAL = '[[special tasks]]; external-trigger = a("flour is in")'
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("code", "task", "parts"),
     [
         ("retry_wait", TRIGGER, ("a", RETRIES)),
@@ -103,16 +104,16 @@ EXTERNAL = '[[special tasks]]; external-trigger = a("flour is in")'
         ("stalled", "workflow.remove", ("a? & b => c; a:fail? & b => d", QUICK)),
     ],
 )
-async def test_a_task_that_waits_is_sent_on(flow, code, task, parts):
+async def test_a_task_that_waits_is_sent_on(live, code, task, parts):
+    flow = Workflow(live, f"daily bread {code}")
     await flow.start(*parts)
     await mend(flow, code, task)
     assert await flow.outcome() == "completed"
 
 
-@pytest.mark.parametrize(
-    ("code", "id"), [("prerequisites", "1/b"), ("runahead", "3/a"), ("stop_point", "9/a")]
-)
-async def test_a_task_that_is_not_due_is_run_even_so(flow, code, id):
+@on_one_hub(("code", "id"), [("prerequisites", "1/b"), ("runahead", "3/a"), ("stop_point", "9/a")])
+async def test_a_task_that_is_not_due_is_run_even_so(live, code, id):
+    flow = Workflow(live, f"daily bread {code}")
     scheduling = cycles(9, "runahead limit = P0; stop after cycle point = 5")
     await flow.start({"P1": "a => b"}, QUICK, scheduling, play={"paused": True})
     await flow.hold("1/a")

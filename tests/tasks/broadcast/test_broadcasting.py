@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.waiting import PATIENCE
 from tests.support.workflows import Broadcasts, Workflow, cycles, source
 from tockwork_server.errors import Invalid, NotFound, TooLarge
@@ -64,7 +65,12 @@ async def test_a_job_passes_a_value_to_the_tasks_that_follow(live):
     assert (await Broadcasts(flow).history())["items"][0]["by"] == "flow//1/a"
 
 
-@pytest.mark.parametrize(
+@pytest.fixture
+async def paused_cast(live):
+    return (await paused(live))[1]
+
+
+@on_one_hub(
     ("args", "words"),
     [
         ({"namespaces": ["a", "roto"]}, "Did you mean 'root'"),
@@ -77,11 +83,10 @@ async def test_a_job_passes_a_value_to_the_tasks_that_follow(live):
         ({"env": {"A=B": "1"}}, "cannot name"),
     ],
 )
-async def test_one_fault_refuses_the_whole_call(live, args, words):
-    _, cast = await paused(live)
+async def test_one_fault_refuses_the_whole_call(paused_cast, args, words):
     with pytest.raises(Invalid, match=words):
-        await cast.put(**{"settings": ["script=true"], **args})
-    assert await cast.in_force() == (await cast.history())["items"] == []
+        await paused_cast.put(**{"settings": ["script=true"], **args})
+    assert await paused_cast.in_force() == (await paused_cast.history())["items"] == []
 
 
 async def test_a_call_that_is_too_large_or_for_no_workflow_is_refused(live):

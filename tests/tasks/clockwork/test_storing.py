@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tockwork_server.errors import Forbidden, Invalid, NotFound
 
@@ -153,7 +154,7 @@ async def test_a_pause_ends_later_today(tick):
         assert (await tick.call("pause", until=until))["paused_until"][:16] == f"2027-03-01T{time}"
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("given", "advice"),
     [
         ({"zone": "PST"}, "'PST'. A short name"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR, READER
 from tests.support.waiting import eventually
 from tockwork_server.errors import Forbidden, Invalid, NotFound
@@ -70,7 +71,7 @@ async def test_remind_me_in_twenty_minutes(live):
     ] == [("reminder", "Tea.")]
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("args", "field", "words"),
     [
         ({"message": " \n"}, "args.message", ""),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.plans import step
 from tests.support.receivers import PASSWORD, webhook
@@ -65,7 +66,7 @@ async def test_a_refused_url_is_neither_kept_nor_repeated(live):
     assert files_with_the_secret(live) == []
 
 
-@pytest.mark.parametrize("task", ["notifier.add", "notifier.test", "notifier.remove"])
+@on_one_hub("task", ["notifier.add", "notifier.test", "notifier.remove"])
 async def test_neither_an_operator_nor_a_chat_manages_notifiers(live, task):
     for caller in OPERATOR, replace(OPERATOR, role="admin", in_chat=True):
         with pytest.raises(Forbidden):

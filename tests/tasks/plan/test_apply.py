@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.plans import listed, run, step
 from tests.support.schedules import Scheduled, stopped_clock
@@ -199,7 +200,7 @@ async def test_a_run_ignores_the_name(live):
     assert await names(live) == ["A", "B"]
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("plan", "cause"),
     [
         ([schedule("A")], "needs a name"),

@@ -1,7 +1,6 @@
 """A step with `wait` lasts as long as the work that it starts."""
 
-import pytest
-
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.plans import faults_of, listed, noop, run, shell, states, step
 from tests.support.waiting import PATIENCE, eventually
@@ -62,7 +61,7 @@ async def test_an_operator_can_propose_it(live):
     assert (await live.call("plan.approve", id=id))["run_state"] == "failed"
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("plan", "cause"),
     [
         (waited(step("queue.put", name="q", limit=1)), "starts nothing to wait for"),

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import ADMIN, OPERATOR
 from tests.support.plans import faults_of, listed, reached, shell, step, wait_for
 from tests.support.waiting import PATIENCE
@@ -195,7 +196,7 @@ async def test_nothing_is_rendered_before_approval(live, tmp_path):
     assert mark.exists()
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("plan", "cause"),
     [
         ([], "at least one step"),

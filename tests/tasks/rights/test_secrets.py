@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 
 from tests.support import plans
+from tests.support.cases import on_one_hub
 from tests.support.hubs import ADMIN, OPERATOR, READER
 from tests.support.plans import shell, step
 from tests.support.receivers import notifiers, webhook
@@ -202,7 +203,7 @@ async def test_each_role_sees_the_values_that_it_could_have_stored(live):
         assert (tea["args"], "hidden" in tea) == ({"cups": 2}, False)
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     "script",
     [
         f"echo before\nPASSWORD={SECRET} dump (",

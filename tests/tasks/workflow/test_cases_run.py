@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.workflows import Workflow
+from tests.support.cases import on_one_hub
+from tests.support.workflows import another_workflow
 from tockwork_server.errors import Invalid
 
-CASES = sorted((Path(__file__).parents[2] / "cases/workflows").iterdir())
+CASES = Path(__file__).parents[2] / "cases/workflows"
 # The tasks that need only some of their parents. Any other needs all that ran.
 ENOUGH = {
     "family_any": {"1/alarm": {"1/west"}},
@@ -19,10 +20,11 @@ ENOUGH = {
 }
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-async def test_a_case_runs_as_in_cylc(live, case):
+@on_one_hub("name", sorted(case.name for case in CASES.iterdir()))
+async def test_a_case_runs_as_in_cylc(live, name):
+    case = CASES / name
     expected = json.loads((case / "expected.json").read_text())
-    flow, text = Workflow(live), (case / "flow.cylc").read_text()
+    flow, text = another_workflow(live), (case / "flow.cylc").read_text()
     if "invalid" in expected:
         with pytest.raises(Invalid):
             await flow.put(source=text)
@@ -37,7 +39,7 @@ async def test_a_case_runs_as_in_cylc(live, case):
     assert ("stall" in await flow.happened(tasks=False)) == stalls
     ran = {id: task for id, task in (await flow.instances()).items() if task["job"]}
     assert {id: task["state"] for id, task in ran.items()} == expected["final"]
-    enough = ENOUGH.get(case.name, {})
+    enough = ENOUGH.get(name, {})
     for parent, child in expected["edges"]:
         if parent in ran and child in ran and parent in enough.get(child, {parent}):
             assert ran[parent]["job"] < ran[child]["job"]

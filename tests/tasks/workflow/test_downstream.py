@@ -2,13 +2,12 @@
 
 import random
 
-import pytest
-
-from tests.support.workflows import Workflow, cycles
+from tests.support.cases import on_one_hub
+from tests.support.workflows import Workflow, another_workflow, cycles
 
 
 async def finished(live, graph, scheduling="", runtime=""):
-    flow = await Workflow(live).start(graph, runtime, scheduling, play={"mode": "skip"})
+    flow = await another_workflow(live).start(graph, runtime, scheduling, play={"mode": "skip"})
     await flow.outcome()
     return flow
 
@@ -95,7 +94,7 @@ async def test_a_glob_reaches_finished_cycles_but_a_lone_star_does_not(live):
     assert await last_order(flow) == ["20300108T0000Z/a", "20300109T0000Z/a"]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@on_one_hub("seed", range(6))
 async def test_in_any_graph_just_the_descendants_run_again_each_after_its_parents(live, seed):
     draw, names = random.Random(seed), "abcde"
     arrows = [

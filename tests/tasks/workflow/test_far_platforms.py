@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from tests.support.advice import follow, why_of_job
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.two_homes import lose_login1_once_it_has_a_folder
 from tests.support.waiting import eventually
@@ -93,7 +94,7 @@ async def test_a_deleted_run_goes_there_too_though_the_host_is_down_then(far, si
     await eventually(lambda: not any((live.home / "installs").iterdir()))
 
 
-@pytest.mark.parametrize("turns", range(3))
+@on_one_hub("turns", range(3))
 async def test_the_cleaner_stops_with_the_hub_though_a_deletion_has_just_woken_it(live, turns):
     cleaner = RemoteCleaner(live.hub)
     running = asyncio.create_task(cleaner.run())

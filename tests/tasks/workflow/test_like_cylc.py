@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import pytest
-
-from tests.support.workflows import Workflow
+from tests.support.cases import on_one_hub
+from tests.support.workflows import another_workflow
 
 CASES = Path(__file__).parents[2] / "cases/like-cylc"
 RESULTS = {
@@ -24,9 +23,9 @@ RESULTS = {
 }
 
 
-@pytest.mark.parametrize("case", RESULTS)
+@on_one_hub("case", RESULTS)
 async def test_a_workflow_prints_what_it_did_in_cylc(live, case):
-    flow = Workflow(live)
+    flow = another_workflow(live)
     await flow.put(source=(CASES / f"{case}.cylc").read_text())
     await flow.play()
     assert await flow.outcome() == "completed"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.workflows import Workflow, cycles, source
 from tockwork_server.errors import Forbidden, Invalid, NotFound
 from tockwork_server.roles import Caller
@@ -64,7 +65,7 @@ async def test_the_config_has_inheritance_and_parameters_resolved(live):
         await flow.config(by=Caller("someone", "operate"))
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("setting", "command"),
     [
         ("script = x=$(cylc scan)", "scan"),
@@ -83,7 +84,7 @@ async def test_validation_warns_of_a_cylc_command_that_is_lacking(live, setting,
     assert [f"no command {command!r}" in each for each in warnings] == ([True] if command else [])
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("script", "words"),
     [
         ('until grep -q done "${CYLC_WORKFLOW_LOG_DIR}/log"', "no scheduler log"),

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.waiting import eventually
-from tests.support.workflows import Workflow, one_line
+from tests.support.workflows import Workflow, another_workflow, one_line
 from tockwork_server.errors import Conflict
 
 # It takes a while to die, and the lock tells a second copy of the first.
@@ -22,7 +23,7 @@ ENDINGS = {
 async def running(live):
     """Gives a paused run in which only 1/a has a job, and that job."""
     runtime = f"[[a]]; script = {SLOW_TO_DIE}"
-    flow = await Workflow(live).start("a; x => !a; y", runtime, play={"paused": True})
+    flow = await another_workflow(live).start("a; x => !a; y", runtime, play={"paused": True})
     await flow.trigger("1/a")
     await flow.reaches("1/a", "running")
 
@@ -33,7 +34,7 @@ async def running(live):
     return flow, (await flow.instances())["1/a"]["job"]
 
 
-@pytest.mark.parametrize("ending", [*ENDINGS, "remove"])
+@on_one_hub("ending", [*ENDINGS, "remove"])
 async def test_the_next_job_starts_only_once_the_last_has_ended(live, ending):
     flow, job = await running(live)
     await (flow.remove("1/a") if ending == "remove" else ENDINGS[ending](flow))
@@ -44,7 +45,7 @@ async def test_the_next_job_starts_only_once_the_last_has_ended(live, ending):
     assert first["ended"] <= (await flow.instances())["1/a"]["started"]
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
+@on_one_hub("ending", ENDINGS)
 async def test_a_stop_waits_for_it_and_can_kill_it(live, ending):
     flow, job = await running(live)
     await ENDINGS[ending](flow)

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
-from tests.support.workflows import Workflow, cycles, source
+from tests.support.workflows import Workflow, another_workflow, cycles, source
 from tockwork_server.errors import Conflict, Invalid
 
 SKIP = {"mode": "skip"}
@@ -98,16 +99,16 @@ async def test_a_new_child_runs_in_active_cycles_and_is_named_in_finished_ones(l
     ]
 
 
-@pytest.mark.parametrize("verb", [("play",), ("reload",), ("trigger", "1/a")])
+@on_one_hub("verb", [("play",), ("reload",), ("trigger", "1/a")])
 async def test_new_tasks_of_a_completed_run_are_named_once_in_every_cycle(live, verb):
-    flow = await Workflow(live).start({"R1": "i", "P1": "a"}, "", cycles(3))
+    flow = await another_workflow(live).start({"R1": "i", "P1": "a"}, "", cycles(3))
     assert await flow.outcome() == "completed"
     await flow.put(source=source({"R1": "i", "P1": "i[^] => a & x; new"}, "", cycles(3)))
     left_out, *_ = (await getattr(flow, verb[0])(*verb[1:]))["warnings"]
     assert left_out.endswith(": 3/x, 3/new, 2/x, 2/new, 1/x, 1/new.")
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("graph", "left_out"),
     [
         ({"P1": "a?; a[-P1]? => new"}, "2/new, 1/new"),
@@ -120,14 +121,14 @@ async def test_new_tasks_of_a_completed_run_are_named_once_in_every_cycle(live, 
 async def test_a_new_instance_with_no_parent_in_the_run_is_named_in_a_finished_cycle(
     live, graph, left_out
 ):
-    flow = await Workflow(live).start({"P1": "a?"}, "", cycles(3), play=PAUSED)
+    flow = await another_workflow(live).start({"P1": "a?"}, "", cycles(3), play=PAUSED)
     await flow.set("1/a", "2/a")
     await flow.put(source=source(graph, "", cycles(3)))
     assert f"trigger them: {left_out}." in (await flow.reload())["warnings"][-1]
     assert (await flow.why(id="1/new"))["code"] == "passed"
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("graph", "blocked"),
     [
         ({"P1": "a; new[-P1] => new"}, "3/new"),
@@ -139,7 +140,7 @@ async def test_a_new_instance_with_no_parent_in_the_run_is_named_in_a_finished_c
     ],
 )
 async def test_a_reload_names_what_waits_for_an_instance_that_it_left_out(live, graph, blocked):
-    flow = await Workflow(live).start({"P1": "a; z"}, "", cycles(4), play=PAUSED)
+    flow = await another_workflow(live).start({"P1": "a; z"}, "", cycles(4), play=PAUSED)
     await flow.set("1", "2", "3/a")
     await flow.put(source=source(graph | {"+P0/P1": "z"}, "", cycles(4)))
     *started, left_out = (await flow.reload())["warnings"]
@@ -189,10 +190,10 @@ async def test_a_stall_points_first_at_the_task_that_was_never_made(live):
     assert await flow.outcome() == "completed"
 
 
-@pytest.mark.parametrize("graph", ["a => b", "b[-P1] => a => b", "a; a[+P1] => b"])
+@on_one_hub("graph", ["a => b", "b[-P1] => a => b", "a; a[+P1] => b"])
 async def test_a_finished_run_goes_on_into_cycles_that_are_added(live, graph):
-    flow = await Workflow(live).start({"P1": graph}, "", cycles(2), play=SKIP)
-    whole = await Workflow(live, "whole").start({"P1": graph}, "", cycles(4), play=SKIP)
+    flow = await another_workflow(live).start({"P1": graph}, "", cycles(2), play=SKIP)
+    whole = await another_workflow(live).start({"P1": graph}, "", cycles(4), play=SKIP)
     assert await flow.outcome() == await whole.outcome() == "completed"
     await flow.put(source=source({"P1": graph}, "", cycles(4)))
     assert "fresh" not in str((await flow.play())["warnings"])
@@ -200,12 +201,12 @@ async def test_a_finished_run_goes_on_into_cycles_that_are_added(live, graph):
     assert await ran(flow) == await ran(whole)
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("play", "is_played_again"),
     [({}, False), ({}, True), ({"final": "2"}, False), ({"final": "2"}, True)],
 )
 async def test_the_advice_for_a_finished_run_leads_into_added_cycles(live, play, is_played_again):
-    flow = await Workflow(live).start({"P1": "a"}, "", cycles(2), play=SKIP | play)
+    flow = await another_workflow(live).start({"P1": "a"}, "", cycles(2), play=SKIP | play)
     assert await flow.outcome() == "completed"
     if is_played_again:
         await flow.play()

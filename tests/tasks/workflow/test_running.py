@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR, READER
 from tests.support.waiting import eventually
-from tests.support.workflows import Workflow, cycles, one_line, source
+from tests.support.workflows import Workflow, another_workflow, cycles, one_line, source
 from tockwork_server.errors import Conflict, Forbidden, Invalid, NotFound
 from tockwork_tasks.workflow import history
 from tockwork_tasks.workflow.engine import task_pool, tries
@@ -203,7 +204,7 @@ async def test_now_is_the_start_of_the_run_and_stays_over_a_restart(live):
     assert (await flow.play(fresh=True, **SKIP))["initial"] == "20300103T0000Z"
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     "graph",
     [
         "cold[^]? | model[-P1] => model",
@@ -213,7 +214,7 @@ async def test_now_is_the_start_of_the_run_and_stays_over_a_restart(live):
 )
 async def test_a_fixed_parent_beside_one_before_the_start_makes_the_first_instance(live, graph):
     """The results are those of Cylc 8.7.0."""
-    flow = await Workflow(live).start(
+    flow = await another_workflow(live).start(
         {"R1": "cold?", "P1": graph}, "", cycles(2), play=SKIP | {"paused": True}
     )
     await flow.set("1/cold", outputs=["failed"])

@@ -5,7 +5,8 @@ What runs in the first three tests is what Cylc 8.7.0 ran.
 
 import pytest
 
-from tests.support.workflows import Workflow, cycles, source
+from tests.support.cases import on_one_hub
+from tests.support.workflows import Workflow, another_workflow, cycles, source
 from tockwork_server.errors import Invalid, NotFound
 
 GRAPH = {"R1": "install", "P1": "install[^] => a => b => c; b[-P1] => b; x => c; s"}
@@ -118,7 +119,7 @@ async def test_a_start_can_count_from_the_clock(live):
     assert first.startswith((await flow.get())["started"][:4])
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("play", "words"),
     [
         ({"start": "5"}, "after the final point"),
@@ -132,9 +133,10 @@ async def test_a_start_can_count_from_the_clock(live):
     ],
 )
 async def test_a_wrong_point_is_refused_and_starts_nothing(live, play, words):
+    flow = another_workflow(live)
     with pytest.raises((Invalid, NotFound), match=words):
-        await skipped(live, **play)
-    assert (await Workflow(live).get())["state"] == "new"
+        await flow.start(GRAPH, scheduling=SCHEDULING, play={"mode": "skip", **play})
+    assert (await flow.get())["state"] == "new"
 
 
 async def test_a_run_that_has_begun_keeps_its_start(live):
@@ -172,7 +174,7 @@ async def test_dummy_mode_runs_real_jobs_but_nothing_of_the_tasks_own(live, tmp_
 MISTYPED = "050101T0000Z"  # as ISO 8601, the next 1 January of a year that ends in 05
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("verb", "args"),
     [
         ("clean", {"before": MISTYPED}),
@@ -185,7 +187,8 @@ MISTYPED = "050101T0000Z"  # as ISO 8601, the next 1 January of a year that ends
     ],
 )
 async def test_no_call_takes_a_point_that_has_lost_its_century(live, verb, args):
-    flow = await skipped(live, {"P1D": "a"}, "initial cycle point = 2005", paused=True)
+    flow, play = another_workflow(live), {"mode": "skip", "paused": True}
+    await flow.start({"P1D": "a"}, "", "initial cycle point = 2005", play=play)
     with pytest.raises(Invalid, match="Begin with the whole year"):
         await live.call(f"workflow.{verb}", name=flow.name, **args)
 
@@ -196,7 +199,7 @@ async def test_a_final_point_may_be_a_time_of_day(live):
     assert await succeeded(flow) == "20050101T0000Z/a 20050101T1200Z/a"
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     ("scheduling", "initial"),
     [
         ("", "20300101T0000Z"),
@@ -205,7 +208,7 @@ async def test_a_final_point_may_be_a_time_of_day(live):
     ],
 )
 async def test_a_variable_stands_in_for_a_missing_initial_point_only(live, scheduling, initial):
-    flow, text = Workflow(live), source({"R1/^": "a"}, "", scheduling)
+    flow, text = another_workflow(live), source({"R1/^": "a"}, "", scheduling)
     await flow.put(source=text, vars={"CYLC_WORKFLOW_INITIAL_CYCLE_POINT": "2030"})
     await flow.put(source=text + "# edited")
     await flow.play(mode="skip")

@@ -2,9 +2,10 @@
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.waiting import eventually
-from tests.support.workflows import Workflow, cycles, one_line, source
+from tests.support.workflows import Workflow, another_workflow, cycles, one_line, source
 from tockwork_server.errors import Conflict, Invalid, NotFound
 
 SKIP = {"mode": "skip"}
@@ -378,10 +379,10 @@ async def test_another_workflow_may_be_named_by_its_run_and_why_says_if_it_is_mi
     assert (await other.why())["reason"].endswith("but 'up' has no task 'mkae'.")
 
 
-@pytest.mark.parametrize("output", ["submit", "start", "x"])
+@on_one_hub("output", ["submit", "start", "x"])
 async def test_a_child_that_is_triggered_with_its_failed_parent_waits_for_the_new_try(live, output):
     runtime = "[[a]]; script = cylc message xx && false; [[[outputs]]]; x = xx"
-    flow = await Workflow(live).start(f"a:{output} => b", runtime)
+    flow = await another_workflow(live).start(f"a:{output} => b", runtime)
     assert await flow.outcome() == "stalled"
     await flow.trigger("1/a", "1/b")
     await flow.reaches("1/b", "succeeded")

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.events import TELL, Eventful, script, with_events
 from tests.support.sites import write_site
 from tests.support.waiting import PATIENCE, eventually, until
@@ -152,7 +153,7 @@ async def test_an_unknown_task_event_earns_a_warning(live):
     assert "'faild' is no task event" in warning
 
 
-@pytest.mark.parametrize(
+@on_one_hub(
     "part",
     [
         {"events": {"handlers": ["true"]}},
