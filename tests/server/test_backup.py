@@ -10,7 +10,6 @@ from contextlib import closing
 import pytest
 
 from tests.support.hubs import ADMIN
-from tests.support.processes import Command
 from tockwork_server import backup
 from tockwork_server.errors import Conflict, Invalid
 from tockwork_server.home import Home
@@ -26,7 +25,7 @@ def count(path, rows):
 
 
 async def test_a_restored_store_has_its_work_and_runs_no_running_job_again(
-    start_hub, gate, tmp_path
+    start_hub, cli, gate, tmp_path
 ):
     heard = []
 
@@ -45,7 +44,7 @@ async def test_a_restored_store_has_its_work_and_runs_no_running_job_again(
     queued = await live.call("job.submit", command="later")
 
     copy = tmp_path / "a copy?.db"
-    await asyncio.to_thread(Command(live.home), "backup", copy)
+    await asyncio.to_thread(cli, "backup", copy)
     assert stat.S_IMODE(copy.stat().st_mode) == 0o600
     gate.open()
     assert (await live.ended(running))["state"] == "succeeded"
@@ -93,7 +92,7 @@ async def test_a_copy_made_under_writes_is_of_one_moment(live, tmp_path):
 
 
 async def test_a_stopped_store_is_copied_unchanged_and_a_failure_keeps_the_last_copy(
-    live, tmp_path
+    live, cli, tmp_path
 ):
     await live.run("noop")
     await live.stop()
@@ -103,7 +102,7 @@ async def test_a_stopped_store_is_copied_unchanged_and_a_failure_keeps_the_last_
     assert (count(copy, "jobs"), live.hub.home.database.read_bytes()) == (1, before)
 
     good = copy.read_bytes()
-    failed = Command(live.home)(
+    failed = cli(
         "backup",
         copy,
         status=1,

@@ -10,7 +10,6 @@ import pytest
 
 from tests.support.advice import follow
 from tests.support.hubs import OPERATOR
-from tests.support.processes import Command
 from tests.support.waiting import eventually
 from tests.support.watching import is_gone
 from tests.support.workflows import Workflow, one_line
@@ -179,7 +178,7 @@ async def test_a_new_store_in_an_old_folder_takes_no_id_of_an_old_log(live):
     assert ((await live.run("noop"))["id"] > old["id"], await restores(live)) == (True, [])
 
 
-async def test_the_command_keeps_the_old_store_and_refuses_what_is_no_backup(live, tmp_path):
+async def test_the_command_keeps_the_old_store_and_refuses_what_is_no_backup(live, cli, tmp_path):
     home, parts, file = live.hub.home, tables_of(namespaces()), tmp_path / "backup.db"
     backup.write(home, file)
     await live.run("noop")
@@ -203,7 +202,7 @@ async def test_the_command_keeps_the_old_store_and_refuses_what_is_no_backup(liv
         restore(home, file, parts, "postgresql://db/hub")
     assert home.database.read_bytes() == before
 
-    done = json.loads(Command(live.home)("restore", file, "--json").stdout)
+    done = json.loads(cli("restore", file, "--json").stdout)
     assert (home.root / done["replaced"] / "tockwork.db").read_bytes() == before
     assert restore(Home(tmp_path / "new"), file, parts, None) is None
 

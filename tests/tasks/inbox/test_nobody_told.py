@@ -29,7 +29,7 @@ async def test_on_a_server(live):
     check_nobody_was_told(*await put_and_fire(live))
 
 
-async def test_in_a_session_until_its_desktop_is_there(start_hub, monkeypatch):
+async def test_in_a_session_until_its_desktop_is_there(whole_system, start_hub, monkeypatch):
     async def notifiers():
         return (await live.call("notifier.list"))["items"]
 
