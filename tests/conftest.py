@@ -40,17 +40,22 @@ def _forks():
         yield
 
 
+@pytest.fixture(scope="session")
+def _users(tmp_path_factory):
+    """Apart from the tests' own folders, since pytest lists those whenever it makes one."""
+    return tmp_path_factory.mktemp("users")
+
+
 @pytest.fixture(autouse=True)
-def _no_other_hub(monkeypatch, tmp_path_factory):
+def _no_other_hub(monkeypatch, _users):
     """No test may find the Hub of the person who runs it, nor their desktop."""
     for name in [name for name in os.environ if name.startswith("TOCKWORK_")]:
         monkeypatch.delenv(name)
     for name, value in NO_DESKTOP.items():
         monkeypatch.setenv(name, value)
-    base = tmp_path_factory.getbasetemp()
-    monkeypatch.setenv("TOCKWORK_HOME", str(base / "no-hub"))
+    monkeypatch.setenv("TOCKWORK_HOME", str(_users / "no-hub"))
     monkeypatch.setenv("XDG_CACHE_HOME", os.environ.get("XDG_CACHE_HOME", f"{Path.home()}/.cache"))
-    monkeypatch.setenv("HOME", tempfile.mkdtemp(prefix="user", dir=base))  # for ~/cylc-run
+    monkeypatch.setenv("HOME", tempfile.mkdtemp(prefix="user", dir=_users))  # for ~/cylc-run
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,9 @@ def pytest_load_initial_conftests():
 def pytest_configure():
     if folder := folder_in_memory():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(folder))
+    # A thread that is woken then waits for its turn. It would only find the GIL taken.
+    with suppress(AttributeError, OSError):  # only Linux has this
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @pytest.hookimpl(trylast=True)

@@ -5,6 +5,7 @@ import pytest
 from tests.support.plans import faults_of, listed, noop, run, step
 from tockwork_cli.plans.files import PlanFile
 from tockwork_server.errors import TooLarge
+from tockwork_tasks.plan import interpreter
 
 BATCH = Path(__file__).parents[3] / "examples/plans/batch.yaml"
 
@@ -58,7 +59,9 @@ async def test_references_cannot_blow_a_step_up(live):
     assert fault["kind"] == "too_large"
 
 
-async def test_a_run_has_a_limit_on_all_its_calls_together(live):
+async def test_a_run_has_a_limit_on_all_its_calls_together(live, monkeypatch):
+    assert interpreter.MOST_CHARACTERS == 256 * 2**20
+    monkeypatch.setattr(interpreter, "MOST_CHARACTERS", 8 * 2**20)
     again = step("job.submit", for_each="${vars.items}", command="noop", args={"a": "${vars.x}"})
     [fault] = await faults_of(live, again, vars={"items": [0] * 10_000, "x": "x" * 2**21})
     assert "256 MiB" in fault["message"]

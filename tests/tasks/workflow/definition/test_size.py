@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.definitions import flow, refusal
+from tockwork_tasks.workflow.definition import names
 from tockwork_tasks.workflow.definition.instances import Output
 
 FAMILIES = "[[A]]; [[B]]; [[a<m>]]; inherit = A; [[b<m>]]; inherit = B"
@@ -11,8 +12,10 @@ def test_a_hundred_million_tasks_are_refused_before_any_is_made(graph, runtime):
     assert "100,000 tasks" in refusal(graph, runtime, parameters="m = 1..10000; n = 1..10000")
 
 
-def test_tasks_that_only_together_are_too_many_are_refused():
-    assert "100,000 tasks" in refusal("a<m> => b<m>", parameters="m = 1..50001")
+def test_tasks_that_only_together_are_too_many_are_refused(monkeypatch):
+    monkeypatch.setattr(names, "MAX_TASKS", 1000)
+    assert len(flow("a<m> => b<m>", parameters="m = 1..500").tasks) == 1000
+    assert "1,000 tasks" in refusal("a<m> => b<m>", parameters="m = 1..501")
 
 
 def test_a_condition_that_multiplies_out_too_far_is_refused():
