@@ -207,6 +207,7 @@ deliveries = Table(
     Column("node", Name),
     Column("error", Text),
     Column("ended", Time, index=True),
+    Column("cause", Text),  # of the `error`: a FailureCause
     Index("deliveries_by_notice", "notice", "notifier", "id"),
     partial_index("deliveries_owed", "notifier", "due", "id", where="due IS NOT NULL"),
     sqlite_autoincrement=True,

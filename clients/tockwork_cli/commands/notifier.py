@@ -113,7 +113,7 @@ def _send_tests(urls: dict[str, str]) -> None:
     has_failed = False
     for name, url in urls.items():
         if failure := notifiers.send_test(name, url):
-            say(f"The test to {name} failed. {failure.cause}")
+            say(f"The test to {name} failed. {failure.message}")
             has_failed = True
         else:
             tell(f"Sent a test to {name}.")

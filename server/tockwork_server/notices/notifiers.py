@@ -8,6 +8,7 @@ import ssl
 import sys
 from collections.abc import Container
 from contextvars import ContextVar
+from enum import StrEnum
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ _MENTION = re.compile(r"(?<![^\W_])@(?=\w)|@(?=everyone|here)")
 
 _BAD_MESSAGE = (400, 413, 414, 422)
 _trace: ContextVar["_Trace"] = ContextVar("trace")  # Apprise hands the context on to its threads
-_CAUSES = {
+_WORDS = {
     ConnectionRefusedError: "Its server refused the connection.",
     TimeoutError: "Its server did not answer in time.",
     ssl.SSLCertVerificationError: "Its server's certificate was not accepted.",
@@ -34,10 +35,20 @@ _CAUSES = {
 }
 
 
+class FailureCause(StrEnum):
+    NO_ANSWER = "no_answer"  # so the receiver may have the message already
+    MESSAGE_REFUSED = "message_refused"  # this very one
+    RECIPIENT_REFUSED = "recipient_refused"  # for good, and the others have the message
+    OTHER = "other"
+
+
 class Failure(NamedTuple):
-    cause: str
-    # The receiver may have the message already, or has refused this very one.
-    is_final_if_repeated: bool = False
+    message: str
+    cause: FailureCause = FailureCause.OTHER
+
+    @property
+    def is_final_if_repeated(self) -> bool:
+        return self.cause is not FailureCause.OTHER
 
 
 def check(section: object) -> None:
@@ -127,20 +138,23 @@ class _Trace:
         from urllib3.exceptions import ReadTimeoutError
 
         if status := self._status:
-            cause = f"Its server answered with HTTP status {status}."
-            return Failure(cause, is_final_if_repeated=status in _BAD_MESSAGE)
+            cause = FailureCause.MESSAGE_REFUSED if status in _BAD_MESSAGE else FailureCause.OTHER
+            return Failure(f"Its server answered with HTTP status {status}.", cause)
         # Each further try of a mail would reach the recipients that are not refused once more.
         for code in filter(None, map(_smtp_code, self._errors)):
-            cause = f"Its mail server answered with code {code}."
-            return Failure(cause, is_final_if_repeated=code >= 500 and self._has_reached_some)
+            is_partial = code >= 500 and self._has_reached_some
+            cause = FailureCause.RECIPIENT_REFUSED if is_partial else FailureCause.OTHER
+            return Failure(f"Its mail server answered with code {code}.", cause)
         if service.protocol == "mailto" and not self._errors:
             if not service.targets:
                 return Failure("Its URL names no valid recipient.")
-            return Failure("Its mail server refused some recipients.", is_final_if_repeated=True)
+            return Failure(
+                "Its mail server refused some recipients.", FailureCause.RECIPIENT_REFUSED
+            )
         if self._has(ReadTimeoutError):
-            cause = "Its server was sent the message, but did not answer in time."
-            return Failure(cause, is_final_if_repeated=True)
-        found = (words for kind, words in _CAUSES.items() if self._has(kind))
+            message = "Its server was sent the message, but did not answer in time."
+            return Failure(message, FailureCause.NO_ANSWER)
+        found = (words for kind, words in _WORDS.items() if self._has(kind))
         return Failure(next(found, "It did not take the message. Try its URL with 'apprise -vv'."))
 
     def _has(self, kind: type[BaseException]) -> bool:

@@ -76,7 +76,7 @@ class Dispatcher:
             message = (
                 f"The notifier {claimed.notifier!r} has failed {claimed.tries} times to deliver "
                 f"notice {claimed.notice}, which {'is given up' if is_over else 'is tried again'}. "
-                f"{failure.cause} To check it, or add another, see: tockwork notifier --help"
+                f"{failure.message} To check it, or add another, see: tockwork notifier --help"
             )
             tx.after_commit(partial(log.warning, "%s", message))
             # For the inbox alone: two broken notifiers would report each other without end.

@@ -90,4 +90,4 @@ async def send_a_test(call: Call) -> Result:
     failure = await asyncio.to_thread(
         lambda: notifiers.send_test(name, _settings(call).url_of(name))
     )
-    return {"name": name, "error": failure.cause if failure else None}
+    return {"name": name, "error": failure.message if failure else None}

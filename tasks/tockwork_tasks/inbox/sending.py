@@ -51,6 +51,7 @@ class Delivery(NamedTuple):
     node: str | None
     error: str | None
     ended: float | None
+    cause: str | None
 
 
 def next_for(db: Reader, notifier: str, since: float) -> Delivery | None:
@@ -78,20 +79,19 @@ def release(tx: Tx, node: str) -> None:
 
 
 def is_given_up(claimed: Delivery, failure: Failure) -> bool:
-    is_repeat = claimed.error == failure.cause
+    is_repeat = claimed.cause == failure.cause
     return bool(claimed.tries >= MOST_TRIES or (is_repeat and failure.is_final_if_repeated))
 
 
 def record(tx: Tx, claimed: Delivery, failure: Failure | None) -> None:
-    error = failure.cause if failure else None
+    error, cause = failure or (None, None)
     values: dict[str, Any]
     if failure and not is_given_up(claimed, failure):
         values = {"state": "pending", "due": tx.now + min(2**claimed.tries, LONGEST_BACKOFF)}
     else:
         values = {"state": "failed" if error else "sent", "due": None, "ended": tx.now}
-    if tx.run(
-        _CHANGE.where(_c.tries == claimed.tries), {"old_id": claimed.id, "error": error, **values}
-    ):
+    values |= {"old_id": claimed.id, "error": error, "cause": cause}
+    if tx.run(_CHANGE.where(_c.tries == claimed.tries), values):
         events.emit(tx, "inbox.delivery", id=claimed.notice, state=values["state"])
         tx.signal(topic_of(claimed.notice))
 

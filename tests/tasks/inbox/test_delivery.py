@@ -369,7 +369,7 @@ async def test_a_recipient_that_is_refused_for_good_does_not_have_the_others_flo
     copied = await asyncio.to_thread(send, f"{mail.url}&cc=gone@example.org", "Title", "Body")
     assert (len(mail.got), copied.is_final_if_repeated) == (2, True)
     nobody = await asyncio.to_thread(send, mail.url.replace("ops@", "ops."), "Title", "Body")
-    assert nobody.cause == "Its URL names no valid recipient."
+    assert nobody.message == "Its URL names no valid recipient."
 
 
 async def test_a_status_belongs_to_its_own_send(hook):
@@ -378,6 +378,6 @@ async def test_a_status_belongs_to_its_own_send(hook):
     hook.refusal = 413
     failures = await asyncio.to_thread(lambda: [send(it.url, "", "Hi") for it in (hook, gone)])
     assert failures == [
-        ("Its server answered with HTTP status 413.", True),
-        ("Its server refused the connection.", False),
+        ("Its server answered with HTTP status 413.", "message_refused"),
+        ("Its server refused the connection.", "other"),
     ]
