@@ -39,7 +39,7 @@ from tockwork_server.runners.machine import Machine
 from tockwork_server.runners.python_pool import PythonPool
 from tockwork_server.runners.runner import Local
 from tockwork_server.runners.slurm.system import Slurm
-from tockwork_server.runners.spool.background import FarBackground
+from tockwork_server.runners.spool.background import RemoteBackground
 from tockwork_server.runners.spool.runner import SpoolRunner
 from tockwork_server.runners.transport.host import Hosts
 from tockwork_server.settings import LiveSettings
@@ -103,7 +103,7 @@ class Hub(Parts):
         self.commands = machine.commands
         self.python_pool = PythonPool(machine)
         self.hosts = Hosts(machine.environment, store, self.inbox)
-        systems = Slurm(), FarBackground(settings)
+        systems = Slurm(), RemoteBackground(settings)
         self.spools = spools = {it.setting: SpoolRunner(machine, self.hosts, it) for it in systems}
         self.runners = runners = {each.name: each for each in (Local(machine), *spools.values())}
         self.job_types = Catalog(self.python_pool, spools)

@@ -12,13 +12,13 @@ from tockwork_server.roles import Caller
 from tockwork_server.store.store import Store
 from tockwork_server.store.transaction import Reader
 
-Path = tuple[str | None, ...]  # keys, and None for each item of a list
+KeyPath = tuple[str | None, ...]  # keys, and None for each item of a list
 Admit = Callable[[Reader, Action], object]  # raises what the call would be refused with
 
 _ACTION = load_type("action")
 
 
-def paths_in(schema: Any, above: Path = ()) -> Iterator[Path]:
+def paths_in(schema: Any, above: KeyPath = ()) -> Iterator[KeyPath]:
     """Where a schema has lists of actions. Elsewhere such a list is some user's data."""
     if not isinstance(schema, dict):
         return
@@ -32,7 +32,7 @@ def paths_in(schema: Any, above: Path = ()) -> Iterator[Path]:
 
 
 async def fit_result(
-    store: Store, admit: Admit, caller: Caller, result: Any, paths: Sequence[Path]
+    store: Store, admit: Admit, caller: Caller, result: Any, paths: Sequence[KeyPath]
 ) -> None:
     lists = [found for path in paths for found in _at(result, path) if found]
     wanted = [[Action(**each) for each in found] for found in lists]
@@ -44,7 +44,7 @@ async def fit_refusal(store: Store, admit: Admit, caller: Caller, refusal: Refus
     [refusal.actions] = await _offered(store, admit, caller, [refusal.actions])
 
 
-def _at(value: Any, path: Path) -> Iterator[Any]:
+def _at(value: Any, path: KeyPath) -> Iterator[Any]:
     if not path:
         yield value
     elif path[0] is None:

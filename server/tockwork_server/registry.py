@@ -62,7 +62,7 @@ class Task:
         return speller(self.schema["args"])
 
     @cached_property
-    def _action_paths(self) -> list[offers.Path]:
+    def _action_paths(self) -> list[offers.KeyPath]:
         return list(offers.paths_in(self.schema["result"]))
 
     def admit(self, hub: Parts, caller: Caller, args: Any) -> Call:

@@ -29,8 +29,8 @@ from tockwork_server.roles import ROLES, Caller
 
 log = logging.getLogger(__name__)
 
-Route = Callable[[web.Request], Awaitable[web.StreamResponse]]
-R = TypeVar("R", bound=Route)
+Endpoint = Callable[[web.Request], Awaitable[web.StreamResponse]]
+R = TypeVar("R", bound=Endpoint)
 
 HUB = web.AppKey("hub", Hub)
 CALLER = web.RequestKey("caller", Caller)
@@ -64,7 +64,7 @@ def as_refusal(error: Exception) -> Refusal:
 
 
 @web.middleware
-async def gate(request: web.Request, handler: Route) -> web.StreamResponse:
+async def gate(request: web.Request, handler: Endpoint) -> web.StreamResponse:
     try:
         await _admit(request)
         return await handler(request)

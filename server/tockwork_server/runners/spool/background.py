@@ -52,7 +52,7 @@ while sleep 0.2; find_groups; do ((SECONDS > {grace})) && signal KILL; done
 _PROCESS = re.compile(r"^ *(\d+) \S*bash (/.*)/(submit|script|stop)$", re.MULTILINE)
 
 
-class FarBackground(System):
+class RemoteBackground(System):
     name = "ssh"
     setting = BACKGROUND
     whereabouts = "in the background, as process {id}"
