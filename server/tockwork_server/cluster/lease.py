@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 
 import sqlalchemy as sa
 
@@ -29,6 +30,12 @@ log = logging.getLogger(__name__)
 
 BEATS = 6  # in one lease
 OUTAGE = 0.75  # of a lease: if no node was heard for this long, the database is to blame
+LONG_WAIT = 10  # seconds
+
+_HELD_UP = (
+    f"Writes have waited for {LONG_WAIT} s. If a node with another database role is frozen, end it, "
+    "or grant this node's role pg_read_all_stats and pg_signal_backend."
+)
 
 
 def is_prompt(node: NodeRow, now: float) -> bool:
@@ -134,7 +141,11 @@ class LeasedNode(Node):
         store = self._store
         beat = asyncio.ensure_future(store.write(self._beat, concurrent=True))
         try:
-            while not (await asyncio.wait([beat], timeout=1))[0]:
+            for waited in count(1):
+                if (await asyncio.wait([beat], timeout=1))[0]:
+                    break
+                if waited == LONG_WAIT:
+                    log.warning(_HELD_UP)
                 with suppress(Unavailable, sa.exc.ProgrammingError):  # another role's, perhaps
                     await store.read(lambda db: store.database.cut_frozen_writers(db.connection))
             self._expires = beat.result()

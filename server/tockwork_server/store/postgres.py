@@ -29,6 +29,7 @@ WRITE_LOCK = int.from_bytes(b"tockwork")
 COMMIT_LOCK = WRITE_LOCK + 1
 CHANNEL = "tockwork"
 PAYLOAD_BYTES = 7000  # NOTIFY takes fewer than 8,000
+ONE_SEND = 8000  # bytes; libpq sends what it has once that is 8 KiB
 
 # A connection whose packets vanish must fail within seconds, also while it only waits or listens.
 _IMPATIENCE = {
@@ -50,12 +51,14 @@ _OID = sa.text("SELECT CAST(:table AS regclass)::oid::bigint")
 _FOR_READERS = "SET jit = off"
 # A plan is kept while its table grows, and only a plain index scan marks the entries of jobs that
 # have left the queue, so that the next look skips them. A node that freezes in a transaction must
-# not keep the others from writing, whether it has stopped asking or stopped reading an answer.
+# not keep the others from writing, whether it has stopped asking, stopped reading an answer, or
+# vanished from the network.
 _FOR_WRITERS = f"""{_FOR_READERS}; SET enable_seqscan = off; SET enable_bitmapscan = off;
-    SET idle_in_transaction_session_timeout = '5s'; SET tcp_user_timeout = '5s'"""
+    SET idle_in_transaction_session_timeout = '5s'; SET tcp_user_timeout = '5s';
+    SET tcp_keepalives_idle = 2; SET tcp_keepalives_interval = 1"""
 
 # Over a Unix socket, no timeout cuts off a writer that freezes while it is sent a long answer. Another
-# node can, if it has the same database role.
+# node can, if it has the same database role, or pg_read_all_stats and pg_signal_backend.
 _CUT_FROZEN_WRITERS = f"""
     SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND granted AND datname = current_database()
@@ -169,6 +172,7 @@ class Postgres(Database):
         if writes:
             sa.event.listen(engine, "handle_error", _leave_if_read_only)
             sa.event.listen(engine, "do_executemany", _send_as_one_message)
+            sa.event.listen(engine, "do_execute", _send_whole_if_long)
         return engine
 
     def _login(self) -> dict[str, Any]:
@@ -201,10 +205,21 @@ def _counter_of(table: sa.Table) -> str:
 
 
 def _send_as_one_message(cursor: Any, statement: str, each: list[Any], _: object) -> bool:
-    """psycopg would use a pipeline, in the middle of which no timeout of the server's runs."""
+    """No timeout of the server's runs between the messages of a pipeline, or of one statement."""
     with psycopg.ClientCursor(cursor.connection) as binder:
-        cursor.execute(";".join(binder.mogrify(statement, params) for params in each))
+        text = ";".join(binder.mogrify(statement, params) for params in each)
+    cursor.execute(text, prepare=False)
     return True
+
+
+def _send_whole_if_long(cursor: Any, statement: str, params: Mapping[str, Any], _: object) -> bool:
+    """A short one keeps its prepared plan, since all its messages leave in one system call."""
+    values = (
+        getattr(value, "obj", value) for value in params.values()
+    )  # JSON and bytes are wrapped
+    is_long = len(statement) + 2 * sum(map(len, map(ascii, values))) > ONE_SEND  # JSON adds escapes
+    is_plain = not isinstance(cursor, psycopg.ServerCursor)
+    return is_long and is_plain and _send_as_one_message(cursor, statement, [params], _)
 
 
 def _leave_if_read_only(context: sa.engine.ExceptionContext) -> None:

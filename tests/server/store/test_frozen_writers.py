@@ -7,6 +7,7 @@ import sys
 import psutil
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 from tests.support.waiting import PATIENCE, eventually
 from tockwork_server.store.store import Store
@@ -50,3 +51,25 @@ async def writes_beside(postgres, name):
 async def test_it_holds_the_others_up_only_for_a_while(postgres):
     done = await asyncio.gather(*(writes_beside(postgres, name) for name in STATEMENTS))
     assert done == list(STATEMENTS)
+
+
+async def test_a_statement_that_libpq_would_send_in_parts_is_one_message(postgres):
+    """Then the server waits no longer for its rest than for the next statement."""
+    store = Store(postgres.new_database())
+
+    async def has_parameters_apart(value, kind):
+        query = sa.select(sa.func.current_query(), sa.literal(value, kind))
+        sent, got = await store.write(lambda tx: tx.one(query))
+        assert got == value
+        return "$1" in sent
+
+    try:
+        for value, kind in [
+            ("é%'" * 2000, sa.Text),
+            (['"' * 4000], sa.JSON),
+            (bytes(8000), sa.LargeBinary),
+        ]:
+            assert not await has_parameters_apart(value, kind)
+        assert await has_parameters_apart("short", sa.Text)
+    finally:
+        await store.close()
