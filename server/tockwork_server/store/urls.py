@@ -11,8 +11,8 @@ from tockwork_server.errors import Invalid
 from tockwork_server.store.database import Database
 from tockwork_server.store.sqlite import Sqlite
 
-# libpq's form for several hosts, which SQLAlchemy takes only as `?host=A,B&port=1,2`.
-_SEVERAL_HOSTS = re.compile(r"(\w[\w+]*://(?:[^@]*@)?)([^@/?]*,[^@/?]*)((?:[/?][^@]*)?)")
+# libpq's several hosts, or a socket's folder, which SQLAlchemy takes only as `?host=A,B&port=1,2`.
+_OTHER_HOSTS = re.compile(r"(\w[\w+]*://(?:[^@]*@)?)([^@/?]*[,%][^@/?]*)((?:[/?][^@]*)?)")
 _HOST = re.compile(r"\[?(.*?)\]?(?::(\d+))?")
 
 
@@ -30,13 +30,17 @@ def open_database(text: str | sa.URL) -> Database:
 
 
 def _parse(text: str) -> sa.URL:
-    if (several := _SEVERAL_HOSTS.fullmatch(text)) is None:
+    before, mark, options = text.partition("?")
+    text = before + mark + options.replace("+", "%2B")  # which is no space to libpq
+    if (other := _OTHER_HOSTS.fullmatch(text)) is None:
         return sa.make_url(text)
-    start, hosts, rest = several.groups()
+    start, hosts, rest = other.groups()
     found = [match for each in hosts.split(",") if (match := _HOST.fullmatch(each))]
     names = ",".join(unquote(each[1]) for each in found)
-    ports = ",".join(each[2] or "5432" for each in found)
-    return sa.make_url(start + rest).update_query_dict({"host": names, "port": ports})
+    query = {"host": names}
+    if any(each[2] for each in found):
+        query["port"] = ",".join(each[2] or "5432" for each in found)
+    return sa.make_url(start + rest).update_query_dict(query)
 
 
 def sqlite_url(path: Path) -> sa.URL:

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import suppress
+from urllib.parse import quote
 
 import psycopg
 import pytest
@@ -32,13 +33,16 @@ def name_in(url):
         "postgresql://postgres:a%20b@127.0.0.1:{port}/{name}",
         "postgresql://postgres@127.0.0.1:{port}/{name}?options=-c%20work_mem%3D8MB",
         "postgresql://postgres:a,b@127.0.0.1:{closed},127.0.0.1:{port}/{name}?sslmode=disable",
+        "postgresql://postgres@{folder}:{port}/{name}",
+        "postgresql://postgres@127.0.0.1:{port}/{name}?options=-c%20timezone%3DEtc/GMT+1",
     ],
 )
 async def test_a_node_writes_and_hears_the_others_through_any_of_libpqs_urls(postgres, spelling):
     name = name_in(postgres.new_database())
     with socket.socket() as unheard:  # a port of our own, on which nothing listens
         unheard.bind(("127.0.0.1", 0))
-        url = spelling.format(port=postgres.port, name=name, closed=unheard.getsockname()[1])
+        folder, closed = quote(str(postgres.folder), safe=""), unheard.getsockname()[1]
+        url = spelling.format(port=postgres.port, name=name, closed=closed, folder=folder)
         here, there = Store(url), Store(url)
         with there.signals.watch("news") as watch:
             hearing = asyncio.create_task(there.hear_other_nodes())
