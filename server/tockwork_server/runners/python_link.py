@@ -88,7 +88,8 @@ class Link(asyncio.Protocol):
         with theirs:
             try:
                 self._process = subprocess.Popen(
-                    [spec.interpreter, "-c", _START, *map(str, words)],
+                    # With -u, what a job prints from C is not kept back for a later job's log.
+                    [spec.interpreter, "-u", "-c", _START, *map(str, words)],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],

@@ -9,6 +9,8 @@ import sys
 import types
 import typing
 from collections import abc
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 Schema = dict[str, Any]
@@ -36,16 +38,34 @@ def schema_of(function: Any) -> Schema | None:
     except (TypeError, ValueError):
         return None
     named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-    module = sys.modules.get(getattr(function, "__module__", ""))
+    module = sys.modules.get(getattr(_inner(function), "__module__", ""))
     scope = vars(module) if module else {}
     schema: Schema = {"type": "object", "properties": {p.name: _of(p, scope) for p in named}}
     if hasattr(function, "__wrapped__"):  # a decorator may supply some arguments, and take others
         return schema
     if required := [p.name for p in named if p.default is p.empty]:
         schema["required"] = required
-    if all(p.kind is not p.VAR_KEYWORD for p in parameters):
-        schema["additionalProperties"] = False
-    return schema
+    others = next((_of(p, scope) for p in parameters if p.kind is p.VAR_KEYWORD), False)
+    return schema if others == {} else schema | {"additionalProperties": others}
+
+
+def without_secrets(schema: Schema, mask: Callable[[Any], Any]) -> Schema:
+    """A list of choices that has a secret is left out, since masked it would refuse that choice."""
+    shown = dict(schema)
+    if shown.get("enum") != mask(shown.get("enum")):
+        del shown["enum"]
+    if "description" in shown:
+        shown["description"] = mask(shown["description"])
+    for key in ("items", "additionalProperties"):
+        if shown.get(key):
+            shown[key] = without_secrets(shown[key], mask)
+    if named := shown.get("properties"):
+        shown["properties"] = {name: without_secrets(each, mask) for name, each in named.items()}
+    return shown
+
+
+def _inner(function: Any) -> Any:
+    return _inner(function.func) if isinstance(function, partial) else function
 
 
 def _of(parameter: inspect.Parameter, scope: dict[str, Any]) -> Schema:

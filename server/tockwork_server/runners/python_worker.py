@@ -9,6 +9,7 @@ the standard library.
 
 import errno
 import fcntl
+import io
 import json
 import logging
 import os
@@ -39,7 +40,12 @@ _strict_json = json.JSONEncoder(allow_nan=False).encode
 
 def main(channel: int, hub: int, function: str, folder: str) -> None:
     os.set_inheritable(channel, False)
-    sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+    is_unbuffered = bool(os.environ.get("PYTHONUNBUFFERED"))  # -u is meant only for C's streams
+    for stream in (sys.stdout, sys.stderr):
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(
+            line_buffering=True, write_through=is_unbuffered, errors="backslashreplace"
+        )
     _show_logging()
     sys.path.insert(0, folder)
     sources, calls = Sources(function.partition(":")[0].partition(".")[0]), Calls(function)
@@ -71,16 +77,20 @@ def _show_logging() -> None:
 
 def _describe(target: str, request: "SignatureRequest", sources: Sources) -> str:
     """The reply has no signature if the function cannot be imported. Its jobs will say why."""
-    from tockwork_server.runners.python_signature import description_of, schema_of
+    from tockwork_server.runners.python_signature import description_of, schema_of, without_secrets
 
     _send_output_nowhere()
     found = None
     with suppress(Exception):
         os.chdir(request["cwd"])
         function = python_calls.find(target)
-        said = [description_of(function), schema_of(function)]
+        mask, schema = Mask(request["masked"]).json, schema_of(function)
         sources.note_imports()
-        found = [*Mask(request["masked"]).json(said), sources.stamps]
+        found = [
+            mask(description_of(function)),
+            schema and without_secrets(schema, mask),
+            sources.stamps,
+        ]
     return json.dumps([[], [], 0, None, found]) + "\n"
 
 

@@ -165,3 +165,11 @@ async def test_a_silent_job_of_a_batch_makes_no_file(live):
     ids = (await live.call("job.submit_many", jobs=jobs))["ids"]
     assert {(await live.ended(id))["state"] for id in ids} == {"succeeded"}
     await eventually(lambda: [path.name for path in live.home.glob("logs/0/*")] == ["1.1.log"])
+
+
+async def test_what_c_code_prints_is_in_its_own_jobs_log(live):
+    ids = await submit_around(live, "import ctypes; ctypes.CDLL(None).printf(b'from C')")
+    for id in ids:
+        await live.ended(id)
+    logs = [(await live.log_of(id)).removeprefix(f"{id}\n") for id in ids]
+    assert logs == ["", "", "from C", "", ""]

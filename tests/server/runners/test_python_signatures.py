@@ -83,6 +83,27 @@ def test_a_decorator_may_supply_an_argument():
     assert description_of(functools.partial(function, "db")) == ""
 
 
+def test_further_keywords_have_their_type_and_a_partial_has_its_functions():
+    def function(db, mode: "Literal['a']", **others: int): ...
+
+    schema = schema_of(functools.partial(function, "db"))
+    assert schema["properties"] == {"mode": {"enum": ["a"]}}
+    assert schema["additionalProperties"] == {"type": "integer"}
+
+
+async def test_a_word_that_is_also_in_the_env_file_stays_a_name_and_a_choice(start_hub):
+    live = await start_hub(settings='job_types.go = { python = "go:go", env_file = "env" }')
+    (live.home / "env").write_text("MODE=production\nWHICH=stage")
+    (live.home / "env").chmod(0o600)
+    (live.home / "go.py").write_text(
+        "from typing import Annotated, Literal\n"
+        "def go(stage: Annotated[list[Literal['production', 'test']], 'As production']): ..."
+    )
+    assert (await live.run("go", {"stage": ["production"]}))["state"] == "succeeded"
+    shown = {"type": "array", "items": {}, "description": "As ***"}
+    assert (await types(live))["go"]["args"]["properties"] == {"stage": shown}
+
+
 async def test_the_command_line_sends_numbers(live, cli):
     done = await asyncio.to_thread(cli, "job", "submit", "add", "a=1", "b=2", "times=2", "--wait")
     assert done.stdout.split()[-1] == "6"
