@@ -7,6 +7,10 @@ from tockwork_server.errors import Conflict
 
 T = TypeVar("T")
 
+# Why work that a Hub leaves alone does not go on, and what mends that.
+LEFT_ALONE = "The Hub that runs now lasts for one command, and takes up only that command's work."
+HOW_TO_START = "Start one that stays, with the command 'tockwork serve'."
+
 
 class Tenure:
     """The Hub stays until it is stopped, and takes up all the work that it finds."""

@@ -7,7 +7,7 @@ from tockwork_cli.output import say
 
 
 def tell_what_is_left(hub: Client, run: Result) -> None:
-    if not is_transient(hub):
+    if not is_transient(hub) or _has_successor(hub):
         return
     tasks = {step["task"] for step in run["steps"] if step["state"] == "succeeded"}
     if tasks & {"clockwork.put", "clockwork.resume"}:
@@ -18,6 +18,11 @@ def tell_what_is_left(hub: Client, run: Result) -> None:
         )
     if any(hub.call(task, state="running", limit=1)["items"] for task in _lasting(tasks)):
         say("Work that the plan did not wait for goes on only once 'tockwork serve' runs.")
+
+
+def _has_successor(hub: Client) -> bool:
+    """A standby, or a node that has joined meanwhile."""
+    return sum(node["state"] in ("up", "standby") for node in hub.items("node.list")) > 1
 
 
 def _lasting(tasks: set[str]) -> list[str]:

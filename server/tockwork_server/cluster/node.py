@@ -157,6 +157,10 @@ class Node:
         """Whether work that was given to that start of that node is this one's."""
         return self._tenure.owns(is_its_own=id == self.id, is_inherited=self.replaces(name))
 
+    def leaves_alone(self, name: str | None, id: str | None) -> bool:
+        """Whether such work waits for a later start of this node."""
+        return self.replaces(name) and not self.owns(name, id)
+
     def owner_of(self, name: str) -> str:
         """The name of the token in the named node's base folder."""
         return OWNER

@@ -221,11 +221,20 @@ class Executor:
         """Says when the next delayed job is due. A leap of the clock starts none until it has lasted."""
         node = self._node
         running = queries.running_on(tx, node.name) if node.is_known(tx) else []
+        self._adopt_blockers(tx, running)
         tx.after_commit(partial(self._match, running))
         doubt = self._doubt()
         lifecycle.release_delayed(tx, tx.now - doubt)
         self._jobs.look_for_work(tx)
         return (due := queries.first_delayed(tx)) and due + doubt
+
+    def _adopt_blockers(self, tx: Tx, running: Sequence[Job]) -> None:
+        """A job that is left alone would keep its place in a queue for ever, even once it is over."""
+        tenure = self._jobs.tenure
+        if left := [job for job in running if tenure.leaves_alone(job.id)]:
+            heads = queries.heads(tx, floor=tenure.floor)
+            full = {it.lane.queue for it in heads if it.id and it.bounds and it.bounds.limit}
+            tx.after_commit(partial(tenure.adopt, [job.id for job in left if job.queue in full]))
 
     def _match(self, running: Sequence[Job]) -> None:
         """End what is cancelled or was taken from this node, and take up what nothing follows."""

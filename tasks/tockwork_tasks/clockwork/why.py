@@ -89,9 +89,8 @@ def _held(hub: Parts, db: Reader, schedule: Schedule) -> Why | None:
 def why_none_fires(hub: Parts, db: Reader) -> Why | None:
     known = nodes.read_all(db)
     if not any(node.takes_duties for node in known):
-        return Why(
-            "not_firing", "Schedules fire only while a Hub runs, and none does.", words.HOW_TO_START
-        )
+        reason = "Schedules fire only while a Hub runs, and none does."
+        return None if hub.home.has_standby() else Why("not_firing", reason, words.HOW_TO_START)
     if nodes.holder(known, "run_schedules") is None:
         reason = "No node fires schedules: none that is up has run_schedules on."
         return Why("not_firing", reason, words.HOW_TO_SWITCH_ON, [words.switch_on(hub.node.name)])

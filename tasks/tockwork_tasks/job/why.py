@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tockwork_server import nodes
+from tockwork_server import nodes, tenure
 from tockwork_server.advice import Action, Why, cancel, read_log, retry
 from tockwork_server.errors import Forbidden, Refusal, did_you_mean, first_few
 from tockwork_server.handlers import Progress
@@ -34,6 +34,8 @@ def explain(hub: Parts, db: Reader, job: Job) -> Why:
 
 def _explain_alone(hub: Parts, db: Reader, job: Job) -> Why:
     known = nodes.read_all(db)
+    if why := _left_alone(hub, job, known):
+        return why
     if job.state == "running":
         return _running(hub, job, known)
     if job.is_final:
@@ -49,6 +51,18 @@ def _explain_alone(hub: Parts, db: Reader, job: Job) -> Why:
         or _held_by_rate(db, job, pace)
         or Why("starting", "Nothing holds it back: it is about to start.", "Wait a moment.")
     )
+
+
+def _left_alone(hub: Parts, job: Job, known: Sequence[NodeRow]) -> Why | None:
+    if not hub.tenure.leaves_alone(job.id) or job.cancelled_by:
+        return None
+    if job.state == "running" and job.node == hub.node.name:
+        how = "It may be running, or have ended."
+    elif job.state == "queued" and not any(node.takes_duties for node in known):
+        how = "It is queued."
+    else:
+        return None
+    return Why("node_down", f"{how} {tenure.LEFT_ALONE}", tenure.HOW_TO_START, [cancel(job.id)])
 
 
 def without_worker(lane: Lane, id: int, known: Sequence[NodeRow]) -> Why | None:

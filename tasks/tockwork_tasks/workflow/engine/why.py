@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from tockwork_server import tenure
 from tockwork_server.advice import Action, Why
 from tockwork_server.jobs import queries as job_table
 from tockwork_server.times import iso
@@ -109,8 +110,8 @@ def _of_workflow(run: RunView) -> Why:
     if row.state == "completed":
         reason = f"It has completed. {row.reason or ''}".strip()
         return Why("completed", reason, *ways_to_run_more(run))
-    if row.is_live and row.stranded:
-        return _stranded(run)
+    if whole := _stranded(run):
+        return whole
     if row.state == "paused":
         return Why("paused", "It is paused.", "Play it to go on.", [play])
     if row.state == "aborted" and timeouts.STALL in (row.timers or ()) and (found := stall(run)):
@@ -155,9 +156,9 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
             whole = _of_workflow(run)
             ready = f"{task.id} is ready, but its workflow is not running."
             return replace(whole, reason=f"{ready} {whole.reason}")
-        if run.row.is_live and run.row.stranded:
-            whole, own = _stranded(run), _in_pool(run, task)
-            return replace(whole, reason=f"{own.reason} As for its workflow: {whole.reason}")
+        if stranded := _stranded(run):
+            reason = f"{_in_pool(run, task).reason} As for its workflow: {stranded.reason}"
+            return replace(stranded, reason=reason)
         return _in_pool(run, task)
     if task and task.state != "waiting":
         how = "was removed" if task.state == "removed" else f"has ended as {task.state}"
@@ -178,10 +179,16 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
     return _too_far_ahead(run, task)
 
 
-def _stranded(run: RunView) -> Why:
+def _stranded(run: RunView) -> Why | None:
+    """No node moves the run on."""
+    row = run.row
+    if row.is_live and run.hub.node.leaves_alone(row.node, row.node_id):
+        return Why("stranded", f"It does not go on. {tenure.LEFT_ALONE}", tenure.HOW_TO_START)
+    if not (row.is_live and row.stranded):
+        return None
     return Why(
         "stranded",
-        f"It waits to move. {run.row.stranded}",
+        f"It waits to move. {row.stranded}",
         "Start or restore a node that sees its run folder, or mend [run hosts] in global.cylc.",
         [Action("List the nodes", "node.list")],
     )

@@ -163,7 +163,7 @@ def play(tx: Tx, call: Call) -> Result:
     was, warnings = row.state, []
     with advance.changing(hub, tx, row) as run:
         row.mode = args.get("mode", row.mode)
-        if row.is_live and hub.node.replaces(row.node) and not hub.node.owns(row.node, row.node_id):
+        if row.is_live and hub.node.leaves_alone(row.node, row.node_id):
             control.restart(run)
         if row.is_live:
             warnings += _change_final(run, call)
