@@ -34,6 +34,7 @@ job_types.py.python = "chores:run"
 @pytest.fixture
 async def live(start_hub, monkeypatch):
     """A Hub with one warm worker, which is never found slow."""
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     monkeypatch.setattr(python, "BATCH_SECONDS", PATIENCE)
     monkeypatch.setattr(python, "PATIENCE", PATIENCE)
     live = await start_hub(settings=SETTINGS)
