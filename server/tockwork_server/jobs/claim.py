@@ -14,7 +14,7 @@ from tockwork_server.jobs.rates import Pace
 from tockwork_server.nodes import NodeRow
 from tockwork_server.store.transaction import Reader, Tx
 
-MOST_ROUNDS = 20  # in one claim; each serves one priority
+MOST_ROUNDS = 20  # in one claim
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Claimant:
     slots: int
     needs: Callable[[str], Needs | None]  # None for a type that it does not offer
     peers: Callable[[Reader], Sequence[NodeRow]]  # those that jobs can be left to
-    floor: int = 0  # jobs up to this id are not its business
+    floor: int = 0  # it leaves the jobs up to this id alone
     shares_work: bool = True  # or else, beside peers, it takes only the jobs that ask for it
 
 
@@ -56,119 +56,135 @@ class Claims:
     def make(self, tx: Tx, node: Claimant) -> Claim:
         page, usage = queries.heads_and_usage(tx, node.floor)
         claim = Claim(is_alone=usage.nodes.keys() <= {node.id}, left_some=bool(page))
-        if not (page and usage.nodes.get(node.id)):
-            return claim
-        room, takes = _room(tx, node, page, usage)
+        if page and usage.nodes.get(node.id):
+            room = _room(tx, node, page, usage)
+            _Rounds(tx, self._jobs, self._turns, node, usage, room, claim).run(page)
+        return claim
+
+
+@dataclass
+class _Rounds:
+    """The work of one claim. Each round serves the highest priority that has a job which fits."""
+
+    tx: Tx
+    jobs: Jobs
+    turns: dict[int, str]
+    node: Claimant
+    usage: Usage
+    room: Room
+    claim: Claim
+
+    def run(self, page: Sequence[Head]) -> None:
+        room, claim = self.room, self.claim
         for _ in range(MOST_ROUNDS):
-            heads = list(self._servable(tx, page, room, takes, claim, usage, node))
+            heads = list(self._servable(page))
             if not heads:
-                return claim
+                return
             first = _of_highest_priority(heads)
-            is_drained = self._serve(tx, node, first, room, claim)
+            is_drained = self._serve(first)
             if is_drained and len(first) == len(page) < WINDOW:
                 claim.left_some = bool(claim.passed)
-                return claim
+                return
             if not room.jobs:
                 break
             if len(page) < WINDOW and all(room.left_for(head.lane) <= 0 for head in heads):
-                return claim
-            page = queries.heads(tx, floor=node.floor, most=WINDOW)
+                return
+            page = self._page()
         claim.was_cut_short = True
-        return claim
 
-    def _servable(
-        self,
-        db: Reader,
-        page: Sequence[Head],
-        room: Room,
-        takes: Sequence[str | None],
-        claim: Claim,
-        usage: Usage,
-        node: Claimant,
-    ) -> Iterator[Head]:
-        """For each type and node, the lanes of its highest priority that are next in turn."""
+    def _page(self, after: str = "") -> list[Head]:
+        return queries.heads(self.tx, floor=self.node.floor, after=after, most=WINDOW)
 
-        def can_run(lane: Lane) -> bool:
-            needs = room.needs.get(lane.command) or node.needs(lane.command)
-            if needs is None or lane.only_on not in takes:
-                return False
-            room.needs[lane.command] = needs
-            return not needs.holds_slot or room.used[node.name] < room.slots
+    def _servable(self, page: Sequence[Head]) -> Iterator[Head]:
+        """The lanes that have room, reading as few pages as it can.
 
-        def has_room(head: Head) -> bool:
-            lane = head.lane
-            if (bounds := head.bounds) and lane.queue not in room.queues:
-                room.queues[lane.queue] = bounds.room(usage.running[lane.queue], db.now)
-                if bounds.pace:
-                    claim.paces[lane.queue] = bounds.pace
-            is_open = head.id and lane not in claim.passed and can_run(lane)
-            return bool(is_open) and room.left_for(lane) > 0
-
-        floor = node.floor
+        A kind, which is a type and a node, may have thousands of lanes. If a full page ends in one,
+        only its lanes that are next in turn are read, and the rest of the kind is skipped.
+        """
         while len(page) == WINDOW:
-            last, found = page[-1].lane, list(filter(has_room, page))
-            after = last.end_of_kind
-            if crowded := [head for head in found if head.lane[:2] == last[:2]]:
-                top = crowded[0].lane
-                start = top.at_turn(self._turns.get(top.priority, ""))
-                ahead = queries.heads(db, floor=floor, after=start, most=WINDOW)
-                if ahead := [h for h in ahead if h.lane[:3] == top[:3] and has_room(h)]:
-                    found = found[: -len(crowded)] + ahead
-            elif can_run(last):
-                after = last.encode()  # those queues are full, and the next may not be
+            last, found = page[-1].lane, list(filter(self._has_room, page))
+            of_last_kind = [head for head in found if head.lane[:2] == last[:2]]
+            if of_last_kind and (ahead := self._next_in_turn(of_last_kind[0].lane)):
+                found = found[: -len(of_last_kind)] + ahead
             yield from found
-            page = queries.heads(db, floor=floor, after=after, most=WINDOW)
-        yield from filter(has_room, page)
+            are_queues_full = not of_last_kind and self._can_run(last)  # later ones may not be
+            page = self._page(after=last.encode() if are_queues_full else last.end_of_kind)
+        yield from filter(self._has_room, page)
 
-    def _serve(self, tx: Tx, node: Claimant, heads: list[Head], room: Room, claim: Claim) -> bool:
+    def _next_in_turn(self, first: Lane) -> list[Head]:
+        """Of the lanes with this one's kind and priority, those after the last that was served."""
+        page = self._page(after=first.at_turn(self.turns.get(first.priority, "")))
+        return [head for head in page if head.lane[:3] == first[:3] and self._has_room(head)]
+
+    def _can_run(self, lane: Lane) -> bool:
+        node, room = self.node, self.room
+        takes_any = node.shares_work or not room.peers
+        needs = room.needs.get(lane.command) or node.needs(lane.command)
+        if needs is None or not (lane.only_on == node.name if lane.only_on else takes_any):
+            return False
+        room.needs[lane.command] = needs
+        return not needs.holds_slot or room.used[node.name] < room.slots
+
+    def _has_room(self, head: Head) -> bool:
+        lane, room = head.lane, self.room
+        if (bounds := head.bounds) and lane.queue not in room.queues:
+            room.queues[lane.queue] = bounds.room(self.usage.running[lane.queue], self.tx.now)
+            if bounds.pace:
+                self.claim.paces[lane.queue] = bounds.pace
+        is_open = head.id and lane not in self.claim.passed and self._can_run(lane)
+        return bool(is_open) and room.left_for(lane) > 0
+
+    def _serve(self, heads: list[Head]) -> bool:
         """Start jobs from these lanes, and say whether that has emptied them."""
-        passed = claim.passed
+        tx, room, claim = self.tx, self.room, self.claim
         if not claim.is_alone:
-            passed |= _recount(tx, heads, room, claim.paces)
-        each = -(-max(room.left_for(head.lane) for head in heads) // len(heads))
-        fronts: Mapping[Lane, Sequence[int]] = {head.lane: [head.id] for head in heads}
-        longer = {head.lane for head in heads if head.has_more}
-        if longer and each > 0 and (each > 1 or not claim.is_alone):
-            fronts = queries.lock_fronts(tx, fronts, each, node.floor)
-            longer = {lane for lane in longer if len(fronts[lane]) == each}
-            passed.update(lane for lane, ids in fronts.items() if not ids)  # a peer is taking them
+            claim.passed |= _recount(tx, heads, room, claim.paces)
+        fronts, longer = self._fronts(heads)
         priority = heads[0].lane.priority
-        choice = fairness.choose(fronts, longer, self._turns.pop(priority, ""), room)
-        self._turns[priority] = choice.turn
-        if len(self._turns) > MOST_ROUNDS:
-            del self._turns[next(iter(self._turns))]
-        passed |= choice.left_to_peers
-        started = list(self._start(tx, room, [s for s in choice.shares if s.node == room.node]))
+        choice = fairness.choose(fronts, longer, self.turns.pop(priority, ""), room)
+        self.turns[priority] = choice.turn
+        if len(self.turns) > MOST_ROUNDS:
+            del self.turns[next(iter(self.turns))]
+        claim.passed |= choice.left_to_peers
+        started = list(self._start([share for share in choice.shares if share.node == room.node]))
         claim.batches += started
         if claim.paces:
             _keep_pace(tx, started, claim.paces)
         taken = sum(len(share.ids) for share in choice.shares)
         return not longer and taken == sum(map(len, fronts.values()))
 
-    def _start(self, tx: Tx, room: Room, shares: list[Share]) -> Iterator[list[Job]]:
+    def _fronts(self, heads: list[Head]) -> tuple[Mapping[Lane, Sequence[int]], set[Lane]]:
+        """Each lane's first jobs, up to its part of the room, and the lanes that have more."""
+        each = -(-max(self.room.left_for(head.lane) for head in heads) // len(heads))
+        fronts: Mapping[Lane, Sequence[int]] = {head.lane: [head.id] for head in heads}
+        longer = {head.lane for head in heads if head.has_more}
+        if longer and each > 0 and (each > 1 or not self.claim.is_alone):
+            fronts = queries.lock_fronts(self.tx, fronts, each, self.node.floor)
+            longer = {lane for lane in longer if len(fronts[lane]) == each}
+            self.claim.passed |= {lane for lane, ids in fronts.items() if not ids}  # locked
+        return fronts, longer
+
+    def _start(self, shares: list[Share]) -> Iterator[list[Job]]:
+        tx, name, needs = self.tx, self.node.name, self.room.needs
         lone: dict[Needs, list[int]] = {}
         for _, command, ids in shares:
             if len(ids) == 1:
-                lone.setdefault(room.needs[command], []).extend(ids)
-            elif batch := self._jobs.start(tx, ids, room.node, room.needs[command], batch=ids[0]):
+                lone.setdefault(needs[command], []).extend(ids)
+            elif batch := self.jobs.start(tx, ids, name, needs[command], batch=ids[0]):
                 yield batch
-        for needs, ids in lone.items():
-            yield from ([job] for job in self._jobs.start(tx, ids, room.node, needs))
+        for alike, ids in lone.items():
+            yield from ([job] for job in self.jobs.start(tx, ids, name, alike))
 
 
-def _room(
-    db: Reader, node: Claimant, page: Sequence[Head], usage: Usage
-) -> tuple[Room, tuple[str | None, ...]]:
-    """The room, and the nodes that a lane may ask for if this one is to serve it."""
+def _room(db: Reader, node: Claimant, page: Sequence[Head], usage: Usage) -> Room:
+    """The peers are read only if they could matter."""
 
     def may_go_to_a_peer(head: Head) -> bool:
         needs = None if head.lane.only_on else node.needs(head.lane.command)
         return needs is not None and (needs.holds_slot or not node.shares_work)
 
-    is_shared = len(usage.nodes) > 1 and (len(page) == WINDOW or any(map(may_go_to_a_peer, page)))
-    peers = node.peers(db) if is_shared else ()
-    room = Room(node.name, node.slots, {}, usage.slots, {}, peers)
-    return room, (node.name, None) if node.shares_work or not peers else (node.name,)
+    has_peers = len(usage.nodes) > 1 and (len(page) == WINDOW or any(map(may_go_to_a_peer, page)))
+    return Room(node.name, node.slots, {}, usage.slots, {}, node.peers(db) if has_peers else ())
 
 
 def _of_highest_priority(heads: list[Head]) -> list[Head]:
