@@ -13,14 +13,14 @@ HOW_TO_START = "Start one that stays, with the command 'tockwork serve'."
 
 
 class Tenure:
-    """The Hub stays until it is stopped, and takes up all the work that it finds."""
+    """The usual one: the Hub stays until it is stopped, and takes up all the work that it finds."""
 
     shares_work = True  # with other nodes, and so it may also fire and be the master
     stands_by = True  # while another Hub has its base folder
-    end_is_news = True  # of which the standby that takes over tells
+    end_is_news = True  # the standby that takes over from it posts a notice
     use_of_folder = "writes and fires"
 
-    floor = 0  # the jobs up to this id are not its business, but to kill one that is cancelled
+    floor = 0  # it leaves the jobs up to this id alone, unless one is cancelled
     pinned_to: str | None = None  # the node for which its jobs wait, whichever they ask for
 
     def __init__(self) -> None:
@@ -38,9 +38,9 @@ class Tenure:
     def takes_up_from(self, started: float) -> float:
         return 0
 
-    def owns(self, *, is_its_own: bool, is_inherited: bool) -> bool:
-        """Whether it goes on with work that was given to this start, or to one that it replaces."""
-        return is_inherited
+    def owns(self, *, by_id: bool, by_name: bool) -> bool:
+        """Whether work is its own, given that it matches the node's id, or its name."""
+        return by_name
 
     def leaves_alone(self, job: int) -> bool:
         return job <= self.floor and job not in self._adopted
@@ -70,8 +70,8 @@ class Temporary(Tenure):
     def takes_up_from(self, started: float) -> float:
         return started
 
-    def owns(self, *, is_its_own: bool, is_inherited: bool) -> bool:
-        return is_its_own
+    def owns(self, *, by_id: bool, by_name: bool) -> bool:
+        return by_id  # which is new at each start
 
 
 def as_flag(tenure: Tenure) -> bool:

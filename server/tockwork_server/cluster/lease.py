@@ -59,7 +59,7 @@ class LeasedNode(Node):
         return self._clock.of_database() < self._expires
 
     @property
-    def is_overheard(self) -> bool:
+    def may_have_standby(self) -> bool:
         return self._home.standby.exists()
 
     def peers(self, db: Reader) -> Sequence[NodeRow]:

@@ -75,8 +75,8 @@ class Node:
         return True
 
     @property
-    def is_overheard(self) -> bool:
-        """Whether a node that is in no table listens to the signals of this one's commits."""
+    def may_have_standby(self) -> bool:
+        """One that listens to the database for its signals, though it is in no table."""
         return False
 
     def peers(self, db: Reader) -> Sequence[NodeRow]:
@@ -155,7 +155,7 @@ class Node:
 
     def owns(self, name: str | None, id: str | None) -> bool:
         """Whether work that was given to that start of that node is this one's."""
-        return self._tenure.owns(is_its_own=id == self.id, is_inherited=self.replaces(name))
+        return self._tenure.owns(by_id=id == self.id, by_name=self.replaces(name))
 
     def leaves_alone(self, name: str | None, id: str | None) -> bool:
         """Whether such work waits for a later start of this node."""

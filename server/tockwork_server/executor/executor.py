@@ -46,7 +46,7 @@ class Member(Protocol):
     def holds_lease(self) -> bool: ...
 
     @property
-    def is_overheard(self) -> bool: ...
+    def may_have_standby(self) -> bool: ...
 
     def peers(self, db: Reader) -> Sequence[NodeRow]: ...
 
@@ -157,7 +157,7 @@ class Executor:
         if claim.paces and (due := claim.next_due(tx.now)):
             tx.after_commit(partial(self._look_again_at, due))
         if claim.is_alone:
-            tx.may_be_heard = node.is_overheard
+            tx.has_listeners = node.may_have_standby
         elif claim.left_some and (has_news or claim.batches):
             tx.signal(lifecycle.READY, here=False)
             tx.after_commit(self._look_again_soon)

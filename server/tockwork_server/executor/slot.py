@@ -16,14 +16,15 @@ from tockwork_server.runners.runner import Runner
 
 log = logging.getLogger(__name__)
 
-TAKEN = Outcome(Cause.LOST)  # never recorded, since the attempt is over already
+# For an attempt that the table no longer gives to this node. The guard keeps it from being recorded.
+TAKEN = Outcome(Cause.LOST)
 
 # The machine is short of something. The job has not begun, and can wait until there is room.
 _SHORTAGES = (*NO_ROOM, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 class Slot:
-    """A lone job, or a batch of one type. A job that holds no slot gets one of these too."""
+    """What runs together: a lone job, or a batch of one type. Only with `holds_slot` is it counted."""
 
     def __init__(
         self,

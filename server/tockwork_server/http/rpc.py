@@ -68,7 +68,7 @@ def _method(hub: Hub, task: Task) -> Callable[..., Awaitable[Result]]:
                 error["code"] = NotFound.code
             return Error(**error)
 
-    # Or jsonrpcserver works it out for each call. The task's schema is what checks the arguments.
+    # It spares jsonrpcserver working out the signature at each call. The task's schema does the check.
     method.__signature__ = _ANY_ARGUMENTS  # type: ignore[attr-defined]
     return method
 

@@ -55,7 +55,7 @@ class Jobs:
         self._origins = origins
         self._inbox = inbox
         self.tenure = tenure
-        self.claim: Callable[[Tx], None] = lambda tx: None  # the executor puts its own here
+        self.claim: Callable[[Tx], None] = lambda tx: None  # becomes `Executor._claim`
         self.ended: Counter[str] = Counter()  # by state, since this node's start
 
     def look_for_work(self, tx: Tx) -> None:
@@ -106,13 +106,13 @@ class Jobs:
         """running -> a final state; or queued, for a retry or if the attempt has no outcome."""
         self.put_back(tx, [job for job, outcome in ends if outcome is None])
         over = {job.id: (job, outcome) for job, outcome in ends if outcome}
-        # Most jobs succeed and belong to no namespace. Only the others are read back.
-        plain, told = list[dict[str, Any]](), list[dict[str, Any]]()
+        # Only a job that a hook, a retry or a notice may need is read back whole.
+        unread, read_back = list[dict[str, Any]](), list[dict[str, Any]]()
         for job, outcome in over.values():
-            is_told = job.origin or outcome.cause != Cause.SUCCEEDED
-            (told if is_told else plain).append(_ending(tx.now, job, outcome))
-        found = sorted(map(Job._make, tx.update(jobs, told, whole=True)))
-        ids = [row[0] for row in (*found, *tx.update(jobs, plain))]
+            is_needed = job.origin or outcome.cause != Cause.SUCCEEDED
+            (read_back if is_needed else unread).append(_ending(tx.now, job, outcome))
+        found = sorted(map(Job._make, tx.update(jobs, read_back, whole=True)))
+        ids = [row[0] for row in (*found, *tx.update(jobs, unread))]
         if not ids:
             return
         self.look_for_work(tx)
@@ -205,12 +205,12 @@ class Jobs:
         events.emit_each(tx, "job.started", [{"id": job.id} for job in started])
         self._origins.tell(tx, started)
 
-    def _announce_ends(self, tx: Tx, states: dict[int, str], told: Sequence[Job]) -> None:
+    def _announce_ends(self, tx: Tx, states: dict[int, str], ended: Sequence[Job]) -> None:
         events.emit_each(tx, "job.ended", [{"id": id, "state": it} for id, it in states.items()])
         tx.signal_each(map(job_topic, states))
         tx.after_commit(lambda: self.ended.update(states.values()))
-        self._origins.tell(tx, told)
-        for job in told:
+        self._origins.tell(tx, ended)
+        for job in ended:
             if job.origin is None and job.notify and job.state in ("failed", "lost"):
                 self._inbox.post(tx, _failure(job))
 

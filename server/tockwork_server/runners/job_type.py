@@ -43,7 +43,7 @@ class JobType:
     code: tuple[str, ...] = ()  # the arguments that are run as code
     holds_slot: bool = True
     runner: str | None = None  # the name of the `Runner` that it hands its work to
-    begins_later: bool = False  # than its claim; it says when, with `Jobs.begin`
+    begins_later: bool = False  # the work starts some time after the claim, with `Jobs.begin`
     listen: Callable[[Attempt], Coroutine[Any, Any, None]] | None = None  # runs beside an attempt
     # Wraps the resuming of work that its runner finds again, for which `run` is not called.
     rejoin: Callable[[Attempt, Resume], Awaitable[list[End] | None]] | None = None

@@ -21,8 +21,8 @@ from tockwork_server.runners.children import reap
 
 IDLE_SECONDS = 10
 
-# Neither needs tockwork's own installation, so jobs go on starting while that is upgraded or moved.
-# The text is not on the command line, where it would fill `ps` and match a job's `pgrep -f`.
+# A wrapper reads none of tockwork's files, so jobs go on starting while those are upgraded or moved.
+# Its text is not on the command line, where it would fill `ps` and match a job's `pgrep -f`.
 _START = "import os; exec(os.environ['TOCKWORK_WRAPPER'])"
 _COMMAND = [os.path.realpath(sys.executable), "-I", "-S", "-c", _START]
 _TEXT = {"TOCKWORK_WRAPPER": inspect.getsource(wrapper_program)}

@@ -87,7 +87,7 @@ class Tx(Reader):
         self.deferred: list[Callable[[Tx], object]] = []
         self.topics: list[str] = []  # for the other nodes
         self.own_topics: list[str] = []
-        self.may_be_heard = True  # False spares the NOTIFY, once it is known that no node listens
+        self.has_listeners = True  # False spares the NOTIFY, once it is known that no node listens
 
     def run(self, statement: sa.Executable, params: Params = None) -> int:
         """Run a statement and count the rows changed; or run it for each item of a list."""

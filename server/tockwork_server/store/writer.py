@@ -1,7 +1,8 @@
 """The one thread of a node that writes. It commits together whatever has queued up.
 
 The first try of a group makes no savepoints, and overlaps other nodes if its operations allow. If
-anything goes wrong, a deadlock included, the group runs again exclusively, one operation at a time.
+anything goes wrong, a deadlock included, the group runs again exclusively and *carefully*: one
+operation at a time, each in a savepoint.
 """
 
 import asyncio
@@ -81,8 +82,8 @@ class Writer:
         return not all(request.is_concurrent for request in group)
 
     def _commit(self, group: list[_Request]) -> Tx | None:
-        wanted = self._gather(group) or self._is_in_doubt
-        exclusive, careful = self._database.is_exclusive(wanted=wanted), False
+        must_exclude = self._gather(group) or self._is_in_doubt
+        exclusive, careful = self._database.is_exclusive(wanted=must_exclude), False
         while True:
             try:
                 return self._transact(group, exclusive=exclusive, careful=careful)
@@ -108,7 +109,7 @@ class Writer:
                 self._apply(tx, [deferred := _Request(each_in_turn, tx.deferred.pop(0))])
                 if deferred.error:
                     log.error("A deferred operation failed", exc_info=deferred.error)
-            topics = set(tx.topics) if tx.may_be_heard else ()
+            topics = set(tx.topics) if tx.has_listeners else ()
             database.commit(connection, _take_appended(tx), topics)
         return tx
 
@@ -121,8 +122,8 @@ class Writer:
                     tx.insert(table, rows)
         except Exception as error:
             # With no savepoint, an operation that failed after it wrote spoils the transaction.
-            is_own = len(alike) == 1 and not isinstance(error, sa.exc.DBAPIError)
-            if outage(error) or not (tx.is_careful or (is_own and tx.writes == writes)):
+            is_lone_refusal = len(alike) == 1 and not isinstance(error, sa.exc.DBAPIError)
+            if outage(error) or not (tx.is_careful or (is_lone_refusal and tx.writes == writes)):
                 raise
             alike[0].error = error
         else:

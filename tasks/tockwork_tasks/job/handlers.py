@@ -49,7 +49,7 @@ async def _follow(hub: Parts, started: Result) -> Outcome:
 
 
 def _end(hub: Parts, tx: Tx, started: Result) -> None:
-    if not started.get("existing"):  # which another has started
+    if not started.get("existing"):  # an existing job belongs to whoever submitted it first
         hub.jobs.cancel(tx, table.get(tx, started["id"]), BY_ITS_STARTER)
 
 
