@@ -42,7 +42,8 @@ class _Snapshot:
         self.by: dict[object, list[_Process]] = defaultdict(list)
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):
-                self._add(psutil.Process(pid))
+                if os.getsid(pid):  # the kernel's threads have none
+                    self._add(psutil.Process(pid))
 
     def _add(self, process: psutil.Process) -> None:
         with process.oneshot():
