@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
@@ -19,7 +19,10 @@ from tockwork_server.tables import store_state, tokens
 
 EVERY = 1.0  # seconds, while anything happens
 
-_LAST_EVENT = sa.select(event_table.c.id, event_table.c.time).order_by(event_table.c.id.desc())
+_LAST_EVENT = (
+    sa.select(event_table.c.id, event_table.c.time).order_by(event_table.c.id.desc()).limit(1)
+)
+_STATE = sa.select(store_state)
 _REVOKED = sa.select(tokens.c.digest).where(tokens.c.revoked.is_not(None))
 
 
@@ -45,8 +48,8 @@ class Watermark:
 
     @classmethod
     def of_store(cls, db: Reader, tables: Sequence[sa.Table]) -> "Watermark":
-        state = db.one(sa.select(store_state))
-        event, time = db.first(_LAST_EVENT.limit(1)) or (0, None)
+        state = db.one(_STATE)
+        event, time = db.first(_LAST_EVENT) or (0, None)
         revoked = list(db.scalars(_REVOKED))
         return cls(state.id, state.restores, event, time, db.last_ids(tables), revoked)
 
@@ -57,7 +60,7 @@ class Watermark:
         return cls()
 
     def note(self, home: Home) -> None:
-        publish(home.progress, json.dumps(asdict(self))).close()
+        publish(home.progress, json.dumps(vars(self))).close()
 
     def is_beyond(self, other: "Watermark") -> bool:
         return (self.restores, self.event) > (other.restores, other.event)
