@@ -25,8 +25,9 @@ def walk(zone, start, end):
     for minute in range((end - start) // MINUTE + 1):
         instant = start + minute * MINUTE
         wall = instant.astimezone(zone).replace(tzinfo=None)
-        new = [reached + n * MINUTE for n in range(1, (wall - reached) // MINUTE + 1)]
-        reached = max(reached, wall)
+        new = []
+        while reached + MINUTE <= wall:
+            new.append(reached := reached + MINUTE)
         yield instant, wall, new
 
 

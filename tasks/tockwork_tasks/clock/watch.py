@@ -26,6 +26,7 @@ SLACK = 60  # seconds
 ZONES = 26 * 3600  # by which a clock that was set in the wrong time zone can be off
 
 _e = tables.events.c
+_LATEST_TIME = sa.select(sa.func.max(_e.time)).where(_e.id > sa.bindparam("after"))
 
 
 class ClockWatch:
@@ -56,7 +57,7 @@ class ClockWatch:
     def _read_events(self, db: Reader) -> tuple[int, float]:
         newest = events.newest(db)
         after = newest - RECENT if self._seen is None else self._seen
-        return newest, db.scalar(sa.select(sa.func.max(_e.time)).where(_e.id > after)) or -math.inf
+        return newest, db.scalar(_LATEST_TIME, {"after": after}) or -math.inf
 
     def _correct(self, tx: Tx) -> bool:
         """False while this node has yet to learn the database's time."""

@@ -33,6 +33,12 @@ _TURN = (  # the next try of the older news about the same thing, if that has ye
     .where(_c.due.is_not(None), _c.tries > 0)
     .where(notices.c.kind != _own.c.kind, notices.c.last < _own.c.last)
 )
+_ORPHANS = (
+    sa.select(_c.id)
+    .where(_c.due < sa.bindparam("before"), _c.notifier.not_in(sa.bindparam("known")))
+    .where(_c.planned >= sa.bindparam("since"))
+    .limit(500)
+)
 _CHANGE = deliveries.update().where(_c.id == sa.bindparam("old_id"))
 
 
@@ -101,8 +107,7 @@ def topic_of(notice: int) -> str:
 
 
 def orphans(db: Reader, known: Collection[str], since: float) -> Sequence[int]:
-    waiting = sa.select(_c.id).where(_c.due < db.now - ORPHANED, _c.notifier.not_in(known))
-    return db.scalars(waiting.where(_c.planned >= since).limit(500))
+    return db.scalars(_ORPHANS, {"before": db.now - ORPHANED, "known": [*known], "since": since})
 
 
 def fail_orphans(tx: Tx, known: Collection[str], since: float) -> None:

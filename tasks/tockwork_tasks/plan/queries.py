@@ -24,6 +24,7 @@ _TAKE_TURN = _CHANGE_RUN.where(
     runs.c.epoch == sa.bindparam("of_epoch"),
     runs.c.turn == sa.bindparam("of_turn"),
 )
+_STEP = sa.select(steps).filter_by(run=sa.bindparam("run"), number=sa.bindparam("number"))
 _CHANGE_STEP = steps.update().where(
     steps.c.run == sa.bindparam("of_run"), steps.c.number == sa.bindparam("of_step")
 )
@@ -124,7 +125,7 @@ def expect(tx: Tx, id: int, digests: Mapping[str, str | None]) -> None:
 
 
 def step(db: Reader, id: int, number: int) -> StepRow | None:
-    row = db.first(sa.select(steps).filter_by(run=id, number=number))
+    row = db.first(_STEP, {"run": id, "number": number})
     return StepRow(*row) if row else None
 
 

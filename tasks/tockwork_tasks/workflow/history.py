@@ -25,10 +25,15 @@ BATCH = 2000
 
 Args = Mapping[str, Any]
 
+_COUNTS = (
+    sa.select(tasks.c.state, sa.func.count())
+    .where(tasks.c.run == sa.bindparam("run"), SHOWN)
+    .group_by(tasks.c.state)
+)
+
 
 def described(db: Reader, row: RunRow) -> dict[str, Any]:
-    query = sa.select(tasks.c.state, sa.func.count()).where(tasks.c.run == row.id, SHOWN)
-    counts = {state: count for state, count in db.all(query.group_by(tasks.c.state))}  # noqa: C416
+    counts = {state: count for state, count in db.all(_COUNTS, {"run": row.id})}  # noqa: C416
     return row.as_json() | {"counts": counts} | outbox.summary(db, row.id)
 
 

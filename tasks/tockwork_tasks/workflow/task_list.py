@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from tockwork_server.errors import Invalid, in_field
+from tockwork_server.store.lists import among
 from tockwork_server.store.paging import fitting
 from tockwork_server.store.transaction import Reader
 from tockwork_server.tables import jobs
@@ -19,6 +20,7 @@ from tockwork_tasks.workflow.tables import tasks
 SHOWN = sa.or_(tasks.c.spawned, tasks.c.held, tasks.c.state != "waiting")
 
 _BATCH = 1001
+_RUN_TIMES = sa.select(jobs.c.id, jobs.c.started, jobs.c.ended).where(among(jobs.c.id, "ids"))
 
 
 class Filter(NamedTuple):
@@ -85,10 +87,9 @@ def page(db: Reader, run: int, chosen: Filter, args: Mapping[str, Any]) -> Page:
 def with_run_times(db: Reader, listed: Sequence[TaskRow]) -> list[dict[str, Any]]:
     """The time is the job's, since an instance that is set by hand ends at another."""
     ids = [task.job for task in listed if task.job and task.started]
-    query = sa.select(jobs.c.id, jobs.c.started, jobs.c.ended).where(jobs.c.id.in_(ids))
     seconds = {
         job.id: round(job.ended - job.started, 3)
-        for job in (db.all(query) if ids else ())
+        for job in (db.all(_RUN_TIMES, {"ids": ids}) if ids else ())
         if job.started and job.ended
     }
     return [task.as_json() | {"seconds": seconds.get(task.job)} for task in listed]

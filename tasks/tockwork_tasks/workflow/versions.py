@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,6 +22,19 @@ from tockwork_tasks.workflow.reader.bundle import Bundle, BundleFile
 from tockwork_tasks.workflow.tables import files, runs, versions
 
 KEPT_UNUSED = 30.0
+
+_SUMMARY = sa.select(versions.c.digest, versions.c.floating, versions.c.vars).filter_by(
+    version=sa.bindparam("version")
+)
+_FILES = sa.select(files).filter_by(version=sa.bindparam("version")).order_by(files.c.path)
+_IN_FORCE = sa.select(runs.c.version).where(runs.c.name == sa.bindparam("name"))
+_LATEST = sa.select(runs.c.latest).where(runs.c.name == sa.bindparam("name"), runs.c.current)
+_DROP_UNUSED = (
+    versions.delete()
+    .where(versions.c.workflow == sa.bindparam("name"))
+    .where(versions.c.version.not_in(_IN_FORCE.union(_LATEST)))
+    .returning(versions.c.version)
+)
 
 
 class DefinitionKey(NamedTuple):
@@ -119,8 +132,7 @@ def stored(db: Reader, version: str) -> Version:
 
 def summary(db: Reader, version: str) -> VersionSummary:
     """It leaves the text unread."""
-    query = sa.select(versions.c.digest, versions.c.floating, versions.c.vars)
-    return VersionSummary(*db.one(query.where(versions.c.version == version)))
+    return VersionSummary(*db.one(_SUMMARY, {"version": version}))
 
 
 def has_files(db: Reader, version: str) -> bool:
@@ -128,7 +140,7 @@ def has_files(db: Reader, version: str) -> bool:
 
 
 def bundle(db: Reader, version: str) -> Bundle:
-    rows = db.all(sa.select(files).where(files.c.version == version).order_by(files.c.path))
+    rows = db.all(_FILES, {"version": version})
     return Bundle({row.path: BundleFile(row.data, row.executable) for row in rows})
 
 
@@ -162,11 +174,5 @@ def add(tx: Tx, row: Version, its_files: Bundle) -> None:
 
 def drop_unused(tx: Tx, name: str) -> None:
     """Delete the workflow's versions that none of its runs needs."""
-    in_force = sa.select(runs.c.version).where(runs.c.name == name)
-    latest = sa.select(runs.c.latest).where(runs.c.name == name, runs.c.current)
-    unused: Sequence[str] = tx.scalars(
-        versions.delete()
-        .where(versions.c.workflow == name, versions.c.version.not_in(in_force.union(latest)))
-        .returning(versions.c.version)
-    )
-    tx.run(files.delete().where(files.c.version.in_(unused)))
+    if unused := tx.scalars(_DROP_UNUSED, {"name": name}):
+        tx.run(files.delete().where(files.c.version.in_(unused)))

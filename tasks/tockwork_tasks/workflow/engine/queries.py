@@ -68,6 +68,14 @@ _UNFINISHED_JOB = sa.select(jobs.c.id).where(jobs.c.id == param("job"), _IS_UNFI
 _OLDEST = sa.select(sa.func.min(tasks.c.point)).where(
     tasks.c.run == param("run"), tasks.c.gate.is_not(None)
 )
+_LAST_POINT = sa.select(sa.func.max(tasks.c.point)).where(
+    tasks.c.run == param("run"), tasks.c.spawned
+)
+_WITH_QUEUED_JOBS = _AT_GATE.where(jobs.c.id == tasks.c.job, jobs.c.state == "queued")
+_NEXT_DUE = [
+    sa.select(sa.func.min(table.c.due)).where(table.c.run == param("run"), table.c.due.is_not(None))
+    for table in (tasks, waits)
+]
 
 
 def find_run(db: Reader, id: int) -> RunRow | None:
@@ -186,8 +194,7 @@ def due(db: Reader, run: int, now: float) -> Sequence[Row]:
 
 def not_yet_started(db: Reader, run: int) -> Sequence[Row]:
     """The submitted instances whose jobs still wait for a node."""
-    query = _AT_GATE.where(jobs.c.id == tasks.c.job, jobs.c.state == "queued")
-    return db.all(query, {"run": run, "gate": Gate.JOB})
+    return db.all(_WITH_QUEUED_JOBS, {"run": run, "gate": Gate.JOB})
 
 
 def is_unfinished(db: Reader, job: int) -> bool:
@@ -226,8 +233,7 @@ def points(db: Reader, run: int) -> Sequence[int]:
 
 def last_point(db: Reader, run: int) -> int | None:
     """Of any instance that the run has made."""
-    query = sa.select(sa.func.max(tasks.c.point)).where(tasks.c.run == run, tasks.c.spawned)
-    point: int | None = db.scalar(query)
+    point: int | None = db.scalar(_LAST_POINT, {"run": run})
     return point
 
 
@@ -247,12 +253,7 @@ def make_due(tx: Tx, run: int, gate: Gate, due_by: float) -> bool:
 
 
 def next_due(db: Reader, run: int) -> float | None:
-    times = [
-        db.scalar(
-            sa.select(sa.func.min(table.c.due)).where(table.c.run == run, table.c.due.is_not(None))
-        )
-        for table in (tasks, waits)
-    ]
+    times = [db.scalar(query, {"run": run}) for query in _NEXT_DUE]
     return min((time for time in times if time is not None), default=None)
 
 

@@ -43,7 +43,8 @@ def first_showing(clock, wall):
 def steps_in_windows(clock, window, step):
     opened = None
     for instant, wall, new in clock:
-        opened = instant if any(each.time() == window[0] for each in new) else opened
+        for each in new:
+            opened = instant if each.time() == window[0] else opened
         if opened and not (instant - opened) % step:
             yield instant, wall
 
@@ -60,7 +61,9 @@ def random_base(rng, clock, window, origin):
         return "*/20 * * * *", [(at, wall) for at, wall, _ in clock if not wall.minute % 20]
     text = "30 0,2,12,23 * * *" if kind == "fixed" else "every day at 0:30, 02:30, 12:30, 23:30"
     times = {time(hour, 30) for hour in (0, 2, 12, 23)}
-    return text, [(at, wall) for at, wall, new in clock if times & {w.time() for w in new}]
+    return text, list(
+        {at: wall for at, wall, new in clock for w in new if w.time() in times}.items()
+    )
 
 
 @pytest.mark.parametrize(("zone", "change"), CHANGES)

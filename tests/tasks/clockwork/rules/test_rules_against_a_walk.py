@@ -41,13 +41,14 @@ def test_cron_times_follow_the_clock_through_a_change(scene):
         minute, minutes = random_field(rng, 60, [0, 15, 30, 45, 59])
         hour, hours = random_field(rng, 24, [0, 1, 2, 3, 23])
         wild = "*" in minute + hour
-        expected = [
+        hits = {
             instant
             for instant, wall, new in clock
-            if any(w.hour in hours and w.minute in minutes for w in ([wall] if wild else new))
-        ]
+            for w in ([wall] if wild else new)
+            if w.hour in hours and w.minute in minutes
+        }
         rule = parse_rule(f"{minute} {hour} * * *", zone, change)
-        check(rule, expected, around(change, rng), rng)
+        check(rule, sorted(hits), around(change, rng), rng)
 
 
 def test_every_few_days_keeps_its_wall_times_through_a_change(scene):
