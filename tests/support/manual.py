@@ -1,6 +1,7 @@
 """The README and the pages of docs/, read as Markdown."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Block(NamedTuple):
     mark: str
 
 
+@cache
 def _tokens(page):
     return MarkdownIt().enable("table").parse(page.read_text("utf-8"))
 
