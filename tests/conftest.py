@@ -58,6 +58,12 @@ def _no_other_hub(monkeypatch, _users):
     monkeypatch.setenv("HOME", tempfile.mkdtemp(prefix="user", dir=_users))  # for ~/cylc-run
 
 
+@pytest.fixture(autouse=True)
+def _no_command_below_the_system_tier(request, monkeypatch):
+    if not request.node.get_closest_marker("system"):
+        monkeypatch.setattr(Command, "__init__", lambda *_: pytest.fail("Mark this test `system`."))
+
+
 @pytest.fixture(scope="session")
 def postgres_server(whole_system):
     server = Postgres(parent=folder_in_memory())

@@ -88,6 +88,7 @@ async def test_no_id_comes_again_and_a_notice_says_what_is_gone(copy):
     assert [each["count"] for each in await restores(live)] == [1]
 
 
+@pytest.mark.system
 async def test_running_processes_are_gone_before_the_schedule_runs_again(copy, tmp_path, gate):
     live, pids = copy.live, tmp_path / "pids"
     pids.touch()

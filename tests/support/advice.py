@@ -1,4 +1,7 @@
-"""Following advice as a person does: by pasting the command that stands for an action."""
+"""Following advice as a person does: by pasting the command that stands for an action.
+
+That runs `tockwork`, so mark a test that does it `system`.
+"""
 
 import asyncio
 import os

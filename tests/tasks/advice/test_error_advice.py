@@ -9,6 +9,8 @@ from tests.support.schedules import Scheduled
 from tests.support.waiting import PATIENCE
 from tests.support.workflows import Workflow, cycles, source
 
+pytestmark = pytest.mark.system  # `follow` runs tockwork
+
 PLAY, STOP = "workflow.play", "workflow.stop"
 QUICK, SLOW = "[[root]]; run mode = skip", "[[a]]; script = sleep 120"
 NO_RUN_LENGTH = "[[[simulation]]]; default run length = PT0S"

@@ -18,6 +18,7 @@ async def end_of(live, id):
     return (await live.ended(id))["state"]
 
 
+@pytest.mark.system
 async def test_a_misspelt_type_is_looked_up_and_its_job_cancelled(live):
     id = await submit(live, "shel")
     advised = await why(live, id, "no_worker")
@@ -33,6 +34,7 @@ async def test_the_lines_for_an_unknown_type_are_taken_as_they_are_given(live, n
     assert await end_of(live, id) == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_full_queue_gets_room_whatever_its_name(live, gate):
     queue = "--it's $(slow)"
     await live.call("queue.put", name=queue, limit=1)
@@ -43,6 +45,7 @@ async def test_a_full_queue_gets_room_whatever_its_name(live, gate):
     assert await end_of(live, holder) == "cancelled"
 
 
+@pytest.mark.system
 async def test_a_node_without_slots_gets_one(start_hub):
     live = await start_hub(settings="node.slots = 0")
     id = await submit(live, "noop")
@@ -50,6 +53,7 @@ async def test_a_node_without_slots_gets_one(start_hub):
     assert await end_of(live, id) == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_job_for_a_node_that_never_joined_is_cancelled_and_queued_again(live):
     id = await submit(live, "noop", node="attic")
     await follow(live, await why(live, id, "node_down"), "node_down", "job.cancel")
@@ -59,6 +63,7 @@ async def test_a_job_for_a_node_that_never_joined_is_cancelled_and_queued_again(
     assert await live.state_of(id) == "queued"
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("code", "ending", "retries"),
     [("failed", "exit 1", 0), ("lost", "kill -9 $PPID 0", 0), ("retry_wait", "exit 1", 1)],
@@ -74,6 +79,7 @@ async def test_a_job_that_went_wrong_is_read_and_retried(live, gate, code, endin
     assert (await why(live, id, "succeeded"))["actions"] == []
 
 
+@pytest.mark.system
 async def test_a_failed_job_is_read_and_retried_from_its_notice(start_hub):
     async with mailbox() as box:
         live = await start_hub(settings=notifiers(ops=box.url))
@@ -84,6 +90,7 @@ async def test_a_failed_job_is_read_and_retried_from_its_notice(start_hub):
     assert await end_of(live, id) == "succeeded"
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(("task", "end"), [("job.retry", "succeeded"), ("job.cancel", "cancelled")])
 async def test_a_delayed_job_is_started_or_cancelled(live, task, end):
     id = await submit(live, "noop", at="in 2 hours")
@@ -91,6 +98,7 @@ async def test_a_delayed_job_is_started_or_cancelled(live, task, end):
     assert await end_of(live, id) == end
 
 
+@pytest.mark.system
 async def test_a_raised_rate_lets_the_next_job_start_sooner(start_hub):
     live = await start_hub(clock=stopped_clock())
     await live.call("queue.put", name="api", rate=0.001)
@@ -104,6 +112,7 @@ async def test_a_raised_rate_lets_the_next_job_start_sooner(start_hub):
     assert await end_of(live, id) == "succeeded"
 
 
+@pytest.mark.system
 async def test_arguments_that_no_longer_fit_lead_to_those_that_do(live):
     id = await submit(live, "bake")
     live.configure('job_types.bake.argv = ["true", "{loaves}"]')
@@ -112,6 +121,7 @@ async def test_arguments_that_no_longer_fit_lead_to_those_that_do(live):
     )
 
 
+@pytest.mark.system
 async def test_a_plans_job_that_succeeded_leads_to_its_run(live):
     id = (await live.run("plan.run", {"plan": step("job.list")}))["id"]
     assert "job.list" in await follow(

@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.support.advice import follow, notice_of, why_of_job
 from tests.support.clusters import begun, start_nodes
 from tests.support.workflows import Workflow
+
+pytestmark = pytest.mark.system  # `follow` runs tockwork
 
 
 async def test_a_silent_node_is_listed_and_forgotten(serve, start_hub, postgres, gate):

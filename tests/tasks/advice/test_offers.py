@@ -42,6 +42,7 @@ async def test_an_operator_retries_what_an_operator_could_submit(live):
     assert tasks_of(await live.call("job.why", id=id, by=OPERATOR)) == ["job.retry"]
 
 
+@pytest.mark.system
 async def test_a_pasted_proposal_mends_once_it_is_approved(start_hub):
     live = await start_hub(settings="node.slots = 0")
     id = (await live.call("job.submit", command="noop"))["id"]
@@ -72,6 +73,7 @@ async def test_a_jobs_own_data_is_never_taken_for_actions(live):
     assert (await live.call("clockwork.get", name="tick", by=READER))["args"] == args
 
 
+@pytest.mark.system
 async def test_a_warning_keeps_its_code_when_the_call_is_repeated(live):
     await live.call("queue.put", name="heavy", limit=1)
     for _ in range(2):
@@ -83,6 +85,7 @@ async def test_a_warning_keeps_its_code_when_the_call_is_repeated(live):
     assert (await live.call("job.submit", command="noop", queue="heavyy"))["warnings"] == []
 
 
+@pytest.mark.system
 async def test_a_failed_plans_notice_takes_it_to_its_end(live):
     await run(live, [shell('[ "$TOCKWORK_ATTEMPT" = 2 ]', "bake"), wait_for("bake")])
     [notice] = (await live.call("inbox.list"))["items"]
@@ -90,6 +93,7 @@ async def test_a_failed_plans_notice_takes_it_to_its_end(live):
     assert "Run 1 succeeded" in printed
 
 
+@pytest.mark.system
 async def test_a_job_without_a_worker_is_cancelled_from_its_notice(live):
     id = (await live.call("job.submit", command="shel"))["id"]
     live.clock.step(61)
@@ -99,6 +103,7 @@ async def test_a_job_without_a_worker_is_cancelled_from_its_notice(live):
     assert await live.state_of(id) == "cancelled"
 
 
+@pytest.mark.system
 async def test_an_unknown_name_leads_to_the_list(live):
     await Scheduled(live).put("0 2 1 1 *")
     with pytest.raises(NotFound) as refusal:

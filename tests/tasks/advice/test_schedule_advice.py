@@ -22,6 +22,7 @@ async def code_after_its_runs(tick):
     return (await tick.call("why"))["code"]
 
 
+@pytest.mark.system
 async def test_a_paused_schedule_is_resumed_and_run(tick):
     await tick.put("0 2 * * *", paused=True)
     await follow(tick.live, await tick.call("why"), "paused", "clockwork.resume")
@@ -29,6 +30,7 @@ async def test_a_paused_schedule_is_resumed_and_run(tick):
     assert await code_after_its_runs(tick) == "succeeded"
 
 
+@pytest.mark.system
 async def test_firing_is_switched_on(start_hub):
     tick = Scheduled(await start_hub(clock=stopped_clock(), settings="node.run_schedules = false"))
     await tick.put()
@@ -36,6 +38,7 @@ async def test_firing_is_switched_on(start_hub):
     assert (await tick.call("why"))["code"] == "not_due"
 
 
+@pytest.mark.system
 async def test_the_runs_of_each_outage_can_be_made_up(tick):
     await tick.put("0 * * * *", missed="none")
     await tick.jump_to(2.5 * HOUR)
@@ -52,6 +55,7 @@ async def test_the_runs_of_each_outage_can_be_made_up(tick):
     assert (await tick.call("why"))["code"] == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_job_that_blocks_its_schedule_is_cancelled_and_the_skipped_run_made_up(tick):
     await tick.put(command="nop", while_busy="skip")
     await tick.live_until(60)
@@ -62,6 +66,7 @@ async def test_a_job_that_blocks_its_schedule_is_cancelled_and_the_skipped_run_m
     assert (await tick.settled())[-1] == ("12:02:00", "backfill", "succeeded")
 
 
+@pytest.mark.system
 async def test_a_skipped_run_is_made_up(tick, gate):
     await tick.put(command="shell", args={"script": gate.wait}, while_busy="skip")
     await tick.live_until(60)
@@ -72,6 +77,7 @@ async def test_a_skipped_run_is_made_up(tick, gate):
     assert await code_after_its_runs(tick) == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_schedule_whose_only_time_is_left_out_is_run(tick):
     await tick.put("2027-03-02 09:00")
     await tick.call("skip")
@@ -79,6 +85,7 @@ async def test_a_schedule_whose_only_time_is_left_out_is_run(tick):
     assert await code_after_its_runs(tick) == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_running_job_is_cancelled_and_run_again(tick):
     script = '[ "$TOCKWORK_ATTEMPT" = 2 ] || { echo begun; sleep 120; }'
     await tick.put("0 2 * * *", "shell", args={"script": script})
@@ -90,6 +97,7 @@ async def test_a_running_job_is_cancelled_and_run_again(tick):
     assert await code_after_its_runs(tick) == "succeeded"
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(("code", "ending"), [("failed", "exit 1"), ("lost", "kill -9 $PPID 0")])
 async def test_a_run_that_went_wrong_is_read_and_retried_from_its_notice(tick, gate, code, ending):
     script = f'[ "$TOCKWORK_ATTEMPT" = 2 ] || {{ echo no flour; {gate.wait}; {ending}; }}'
@@ -104,6 +112,7 @@ async def test_a_run_that_went_wrong_is_read_and_retried_from_its_notice(tick, g
     assert await code_after_its_runs(tick) == "succeeded"
 
 
+@pytest.mark.system
 async def test_mail_gives_the_command_that_mends(start_hub):
     async with mailbox() as box:
         tick = Scheduled(await start_hub(clock=stopped_clock(), settings=notifiers(ops=box.url)))
@@ -132,6 +141,7 @@ async def stopped_plan(live, tmp_path):
     return tick
 
 
+@pytest.mark.system
 async def test_a_failed_plan_leads_to_the_output_and_is_resumed(stopped_plan, tmp_path):
     tick, live = stopped_plan, stopped_plan.live
     why = await tick.call("why")

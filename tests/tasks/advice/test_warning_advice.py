@@ -7,6 +7,8 @@ from tests.support.plans import shell, step, wait_for
 from tests.support.schedules import Scheduled, stopped_clock
 from tests.support.workflows import Workflow, cycles, source
 
+pytestmark = pytest.mark.system  # `follow` runs tockwork
+
 QUICK, SLOW = "[[root]]; run mode = skip", "[[a]]; script = sleep 120"
 PAUSED = {"paused": True}
 

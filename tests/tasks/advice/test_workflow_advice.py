@@ -7,6 +7,8 @@ from tests.support.cases import on_one_hub
 from tests.support.waiting import eventually
 from tests.support.workflows import Workflow, cycles, one_line, source
 
+pytestmark = pytest.mark.system  # `follow` runs tockwork
+
 PLAY, TRIGGER = "workflow.play", "workflow.trigger"
 QUICK = "[[root]]; run mode = skip"
 

@@ -71,6 +71,7 @@ async def test_a_new_clause_is_not_counted_from_an_old_anchor_unseen(tick, claus
     assert (await tick.put(f"every day at 10 {clause}"))["anchor"] == stored["anchor"]
 
 
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("change", "code", "shown"),
     [

@@ -22,6 +22,7 @@ def short_parts(monkeypatch):
     monkeypatch.setattr(backfill, "FIRST_PART", 3)
 
 
+@pytest.mark.system
 async def test_they_outlast_a_hundred_runs_and_retention(tick_on_each):
     tick, hub = tick_on_each, tick_on_each.live.hub
     await tick.put("* * * * * *", missed="none", while_busy="parallel")
@@ -42,6 +43,7 @@ async def test_they_outlast_a_hundred_runs_and_retention(tick_on_each):
     )
 
 
+@pytest.mark.system
 async def test_a_second_outage_is_told_with_the_first_and_both_are_dismissed(tick):
     await tick.put("0 * * * *", missed="none")
     await tick.jump_to(2.5 * HOUR)
@@ -65,6 +67,7 @@ async def test_a_backfill_that_fails_makes_nothing_up(tick):
     assert "clockwork.backfill" in tasks_of(await tick.call("why"))
 
 
+@pytest.mark.system
 async def test_a_backfill_after_a_change_of_rule_runs_what_was_dropped(tick_on_each):
     tick = tick_on_each
     await tick.put("0 * * * *", missed="none")
@@ -89,6 +92,7 @@ async def test_a_long_backfill_goes_on_by_itself(tick_on_each, short_parts):
     assert (await tick.call("why"))["code"] == "succeeded"
 
 
+@pytest.mark.system
 async def test_a_month_of_seconds_is_one_call_and_a_pause_ends_it(tick):
     await tick.put("* * * * * *", "stuck", missed="none")
     await tick.jump_to(30 * DAY + 0.5)

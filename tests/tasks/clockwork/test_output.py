@@ -52,6 +52,7 @@ async def test_which_runs_send_their_output(tick, notify_on, jobs):
     assert told == [("schedule.output", job) for job in jobs]
 
 
+@pytest.mark.system
 async def test_output_is_mailed_as_text_and_a_flood_folds(start_hub):
     async with mailbox() as box:
         tick = Scheduled(await start_hub(clock=stopped_clock(), settings=notifiers(ops=box.url)))

@@ -30,6 +30,7 @@ async def wake_for(tick, seconds):
     await tick.live_until(seconds)
 
 
+@pytest.mark.system
 async def test_a_job_that_hangs_is_reported_at_the_next_firing_and_can_be_ended(tick_on_each):
     tick = tick_on_each
     await tick.put(command="shell", args={"script": "echo waiting for the lock; sleep 9999"})
@@ -55,6 +56,7 @@ async def test_a_job_that_hangs_is_reported_at_the_next_firing_and_can_be_ended(
     assert not (await tick.call("get"))["overdue"]
 
 
+@pytest.mark.system
 async def test_a_schedule_that_gets_no_slot_says_what_it_waits_for(tick):
     await tick.live.call("node.settings", settings={"slots": 1})
     hog = await tick.live.call("job.submit", command="shell", args={"script": "sleep 9999"})
@@ -123,6 +125,7 @@ async def test_a_parallel_run_that_succeeds_does_not_hide_one_that_hangs(tick):
     assert await tick.kinds_told() == ["overdue", "recovered"]
 
 
+@pytest.mark.system
 async def test_a_pause_that_is_forgotten_is_reported(tick_on_each):
     tick = tick_on_each
     await tick.put("0 * * * *", success_within=2 * HOUR)

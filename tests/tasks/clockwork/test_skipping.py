@@ -1,5 +1,7 @@
 """clockwork.skip, and the run that replaces a busy one."""
 
+import pytest
+
 from tests.support.advice import follow, refusal_of
 from tests.support.schedules import NOON, Scheduled
 from tests.support.waiting import eventually
@@ -31,6 +33,7 @@ async def test_one_firing_is_left_out_and_no_other(tick_on_each):
     assert ((await tick.call("why"))["code"], await tick.notices()) == ("succeeded", [])
 
 
+@pytest.mark.system
 async def test_neither_a_catch_up_nor_its_backfill_runs_a_skipped_time(tick):
     await tick.put("0 * * * *", at_most=2)
     for hour in (14, 17):
@@ -42,6 +45,7 @@ async def test_neither_a_catch_up_nor_its_backfill_runs_a_skipped_time(tick):
     assert (ran, (await tick.call("why"))["code"]) == (["13", "15", "16", "18"], "succeeded")
 
 
+@pytest.mark.system
 async def test_undo_takes_back_a_skip_or_offers_a_backfill(tick_on_each):
     tick = tick_on_each
     await tick.put()
@@ -75,6 +79,7 @@ async def test_a_firing_that_waits_for_its_jitter_is_the_next(tick):
     assert await tick.outcomes() == ["skipped"]
 
 
+@pytest.mark.system
 async def test_a_time_that_is_unclear_is_refused_with_those_that_can_be_skipped(tick):
     await tick.put("0 2,14 * * *")
     assert (await refusal_of(tick.call("skip", time="yesterday")))["code"] == "passed"
@@ -114,6 +119,7 @@ async def test_replace_starts_the_new_job_only_once_the_old_one_has_ended(tick_o
     await tick.settled()
 
 
+@pytest.mark.system
 async def test_only_the_newest_firing_replaces_and_never_finishing_is_told_once(tick):
     await tick.put(command="stuck", while_busy="replace")
     await tick.jump_to(190)
