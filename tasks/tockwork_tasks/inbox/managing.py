@@ -64,10 +64,10 @@ async def _edit_the_file(call: Call, result: Result) -> Result:
             settings.write(call.prepared(settings))
             return set(settings.urls())
 
-    names = await asyncio.to_thread(save)
+    name, names = call.args["name"], await asyncio.to_thread(save)
     with suppress(TimeoutError):
         async with asyncio.timeout(WAIT_UNTIL_TAKEN):
-            while call.hub.settings["notifiers"].keys() != names:
+            while (name in call.hub.settings["notifiers"]) != (name in names):
                 await asyncio.sleep(0.05)
     return result
 

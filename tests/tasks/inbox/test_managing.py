@@ -11,6 +11,7 @@ from tests.support.hubs import OPERATOR
 from tests.support.plans import step
 from tests.support.receivers import PASSWORD, webhook
 from tockwork_server.errors import Conflict, Forbidden, Invalid
+from tockwork_tasks.inbox import managing
 
 NOWHERE = f"json://127.0.0.1:9/{PASSWORD}"
 
@@ -24,7 +25,8 @@ async def names(live):
     return [each["name"] for each in (await live.call("notifier.list"))["items"]]
 
 
-async def test_notifiers_are_added_tested_and_removed(start_hub, caplog):
+async def test_notifiers_are_added_tested_and_removed(start_hub, caplog, monkeypatch):
+    monkeypatch.setattr(managing, "WAIT_UNTIL_TAKEN", 3600)  # no call may sit that out
     caplog.set_level(logging.INFO, "tockwork_server")
     live = await start_hub(settings="# Mine.\n")
     async with webhook() as hook:
