@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from tockwork_server.cluster.clock import Clock
 from tockwork_server.cluster.node import Node
 from tockwork_server.cluster.orphans import Orphans
-from tockwork_server.executor.executor import Executor
 from tockwork_server.home import Home
 from tockwork_server.jobs.lifecycle import Jobs
 from tockwork_server.notices.inbox import Inbox
@@ -43,7 +42,6 @@ class Parts:
     runners: Mapping[str | None, Runner]  # by a job's `runner`
     spools: Mapping[str, SpoolRunner]  # those that hand jobs to a system, by its `setting`
     hosts: Hosts
-    executor: Executor
     orphans: Orphans
     node: Node
     needs_service = False  # nothing would start it again, and no caller has been told so yet
