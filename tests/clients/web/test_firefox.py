@@ -5,14 +5,13 @@ import pytest
 from tests.support.plans import shell
 from tests.support.waiting import until
 
-firefox = pytest.importorskip("tests.support.firefox", reason="Marionette is only for Linux")
-
 DIALOG = "//dialog"
 BREAK_THE_PAGE = "window.requestAnimationFrame = null; dispatchEvent(new Event('resize'))"
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")  # Marionette's
 def test_every_page_works(served, hub, tmp_path, monkeypatch):
+    firefox = pytest.importorskip("tests.support.firefox", reason="Marionette is only for Linux")
     hub.workflow.put(
         name="flow", source="[scheduling]\n[[graph]]\nR1 = a => b\n[runtime]\n[[a, b]]"
     )
