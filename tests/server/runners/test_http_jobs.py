@@ -130,7 +130,8 @@ async def test_each_way_of_not_answering_is_named(live, site):
 async def test_a_certificate_must_be_trusted(start_hub, tmp_path, monkeypatch):
     if not shutil.which("openssl"):
         missing("openssl")
-    words = "req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=IP:127.0.0.1"
+    words = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=site"
+    words += " -addext subjectAltName=IP:127.0.0.1"
     command = ["openssl", *words.split(), "-keyout", "key", "-out", "cert"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

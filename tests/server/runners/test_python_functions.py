@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.support.cases import on_one_hub
 from tests.support.hubs import OPERATOR
 from tests.support.processes import TOCKWORK
 from tockwork import Client, Forbidden
@@ -115,7 +116,7 @@ async def test_a_task_that_is_left_behind_is_cancelled_with_its_job(live):
     assert first["result"] != second["result"]
 
 
-@pytest.mark.parametrize("how", [None, "waits", "blocks", "child"])
+@on_one_hub("how", [None, "waits", "blocks", "child"])
 async def test_a_cancelled_function_tidies_up(live, how):
     spec = {"command": "wait", "args": {"how": how}} if how else {"command": "block"}
     id = (await live.call("job.submit", **spec))["id"]
@@ -162,6 +163,7 @@ async def test_a_client_that_is_kept_calls_its_own_hub_as_each_job(live):
     assert (child["author"], child["role"]) == (OPERATOR.name, "operate")
 
 
+@pytest.mark.system
 async def test_no_job_decides_on_a_proposal_or_makes_a_token(live):
     plan = {"steps": [{"task": "queue.put", "args": {"name": "q", "limit": 1}}]}
     id = (await live.call("plan.propose", plan=plan, reason="For order.", by=OPERATOR))["id"]
