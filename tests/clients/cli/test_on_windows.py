@@ -7,7 +7,9 @@ from tests.support.chats import over_stdio
 # What comes first takes another path on Windows, for which this Python has no modules.
 WINDOWS = """
 import asyncio, os, select, selectors, signal, sys
-import click, mcp.server.stdio, psutil, rich.console, tzlocal, webbrowser
+import click, psutil, rich.console, tzlocal, webbrowser
+if "mcp" in sys.orig_argv:  # it takes most of a second
+    import mcp.server.stdio
 
 sys.platform = "win32"
 for name in "fcntl grp pty pwd resource termios tty".split():
