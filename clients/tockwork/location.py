@@ -69,6 +69,12 @@ def advertised(folder: Path) -> dict[str, Any] | None:
     return None
 
 
+def lasting(folder: Path) -> dict[str, Any] | None:
+    """The same, unless that Hub is a temporary one."""
+    address = advertised(folder)
+    return None if address is None or address["transient"] else address
+
+
 def _has_standby(folder: Path) -> bool:
     if sys.platform == "win32":
         return False

@@ -16,7 +16,7 @@ from typing import IO
 
 from tockwork.client import Client
 from tockwork.errors import TockworkError, Unavailable
-from tockwork.location import advertised
+from tockwork.location import advertised, lasting
 from tockwork_server.errors import Refusal
 from tockwork_server.home import Home, try_lock
 
@@ -38,7 +38,7 @@ class Starter:
 
     def begin(self) -> bool:
         """Start a Hub unless one runs or is starting, and say whether. It is not waited for."""
-        if _has_lasting_hub(self._folder):
+        if lasting(self._folder):
             return False
         try:
             Home(self._folder).make_private()
@@ -106,8 +106,7 @@ def serve_as_service(folder: Path, port: int) -> None:
     Home(folder).make_private()
     asked = None
     while not (lock := _try_lock(folder)):
-        address = advertised(folder)
-        if address and not address["transient"] and address != asked:
+        if (address := lasting(folder)) and address != asked:
             with suppress(TockworkError), Client(home=folder, timeout=LONGEST_START) as hub:
                 hub.call("node.stop", name=address["node"])
                 asked = address
@@ -118,7 +117,7 @@ def serve_as_service(folder: Path, port: int) -> None:
 
 def runs_by_hand(folder: Path) -> bool:
     """Whether the folder has a Hub that neither a chat nor the service started."""
-    return _has_lasting_hub(folder) and not _is_locked(folder)
+    return lasting(folder) is not None and not _is_locked(folder)
 
 
 def _try_lock(folder: Path) -> IO[bytes] | None:
@@ -131,11 +130,6 @@ def _is_locked(folder: Path) -> bool:
     return lock is None
 
 
-def _has_lasting_hub(folder: Path) -> bool:
-    address = advertised(folder)
-    return address is not None and not address["transient"]
-
-
 def _free(port: int) -> int:
     """That port, or else any."""
     try:
@@ -146,9 +140,9 @@ def _free(port: int) -> int:
 
 
 def _be_the_hub(folder: Path, port: int) -> None:
-    """Wait for a transient Hub to end, and give way to any other: this one is no standby."""
+    """Wait for a temporary Hub to end, and give way to any other: this one is no standby."""
     while not (lock := Home(folder).try_lock()):
-        if _has_lasting_hub(folder):
+        if lasting(folder):
             return
         time.sleep(2 * LOOK)
     lock.close()

@@ -56,7 +56,7 @@ log = logging.getLogger(__name__)
 class Hub(Parts):
     """It stands by, read-only, for as long as another Hub has its base folder.
 
-    `tenure.py` says what a `transient` one does otherwise.
+    `tenure.py` says what a `temporary` one does otherwise.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Hub(Parts):
         *,
         node: str | None = None,
         database: str | None = None,
-        transient: bool = False,
+        temporary: bool = False,
         usual_home: Path | None = None,  # which the command line finds without --home
         clock: Callable[[], float] = time.time,
     ) -> None:
@@ -80,7 +80,7 @@ class Hub(Parts):
         self.shutdown = Shutdown()
         is_usual = usual_home is not None and os.path.realpath(usual_home) == str(self.home.root)
         self.inbox = Inbox(lambda: self.shared.notifiers, None if is_usual else str(self.home.root))
-        self.tenure = tenure.of_flag(transient)()
+        self.tenure = tenure.of_flag(temporary)()
         self._build(node_name(node))
         self._database = database
         self._background = Background()
@@ -136,8 +136,8 @@ class Hub(Parts):
         if self.node.read_only:
             return
         reachable = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-        name, transient = self.node.name, tenure.as_flag(self.tenure)
-        address = Advertisement(url=reachable, node=name, pid=os.getpid(), transient=transient)
+        name, temporary = self.node.name, tenure.as_flag(self.tenure)
+        address = Advertisement(url=reachable, node=name, pid=os.getpid(), transient=temporary)
         with explaining_a_full_disk():
             self._folder.enter_context(self.home.advertise(address))
         self._folder.callback(self.home.address.unlink, missing_ok=True)

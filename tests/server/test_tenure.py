@@ -15,7 +15,7 @@ async def test_an_older_job_keeps_no_place_in_a_queue_once_it_is_over(start_hub,
     for id in older:
         await first.printed(id, "up")
     await first.stop()
-    live = await start_hub(transient=True)
+    live = await start_hub(temporary=True)
     own = await live.shell("true", queue="needed")
     assert await live.state_of(own) == "queued"
     gate.open()
@@ -29,7 +29,7 @@ async def test_why_names_the_hub_that_is_missing(start_hub, gate):
     await Workflow(first).start("a")
     await first.printed(running, "up")
     await first.stop()
-    live = await start_hub(transient=True)
+    live = await start_hub(temporary=True)
     answers = [await live.call("job.why", id=id) for id in (running, queued)]
     answers += [await Workflow(live).why(), await Workflow(live).why(id="1/a")]
     assert [each["code"] for each in answers] == ["node_down", "node_down", "stranded", "stranded"]
@@ -37,7 +37,7 @@ async def test_why_names_the_hub_that_is_missing(start_hub, gate):
 
 
 async def test_schedules_need_no_other_hub_if_one_stands_by(start_hub):
-    live = await start_hub(transient=True)
+    live = await start_hub(temporary=True)
     await live.call("clockwork.put", name="it", rule="every day", command="noop")
     assert (await live.call("clockwork.why", name="it"))["code"] == "not_firing"
     await start_hub()

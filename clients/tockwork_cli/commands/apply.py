@@ -6,7 +6,7 @@ from tockwork.errors import TockworkError
 from tockwork_cli.options import json_option
 from tockwork_cli.plans.differences import show_changes
 from tockwork_cli.plans.files import PlanFile, variables
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 
 
 @click.command("apply")

@@ -12,7 +12,7 @@ from tockwork_cli.output import Columns, local_time, print_json, print_result, s
 from tockwork_cli.plans.following import exit_unless_succeeded, see_through
 from tockwork_cli.plans.leftovers import tell_what_is_left
 from tockwork_cli.status import FAILED
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 
 _PENDING: Columns = {"id": "id", "by": "proposer", "expires": time_at("expires"), "why": "reason"}
 

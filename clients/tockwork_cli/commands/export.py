@@ -8,7 +8,7 @@ import click
 from tockwork.client import Client
 from tockwork.wire import Result
 from tockwork_cli.output import print_json, say
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 from tockwork_schemas import load_type
 from tockwork_server.errors import Forbidden
 from tockwork_tasks.plan.model import MOST_STEPS, literal_step

@@ -9,7 +9,7 @@ from tockwork_cli.output import Columns, print_json, print_result, time_at
 from tockwork_cli.plans.files import PlanFile
 from tockwork_cli.plans.following import exit_unless_succeeded, follow, see_through, sum_up
 from tockwork_cli.plans.leftovers import tell_what_is_left
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 from tockwork_tasks.plan.model import effect_of
 
 _STORED: Columns = {

@@ -9,7 +9,7 @@ from tockwork_cli.options import json_option
 from tockwork_cli.plans.files import PlanFile, variables
 from tockwork_cli.plans.following import exit_unless_succeeded, see_through, show_check
 from tockwork_cli.plans.leftovers import tell_what_is_left
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 
 
 @click.command("run")

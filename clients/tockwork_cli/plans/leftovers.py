@@ -2,12 +2,12 @@
 
 from tockwork.client import Client
 from tockwork.wire import Result
-from tockwork_cli.connecting import is_transient
+from tockwork_cli.connecting import is_temporary
 from tockwork_cli.output import say
 
 
 def tell_what_is_left(hub: Client, run: Result) -> None:
-    if not is_transient(hub) or _has_successor(hub):
+    if not is_temporary(hub) or _has_successor(hub):
         return
     tasks = {step["task"] for step in run["steps"] if step["state"] == "succeeded"}
     if tasks & {"clockwork.put", "clockwork.resume"}:

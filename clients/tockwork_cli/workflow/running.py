@@ -14,11 +14,11 @@ from tockwork.client import Client
 from tockwork.errors import Conflict, NotFound
 from tockwork.wire import Result
 from tockwork_cli import waiting
-from tockwork_cli.connecting import connect, fetch, is_transient
+from tockwork_cli.connecting import connect, fetch, is_temporary
 from tockwork_cli.options import given, json_option, wants_json
 from tockwork_cli.output import print_json, print_warnings, print_why, say, tell
 from tockwork_cli.status import FAILED
-from tockwork_cli.transient import some_hub
+from tockwork_cli.temporary import some_hub
 from tockwork_cli.workflow.source import Source, name_option, takes_source
 from tockwork_cli.workflow.steering import play_options
 from tockwork_cli.workflow.view import live_view
@@ -54,7 +54,7 @@ def run(source: Source, name: str | None, **options: Any) -> None:
         print_warnings(source.starting(options["initial"]).put(hub, name, clear_vars=True))
         try:
             played = hub.call("workflow.play", **given(name=name, **options), fresh=True)
-            if is_transient(hub):
+            if is_temporary(hub):
                 _mark(hub, played).parent.mkdir(parents=True, exist_ok=True)
                 _mark(hub, played).touch()
             workflow = _follow(hub, name, ("running", "paused"))
@@ -64,7 +64,7 @@ def run(source: Source, name: str | None, **options: Any) -> None:
             _wait_for_what_is_owed(hub, name)
             raise SystemExit(FAILED) from None
         _report(hub, workflow)
-        if is_transient(hub) and workflow["state"] in _GONE_WRONG:
+        if is_temporary(hub) and workflow["state"] in _GONE_WRONG:
             _stop(hub, name)
             say(_HOW_TO_GO_ON.format(shlex.quote(name)))
         _wait_for_what_is_owed(hub, name)
@@ -95,7 +95,7 @@ def wait(name: str, timeout: float | None) -> None:
 
 
 def _mark(hub: Client, workflow: Result) -> Path:
-    """Tells the run of a transient Hub from one whose own Hub is only down for now."""
+    """Tells the run of a temporary Hub from one whose own Hub is only down for now."""
     return hub.location.folder / str(workflow["folder"]) / ".tockwork/transient"
 
 
@@ -111,7 +111,7 @@ def _make_way(hub: Client, name: str) -> None:
     if (
         state != "stalled"
         and not is_done
-        and not (is_transient(hub) and _mark(hub, workflow).exists())
+        and not (is_temporary(hub) and _mark(hub, workflow).exists())
     ):
         raise Conflict(
             f"A workflow named {name!r} is {state} on the Hub.",
@@ -129,8 +129,8 @@ def _stop(hub: Client, name: str) -> Result:
 
 
 def _wait_for_what_is_owed(hub: Client, name: str) -> None:
-    """A transient Hub's handlers and mail would else wait for the next `tockwork serve`."""
-    if not is_transient(hub):
+    """A temporary Hub's handlers and mail would else wait for the next `tockwork serve`."""
+    if not is_temporary(hub):
         return
     deadline = time.monotonic() + _OWED_SECONDS
     with suppress(KeyboardInterrupt):

@@ -170,7 +170,7 @@ class Driver:
         return StepEnd(started | (outcome.result or {}), failure and (outcome.error or failure))
 
     async def _require_followed(self, id: int) -> None:
-        """A transient Hub leaves older jobs alone, so with no other node this wait would not end."""
+        """A temporary Hub leaves older jobs alone, so with no other node this wait would not end."""
         hub = self._hub
         if hub.tenure.leaves_alone(id) and not await hub.store.read(
             lambda db: job_table.get(db, id).is_final or hub.node.peers(db)

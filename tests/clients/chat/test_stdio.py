@@ -75,17 +75,17 @@ async def test_a_hub_that_cannot_start_says_why_and_one_that_died_starts_again(h
         assert "one was started" in answer["notes"][0]
 
 
-async def test_a_running_hub_is_left_alone_and_a_transient_one_is_followed(home, start_hub):
+async def test_a_running_hub_is_left_alone_and_a_temporary_one_is_followed(home, start_hub):
     starter = Starter(home, 0)
     lasting = await start_hub()
     assert await starter.ensure() is None
     assert background_hubs(home) == []
     await lasting.stop()
 
-    transient = await start_hub(transient=True)
+    temporary = await start_hub(temporary=True)
     assert "one was started" in await starter.ensure()
     assert await starter.ensure() is None
-    await transient.stop()
+    await temporary.stop()
     assert not (await eventually(lambda: advertised(home)))["transient"]
 
 

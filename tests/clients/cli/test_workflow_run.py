@@ -1,4 +1,4 @@
-"""`tockwork workflow run`, on a transient Hub unless a test starts one."""
+"""`tockwork workflow run`, on a temporary Hub unless a test starts one."""
 
 import signal
 

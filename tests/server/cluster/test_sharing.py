@@ -118,7 +118,7 @@ async def test_a_second_node_of_one_name_is_refused_and_the_first_keeps_its_toke
         await start("alpha", home="other")
     assert (await alpha.post("/task", {"task": "node.list"}))[0] == 200
     with pytest.raises(Conflict, match="'alpha' is serving this database"):
-        await start("guest", transient=True)
+        await start("guest", temporary=True)
 
 
 async def test_a_node_whose_name_was_taken_kills_its_jobs_and_stops(start, database, gate):
@@ -199,12 +199,12 @@ async def test_only_a_willing_node_fires_and_a_stepped_clock_moves_no_lease(star
     ]
 
 
-@pytest.mark.parametrize("transient", [False, True])
-async def test_a_folder_that_uses_postgresql_gets_no_sqlite_store(start_hub, database, transient):
+@pytest.mark.parametrize("temporary", [False, True])
+async def test_a_folder_that_uses_postgresql_gets_no_sqlite_store(start_hub, database, temporary):
     first = await start_hub(database=database.replace("postgres@", "postgres:hush@"))
     await first.stop()
     with pytest.raises(Conflict, match="store is the database postgresql://postgres@") as refused:
-        await start_hub(transient=transient)
+        await start_hub(temporary=temporary)
     assert "hush" not in str(refused.value)
     assert not (first.home / "tockwork.db").exists()
 
@@ -218,8 +218,8 @@ async def test_a_node_that_has_let_go_of_its_jobs_takes_up_no_more(start):
     assert not list(hub.executor.attempts())
 
 
-async def test_a_transient_hub_and_a_node_that_joins_keep_to_their_own_jobs(start):
-    guest = await start("guest", "slots = 0", transient=True)
+async def test_a_temporary_hub_and_a_node_that_joins_keep_to_their_own_jobs(start):
+    guest = await start("guest", "slots = 0", temporary=True)
     alpha = await start("alpha")
     own = await guest.shell('test "$TOCKWORK_ATTEMPT" = 2', retries=1, retry_delay=0)
     assert (await alpha.run("shell", {"script": "true"}))["node"] == "alpha"

@@ -111,15 +111,15 @@ async def test_a_stop_does_not_keep_a_standby_waiting_for_a_python_job(start_hub
     assert (await standby.ended(id))["result"] == "through"
 
 
-async def test_a_node_stands_by_for_a_transient_hub_which_itself_never_does(start_hub):
-    transient = await start_hub(transient=True)
+async def test_a_node_stands_by_for_a_temporary_hub_which_itself_never_does(start_hub):
+    temporary = await start_hub(temporary=True)
     standby = await start_hub()
     with pytest.raises(ReadOnly, match="for the length of one command"):
         await standby.run("noop")
-    await transient.stop()
+    await temporary.stop()
     await eventually(lambda: not standby.hub.node.read_only)
     with pytest.raises(FolderInUse):
-        await start_hub(transient=True)
+        await start_hub(temporary=True)
 
 
 async def test_a_node_cannot_stand_by_for_one_with_another_store(start_hub, postgres):

@@ -87,8 +87,8 @@ async def test_times_that_pass_while_the_lease_has_lapsed_are_missed(tick):
     assert await tick.outcomes() == ["dropped"]
 
 
-async def test_a_transient_hub_fires_nothing(start_hub):
-    tick = Scheduled(await start_hub(clock=stopped_clock(), transient=True))
+async def test_a_temporary_hub_fires_nothing(start_hub):
+    tick = Scheduled(await start_hub(clock=stopped_clock(), temporary=True))
     assert "tockwork serve" in (await tick.put())["warnings"][0]
     await tick.live_until(150)
     assert await tick.runs() == []

@@ -52,30 +52,30 @@ async def test_nodes_that_take_a_run_from_each_other_repeat_no_step(start_hub, p
     assert [job["args"]["n"] for job in await listed(nodes[1], "job.list")][::-1] == list(range(80))
 
 
-async def test_a_transient_hub_takes_up_only_the_runs_that_it_starts(start_hub, gate):
+async def test_a_temporary_hub_takes_up_only_the_runs_that_it_starts(start_hub, gate):
     live = await start_hub()
     plan = [shell(gate.wait, "it"), wait_for("it", timeout=PATIENCE), noop()]
     id = (await live.call("plan.run", plan=plan))["id"]
     await reached(live, id, 1)
     await live.stop()
     gate.open()
-    transient = await start_hub(transient=True)
-    own = await transient.call("plan.run", plan=[noop("it"), wait_for("it")], wait=PATIENCE)
+    temporary = await start_hub(temporary=True)
+    own = await temporary.call("plan.run", plan=[noop("it"), wait_for("it")], wait=PATIENCE)
     assert own["state"] == "succeeded"
-    older = await transient.call("plan.run", plan=step("job.wait", id=1), wait=PATIENCE)
+    older = await temporary.call("plan.run", plan=step("job.wait", id=1), wait=PATIENCE)
     assert "only once `tockwork serve` runs" in older["error"]
-    row = await transient.hub.store.read(lambda db: queries.run(db, id))
+    row = await temporary.hub.store.read(lambda db: queries.run(db, id))
     assert (row.done, row.epoch) == (1, 0)
-    await transient.stop()
+    await temporary.stop()
     await live.start()
     assert (await live.call("plan.wait", id=id, timeout=PATIENCE))["state"] == "succeeded"
 
 
-async def test_a_transient_hub_does_not_wait_for_the_retry_of_an_older_job(start_hub, database):
+async def test_a_temporary_hub_does_not_wait_for_the_retry_of_an_older_job(start_hub, database):
     live = await start_hub(database=database)
     failed = await live.run("shell", {"script": "false"})
     await live.stop()
-    transient = await start_hub(database=database, transient=True)
+    temporary = await start_hub(database=database, temporary=True)
     plan = step("job.retry", id=failed["id"]) | {"wait": True}
-    retried = await transient.call("plan.run", plan=plan, wait=PATIENCE)
+    retried = await temporary.call("plan.run", plan=plan, wait=PATIENCE)
     assert "only once `tockwork serve` runs" in retried["error"]

@@ -120,10 +120,10 @@ async def test_each_namespace_is_drained_even_if_another_fails(start_hub):
     assert (ages, await column(live, tables.jobs.c.id)) == ([7, 7, 7], [])
 
 
-async def test_it_runs_by_itself_but_not_on_a_transient_hub(start_hub, monkeypatch):
+async def test_it_runs_by_itself_but_not_on_a_temporary_hub(start_hub, monkeypatch):
     monkeypatch.setattr(pruner, "EVERY", 0)
     monkeypatch.setattr(trusted_time, "PROBATION", 0)
-    hubs = [await start_hub("transient", transient=True), await start_hub("lasting")]
+    hubs = [await start_hub("temporary", temporary=True), await start_hub("lasting")]
     for live in hubs:
         await noops(live, 1)
         live.clock.step(31 * DAY)

@@ -323,12 +323,12 @@ async def test_the_site_gives_template_variables_and_runtime_names_each_source(l
     assert found["families"] == ["F", "root"]
 
 
-async def test_a_transient_hub_takes_up_only_what_it_plays(start_hub, database):
+async def test_a_temporary_hub_takes_up_only_what_it_plays(start_hub, database):
     first = await start_hub(database=database)
     runtime = "[[a]]; script = test $CYLC_TASK_TRY_NUMBER = 2; execution retry delays = PT1H"
     await (await Workflow(first, "old").start("a", runtime)).reaches("1/a", "waiting", submits=1)
     await first.stop()
-    live = await start_hub(database=database, transient=True)
+    live = await start_hub(database=database, temporary=True)
     new = await Workflow(live, "new").start("a", runtime)
     await new.reaches("1/a", "waiting", submits=1)
     new.step_clock(3600)
@@ -339,12 +339,12 @@ async def test_a_transient_hub_takes_up_only_what_it_plays(start_hub, database):
     assert await old.outcome() == "completed"
 
 
-async def test_a_transient_hub_follows_the_jobs_of_a_run_that_it_plays(start_hub, database, gate):
+async def test_a_temporary_hub_follows_the_jobs_of_a_run_that_it_plays(start_hub, database, gate):
     first = await start_hub(database=database, settings="[node]\nslots = 1")
     flow = await Workflow(first).start("a & b", f"[[a]]; script = echo up;{one_line(gate.wait)}")
     await first.printed((await flow.reaches("1/a", "running"))["job"], "up")
     await first.stop()
-    flow = Workflow(await start_hub(database=database, transient=True))
+    flow = Workflow(await start_hub(database=database, temporary=True))
     await flow.play()
     gate.open()
     assert await flow.outcome() == "completed"

@@ -110,7 +110,7 @@ def restart(run: Run) -> None:
 
 
 def adopt(run: Run) -> None:
-    """Take up those of its jobs that this Hub has left alone, as a transient one does at first."""
+    """Take up those of its jobs that this Hub has left alone, as a temporary one does at first."""
     if not any(map(run.hub.tenure.leaves_alone, run.unfinished_jobs())):
         return
     tries.take_back(run, "a restart")

@@ -9,14 +9,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tockwork.client import Client
-from tockwork.location import advertised, usual_folder
+from tockwork.location import advertised, lasting, usual_folder
 from tockwork_cli.connecting import connect
 from tockwork_cli.output import say
 
 
 @contextmanager
 def some_hub() -> Iterator[Client]:
-    """A client of the running Hub, or else of a transient one that stops when the block ends.
+    """A client of the running Hub, or else of a temporary one that stops when the block ends.
 
     In the block, SIGTERM raises KeyboardInterrupt as Ctrl-C does.
     """
@@ -40,9 +40,8 @@ def _take_turn(folder: Path, stack: ExitStack) -> None:
 
 
 def _can_be_joined(folder: Path) -> bool:
-    """A transient Hub may stop at any moment, but not before the jobs that it waits for."""
-    address = advertised(folder)
-    return address is not None and (not address["transient"] or "TOCKWORK_JOB_ID" in os.environ)
+    """A temporary Hub may stop at any moment, but not before the jobs that it waits for."""
+    return (advertised if "TOCKWORK_JOB_ID" in os.environ else lasting)(folder) is not None
 
 
 def _start(folder: Path, stack: ExitStack) -> bool:
@@ -58,7 +57,7 @@ def _start(folder: Path, stack: ExitStack) -> bool:
         return False
     lock.close()
     database = os.environ.get("TOCKWORK_DATABASE") or None
-    hub = Hub(folder, namespaces(), database=database, transient=True, usual_home=usual_folder())
+    hub = Hub(folder, namespaces(), database=database, temporary=True, usual_home=usual_folder())
     try:
         stack.enter_context(in_thread(hub))
     except FolderInUse:

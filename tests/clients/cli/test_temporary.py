@@ -8,7 +8,7 @@ import pytest
 from tests.support.waiting import until
 from tockwork import NoHub
 from tockwork.location import advertised
-from tockwork_cli import transient
+from tockwork_cli import temporary
 from tockwork_server.errors import Invalid
 from tockwork_server.home import Home
 
@@ -16,7 +16,7 @@ from tockwork_server.home import Home
 @contextmanager
 def command_on(home, monkeypatch):
     monkeypatch.setenv("TOCKWORK_HOME", str(home))
-    with click.Context(click.Command("run")), transient.some_hub() as hub:
+    with click.Context(click.Command("run")), temporary.some_hub() as hub:
         yield hub
 
 
@@ -40,7 +40,7 @@ def test_a_command_waits_for_another_ones_hub_and_says_so(tmp_path, monkeypatch)
     home = Home(tmp_path)
     held = [home.advertise({"url": "", "transient": True, "pid": 0}), home.try_lock()]
     said = []
-    monkeypatch.setattr(transient, "say", said.append)
+    monkeypatch.setattr(temporary, "say", said.append)
 
     def end_the_other():
         until(lambda: said)
@@ -53,7 +53,7 @@ def test_a_command_waits_for_another_ones_hub_and_says_so(tmp_path, monkeypatch)
     assert said == [f"Another command is using the base folder {tmp_path}. Waiting for it to end."]
 
 
-def test_a_job_joins_the_transient_hub_that_waits_for_it(tmp_path, monkeypatch):
+def test_a_job_joins_the_temporary_hub_that_waits_for_it(tmp_path, monkeypatch):
     home = Home(tmp_path)
     monkeypatch.setenv("TOCKWORK_JOB_ID", "1")
     with (
