@@ -87,15 +87,23 @@ class Checker:
 
     def with_defaults(self, value: dict[str, Any]) -> dict[str, Any]:
         """A checked object with its defaults filled in, and 2.0 as 2 where an integer is due."""
-        filled = dict(value)
-        for key, rules in self.schema.get("properties", {}).items():
-            if not isinstance(rules, dict):
-                continue
-            if key not in filled and "default" in rules:
-                filled[key] = rules["default"]
-            elif isinstance(filled.get(key), float) and "integer" in _listed(rules.get("type")):
-                filled[key] = int(filled[key]) if filled[key].is_integer() else filled[key]
+        filled = {**value, **self._defaults, **value}  # the given keys stay first
+        for key, given in value.items():
+            if isinstance(given, float) and given.is_integer() and key in self._integers:
+                filled[key] = int(given)
         return filled
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        return {key: rules["default"] for key, rules in self._properties() if "default" in rules}
+
+    @cached_property
+    def _integers(self) -> set[str]:
+        return {key for key, rules in self._properties() if "integer" in _listed(rules.get("type"))}
+
+    def _properties(self) -> Iterator[tuple[str, Schema]]:
+        properties = self.schema.get("properties", {}).items()
+        return ((key, rules) for key, rules in properties if isinstance(rules, dict))
 
     def _is_plainly_right(self, value: Any) -> bool:
         try:
