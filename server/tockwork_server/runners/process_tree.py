@@ -42,14 +42,14 @@ class _Snapshot:
         self.by: dict[object, list[_Process]] = defaultdict(list)
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):
-                if os.getsid(pid):  # the kernel's threads have none
-                    self._add(psutil.Process(pid))
+                if session := os.getsid(pid):  # the kernel's threads have none
+                    self._add(psutil.Process(pid), session)
 
-    def _add(self, process: psutil.Process) -> None:
+    def _add(self, process: psutil.Process, session: int) -> None:
         with process.oneshot():
             if process.status() == psutil.STATUS_ZOMBIE:  # which a container may never reap
                 return
-            found = _Process(process.pid, os.getpgid(process.pid), os.getsid(process.pid))
+            found = _Process(process.pid, os.getpgid(process.pid), session)
             self.by["session", found.session].append(found)
             self.by["parent", process.ppid()].append(found)
         environment = process.environ()
