@@ -233,8 +233,8 @@ class Executor:
         tenure = self._jobs.tenure
         if left := [job for job in running if tenure.leaves_alone(job.id)]:
             heads = queries.heads(tx, floor=tenure.floor)
-            full = {it.lane.queue for it in heads if it.id and it.bounds and it.bounds.limit}
-            tx.after_commit(partial(tenure.adopt, [job.id for job in left if job.queue in full]))
+            needed = {it.lane.queue for it in heads if it.id and it.bounds and it.bounds.limit}
+            tx.after_commit(partial(tenure.adopt, [job.id for job in left if job.queue in needed]))
 
     def _match(self, running: Sequence[Job]) -> None:
         """End what is cancelled or was taken from this node, and take up what nothing follows."""

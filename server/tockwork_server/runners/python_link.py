@@ -68,9 +68,7 @@ class Reply(NamedTuple):
     printed: list[int]  # the jobs that have output
     seconds: float
     errno: int | None  # what kept the next job from beginning
-    signature: list[Any] | None = (
-        None  # the fields of a `Signature`, if one was asked for and found
-    )
+    signature: list[Any] | None = None  # the fields of a `Signature`, if one was read
 
 
 class Link(asyncio.Protocol):

@@ -9,7 +9,6 @@ import sys
 import types
 import typing
 from collections import abc
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -49,7 +48,7 @@ def schema_of(function: Any) -> Schema | None:
     return schema if others == {} else schema | {"additionalProperties": others}
 
 
-def without_secrets(schema: Schema, mask: Callable[[Any], Any]) -> Schema:
+def without_secrets(schema: Schema, mask: abc.Callable[[Any], Any]) -> Schema:
     """A list of choices that has a secret is left out, since masked it would refuse that choice."""
     shown = dict(schema)
     if shown.get("enum") != mask(shown.get("enum")):

@@ -214,9 +214,7 @@ def _send_as_one_message(cursor: Any, statement: str, each: list[Any], _: object
 
 def _send_whole_if_long(cursor: Any, statement: str, params: Mapping[str, Any], _: object) -> bool:
     """A short one keeps its prepared plan, since all its messages leave in one system call."""
-    values = (
-        getattr(value, "obj", value) for value in params.values()
-    )  # JSON and bytes are wrapped
+    values = (getattr(it, "obj", it) for it in params.values())  # JSON and bytes come wrapped
     is_long = len(statement) + 2 * sum(map(len, map(ascii, values))) > ONE_SEND  # JSON adds escapes
     is_plain = not isinstance(cursor, psycopg.ServerCursor)
     return is_long and is_plain and _send_as_one_message(cursor, statement, [params], _)
