@@ -7,7 +7,7 @@ import click
 
 from tockwork.client import Client
 from tockwork.errors import Invalid
-from tockwork.location import Location, advertised, lasting
+from tockwork.location import Location, advertised
 from tockwork.wire import Result
 from tockwork_cli.one_folder import share_with_chats
 from tockwork_cli.options import given, given_home, wants_json
@@ -36,8 +36,8 @@ def local_folder() -> Path:
 
 
 def is_temporary(client: Client) -> bool:
-    folder = client.location.folder
-    return not (client.location.url or lasting(folder)) and advertised(folder) is not None
+    address = None if client.location.url else advertised(client.location.folder)
+    return address is not None and bool(address["transient"])
 
 
 def fetch(hub: Client, task: str, most: int = 0, /, **args: Any) -> Result:
