@@ -1,7 +1,7 @@
 """A job's options, and its arguments as people type them: KEY=VALUE, read by the type's schema."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +9,11 @@ import click
 
 from tockwork.client import Client
 from tockwork.errors import Invalid
-from tockwork_cli.options import json_object
+from tockwork_cli.options import json_object, stacked
 from tockwork_cli.output import say
 from tockwork_server.errors import quoted
 
-_OPTIONS = [
+job_options = stacked(
     click.option(
         "--args", "args_json", metavar="JSON", help="Arguments as an object; - for stdin."
     ),
@@ -29,13 +29,7 @@ _OPTIONS = [
         "--transfer/--no-transfer", default=None, help="Whether it may move to another node."
     ),
     click.option("--notify", multiple=True, metavar="NAME", help="A notifier to tell if it fails."),
-]
-
-
-def job_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def job_arguments(

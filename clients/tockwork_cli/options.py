@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -14,6 +14,8 @@ from tockwork.location import base_folder
 
 _HOME = "tockwork.home"
 _JSON = "tockwork.json"
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 def _remember_home(ctx: click.Context, option: click.Parameter, value: str | None) -> None:
@@ -57,6 +59,17 @@ limit_option = click.option(
     show_default=True,
     help="The most to list; 0 for all.",
 )
+
+
+def stacked(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """Several options as one decorator. The help lists them in this order."""
+
+    def add(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
 def given_home() -> str | None:

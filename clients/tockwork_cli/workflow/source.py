@@ -12,7 +12,7 @@ import click
 from tockwork.client import Client
 from tockwork.errors import Invalid
 from tockwork.wire import Result
-from tockwork_cli.options import home_folder
+from tockwork_cli.options import home_folder, stacked
 from tockwork_cli.output import say
 from tockwork_cli.text_files import read_text
 from tockwork_tasks.workflow import offline
@@ -60,25 +60,23 @@ class Source:
         }
 
 
-_SET = click.option(
-    "-s",
-    "--set",
-    "assignments",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A template variable, as a Python literal.",
+variable_options = stacked(
+    click.option(
+        "-s",
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="A template variable, as a Python literal.",
+    ),
+    click.option(
+        "--set-file",
+        "files",
+        multiple=True,
+        metavar="FILE",
+        help="A file of NAME=VALUE lines. --set wins over it.",
+    ),
 )
-_SET_FILE = click.option(
-    "--set-file",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="A file of NAME=VALUE lines. --set wins over it.",
-)
-
-
-def variable_options(verb: Callable[..., None]) -> Callable[..., None]:
-    return _SET(_SET_FILE(verb))
 
 
 def read_source(path: Path, assignments: list[str], files: list[str]) -> Source:

@@ -1,21 +1,18 @@
 """The verbs that change a workflow on the Hub. Their options are named as the tasks' arguments."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from tockwork_cli.connecting import connect
-from tockwork_cli.options import given, json_option, wants_json
+from tockwork_cli.options import given, json_option, stacked, wants_json
 from tockwork_cli.output import print_json, print_warnings, tell
 from tockwork_cli.workflow.source import Source, name_option, takes_initial, takes_source
 from tockwork_cli.workflow.words import print_workflow
 
-_Verb = TypeVar("_Verb", bound=Callable[..., Any])
-
 _point_option = partial(click.option, metavar="POINT")
-_PLAY_OPTIONS = (
+play_options = stacked(
     click.option(
         "--mode",
         type=click.Choice(["live", "simulation", "dummy", "skip"]),
@@ -32,12 +29,6 @@ _PLAY_OPTIONS = (
         "--abort-on-failure", is_flag=True, default=None, help="Abort it if any task fails."
     ),
 )
-
-
-def play_options(verb: _Verb) -> _Verb:
-    for option in reversed(_PLAY_OPTIONS):
-        verb = option(verb)
-    return verb
 
 
 @click.command()
