@@ -121,7 +121,7 @@ def require_to_resume(hub: Parts, db: Reader, run: RunRow, by: Caller) -> None:
 
 def resume(hub: Parts, tx: Tx, run: RunRow, by: Caller, *, awaited: bool = False) -> None:
     """Go on from the step that stopped a run, with no more rights than the caller has."""
-    if run.state not in ("failed", "cancelled"):
+    if run.state not in why.STOPPED:
         advice = "Wait for its end." if run.state == "running" else "Run the plan anew."
         raise Conflict(f"Run {run.id} has not failed, so there is nothing to resume. {advice}")
     why.refuse_in_vain(tx, run)
@@ -134,7 +134,7 @@ def resume(hub: Parts, tx: Tx, run: RunRow, by: Caller, *, awaited: bool = False
     queries.change_run(tx, run.id, **again, **rights)
     take_over(hub, tx, run)
     child = queries.awaited_plan(tx, run)
-    if child and child.state in ("failed", "cancelled"):
+    if child and child.state in why.STOPPED:
         require_to_resume(hub, tx, child, by)
         resume(hub, tx, child, by, awaited=True)
 
