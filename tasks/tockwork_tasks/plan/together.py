@@ -96,7 +96,7 @@ class AtomicStepFailed(Exception):
 
 
 async def atomically(interpreter: Interpreter) -> Callable[[Tx], list[StepEnd]]:
-    """The operation that runs every step and gives their endings, or else raises Undone."""
+    """The operation that runs every step and gives their endings, or raises AtomicStepFailed."""
     prepared, loop = PreparedCalls(), asyncio.get_running_loop()
     await prepared.prepare(interpreter, interpreter.plan.steps)
     under_way: list[Iterator[Result]] = []  # the results of the series that has begun

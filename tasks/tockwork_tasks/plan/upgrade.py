@@ -36,8 +36,8 @@ def _started_by(command: str, args: Any) -> set[StoredKey]:
 
 def _comes_back(starts: dict[StoredKey, set[StoredKey]], first: StoredKey) -> bool:
     reached: set[StoredKey] = set()
-    prepared = starts[first]
-    while prepared:
-        reached |= prepared
-        prepared = {each for key in prepared for each in starts.get(key, ())} - reached
+    ahead = starts[first]
+    while ahead:
+        reached |= ahead
+        ahead = {each for key in ahead for each in starts.get(key, ())} - reached
     return first in reached
