@@ -17,11 +17,6 @@ _OPEN = runs.c.ended.is_(None)
 _IN_LINE = runs.c.reason.in_([sa.literal_column(f"'{reason}'") for reason in IN_LINE])
 _WAITING = sa.and_(OF_SCHEDULE, _OPEN, runs.c.outcome == "waiting")
 _RUNNING = sa.select(runs).where(OF_SCHEDULE, _OPEN, runs.c.outcome == "running")
-_UNSTARTED = (
-    sa.select(runs.c.schedule, runs.c.job)
-    .join(jobs, jobs.c.id == runs.c.job)
-    .where(among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running", jobs.c.attempt == 0)
-)
 _SKIP_WAITING = runs.update().where(_WAITING).values(outcome="skipped", outstanding=runs.c.count)
 _SKIP_REPLACED = _SKIP_WAITING.where(runs.c.reason != "backfill", runs.c.number < bindparam("by"))
 _FIRST_RUNNING = _RUNNING.order_by(runs.c.number).limit(1)
@@ -31,6 +26,7 @@ _FIRST_NOT_IN_LINE = _FIRST_WAITING.where(~_IN_LINE)
 _RUNNING_JOBS = sa.select(runs.c.schedule, runs.c.job).where(
     among(runs.c.schedule, "ids"), _OPEN, runs.c.outcome == "running"
 )
+_UNSTARTED = _RUNNING_JOBS.join(jobs, jobs.c.id == runs.c.job).where(jobs.c.attempt == 0)
 _BACKLOGS = (
     sa.select(
         runs.c.schedule,
