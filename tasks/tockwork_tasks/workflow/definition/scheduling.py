@@ -110,7 +110,7 @@ class TaskLists:
         self._parameters = parameters
         self._runtime = runtime
         self._graph_tasks = tasks
-        self._remarks = warnings
+        self._warnings = warnings
 
     def queues(self) -> dict[str, str]:
         """The queue of each task that one names. Of several, the last wins."""
@@ -141,7 +141,7 @@ class TaskLists:
                 for task in self._runtime.members(name, self._graph_tasks):
                     yield task, (match[2] or "").strip()
         if unknown:
-            self._remarks.warn(
+            self._warnings.warn(
                 setting.place,
                 f"No task or family is called {first_few(unknown)}."
                 + did_you_mean(unknown[0], [*self._runtime.names(), *self._graph_tasks]),

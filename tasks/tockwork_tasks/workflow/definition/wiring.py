@@ -62,7 +62,7 @@ class Wiring:
         self.tasks: dict[str, Mentioned] = {}
         self.dependencies: list[Dependency] = []
         self._families = families
-        self._remarks = warnings
+        self._warnings = warnings
         self._expander = Expander(parameters)
         self._offset = cache(cycling.offset)
 
@@ -95,7 +95,7 @@ class Wiring:
     def _without_polling(self, line: Line) -> str:
         if "::" not in line.text or not (polling := _POLLING.search(line.text)):
             return line.text
-        self._remarks.block(
+        self._warnings.block(
             line.place,
             f"tockwork does not act on the polling task {quoted(polling[0])}, so play is refused. "
             "Use a 'workflow_state' xtrigger.",
@@ -110,7 +110,9 @@ class Wiring:
         if node.offset is not None:
             self._offset(node.offset)
             if last:
-                self._remarks.warn(place, f"The arrow to {node.name}[{node.offset}] has no effect.")
+                self._warnings.warn(
+                    place, f"The arrow to {node.name}[{node.offset}] has no effect."
+                )
         marks = self._marks(node, last, place)
         for name in self._members(node.name):
             if (task := self.tasks.get(name)) is None:
@@ -126,7 +128,7 @@ class Wiring:
         family = node.name in self._families
         output = self._output(node)
         if last and family and node.optional and not node.qualifier:
-            self._remarks.warn(
+            self._warnings.warn(
                 place, f"The ? after {node.name} has no effect. Write {node.name}:succeed-all?."
             )
         if node.suicide or (last and not node.qualifier and (family or not node.optional)):

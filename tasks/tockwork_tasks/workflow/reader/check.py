@@ -66,14 +66,14 @@ def _with_specs(
     section: Section, table: Table, path: SettingPath
 ) -> Iterator[tuple[SettingPath, Setting, SettingSpec]]:
     for name, setting in section.settings.items():
-        yield (*path, name), setting, known_rule(table, (*path, name), setting.place)
+        yield (*path, name), setting, known_spec(table, (*path, name), setting.place)
     for name, inner in section.sections.items():
         inner_path = (*path, name)
         yield from _with_specs(inner, known_table(table, inner_path, inner.place), inner_path)
 
 
-def known_rule(table: Table, path: SettingPath, place: Place) -> SettingSpec:
-    """The rule for the last name of the path, in the table of the section that holds it."""
+def known_spec(table: Table, path: SettingPath, place: Place) -> SettingSpec:
+    """The spec for the last name of the path, in the table of the section that holds it."""
     entry = table.get(path[-1], table.get(ANY))
     if entry is VARIABLE and not VARIABLE_NAME.fullmatch(path[-1]):
         raise place.invalid(
@@ -88,7 +88,7 @@ def known_rule(table: Table, path: SettingPath, place: Place) -> SettingSpec:
 
 
 def known_table(table: Table, path: SettingPath, place: Place) -> Table:
-    """As known_rule, for a section."""
+    """As known_spec, for a section."""
     entry = table.get(path[-1], table.get(ANY))
     if isinstance(entry, dict):
         return entry

@@ -5,7 +5,7 @@ from typing import Any
 
 from tockwork_server.errors import Invalid, quoted
 from tockwork_tasks.workflow.reader import values
-from tockwork_tasks.workflow.reader.check import Checked, check, known_rule, known_table
+from tockwork_tasks.workflow.reader.check import Checked, check, known_spec, known_table
 from tockwork_tasks.workflow.reader.deprecations import Upgrader
 from tockwork_tasks.workflow.reader.flow_settings import RUNTIME
 from tockwork_tasks.workflow.reader.parser import parse
@@ -40,7 +40,7 @@ def override_path(assignment: str) -> SettingPath:
         table = RUNTIME
         for depth in range(1, len(path)):
             table = known_table(table, path[:depth], tree.place)
-        known_rule(table, path, tree.place)
+        known_spec(table, path, tree.place)
         return path
     raise tree.place.invalid("This setting is obsolete, so no broadcast holds it.")
 
