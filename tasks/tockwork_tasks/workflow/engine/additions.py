@@ -88,7 +88,7 @@ def make(run: Run, old: Flow, start: int) -> Additions:
     blocked = dict(_blocked(run, old, start)) if left_out else {}
 
     def ids(keys: Iterable[InstanceKey]) -> list[str]:
-        return [f"{run.flow.spell(point)}/{name}" for point, name in sorted(keys)]
+        return [run.flow.id_of(point, name) for point, name in sorted(keys)]
 
     return Additions(
         started=ids(key for key in made if key[1] not in blocked or key[0] < blocked[key[1]]),

@@ -157,7 +157,7 @@ def stop_after(run: Run, point: int, by: str) -> None:
 
 
 def stop_after_task(run: Run, point: int, name: str, by: str) -> None:
-    run.row.stop_task = f"{run.flow.spell(point)}/{name}"
+    run.row.stop_task = run.flow.id_of(point, name)
     journal.record(run, "stop point", f"{by} wants it to stop after {run.row.stop_task}.")
 
 

@@ -81,7 +81,7 @@ def _condition(run: RunView, task: TaskRow, condition: Condition[Output]) -> dic
         "met": is_met(condition, met),
         "outputs": [
             {
-                "id": f"{run.flow.spell(each.point)}/{each.task}",
+                "id": run.flow.id_of(each.point, each.task),
                 "output": each.output,
                 "message": _message_of(run.flow, each.task, each.output),
                 "met": each in met,

@@ -61,7 +61,7 @@ def warnings(run: RunView, roots: Sequence[InstanceKey], below: set[InstanceKey]
     last = _last_point(run, roots)
     early = (key for key in group if key[0] < start)
     left = sorted({child for key in early for child in _children(run, key, last)} - group)
-    ids = first_few([f"{flow.spell(point)}/{name}" for point, name in left], MOST_NAMED)
+    ids = first_few([flow.id_of(point, name) for point, name in left], MOST_NAMED)
     words = f"Before the run's start, only the cycles that you name run. This leaves out {ids}."
     return [warning("before_start", words)] if left else []
 

@@ -49,6 +49,10 @@ class Flow:
             lambda output: sorted(self.instances.children(output))
         )
 
+    def id_of(self, point: int, name: str) -> str:
+        """As `TaskRow.id`, for an instance that may have no row."""
+        return f"{self.spell(point)}/{name}"
+
     def instance(self, name: str, point: int) -> Instance:
         """Those with many parents are dear and often asked for, so they have their own cache."""
         is_large = len(self.tasks[name].dependencies) > MANY_ARROWS

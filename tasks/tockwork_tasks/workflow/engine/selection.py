@@ -72,7 +72,7 @@ def start_tasks(flow: Flow) -> list[InstanceKey]:
         names = [name for name in task_names(flow, pattern) if flow.instances.exists(name, point)]
         if not names:
             hint = "" if pattern in flow.tasks else did_you_mean(pattern, flow.tasks)
-            id = quoted(f"{flow.spell(point)}/{pattern}")
+            id = quoted(flow.id_of(point, pattern))
             raise NotFound(f"The graph has no instance {id}.{hint}", field="start_tasks")
         found.update((point, name) for name in names)
         if len(found) > MAX_TASKS:

@@ -271,7 +271,7 @@ def _prerequisites(run: RunView, task: TaskRow) -> Why | None:
     def spell(output: Output) -> str:
         parent = run.task(output.point, output.task)
         ended = f" (it ended as {parent.state})" if parent and parent.ended else ""
-        return f"{run.flow.spell(output.point)}/{output.task}:{output.output}{ended}"
+        return f"{run.flow.id_of(output.point, output.task)}:{output.output}{ended}"
 
     words = in_words(left, spell)
     words = words if len(words) <= LONGEST_CONDITION else words[:LONGEST_CONDITION] + "..."

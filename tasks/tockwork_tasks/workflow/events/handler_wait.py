@@ -27,7 +27,7 @@ def hold_back(run: Run, ready: list[TaskRow]) -> list[TaskRow]:
         sources = {
             None,
             task.id,
-            *(f"{run.flow.spell(each.point)}/{each.task}" for each in parents),
+            *(run.flow.id_of(each.point, each.task) for each in parents),
         }
         until = max((deadlines[id] for id in sources if id in deadlines), default=None)
         if until and not task.forced:

@@ -60,7 +60,7 @@ def _as_recorded(run: RunView, id: str) -> str:
     is_plain = name and not selection.is_glob(id)
     task = run.task(selection.read_point(run.flow, cycle, "id"), name) if is_plain else None
     point, name = (task.point, task.name) if task else selection.one(run, id)
-    return f"{run.flow.spell(point)}/{name}"
+    return run.flow.id_of(point, name)
 
 
 @answers("workflow.tasks")

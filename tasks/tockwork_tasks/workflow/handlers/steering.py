@@ -63,8 +63,8 @@ def _dry_run(db: Reader, call: Call) -> Result | None:
     below = downstream.descendants(run, keys) if call.args["downstream"] else set()
     again = downstream.past(run, below.difference(keys))
     return {
-        "ids": [f"{run.flow.spell(point)}/{name}" for point, name in keys],
-        "downstream": [f"{run.flow.spell(at)}/{name}" for at, name in again],
+        "ids": [run.flow.id_of(*key) for key in keys],
+        "downstream": [run.flow.id_of(*key) for key in again],
         "changed": False,
         "warnings": downstream.warnings(run, keys, below) if call.args["downstream"] else [],
     }
