@@ -21,8 +21,7 @@ def of_instances(run: RunView, keys: Sequence[InstanceKey]) -> list[dict[str, An
     for point, name in keys:
         if name not in run.flow.tasks:
             continue
-        task = pruned.recall(run, point, name)
-        task = task or TaskRow(run.row.id, point, name, run.flow.spell(point), "")
+        task = pruned.recall(run, point, name) or run.stand_in(point, name)
         found.append(details := _of_instance(run, task))
         entries += 1 + sum(len(each["outputs"]) for each in details["prerequisites"])
         if entries > MOST_ENTRIES:

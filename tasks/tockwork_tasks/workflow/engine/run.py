@@ -80,6 +80,10 @@ class RunView:
             self.read_ahead([(point, name)])
         return self._tasks[point, name]
 
+    def stand_in(self, point: int, name: str) -> TaskRow:
+        """A blank row, never stored, with which to describe an instance that has none."""
+        return TaskRow(self.row.id, point, name, self.flow.spell(point), "")
+
     def read_ahead(self, keys: Iterable[InstanceKey]) -> None:
         unread: dict[int, list[str]] = {}
         for point, name in keys:

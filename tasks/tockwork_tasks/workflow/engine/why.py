@@ -56,14 +56,10 @@ def _unmade_ancestor(run: RunView, waiting: TaskRow) -> TaskRow | None:
         for point, name, _ in leaves(left):
             if (point, name) not in seen and run.flow.instances.exists(name, point):
                 seen.add((point, name))
-                parent = run.task(point, name) or _stand_in(run, point, name)
+                parent = run.task(point, name) or run.stand_in(point, name)
                 if parent.state == "waiting" and parent.gate in (None, Gate.PREREQUISITES):
                     line.append(parent)
     return None
-
-
-def _stand_in(run: RunView, point: int, name: str) -> TaskRow:
-    return TaskRow(run.row.id, point, name, run.flow.spell(point), "")
 
 
 def of_workflow(run: RunView) -> Why:
@@ -172,7 +168,7 @@ def _of_task(run: RunView, point: int, name: str) -> Why:
         return Why("ended", f"{task.id} {how}. {task.error or ''}".strip(), advice, actions)
     if run.row.state == "new":
         return _of_workflow(run)
-    task = task or _stand_in(run, point, name)
+    task = task or run.stand_in(point, name)
     is_on_record = not run.is_pruned(point)  # as are its parents
     if is_on_record and (found := _prerequisites(run, task)):
         return found
