@@ -58,7 +58,7 @@ def delete_run(hub: Parts, tx: Tx, row: RunRow) -> None:
     _later(tx, partial(cylc_run.unlink, cylc_run.place_of(hub, row.name), folder))
     linking = queries.numbered(tx, row.name, row.number, row.number + cylc_run.EARLIER_RUNS)
     _later(tx, partial(cylc_run.unlink_run, hub.home.root, row, linking))
-    _later(tx, partial(folders.remove, [folder]), then=hub.service(RemoteCleaner).wake)
+    _later(tx, partial(folders.remove, folder), then=hub.service(RemoteCleaner).wake)
 
 
 def prune(hub: Parts, tx: Tx, before: float) -> bool:

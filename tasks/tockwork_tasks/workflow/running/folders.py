@@ -80,12 +80,11 @@ def last_words(errors: str, folder: Path) -> str:
     return errors.strip().rpartition("\n")[2].replace(str(folder), ".")[:500]
 
 
-def remove(folders: list[Path]) -> None:
-    """Each goes, and so does the folder above it if that is left empty."""
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):
-            folder.parent.rmdir()
+def remove(folder: Path) -> None:
+    """It goes, and so does the folder above it if that is left empty."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.parent.rmdir()
 
 
 def _fill(folder: Path, version: str, bundle: Bundle) -> None:
