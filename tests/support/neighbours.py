@@ -18,10 +18,10 @@ def overlook_their_processes():
     os.environ[OWNER] = own = str(os.getpid())
     add = _Snapshot._add
 
-    def add_unless_theirs(snapshot, process):
+    def add_unless_theirs(snapshot, process, session):
         with suppress(psutil.AccessDenied):
             if process.environ().get(OWNER, own) != own:
                 return
-        add(snapshot, process)
+        add(snapshot, process, session)
 
     _Snapshot._add = add_unless_theirs
