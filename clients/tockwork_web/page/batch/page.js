@@ -105,22 +105,16 @@ const sourceOf = ({ origin, owner, author, args }) =>
   origin === "workflow" && args.id ? taskId(`${owner}, ${args.id}`) : (owner ?? `by ${author}`);
 
 /** @param {boolean} isFiltered @param {boolean} hasOlder that were not searched */
-const none = (isFiltered, hasOlder) =>
-  isFiltered
-    ? hasOlder
-      ? empty(
-          "stack",
-          "No match so far",
-          "Next searches older jobs. Until goes straight to a time.",
-        )
-      : empty(
-          "stack",
-          "No job matches",
-          "Command and Queue take a whole name; Search takes a part.",
-        )
-    : empty(
-        "stack",
-        "No jobs yet",
-        "Schedules and workflows start jobs. To try one now:",
-        h("pre.code", "tockwork job submit noop"),
-      );
+function none(isFiltered, hasOlder) {
+  if (!isFiltered) {
+    return empty(
+      "stack",
+      "No jobs yet",
+      "Schedules and workflows start jobs. To try one now:",
+      h("pre.code", "tockwork job submit noop"),
+    );
+  }
+  return hasOlder
+    ? empty("stack", "No match so far", "Next searches older jobs. Until goes straight to a time.")
+    : empty("stack", "No job matches", "Command and Queue take a whole name; Search takes a part.");
+}
