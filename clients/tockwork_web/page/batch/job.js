@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { href, hrefBeside } from "../core/route.js";
-import { took } from "../core/words.js";
+import { took, withTimes } from "../core/words.js";
 import { offers } from "../parts/advice.js";
 import {
   banner,
@@ -19,7 +19,6 @@ import {
 } from "../parts/blocks.js";
 import { actions, button } from "../parts/controls.js";
 import { act, askFirst } from "../parts/overlays.js";
-import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { selectable, table } from "../parts/tables.js";
 import { jobLog } from "./log.js";

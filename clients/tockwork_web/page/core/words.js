@@ -38,6 +38,16 @@ export function duration(seconds) {
   return `${Math.floor(seconds / size)} ${unit}${rest ? ` ${rest} ${smaller[0]}` : ""}`;
 }
 
+const TIME = /\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?[+-]\d\d:\d\d/g;
+
+/**
+ * The Hub's sentences hold ISO times, since programs read them too. Here those are spelled out.
+ * A schedule's times stay in its zone.
+ * @param {string} text @param {{schedule?: string}} [about]
+ */
+export const withTimes = (text, { schedule } = {}) =>
+  text.replace(TIME, (time) => (Date.parse(time) ? (schedule ? wallTime : localTime)(time) : time));
+
 /** "in 3 h 5 min" or "2 min ago". @param {string} time */
 export function fromNow(time) {
   const seconds = (Date.parse(time) - Date.now()) / 1000;

@@ -5,7 +5,7 @@ import { edits } from "../core/edits.js";
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
 import { go, goBeside, hrefBeside } from "../core/route.js";
-import { counted, secondsOf, took, wallTime } from "../core/words.js";
+import { counted, secondsOf, took, wallTime, withTimes } from "../core/words.js";
 import { offers } from "../parts/advice.js";
 import {
   banner,
@@ -21,7 +21,6 @@ import {
 } from "../parts/blocks.js";
 import { actions, button, iconButton } from "../parts/controls.js";
 import { act, askFirst, tell } from "../parts/overlays.js";
-import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { strip } from "../parts/strip.js";
 import { paged, table } from "../parts/tables.js";

@@ -2,11 +2,11 @@
 
 import { may } from "../core/hub.js";
 import { look } from "../core/live.js";
+import { withTimes } from "../core/words.js";
 import { offers } from "../parts/advice.js";
 import { banner } from "../parts/blocks.js";
 import { button } from "../parts/controls.js";
 import { act } from "../parts/overlays.js";
-import { withTimes } from "../parts/prose.js";
 import { openTaskMenu } from "./task-menu.js";
 
 const MOST_CULPRITS = 8;

@@ -2,10 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { filter } from "../core/route.js";
-import { took } from "../core/words.js";
+import { took, withTimes } from "../core/words.js";
 import { card, empty, jobLink, moment, pending, taskId, twoLines } from "../parts/blocks.js";
 import { actions, searchBox, select } from "../parts/controls.js";
-import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 import { markedToRerun } from "./rerun.js";

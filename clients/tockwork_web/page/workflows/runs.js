@@ -2,9 +2,8 @@
 
 import { h } from "../core/dom.js";
 import { hrefBeside, route } from "../core/route.js";
-import { took } from "../core/words.js";
+import { took, withTimes } from "../core/words.js";
 import { card, jobLink, moment, pending, split, taskId, twoLines } from "../parts/blocks.js";
-import { withTimes } from "../parts/prose.js";
 import { badge } from "../parts/states.js";
 import { paged, selectable, table } from "../parts/tables.js";
 
